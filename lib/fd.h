@@ -1,0 +1,17 @@
+/* Whole reads and writes on descriptors. Failures give -1 and leave errno. */
+#ifndef LIB_FD_H
+#define LIB_FD_H
+
+#include "lib/buf.h"
+
+/* Appends until end of file: a short read is not the end, and procfs sizes mean nothing. */
+int fd_read_all(int fd, struct buf *out);
+int fd_write_all(int fd, const void *bytes, size_t len);
+/* A nameless file in $TMPDIR or /tmp. */
+int fd_temporary(void);
+
+/* Closes *fd unless it is -1, and sets it to -1. Preserves errno. */
+void fd_close(int *fd);
+#define AUTO_FD __attribute__((cleanup(fd_close)))
+
+#endif

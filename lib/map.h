@@ -1,0 +1,19 @@
+/* A hash table from 64-bit keys to numbers other than zero. A zeroed one is empty. */
+#ifndef LIB_MAP_H
+#define LIB_MAP_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+struct map {
+	struct map_slot *slots;
+	size_t len, cap;
+};
+
+/* Gives 0 for a key that is not there. */
+size_t map_get(const struct map *map, uint64_t key);
+void map_put(struct map *map, uint64_t key, size_t value);
+void map_free(struct map *map);
+#define AUTO_MAP __attribute__((cleanup(map_free)))
+
+#endif

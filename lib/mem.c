@@ -1,0 +1,74 @@
+#include "lib/mem.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static void (*exhausted)(void);
+
+void mem_on_exhaustion(void (*handler)(void))
+{
+	exhausted = handler;
+}
+
+void *mem_must(void *allocation)
+{
+	if (allocation)
+		return allocation;
+	if (exhausted)
+		exhausted();
+	abort();
+}
+
+void *xcalloc(size_t count, size_t size)
+{
+	return mem_must(calloc(count ? count : 1, size));
+}
+
+void *xmemdup(const void *bytes, size_t count, size_t size)
+{
+	void *copy = mem_must(reallocarray(NULL, count ? count : 1, size));
+
+	return count ? memcpy(copy, bytes, count * size) : copy;
+}
+
+char *xstrdup(const char *text)
+{
+	return mem_must(strdup(text));
+}
+
+char *xstrndup(const char *text, size_t len)
+{
+	return mem_must(strndup(text, len));
+}
+
+char *xasprintf(const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	if (vasprintf(&text, format, args) < 0)
+		text = NULL;
+	va_end(args);
+	return mem_must(text);
+}
+
+void *mem_reserve(void *array, size_t *capacity, size_t needed, size_t size)
+{
+	if (array && needed <= *capacity)
+		return array;
+	*capacity = MAX(needed, *capacity + *capacity / 2 + 4);
+	return mem_must(reallocarray(array, *capacity, size));
+}
+
+void *mem_extend(void *array, size_t *len, size_t *capacity, size_t needed, size_t size)
+{
+	char *items = mem_reserve(array, capacity, needed, size);
+
+	if (needed > *len) {
+		memset(items + *len * size, 0, (needed - *len) * size);
+		*len = needed;
+	}
+	return items;
+}

@@ -1,0 +1,59 @@
+/* Allocation that cannot fail, and growable arrays. */
+#ifndef LIB_MEM_H
+#define LIB_MEM_H
+
+#include <stddef.h>
+#include <stdlib.h>
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+#define NEVER_NULL __attribute__((returns_nonnull))
+
+/* The handler must not return. Without one, running out of memory aborts. */
+void mem_on_exhaustion(void (*handler)(void));
+NEVER_NULL void *mem_must(void *allocation);
+
+NEVER_NULL void *xcalloc(size_t count, size_t size);
+NEVER_NULL void *xmemdup(const void *bytes, size_t count, size_t size);
+NEVER_NULL char *xstrdup(const char *text);
+NEVER_NULL char *xstrndup(const char *text, size_t len);
+NEVER_NULL char *xasprintf(const char *format, ...) PRINTF(1);
+
+/* Returns the array with room for `needed` items. New room is not cleared. */
+NEVER_NULL void *mem_reserve(void *array, size_t *capacity, size_t needed, size_t size);
+/* Returns the array with at least `needed` items, those beyond the old *len zeroed. */
+NEVER_NULL void *mem_extend(void *array, size_t *len, size_t *capacity, size_t needed, size_t size);
+
+/* A zeroed VEC is empty. Growing one moves its items. */
+#define VEC(type)                \
+	struct {                 \
+		type *at;        \
+		size_t len, cap; \
+	}
+#define vec_reserve(v, n) ((v)->at = mem_reserve((v)->at, &(v)->cap, (n), sizeof(*(v)->at)))
+#define vec_extend(v, n) \
+	((v)->at = mem_extend((v)->at, &(v)->len, &(v)->cap, (n), sizeof(*(v)->at)))
+/* Appends a zeroed item and gives its address. */
+#define vec_add(v) (vec_extend((v), (v)->len + 1), &(v)->at[(v)->len - 1])
+#define vec_last(v) (&(v)->at[(v)->len - 1])
+#define vec_free(v) (free((v)->at), (v)->at = NULL, (v)->len = (v)->cap = 0)
+#define vec_sort(v, compare) \
+	((v)->len ? qsort((v)->at, (v)->len, sizeof(*(v)->at), (compare)) : (void)0)
+#define vec_for_each(item, v)                                                               \
+	for (__typeof__((v)->at + 0) item = (v)->at; (item) && (item) < (v)->at + (v)->len; \
+	     (item)++)
+#define array_for_each(item, array) \
+	for (__typeof__(&(array)[0]) item = (array); (item) < (array) + ARRAY_SIZE(array); (item)++)
+
+/* The -1, 0 or 1 of a sort function. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+static inline void mem_free_at(void *variable)
+{
+	free(*(void **)variable);
+}
+#define AUTO_FREE __attribute__((cleanup(mem_free_at)))
+
+#endif

@@ -1,0 +1,269 @@
+#include "lib/text.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <wchar.h>
+
+static bool is_blank(char c)
+{
+	return c == ' ' || c == '\t' || c == '\n' || c == '\r';
+}
+
+bool slice_ends(struct slice text, const char *suffix)
+{
+	return text.len >= strlen(suffix) &&
+	       slice_is(slice_from(text, text.len - strlen(suffix)), suffix);
+}
+
+bool slice_all_digits(struct slice text)
+{
+	for (size_t i = 0; i < text.len; i++)
+		if (!is_digit(text.at[i]))
+			return false;
+	return text.len > 0;
+}
+
+struct slice slice_trim(struct slice text)
+{
+	while (text.len && is_blank(text.at[0]))
+		text = slice_from(text, 1);
+	while (text.len && is_blank(text.at[text.len - 1]))
+		text.len--;
+	return text;
+}
+
+struct slice slice_cut(struct slice *rest, char separator)
+{
+	const char *found = rest->len ? memchr(rest->at, separator, rest->len) : NULL;
+	const struct slice head = { rest->at, found ? (size_t)(found - rest->at) : rest->len };
+
+	*rest = slice_from(*rest, head.len + !!found);
+	return head;
+}
+
+struct slice slice_word(struct slice *rest)
+{
+	struct slice word;
+
+	while (rest->len && is_blank(rest->at[0]))
+		*rest = slice_from(*rest, 1);
+	word = (struct slice){ rest->at, 0 };
+	while (word.len < rest->len && !is_blank(word.at[word.len]))
+		word.len++;
+	*rest = slice_from(*rest, word.len);
+	return word;
+}
+
+char *slice_dup(struct slice text)
+{
+	return xstrndup(text.at, text.len);
+}
+
+int hex_digit(char c)
+{
+	if (is_digit(c))
+		return c - '0';
+	c |= 0x20;
+	return c >= 'a' && c <= 'f' ? c - 'a' + 10 : -1;
+}
+
+static bool to_number(struct slice text, int base, uint64_t *number)
+{
+	uint64_t sum = 0;
+
+	for (size_t i = 0; i < text.len; i++) {
+		const int digit = hex_digit(text.at[i]);
+
+		if (digit < 0 || digit >= base || __builtin_mul_overflow(sum, base, &sum) ||
+		    __builtin_add_overflow(sum, digit, &sum))
+			return false;
+	}
+	*number = sum;
+	return text.len > 0;
+}
+
+bool slice_to_u64(struct slice text, uint64_t *number)
+{
+	return to_number(text, 10, number);
+}
+
+bool slice_to_u64_or_hex(struct slice text, uint64_t *number)
+{
+	const int base = slice_skip(&text, "0x") || slice_skip(&text, "0X") ? 16 : 10;
+
+	return to_number(text, base, number);
+}
+
+bool slice_numbers(struct slice *rest, uint64_t *numbers, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (!slice_to_u64(slice_word(rest), &numbers[i]))
+			return false;
+	return true;
+}
+
+size_t utf8_decode(struct slice text, uint32_t *code)
+{
+	static const uint32_t smallest[] = { 0, 0, 0x80, 0x800, 0x10000 };
+	const uint8_t first = (uint8_t)text.at[0];
+	const size_t len = first >= 0xf0 ? 4 : first >= 0xe0 ? 3 : 2;
+
+	*code = first;
+	if (first < 0x80)
+		return 1;
+	if (first < 0xc0 || first > 0xf4 || len > text.len)
+		return 0;
+	*code = first & (0x7fU >> len);
+	for (size_t i = 1; i < len; i++) {
+		if ((text.at[i] & 0xc0) != 0x80)
+			return 0;
+		*code = *code << 6 | (text.at[i] & 0x3f);
+	}
+	if (*code < smallest[len] || *code > 0x10ffff || (*code >= 0xd800 && *code < 0xe000))
+		return 0;
+	return len;
+}
+
+/* Advances over as much as fits in `limit` cells, and gives the cells used. */
+static size_t measure(struct slice *rest, size_t limit)
+{
+	size_t width = 0;
+
+	while (rest->len) {
+		uint32_t code;
+		const size_t len = utf8_decode(*rest, &code);
+		const int known = len > 1 ? wcwidth((wchar_t)code) : 1;
+		const size_t cells = known < 0 ? 1 : (size_t)known;
+
+		if (width + cells > limit)
+			break;
+		width += cells;
+		*rest = slice_from(*rest, MAX(len, 1));
+	}
+	return width;
+}
+
+size_t text_width(struct slice text)
+{
+	return measure(&text, SIZE_MAX);
+}
+
+struct slice text_clip(struct slice text, size_t width)
+{
+	struct slice rest = text;
+
+	measure(&rest, width);
+	return (struct slice){ text.at, text.len - rest.len };
+}
+
+void text_shorten(struct buf *text, size_t start, size_t width)
+{
+	const struct slice all = slice_from(slice_of_buf(text), start);
+	const size_t dots = MIN(width, strlen("..."));
+
+	if (all.len <= width || text_width(all) <= width)
+		return;
+	text->len = start + text_clip(all, width - dots).len;
+	buf_fill(text, '.', dots);
+}
+
+/* C0 and C1 controls, and the separators and direction marks that rearrange a line. */
+static bool is_control(uint32_t code)
+{
+	return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
+	       (code >= 0x2066 && code <= 0x2069);
+}
+
+void text_put_safe(struct buf *out, const char *text, bool ascii)
+{
+	for (struct slice rest = slice_of(text); rest.len;) {
+		uint32_t code;
+		size_t len = utf8_decode(rest, &code);
+
+		if (!len || is_control(code) || (ascii && len > 1)) {
+			buf_printf(out, "\\x%02x", (uint8_t)rest.at[0]);
+			len = 1;
+		} else {
+			buf_add(out, rest.at, len);
+		}
+		rest = slice_from(rest, len);
+	}
+}
+
+void text_put_utf8(struct buf *out, const char *text)
+{
+	for (struct slice rest = slice_of(text); rest.len;) {
+		uint32_t code;
+		const size_t len = utf8_decode(rest, &code);
+
+		if (len)
+			buf_add(out, rest.at, len);
+		else
+			buf_puts(out, "\xef\xbf\xbd");
+		rest = slice_from(rest, MAX(len, 1));
+	}
+}
+
+struct slice text_wrap(struct slice *rest, size_t width)
+{
+	struct slice line = text_clip(*rest, MAX(width, 2));
+
+	if (line.len < rest->len) {
+		const char *space = memrchr(line.at, ' ', line.len + 1);
+
+		if (space && space > line.at)
+			line.len = (size_t)(space - line.at);
+	}
+	*rest = slice_trim(slice_from(*rest, line.len));
+	return line;
+}
+
+/* Levenshtein's distance over the first letters of each, ignoring case. */
+static size_t edit_distance(const char *a, const char *b)
+{
+	size_t row[128];
+	const size_t a_len = strnlen(a, ARRAY_SIZE(row) - 1);
+	const size_t b_len = strnlen(b, ARRAY_SIZE(row) - 1);
+
+	for (size_t j = 0; j <= b_len; j++)
+		row[j] = j;
+	for (size_t i = 0; i < a_len; i++) {
+		size_t diagonal = row[0]++;
+
+		for (size_t j = 0; j < b_len; j++) {
+			const size_t swap =
+				diagonal + (tolower((uint8_t)a[i]) != tolower((uint8_t)b[j]));
+			const size_t gap = MIN(row[j], row[j + 1]) + 1;
+
+			diagonal = row[j + 1];
+			row[j + 1] = MIN(swap, gap);
+		}
+	}
+	return row[b_len];
+}
+
+void nearest_offer(struct nearest *nearest, const char *name)
+{
+	const size_t distance = edit_distance(nearest->wanted, name);
+
+	if (!nearest->best[0] || distance < nearest->distance) {
+		snprintf(nearest->best, sizeof(nearest->best), "%s", name);
+		nearest->distance = distance;
+	}
+}
+
+void nearest_describe(const struct nearest *nearest, const char *what, struct error *err)
+{
+	if (nearest->best[0])
+		error_format(err, "unknown %s '%s'; did you mean '%s'?", what, nearest->wanted,
+			     nearest->best);
+	else
+		error_format(err, "unknown %s '%s'", what, nearest->wanted);
+}
+
+uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t len)
+{
+	for (size_t i = 0; i < len; i++)
+		hash = (hash ^ ((const uint8_t *)bytes)[i]) * UINT64_C(0x100000001b3);
+	return hash;
+}
