@@ -1,0 +1,52 @@
+#include "parse/input.h"
+
+#include "lib/fd.h"
+#include "parse/frames.h"
+#include "parse/pasted.h"
+#include "parse/perf_file.h"
+#include "parse/perfdata.h"
+#include "parse/recording.h"
+
+#define LONGEST_MAGIC 16
+
+static const struct {
+	const char *magic;
+	int (*read)(struct source *source, const struct reading *reading, struct error *err);
+	const char *refusal;
+} formats[] = {
+	{ FRAME_MAGIC, .read = recording_read },
+	{ PERF_MAGIC, .read = perfdata_read },
+	{ PERF_MAGIC_SWAPPED, .read = perfdata_read },
+	{ "{\"type\":\"run\",", .refusal = "an unpacked recording: give the compressed file" },
+	{ "{\"schema\":", .refusal = "a JSON report: give the input that it was made from" },
+	{ "\x1f\x8b",
+	  .refusal = "gzip data: unpack it first, as in 'zcat FILE | schedstats report -'" },
+	{ "\xfd"
+	  "7zXZ",
+	  .refusal = "xz data: unpack it first, as in 'xzcat FILE | schedstats report -'" },
+	{ "PK\x03\x04", .refusal = "a zip archive: unpack it first" },
+};
+
+static int read_utf16(struct source *wide, const struct reading *reading, struct error *err)
+{
+	AUTO_FD int fd = source_spool_utf16(wide, err);
+	AUTO_SOURCE struct source narrow = { .fd = fd, .name = wide->name };
+
+	return fd < 0 ? -1 : pasted_read(&narrow, reading, err);
+}
+
+int input_read(int fd, const char *name, const struct reading *reading, struct error *err)
+{
+	AUTO_SOURCE struct source source = { .fd = fd, .name = name };
+
+	if (source_fill(&source, LONGEST_MAGIC, err) < 0)
+		return -1;
+	array_for_each(format, formats) {
+		if (!slice_starts(source_peek(&source), format->magic))
+			continue;
+		if (format->refusal)
+			return error_set(err, "%s:1: this is %s", name, format->refusal);
+		return format->read(&source, reading, err);
+	}
+	return (source_is_utf16(&source) ? read_utf16 : pasted_read)(&source, reading, err);
+}

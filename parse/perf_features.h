@@ -1,0 +1,16 @@
+/* What a perf.data says of its machine, in the sections after its records. */
+#ifndef PARSE_PERF_FEATURES_H
+#define PARSE_PERF_FEATURES_H
+
+#include "parse/perf_file.h"
+#include "parse/sample.h"
+
+/* Gives the chains of domains as perf saw them at exit, in a snapshot with no counters. */
+int perf_read_chains(const struct perf_file *file, struct span_table *spans,
+		     struct snapshot *chains, struct error *err);
+int perf_read_topology(const struct perf_file *file, struct span_table *spans,
+		       struct topology *topology, struct error *err);
+/* Gives NULL if the file lacks that section. */
+char *perf_read_string(const struct perf_file *file, enum perf_feature feature);
+
+#endif

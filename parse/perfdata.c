@@ -1,0 +1,296 @@
+#include "parse/perfdata.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "lib/fd.h"
+#include "parse/perf_features.h"
+#include "parse/schedstat.h"
+
+enum {
+	RECORD_CPU = 85,
+	RECORD_DOMAIN = 86,
+	RECORD_HEADER_SIZE = 8,
+	/* Offsets after that header. */
+	JIFFIES_AT = 0,
+	CPU_AT = 8,
+	VERSION_AT = 12,
+	DOMAIN_AT = 14,
+	COUNTERS_AT = 16,
+	NARROW_CPU_COUNTERS = 6, /* of 32 bits; three of 64 follow */
+	CPU_BODY_SIZE = 64,
+};
+
+/* One of the snapshots. The records have no masks, so counters wait here for the chains. */
+struct listing {
+	uint64_t offset, end;	       /* of its records */
+	VEC(uint8_t) domains_plus_one; /* by CPU number; 0 for a CPU that it lacks */
+};
+
+struct perfdata {
+	const struct reading *reading;
+	struct perf_file file;
+	struct snapshot chains;
+	struct topology topology;
+	VEC(struct listing) listings;
+	struct cpuset unknown; /* CPUs whose last records do not fit their chains */
+};
+
+struct record {
+	uint64_t offset, type;
+	const uint8_t *body;
+	size_t size;
+	uint32_t cpu;
+	uint64_t jiffies;
+};
+
+static int damaged(const struct record *record, const char *how, struct error *err)
+{
+	return error_set(err, "damaged perf.data: the record at byte %" PRIu64 " %s",
+			 record->offset, how);
+}
+
+/* Gives 1 and the next schedstat record, or 0 at the end. */
+static int next_record(struct perf_cursor *in, struct record *record, struct error *err)
+{
+	while (in->at < in->end) {
+		size_t size;
+
+		record->offset = in->at;
+		record->type = perf_number(in, 4);
+		perf_number(in, 2);
+		size = (size_t)perf_number(in, 2);
+		record->size = size - RECORD_HEADER_SIZE;
+		record->body = size < RECORD_HEADER_SIZE ? NULL : perf_take(in, record->size);
+		if (!record->body)
+			return damaged(record, "has an impossible size", err);
+		if (record->type != RECORD_CPU && record->type != RECORD_DOMAIN)
+			continue;
+		if (record->size < CPU_BODY_SIZE)
+			return damaged(record, "is too short", err);
+		record->jiffies = perf_decode(in->file, record->body + JIFFIES_AT, 8);
+		record->cpu = (uint32_t)perf_decode(in->file, record->body + CPU_AT, 4);
+		if (record->cpu >= MAX_CPUS)
+			return damaged(record, "is for a CPU past the limit of 16384", err);
+		return 1;
+	}
+	return 0;
+}
+
+/* Nothing separates the snapshots: one begins where the time changes or the CPUs start over. */
+static int find_listings(struct perfdata *perf, struct error *err)
+{
+	AUTO_CURSOR struct perf_cursor in = perf_cursor_on(&perf->file, perf->file.data);
+	struct record record, last = { .cpu = NO_CPU };
+	struct listing *listing = NULL;
+	int status;
+
+	for (; (status = next_record(&in, &record, err)) > 0; last = record) {
+		if (record.type == RECORD_DOMAIN) {
+			if (!listing || record.cpu != last.cpu ||
+			    *vec_last(&listing->domains_plus_one) > MAX_DOMAINS ||
+			    perf_decode(in.file, record.body + DOMAIN_AT, 2) + 1 !=
+				    (*vec_last(&listing->domains_plus_one))++)
+				return damaged(&record, "is a domain out of order", err);
+		} else {
+			if (!listing || record.cpu <= last.cpu || record.jiffies != last.jiffies) {
+				if (perf->listings.len == 2)
+					return damaged(&record, "starts a third snapshot", err);
+				listing = vec_add(&perf->listings);
+				listing->offset = record.offset;
+			}
+			vec_extend(&listing->domains_plus_one, record.cpu + 1);
+			*vec_last(&listing->domains_plus_one) = 1;
+		}
+		listing->end = in.at;
+	}
+	return status;
+}
+
+/* Gives -1 for a CPU that the listing lacks. */
+static int domains_of(const struct listing *listing, uint32_t cpu)
+{
+	return cpu < listing->domains_plus_one.len ? listing->domains_plus_one.at[cpu] - 1 : -1;
+}
+
+static int by_cpu(const void *cpu, const void *chain)
+{
+	return COMPARE(*(const uint32_t *)cpu, ((const struct snapshot_cpu *)chain)->cpu);
+}
+
+/* The chains come from a third reading, so they hold only where the records fit them. */
+static const struct snapshot_cpu *chain_of(const struct perfdata *perf,
+					   const struct listing *listing, uint32_t cpu)
+{
+	const struct snapshot *chains = &perf->chains;
+	const struct snapshot_cpu *chain =
+		chains->cpus.len
+			? bsearch(&cpu, chains->cpus.at, chains->cpus.len, sizeof(*chain), by_cpu)
+			: NULL;
+
+	return chain && (int)chain->nr_domains == domains_of(listing, cpu) ? chain : NULL;
+}
+
+static int add_cpu(const struct perfdata *perf, const struct record *record, struct error *err)
+{
+	const uint8_t *at = record->body + COUNTERS_AT;
+	uint64_t columns[ARRAY_SIZE(cpu_line_layout.field)];
+
+	for (size_t i = 0; i < cpu_line_layout.columns; i++) {
+		const size_t bytes = i < NARROW_CPU_COUNTERS ? 4 : 8;
+
+		columns[i] = perf_decode(&perf->file, at, bytes);
+		at += bytes;
+	}
+	return snapshot_add_cpu(&perf->reading->sample->snap, record->cpu, columns, err);
+}
+
+static int add_domain(const struct perfdata *perf, const struct record *record,
+		      const struct snapshot_cpu *chain, const struct line_layout *line,
+		      struct error *err)
+{
+	struct snapshot *snap = &perf->reading->sample->snap;
+	uint64_t columns[ARRAY_SIZE(line->field)];
+
+	if (record->size < COUNTERS_AT + 4 * line->columns)
+		return damaged(record, "is too short", err);
+	for (size_t i = 0; i < line->columns; i++)
+		columns[i] = perf_decode(&perf->file, record->body + COUNTERS_AT + 4 * i, 4);
+	return snapshot_add_domain(
+		snap, *snapshot_domain(&perf->chains, chain, vec_last(&snap->cpus)->nr_domains),
+		line, columns, err);
+}
+
+static int read_snapshot(struct perfdata *perf, const struct listing *listing, struct error *err)
+{
+	AUTO_CURSOR struct perf_cursor in = perf_cursor_on(
+		&perf->file,
+		(struct perf_section){ listing->offset, listing->end - listing->offset });
+	struct snapshot *snap = &perf->reading->sample->snap;
+	const struct snapshot_cpu *chain = NULL;
+	struct line_layout line = { 0 };
+	struct record record;
+	int status;
+
+	cpuset_clear(&perf->unknown);
+	while ((status = next_record(&in, &record, err)) > 0) {
+		const unsigned version =
+			(unsigned)perf_decode(in.file, record.body + VERSION_AT, 2);
+
+		if (!snap->layout) {
+			snap->version = version;
+			snap->jiffies = record.jiffies;
+			snap->layout = schedstat_layout(version, perf->reading->layout, err);
+			if (!snap->layout)
+				return -1;
+			line = domain_line_layout(snap->layout);
+		}
+		if (version != snap->version)
+			return damaged(&record, "has another schedstat version than the first",
+				       err);
+		if (record.type == RECORD_CPU) {
+			if (add_cpu(perf, &record, err) < 0)
+				return -1;
+			chain = chain_of(perf, listing, record.cpu);
+			vec_last(&snap->cpus)->cut = !chain && domains_of(listing, record.cpu);
+			if (vec_last(&snap->cpus)->cut)
+				cpuset_add(&perf->unknown, record.cpu);
+		} else if (chain && add_domain(perf, &record, chain, &line, err) < 0) {
+			return -1;
+		}
+	}
+	return status;
+}
+
+/* With no masks for the first snapshot, a rebuild shows only in who has how many domains. */
+static void compare_listings(const struct listing *before, const struct listing *after,
+			     struct sample *sample)
+{
+	AUTO_CPUSET struct cpuset spanned = { 0 };
+	const size_t cpus = MAX(before->domains_plus_one.len, after->domains_plus_one.len);
+	bool one_partition = false, member_left = false;
+
+	snapshot_spanned(&sample->snap, &spanned);
+	vec_for_each(cpu, &sample->snap.cpus)
+		one_partition |= cpu->nr_domains &&
+				 cpuset_equal(&snapshot_top(&sample->snap, cpu)->cpus, &spanned);
+	for (uint32_t cpu = 0; cpu < cpus; cpu++) {
+		const int had = domains_of(before, cpu), has = domains_of(after, cpu);
+
+		if (has > 0 && has != had)
+			cpuset_add(&sample->evidence.recreated, cpu);
+		member_left |= had > 0 && has <= 0;
+	}
+	if (member_left && one_partition)
+		cpuset_or(&sample->evidence.recreated, &spanned);
+	sample->evidence.unplaced = member_left && !one_partition;
+}
+
+static int read_file(struct perfdata *perf, const char *name, struct error *err)
+{
+	struct sample_sink *sink = perf->reading->sink;
+	struct sample *sample = perf->reading->sample;
+	struct span_table *spans = perf->reading->spans;
+	struct run_info *info;
+
+	if (find_listings(perf, err) < 0)
+		return error_wrap(err, "%s", name);
+	if (!perf->listings.len)
+		return error_set(err,
+				 "%s: a perf.data with no schedstat records: make one with 'perf "
+				 "sched stats record'",
+				 name);
+	if (perf->listings.len == 1)
+		return error_set(
+			err, "%s: damaged perf.data: it has only the first of its two snapshots",
+			name);
+	if (perf_read_chains(&perf->file, spans, &perf->chains, err) < 0 ||
+	    perf_read_topology(&perf->file, spans, &perf->topology, err) < 0)
+		return error_wrap(err, "%s", name);
+
+	info = sink->begin(sink, ORIGIN_PERF, name, err);
+	if (!info)
+		return -1;
+	info->hostname = perf_read_string(&perf->file, PERF_HOSTNAME);
+	info->kernel = perf_read_string(&perf->file, PERF_OS_RELEASE);
+	vec_for_each(listing, &perf->listings) {
+		sample_clear(sample);
+		sample->topology = &perf->topology;
+		snprintf(sample->where, sizeof(sample->where), "%.200s", name);
+		if (read_snapshot(perf, listing, err) < 0)
+			return error_wrap(err, "%s", name);
+		if (listing != perf->listings.at)
+			compare_listings(listing - 1, listing, sample);
+		if (sink->sample(sink, sample, err) < 0)
+			return -1;
+	}
+	if (!cpuset_empty(&perf->unknown))
+		notes_add(&info->notes, "truncated", &perf->unknown,
+			  "had domains whose masks perf did not save, so those counters are left "
+			  "out.");
+	return 0;
+}
+
+int perfdata_read(struct source *source, const struct reading *reading, struct error *err)
+{
+	const off_t position = lseek(source->fd, 0, SEEK_CUR);
+	const uint64_t base = position < 0 ? 0 : (uint64_t)position - source_peek(source).len;
+	AUTO_FD int spooled = position < 0 ? source_spool(source, err) : -1;
+	struct perfdata perf = { .reading = reading };
+	int status;
+
+	if (position < 0 && spooled < 0)
+		return -1;
+	if (perf_file_open(&perf.file, position < 0 ? spooled : source->fd, base, err) < 0)
+		return error_wrap(err, "%s", source->name);
+	status = read_file(&perf, source->name, err);
+
+	vec_for_each(listing, &perf.listings)
+		vec_free(&listing->domains_plus_one);
+	vec_free(&perf.listings);
+	snapshot_free(&perf.chains);
+	topology_free(&perf.topology);
+	cpuset_free(&perf.unknown);
+	return status;
+}

@@ -1,0 +1,10 @@
+/* The perf.data that `perf sched stats record` writes: two snapshots, as binary records. */
+#ifndef PARSE_PERFDATA_H
+#define PARSE_PERFDATA_H
+
+#include "parse/sample.h"
+#include "parse/source.h"
+
+int perfdata_read(struct source *source, const struct reading *reading, struct error *err);
+
+#endif

@@ -1,0 +1,322 @@
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "parse/frames.h"
+#include "parse/recording.h"
+#include "parse/recording_meta.h"
+#include "parse/schedstat.h"
+
+#define NOT_A_RECORDING "compressed data that is not a schedstats recording: unpack it first"
+
+struct decoder {
+	struct frame_sink frames;
+	const char *name;
+	struct reading reading;
+	struct run_info *info; /* the latest run, or NULL before the first */
+	bool in_run;	       /* it has not ended, and nothing of it has been lost */
+	bool in_sample, has_samples;
+	bool damaged; /* ever */
+	uint64_t line;
+	struct buf partial; /* a line whose end is in the next piece */
+
+	enum data_kind data; /* NR_DATA_KINDS: a kind that we skip */
+	uint64_t data_left;
+	struct schedstat_parser parser;
+	struct topology topology; /* holds until the run gives another */
+};
+
+static int fail_here(const struct decoder *decoder, struct error *err)
+{
+	return error_wrap(err, "%s:%" PRIu64, decoder->name, decoder->line);
+}
+
+static int deliver_sample(struct decoder *decoder, struct error *err)
+{
+	struct sample *sample = decoder->reading.sample;
+
+	if (!decoder->in_sample)
+		return 0;
+	decoder->in_sample = false;
+	decoder->has_samples = true;
+	if (schedstat_end(&decoder->parser, err) < 0)
+		return error_wrap(err, "%s", sample->where);
+	sample->topology = &decoder->topology;
+	return decoder->reading.sink->sample(decoder->reading.sink, sample, err);
+}
+
+static void end_unfinished_run(struct decoder *decoder)
+{
+	if (!decoder->in_run)
+		return;
+	decoder->in_run = false;
+	decoder->info->truncated = true;
+	notes_add(&decoder->info->notes, "truncated", NULL,
+		  "The run has no end: its recorder was killed or is still running. It is read up "
+		  "to its last sample.");
+}
+
+static int begin_run(struct decoder *decoder, struct meta *meta, struct error *err)
+{
+	struct sample_sink *sink = decoder->reading.sink;
+	const uint64_t format = meta_number(meta, "format", UINT32_MAX);
+	const bool lost_start = decoder->damaged && !decoder->info;
+
+	if (format != RECORDING_FORMAT) {
+		error_format(
+			err, "recording format %" PRIu64 " is %s than this schedstats reads (%d)",
+			format, format > RECORDING_FORMAT ? "newer" : "older", RECORDING_FORMAT);
+		return fail_here(decoder, err);
+	}
+	end_unfinished_run(decoder);
+	decoder->info = sink->begin(sink, ORIGIN_RECORDING, decoder->name, err);
+	if (!decoder->info)
+		return -1;
+	if (lost_start)
+		notes_add(&decoder->info->notes, "truncated", NULL,
+			  "The start of the file is damaged, and what it held is lost.");
+	decoder->in_run = true;
+	decoder->has_samples = false;
+	topology_free(&decoder->topology);
+	meta_read_run(meta, decoder->info);
+	return 0;
+}
+
+static void begin_sample(struct decoder *decoder, struct meta *meta)
+{
+	struct sample *sample = decoder->reading.sample;
+
+	sample_clear(sample);
+	schedstat_begin(&decoder->parser);
+	snprintf(sample->where, sizeof(sample->where), "%.200s:%" PRIu64, decoder->name,
+		 decoder->line);
+	meta_read_sample(meta, sample);
+	decoder->in_sample = true;
+}
+
+static void begin_data(struct decoder *decoder, struct meta *meta)
+{
+	const char *source = meta_string(meta, "source");
+
+	decoder->data_left = meta_number(meta, "length", UINT64_C(1) << 53);
+	decoder->data = NR_DATA_KINDS;
+	for (enum data_kind kind = 0; kind < NR_DATA_KINDS; kind++)
+		if (decoder->in_sample && source && streq(source, data_sources[kind]))
+			decoder->data = kind;
+	if (decoder->data == DATA_TOPOLOGY)
+		topology_free(&decoder->topology);
+}
+
+static int take_object(struct decoder *decoder, struct meta *meta, const char *type,
+		       struct error *err)
+{
+	const bool is_run = streq(type, "run"), is_sample = streq(type, "sample"),
+		   is_end = streq(type, "end");
+
+	if ((is_run || is_sample || is_end) && deliver_sample(decoder, err) < 0)
+		return -1;
+	if (is_run)
+		return begin_run(decoder, meta, err);
+	if (streq(type, "data")) {
+		begin_data(decoder, meta);
+	} else if (!decoder->in_run) {
+		return 0;
+	} else if (is_sample) {
+		begin_sample(decoder, meta);
+	} else if (is_end) {
+		meta_read_end(meta, decoder->info);
+		decoder->in_run = false;
+	} else if (streq(type, "event") && (decoder->in_sample || decoder->has_samples)) {
+		meta->bad = "type"; /* the accounts have been laid out by now */
+	} else {
+		meta_read_detail(meta, type, decoder->info);
+	}
+	return 0;
+}
+
+static int take_json_line(struct decoder *decoder, struct slice line, struct error *err)
+{
+	cJSON *json = cJSON_ParseWithLength(line.at, line.len);
+	struct meta meta = { .json = json };
+	const char *type = meta_string(&meta, "type");
+	int status;
+
+	if (!type || (!decoder->info && !decoder->damaged && !streq(type, "run"))) {
+		error_format(err, decoder->info ? "not a JSON line with a type" : NOT_A_RECORDING);
+		status = fail_here(decoder, err);
+	} else {
+		status = take_object(decoder, &meta, type, err);
+		if (status == 0 && meta.bad) {
+			error_format(err, "the '%s' line has a bad or missing '%s'", type,
+				     meta.bad);
+			status = fail_here(decoder, err);
+		}
+	}
+	cJSON_Delete(json);
+	return status;
+}
+
+static int take_data_line(struct decoder *decoder, struct slice line, struct error *err)
+{
+	struct sample *sample = decoder->reading.sample;
+	struct span_table *spans = decoder->reading.spans;
+
+	switch (decoder->data) {
+	case DATA_SCHEDSTAT:
+		return schedstat_line(&decoder->parser, line, err);
+	case DATA_STAT:
+		return sample_stat_line(sample, line, err);
+	case DATA_TOPOLOGY:
+		return topology_line(&decoder->topology, spans, line, err);
+	case DATA_EVENTS:
+		return sample_event_line(sample, line, decoder->info->events.len, err);
+	case DATA_THREADS:
+		return sample_thread_line(sample, spans, line, err);
+	default:
+		return 0;
+	}
+}
+
+static int take_text(struct frame_sink *frames, struct slice text, struct error *err)
+{
+	struct decoder *decoder = (struct decoder *)frames;
+
+	while (text.len) {
+		const bool is_data = decoder->data_left;
+		const size_t limit = is_data ? (size_t)MIN(text.len, decoder->data_left) : text.len;
+		const char *newline = memchr(text.at, '\n', limit);
+		struct slice line = { text.at, newline ? (size_t)(newline - text.at) : limit };
+
+		text = slice_from(text, line.len + !!newline);
+		decoder->data_left -= is_data ? line.len + !!newline : 0;
+		if (decoder->partial.len + line.len > MAX_LINE)
+			return error_set(err, "%s:%" PRIu64 ": %s", decoder->name,
+					 decoder->line + 1, LONG_LINE_MESSAGE);
+		if (!newline || decoder->partial.len) {
+			buf_add(&decoder->partial, line.at, line.len);
+			if (!newline && (!is_data || decoder->data_left))
+				continue;
+			line = (struct slice){ buf_str(&decoder->partial), decoder->partial.len };
+			decoder->partial.len = 0;
+		}
+		decoder->line++;
+		if (is_data && take_data_line(decoder, line, err) < 0)
+			return fail_here(decoder, err);
+		if (!is_data && line.len && take_json_line(decoder, line, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static int end_frame(struct frame_sink *frames, uint64_t offset, struct error *err)
+{
+	struct decoder *decoder = (struct decoder *)frames;
+
+	(void)offset;
+	if (decoder->data_left || decoder->partial.len) {
+		error_format(err, decoder->info ? "the frame ends amid a line or its data"
+						: NOT_A_RECORDING);
+		decoder->line++;
+		return fail_here(decoder, err);
+	}
+	return deliver_sample(decoder, err);
+}
+
+static void take_damage(struct frame_sink *frames, uint64_t offset)
+{
+	struct decoder *decoder = (struct decoder *)frames;
+
+	decoder->damaged = true;
+	if (!decoder->info)
+		return;
+	decoder->info->truncated |= decoder->in_run;
+	notes_add(&decoder->info->notes, "truncated", NULL,
+		  "The file is cut short or damaged at byte %" PRIu64 "%s.", offset,
+		  decoder->in_run ? "; the run is read up to its last whole sample"
+				  : ", after this run");
+	decoder->in_run = false;
+}
+
+struct decoder *decoder_new(const char *name, const struct reading *reading)
+{
+	struct decoder *decoder = xcalloc(1, sizeof(*decoder));
+
+	*decoder = (struct decoder){
+		.frames = { take_text, end_frame, take_damage },
+		.name = name,
+		.reading = *reading,
+		.parser = { &reading->sample->snap, reading->spans, reading->layout },
+	};
+	return decoder;
+}
+
+int decoder_frame(struct decoder *decoder, struct slice text, struct error *err)
+{
+	return take_text(&decoder->frames, text, err) < 0 ? -1
+							  : end_frame(&decoder->frames, 0, err);
+}
+
+void decoder_free(struct decoder *decoder)
+{
+	if (!decoder)
+		return;
+	buf_free(&decoder->partial);
+	topology_free(&decoder->topology);
+	free(decoder);
+}
+
+int recording_read(struct source *source, const struct reading *reading, struct error *err)
+{
+	struct decoder *decoder = decoder_new(source->name, reading);
+	int status = frames_read(source, &decoder->frames, err);
+
+	if (status == 0 && !decoder->info)
+		status = error_set(err, "%s:1: the recording is cut short or damaged in its header",
+				   source->name);
+	if (status == 0)
+		end_unfinished_run(decoder);
+	decoder_free(decoder);
+	return status;
+}
+
+struct survey {
+	struct frame_sink frames;
+	bool is_recording;
+	uint64_t good_length;
+};
+
+static int survey_text(struct frame_sink *frames, struct slice text, struct error *err)
+{
+	struct survey *survey = (struct survey *)frames;
+
+	(void)err;
+	if (!survey->good_length)
+		survey->is_recording |= slice_starts(text, "{\"type\":\"run\",");
+	return 0;
+}
+
+static int survey_end(struct frame_sink *frames, uint64_t offset, struct error *err)
+{
+	(void)err;
+	((struct survey *)frames)->good_length = offset;
+	return 0;
+}
+
+static void survey_damage(struct frame_sink *frames, uint64_t offset)
+{
+	(void)frames;
+	(void)offset;
+}
+
+int recording_good_length(struct source *source, uint64_t *length, struct error *err)
+{
+	struct survey survey = { .frames = { survey_text, survey_end, survey_damage } };
+
+	if (source_fill(source, strlen(FRAME_MAGIC), err) < 0)
+		return -1;
+	survey.is_recording = !source_peek(source).len;
+	if (slice_starts(source_peek(source), FRAME_MAGIC) &&
+	    frames_read(source, &survey.frames, err) < 0)
+		return -1;
+	*length = survey.good_length;
+	return survey.is_recording ? 0 : error_set(err, "%s: not a recording", source->name);
+}

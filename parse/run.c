@@ -1,0 +1,107 @@
+#include "parse/run.h"
+
+const char *const clock_kind_names[NR_CLOCK_KINDS] = {
+	[CLOCK_KIND_UNSET] = "",
+	[CLOCK_KIND_WALL] = "wall",
+	[CLOCK_KIND_MONOTONIC] = "monotonic",
+	[CLOCK_KIND_BOOTTIME] = "boottime",
+};
+
+enum clock_kind clock_kind_of(const char *name)
+{
+	for (enum clock_kind kind = CLOCK_KIND_WALL; kind < NR_CLOCK_KINDS; kind++)
+		if (streq(name, clock_kind_names[kind]))
+			return kind;
+	return CLOCK_KIND_UNSET;
+}
+
+void notes_add(struct notes *notes, const char *code, const struct cpuset *cpus, const char *format,
+	       ...)
+{
+	struct note *note = vec_add(notes);
+	struct buf message = { 0 };
+	va_list args;
+
+	if (cpus) {
+		cpuset_copy(&note->cpus, cpus);
+		cpuset_put_phrase(&message, cpus);
+		buf_putc(&message, ' ');
+	}
+	va_start(args, format);
+	buf_vprintf(&message, format, args);
+	va_end(args);
+	note->code = xstrdup(code);
+	note->message = buf_take(&message);
+}
+
+void notes_copy(struct notes *notes, const struct note *note)
+{
+	notes_add(notes, note->code, NULL, "%s", note->message);
+	cpuset_copy(&vec_last(notes)->cpus, &note->cpus);
+}
+
+void notes_free(struct notes *notes)
+{
+	vec_for_each(note, notes) {
+		free(note->code);
+		free(note->message);
+		cpuset_free(&note->cpus);
+	}
+	vec_free(notes);
+}
+
+void run_info_add_setting(struct run_info *info, const char *name, const char *value)
+{
+	*vec_add(&info->settings) = (struct setting){ xstrdup(name), xstrdup(value) };
+}
+
+static void put_quoted(struct buf *out, const char *word)
+{
+	if (*word && !strpbrk(word, " \t\n'\"\\$`;&|<>()*?[]{}#~!")) {
+		buf_puts(out, word);
+		return;
+	}
+	buf_putc(out, '\'');
+	for (; *word; word++) {
+		if (*word == '\'')
+			buf_puts(out, "'\\'");
+		buf_putc(out, *word);
+	}
+	buf_putc(out, '\'');
+}
+
+void run_info_put_command(struct buf *out, const struct run_info *info)
+{
+	vec_for_each(word, &info->command) {
+		if (word != info->command.at)
+			buf_putc(out, ' ');
+		put_quoted(out, *word);
+	}
+	if (!info->command.len && info->pid)
+		buf_printf(out, "process %u", info->pid);
+}
+
+void run_info_free(struct run_info *info)
+{
+	vec_for_each(word, &info->command)
+		free(*word);
+	vec_for_each(setting, &info->settings) {
+		free(setting->name);
+		free(setting->value);
+	}
+	vec_for_each(event, &info->events) {
+		free(event->name);
+		free(event->pmu);
+		free(event->unit);
+	}
+	vec_free(&info->command);
+	vec_free(&info->settings);
+	vec_free(&info->events);
+	notes_free(&info->notes);
+	free(info->label);
+	free(info->hostname);
+	free(info->kernel);
+	free(info->cmdline);
+	free(info->boot_id);
+	*info = (struct run_info){ 0 };
+}

@@ -1,0 +1,82 @@
+/* What an input says about a run as a whole. Strings are NULL where it does not say. */
+#ifndef PARSE_RUN_H
+#define PARSE_RUN_H
+
+#include "lib/cpuset.h"
+
+#define NS_PER_SECOND UINT64_C(1000000000)
+#define NS_PER_MS UINT64_C(1000000)
+#define MAX_EVENTS 256
+
+enum origin { ORIGIN_TEXT, ORIGIN_RECORDING, ORIGIN_PERF };
+
+enum clock_kind {
+	CLOCK_KIND_UNSET,
+	CLOCK_KIND_WALL,
+	CLOCK_KIND_MONOTONIC,
+	CLOCK_KIND_BOOTTIME,
+	NR_CLOCK_KINDS
+};
+extern const char *const clock_kind_names[NR_CLOCK_KINDS];
+/* Gives CLOCK_KIND_UNSET for a name that is none of them. */
+enum clock_kind clock_kind_of(const char *name);
+
+/* Something that the reader of a report must know to read it rightly. */
+struct note {
+	char *code, *message;
+	struct cpuset cpus;
+};
+
+struct notes {
+	struct note *at;
+	size_t len, cap;
+};
+
+/* `cpus` may be NULL. If it is not, the message follows a phrase such as "CPUs 0-3 ". */
+void notes_add(struct notes *notes, const char *code, const struct cpuset *cpus, const char *format,
+	       ...) PRINTF(4);
+void notes_copy(struct notes *notes, const struct note *note);
+void notes_free(struct notes *notes);
+
+struct setting {
+	char *name, *value;
+};
+
+struct event_info {
+	char *name;
+	char *pmu;  /* set for a bus or uncore event, which belongs to no CPU */
+	char *unit; /* of the count times the scale */
+	double scale;
+	bool gauge; /* a reading such as a temperature, never to be subtracted */
+};
+
+struct outcome {
+	bool has_status;
+	int status;	     /* as a shell would give it */
+	uint64_t elapsed_ns; /* from the workload's start to its end */
+	uint64_t cpu_ns;     /* its own and its waited-for descendants' */
+};
+
+struct run_info {
+	enum origin origin;
+	char *label; /* the input's name */
+	char *hostname, *kernel, *cmdline, *boot_id;
+	uint32_t hz, user_hz; /* 0: unknown */
+	uint64_t interval_ns;
+	uint32_t pid;
+	bool threads; /* whether they were sampled */
+	enum clock_kind clock;
+	VEC(char *) command;
+	VEC(struct setting) settings;
+	VEC(struct event_info) events;
+	struct notes notes;
+	struct outcome outcome;
+	bool truncated;
+};
+
+void run_info_add_setting(struct run_info *info, const char *name, const char *value);
+/* Appends the command as a shell would take it, or the process that was watched. */
+void run_info_put_command(struct buf *out, const struct run_info *info);
+void run_info_free(struct run_info *info);
+
+#endif

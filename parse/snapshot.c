@@ -1,0 +1,168 @@
+#include "parse/snapshot.h"
+
+#include <inttypes.h>
+
+static int too_wide(const struct field *field, uint64_t value, struct error *err)
+{
+	return error_set(err, "%s is %" PRIu64 ", more than its 32 bits can hold", field->name,
+			 value);
+}
+
+int snapshot_add_cpu(struct snapshot *snap, uint64_t cpu, const uint64_t *columns,
+		     struct error *err)
+{
+	const size_t width = snapshot_cpu_width(snap);
+	uint64_t *values;
+
+	if (cpu >= MAX_CPUS)
+		return error_set(err, "cpu%" PRIu64 " is past the limit of %d CPUs", cpu, MAX_CPUS);
+	if (snap->cpus.len && cpu <= vec_last(&snap->cpus)->cpu)
+		return error_set(err,
+				 "cpu%" PRIu64 " follows cpu%u: a line is repeated or out of "
+					       "order, or a 'version' line is missing",
+				 cpu, vec_last(&snap->cpus)->cpu);
+
+	values = vec_reserve(&snap->cpu_values, snap->cpu_values.len + width);
+	values += snap->cpu_values.len;
+	for (size_t i = 0; i < cpu_line_layout.columns; i++) {
+		const uint8_t field = cpu_line_layout.field[i];
+
+		if (field == DEAD_FIELD)
+			continue;
+		if (cpu_fields[field].bits == 32 && columns[i] > UINT32_MAX)
+			return too_wide(&cpu_fields[field], columns[i], err);
+		values[field] = columns[i];
+	}
+	memcpy(values + NR_CPU_FIELDS, columns + cpu_line_layout.columns,
+	       snap->cpu_extras * sizeof(*values));
+	snap->cpu_values.len += width;
+	*vec_add(&snap->cpus) = (struct snapshot_cpu){
+		.cpu = (uint32_t)cpu,
+		.first_domain = (uint32_t)snap->domains.len,
+	};
+	return 0;
+}
+
+int snapshot_add_domain(struct snapshot *snap, struct snapshot_domain domain,
+			const struct line_layout *line, const uint64_t *columns, struct error *err)
+{
+	struct snapshot_cpu *cpu = vec_last(&snap->cpus);
+	const struct span *inner = snapshot_top(snap, cpu);
+	const size_t width = snapshot_domain_width(snap);
+	uint64_t *values;
+
+	if (cpu->nr_domains == MAX_DOMAINS)
+		return error_set(err, "cpu%u has more than the limit of %d domains", cpu->cpu,
+				 MAX_DOMAINS);
+	if (!cpuset_has(&domain.span->cpus, cpu->cpu))
+		return error_set(err, "the mask of domain%u does not hold its own CPU, cpu%u",
+				 cpu->nr_domains, cpu->cpu);
+	if (inner && !cpuset_subset(&inner->cpus, &domain.span->cpus))
+		return error_set(err, "the mask of cpu%u's domain%u does not hold that of domain%u",
+				 cpu->cpu, cpu->nr_domains, cpu->nr_domains - 1);
+
+	values = vec_reserve(&snap->domain_values, snap->domain_values.len + width);
+	values += snap->domain_values.len;
+	memset(values, 0, NR_DOMAIN_FIELDS * sizeof(*values));
+	for (size_t i = 0, count = line->columns; i < count; i++) {
+		const uint8_t field = line->field[i];
+
+		if (field == DEAD_FIELD)
+			continue;
+		if (columns[i] > UINT32_MAX)
+			return too_wide(&domain_fields[field], columns[i], err);
+		values[field] = columns[i];
+	}
+	for (size_t i = 0; i < snap->domain_extras; i++)
+		values[NR_DOMAIN_FIELDS + i] = columns[line->columns + i];
+	snap->domain_values.len += width;
+	*vec_add(&snap->domains) = domain;
+	cpu->nr_domains++;
+	return 0;
+}
+
+void snapshot_drop_last_cpu(struct snapshot *snap)
+{
+	snap->domains.len = vec_last(&snap->cpus)->first_domain;
+	snap->domain_values.len = snap->domains.len * snapshot_domain_width(snap);
+	snap->cpu_values.len = --snap->cpus.len * snapshot_cpu_width(snap);
+}
+
+bool snapshot_same_shape(const struct snapshot *a, const struct snapshot *b)
+{
+	if (a->cpus.len != b->cpus.len || a->domains.len != b->domains.len)
+		return false;
+	for (size_t i = 0; i < a->cpus.len; i++)
+		if (a->cpus.at[i].cpu != b->cpus.at[i].cpu ||
+		    a->cpus.at[i].nr_domains != b->cpus.at[i].nr_domains ||
+		    a->cpus.at[i].cut != b->cpus.at[i].cut)
+			return false;
+	return !a->domains.len ||
+	       !memcmp(a->domains.at, b->domains.at, a->domains.len * sizeof(*a->domains.at));
+}
+
+void snapshot_listed(const struct snapshot *snap, struct cpuset *listed)
+{
+	cpuset_clear(listed);
+	vec_for_each(cpu, &snap->cpus)
+		cpuset_add(listed, cpu->cpu);
+}
+
+void snapshot_spanned(const struct snapshot *snap, struct cpuset *spanned)
+{
+	const struct span *last = NULL;
+
+	cpuset_clear(spanned);
+	vec_for_each(cpu, &snap->cpus) {
+		const struct span *top = snapshot_top(snap, cpu);
+
+		if (top && top != last)
+			cpuset_or(spanned, &top->cpus);
+		last = top;
+	}
+}
+
+void snapshot_torn(const struct snapshot *snap, struct cpuset *torn)
+{
+	AUTO_MAP struct map checked = { 0 };
+
+	cpuset_clear(torn);
+	vec_for_each(cpu, &snap->cpus) {
+		const struct span *top = snapshot_top(snap, cpu);
+
+		if (!top || cpu->cut || map_get(&checked, top->id))
+			continue;
+		map_put(&checked, top->id, 1);
+		vec_for_each(other, &snap->cpus) {
+			if (!other->cut && cpuset_has(&top->cpus, other->cpu) &&
+			    snapshot_top(snap, other) != top) {
+				cpuset_or(torn, &top->cpus);
+				break;
+			}
+		}
+	}
+}
+
+void snapshot_clear(struct snapshot *snap)
+{
+	snap->version = snap->layout = 0;
+	snap->jiffies = 0;
+	snap->cpu_extras = snap->domain_extras = 0;
+	snap->cpus.len = snap->domains.len = snap->cpu_values.len = snap->domain_values.len = 0;
+}
+
+void snapshot_swap(struct snapshot *a, struct snapshot *b)
+{
+	const struct snapshot held = *a;
+
+	*a = *b;
+	*b = held;
+}
+
+void snapshot_free(struct snapshot *snap)
+{
+	vec_free(&snap->cpus);
+	vec_free(&snap->domains);
+	vec_free(&snap->cpu_values);
+	vec_free(&snap->domain_values);
+}

@@ -1,0 +1,90 @@
+/* One reading of /proc/schedstat, with its counters in the order of fields.h. */
+#ifndef PARSE_SNAPSHOT_H
+#define PARSE_SNAPSHOT_H
+
+#include "parse/fields.h"
+#include "parse/span.h"
+
+#define MAX_DOMAINS 32
+
+struct snapshot_domain {
+	const struct span *span;
+	const char *name; /* NULL where the kernel prints none */
+};
+
+struct snapshot_cpu {
+	uint32_t cpu;
+	uint32_t first_domain, nr_domains; /* innermost first */
+	bool cut;			   /* the input lacks its outer domains */
+};
+
+struct snapshot {
+	unsigned version; /* as the file says */
+	unsigned layout;  /* the version whose columns it really has */
+	uint64_t jiffies;
+	size_t cpu_extras, domain_extras;
+	VEC(struct snapshot_cpu) cpus; /* ascending */
+	VEC(struct snapshot_domain) domains;
+	VEC(uint64_t) cpu_values, domain_values;
+};
+
+static inline size_t snapshot_cpu_width(const struct snapshot *snap)
+{
+	return NR_CPU_FIELDS + snap->cpu_extras;
+}
+
+static inline size_t snapshot_domain_width(const struct snapshot *snap)
+{
+	return NR_DOMAIN_FIELDS + snap->domain_extras;
+}
+
+static inline const uint64_t *snapshot_cpu_values(const struct snapshot *snap,
+						  const struct snapshot_cpu *cpu)
+{
+	return snap->cpu_values.at + (size_t)(cpu - snap->cpus.at) * snapshot_cpu_width(snap);
+}
+
+static inline const uint64_t *snapshot_domain_values(const struct snapshot *snap,
+						     const struct snapshot_cpu *cpu, size_t domain)
+{
+	return snap->domain_values.at + (cpu->first_domain + domain) * snapshot_domain_width(snap);
+}
+
+static inline const struct snapshot_domain *
+snapshot_domain(const struct snapshot *snap, const struct snapshot_cpu *cpu, size_t domain)
+{
+	return &snap->domains.at[cpu->first_domain + domain];
+}
+
+/* The CPU's outermost span, which is its partition; NULL if it has no domains. */
+static inline const struct span *snapshot_top(const struct snapshot *snap,
+					      const struct snapshot_cpu *cpu)
+{
+	return cpu->nr_domains ? snapshot_domain(snap, cpu, cpu->nr_domains - 1)->span : NULL;
+}
+
+/* `columns` holds a line's numbers as printed, the extras after them. */
+int snapshot_add_cpu(struct snapshot *snap, uint64_t cpu, const uint64_t *columns,
+		     struct error *err);
+/* Adds to the chain of the CPU added last. */
+int snapshot_add_domain(struct snapshot *snap, struct snapshot_domain domain,
+			const struct line_layout *line, const uint64_t *columns, struct error *err);
+void snapshot_drop_last_cpu(struct snapshot *snap);
+
+/* Whether both have the same CPUs with the same chains of domains. */
+bool snapshot_same_shape(const struct snapshot *a, const struct snapshot *b);
+void snapshot_listed(const struct snapshot *snap, struct cpuset *listed);
+/* The CPUs of every partition. */
+void snapshot_spanned(const struct snapshot *snap, struct cpuset *spanned);
+/*
+ * The CPUs whose partition holds a CPU that claims another. The kernel does not hold
+ * still for a reading, so one taken during a rebuild can contradict itself.
+ */
+void snapshot_torn(const struct snapshot *snap, struct cpuset *torn);
+
+/* Empties it and keeps the memory. */
+void snapshot_clear(struct snapshot *snap);
+void snapshot_swap(struct snapshot *a, struct snapshot *b);
+void snapshot_free(struct snapshot *snap);
+
+#endif

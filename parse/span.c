@@ -1,0 +1,81 @@
+#include "parse/span.h"
+
+#include <ctype.h>
+
+const struct span *span_intern(struct span_table *table, const struct cpuset *cpus)
+{
+	uint64_t key = cpus->len;
+	struct span *span;
+
+	for (size_t i = 0; i < cpus->len; i++)
+		if (cpus->at[i])
+			key += (cpus->at[i] ^ cpus->at[i] >> 29) * (HASH_START + 2 * i);
+	/* Different sets with one hash take the keys that follow it. */
+	for (size_t found; (found = map_get(&table->span_by_hash, key)); key++)
+		if (cpuset_equal(&table->spans.at[found - 1]->cpus, cpus))
+			return table->spans.at[found - 1];
+
+	span = xcalloc(1, sizeof(*span));
+	cpuset_copy(&span->cpus, cpus);
+	span->count = cpuset_count(cpus);
+	span->id = (uint32_t)table->spans.len;
+	*vec_add(&table->spans) = span;
+	map_put(&table->span_by_hash, key, table->spans.len);
+	return span;
+}
+
+const struct span *span_from_mask(struct span_table *table, struct slice mask, struct error *err)
+{
+	if (cpuset_parse_mask(&table->scratch, mask, err) < 0)
+		return NULL;
+	return span_intern(table, &table->scratch);
+}
+
+const struct span *span_from_list(struct span_table *table, struct slice list, struct error *err)
+{
+	if (cpuset_parse_list(&table->scratch, list, err) < 0)
+		return NULL;
+	return span_intern(table, &table->scratch);
+}
+
+bool span_is_level_name(struct slice name)
+{
+	for (size_t i = 0; i < name.len; i++)
+		if ((uint8_t)name.at[i] > 0x7f ||
+		    (!isalnum((uint8_t)name.at[i]) && name.at[i] != '_' && name.at[i] != '-'))
+			return false;
+	return name.len && name.len <= MAX_NAME && isalpha((uint8_t)name.at[0]);
+}
+
+const char *span_level_name(struct span_table *table, struct slice name, struct error *err)
+{
+	uint64_t key = hash_bytes(HASH_START, name.at, name.len);
+	char *copy;
+
+	for (size_t found; (found = map_get(&table->name_by_hash, key)); key++)
+		if (slice_is(name, table->names.at[found - 1]))
+			return table->names.at[found - 1];
+	if (!span_is_level_name(name)) {
+		error_format(err, "'%.*s' is not a level name such as SMT or MC", SLICE_ARG(name));
+		return NULL;
+	}
+	copy = slice_dup(name);
+	*vec_add(&table->names) = copy;
+	map_put(&table->name_by_hash, key, table->names.len);
+	return copy;
+}
+
+void span_table_free(struct span_table *table)
+{
+	vec_for_each(span, &table->spans) {
+		cpuset_free(&(*span)->cpus);
+		free(*span);
+	}
+	vec_for_each(name, &table->names)
+		free(*name);
+	vec_free(&table->spans);
+	vec_free(&table->names);
+	map_free(&table->span_by_hash);
+	map_free(&table->name_by_hash);
+	cpuset_free(&table->scratch);
+}

@@ -1,0 +1,35 @@
+/*
+ * Domain spans and level names, each stored once. A large machine repeats a few masks
+ * thousands of times; sharing them makes "the same span" a comparison of pointers.
+ */
+#ifndef PARSE_SPAN_H
+#define PARSE_SPAN_H
+
+#include "lib/cpuset.h"
+#include "lib/map.h"
+
+#define MAX_NAME 31
+
+struct span {
+	struct cpuset cpus;
+	uint32_t count;
+	uint32_t id; /* dense, from 0 */
+};
+
+/* A zeroed one is empty. It must outlive everything that was read with it. */
+struct span_table {
+	VEC(struct span *) spans;
+	VEC(char *) names;
+	struct map span_by_hash, name_by_hash;
+	struct cpuset scratch;
+};
+
+const struct span *span_intern(struct span_table *table, const struct cpuset *cpus);
+bool span_is_level_name(struct slice name);
+/* These give NULL for what is not a mask, a list or a level's name. */
+const struct span *span_from_mask(struct span_table *table, struct slice mask, struct error *err);
+const struct span *span_from_list(struct span_table *table, struct slice list, struct error *err);
+const char *span_level_name(struct span_table *table, struct slice name, struct error *err);
+void span_table_free(struct span_table *table);
+
+#endif

@@ -1,0 +1,28 @@
+/* One line of saved or pasted text: what surrounds it removed, and what kind of line it is. */
+#ifndef PARSE_TIDY_H
+#define PARSE_TIDY_H
+
+#include "lib/text.h"
+
+enum line_kind {
+	LINE_BLANK,
+	LINE_VERSION,
+	LINE_TIMESTAMP,
+	LINE_CPU,
+	LINE_DOMAIN,
+	LINE_NUMBERS,	/* the rest of a wrapped line, or a date */
+	LINE_ELLIPSIS,	/* something was left out here */
+	LINE_PROC_STAT, /* the first line of that file, whose others look like ours */
+	LINE_VENDOR,	/* a word and counters, such as Android's "eas" */
+	LINE_PROSE,
+};
+
+/* Gives the line's words with one space between them, without quoting or terminal codes. */
+struct slice tidy_line(struct buf *out, struct slice line);
+/* Takes the first line off a tidy one in which a mailer or `cat` has joined several. */
+struct slice tidy_split(struct slice *line);
+enum line_kind tidy_kind(struct slice line);
+/* The "version N" that ends a line, as after a prompt; empty if there is none. */
+struct slice tidy_trailing_version(struct slice line);
+
+#endif
