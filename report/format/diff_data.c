@@ -1,0 +1,151 @@
+/* A comparison for programs: JSON and CSV. */
+#include "report/format/csv.h"
+#include "report/format/diff.h"
+#include "report/format/json.h"
+#include "report/format/words.h"
+
+static bool row_is_complete(const struct comparison *comparison, const struct compared_row *row)
+{
+	for (size_t i = 0; i < comparison->sides.len; i++)
+		if (row->figures[i].median.kind != VALUE_ABSENT && !row->figures[i].sound)
+			return false;
+	return true;
+}
+
+static void put_sides(struct json *json, const struct comparison *comparison)
+{
+	json_array(json, "sides");
+	vec_for_each(side, &comparison->sides) {
+		const size_t index = (size_t)(side - comparison->sides.at);
+		const struct digest *run = &side->runs.at[0];
+
+		json_object(json, NULL);
+		json_string(json, "label", side->label);
+		json_count(json, "runs", side->runs.len);
+		json_count(json, "runs_left_out", side->left_out);
+		json_count(json, "schedstat_version", run->version);
+		json_string(json, "kernel", run->info.kernel);
+		json_count(json, "online_cpus", run->cpus);
+		json_object(json, "elapsed");
+		json_value(
+			json, "jiffies",
+			comparison_row(comparison, TOTAL_SCOPE, "jiffies")->figures[index].median);
+		json_value(
+			json, "seconds",
+			comparison_row(comparison, TOTAL_SCOPE, "seconds")->figures[index].median);
+		json_end(json);
+		json_end(json);
+	}
+	json_end(json);
+}
+
+static void put_settings(struct json *json, const struct comparison *comparison)
+{
+	json_array(json, "settings");
+	vec_for_each(setting, &comparison->settings) {
+		json_object(json, NULL);
+		json_string(json, "name", setting->name);
+		json_array(json, "values");
+		for (size_t i = 0; i < comparison->sides.len; i++)
+			json_string(json, NULL, setting->values[i]);
+		json_end(json);
+		json_end(json);
+	}
+	json_end(json);
+}
+
+static void put_row(struct json *json, const struct comparison *comparison,
+		    const struct compared_row *row)
+{
+	static const struct {
+		const char *key;
+		size_t offset;
+	} by_side[] = {
+		{ "values", offsetof(struct figure, median) },
+		{ "spreads", offsetof(struct figure, spread) },
+		{ "changes_pct", offsetof(struct figure, change_pct) },
+		{ "p", offsetof(struct figure, p) },
+	};
+	const size_t sides = comparison->sides.len;
+
+	json_object(json, NULL);
+	json_string(json, "scope", comparison->scopes.at[row->scope].name);
+	json_string(json, "name", row->column->key);
+	json_string(json, "unit", unit_name(row->column));
+	json_string(json, "per", row->column->per);
+	json_bool(json, "complete", row_is_complete(comparison, row));
+	array_for_each(list, by_side) {
+		json_array(json, list->key);
+		for (size_t i = 0; i < sides; i++)
+			json_value(json, NULL,
+				   *(const struct value *)((const char *)&row->figures[i] +
+							   list->offset));
+		json_end(json);
+	}
+	json_array(json, "verdicts");
+	for (size_t i = 0; i < sides; i++)
+		json_string(json, NULL, verdict_names[row->figures[i].verdict]);
+	json_end(json);
+	json_array(json, "samples");
+	for (size_t i = 0; i < sides; i++) {
+		json_array(json, NULL);
+		for (size_t run = 0; run < comparison->sides.at[i].runs.len; run++)
+			json_value(json, NULL, value_real(row->figures[i].samples[run]));
+		json_end(json);
+	}
+	json_end(json);
+	json_end(json);
+}
+
+void print_diff_json(struct printer *printer, const struct comparison *comparison)
+{
+	struct json json;
+
+	json_begin(&json, printer, "diff");
+	put_sides(&json, comparison);
+	json_notes(&json, &comparison->notes);
+	put_settings(&json, comparison);
+	json_array(&json, "failures");
+	vec_for_each(failure, &comparison->failures)
+		json_string(&json, NULL, *failure);
+	json_end(&json);
+	json_array(&json, "rows");
+	vec_for_each(row, &comparison->rows)
+		put_row(&json, comparison, row);
+	json_end(&json);
+	json_end(&json);
+}
+
+void print_diff_csv(struct printer *printer, const struct comparison *comparison)
+{
+	buf_puts(&printer->buf, "scope,name,unit,per,complete,");
+	vec_for_each(side, &comparison->sides) {
+		static const char *const suffixes[] = { "", " spread", " change_pct", " verdict" };
+
+		for (size_t i = 0; i < (side == comparison->sides.at ? 2 : ARRAY_SIZE(suffixes));
+		     i++) {
+			AUTO_FREE char *head = xasprintf("%s%s", side->label, suffixes[i]);
+
+			csv_text(printer, head);
+		}
+	}
+	csv_end_row(printer);
+	vec_for_each(entry, &comparison->shown) {
+		const struct compared_row *row = *entry;
+
+		csv_text(printer, comparison->scopes.at[row->scope].name);
+		csv_text(printer, row->column->key);
+		csv_text(printer, unit_name(row->column));
+		csv_text(printer, row->column->per);
+		csv_text(printer, row_is_complete(comparison, row) ? "true" : "false");
+		for (size_t i = 0; i < comparison->sides.len; i++) {
+			csv_value(printer, row->figures[i].median);
+			csv_value(printer, row->figures[i].spread);
+			if (!i)
+				continue;
+			csv_value(printer, row->figures[i].change_pct);
+			csv_text(printer, verdict_names[row->figures[i].verdict]);
+		}
+		csv_end_row(printer);
+	}
+}

@@ -1,0 +1,113 @@
+#include "report/format/grid.h"
+
+static struct grid_column *add_cell(struct grid *grid, enum ink ink, struct slice text)
+{
+	const size_t index =
+		grid->cells.len - (grid->row_ends.len ? *vec_last(&grid->row_ends) : 0);
+	const size_t width = text_width(text);
+
+	if (index >= grid->columns.len)
+		vec_extend(&grid->columns, index + 1);
+	if (grid->cells.len == grid->cells.cap)
+		vec_reserve(&grid->cells, grid->cells.len + 1);
+	grid->cells.at[grid->cells.len++] =
+		(struct grid_cell){ (uint32_t)grid->text.len, (uint32_t)text.len, (uint32_t)width,
+				    ink };
+	buf_add(&grid->text, text.at, text.len);
+	grid->columns.at[index].width = MAX(grid->columns.at[index].width, width);
+	return &grid->columns.at[index];
+}
+
+void grid_add(struct grid *grid, enum ink ink, struct slice text)
+{
+	add_cell(grid, ink, text);
+}
+
+void grid_add_left(struct grid *grid, enum ink ink, struct slice text)
+{
+	add_cell(grid, ink, text)->left = true;
+}
+
+void grid_printf(struct grid *grid, enum ink ink, const char *format, ...)
+{
+	AUTO_BUF struct buf text = { 0 };
+	va_list args;
+
+	va_start(args, format);
+	buf_vprintf(&text, format, args);
+	va_end(args);
+	add_cell(grid, ink, slice_of_buf(&text));
+}
+
+void grid_end_row(struct grid *grid)
+{
+	*vec_add(&grid->row_ends) = grid->cells.len;
+}
+
+size_t grid_width(const struct grid *grid)
+{
+	size_t width = 0;
+
+	vec_for_each(column, &grid->columns)
+		width += column->width + (column == grid->columns.at ? 0 : GRID_GAP);
+	return width;
+}
+
+/* The first column, and then those from `first` up to `end`. */
+static void print_panel(struct printer *printer, const struct grid *grid, size_t first, size_t end)
+{
+	size_t row = 0;
+
+	vec_for_each(row_end, &grid->row_ends) {
+		size_t blanks = 0; /* held back, so that no line ends in them */
+
+		for (size_t i = 0; i < end && row + i < *row_end; i = MAX(i + 1, first)) {
+			const struct grid_cell *cell = &grid->cells.at[row + i];
+			const struct grid_column *column = &grid->columns.at[i];
+			const size_t slack = column->width - cell->width;
+
+			blanks += column->left ? 0 : slack;
+			if (cell->len) {
+				buf_fill(&printer->buf, ' ', blanks);
+				print_inked(
+					printer, cell->ink,
+					(struct slice){ grid->text.at + cell->start, cell->len });
+				blanks = 0;
+			}
+			blanks += (column->left ? slack : 0) + (column->width ? GRID_GAP : 0);
+		}
+		print_newline(printer);
+		row = *row_end;
+	}
+}
+
+void grid_print(struct printer *printer, const struct grid *grid, size_t width)
+{
+	for (size_t first = 1, end; first <= grid->columns.len;
+	     first = end + (end == grid->columns.len)) {
+		size_t used = grid->columns.at[0].width;
+
+		for (end = first; end < grid->columns.len; end++) {
+			used += grid->columns.at[end].width ? GRID_GAP + grid->columns.at[end].width
+							    : 0;
+			if (width && used > width && end > first)
+				break;
+		}
+		if (first > 1)
+			print_newline(printer);
+		print_panel(printer, grid, first, end);
+	}
+}
+
+void grid_clear(struct grid *grid)
+{
+	grid->text.len = grid->cells.len = grid->columns.len = grid->row_ends.len = 0;
+}
+
+void grid_free(struct grid *grid)
+{
+	buf_free(&grid->text);
+	vec_free(&grid->cells);
+	vec_free(&grid->columns);
+	vec_free(&grid->row_ends);
+}

@@ -1,0 +1,41 @@
+/* Cells of text, lined up in columns. */
+#ifndef FORMAT_GRID_H
+#define FORMAT_GRID_H
+
+#include "report/format/printer.h"
+
+#define GRID_GAP 2
+
+struct grid_cell {
+	uint32_t start, len, width;
+	enum ink ink;
+};
+
+struct grid_column {
+	size_t width;
+	bool left; /* aligned; numbers are aligned right */
+};
+
+/* Start with a zeroed one. Its first row sets how many columns there are. */
+struct grid {
+	struct buf text;
+	VEC(struct grid_cell) cells;
+	VEC(struct grid_column) columns;
+	VEC(size_t) row_ends;
+};
+
+/* The text must be safe for a terminal. */
+void grid_add(struct grid *grid, enum ink ink, struct slice text);
+void grid_add_left(struct grid *grid, enum ink ink, struct slice text);
+void grid_printf(struct grid *grid, enum ink ink, const char *format, ...) PRINTF(3);
+void grid_end_row(struct grid *grid);
+size_t grid_width(const struct grid *grid);
+/* Columns that do not fit in `width` go on in a panel below, under the first again. 0: any width.
+ */
+void grid_print(struct printer *printer, const struct grid *grid, size_t width);
+/* Empties it and keeps the memory. */
+void grid_clear(struct grid *grid);
+void grid_free(struct grid *grid);
+#define AUTO_GRID __attribute__((cleanup(grid_free)))
+
+#endif

@@ -1,0 +1,179 @@
+#include "report/format/manual.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+
+#include "report/analysis/findings.h"
+#include "report/analysis/notes.h"
+#include "report/format/grid.h"
+#include "report/format/json.h"
+#include "report/format/words.h"
+
+bool pattern_matches(const char *pattern, const char *name)
+{
+	if (pattern && strpbrk(pattern, "*?["))
+		return !fnmatch(pattern, name, FNM_CASEFOLD);
+	return !pattern || strcasestr(name, pattern);
+}
+
+static const struct field *field_of(const struct column *column)
+{
+	const struct counter counter = column->expr->counter;
+
+	if (column->kind != COLUMN_COUNTER)
+		return NULL;
+	if (counter.side == SIDE_DOMAIN)
+		return &domain_fields[counter.index];
+	return &cpu_fields[counter.index +
+			   (counter.group == GROUP_SWITCHED ? NR_RUNTIME_FIELDS : 0)];
+}
+
+static const char *side_name(const struct column *column)
+{
+	return column->expr->sides & SIDE_DOMAIN ? "domain" : "cpu";
+}
+
+static struct cell_text versions_text(const struct column *column)
+{
+	const struct field *field = field_of(column);
+	struct cell_text cell = { "" };
+
+	if (field)
+		snprintf(cell.text, sizeof(cell.text),
+			 field->since == field->until ? "%u" : "%u-%u", field->since, field->until);
+	return cell;
+}
+
+void print_fields(struct printer *printer, const char *pattern)
+{
+	static const char *const heads[] = { "FIELD", "OF", "UNIT", "VERSIONS", "MEANING" };
+	AUTO_GRID struct grid grid = { 0 };
+	struct columns columns;
+
+	columns_init(&columns, NULL);
+	array_for_each(head, heads)
+		grid_add_left(&grid, INK_BOLD, slice_of(*head));
+	grid_end_row(&grid);
+	vec_for_each(entry, &columns.all) {
+		const struct column *column = *entry;
+		const char *stop = strstr(column->help, ". ");
+
+		if (column->kind == COLUMN_RATE || !pattern_matches(pattern, column->key))
+			continue;
+		grid_add(&grid, INK_PLAIN, slice_of(column->key));
+		grid_add(&grid, INK_PLAIN, slice_of(side_name(column)));
+		grid_add(&grid, INK_PLAIN, slice_of(unit_name(column)));
+		grid_add(&grid, INK_PLAIN,
+			 slice_of(field_of(column) ? versions_text(column).text : "derived"));
+		grid_add(&grid, INK_PLAIN,
+			 (struct slice){ column->help, stop ? (size_t)(stop + 1 - column->help)
+							    : strlen(column->help) });
+		grid_end_row(&grid);
+	}
+	grid_print(printer, &grid, 0);
+	columns_free(&columns);
+}
+
+void print_fields_json(struct printer *printer, const char *pattern)
+{
+	struct columns columns;
+	struct json json;
+
+	columns_init(&columns, NULL);
+	json_begin(&json, printer, "fields");
+	json_array(&json, "fields");
+	vec_for_each(entry, &columns.all) {
+		const struct column *column = *entry;
+
+		if (column->kind == COLUMN_RATE || !pattern_matches(pattern, column->key))
+			continue;
+		json_object(&json, NULL);
+		json_string(&json, "name", column->key);
+		json_string(&json, "of", side_name(column));
+		json_string(&json, "unit", unit_name(column));
+		json_string(&json, "versions",
+			    field_of(column) ? versions_text(column).text : NULL);
+		json_string(&json, "formula", column->formula);
+		json_string(&json, "help", column->help);
+		json_end(&json);
+	}
+	json_end(&json);
+	json_end(&json);
+	columns_free(&columns);
+}
+
+static void print_title(struct printer *printer, const char *name, const char *what)
+{
+	print_inked(printer, INK_BOLD, slice_of(name));
+	buf_printf(&printer->buf, ": %s\n\n", what);
+}
+
+static void explain_column(struct printer *printer, const struct column *column)
+{
+	const struct field *field = field_of(column);
+	AUTO_BUF struct buf text = { 0 };
+
+	buf_printf(&text, "a %s of each %s", field ? "counter" : "metric",
+		   column->expr->sides & SIDE_DOMAIN ? "domain" : "CPU");
+	if (!streq(column->title, column->key))
+		buf_printf(&text, ", shown as %s", column->title);
+	print_title(printer, column->key, buf_str(&text));
+	print_wrapped(printer, INK_PLAIN, "", column->help);
+	print_newline(printer);
+	print_wrapped(printer, INK_BOLD, "Unit      ", unit_name(column));
+	if (column->amount)
+		buf_printf(&printer->buf, "Formula   %s / seconds\n", column->amount->key);
+	if (column->formula)
+		print_wrapped(printer, INK_BOLD, "Formula   ", column->formula);
+	if (!field)
+		return;
+	text.len = 0;
+	buf_printf(&text, "%s; %u bits; counts %s", versions_text(column).text, field->bits,
+		   field->bits == 64 ? "always" : "only while kernel.sched_schedstats is 1");
+	print_wrapped(printer, INK_BOLD, "Versions  ", buf_str(&text));
+}
+
+static bool explain_code(struct printer *printer, struct nearest *nearest)
+{
+	array_for_each(rule, rules) {
+		nearest_offer(nearest, rule->code);
+		if (!streq(rule->code, nearest->wanted))
+			continue;
+		print_title(printer, rule->code, "a finding");
+		print_wrapped(printer, INK_PLAIN, "", rule->summary);
+		print_newline(printer);
+		print_wrapped(printer, INK_BOLD, "Rule          ", rule->test);
+		print_newline(printer);
+		print_wrapped(printer, INK_BOLD, "False alarms  ", rule->false_alarms);
+		return true;
+	}
+	for (size_t i = 0; i < nr_note_helps; i++) {
+		nearest_offer(nearest, note_helps[i].code);
+		if (!streq(note_helps[i].code, nearest->wanted))
+			continue;
+		print_title(printer, note_helps[i].code, "a note");
+		print_wrapped(printer, INK_PLAIN, "", note_helps[i].help);
+		return true;
+	}
+	return false;
+}
+
+int print_explanation(struct printer *printer, const char *name, struct error *err)
+{
+	struct nearest nearest = { name };
+	const struct column *column;
+	struct columns columns;
+	bool known;
+
+	if (explain_code(printer, &nearest))
+		return 0;
+	columns_init(&columns, NULL);
+	column = columns_find(&columns, name, err);
+	known = column;
+	if (column)
+		explain_column(printer, column);
+	vec_for_each(other, &columns.all)
+		nearest_offer(&nearest, (*other)->key);
+	columns_free(&columns);
+	return known ? 0 : nearest_error(&nearest, "field or code", err);
+}

@@ -1,0 +1,254 @@
+#include "report/format/perfetto.h"
+
+#include "report/analysis/notes.h"
+#include "report/format/protobuf.h"
+#include "report/format/words.h"
+
+/* Field numbers of perfetto_trace.proto. */
+enum { TRACE_PACKET = 1 };
+enum {
+	PACKET_CLOCK_SNAPSHOT = 6,
+	PACKET_TIMESTAMP = 8,
+	PACKET_SEQUENCE = 10,
+	PACKET_EVENT = 11,
+	PACKET_DESCRIPTOR = 60
+};
+enum {
+	TRACK_UUID = 1,
+	TRACK_NAME = 2,
+	TRACK_PARENT = 5,
+	TRACK_COUNTER = 8,
+	TRACK_ORDERING = 11,
+	TRACK_RANK = 12
+};
+enum { COUNTER_UNIT_NAME = 6 };
+enum { EVENT_TYPE = 9, EVENT_TRACK = 11, EVENT_NAME = 23, EVENT_DOUBLE = 44 };
+enum { SNAPSHOT_CLOCK = 1, SNAPSHOT_PRIMARY = 2, CLOCK_ID = 1, CLOCK_TIME = 2 };
+enum { TYPE_INSTANT = 3, TYPE_COUNTER = 4, ORDER_EXPLICIT = 3 };
+
+/* Perfetto's own numbers, not POSIX's. */
+static const unsigned clock_ids[NR_CLOCK_KINDS] = {
+	[CLOCK_KIND_WALL] = 1,
+	[CLOCK_KIND_MONOTONIC] = 3,
+	[CLOCK_KIND_BOOTTIME] = 6,
+};
+
+/* A track's counters come before its groups. */
+#define FIRST_GROUP_RANK 10000
+#define LIST_WIDTH 40
+
+struct track {
+	uint64_t uuid;
+	uint64_t interval; /* the last that gave it a value; 0 if it is closed or a group */
+};
+
+static void end_packet(struct perfetto *p, unsigned field)
+{
+	pb_number(&p->packet, PACKET_SEQUENCE, (uint32_t)(p->root >> 33) | 1);
+	pb_message(&p->packet, field, &p->body);
+	pb_message(&p->trace, TRACE_PACKET, &p->packet);
+}
+
+/* Equal uuids in traces that are opened together would fuse their tracks, hence the salt. */
+static uint64_t salt_of(const struct view *view, const struct moment *start)
+{
+	const struct account *account = view->account;
+	const char *boot_id = account->info->boot_id ? account->info->boot_id : "";
+	const uint64_t hash = hash_bytes(HASH_START, boot_id, strlen(boot_id));
+
+	return hash_bytes(hash_bytes(hash, start, sizeof(*start)), &account->latest.snap.jiffies,
+			  sizeof(uint64_t));
+}
+
+/* Describes the track when it is first met. `column` is NULL for a group. */
+static struct track *track_of(struct perfetto *p, uint64_t uuid, uint64_t parent, const char *name,
+			      size_t rank, const struct column *column)
+{
+	const size_t known = map_get(&p->track_by_uuid, uuid |= 1);
+
+	if (known)
+		return &p->tracks.at[known - 1];
+	pb_number(&p->body, TRACK_UUID, uuid);
+	pb_string(&p->body, TRACK_NAME, name);
+	if (parent)
+		pb_number(&p->body, TRACK_PARENT, parent);
+	if (column) {
+		AUTO_FREE char *unit =
+			xasprintf("%s%s", unit_name(column), column->amount ? "/s" : "");
+
+		pb_string(&p->inner, COUNTER_UNIT_NAME, unit);
+		pb_message(&p->body, TRACK_COUNTER, &p->inner);
+	} else {
+		pb_number(&p->body, TRACK_ORDERING, ORDER_EXPLICIT);
+	}
+	pb_number(&p->body, TRACK_RANK, rank);
+	end_packet(p, PACKET_DESCRIPTOR);
+
+	vec_add(&p->tracks)->uuid = uuid;
+	map_put(&p->track_by_uuid, uuid, p->tracks.len);
+	return vec_last(&p->tracks);
+}
+
+static uint64_t child_uuid(uint64_t parent, const char *name)
+{
+	return hash_bytes(parent, name, strlen(name) + 1);
+}
+
+static void put_value(struct perfetto *p, uint64_t uuid, uint64_t time_ns, double value)
+{
+	pb_number(&p->body, EVENT_TYPE, TYPE_COUNTER);
+	pb_number(&p->body, EVENT_TRACK, uuid);
+	pb_double(&p->body, EVENT_DOUBLE, value);
+	pb_number(&p->packet, PACKET_TIMESTAMP, time_ns);
+	end_packet(p, PACKET_EVENT);
+}
+
+/* A value holds until the next, so a track with none for this interval must be brought down. */
+static void close_stale_tracks(struct perfetto *p, uint64_t time_ns)
+{
+	vec_for_each(track, &p->tracks) {
+		if (track->interval && track->interval != p->intervals) {
+			put_value(p, track->uuid, time_ns, 0);
+			track->interval = 0;
+		}
+	}
+}
+
+static void put_clock_snapshot(struct perfetto *p, const struct moment *moment)
+{
+	for (enum clock_kind kind = NR_CLOCK_KINDS - 1; kind; kind--) {
+		pb_number(&p->inner, CLOCK_ID, clock_ids[kind]);
+		pb_number(&p->inner, CLOCK_TIME, moment->clocks[kind]);
+		pb_message(&p->body, SNAPSHOT_CLOCK, &p->inner);
+	}
+	pb_number(&p->body, SNAPSHOT_PRIMARY, clock_ids[CLOCK_KIND_BOOTTIME]);
+	end_packet(p, PACKET_CLOCK_SNAPSHOT);
+}
+
+static void put_rows(struct perfetto *p, const struct table *table,
+		     const struct column_list *columns, uint64_t time_ns)
+{
+	AUTO_FREE uint64_t *uuids = xcalloc(table->rows.len, sizeof(*uuids));
+	AUTO_BUF struct buf label = { 0 };
+
+	vec_for_each(row, &table->rows) {
+		const uint64_t parent = row->parent == NO_ROW ? p->root : uuids[row->parent];
+
+		label.len = 0;
+		buf_puts(&label, row->kind == ROW_BUS ? "bus: " : "");
+		put_row_label(&label, row, LIST_WIDTH, false);
+		uuids[row->id] = track_of(p,
+					  child_uuid(parent, buf_str(&label)) +
+						  2 * (uint64_t)row->scope.count,
+					  parent, buf_str(&label),
+					  FIRST_GROUP_RANK + (row->kind == ROW_BUS ? MAX_CPUS : 0) +
+						  row->scope.members[0],
+					  NULL)
+					 ->uuid;
+		for (size_t i = 0; i < columns->len; i++) {
+			/* Intervals differ in length, so amounts are drawn as rates. */
+			const struct column *column =
+				columns->at[i]->rate ? columns->at[i]->rate : columns->at[i];
+			const struct value value = column_value(column, &row->scope);
+			struct track *track;
+
+			if (value.kind == VALUE_ABSENT)
+				continue;
+			track = track_of(p, child_uuid(uuids[row->id], column->key), uuids[row->id],
+					 column->key, i, column);
+			track->interval = p->intervals;
+			put_value(p, track->uuid, time_ns, value_number(value));
+		}
+	}
+}
+
+static void put_instants(struct perfetto *p, const struct view *view, uint64_t time_ns)
+{
+	static const char *const codes[] = { "domains-rebuilt", "cpu-added", "cpu-removed",
+					     "counters-partial", "event-not-counted" };
+	struct notes notes = { 0 };
+
+	notes_gather(&notes, view);
+	vec_for_each(note, &notes) {
+		array_for_each(code, codes) {
+			AUTO_BUF struct buf name = { 0 };
+			uint64_t uuid;
+
+			if (!streq(note->code, *code))
+				continue;
+			uuid = track_of(p, child_uuid(p->root, "changes"), p->root, "changes", 0,
+					NULL)
+				       ->uuid;
+			buf_printf(&name, "%s%s", note->code,
+				   cpuset_empty(&note->cpus) ? "" : ": ");
+			if (!cpuset_empty(&note->cpus))
+				cpuset_put_phrase(&name, &note->cpus);
+			pb_number(&p->body, EVENT_TYPE, TYPE_INSTANT);
+			pb_number(&p->body, EVENT_TRACK, uuid);
+			pb_string(&p->body, EVENT_NAME, buf_str(&name));
+			pb_number(&p->packet, PACKET_TIMESTAMP, time_ns);
+			end_packet(p, PACKET_EVENT);
+		}
+	}
+	notes_free(&notes);
+}
+
+static void choose_columns(const struct view *view, struct column_list *columns)
+{
+	struct error unused;
+
+	vec_for_each(field, &view->fields)
+		*vec_add(columns) = *field;
+	if (columns->len)
+		return;
+	columns_parse_list(view->columns,
+			   "busy_pct,waiting_tasks,ttwu_count,attempts,failed,pulled", columns,
+			   &unused);
+	view_added_columns(view, SIDE_CPU | SIDE_DOMAIN, columns);
+}
+
+void perfetto_add_interval(struct perfetto *p, const struct view *view)
+{
+	const struct moment start = moment_of(view->window.from), end = moment_of(view->window.to);
+	const bool has_clock = shown_clock(view);
+	const uint64_t start_ns = has_clock ? start.clocks[CLOCK_KIND_BOOTTIME] : start.ticks;
+	AUTO_TABLE struct table tree = { 0 }, buses = { 0 };
+	struct column_list columns = { 0 };
+
+	if (!p->intervals++) {
+		p->root = salt_of(view, &start) | 1;
+		if (has_clock)
+			put_clock_snapshot(p, &start);
+		track_of(p, p->root, 0, "schedstats", 0, NULL);
+	}
+	p->end_ns = has_clock ? end.clocks[CLOCK_KIND_BOOTTIME] : end.ticks;
+
+	choose_columns(view, &columns);
+	table_tree(&tree, view, TREE_CPUS);
+	put_rows(p, &tree, &columns, start_ns);
+	columns.len = 0;
+	view_added_columns(view, SIDE_BUS, &columns);
+	table_buses(&buses, view);
+	put_rows(p, &buses, &columns, start_ns);
+	close_stale_tracks(p, start_ns);
+	/* A change is known only to lie within the interval; it is stamped where it was seen. */
+	put_instants(p, view, p->end_ns);
+	vec_free(&columns);
+}
+
+void perfetto_finish(struct perfetto *p)
+{
+	p->intervals++;
+	close_stale_tracks(p, p->end_ns);
+}
+
+void perfetto_free(struct perfetto *p)
+{
+	buf_free(&p->trace);
+	buf_free(&p->packet);
+	buf_free(&p->body);
+	buf_free(&p->inner);
+	map_free(&p->track_by_uuid);
+	vec_free(&p->tracks);
+	*p = (struct perfetto){ 0 };
+}

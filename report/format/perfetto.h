@@ -1,0 +1,23 @@
+/* A run as a Perfetto trace: counter tracks nested as the domains are. */
+#ifndef FORMAT_PERFETTO_H
+#define FORMAT_PERFETTO_H
+
+#include "report/analysis/table.h"
+
+/* A zeroed one is ready for a run's first interval. */
+struct perfetto {
+	struct buf trace;
+	struct buf packet, body, inner; /* messages being built */
+	uint64_t root;			/* the uuid of the outermost track */
+	uint64_t intervals, end_ns;
+	struct map track_by_uuid; /* the index plus one */
+	VEC(struct track) tracks;
+};
+
+/* The view's window is the interval. The run must be timed. */
+void perfetto_add_interval(struct perfetto *perfetto, const struct view *view);
+/* Closes every track, and leaves the whole trace in `trace`. */
+void perfetto_finish(struct perfetto *perfetto);
+void perfetto_free(struct perfetto *perfetto);
+
+#endif

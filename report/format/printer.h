@@ -1,0 +1,31 @@
+/* Where formatted output goes. It gathers in a buffer, which the owner drains. */
+#ifndef FORMAT_PRINTER_H
+#define FORMAT_PRINTER_H
+
+#include "lib/text.h"
+
+#define PAGE_WIDTH 80
+
+enum ink { INK_PLAIN, INK_BOLD, INK_DIM, INK_WARN, INK_UP, INK_DOWN };
+
+struct printer {
+	struct buf buf;
+	bool color, ascii;
+	void (*drain)(struct printer *printer); /* NULL: keep it all */
+};
+
+/* A printer that keeps what it is given, in the style of another. */
+struct printer printer_like(const struct printer *printer);
+void printer_free(struct printer *printer);
+#define AUTO_PRINTER __attribute__((cleanup(printer_free)))
+size_t printer_lines(const struct printer *printer);
+
+/* Ends a line, and drains the buffer if it has grown large. */
+void print_newline(struct printer *printer);
+void print_inked(struct printer *printer, enum ink ink, struct slice text);
+/* One line of text from an input, made safe and cut to a width with "...". */
+void print_clipped(struct printer *printer, enum ink ink, const char *text, size_t width);
+/* A paragraph, made safe and wrapped to the page, that hangs from `lead`. */
+void print_wrapped(struct printer *printer, enum ink lead_ink, const char *lead, const char *text);
+
+#endif
