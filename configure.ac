@@ -1,0 +1,44 @@
+AC_PREREQ([2.69])
+AC_INIT([schedstats], [0.1.0])
+AC_CONFIG_SRCDIR([schedstats/main.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+AC_PROG_RANLIB
+AC_SYS_LARGEFILE
+PKG_PROG_PKG_CONFIG
+AC_SEARCH_LIBS([log1p], [m])
+
+PKG_CHECK_MODULES([CJSON], [libcjson >= 1.7.13])
+PKG_CHECK_MODULES([ZSTD], [libzstd >= 1.4.0])
+
+AC_ARG_WITH([ncurses],
+	[AS_HELP_STRING([--without-ncurses], [build without the browser])], [], [with_ncurses=yes])
+AS_IF([test "$with_ncurses" != no],
+	[PKG_CHECK_MODULES([NCURSES], [ncursesw], [],
+		[AC_MSG_ERROR([ncursesw is missing: install it, or give --without-ncurses])])])
+AM_CONDITIONAL([WITH_NCURSES], [test "$with_ncurses" != no])
+
+AC_ARG_WITH([libpfm],
+	[AS_HELP_STRING([--without-libpfm], [build without model-specific event names])], [],
+	[with_libpfm=yes])
+AS_IF([test "$with_libpfm" != no],
+	[AC_CHECK_LIB([pfm], [pfm_get_os_event_encoding],
+		[AC_SUBST([PFM_LIBS], [-lpfm])
+		 AC_DEFINE([HAVE_LIBPFM], [1], [Whether libpfm4 is used.])],
+		[AC_MSG_ERROR([libpfm4 is missing: install it, or give --without-libpfm])])])
+AC_SUBST([with_ncurses])
+AC_SUBST([with_libpfm])
+
+# Only the tests need cmocka; `make check` says so if it is missing.
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
+AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,135 @@
+#include "schedstats/capture/host.h"
+
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "schedstats/capture/clocks.h"
+
+#define LONGEST_SETTING 400
+
+static char *read_copy(const struct sysroot *root, const char *path, const char *fallback)
+{
+	AUTO_BUF struct buf text = { 0 };
+	const char *value = sysroot_read(root, &text, "%s", path);
+
+	value = value ? value : fallback;
+	return value ? xstrdup(value) : NULL;
+}
+
+void host_identify(const struct sysroot *root, struct run_info *info)
+{
+	struct utsname names;
+	const bool named = sysroot_is_live(root) && uname(&names) == 0;
+
+	info->hostname = read_copy(root, "proc/sys/kernel/hostname", named ? names.nodename : NULL);
+	info->kernel = read_copy(root, "proc/sys/kernel/osrelease", named ? names.release : NULL);
+	info->cmdline = read_copy(root, "proc/cmdline", NULL);
+	info->boot_id = read_copy(root, "proc/sys/kernel/random/boot_id", NULL);
+	info->hz = kernel_hz();
+	info->user_hz = (uint32_t)sysconf(_SC_CLK_TCK);
+}
+
+static void add_file(const struct sysroot *root, struct run_info *info, const char *prefix,
+		     const char *dir, const char *file)
+{
+	AUTO_BUF struct buf text = { 0 };
+	AUTO_FREE char *name = xasprintf("%s%s", prefix, file);
+	const char *value = sysroot_read(root, &text, "%s/%s", dir, file);
+
+	if (value && text.len <= LONGEST_SETTING)
+		run_info_add_setting(info, name, value);
+}
+
+/* One setting each, so that a diff shows only those that changed. */
+static void add_features(const struct sysroot *root, struct run_info *info)
+{
+	AUTO_BUF struct buf text = { 0 };
+	struct slice rest;
+
+	if (!sysroot_read(root, &text, SCHED_DEBUG_DIR "/features"))
+		return;
+	rest = slice_of_buf(&text);
+	for (struct slice word; (word = slice_word(&rest)).len;) {
+		struct slice bare = word;
+		AUTO_FREE char *name = NULL;
+
+		slice_skip(&bare, "NO_");
+		name = xasprintf("sched/features/%.*s", SLICE_ARG(bare));
+		run_info_add_setting(info, name, bare.len == word.len ? "on" : "off");
+	}
+}
+
+static void add_tunables(const struct sysroot *root, struct run_info *info)
+{
+	/* Reading "debug" walks every task, and the rest are no tunables or have their own code. */
+	static const char *const skipped[] = { "debug", "features", "verbose", "domains" };
+	AUTO_NAMES struct names files = { 0 }, sysctls = { 0 };
+
+	sysroot_list(root, &files, SCHED_DEBUG_DIR);
+	vec_for_each(file, &files) {
+		bool wanted = true;
+
+		array_for_each(skip, skipped)
+			wanted &= !streq(*file, *skip);
+		if (wanted)
+			add_file(root, info, "sched/", SCHED_DEBUG_DIR, *file);
+	}
+	sysroot_list(root, &sysctls, "proc/sys/kernel");
+	vec_for_each(file, &sysctls)
+		if ((slice_starts(slice_of(*file), "sched_") &&
+		     !streq(*file, "sched_schedstats")) ||
+		    streq(*file, "numa_balancing"))
+			add_file(root, info, "kernel.", "proc/sys/kernel", *file);
+}
+
+/* Of the first CPU that has domains: those who tune these tune every CPU alike. */
+static void add_domain_tunables(const struct sysroot *root, struct run_info *info)
+{
+	static const char *const files[] = { "min_interval",  "max_interval",	  "busy_factor",
+					     "imbalance_pct", "cache_nice_tries", "flags" };
+	AUTO_NAMES struct names cpus = { 0 }, domains = { 0 };
+
+	sysroot_list(root, &cpus, SCHED_DEBUG_DIR "/domains");
+	for (size_t i = 0; i < cpus.len && !domains.len; i++) {
+		sysroot_list(root, &domains, SCHED_DEBUG_DIR "/domains/%s", cpus.at[i]);
+		vec_for_each(domain, &domains) {
+			AUTO_FREE char *dir =
+				xasprintf(SCHED_DEBUG_DIR "/domains/%s/%s", cpus.at[i], *domain);
+			AUTO_FREE char *prefix = xasprintf("sched/domains/%s/", *domain);
+
+			array_for_each(file, files)
+				add_file(root, info, prefix, dir, *file);
+		}
+	}
+}
+
+/* Each governor in use, once. */
+static void add_governors(const struct sysroot *root, struct run_info *info)
+{
+	AUTO_NAMES struct names entries = { 0 };
+	AUTO_BUF struct buf text = { 0 }, all = { 0 };
+	const char *below = "";
+
+	if (!sysroot_list(root, &entries, CPU_DIR "/cpufreq") &&
+	    sysroot_list(root, &entries, CPU_DIR))
+		below = "/cpufreq";
+	vec_for_each(entry, &entries) {
+		const char *governor = sysroot_read(root, &text, CPU_DIR "/%s%s%s/scaling_governor",
+						    *below ? "" : "cpufreq/", *entry, below);
+
+		if (governor && !strstr(buf_str(&all), governor))
+			buf_printf(&all, "%s%s", all.len ? ", " : "", governor);
+	}
+	if (all.len)
+		run_info_add_setting(info, "governor", buf_str(&all));
+}
+
+void host_read_settings(const struct sysroot *root, struct run_info *info)
+{
+	add_features(root, info);
+	add_tunables(root, info);
+	add_domain_tunables(root, info);
+	add_governors(root, info);
+	add_file(root, info, "sched_ext/", "sys/kernel/sched_ext", "state");
+	add_file(root, info, "sched_ext/", "sys/kernel/sched_ext/root", "ops");
+}

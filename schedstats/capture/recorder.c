@@ -1,0 +1,205 @@
+#include "schedstats/capture/recorder.h"
+
+#include <poll.h>
+#include <unistd.h>
+
+#include "lib/fd.h"
+#include "parse/recording.h"
+#include "schedstats/capture/clocks.h"
+#include "schedstats/capture/host.h"
+
+#define NEVER UINT64_MAX
+#define PROCESS_POLL_NS (200 * NS_PER_MS)
+
+struct run {
+	struct recorder *recorder;
+	struct workload workload;
+	uint64_t start_ns;
+	bool sampling;
+};
+
+static int write_frame(struct recorder *recorder, struct error *err)
+{
+	const struct slice frame = frame_pack(&recorder->frames, slice_of_buf(&recorder->text));
+
+	recorder->text.len = 0;
+	if (recorder->copy >= 0)
+		fd_write_all(recorder->copy, frame.at, frame.len);
+	return outfile_write(recorder->file, frame, err);
+}
+
+static int write_sample(struct recorder *recorder, bool thorough, struct error *err)
+{
+	if (sampler_take(&recorder->machine->sampler, &recorder->text, thorough, err) < 0)
+		return -1;
+	recorder->samples++;
+	return write_frame(recorder, err);
+}
+
+static int write_header(struct recorder *recorder, struct error *err)
+{
+	struct run_info info = { .interval_ns = recorder->interval_ns,
+				 .pid = recorder->pid,
+				 .threads = recorder->threads,
+				 .clock = recorder->clock };
+
+	machine_describe(recorder->machine, &info);
+	host_read_settings(&recorder->machine->root, &info);
+	for (char *const *word = recorder->command; word && *word; word++)
+		*vec_add(&info.command) = xstrdup(*word);
+	recording_put_header(&recorder->text, &info);
+	run_info_free(&info);
+	return write_frame(recorder, err);
+}
+
+static bool asks_to_stop(uint32_t signal)
+{
+	return signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGQUIT;
+}
+
+/* Returns at the deadline, or sooner for a signal. */
+static void wait_until(struct run *run, uint64_t deadline)
+{
+	struct recorder *recorder = run->recorder;
+	const uint64_t now = monotonic_ns(), left = MAX(deadline, now) - now;
+	const struct timespec timeout = { (time_t)(left / NS_PER_SECOND),
+					  (long)(left % NS_PER_SECOND) };
+	struct signalfd_siginfo signal;
+
+	if (ppoll(&(struct pollfd){ recorder->signals, POLLIN }, 1,
+		  deadline == NEVER ? NULL : &timeout, NULL) <= 0)
+		return;
+	while (read(recorder->signals, &signal, sizeof(signal)) == sizeof(signal)) {
+		if (signal.ssi_signo == SIGCHLD) {
+			if (run->workload.pid)
+				workload_has_ended(&run->workload);
+			continue;
+		}
+		recorder->interrupted |= asks_to_stop(signal.ssi_signo) || !run->workload.pid;
+		if (run->workload.pid)
+			workload_forward(&run->workload, &signal);
+	}
+}
+
+static bool is_over(const struct run *run, uint64_t now)
+{
+	const struct recorder *recorder = run->recorder;
+
+	if (run->workload.pid)
+		return run->workload.outcome.elapsed_ns;
+	return recorder->interrupted || !run->sampling ||
+	       (recorder->duration_ns && now - run->start_ns >= recorder->duration_ns) ||
+	       (recorder->pid && !process_of(&recorder->machine->root, recorder->pid));
+}
+
+static uint64_t next_wake(const struct run *run, uint64_t next_sample, uint64_t now)
+{
+	const struct recorder *recorder = run->recorder;
+	uint64_t wake = run->sampling ? next_sample : NEVER;
+
+	if (recorder->duration_ns)
+		wake = MIN(wake, run->start_ns + recorder->duration_ns);
+	if (recorder->progress)
+		wake = MIN(wake, next_on_schedule(run->start_ns, NS_PER_SECOND, now));
+	if (recorder->pid && !run->workload.pid)
+		wake = MIN(wake, next_on_schedule(run->start_ns, PROCESS_POLL_NS, now));
+	return wake;
+}
+
+static void stop_sampling(struct run *run, const struct error *err)
+{
+	run->sampling = false;
+	if (run->recorder->failure)
+		run->recorder->failure(err);
+}
+
+static void follow(struct run *run, struct error *err)
+{
+	struct recorder *recorder = run->recorder;
+	const uint64_t interval = recorder->interval_ns;
+	uint64_t next_sample = interval ? run->start_ns + interval : NEVER;
+
+	for (uint64_t now = monotonic_ns(); !is_over(run, now); now = monotonic_ns()) {
+		if (run->sampling && now >= next_sample) {
+			if (write_sample(recorder, false, err) < 0 ||
+			    outfile_commit(recorder->file, err) < 0) {
+				stop_sampling(run, err);
+				continue;
+			}
+			next_sample = next_on_schedule(run->start_ns, interval, monotonic_ns());
+		}
+		recorder->elapsed_ns = now - run->start_ns;
+		if (recorder->progress)
+			recorder->progress(recorder);
+		wait_until(run, next_wake(run, next_sample, now));
+	}
+}
+
+static int record(struct run *run, struct threads *threads, struct error *err)
+{
+	struct recorder *recorder = run->recorder;
+	const struct sampler *sampler = &recorder->machine->sampler;
+
+	if (write_header(recorder, err) < 0 || write_sample(recorder, true, err) < 0)
+		return -1;
+	run->start_ns = sampler->sample.clocks.ns[CLOCK_KIND_MONOTONIC];
+	if (recorder->command &&
+	    workload_start(&run->workload, recorder->command, &recorder->files, err) < 0)
+		return -1;
+	if (!threads->ancestor)
+		threads->ancestor = (uint32_t)run->workload.pid;
+
+	/* Only now that there is something to record does the old recording make way. */
+	if (outfile_commit(recorder->file, err) < 0)
+		stop_sampling(run, err);
+	follow(run, err);
+	if (run->sampling &&
+	    (write_sample(recorder, true, err) < 0 || outfile_commit(recorder->file, err) < 0))
+		stop_sampling(run, err);
+	if (run->workload.pid)
+		workload_reap(&run->workload);
+	if (!run->sampling)
+		return -1;
+	recording_put_end(&recorder->text, &run->workload.outcome);
+	if (write_frame(recorder, err) == 0 && outfile_commit(recorder->file, err) == 0)
+		return 0;
+	stop_sampling(run, err);
+	return -1;
+}
+
+int recorder_run(struct recorder *recorder, struct error *err)
+{
+	struct sampler *sampler = &recorder->machine->sampler;
+	struct run run = { recorder, .sampling = true };
+	struct threads threads;
+	int status;
+
+	threads_open(&threads, &recorder->machine->root, recorder->pid, recorder->interval_ns);
+	sampler->threads = recorder->threads ? &threads : NULL;
+	sampler_restart(sampler);
+	recorder->samples = 0;
+	status = record(&run, &threads, err);
+	recorder->outcome = run.workload.outcome;
+	sampler->threads = NULL;
+	threads_close(&threads);
+	return status;
+}
+
+int recorder_warm_up(struct recorder *recorder, struct error *err)
+{
+	struct run run = { recorder, .start_ns = monotonic_ns() };
+	const int status = workload_start(&run.workload, recorder->command, &recorder->files, err);
+
+	if (status == 0) {
+		follow(&run, err);
+		workload_reap(&run.workload);
+	}
+	recorder->outcome = run.workload.outcome;
+	return status;
+}
+
+void recorder_free(struct recorder *recorder)
+{
+	frame_writer_free(&recorder->frames);
+	buf_free(&recorder->text);
+}

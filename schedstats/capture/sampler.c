@@ -1,0 +1,178 @@
+#include "schedstats/capture/sampler.h"
+
+#include <errno.h>
+#include <time.h>
+
+#include "parse/recording.h"
+#include "parse/schedstat.h"
+#include "schedstats/capture/clocks.h"
+#include "schedstats/capture/host.h"
+#include "schedstats/capture/sysctl.h"
+
+#define MOST_READS 5
+#define SETTLE_NS (2 * NS_PER_MS)
+
+static int read_schedstat(struct sampler *sampler, struct error *err)
+{
+	if (polled_read(sampler->root, &sampler->schedstat) == 0)
+		return 0;
+	if (errno == ENOENT)
+		return error_set(err,
+				 "there is no %s/proc/schedstat: the kernel must be built with "
+				 "CONFIG_SCHEDSTATS=y",
+				 sampler->root->label);
+	return error_errno(err, "%s/proc/schedstat", sampler->root->label);
+}
+
+/* From the labels alone, so that events can be counted beside a version that we cannot parse. */
+static void find_online(struct sampler *sampler)
+{
+	cpuset_clear(&sampler->online);
+	for (struct slice rest = slice_of_buf(&sampler->schedstat.text); rest.len;) {
+		struct slice line = slice_cut(&rest, '\n');
+		uint64_t cpu;
+
+		if (slice_skip(&line, "cpu") && slice_numbers(&line, &cpu, 1) && cpu < MAX_CPUS)
+			cpuset_add(&sampler->online, (uint32_t)cpu);
+	}
+}
+
+int sampler_open(struct sampler *sampler, const struct sysroot *root, struct error *err)
+{
+	*sampler = (struct sampler){
+		.root = root,
+		.schedstat = { "proc/schedstat", -1 },
+		.stat = { "proc/stat", -1 },
+		.sysctl = { SYSCTL_PATH, -1 },
+		.sched_ext = { "sys/kernel/sched_ext/state", -1 },
+	};
+	witness_open(&sampler->witness, root);
+	if (read_schedstat(sampler, err) < 0)
+		return -1;
+	find_online(sampler);
+	return 0;
+}
+
+void sampler_restart(struct sampler *sampler)
+{
+	snapshot_clear(&sampler->sample.snap);
+}
+
+/* A rebuild detaches before it attaches, and on 6.1 the masks lag behind a hotplug. */
+static bool is_settled(const struct snapshot *snap)
+{
+	AUTO_CPUSET struct cpuset torn = { 0 }, listed = { 0 }, spanned = { 0 };
+
+	snapshot_torn(snap, &torn);
+	snapshot_listed(snap, &listed);
+	snapshot_spanned(snap, &spanned);
+	return cpuset_empty(&torn) && cpuset_subset(&spanned, &listed);
+}
+
+/* Gives 1 if the shape is new. Text that we cannot parse is still recorded, for a later reader. */
+static int read_snapshot(struct sampler *sampler, struct error *err)
+{
+	struct sample *sample = &sampler->sample;
+	struct schedstat_parser parser = { &sample->snap, &sampler->spans };
+	struct error ignored;
+
+	for (int reads = 1;; reads++) {
+		bool parsed, reshaped, recreated;
+
+		clocks_read(&sample->clocks);
+		if (read_schedstat(sampler, err) < 0)
+			return -1;
+		sample->clocks.read_ns = monotonic_ns() - sample->clocks.ns[CLOCK_KIND_MONOTONIC];
+		/* A rebuild seen only now may have come after the read, so then read again. */
+		recreated = witness_recreated(&sampler->witness, &sample->evidence.recreated);
+		parsed = schedstat_parse(&parser, slice_of_buf(&sampler->schedstat.text),
+					 &ignored) == 0;
+		if (!parsed)
+			snapshot_clear(&sample->snap);
+		reshaped = !snapshot_same_shape(&sample->snap, &sampler->previous);
+		if (reads == MOST_READS ||
+		    (!recreated && (!reshaped || (parsed && is_settled(&sample->snap)))))
+			return reshaped;
+		nanosleep(&(struct timespec){ .tv_nsec = SETTLE_NS }, NULL);
+	}
+}
+
+static enum tristate state_in(const struct sampler *sampler, struct polled_file *file,
+			      const char *on)
+{
+	if (polled_read(sampler->root, file) < 0 || !file->text.len)
+		return STATE_UNKNOWN;
+	return slice_starts(slice_of_buf(&file->text), on) ? STATE_ON : STATE_OFF;
+}
+
+/* The lines that follow these, of interrupts above all, are large and of no use here. */
+static struct slice cpu_lines_of(const struct buf *stat)
+{
+	struct slice rest = slice_of_buf(stat);
+
+	while (slice_starts(rest, "cpu"))
+		slice_cut(&rest, '\n');
+	return (struct slice){ stat->at, stat->len - rest.len };
+}
+
+static void put_gathered(struct sampler *sampler, struct buf *out, enum data_kind kind)
+{
+	if (sampler->data.len)
+		recording_put_data(out, kind, slice_of_buf(&sampler->data));
+	sampler->data.len = 0;
+}
+
+int sampler_take(struct sampler *sampler, struct buf *out, bool thorough, struct error *err)
+{
+	struct sample *sample = &sampler->sample;
+	AUTO_BUF struct buf events = { 0 };
+	bool has_stat;
+	int reshaped;
+
+	snapshot_swap(&sampler->previous, &sample->snap);
+	sample_clear(sample);
+	witness_bounced(&sampler->witness, &sample->evidence.bounced);
+	reshaped = read_snapshot(sampler, err);
+	if (reshaped < 0)
+		return -1;
+	has_stat = polled_read(sampler->root, &sampler->stat) == 0;
+	if (sampler->counters) {
+		find_online(sampler);
+		counters_read(sampler->counters, &sampler->online, &sample->evidence.bounced,
+			      &events);
+	}
+	sample->counting = state_in(sampler, &sampler->sysctl, "1");
+	sample->sched_ext = state_in(sampler, &sampler->sched_ext, "enabled");
+	if (sampler->threads)
+		sample->threads_behind = !threads_read(sampler->threads, thorough, &sampler->data);
+
+	recording_put_sample(out, sample);
+	recording_put_data(out, DATA_SCHEDSTAT, slice_of_buf(&sampler->schedstat.text));
+	if (has_stat)
+		recording_put_data(out, DATA_STAT, cpu_lines_of(&sampler->stat.text));
+	if (events.len)
+		recording_put_data(out, DATA_EVENTS, slice_of_buf(&events));
+	put_gathered(sampler, out, DATA_THREADS);
+	if (reshaped) {
+		witness_aim(&sampler->witness, &sample->snap);
+		host_put_topology(&sampler->data, sampler->root, &sample->snap);
+		put_gathered(sampler, out, DATA_TOPOLOGY);
+	}
+	return 0;
+}
+
+void sampler_close(struct sampler *sampler)
+{
+	if (!sampler->root)
+		return;
+	polled_close(&sampler->schedstat);
+	polled_close(&sampler->stat);
+	polled_close(&sampler->sysctl);
+	polled_close(&sampler->sched_ext);
+	witness_close(&sampler->witness);
+	sample_free(&sampler->sample);
+	snapshot_free(&sampler->previous);
+	span_table_free(&sampler->spans);
+	cpuset_free(&sampler->online);
+	buf_free(&sampler->data);
+}

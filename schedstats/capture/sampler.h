@@ -1,0 +1,31 @@
+/* Reads the machine, and writes what it read as the text of a recording. */
+#ifndef CAPTURE_SAMPLER_H
+#define CAPTURE_SAMPLER_H
+
+#include "schedstats/capture/counters.h"
+#include "schedstats/capture/threads.h"
+#include "schedstats/capture/witness.h"
+
+struct sampler {
+	const struct sysroot *root;
+	struct counters *counters; /* these two are optional, and the caller's */
+	struct threads *threads;
+
+	struct polled_file schedstat, stat, sysctl, sched_ext;
+	struct witness witness;
+	struct span_table spans;
+	struct sample sample;	  /* the latest; its snapshot is empty if we cannot parse it */
+	struct snapshot previous; /* empty at the start of a run */
+	struct cpuset online;
+	struct buf data;
+};
+
+/* Fails if there is no /proc/schedstat to read. Close the sampler either way. */
+int sampler_open(struct sampler *sampler, const struct sysroot *root, struct error *err);
+/* The next sample is a run's first, and carries the topology. */
+void sampler_restart(struct sampler *sampler);
+/* Appends a sample. `thorough`: read every thread, however long it takes. */
+int sampler_take(struct sampler *sampler, struct buf *out, bool thorough, struct error *err);
+void sampler_close(struct sampler *sampler);
+
+#endif

@@ -1,0 +1,192 @@
+#include "schedstats/capture/sysctl.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/file.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "lib/fd.h"
+
+#define STATE_DIR "run/schedstats"
+#define HOLDERS_FILE "holders"
+#define ORIGINAL_FILE "original"
+
+static bool is_on(int sysctl)
+{
+	char value = 0;
+
+	return pread(sysctl, &value, 1, 0) == 1 && value == '1';
+}
+
+static int set(int sysctl, const char *value)
+{
+	return pwrite(sysctl, value, strlen(value), 0) < 0 ? -1 : 0;
+}
+
+static void lock(int fd, int how)
+{
+	while (fd >= 0 && flock(fd, how) < 0 && errno == EINTR)
+		continue;
+}
+
+/* Nobody else may be able to plant state there, or to hold its locks against us. */
+static void open_state(struct sysctl_hold *hold, const struct sysroot *root)
+{
+	struct stat status;
+
+	mkdirat(root->dir, STATE_DIR, 0700);
+	hold->dir = sysroot_openf(root, O_RDONLY | O_DIRECTORY | O_NOFOLLOW, STATE_DIR);
+	if (hold->dir >= 0 && fstat(hold->dir, &status) == 0 && status.st_uid == geteuid() &&
+	    !(status.st_mode & (S_IWGRP | S_IWOTH)))
+		hold->holders = openat(hold->dir, HOLDERS_FILE,
+				       O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+	if (hold->holders < 0)
+		fd_close(&hold->dir);
+}
+
+/* The directory's own lock puts each taking and letting go in order. */
+static void let_go(const struct sysctl_hold *hold)
+{
+	if (hold->dir < 0) {
+		if (hold->was_off)
+			set(hold->sysctl, "0\n");
+		return;
+	}
+	lock(hold->dir, LOCK_EX);
+	if (flock(hold->holders, LOCK_EX | LOCK_NB) == 0 &&
+	    faccessat(hold->dir, ORIGINAL_FILE, F_OK, 0) == 0 && set(hold->sysctl, "0\n") == 0)
+		unlinkat(hold->dir, ORIGINAL_FILE, 0);
+	lock(hold->holders, LOCK_UN);
+	lock(hold->dir, LOCK_UN);
+}
+
+/* So that no pipe or file of the recorder's stays open for the guardian's sake. */
+static void close_all_but(const int *kept, size_t count)
+{
+	DIR *open_fds = opendir("/proc/self/fd");
+
+	for (const struct dirent *entry; open_fds && (entry = readdir(open_fds));) {
+		uint64_t fd;
+		bool keep =
+			!slice_to_u64(slice_of(entry->d_name), &fd) || (int)fd == dirfd(open_fds);
+
+		for (size_t i = 0; i < count; i++)
+			keep = keep || (int)fd == kept[i];
+		if (!keep)
+			close((int)fd);
+	}
+	if (open_fds)
+		closedir(open_fds);
+}
+
+_Noreturn static void guard(const struct sysctl_hold *hold, const int *lifeline, const int *ready)
+{
+	const int kept[] = { hold->sysctl, hold->dir, hold->holders, lifeline[0] };
+	sigset_t all;
+	char none;
+
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, NULL);
+	setsid();
+	prctl(PR_SET_NAME, "sysctl-guardian"); /* so that `pkill -9 schedstats` spares it */
+	close(lifeline[1]);
+	close(ready[1]);
+	close_all_but(kept, ARRAY_SIZE(kept));
+	/* Nothing is ever written: this returns when the recorder is gone. */
+	while (read(lifeline[0], &none, 1) < 0 && errno == EINTR)
+		continue;
+	let_go(hold);
+	_exit(0);
+}
+
+/* Returns once the guardian is out of our process group, where no kill of it can reach. */
+static void start_guardian(struct sysctl_hold *hold)
+{
+	int lifeline[2] = { -1, -1 }, ready[2] = { -1, -1 };
+	char none;
+
+	if (pipe2(lifeline, O_CLOEXEC) == 0 && pipe2(ready, O_CLOEXEC) == 0)
+		hold->guardian = fork();
+	if (ready[0] >= 0 && !hold->guardian)
+		guard(hold, lifeline, ready);
+	fd_close(&lifeline[0]);
+	fd_close(&ready[1]);
+	while (ready[0] >= 0 && read(ready[0], &none, 1) < 0 && errno == EINTR)
+		continue;
+	fd_close(&ready[0]);
+	hold->lifeline = lifeline[1];
+}
+
+static int take(struct sysctl_hold *hold)
+{
+	AUTO_FD int original = -1;
+	int status = 0;
+
+	lock(hold->dir, LOCK_EX);
+	lock(hold->holders, LOCK_SH);
+	if (!is_on(hold->sysctl)) {
+		/* The file's being there is the record, so that a full /run cannot lose it. */
+		if (hold->dir >= 0) {
+			original = openat(hold->dir, ORIGINAL_FILE,
+					  O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+			status = original < 0 ? -1 : 0;
+			set(original, "0\n");
+		}
+		status = status < 0 ? -1 : set(hold->sysctl, "1\n");
+	}
+	lock(hold->dir, LOCK_UN);
+	return status;
+}
+
+static int stays_off(struct error *err)
+{
+	return error_set(err,
+			 "kernel.sched_schedstats is 0 and cannot be set (%s), so only run time, "
+			 "waiting and busy time are counted. For the balancer and wake-ups, run as "
+			 "root or first run 'sudo sysctl kernel.sched_schedstats=1'.",
+			 strerror(errno));
+}
+
+int sysctl_hold(struct sysctl_hold *hold, const struct sysroot *root, struct error *err)
+{
+	*hold = (struct sysctl_hold){ .dir = -1, .holders = -1, .lifeline = -1 };
+	hold->sysctl = sysroot_openf(root, O_RDWR, SYSCTL_PATH);
+	if (hold->sysctl < 0) {
+		const int denied = errno;
+		AUTO_FD int readable = sysroot_openf(root, O_RDONLY, SYSCTL_PATH);
+
+		errno = denied;
+		/* Kernels before 4.6 have no switch, and always count. */
+		return denied == ENOENT || is_on(readable) ? 0 : stays_off(err);
+	}
+	hold->held = true;
+	hold->was_off = !is_on(hold->sysctl);
+	open_state(hold, root);
+	start_guardian(hold);
+	if (take(hold) == 0)
+		return 0;
+	(void)stays_off(err);
+	sysctl_release(hold);
+	return -1;
+}
+
+void sysctl_release(struct sysctl_hold *hold)
+{
+	if (!hold->held)
+		return;
+	hold->held = false;
+	let_go(hold);
+	if (hold->guardian > 0) {
+		kill(hold->guardian, SIGKILL);
+		waitpid(hold->guardian, NULL, 0);
+	}
+	fd_close(&hold->lifeline);
+	fd_close(&hold->holders);
+	fd_close(&hold->dir);
+	fd_close(&hold->sysctl);
+}

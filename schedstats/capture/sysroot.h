@@ -1,0 +1,55 @@
+/* Every read of /proc, /sys and /run starts here: at "/", or at a tree given with --sysroot. */
+#ifndef CAPTURE_SYSROOT_H
+#define CAPTURE_SYSROOT_H
+
+#include "lib/cpuset.h"
+
+#define CPU_DIR "sys/devices/system/cpu"
+#define SCHED_DEBUG_DIR "sys/kernel/debug/sched"
+
+struct sysroot {
+	int dir;
+	const char *label; /* "" for the live system */
+};
+
+/* `path` may be NULL for the live system. */
+int sysroot_open(struct sysroot *root, const char *path, struct error *err);
+void sysroot_close(struct sysroot *root);
+
+static inline bool sysroot_is_live(const struct sysroot *root)
+{
+	return !*root->label;
+}
+
+/* Paths have no leading slash, or openat() would ignore the root. Failures leave errno. */
+int sysroot_openf(const struct sysroot *root, int flags, const char *format, ...) PRINTF(3);
+/* Puts the file's text in `out`, without the blanks around it, and gives it; or gives NULL. */
+const char *sysroot_read(const struct sysroot *root, struct buf *out, const char *format, ...)
+	PRINTF(3);
+/* Says whether the file is there and holds a CPU list. */
+bool sysroot_cpus(const struct sysroot *root, struct cpuset *cpus, const char *format, ...)
+	PRINTF(3);
+
+struct names {
+	char **at;
+	size_t len, cap;
+};
+
+/* Appends a directory's entries, in natural order and without those that start with a dot. */
+bool sysroot_list(const struct sysroot *root, struct names *names, const char *format, ...)
+	PRINTF(3);
+void names_free(struct names *names);
+#define AUTO_NAMES __attribute__((cleanup(names_free)))
+
+/* A file that is read with every sample. Start with fd -1. */
+struct polled_file {
+	const char *path;
+	int fd;
+	bool missing; /* on the live system, where it will not appear later */
+	struct buf text;
+};
+
+int polled_read(const struct sysroot *root, struct polled_file *file);
+void polled_close(struct polled_file *file);
+
+#endif

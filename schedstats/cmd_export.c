@@ -1,0 +1,135 @@
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "report/format/perfetto.h"
+#include "report/format/prometheus.h"
+#include "schedstats/capture/outfile.h"
+#include "schedstats/commands.h"
+
+struct trace {
+	struct perfetto perfetto;
+	uint64_t run;
+};
+
+static int add_interval(struct collector *collector, const struct analysis *analysis,
+			const struct view *view, struct error *err)
+{
+	struct trace *trace = collector->context;
+
+	if (!analysis->account.timed)
+		return error_set(err, "%s has no clock, and a timeline needs one: give --hz",
+				 analysis->info.label);
+	if (trace->run != analysis->run)
+		perfetto_free(&trace->perfetto);
+	trace->run = analysis->run;
+	perfetto_add_interval(&trace->perfetto, view);
+	return 0;
+}
+
+/* An export has no place for notes. These are the ones about what it is an export of. */
+static void tell_notes(const struct analysis *analysis, const struct view *view)
+{
+	struct notes notes = { 0 };
+
+	analysis_notes(analysis, view, &notes);
+	vec_for_each(note, &notes)
+		if (streq(note->code, "several-runs") || streq(note->code, "truncated") ||
+		    streq(note->code, "names-guessed"))
+			complain("note: %s", note->message);
+	notes_free(&notes);
+}
+
+static int make_export(const struct options *options, struct buf *out)
+{
+	const bool is_trace = options->format == FORMAT_PERFETTO;
+	AUTO_LOADER struct loader loader = { options };
+	AUTO_COLLECTOR struct collector collector = collector_for(options);
+	AUTO_PRINTER struct printer printer = { 0 };
+	AUTO_VIEW struct view view = { 0 };
+	struct trace trace = { 0 };
+	int status;
+
+	collector.on_interval = is_trace ? add_interval : NULL;
+	collector.context = &trace;
+	status = is_trace || options->nr_args ? load_inputs(&loader, &collector)
+					      : load_live(&loader, &collector);
+	if (status == EXIT_OK)
+		status = load_view(&collector, &view);
+	if (status == EXIT_OK && is_trace && trace.run != collector.kept->run) {
+		complain("%s has one sample, and a timeline needs two", collector.kept->info.label);
+		status = EXIT_FAILED;
+	}
+	if (status == EXIT_OK) {
+		struct buf *made = is_trace ? &trace.perfetto.trace : &printer.buf;
+
+		tell_notes(collector.kept, &view);
+		if (is_trace)
+			perfetto_finish(&trace.perfetto);
+		else
+			print_prometheus(&printer, &view);
+		*out = *made;
+		*made = (struct buf){ 0 };
+	}
+	perfetto_free(&trace.perfetto);
+	return status;
+}
+
+static bool is_same_file(const char *a, const char *b)
+{
+	struct stat first, second;
+
+	return stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
+	       first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+static const char *misuse(const struct options *options)
+{
+	bool overwrites =
+		options->output && !options->nr_args && is_same_file(options->output, DEFAULT_FILE);
+
+	for (size_t i = 0; options->output && i < options->nr_args; i++)
+		overwrites |= is_same_file(options->output, options->args[i]);
+	if (!options->format)
+		return "export needs --format perfetto or --format prometheus";
+	if (options->format == FORMAT_PERFETTO && !options->output && isatty(STDOUT_FILENO))
+		return "a trace is binary: give -o FILE, or redirect it";
+	if (options->format == FORMAT_PROMETHEUS &&
+	    (options->query.fields || options->query.metrics.len))
+		return "Prometheus gets the raw counters: choose and derive in its queries, not "
+		       "with --fields or --metric";
+	return overwrites ? "-o names an input, which would be lost" : NULL;
+}
+
+/* The file is replaced in one step, so that a collector never reads half of it. */
+static int write_file(const char *name, const struct buf *bytes)
+{
+	struct outfile file;
+	struct error err, late;
+	const bool written = outfile_open(&file, name, OUTFILE_REPLACE, &err) == 0 &&
+			     outfile_write(&file, slice_of_buf(bytes), &err) == 0 &&
+			     outfile_commit(&file, &err) == 0;
+	const bool closed = outfile_close(&file, &late) == 0;
+
+	return written && closed ? EXIT_OK : fail(EXIT_FAILED, written ? &late : &err);
+}
+
+int cmd_export(const struct options *options)
+{
+	AUTO_BUF struct buf bytes = { 0 };
+	struct output output;
+	int status;
+
+	if (misuse(options)) {
+		complain("%s", misuse(options));
+		return EXIT_USAGE;
+	}
+	status = make_export(options, &bytes);
+	if (status != EXIT_OK)
+		return status;
+	if (options->output)
+		return write_file(options->output, &bytes);
+	output_open(&output, options, STDOUT_FILENO);
+	output.printer.buf = bytes;
+	bytes = (struct buf){ 0 };
+	return output_close(&output, EXIT_OK);
+}

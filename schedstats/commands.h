@@ -1,0 +1,24 @@
+/* One function for each command. Each gives the exit status. */
+#ifndef SCHEDSTATS_COMMANDS_H
+#define SCHEDSTATS_COMMANDS_H
+
+#include "schedstats/load.h"
+#include "schedstats/output.h"
+
+int cmd_record(const struct options *options);
+int cmd_report(const struct options *options);
+int cmd_diff(const struct options *options);
+int cmd_browse(const struct options *options);
+int cmd_top(const struct options *options);
+int cmd_topology(const struct options *options);
+int cmd_export(const struct options *options);
+int cmd_list(const struct options *options);
+int cmd_explain(const struct options *options);
+
+/* Prints the report of the collector's run on a descriptor. */
+int show_report(const struct options *options, const struct collector *collector, int fd);
+/* Fails unless the events' names are free to be columns, and each --metric makes sense with them.
+ */
+int check_columns(const struct options *options, const struct machine *machine, struct error *err);
+
+#endif

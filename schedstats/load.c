@@ -1,0 +1,206 @@
+#include "schedstats/load.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "lib/fd.h"
+#include "parse/input.h"
+#include "parse/recording.h"
+#include "schedstats/output.h"
+
+void loader_free(struct loader *loader)
+{
+	sample_free(&loader->sample);
+	span_table_free(&loader->spans);
+}
+
+struct collector collector_for(const struct options *options)
+{
+	struct collector collector = { .query = &options->query, .wanted_run = options->run };
+
+	collector_init(&collector);
+	return collector;
+}
+
+struct reading loader_reading(struct loader *loader, struct sample_sink *sink)
+{
+	return (struct reading){ sink, &loader->spans, &loader->sample,
+				 (unsigned)loader->options->layout };
+}
+
+static int read_path(struct loader *loader, const char *path, struct sample_sink *sink,
+		     struct error *err)
+{
+	const struct reading reading = loader_reading(loader, sink);
+	AUTO_FD int fd = -1;
+
+	if (streq(path, "-"))
+		return input_read(STDIN_FILENO, "standard input", &reading, err);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0 && errno == ENOENT && !loader->options->nr_args)
+		return error_set(err,
+				 "%s: no such file; name an input, or make this one with "
+				 "'schedstats record'",
+				 path);
+	return fd < 0 ? error_errno(err, "%s", path) : input_read(fd, path, &reading, err);
+}
+
+/* `read` is what reading the inputs gave. */
+static int finish(struct collector *collector, int read, struct error *err)
+{
+	if (read == 0 && collector_finish(collector, err) == 0)
+		return EXIT_OK;
+	return fail(collector->misused ? EXIT_USAGE : EXIT_FAILED, err);
+}
+
+int load_inputs(struct loader *loader, struct collector *collector)
+{
+	const struct options *options = loader->options;
+	struct error err;
+	int read = options->nr_args ? 0 : read_path(loader, DEFAULT_FILE, &collector->sink, &err);
+
+	for (size_t i = 0; read == 0 && i < options->nr_args; i++)
+		read = read_path(loader, options->args[i], &collector->sink, &err);
+	return finish(collector, read, &err);
+}
+
+int load_fd(struct loader *loader, int fd, const char *name, struct collector *collector)
+{
+	const struct reading reading = loader_reading(loader, &collector->sink);
+	struct error err;
+
+	return finish(collector, input_read(fd, name, &reading, &err), &err);
+}
+
+int load_live(struct loader *loader, struct collector *collector)
+{
+	const struct reading reading = loader_reading(loader, &collector->sink);
+	struct decoder *decoder = decoder_new("this machine", &reading);
+	AUTO_BUF struct buf text = { 0 };
+	struct run_info info = { 0 };
+	struct machine machine;
+	struct error err;
+	int read = machine_open(&machine, loader->options->sysroot, NULL, 0, &err);
+
+	if (read == 0) {
+		machine_describe(&machine, &info);
+		recording_put_header(&text, &info);
+		read = sampler_take(&machine.sampler, &text, true, &err);
+	}
+	if (read == 0)
+		read = decoder_frame(decoder, slice_of_buf(&text), &err);
+	decoder_free(decoder);
+	run_info_free(&info);
+	machine_close(&machine);
+	return finish(collector, read, &err);
+}
+
+/* Holds back a text's first snapshot, until it is known whether a second follows. */
+struct sorter {
+	struct sample_sink sink;
+	struct sample_sink *side;
+	struct run_info text; /* what the reader says of a text, for whichever run gets it */
+	struct run_info *run; /* the side's, once it has one */
+	struct sample held;
+	bool holding;
+};
+
+static struct run_info *sorter_begin(struct sample_sink *sink, enum origin origin,
+				     const char *label, struct error *err)
+{
+	struct sorter *sorter = (struct sorter *)sink;
+
+	if (origin != ORIGIN_TEXT)
+		return sorter->run = sorter->side->begin(sorter->side, origin, label, err);
+	sorter->text.label = xstrdup(label);
+	return &sorter->text;
+}
+
+static int release(struct sorter *sorter, struct sample_sink *to, struct error *err)
+{
+	sorter->holding = false;
+	sorter->run = to->begin(to, ORIGIN_TEXT, sorter->text.label, err);
+	return sorter->run ? to->sample(to, &sorter->held, err) : -1;
+}
+
+static int sorter_sample(struct sample_sink *sink, struct sample *sample, struct error *err)
+{
+	struct sorter *sorter = (struct sorter *)sink;
+
+	if (!sorter->run && !sorter->holding) {
+		sample_swap(&sorter->held, sample);
+		sorter->holding = true;
+		return 0;
+	}
+	if (sorter->holding && release(sorter, sorter->side, err) < 0)
+		return -1;
+	return sorter->side->sample(sorter->side, sample, err);
+}
+
+/* Sets *single if the input was one snapshot, which then went to `joined`. */
+static int read_side(struct loader *loader, const char *path, struct collector *side,
+		     struct collector *joined, bool *single, struct error *err)
+{
+	struct sorter sorter = { { sorter_begin, sorter_sample }, &side->sink };
+	int status = read_path(loader, path, &sorter.sink, err);
+
+	*single = sorter.holding;
+	if (status == 0 && sorter.holding)
+		status = release(&sorter, &joined->sink, err);
+	for (size_t i = 0; status == 0 && i < sorter.text.notes.len; i++)
+		notes_copy(&sorter.run->notes, &sorter.text.notes.at[i]);
+	run_info_free(&sorter.text);
+	sample_free(&sorter.held);
+	return status;
+}
+
+int load_sides(struct loader *loader, char *const *paths, size_t count, struct collector *sides,
+	       struct collector *joined)
+{
+	bool first_single = false;
+	struct error err;
+
+	for (size_t i = 0; i < count; i++) {
+		bool single;
+		int status;
+
+		if (read_side(loader, paths[i], &sides[i], joined, &single, &err) < 0)
+			return fail(sides[i].misused || joined->misused ? EXIT_USAGE : EXIT_FAILED,
+				    &err);
+		first_single = i ? first_single : single;
+		if (single != first_single) {
+			complain("%s is a single snapshot and %s is a run, so they cannot be "
+				 "compared. To make a run of two snapshots, join them with cat.",
+				 paths[single ? i : 0], paths[single ? 0 : i]);
+			return EXIT_FAILED;
+		}
+		status = single ? EXIT_OK : finish(&sides[i], 0, &err);
+		if (status != EXIT_OK)
+			return status;
+	}
+	return first_single ? finish(joined, 0, &err) : EXIT_OK;
+}
+
+int load_view(const struct collector *collector, struct view *view)
+{
+	struct error err;
+
+	return analysis_view(collector->kept, collector->query, view, &err) < 0
+		       ? fail(EXIT_USAGE, &err)
+		       : EXIT_OK;
+}
+
+int side_labels(const struct options *options, char *const *paths, size_t count,
+		struct names *labels)
+{
+	for (struct slice rest = slice_of(options->labels ? options->labels : ""); rest.len;)
+		*vec_add(labels) = slice_dup(slice_cut(&rest, ','));
+	for (size_t i = 0; !options->labels && i < count; i++)
+		*vec_add(labels) = xstrdup(paths[i]);
+	if (labels->len == count)
+		return EXIT_OK;
+	complain("--labels gives %zu label%s for %zu input%s", labels->len, plural(labels->len),
+		 count, plural(count));
+	return EXIT_USAGE;
+}

@@ -1,0 +1,42 @@
+/* From the names of inputs, or from the live machine, to analysed runs. */
+#ifndef SCHEDSTATS_LOAD_H
+#define SCHEDSTATS_LOAD_H
+
+#include "report/analysis/analysis.h"
+#include "schedstats/capture/machine.h"
+#include "schedstats/options.h"
+
+/* It must outlive what it loads, which shares its spans. */
+struct loader {
+	const struct options *options;
+	struct span_table spans;
+	struct sample sample;
+};
+
+void loader_free(struct loader *loader);
+#define AUTO_LOADER __attribute__((cleanup(loader_free)))
+#define AUTO_COLLECTOR __attribute__((cleanup(collector_free)))
+
+/* A collector for the options' query, which keeps the run that they pick. */
+struct collector collector_for(const struct options *options);
+struct reading loader_reading(struct loader *loader, struct sample_sink *sink);
+
+/* These print any error, and give an exit status. */
+
+/* The options' inputs, or the default file, in order. */
+int load_inputs(struct loader *loader, struct collector *collector);
+/* What a descriptor holds from its present offset. */
+int load_fd(struct loader *loader, int fd, const char *name, struct collector *collector);
+/* One sample of this machine, which is left as it is. */
+int load_live(struct loader *loader, struct collector *collector);
+/* Each input into its own side; or, if each is one snapshot, all of them into `joined`. */
+int load_sides(struct loader *loader, char *const *paths, size_t count, struct collector *sides,
+	       struct collector *joined);
+/* Opens the view of the collector's run, whole. */
+int load_view(const struct collector *collector, struct view *view);
+
+/* Gives a label for each side, from --labels or the paths; or says why not. */
+int side_labels(const struct options *options, char *const *paths, size_t count,
+		struct names *labels);
+
+#endif

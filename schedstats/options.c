@@ -1,0 +1,337 @@
+#include "schedstats/options.h"
+
+#include <getopt.h>
+#include <inttypes.h>
+#include <math.h>
+
+#include "report/format/grid.h"
+
+#define ON(command) (1U << CMD_##command)
+#define VIEWS (ON(REPORT) | ON(DIFF) | ON(BROWSE) | ON(TOP) | ON(EXPORT))
+#define READERS (ON(REPORT) | ON(DIFF) | ON(BROWSE) | ON(TOPOLOGY) | ON(EXPORT))
+#define TABLES (ON(REPORT) | ON(DIFF))
+#define EVERYWHERE UINT32_MAX
+
+#define FIRST_LONG_ONLY 256
+#define HELP_COLUMN 27
+#define LONGEST_SECONDS 1e9
+
+struct option_spec;
+typedef int setter(const struct option_spec *spec, void *field, const char *value,
+		   struct error *err);
+
+struct option_spec {
+	const char *name;
+	char letter;
+	const char *
+		value; /* its placeholder; NULL for a flag. Choices are "a|b|c", from `least` up. */
+	unsigned commands;
+	setter *set;
+	size_t offset;
+	const char *help;
+	uint64_t least, most;
+};
+
+static setter set_flag, set_string, add_string, set_number, set_hz, set_seconds, set_choice,
+	set_cpus, set_names;
+
+/* clang-format off */
+#define AT(field) offsetof(struct options, field)
+
+static const struct option_spec specs[] = {
+	{ "output", 'o', "FILE", ON(RECORD) | ON(EXPORT), set_string, AT(output),
+	  "write to FILE" },
+	{ "append", 'a', NULL, ON(RECORD), set_flag, AT(append),
+	  "add the runs to the recording in FILE" },
+	{ "interval", 'I', "MS", ON(RECORD) | ON(TOP), set_number, AT(interval_ms),
+	  "between samples (1000; 0: only the two ends)", 0, UINT32_MAX },
+	{ "duration", 'd', "SECONDS", ON(RECORD), set_seconds, AT(duration_ns),
+	  "record for so long, with no command" },
+	{ "repeat", 'r', "N", ON(RECORD), set_number, AT(repeat),
+	  "record N runs", 1, 1000000 },
+	{ "warmup", 0, "N", ON(RECORD), set_number, AT(warmup),
+	  "first run the command N times, unrecorded", 0, 1000000 },
+	{ "pid", 'p', "PID", ON(RECORD) | ON(TOP), set_number, AT(pid),
+	  "sample this process's threads and descendants", 1, INT32_MAX },
+	{ "no-threads", 0, NULL, ON(RECORD), set_flag, AT(no_threads),
+	  "sample no threads" },
+	{ "events", 'e', "LIST", ON(RECORD) | ON(TOP), add_string, AT(events),
+	  "count these perf events on every CPU" },
+	{ "quiet", 'q', NULL, ON(RECORD), set_flag, AT(quiet),
+	  "print no progress and no report" },
+
+	{ "format", 0, "perfetto|prometheus", ON(EXPORT), set_choice, AT(format),
+	  "a timeline, or the raw counters", FORMAT_PERFETTO },
+	{ "by", 0, "level|domain|cpu|time|thread", TABLES, set_choice, AT(query.by),
+	  "one table, with a row for each of these", BY_LEVEL },
+	{ "all", 0, NULL, TABLES, set_flag, AT(query.all),
+	  "every counter and every finding" },
+	{ "cpus", 'C', "LIST", VIEWS | ON(TOPOLOGY), set_cpus, AT(query.cpus),
+	  "only these CPUs, such as 0-3,8" },
+	{ "level", 0, "NAME", VIEWS | ON(TOPOLOGY), set_string, AT(query.level),
+	  "only this level, such as MC" },
+	{ "fields", 0, "A,B", VIEWS, set_string, AT(query.fields),
+	  "the columns; 'list fields' names them" },
+	{ "sort", 0, "A,-B", VIEWS & ~ON(EXPORT), set_string, AT(query.sort),
+	  "order the rows; a minus puts the largest first" },
+	{ "metric", 0, "NAME=EXPR", VIEWS | ON(RECORD), add_string, AT(query.metrics),
+	  "define a column from fields, events and 'seconds'" },
+	{ "per", 0, "run|second", VIEWS & ~ON(EXPORT), set_choice, AT(query.per),
+	  "show totals or rates", PER_RUN },
+	{ "clock", 0, "wall|monotonic|boottime", VIEWS | ON(RECORD), set_choice, AT(query.clock),
+	  "the clock that times are shown in (wall, in UTC)", CLOCK_KIND_WALL },
+	{ "run", 0, "N", READERS, set_number, AT(run),
+	  "read run N of a file with several", 1, UINT32_MAX },
+	{ "json", 0, NULL, TABLES | ON(TOPOLOGY) | ON(LIST), set_flag, AT(query.json),
+	  "print JSON" },
+	{ "csv", 0, NULL, TABLES, set_flag, AT(query.csv),
+	  "print one table as CSV" },
+	{ "labels", 0, "A,B", ON(DIFF) | ON(BROWSE), set_string, AT(labels),
+	  "names for the sides" },
+	{ "fail-on", 0, "FIELD>N%", ON(DIFF), add_string, AT(fail_on),
+	  "exit with 3 on such a change, if beyond noise" },
+
+	{ "hz", 0, "N", READERS, set_hz, AT(query.hints.hz),
+	  "the kernel's HZ, for input that lacks it", 1, 1000000 },
+	{ "names", 0, "A,B", READERS | ON(TOP), set_names, 0,
+	  "level names, innermost first, for the same" },
+	{ "layout", 0, "15|16|17", READERS | ON(TOP) | ON(RECORD), set_number, AT(layout),
+	  "read the columns as this version has them", OLDEST_VERSION, NEWEST_VERSION },
+
+	{ "no-mouse", 0, NULL, ON(BROWSE) | ON(TOP), set_flag, AT(no_mouse),
+	  "leave the mouse to the terminal" },
+	{ "sysroot", 0, "DIR", EVERYWHERE, set_string, AT(sysroot),
+	  "find /proc, /sys and /run under DIR" },
+	{ "color", 0, "auto|always|never", EVERYWHERE, set_choice, AT(color),
+	  "when to use colour", COLOR_AUTO },
+	{ "ascii", 0, NULL, EVERYWHERE, set_flag, AT(ascii),
+	  "draw with ASCII only" },
+	{ "no-pager", 0, NULL, EVERYWHERE, set_flag, AT(no_pager),
+	  "do not page long output" },
+	{ "help", 'h', NULL, EVERYWHERE, set_flag, AT(help),
+	  "print this help" },
+	{ "version", 'V', NULL, EVERYWHERE, set_flag, AT(version),
+	  "print the version" },
+};
+/* clang-format on */
+
+static int set_flag(const struct option_spec *spec, void *field, const char *value,
+		    struct error *err)
+{
+	(void)spec, (void)value, (void)err;
+	*(bool *)field = true;
+	return 0;
+}
+
+static int set_string(const struct option_spec *spec, void *field, const char *value,
+		      struct error *err)
+{
+	*(const char **)field = value;
+	return *value ? 0 : error_set(err, "--%s needs a value, not an empty one", spec->name);
+}
+
+static int add_string(const struct option_spec *spec, void *field, const char *value,
+		      struct error *err)
+{
+	return set_string(spec, vec_add((struct strings *)field), value, err);
+}
+
+static int set_number(const struct option_spec *spec, void *field, const char *value,
+		      struct error *err)
+{
+	uint64_t *number = field;
+
+	if (slice_to_u64(slice_of(value), number) && *number >= spec->least &&
+	    *number <= spec->most)
+		return 0;
+	return error_set(err, "--%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
+			 spec->name, spec->least, spec->most, value);
+}
+
+static int set_hz(const struct option_spec *spec, void *field, const char *value, struct error *err)
+{
+	uint64_t hz = 0;
+	const int status = set_number(spec, &hz, value, err);
+
+	*(uint32_t *)field = (uint32_t)hz;
+	return status;
+}
+
+static int set_seconds(const struct option_spec *spec, void *field, const char *value,
+		       struct error *err)
+{
+	char *end;
+	const double seconds = strtod(value, &end);
+
+	if (*end || !(seconds >= 1e-3 && seconds <= LONGEST_SECONDS))
+		return error_set(err, "--%s takes seconds, such as 10 or 0.5, not '%s'", spec->name,
+				 value);
+	*(uint64_t *)field = (uint64_t)llround(seconds * NS_PER_SECOND);
+	return 0;
+}
+
+static int set_choice(const struct option_spec *spec, void *field, const char *value,
+		      struct error *err)
+{
+	struct slice rest = slice_of(spec->value);
+
+	for (unsigned choice = (unsigned)spec->least; rest.len; choice++) {
+		if (slice_is(slice_cut(&rest, '|'), value)) {
+			memcpy(field, &choice, sizeof(choice)); /* the field is some enum */
+			return 0;
+		}
+	}
+	return error_set(err, "--%s takes %s, not '%s'", spec->name, spec->value, value);
+}
+
+static int set_cpus(const struct option_spec *spec, void *field, const char *value,
+		    struct error *err)
+{
+	if (cpuset_parse_list(field, slice_of(value), err) < 0)
+		return error_wrap(err, "--%s", spec->name);
+	return cpuset_empty(field)
+		       ? error_set(err, "--%s needs a CPU list such as 0-3,8", spec->name)
+		       : 0;
+}
+
+static int set_names(const struct option_spec *spec, void *field, const char *value,
+		     struct error *err)
+{
+	struct options *options = field;
+	struct level_names *names = &options->query.hints.names;
+	char *rest;
+
+	free(options->names);
+	rest = options->names = xstrdup(value);
+	for (names->len = 0; rest; names->len++) {
+		const char *name = strsep(&rest, ",");
+
+		if (names->len == MAX_DOMAINS || !span_is_level_name(slice_of(name)))
+			return error_set(err, "--%s takes names such as SMT,MC,PKG, not '%s'",
+					 spec->name, value);
+		names->at[names->len] = name;
+	}
+	return 0;
+}
+
+static bool is_color(const struct option_spec *spec)
+{
+	return spec->offset == AT(color);
+}
+
+static int code_of(const struct option_spec *spec)
+{
+	return spec->letter ? spec->letter : FIRST_LONG_ONLY + (int)(spec - specs);
+}
+
+static const struct option_spec *spec_of(int code)
+{
+	array_for_each(spec, specs)
+		if (code_of(spec) == code)
+			return spec;
+	return NULL;
+}
+
+static int refuse(enum command_id command, int code, const char *word, struct error *err)
+{
+	const struct option_spec *spec = spec_of(optopt);
+	AUTO_FREE char *name =
+		optopt && !spec ? xasprintf("-%c", optopt) : xstrndup(word, strcspn(word, "="));
+	struct nearest nearest = { name };
+
+	if (spec && spec->commands >> command & 1)
+		return error_set(err, code == ':' ? "--%s needs a value" : "--%s takes no value",
+				 spec->name);
+	array_for_each(other, specs) {
+		AUTO_FREE char *known = xasprintf("--%s", other->name);
+
+		if (other == spec || streq(known, name))
+			return error_set(err, "%s does not belong %s", known,
+					 command == CMD_NONE ? "before the command"
+							     : "to this command");
+		if (other->commands >> command & 1 && name[1] == '-')
+			nearest_offer(&nearest, known);
+	}
+	return nearest_error(&nearest, "option", err);
+}
+
+/* A bare --color means always, and its value may also come as the next word. */
+static const char *color_value(const struct option_spec *spec, int argc, char **argv)
+{
+	struct error ignored;
+	unsigned choice;
+
+	if (optarg)
+		return optarg;
+	return optind < argc && set_choice(spec, &choice, argv[optind], &ignored) == 0
+		       ? argv[optind++]
+		       : "always";
+}
+
+int options_parse(struct options *options, enum command_id command, int argc, char **argv,
+		  struct error *err)
+{
+	struct option longs[ARRAY_SIZE(specs) + 1] = { 0 }, *next = longs;
+	AUTO_BUF struct buf letters = { 0 };
+
+	/* What follows the first plain word is a command's own, be it ours or the workload's. */
+	buf_puts(&letters, command == CMD_NONE || command == CMD_RECORD ? "+:" : ":");
+	array_for_each(spec, specs) {
+		if (!(spec->commands >> command & 1))
+			continue;
+		*next++ = (struct option){ spec->name,
+					   is_color(spec) ? optional_argument
+					   : spec->value  ? required_argument
+							  : no_argument,
+					   NULL, code_of(spec) };
+		if (spec->letter)
+			buf_printf(&letters, "%c%s", spec->letter, spec->value ? ":" : "");
+	}
+	optind = 0;
+	for (int code; (code = getopt_long(argc, argv, buf_str(&letters), longs, NULL)) != -1;) {
+		const struct option_spec *spec = spec_of(code);
+
+		if (!spec)
+			return refuse(command, code, argv[optind - 1], err);
+		if (spec->set(spec, (char *)options + spec->offset,
+			      is_color(spec) ? color_value(spec, argc, argv) : optarg, err) < 0)
+			return -1;
+	}
+	options->args = argv + optind;
+	options->nr_args = (size_t)(argc - optind);
+	if (options->query.json && options->query.csv)
+		return error_set(err, "give --json or --csv, not both");
+	return 0;
+}
+
+void options_print_help(struct printer *printer, enum command_id command)
+{
+	array_for_each(spec, specs) {
+		const size_t start = printer->buf.len;
+		size_t width;
+
+		if (!(spec->commands >> command & 1))
+			continue;
+		if (spec->letter)
+			buf_printf(&printer->buf, "  -%c, --%s", spec->letter, spec->name);
+		else
+			buf_printf(&printer->buf, "      --%s", spec->name);
+		if (spec->value)
+			buf_printf(&printer->buf, " %s", spec->value);
+		width = printer->buf.len - start;
+		if (width + GRID_GAP > HELP_COLUMN) {
+			buf_putc(&printer->buf, '\n');
+			width = 0;
+		}
+		buf_printf(&printer->buf, "%*s%s\n", (int)(HELP_COLUMN - width), "", spec->help);
+	}
+}
+
+void options_free(struct options *options)
+{
+	cpuset_free(&options->query.cpus);
+	vec_free(&options->query.metrics);
+	vec_free(&options->events);
+	vec_free(&options->fail_on);
+	free(options->names);
+}

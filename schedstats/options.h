@@ -1,0 +1,46 @@
+/* The command line: one table of options, which also prints --help. */
+#ifndef SCHEDSTATS_OPTIONS_H
+#define SCHEDSTATS_OPTIONS_H
+
+#include "report/analysis/query.h"
+#include "report/format/printer.h"
+
+#define DEFAULT_FILE "schedstats.data"
+
+enum command_id {
+	CMD_RECORD,
+	CMD_REPORT,
+	CMD_DIFF,
+	CMD_BROWSE,
+	CMD_TOP,
+	CMD_TOPOLOGY,
+	CMD_EXPORT,
+	CMD_LIST,
+	CMD_EXPLAIN,
+	CMD_NONE, /* before the command's name */
+};
+
+enum color_mode { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER };
+enum export_format { FORMAT_UNSET, FORMAT_PERFETTO, FORMAT_PROMETHEUS };
+
+struct options {
+	struct query query;
+	char **args; /* what is left: inputs, or the command to record */
+	size_t nr_args;
+
+	const char *output, *sysroot, *labels;
+	struct strings events, fail_on;
+	uint64_t interval_ms, duration_ns, repeat, warmup, pid, run, layout;
+	enum export_format format;
+	enum color_mode color;
+	bool append, no_threads, quiet, ascii, no_pager, no_mouse, help, version;
+	char *names; /* the storage of query.hints.names */
+};
+
+/* Takes the options of a command out of argv, whose first word is not looked at. */
+int options_parse(struct options *options, enum command_id command, int argc, char **argv,
+		  struct error *err);
+void options_print_help(struct printer *printer, enum command_id command);
+void options_free(struct options *options);
+
+#endif

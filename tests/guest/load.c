@@ -1,0 +1,132 @@
+/*
+ * Workloads that provoke the scheduler in known ways: load KIND SECONDS TASKS [A [B]]
+ *
+ *   spin      never sleep
+ *   duty      run for A microseconds and sleep for B
+ *   bursty    the same, each time for a random part of those
+ *   yield     call sched_yield(), and run for A microseconds between calls
+ *   pingpong  pairs, on CPUs A and B, that pass a byte back and forth
+ *   sleep     do nothing
+ */
+#include <pthread.h>
+#include <sched.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#define STACK_SIZE ((size_t)64 << 10)
+
+static long a, b;
+static int pipes[2][2];
+
+static int64_t now_us(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000;
+}
+
+static void sleep_us(int64_t us)
+{
+	nanosleep(&(struct timespec){ us / 1000000, us % 1000000 * 1000 }, NULL);
+}
+
+static void run_us(int64_t us)
+{
+	for (const int64_t end = us ? now_us() + us : 0; end && now_us() < end;)
+		continue;
+}
+
+static void spin(unsigned short *seed)
+{
+	nrand48(seed);
+}
+
+static void duty(unsigned short *seed)
+{
+	(void)seed;
+	run_us(a);
+	sleep_us(b);
+}
+
+static void bursty(unsigned short *seed)
+{
+	run_us(nrand48(seed) % a);
+	sleep_us(nrand48(seed) % b);
+}
+
+static void yield(unsigned short *seed)
+{
+	(void)seed;
+	run_us(a);
+	sched_yield();
+}
+
+static void pingpong(unsigned short *seed)
+{
+	const int side = seed[0] % 2;
+	cpu_set_t cpus;
+	char ball = 0;
+
+	CPU_ZERO(&cpus);
+	CPU_SET(side ? b : a, &cpus);
+	sched_setaffinity(0, sizeof(cpus), &cpus);
+	for (bool serve = side; (serve || read(pipes[side][0], &ball, 1) == 1); serve = false)
+		if (write(pipes[!side][1], &ball, 1) != 1)
+			return;
+}
+
+static void idle(unsigned short *seed)
+{
+	(void)seed;
+	pause();
+}
+
+static const struct kind {
+	const char *name;
+	void (*step)(unsigned short *seed);
+} kinds[] = {
+	{ "spin", spin },   { "duty", duty },	      { "bursty", bursty },
+	{ "yield", yield }, { "pingpong", pingpong }, { "sleep", idle },
+}, *kind;
+
+static void *work(void *number)
+{
+	unsigned short seed[3] = { *(unsigned short *)number, 1, *(unsigned short *)number };
+
+	pthread_setname_np(pthread_self(), kind->name);
+	for (;;)
+		kind->step(seed);
+	return NULL;
+}
+
+int main(int argc, char **argv)
+{
+	static unsigned short numbers[UINT16_MAX];
+	pthread_attr_t attributes;
+	pthread_t thread;
+
+	for (size_t i = 0; argc > 3 && i < sizeof(kinds) / sizeof(kinds[0]); i++)
+		kind = strcmp(kinds[i].name, argv[1]) ? kind : &kinds[i];
+	if (!kind || pipe(pipes[0]) < 0 || pipe(pipes[1]) < 0) {
+		fputs("usage: load spin|duty|bursty|yield|pingpong|sleep SECONDS TASKS [A [B]]\n",
+		      stderr);
+		return 2;
+	}
+	a = argc > 4 ? strtol(argv[4], NULL, 10) : 0;
+	b = argc > 5 ? strtol(argv[5], NULL, 10) : 0;
+	pthread_attr_init(&attributes);
+	pthread_attr_setstacksize(&attributes, STACK_SIZE);
+	for (unsigned short i = 0; i < (unsigned short)strtol(argv[3], NULL, 10); i++) {
+		numbers[i] = i;
+		if (pthread_create(&thread, &attributes, work, &numbers[i]))
+			return 1;
+	}
+	sleep_us((int64_t)(strtod(argv[2], NULL) * 1e6));
+	_exit(0);
+}
