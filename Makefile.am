@@ -27,20 +27,21 @@ libschedstats_a_SOURCES += \
 	report/analysis/compare_rows.c report/analysis/compare_settings.c \
 	report/analysis/digest.c report/analysis/digest.h report/analysis/expr.c \
 	report/analysis/expr.h report/analysis/expr_parse.c report/analysis/findings.c \
-	report/analysis/findings.h report/analysis/interval.c report/analysis/interval.h \
-	report/analysis/intervals.c report/analysis/intervals.h report/analysis/ladder.c \
-	report/analysis/ladder.h report/analysis/ledger.c report/analysis/ledger.h \
-	report/analysis/level_match.c report/analysis/level_match.h report/analysis/levels.c \
-	report/analysis/levels.h report/analysis/metrics.c report/analysis/metrics.h \
-	report/analysis/naming.c report/analysis/naming.h report/analysis/notes.c \
-	report/analysis/notes.h report/analysis/permute.c report/analysis/permute.h \
-	report/analysis/query.h report/analysis/rebuild.c report/analysis/rebuild.h \
-	report/analysis/rules_balancer.c report/analysis/rules_waiting.c \
-	report/analysis/scene.c report/analysis/scene.h report/analysis/scope.c \
-	report/analysis/scope.h report/analysis/shape.c report/analysis/shape.h \
-	report/analysis/table.c report/analysis/table.h report/analysis/table_order.c \
-	report/analysis/table_tree.c report/analysis/timeline.c report/analysis/timeline.h \
-	report/analysis/view.c report/analysis/view.h
+	report/analysis/findings.h report/analysis/gauges.c report/analysis/gauges.h \
+	report/analysis/interval.c report/analysis/interval.h report/analysis/intervals.c \
+	report/analysis/intervals.h report/analysis/ladder.c report/analysis/ladder.h \
+	report/analysis/ledger.c report/analysis/ledger.h report/analysis/level_match.c \
+	report/analysis/level_match.h report/analysis/levels.c report/analysis/levels.h \
+	report/analysis/metrics.c report/analysis/metrics.h report/analysis/naming.c \
+	report/analysis/naming.h report/analysis/notes.c report/analysis/notes.h \
+	report/analysis/pairing.c report/analysis/pairing.h report/analysis/permute.c \
+	report/analysis/permute.h report/analysis/query.h report/analysis/rebuild.c \
+	report/analysis/rebuild.h report/analysis/rules_balancer.c \
+	report/analysis/rules_waiting.c report/analysis/scene.c report/analysis/scene.h \
+	report/analysis/scope.c report/analysis/scope.h report/analysis/shape.c \
+	report/analysis/shape.h report/analysis/table.c report/analysis/table.h \
+	report/analysis/table_order.c report/analysis/table_tree.c report/analysis/timeline.c \
+	report/analysis/timeline.h report/analysis/view.c report/analysis/view.h
 libschedstats_a_SOURCES += \
 	report/format/csv.c report/format/csv.h report/format/diff.h report/format/diff_data.c \
 	report/format/diff_text.c report/format/grid.c report/format/grid.h \
@@ -77,7 +78,11 @@ bin_schedstats_SOURCES = \
 	schedstats/output.h
 bin_schedstats_LDADD = $(LDADD) $(NCURSES_LIBS)
 if WITH_NCURSES
-bin_schedstats_SOURCES += 
+bin_schedstats_SOURCES += \
+	schedstats/cmd_browse.c schedstats/cmd_top.c tui/actions.c tui/actions.h tui/browser.c \
+	tui/browser.h tui/canvas.c tui/canvas.h tui/keys.c tui/pane_columns.c tui/pane_detail.c \
+	tui/pane_heat.c tui/pane_help.c tui/pane_list.c tui/pane_notes.c tui/pane_time.c \
+	tui/screen.c tui/sheet.c tui/sheet.h tui/terminal.c tui/terminal.h tui/tui.c tui/tui.h
 else
 bin_schedstats_SOURCES += schedstats/cmd_no_browser.c
 endif

@@ -21,4 +21,9 @@ int show_report(const struct options *options, const struct collector *collector
  */
 int check_columns(const struct options *options, const struct machine *machine, struct error *err);
 
+/* Fills in the rest of the setup, and runs it. Closes the machine, if any, before a signal ends us.
+ */
+struct tui_setup;
+int run_browser(const struct options *options, struct tui_setup *setup, struct machine *machine);
+
 #endif

@@ -37,9 +37,9 @@ struct table {
 };
 
 enum tree_option {
-	TREE_CPUS = 1 << 0,	   /* a row for each CPU, below its innermost domain */
-	TREE_EVERY_LEVEL = 1 << 1, /* whatever --level says */
-	TREE_TOTAL = 1 << 2, /* a first row for all the CPUs, unless one domain has them all */
+	TREE_CPUS = 1 << 0,  /* a row for each CPU, below its innermost domain */
+	TREE_TOTAL = 1 << 1, /* a first row for all the CPUs, unless one domain has them all */
+	TREE_ALWAYS_TOTAL = 1 << 2,
 };
 
 /* Each fills a zeroed table. */

@@ -50,8 +50,7 @@ static void insert_balanced(struct trie *trie, uint32_t cpu)
 	uint32_t node = ROOT;
 
 	for (uint32_t i = shape_cpu(shape, cpu)->nr_links; i--;)
-		if (trie->options & TREE_EVERY_LEVEL ||
-		    view_shows_level(trie->view, shape_link(shape, cpu, i)->level))
+		if (view_shows_level(trie->view, shape_link(shape, cpu, i)->level))
 			node = descend(trie, node, *shape_link(shape, cpu, i));
 	if (node != ROOT)
 		add_child(trie, node, (struct node){ ROW_CPU, .cpu = cpu });
@@ -109,12 +108,12 @@ void table_tree(struct table *table, const struct view *view, unsigned options)
 		insert_balanced(&trie, *cpu);
 	outsiders = (uint32_t)trie.nodes.len;
 	vec_for_each(cpu, &view->cpus)
-		if (!shape_cpu(shape, *cpu)->nr_links &&
-		    (view->level == ALL_LEVELS || options & TREE_EVERY_LEVEL))
+		if (!shape_cpu(shape, *cpu)->nr_links && view->level == ALL_LEVELS)
 			insert_outsider(&trie, *cpu, outsiders);
 
-	if (options & TREE_TOTAL &&
-	    trie.nodes.at[ROOT].first_child != trie.nodes.at[ROOT].last_child)
+	if (options & TREE_ALWAYS_TOTAL ||
+	    (options & TREE_TOTAL &&
+	     trie.nodes.at[ROOT].first_child != trie.nodes.at[ROOT].last_child))
 		table_add(table, ROW_TOTAL, NO_ROW, total);
 	/* Reserved at once, as the scopes point into it. */
 	vec_reserve(&table->members, view->cpus.len);

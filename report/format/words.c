@@ -244,11 +244,10 @@ void put_iso_time(struct buf *out, uint64_t wall_ns)
 	buf_putc(out, 'Z');
 }
 
-void put_run_summary(struct buf *out, const struct view *view)
+void put_run_length(struct buf *out, const struct view *view)
 {
 	const struct account *account = view->account;
 	const uint64_t ticks = window_cell(&view->window, CELL_TICKS);
-	const size_t online = account->latest.snap.cpus.len;
 
 	if (account->timed)
 		buf_puts(out, ticks ? human_time((double)ticks).text : "0 s");
@@ -256,6 +255,14 @@ void put_run_summary(struct buf *out, const struct view *view)
 		buf_printf(out, "%s jiffies", human_count(ticks).text);
 	if (account->since_boot)
 		buf_puts(out, account->timed ? " since boot" : "Since boot");
+}
+
+void put_run_summary(struct buf *out, const struct view *view)
+{
+	const struct account *account = view->account;
+	const size_t online = account->latest.snap.cpus.len;
+
+	put_run_length(out, view);
 	buf_printf(out, ", schedstat %u, ", account->version);
 	if (!cpuset_empty(&view->query->cpus)) {
 		const struct scope total = view_total(view);

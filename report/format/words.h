@@ -43,6 +43,9 @@ void put_clock_time(struct buf *out, enum clock_kind clock, const struct moment 
 /* "2026-01-31T14:03:07.250Z" */
 void put_iso_time(struct buf *out, uint64_t wall_ns);
 
+/* "5.60 s", "1,409 jiffies", "Since boot" */
+void put_run_length(struct buf *out, const struct view *view);
+
 /* These append text from the input as it is. */
 void put_run_summary(struct buf *out, const struct view *view);
 void put_finding_message(struct buf *out, const struct finding *finding, const struct view *view);

@@ -35,16 +35,20 @@ record failed-pulls load bursty 8 10 20000 10000
 echo "$cost" >$debug/migration_cost_ns
 record failed-pulls.near load bursty 8 10 20000 10000
 
-record cross-cache-pulls taskset -c 0,4 load bursty 8 4 20000 20000
-record cross-cache-pulls.near taskset -c 0,2 load bursty 8 4 20000 20000
 record cross-cache-wakeups load pingpong 3.5 2 0 4
 record cross-cache-wakeups.near load pingpong 3.5 2 0 2
 record yield-storm taskset -c 3 load yield 3.5 1
 record yield-storm.near taskset -c 3 load yield 3.5 1 5000
 
-mkdir $cgroups/apart
-echo 6-7 >$cgroups/apart/cpuset.cpus
-echo isolated >$cgroups/apart/cpuset.cpus.partition
-apart="echo \$\$ >$cgroups/apart/cgroup.procs; exec load spin 3.5"
-record overloaded-isolated sh -c "$apart 3"
-record overloaded-isolated.near sh -c "$apart 1"
+apart() { # CPUs, kind of partition, name, arguments of load
+	mkdir $cgroups/apart
+	echo "$1" >$cgroups/apart/cpuset.cpus
+	echo "$2" >$cgroups/apart/cpuset.cpus.partition
+	record "$3" sh -c "echo \$\$ >$cgroups/apart/cgroup.procs; exec load $4"
+	rmdir $cgroups/apart
+	sleep 1
+}
+apart 2,6 root cross-cache-pulls 'bursty 8 4 20000 20000'
+apart 4,6 root cross-cache-pulls.near 'bursty 8 4 20000 20000'
+apart 6-7 isolated overloaded-isolated 'spin 3.5 3'
+apart 6-7 isolated overloaded-isolated.near 'spin 3.5 1'

@@ -1,0 +1,98 @@
+#include <time.h>
+
+#include "parse/recording.h"
+#include "schedstats/commands.h"
+#include "tui/tui.h"
+
+#define SHORTEST_INTERVAL_MS 10
+/* The first screen should not wait a whole interval for its second sample. */
+#define FIRST_INTERVAL_NS (250 * NS_PER_MS)
+
+/* Samples go through the text of a recording, so that top and record cannot disagree. */
+struct top {
+	struct tui_feed feed;
+	struct machine machine;
+	struct threads threads;
+	struct decoder *decoder;
+	struct buf text;
+};
+
+static int take_sample(struct tui_feed *feed, struct error *err)
+{
+	struct top *top = (struct top *)feed;
+	/* A thread that the first sample missed would seem to have been born after it. */
+	const bool first = top->text.len;
+	int status = sampler_take(&top->machine.sampler, &top->text, first, err);
+
+	if (status == 0)
+		status = decoder_frame(top->decoder, slice_of_buf(&top->text), err);
+	top->text.len = 0;
+	return status;
+}
+
+static int start(struct top *top, const struct options *options, struct error *err)
+{
+	struct run_info info = { .interval_ns = top->feed.interval_ns, .threads = options->pid };
+
+	if (options->pid) {
+		info.pid = process_of(&top->machine.root, (uint32_t)options->pid);
+		if (!info.pid)
+			return error_set(err, "-p %u: no such process", (unsigned)options->pid);
+		threads_open(&top->threads, &top->machine.root, info.pid, top->feed.interval_ns);
+		top->machine.sampler.threads = &top->threads;
+	}
+	(void)machine_start(&top->machine, err); /* if it cannot, the notes say so */
+	machine_describe(&top->machine, &info);
+	recording_put_header(&top->text, &info);
+	run_info_free(&info);
+	if (take_sample(&top->feed, err) < 0)
+		return -1;
+	nanosleep(&(struct timespec){ .tv_nsec =
+					      (long)MIN(top->feed.interval_ns, FIRST_INTERVAL_NS) },
+		  NULL);
+	return take_sample(&top->feed, err);
+}
+
+static int watch(struct top *top, const struct options *options, const struct collector *collector)
+{
+	AUTO_VIEW struct view view = { 0 };
+	struct tui_setup setup = { .feed = &top->feed };
+	struct error err;
+
+	if (machine_open(&top->machine, options->sysroot, options->events.at, options->events.len,
+			 &err) < 0)
+		return fail(top->machine.bad_events ? EXIT_USAGE : EXIT_FAILED, &err);
+	if (check_columns(options, &top->machine, &err) < 0)
+		return fail(EXIT_USAGE, &err);
+	if (tui_check_terminal(&err) < 0 || start(top, options, &err) < 0)
+		return fail(EXIT_FAILED, &err);
+	setup.analysis = collector->current;
+	if (analysis_view(setup.analysis, &options->query, &view, &err) < 0)
+		return fail(EXIT_USAGE, &err);
+	setup.label =
+		setup.analysis->info.hostname ? setup.analysis->info.hostname : "this machine";
+	return run_browser(options, &setup, &top->machine);
+}
+
+int cmd_top(const struct options *options)
+{
+	AUTO_LOADER struct loader loader = { options };
+	AUTO_COLLECTOR struct collector collector = collector_for(options);
+	const struct reading reading = loader_reading(&loader, &collector.sink);
+	struct top top = { { take_sample, options->interval_ms * NS_PER_MS } };
+	int status;
+
+	if (options->nr_args || options->interval_ms < SHORTEST_INTERVAL_MS) {
+		complain(options->nr_args ? "top takes no input; 'schedstats browse' does"
+					  : "top needs an -I of 10 or more");
+		return EXIT_USAGE;
+	}
+	collector.timeline = TIMELINE_FORGET;
+	top.decoder = decoder_new("this machine", &reading);
+	status = watch(&top, options, &collector);
+	machine_close(&top.machine);
+	threads_close(&top.threads);
+	decoder_free(top.decoder);
+	buf_free(&top.text);
+	return status;
+}

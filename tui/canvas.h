@@ -1,0 +1,68 @@
+/* Drawing: styled text, bars and shades, clipped to a window, in Unicode or ASCII. */
+#ifndef TUI_CANVAS_H
+#define TUI_CANVAS_H
+
+#include "lib/text.h"
+#include "tui/terminal.h"
+
+#define NR_SHADES 6
+
+/* Colour only ever repeats what a glyph, a sign or a word says. */
+enum style {
+	STYLE_PLAIN,
+	STYLE_DIM,
+	STYLE_BOLD,
+	STYLE_TITLE,
+	STYLE_CURSOR,
+	STYLE_ACTIVE,
+	STYLE_KEY,
+	STYLE_WARN,
+	STYLE_LOAD,
+	STYLE_QUEUE,
+	STYLE_UP,
+	STYLE_DOWN,
+	STYLE_SHADE, /* and the NR_SHADES - 1 after it */
+	NR_STYLES = STYLE_SHADE + NR_SHADES
+};
+
+/* Lines `top` up to `bottom` of a window. Nothing is drawn outside them. */
+struct canvas {
+	WINDOW *window;
+	int top, bottom, width;
+	bool ascii;
+};
+
+void canvas_init_styles(bool color);
+
+/* Each gives the column after what it drew. Text must be safe for a terminal. */
+int draw_slice(const struct canvas *canvas, int y, int x, enum style style, struct slice text);
+int draw_text(const struct canvas *canvas, int y, int x, enum style style, const char *text);
+/* Makes any text safe, and cuts it to a width with "...". */
+int draw_fitted(const struct canvas *canvas, int y, int x, int width, enum style style,
+		const char *text);
+/* Ends before column `end`. */
+void draw_right(const struct canvas *canvas, int y, int end, enum style style, const char *text);
+int draw_repeated(const struct canvas *canvas, int y, int x, int count, enum style style,
+		  const char *glyph);
+/* Makes any text safe, and wraps it from column x. Gives the lines that it needs. */
+int draw_wrapped(const struct canvas *canvas, int y, int x, enum style style, const char *text);
+/* `share` is from 0 to 1; more shows as full with a mark, and NAN as nothing. */
+void draw_bar(const struct canvas *canvas, int y, int x, int width, enum style style, double share);
+void restyle(const struct canvas *canvas, int y, int x, int width, enum style style);
+
+static inline const char *glyph(const struct canvas *canvas, const char *unicode, const char *ascii)
+{
+	return canvas->ascii ? ascii : unicode;
+}
+
+/* The lowest step is for exactly none, so that a little never looks like nothing. */
+int step_of(double share, int steps);
+const char *shade_glyph(const struct canvas *canvas, int shade);
+const char *spark_glyph(const struct canvas *canvas, double share);
+
+static inline int width_of(const char *text)
+{
+	return (int)text_width(slice_of(text));
+}
+
+#endif

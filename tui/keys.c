@@ -1,0 +1,269 @@
+/* From keys and clicks to actions, and the actions that mean the same in every pane. */
+#include <limits.h>
+#include <wctype.h>
+
+#include "tui/browser.h"
+
+#define WHEEL_LINES 3
+#define LONGEST_PROMPT 100
+
+static void switch_tab(struct browser *browser, size_t tab)
+{
+	if (browser->pane != PANE_DETAIL && browser->pane < NR_TABS)
+		browser->subject = browser->pane == PANE_LEVELS ? &browser->levels : &browser->tree;
+	browser->pane = tab % NR_TABS;
+	browser->trail.len = 0;
+}
+
+static bool close_pane(struct browser *browser)
+{
+	if (!browser->trail.len)
+		return false;
+	browser->pane = browser->trail.at[--browser->trail.len];
+	return true;
+}
+
+static void cancel(struct browser *browser)
+{
+	struct sheet *sheet = browser_sheet(browser);
+
+	if (close_pane(browser))
+		return;
+	cpuset_clear(&browser->marked);
+	if (sheet->filter.len) {
+		sheet->filter.len = 0;
+		sheet_list(sheet);
+	} else {
+		browser->stretch =
+			(struct stretch){ browser->setup->feed ? STRETCH_LATEST : STRETCH_ALL };
+		stretch_apply(browser);
+	}
+}
+
+static void pick_column(struct browser *browser, enum action action, size_t argument)
+{
+	struct sheet *sheet = browser_sheet(browser);
+	const bool is_table = browser->pane != PANE_HEAT && browser->pane != PANE_TIME;
+	const size_t count = sheet->columns.len;
+
+	if (action == ACT_PICK_COLUMN) {
+		sheet->ascending = sheet->sorted && sheet->active == argument && !sheet->ascending;
+		sheet->active = argument;
+	} else if (sheet->sorted || !is_table) {
+		sheet->active =
+			(sheet->active + (action == ACT_NEXT_COLUMN ? 1 : count - 1)) % count;
+	}
+	sheet->sorted |= is_table;
+	sheet_sort(sheet);
+}
+
+static void change_order(struct browser *browser, enum action action)
+{
+	struct sheet *sheet = browser_sheet(browser);
+
+	if (action == ACT_BY_CHANGE && !sheet->base_view) {
+		browser_say(browser, "There is no change to sort by: 'schedstats browse A B' "
+				     "compares two runs.");
+		return;
+	}
+	sheet->ascending = action == ACT_REVERSE && !sheet->ascending;
+	sheet->by_change = action == ACT_BY_CHANGE ? !sheet->by_change
+						   : sheet->by_change && action == ACT_REVERSE;
+	sheet->sorted = action != ACT_UNSORT;
+	sheet_sort(sheet);
+}
+
+static void toggle_rates(struct browser *browser)
+{
+	struct sheet *const sheets[] = { &browser->tree, &browser->levels, &browser->threads };
+	const bool rates = !browser->tree.rates;
+
+	if (rates && (!browser->view.account->timed ||
+		      (browser->setup->base && !browser->base_view.account->timed))) {
+		browser_say(browser, "The input has no clock, so rates need --hz.");
+		return;
+	}
+	array_for_each(sheet, sheets) {
+		(*sheet)->rates = rates;
+		(*sheet)->widths.len = 0;
+		sheet_sort(*sheet);
+	}
+}
+
+static void search(struct browser *browser, int direction)
+{
+	if (browser->search.len &&
+	    !sheet_search(browser_sheet(browser), buf_str(&browser->search), direction))
+		browser_say(browser, "No match for '%s'.", buf_str(&browser->search));
+}
+
+static void change_stretch(struct browser *browser, enum action action)
+{
+	struct stretch *stretch = &browser->stretch;
+
+	if (action == ACT_WHOLE) {
+		*stretch = (struct stretch){ browser->setup->feed && stretch->kind != STRETCH_LATEST
+						     ? STRETCH_LATEST
+						     : STRETCH_ALL };
+		stretch_apply(browser);
+	} else if (action != ACT_RANGE) {
+		stretch_move(browser, action == ACT_LATER ? 1 : -1);
+	} else if (stretch->anchored) {
+		stretch->anchored = false;
+	} else {
+		stretch_move(browser, 0);
+		stretch->anchored = stretch->kind == STRETCH_PICKED;
+	}
+}
+
+static void act_anywhere(struct browser *browser, enum action action, size_t argument)
+{
+	const size_t tab = browser->pane < NR_TABS ? browser->pane : browser->trail.at[0];
+
+	switch (action) {
+	case ACT_NEXT_PANE:
+	case ACT_PREVIOUS_PANE:
+	case ACT_PANE:
+		switch_tab(browser, action == ACT_PANE
+					    ? argument
+					    : tab + (action == ACT_NEXT_PANE ? 1 : NR_TABS - 1));
+		break;
+	case ACT_NEXT_COLUMN:
+	case ACT_PREVIOUS_COLUMN:
+	case ACT_PICK_COLUMN:
+		pick_column(browser, action, argument);
+		break;
+	case ACT_REVERSE:
+	case ACT_UNSORT:
+	case ACT_BY_CHANGE:
+		change_order(browser, action);
+		break;
+	case ACT_RATES:
+		toggle_rates(browser);
+		break;
+	case ACT_SEARCH:
+		browser->search.len = 0;
+		browser->prompt = PROMPT_SEARCH;
+		break;
+	case ACT_FILTER:
+		browser->prompt = PROMPT_FILTER;
+		break;
+	case ACT_NEXT_MATCH:
+	case ACT_PREVIOUS_MATCH:
+		search(browser, action == ACT_NEXT_MATCH ? 1 : -1);
+		break;
+	case ACT_EARLIER:
+	case ACT_LATER:
+	case ACT_RANGE:
+	case ACT_WHOLE:
+		change_stretch(browser, action);
+		break;
+	case ACT_PAUSE:
+		browser->paused = browser->setup->feed && !browser->paused;
+		break;
+	case ACT_SAVE:
+		screen_save(browser);
+		break;
+	case ACT_MOUSE:
+		terminal_set_mouse(browser->mouse = !browser->mouse);
+		browser_say(browser, "The mouse is %s.", browser->mouse ? "on" : "off");
+		break;
+	case ACT_REDRAW:
+		clearok(curscr, true);
+		break;
+	case ACT_HELP:
+	case ACT_COLUMNS:
+		if (browser->pane >= NR_TABS)
+			close_pane(browser);
+		else
+			browser_enter(browser, action == ACT_HELP ? PANE_HELP : PANE_COLUMNS);
+		break;
+	case ACT_BACK:
+		close_pane(browser);
+		break;
+	case ACT_CANCEL:
+		cancel(browser);
+		break;
+	case ACT_CLOSE:
+	case ACT_QUIT:
+		browser->done = action == ACT_QUIT || !close_pane(browser);
+		break;
+	default:
+		break;
+	}
+}
+
+static void act(struct browser *browser, enum action action, size_t argument)
+{
+	if (!panes[browser->pane]->act(browser, action, argument))
+		act_anywhere(browser, action, argument);
+}
+
+static void handle_mouse(struct browser *browser)
+{
+	MEVENT event;
+
+	if (getmouse(&event) != OK)
+		return;
+	for (int i = 0; event.bstate & (BUTTON4_PRESSED | BUTTON5_PRESSED) && i < WHEEL_LINES; i++)
+		act(browser, event.bstate & BUTTON4_PRESSED ? ACT_UP : ACT_DOWN, 0);
+	/* The last that was drawn is on top. */
+	for (size_t i = browser->hotspots.len; event.bstate & BUTTON1_PRESSED && i--;) {
+		const struct hotspot spot = browser->hotspots.at[i];
+
+		if (spot.y == event.y && spot.x <= event.x && event.x < spot.end) {
+			act(browser, spot.action, spot.argument);
+			break;
+		}
+	}
+}
+
+static enum action action_of(uint32_t key)
+{
+	for (enum action action = 0; action < NR_ACTIONS; action++)
+		array_for_each(bound, bindings[action].keys)
+			if (*bound == key)
+				return action;
+	return ACT_NONE;
+}
+
+static void edit_prompt(struct browser *browser, uint32_t key)
+{
+	struct sheet *sheet = browser_sheet(browser);
+	const bool filtering = browser->prompt == PROMPT_FILTER;
+	struct buf *text = filtering ? &sheet->filter : &browser->search;
+	char bytes[MB_LEN_MAX];
+	int len;
+
+	if (key == KEY_ESCAPE || key == CONTROL('U'))
+		text->len = 0;
+	while (action_of(key) == ACT_BACK && text->len && (text->at[--text->len] & 0xc0) == 0x80)
+		continue;
+	len = key < SPECIAL(0) && iswprint(key) && text->len < LONGEST_PROMPT
+		      ? wctomb(bytes, (wchar_t)key)
+		      : 0;
+	buf_add(text, bytes, (size_t)MAX(len, 0));
+	if (key == KEY_ESCAPE || action_of(key) == ACT_ENTER)
+		browser->prompt = PROMPT_NONE;
+	if (filtering)
+		sheet_list(sheet);
+	else if (action_of(key) == ACT_ENTER)
+		search(browser, 0);
+}
+
+void keys_handle(struct browser *browser, uint32_t key)
+{
+	if (key == SPECIAL(KEY_RESIZE))
+		return;
+	if (key == SPECIAL(KEY_MOUSE)) {
+		handle_mouse(browser);
+		return;
+	}
+	browser->message.len = 0;
+	if (browser->prompt)
+		edit_prompt(browser, key);
+	else if (key >= '1' && key < '1' + NR_TABS)
+		act(browser, ACT_PANE, key - '1');
+	else
+		act(browser, action_of(key), 0);
+}

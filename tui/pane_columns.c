@@ -1,0 +1,93 @@
+/* Chooses a sheet's columns from all that the run has. */
+#include "tui/browser.h"
+
+#define KEY_WIDTH 28
+
+static void list_choices(struct browser *browser, struct column_list *choices)
+{
+	static const enum column_kind order[] = { COLUMN_USER, COLUMN_EVENT, COLUMN_METRIC,
+						  COLUMN_COUNTER, COLUMN_COVERAGE };
+
+	array_for_each(kind, order)
+		vec_for_each(column, &browser->view.columns->all)
+			if ((*column)->kind == *kind && column_exists(*column))
+				*vec_add(choices) = *column;
+}
+
+static size_t place_of(const struct sheet *sheet, const struct column *column)
+{
+	size_t place = 0;
+
+	while (place < sheet->columns.len && sheet->columns.at[place] != column)
+		place++;
+	return place;
+}
+
+static void choose(struct browser *browser, const struct column *column, bool and_use)
+{
+	struct sheet *sheet = browser_sheet(browser);
+	const size_t place = place_of(sheet, column);
+
+	if (place == sheet->columns.len) {
+		*vec_add(&sheet->columns) = column;
+	} else if (!and_use && sheet->columns.len > 1) {
+		memmove(sheet->columns.at + place, sheet->columns.at + place + 1,
+			(--sheet->columns.len - place) * sizeof(*sheet->columns.at));
+		sheet->active -= sheet->active > place || sheet->active == sheet->columns.len;
+	}
+	if (and_use) {
+		sheet->active = place;
+		browser->pane = browser->trail.at[--browser->trail.len];
+	}
+	sheet->widths.len = 0;
+	sheet_sort(sheet);
+}
+
+static bool act(struct browser *browser, enum action action, size_t argument)
+{
+	struct scroll *scroll = &browser->scrolls[PANE_COLUMNS];
+	const bool chooses = action == ACT_TOGGLE || action == ACT_ENTER || action == ACT_PICK_LINE;
+	struct column_list choices = { 0 };
+
+	list_choices(browser, &choices);
+	if (action == ACT_PICK_LINE)
+		scroll->cursor = argument;
+	scroll_move(scroll, browser_distance(browser, action), choices.len);
+	if (chooses && choices.len)
+		choose(browser, choices.at[scroll->cursor], action == ACT_ENTER);
+	vec_free(&choices);
+	return chooses || browser_distance(browser, action);
+}
+
+static int draw(struct browser *browser, const struct canvas *canvas)
+{
+	const struct sheet *sheet = browser_sheet(browser);
+	struct scroll *scroll = &browser->scrolls[PANE_COLUMNS];
+	struct column_list choices = { 0 };
+	int lines;
+
+	list_choices(browser, &choices);
+	scroll_follow(scroll, choices.len, (size_t)MAX(canvas->bottom - canvas->top - 1, 1));
+	draw_text(canvas, canvas->top, draw_text(canvas, canvas->top, 1, STYLE_TITLE, "Columns"),
+		  STYLE_DIM, "  Space shows or hides one; Enter shows it and goes to it");
+	for (size_t i = scroll->top; i < choices.len; i++) {
+		const struct column *column = choices.at[i];
+		const bool shown = place_of(sheet, column) < sheet->columns.len;
+		const int y = canvas->top + 1 + (int)(i - scroll->top);
+
+		draw_text(canvas, y, 1, shown ? STYLE_LOAD : STYLE_DIM, shown ? "[x]" : "[ ]");
+		draw_fitted(canvas, y, 5, KEY_WIDTH - 1, shown ? STYLE_BOLD : STYLE_PLAIN,
+			    column->key);
+		draw_fitted(canvas, y, 5 + KEY_WIDTH, canvas->width - 6 - KEY_WIDTH, STYLE_DIM,
+			    column->help);
+		if (i == scroll->cursor)
+			restyle(canvas, y, 0, canvas->width, STYLE_CURSOR);
+		if (y < canvas->bottom)
+			browser_hotspot(browser, y, 0, canvas->width, ACT_PICK_LINE, i);
+	}
+	lines = 1 + (int)choices.len;
+	vec_free(&choices);
+	return lines;
+}
+
+const struct pane columns_pane = { "Columns", draw, act, { ACT_TOGGLE, ACT_ENTER } };

@@ -1,0 +1,297 @@
+/* One row in full: every counter, what came of its attempts, and how far its wake-ups went. */
+#include <math.h>
+
+#include "lib/human.h"
+#include "tui/browser.h"
+
+#define NAME_END 21
+#define HELP_LINES 4
+#define LEAST_CHART 22
+#define MOST_CHART 50
+#define CHANGE_WIDTH 7
+
+/* A balancer field has a column for each idle type; any other has one. */
+struct entry {
+	const char *name;
+	const struct column *columns[NR_IDLE_TYPES];
+};
+
+struct entries {
+	struct entry *at;
+	size_t len, cap;
+};
+
+static void list_entries(const struct browser *browser, const struct row *row,
+			 struct entries *entries)
+{
+	const struct columns *columns = browser->view.columns;
+	struct column_list others = { 0 };
+
+	for (enum lb_field field = 0; field < NR_LB_FIELDS; field++) {
+		struct entry entry = { strstr(domain_fields[field].name, "lb_") };
+
+		for (size_t type = 0; type < NR_IDLE_TYPES; type++)
+			entry.columns[type] =
+				columns_get(columns, domain_fields[DOMAIN_LB(type, field)].name);
+		if (column_exists(entry.columns[0]))
+			*vec_add(entries) = entry;
+	}
+	for (enum side side = SIDE_DOMAIN;
+	     side >= (row->kind == ROW_LEVEL ? SIDE_DOMAIN : SIDE_CPU); side >>= 1)
+		vec_for_each(column, &columns->all)
+			if ((*column)->kind == COLUMN_COUNTER && (*column)->expr->sides == side &&
+			    (side == SIDE_CPU ||
+			     (*column)->expr->counter.index >= DOMAIN_ALB_COUNT))
+				*vec_add(&others) = *column;
+	view_added_columns(&browser->view,
+			   SIDE_CPU | SIDE_DOMAIN |
+				   (row->scope.kind == SCOPE_MACHINE ? SIDE_BUS : 0),
+			   &others);
+	vec_for_each(column, &others)
+		*vec_add(entries) = (struct entry){ (*column)->key, { *column } };
+	vec_free(&others);
+}
+
+static bool act(struct browser *browser, enum action action, size_t argument)
+{
+	struct scroll *scroll = &browser->scrolls[PANE_DETAIL];
+
+	if (action == ACT_PICK_LINE)
+		scroll->cursor = argument;
+	else if (action == ACT_RIGHT)
+		browser->idle_type = MIN(browser->idle_type + 1, TYPE_NEWIDLE);
+	else if (action == ACT_LEFT && browser->idle_type != TYPE_BUSY)
+		browser->idle_type--;
+	else if (action == ACT_LEFT && browser->trail.len)
+		browser->pane = browser->trail.at[--browser->trail.len];
+	else if (browser_distance(browser, action))
+		scroll_move(scroll, browser_distance(browser, action),
+			    INT32_MAX); /* drawing bounds it */
+	else
+		return false;
+	return true;
+}
+
+static struct cell_text text_of(const struct sheet *sheet, const struct row *row,
+				const struct column *column)
+{
+	column = sheet_shown_column(sheet, column);
+	return value_text(column, sheet_value(sheet, row, column).figure.median, PRECISION_SHORT);
+}
+
+static void draw_title(struct browser *browser, const struct canvas *canvas, const struct row *row)
+{
+	static const char *const keys[] = { "busy_pct", "run_delay", "wait_per_slice_ns" };
+	const struct sheet *sheet = browser->subject;
+	AUTO_BUF struct buf text = { 0 };
+	int x;
+
+	sheet_put_label(&text, sheet, row, canvas->ascii);
+	if (row->kind == ROW_CPU && row_cpu(row)->state != CPU_BALANCED) {
+		buf_puts(&text, ", ");
+		put_cpu_state(&text, row_cpu(row));
+	} else if (row->scope.level == ALL_LEVELS && row->kind != ROW_OUTSIDE) {
+		buf_puts(&text, ", all levels");
+	}
+	x = draw_fitted(canvas, canvas->top, 1, canvas->width - 2, STYLE_BOLD, buf_str(&text));
+	array_for_each(key, keys) {
+		const struct column *column =
+			sheet_shown_column(sheet, columns_get(browser->view.columns, *key));
+		const struct cell_text value = text_of(sheet, row, column);
+
+		if (streq(value.text, "-") ||
+		    x + 4 + width_of(column->title) + width_of(value.text) > canvas->width)
+			continue;
+		x = draw_text(canvas, canvas->top, x + 3, STYLE_DIM, column->title);
+		x = draw_text(canvas, canvas->top, x + 1, STYLE_PLAIN, value.text);
+	}
+}
+
+/* Gives the column after the table. */
+static int draw_table(struct browser *browser, const struct canvas *canvas, const struct row *row,
+		      const struct entries *entries)
+{
+	const struct sheet *sheet = browser->subject;
+	struct scroll *scroll = &browser->scrolls[PANE_DETAIL];
+	const int change_width = sheet->base_view ? CHANGE_WIDTH : 0;
+	int width = width_of("newidle");
+
+	scroll_follow(scroll, entries->len, (size_t)MAX(canvas->bottom - canvas->top - 1, 1));
+	vec_for_each(entry, entries)
+		for (size_t type = 0; type < NR_IDLE_TYPES && entry->columns[1]; type++)
+			width = MAX(width,
+				    width_of(text_of(sheet, row, entry->columns[type]).text));
+	width += 2 + change_width;
+	draw_text(canvas, canvas->top, 1, STYLE_TITLE,
+		  sheet->rates ? "FIELD, per second" : "FIELD");
+	for (int type = 0; type < NR_IDLE_TYPES; type++)
+		draw_right(canvas, canvas->top, NAME_END + (type + 1) * width - change_width,
+			   STYLE_TITLE, idle_type_names[type]);
+
+	for (size_t line = scroll->top; line < entries->len; line++) {
+		const struct entry *entry = &entries->at[line];
+		const int y = canvas->top + 1 + (int)(line - scroll->top);
+		const bool is_block = entry->columns[1];
+
+		draw_fitted(canvas, y, 1, NAME_END - 1 + (is_block ? 0 : width),
+			    line == scroll->cursor ? STYLE_ACTIVE : STYLE_PLAIN, entry->name);
+		for (int type = 0; type < NR_IDLE_TYPES && entry->columns[type]; type++) {
+			const struct column *column =
+				sheet_shown_column(sheet, entry->columns[type]);
+			const struct figure figure = sheet_value(sheet, row, column).figure;
+			const int end = NAME_END + (is_block ? type + 1 : NR_IDLE_TYPES) * width;
+
+			draw_right(canvas, y, end - change_width,
+				   value_number(figure.median) > 0 ? STYLE_PLAIN : STYLE_DIM,
+				   value_text(column, figure.median, PRECISION_SHORT).text);
+			if (sheet->base_view)
+				draw_right(canvas, y, end, change_style(&figure),
+					   change_text(&figure).text);
+			if (line == scroll->cursor &&
+			    (!is_block || type == (int)browser->idle_type))
+				restyle(canvas, y, end - width + 1, width - 1, STYLE_CURSOR);
+		}
+		if (y < canvas->bottom)
+			browser_hotspot(browser, y, 0, NAME_END + NR_IDLE_TYPES * width,
+					ACT_PICK_LINE, line);
+	}
+	return NAME_END + NR_IDLE_TYPES * width;
+}
+
+static const struct outcome_look {
+	const char *key, *name, *unicode, *ascii;
+	enum style style;
+} outcomes[] = {
+	{ "moved", "moved", "█", "#", STYLE_LOAD },
+	{ "lb_failed", "failed", "▓", "x", STYLE_QUEUE },
+	{ "lb_balanced", "balanced", "░", ".", STYLE_DIM },
+};
+
+static void draw_stack(const struct browser *browser, const struct canvas *canvas, int y, int x,
+		       const struct scope *scope, const char *type)
+{
+	const int width = canvas->width - x - 1;
+	double parts[ARRAY_SIZE(outcomes)], whole = 0;
+	int left = width;
+
+	for (size_t i = 0; i < ARRAY_SIZE(outcomes); i++) {
+		AUTO_FREE char *key = xasprintf("%s_%s", type, outcomes[i].key);
+
+		whole += parts[i] = value_number(columns_value(browser->view.columns, key, scope));
+	}
+	if (!(whole > 0)) {
+		draw_text(canvas, y, x, STYLE_DIM, isnan(whole) ? "-" : "no attempts");
+		return;
+	}
+	/* A part that is not nothing gets a cell, and the last takes what rounding leaves. */
+	for (size_t i = 0; i < ARRAY_SIZE(outcomes); i++) {
+		const int cells = i + 1 == ARRAY_SIZE(outcomes)
+					  ? left
+					  : MIN(step_of(parts[i] / whole, width + 1), left);
+
+		x = draw_repeated(canvas, y, x, cells, outcomes[i].style,
+				  glyph(canvas, outcomes[i].unicode, outcomes[i].ascii));
+		left -= cells;
+	}
+}
+
+static int draw_outcomes(const struct browser *browser, const struct canvas *canvas, int y, int x,
+			 const struct scope *scope)
+{
+	int key_x = x;
+
+	draw_text(canvas, y++, x, STYLE_TITLE, "OUTCOMES");
+	for (size_t type = 0; type < NR_IDLE_TYPES; type++, y++) {
+		draw_text(canvas, y, x, STYLE_PLAIN, idle_type_names[type]);
+		draw_stack(browser, canvas, y, x + width_of("newidle "), scope,
+			   idle_type_names[type]);
+	}
+	array_for_each(outcome, outcomes) {
+		if (key_x + 2 + width_of(outcome->name) >= canvas->width) {
+			key_x = x;
+			y++;
+		}
+		key_x = draw_text(canvas, y, key_x, outcome->style,
+				  glyph(canvas, outcome->unicode, outcome->ascii));
+		key_x = draw_text(canvas, y, key_x + 1, STYLE_DIM, outcome->name) + 1;
+	}
+	return y + 2;
+}
+
+static void draw_distance(const struct browser *browser, const struct canvas *canvas, int y, int x,
+			  const char *name, const char *key, const struct scope *scope)
+{
+	const struct column *column = columns_get(browser->view.columns, key);
+	const struct value share = column_value(column, scope);
+	const int bar_x = x + width_of("same CPU 100% ");
+
+	draw_fitted(canvas, y, x, width_of("same CPU"), STYLE_PLAIN, name);
+	draw_right(canvas, y, bar_x - 1, STYLE_PLAIN,
+		   value_text(column, share, PRECISION_SHORT).text);
+	draw_bar(canvas, y, bar_x, canvas->width - bar_x - 1, STYLE_DOWN,
+		 value_number(share) / 100);
+}
+
+static void draw_wakeups(const struct browser *browser, const struct canvas *canvas, int y, int x,
+			 const struct scope *of_row)
+{
+	const struct levels *levels = &browser->view.account->levels;
+	const struct scope own = scope_narrow(of_row, of_row->members, of_row->count);
+	struct scope scope = scope_at_level(&own, ALL_LEVELS);
+	const bool whole = scope_complete(&scope, SIDE_DOMAIN);
+	AUTO_BUF struct buf name = { 0 };
+
+	draw_text(canvas, y++, x, STYLE_TITLE, "WAKE-UP DISTANCE");
+	draw_distance(browser, canvas, y++, x, "same CPU", "local_wakeups_pct", &scope);
+	for (uint32_t i = 0; i < levels->len; i++) {
+		scope.level = levels->order[i];
+		name.len = 0;
+		put_level_name(&name, &levels->at[scope.level]);
+		draw_distance(browser, canvas, y++, x, buf_str(&name), "remote_wakeups_pct",
+			      &scope);
+	}
+	scope.level = ALL_LEVELS;
+	if (whole)
+		draw_distance(browser, canvas, y, x, "outside", "outside_wakeups_pct", &scope);
+}
+
+static int draw(struct browser *browser, const struct canvas *canvas)
+{
+	const struct row *row = sheet_current(browser->subject);
+	struct canvas middle = { canvas->window, canvas->top + 1, canvas->bottom - HELP_LINES,
+				 canvas->width, canvas->ascii };
+	struct entries entries = { 0 };
+	const struct entry *entry;
+	const struct column *column;
+	AUTO_FREE char *help = NULL;
+	int x, lines;
+
+	if (!row)
+		return draw_wrapped(canvas, canvas->top + 1, 1, STYLE_DIM, "No row is selected.") +
+		       1;
+	list_entries(browser, row, &entries);
+	draw_title(browser, canvas, row);
+	x = draw_table(browser, &middle, row, &entries) + 3;
+	if (canvas->width - x >= LEAST_CHART && sheet_owns(browser->subject, row)) {
+		middle.width = MIN(canvas->width, x + MOST_CHART);
+		draw_wakeups(browser, &middle,
+			     draw_outcomes(browser, &middle, middle.top, x, &row->scope), x,
+			     &row->scope);
+	}
+
+	entry = &entries.at[browser->scrolls[PANE_DETAIL].cursor];
+	column = entry->columns[entry->columns[1] ? browser->idle_type : 0];
+	help = xasprintf("%s: %s", column->key, column->help);
+	draw_wrapped(canvas, middle.bottom + 1, 1, STYLE_PLAIN, help);
+	restyle(canvas, middle.bottom + 1, 1, width_of(column->key), STYLE_BOLD);
+	lines = 2 + (int)entries.len + HELP_LINES;
+	vec_free(&entries);
+	return lines;
+}
+
+const struct pane detail_pane = {
+	"Detail",
+	draw,
+	act,
+	{ ACT_LEFT, ACT_NEXT_PANE, ACT_RATES, ACT_EARLIER, ACT_SEARCH },
+};

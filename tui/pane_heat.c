@@ -1,0 +1,220 @@
+/* A cell for each CPU, grouped by domain, shaded by one column. */
+#include <math.h>
+
+#include "tui/browser.h"
+
+#define LABEL_WIDTH 20
+#define VALUE_CELL 12
+#define FRAME_LINES 3 /* the title above, and the legend and the selection below */
+
+/* The domain that heads a line of cells: the CPU's ancestor at a depth, or its nearest. */
+static const struct row *group_of(const struct table *table, const struct row *row, uint32_t depth)
+{
+	while (row->parent != NO_ROW && (row->kind == ROW_CPU || row->depth > depth))
+		row = &table->rows.at[row->parent];
+	return row;
+}
+
+struct heat_plan {
+	int cell;	/* its width */
+	uint32_t depth; /* of the domains that start a line */
+};
+
+/* Places the cells, with a gap between the domains next below the line's. Gives the lines. */
+static int place(struct browser *browser, int width, struct heat_plan plan)
+{
+	const struct table *table = &browser->tree.table;
+	const struct row *group = NULL, *inner = NULL;
+	int line = -1, x = 0;
+
+	browser->heat.len = 0;
+	vec_reserve(&browser->heat, table->rows.len);
+	vec_for_each(row, &table->rows) {
+		if (row->kind != ROW_CPU || !sheet_owns(&browser->tree, row))
+			continue;
+		x += group_of(table, row, plan.depth + 1) != inner;
+		inner = group_of(table, row, plan.depth + 1);
+		if (group_of(table, row, plan.depth) != group ||
+		    (row->scope.members == inner->scope.members || !browser->heat.len
+			     ? x + MIN((int)inner->scope.count * plan.cell,
+				       (width - LABEL_WIDTH) / 2)
+			     : x + plan.cell) >= width) {
+			line++;
+			x = LABEL_WIDTH;
+		}
+		group = group_of(table, row, plan.depth);
+		browser->heat.at[browser->heat.len++] = (struct heat_cell){ row, line, x };
+		x += plan.cell;
+	}
+	return line + 1;
+}
+
+/* The roomiest layout that fits; or, if none does, one that scrolls. */
+static struct heat_plan choose_plan(struct browser *browser, int width, int height)
+{
+	static const int cells[] = { VALUE_CELL, 4, 2, 1 };
+	uint32_t deepest = 0;
+	size_t cpus = 0;
+
+	vec_for_each(row, &browser->tree.table.rows) {
+		deepest = MAX(deepest, row->depth);
+		cpus += row->kind == ROW_CPU;
+	}
+	deepest -= MIN(deepest, 2); /* not a line for each core */
+	array_for_each(cell, cells) {
+		if (cpus * (size_t)*cell > (size_t)((width - LABEL_WIDTH) * MAX(height, 0)))
+			continue;
+		for (uint32_t depth = deepest + 1; depth--;)
+			if (place(browser, width, (struct heat_plan){ *cell, depth }) <= height)
+				return (struct heat_plan){ *cell, depth };
+	}
+	return (struct heat_plan){ 1, deepest - MIN(deepest, 1) };
+}
+
+static bool act(struct browser *browser, enum action action, size_t argument)
+{
+	struct scroll *scroll = &browser->scrolls[PANE_HEAT];
+	const struct heat_cell *current =
+		scroll->cursor < browser->heat.len ? &browser->heat.at[scroll->cursor] : NULL;
+
+	if (!current)
+		return false;
+	if (action == ACT_ENTER) {
+		sheet_select(&browser->tree, current->row);
+		browser->subject = &browser->tree;
+		browser->pane = PANE_TREE;
+		return true;
+	}
+	if (action == ACT_PICK_LINE) {
+		scroll->cursor = argument;
+	} else if (action == ACT_LEFT || action == ACT_RIGHT) {
+		scroll_move(scroll, action == ACT_LEFT ? -1 : 1, browser->heat.len);
+	} else if (browser_distance(browser, action)) {
+		const long line = MAX(MIN(current->line + browser_distance(browser, action),
+					  vec_last(&browser->heat)->line),
+				      0);
+
+		vec_for_each(cell, &browser->heat)
+			if (cell->line == line && cell->x <= MAX(current->x, LABEL_WIDTH))
+				scroll->cursor = (size_t)(cell - browser->heat.at);
+	} else {
+		return false;
+	}
+	return true;
+}
+
+static void draw_cell(const struct canvas *canvas, int y, int x, int width,
+		      const struct column *column, const struct row *row, struct value value,
+		      double highest)
+{
+	const int shade = step_of(value_number(value) / highest, NR_SHADES);
+	const bool offline = row_cpu(row)->state == CPU_OFFLINE || row_cpu(row)->state == CPU_HOLE;
+	const int shaded = width == VALUE_CELL ? 1 : width - (width > 2);
+
+	if (value.kind == VALUE_ABSENT)
+		draw_repeated(canvas, y, x, shaded, STYLE_DIM, offline ? "x" : "-");
+	else
+		draw_repeated(canvas, y, x, shaded, STYLE_SHADE + shade,
+			      shade_glyph(canvas, shade));
+	if (width == VALUE_CELL && (value.kind != VALUE_ABSENT || offline)) {
+		value.missed = 0;
+		draw_fitted(canvas, y, x + 1 + !value.bound, VALUE_CELL - 2,
+			    shade > NR_SHADES / 2 ? STYLE_SHADE + shade : STYLE_PLAIN,
+			    value.kind == VALUE_ABSENT
+				    ? "offline"
+				    : value_text(column, value, PRECISION_SHORT).text);
+	} else if (value.bound) {
+		draw_text(canvas, y, x, STYLE_SHADE + shade, ">");
+	}
+}
+
+static void draw_footer(struct browser *browser, const struct canvas *canvas,
+			const struct column *column, const struct row *row, double highest)
+{
+	const struct paired_value paired = sheet_value(&browser->tree, row, column);
+	const int y = canvas->bottom - 1;
+	AUTO_BUF struct buf text = { 0 };
+	int x = draw_text(canvas, y, 1, STYLE_DIM, "0 ");
+
+	for (int shade = 0; shade < NR_SHADES; shade++)
+		x = draw_repeated(canvas, y, x, 2, STYLE_SHADE + shade, shade_glyph(canvas, shade));
+	x = draw_text(canvas, y, x + 1, STYLE_DIM,
+		      value_text(column, value_real(highest), PRECISION_SHORT).text);
+	draw_text(canvas, y, x + 3, STYLE_DIM, "x offline   - no value   > at least");
+
+	put_row_label(&text, row, LIST_WIDTH, canvas->ascii);
+	buf_printf(&text, "  %s", value_text(column, paired.figure.median, PRECISION_USUAL).text);
+	if (browser->tree.base_view)
+		buf_printf(&text, " in B, %s in A  %s",
+			   value_text(column, paired.base, PRECISION_USUAL).text,
+			   change_text(&paired.figure).text);
+	x = draw_text(canvas, y - 1, 1, STYLE_BOLD, buf_str(&text));
+	for (uint32_t above = row->parent; above != NO_ROW;
+	     above = browser->tree.table.rows.at[above].parent) {
+		text.len = 0;
+		put_row_label(&text, &browser->tree.table.rows.at[above], LIST_WIDTH,
+			      canvas->ascii);
+		if (x + 3 + (int)text.len < canvas->width)
+			x = draw_text(canvas, y - 1, x + 3, STYLE_DIM, buf_str(&text));
+	}
+}
+
+static int draw(struct browser *browser, const struct canvas *canvas)
+{
+	const struct column *column = sheet_active_column(&browser->tree);
+	const int height = canvas->bottom - canvas->top - FRAME_LINES;
+	const struct heat_plan plan = choose_plan(browser, canvas->width, height);
+	const int lines = place(browser, canvas->width, plan);
+	AUTO_FREE struct value *values = xcalloc(browser->heat.len, sizeof(*values));
+	struct scroll *scroll = &browser->scrolls[PANE_HEAT], by_line;
+	double highest = column->unit == UNIT_PERCENT ? 100 : 0;
+	AUTO_BUF struct buf text = { 0 };
+
+	if (!browser->heat.len)
+		return 1;
+	for (size_t i = 0; i < browser->heat.len; i++) {
+		values[i] = column_value(column, &browser->heat.at[i].row->scope);
+		highest = fmax(highest, value_number(values[i]));
+	}
+	scroll_move(scroll, 0, browser->heat.len);
+	by_line = (struct scroll){ (size_t)browser->heat.at[scroll->cursor].line, scroll->top };
+	scroll_follow(&by_line, (size_t)lines, (size_t)MAX(height, 1));
+	scroll->top = by_line.top;
+
+	put_column_title(&text, column, canvas->ascii, (size_t)canvas->width / 2);
+	draw_text(canvas, canvas->top,
+		  draw_text(canvas, canvas->top, 1, STYLE_ACTIVE, buf_str(&text)), STYLE_DIM,
+		  " of each CPU");
+	for (size_t i = 0; i < browser->heat.len; i++) {
+		const struct heat_cell *cell = &browser->heat.at[i];
+		const int line = cell->line - (int)scroll->top, y = canvas->top + 1 + line;
+		const struct row *group = group_of(&browser->tree.table, cell->row, plan.depth);
+
+		if (line < 0 || line >= height)
+			continue;
+		if (cell->x == LABEL_WIDTH) {
+			const bool continues = i && group == group_of(&browser->tree.table,
+								      cell[-1].row, plan.depth);
+
+			text.len = 0;
+			put_row_label(&text, continues ? cell->row : group, LIST_WIDTH,
+				      canvas->ascii);
+			draw_fitted(canvas, y, 1 + 2 * continues, LABEL_WIDTH - 2 - 2 * continues,
+				    continues ? STYLE_DIM : STYLE_PLAIN, buf_str(&text));
+		}
+		draw_cell(canvas, y, cell->x, plan.cell, column, cell->row, values[i], highest);
+		if (i == scroll->cursor)
+			restyle(canvas, y, cell->x, plan.cell - (plan.cell > 2), STYLE_CURSOR);
+		browser_hotspot(browser, y, cell->x, cell->x + plan.cell,
+				i == scroll->cursor ? ACT_ENTER : ACT_PICK_LINE, i);
+	}
+	draw_footer(browser, canvas, column, browser->heat.at[scroll->cursor].row, highest);
+	return lines + FRAME_LINES;
+}
+
+const struct pane heat_pane = {
+	"Heat",
+	draw,
+	act,
+	{ ACT_ENTER, ACT_NEXT_PANE, ACT_NEXT_COLUMN, ACT_COLUMNS, ACT_EARLIER, ACT_RATES },
+};

@@ -1,0 +1,230 @@
+/* What surrounds a pane: the tabs, the status and the keys. And the same as a text file. */
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "lib/fd.h"
+#include "lib/human.h"
+#include "tui/browser.h"
+
+#define LEAST_WIDTH 60
+#define LEAST_HEIGHT 12
+#define SAVED_WIDTH 200
+#define MOST_SAVED_LINES 30000
+#define MOST_SAVED_FILES 10000
+
+static void draw_tabs(struct browser *browser, const struct canvas *canvas)
+{
+	const size_t news = browser->findings.len + browser->notes.len;
+	int x = 0;
+
+	for (size_t tab = 0; tab < NR_TABS; tab++) {
+		const int start = x;
+		const char number[] = { ' ', (char)('1' + tab), '\0' };
+
+		x = draw_text(canvas, 0, x, STYLE_KEY, number + (canvas->width < 80));
+		x = draw_text(canvas, 0, x + (canvas->width >= 80), STYLE_PLAIN, panes[tab]->name);
+		if (tab == PANE_NOTES && news)
+			x = draw_text(canvas, 0, x + 1,
+				      browser->findings.len ? STYLE_WARN : STYLE_DIM,
+				      human_count(news).text);
+		x++;
+		if (tab == browser->pane)
+			restyle(canvas, 0, start, x - start, STYLE_CURSOR);
+		browser_hotspot(browser, 0, start, x, ACT_PANE, tab);
+	}
+	if (canvas->width - x > width_of("schedstats "))
+		draw_right(canvas, 0, canvas->width - 1, STYLE_DIM, "schedstats");
+}
+
+static void put_stretch(struct buf *out, const struct browser *browser)
+{
+	const struct view *view = &browser->view;
+	const struct moment start = moment_of(view->window.from), end = moment_of(view->window.to);
+
+	if (browser->stretch.kind == STRETCH_ALL && !browser->setup->feed) {
+		put_run_length(out, view);
+		return;
+	}
+	if (browser->stretch.kind == STRETCH_LATEST) {
+		buf_printf(out, "last %s", human_time((double)(end.ticks - start.ticks)).text);
+	} else {
+		put_offset(out, view->account, &start);
+		buf_puts(out, " to ");
+		put_offset(out, view->account, &end);
+		buf_puts(out, browser->stretch.anchored ? " (picking)" : "");
+	}
+	if (shown_clock(view)) {
+		buf_puts(out, " from ");
+		put_clock_time(out, shown_clock(view), &start);
+	}
+}
+
+static void put_status(struct buf *out, struct browser *browser)
+{
+	const struct tui_setup *setup = browser->setup;
+	struct sheet *sheet = browser_sheet(browser);
+
+	put_stretch(out, browser);
+	buf_puts(out, sheet->rates ? " | rates" : " | totals");
+	if (sheet->filter.len)
+		buf_printf(out, " | filter: %s", buf_str(&sheet->filter));
+	if (setup->base)
+		buf_printf(out, " | A %s, B %s", setup->base_label, setup->label);
+	else
+		buf_printf(out, " | %s", setup->label);
+}
+
+static void draw_status(struct browser *browser, const struct canvas *canvas, int y)
+{
+	const struct sheet *sheet = browser_sheet(browser);
+	AUTO_FREE char *position = xasprintf(
+		"%zu/%zu", MIN(sheet->scroll.cursor + 1, sheet->shown.len), sheet->shown.len);
+	AUTO_BUF struct buf status = { 0 };
+	int x = 1;
+
+	draw_repeated(canvas, y, 0, canvas->width, STYLE_DIM, glyph(canvas, "─", "-"));
+	if (browser->setup->feed)
+		x = draw_text(canvas, y, x, browser->paused ? STYLE_WARN : STYLE_LOAD,
+			      browser->paused ? " PAUSED" : " LIVE");
+	buf_putc(&status, ' ');
+	put_status(&status, browser);
+	x = draw_fitted(canvas, y, x, canvas->width - x - width_of(position) - 6, STYLE_PLAIN,
+			buf_str(&status));
+	draw_text(canvas, y, x, STYLE_PLAIN, " ");
+	x = draw_text(canvas, y, canvas->width - width_of(position) - 3, STYLE_PLAIN, " ");
+	draw_text(canvas, y, draw_text(canvas, y, x, STYLE_PLAIN, position), STYLE_PLAIN, " ");
+}
+
+static int draw_hint(struct browser *browser, const struct canvas *canvas, int y, int x,
+		     enum action action)
+{
+	struct slice word = slice_of(
+		action == ACT_CLOSE && browser->trail.len ? "q close" : bindings[action].hint);
+	const struct slice keys = slice_cut(&word, ' ');
+	const int end = draw_slice(canvas, y, draw_slice(canvas, y, x, STYLE_KEY, keys) + 1,
+				   STYLE_DIM, word);
+
+	browser_hotspot(browser, y, x, end, action, 0);
+	return end + 2;
+}
+
+static bool applies(const struct browser *browser, enum action action)
+{
+	if (action == ACT_EARLIER || action == ACT_RANGE || action == ACT_WHOLE)
+		return timeline_slices(&browser->setup->analysis->timeline) > 1;
+	return action && (action != ACT_BY_CHANGE || browser->setup->base);
+}
+
+static void draw_keys(struct browser *browser, const struct canvas *canvas, int y)
+{
+	const int room = canvas->width - width_of("? help  q close");
+	int x = 1;
+
+	if (browser->setup->feed)
+		x = draw_hint(browser, canvas, y, x, ACT_PAUSE);
+	array_for_each(action, panes[browser->pane]->hints)
+		if (applies(browser, *action) && x + width_of(bindings[*action].hint) + 2 < room)
+			x = draw_hint(browser, canvas, y, x, *action);
+	draw_hint(browser, canvas, y, draw_hint(browser, canvas, y, x, ACT_HELP), ACT_CLOSE);
+}
+
+static void draw_bottom(struct browser *browser, const struct canvas *canvas, int y)
+{
+	const bool filtering = browser->prompt == PROMPT_FILTER;
+	int x;
+
+	if (browser->prompt) {
+		x = draw_text(canvas, y, 1, STYLE_KEY, filtering ? "Filter: " : "Search: ");
+		x = draw_fitted(
+			canvas, y, x, canvas->width - x - 2, STYLE_PLAIN,
+			buf_str(filtering ? &browser_sheet(browser)->filter : &browser->search));
+		restyle(canvas, y, x, 1, STYLE_CURSOR);
+	} else if (browser->message.len) {
+		draw_fitted(canvas, y, 1, canvas->width - 2, STYLE_WARN,
+			    buf_str(&browser->message));
+	} else {
+		draw_keys(browser, canvas, y);
+	}
+}
+
+void screen_draw(struct browser *browser)
+{
+	const struct canvas whole = { stdscr, 0, LINES, COLS, browser->setup->ascii };
+	const struct canvas body = { stdscr, 1, LINES - 2, COLS, whole.ascii };
+
+	erase();
+	browser->hotspots.len = 0;
+	if (COLS < LEAST_WIDTH || LINES < LEAST_HEIGHT) {
+		AUTO_FREE char *plea = xasprintf("Terminal too small: %dx%d, and it needs %dx%d.",
+						 COLS, LINES, LEAST_WIDTH, LEAST_HEIGHT);
+
+		draw_wrapped(&whole, 0, 0, STYLE_WARN, plea);
+	} else {
+		browser->page = body.bottom - body.top - 2;
+		draw_tabs(browser, &whole);
+		panes[browser->pane]->draw(browser, &body);
+		draw_status(browser, &whole, LINES - 2);
+		draw_bottom(browser, &whole, LINES - 1);
+	}
+	refresh();
+}
+
+static void put_pad(struct buf *out, const struct canvas *canvas)
+{
+	AUTO_FREE char *line = xcalloc((size_t)canvas->width + 1, MB_CUR_MAX);
+
+	for (int y = 0; y < canvas->bottom; y++) {
+		mvwinnstr(canvas->window, y, 0, line, canvas->width * (int)MB_CUR_MAX);
+		buf_puts(out, line);
+		while (out->len && *vec_last(out) == ' ')
+			out->len--;
+		buf_putc(out, '\n');
+	}
+}
+
+/* The pane is drawn again on a pad with room for all its rows, then put back as it was. */
+static void put_pane(struct buf *out, struct browser *browser)
+{
+	const struct pane *pane = panes[browser->pane];
+	struct sheet *sheet = browser_sheet(browser);
+	const struct scroll scroll = sheet->scroll, own_scroll = browser->scrolls[browser->pane];
+	const size_t first_column = sheet->first_column;
+	const bool is_table = pane == &tree_pane || pane == &levels_pane || pane == &threads_pane;
+	struct canvas canvas = { stdscr, 0, 0, is_table ? MAX(COLS, SAVED_WIDTH) : COLS,
+				 browser->setup->ascii };
+
+	canvas.bottom = pane == &heat_pane ? LINES - 3 : 0;
+	canvas.bottom = pane->draw(browser, &canvas);
+	canvas.bottom =
+		MIN(MAX(canvas.bottom, pane == &heat_pane ? LINES - 3 : 1), MOST_SAVED_LINES);
+	canvas.window = mem_must(newpad(canvas.bottom + 1, canvas.width));
+	pane->draw(browser, &canvas);
+	put_pad(out, &canvas);
+	delwin(canvas.window);
+	sheet->scroll = scroll;
+	sheet->first_column = first_column;
+	sheet->label_width = 0;
+	browser->scrolls[browser->pane] = own_scroll;
+}
+
+void screen_save(struct browser *browser)
+{
+	AUTO_BUF struct buf text = { 0 }, name = { 0 };
+	int fd = -1;
+
+	put_status(&name, browser);
+	text_put_safe(&text, buf_str(&name), browser->setup->ascii);
+	buf_puts(&text, "\n\n");
+	put_pane(&text, browser);
+	for (unsigned i = 1; fd < 0 && (i == 1 || errno == EEXIST) && i < MOST_SAVED_FILES; i++) {
+		name.len = 0;
+		buf_printf(&name, "schedstats-%u.txt", i);
+		fd = open(buf_str(&name), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+	}
+	if (fd >= 0 && fd_write_all(fd, text.at, text.len) == 0)
+		browser_say(browser, "Saved as %s.", buf_str(&name));
+	else
+		browser_say(browser, "Cannot save %s: %s.", buf_str(&name), strerror(errno));
+	fd_close(&fd);
+}

@@ -1,0 +1,146 @@
+#include "tui/terminal.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "tui/tui.h"
+
+#define ESCAPE_DELAY_MS 25
+#define USE_REPORT "'schedstats report' prints the same tables"
+
+static const int enders[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT };
+static const int crashes[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT };
+
+static SCREEN *screen;
+static FILE *keyboard;
+static sigset_t waiting_mask;
+static volatile sig_atomic_t ending;
+
+int tui_check_terminal(struct error *err)
+{
+	const char *term = getenv("TERM");
+
+	if (!isatty(STDOUT_FILENO))
+		return error_set(err, "standard output is not a terminal; " USE_REPORT);
+	if (!term || !*term || streq(term, "dumb"))
+		return error_set(err, "this terminal cannot move its cursor (TERM=%s); " USE_REPORT,
+				 term ? term : "");
+	return 0;
+}
+
+static void on_ender(int number)
+{
+	ending = number;
+}
+
+/* Not safe in a handler, but we are dying anyway, and a ruined terminal hides the reason. */
+static void on_crash(int number)
+{
+	endwin(); /* NOLINT(bugprone-signal-handler,cert-sig30-c) */
+	raise(number);
+}
+
+/* Signals are let in only while we wait, so none can slip in just before we sleep. */
+static void take_signals(void)
+{
+	struct sigaction old;
+	sigset_t blocked;
+
+	sigemptyset(&blocked);
+	sigaddset(&blocked, SIGWINCH); /* ncurses has handlers for these two */
+	sigaddset(&blocked, SIGTSTP);
+	array_for_each(number, enders) {
+		sigaddset(&blocked, *number);
+		if (sigaction(*number, NULL, &old) == 0 &&
+		    (old.sa_handler != SIG_IGN || *number != SIGHUP))
+			sigaction(*number, &(struct sigaction){ .sa_handler = on_ender }, NULL);
+	}
+	array_for_each(number, crashes)
+		sigaction(*number,
+			  &(struct sigaction){ .sa_handler = on_crash, .sa_flags = SA_RESETHAND },
+			  NULL);
+	sigprocmask(SIG_BLOCK, &blocked, &waiting_mask);
+}
+
+int terminal_open(bool mouse, struct error *err)
+{
+	/* Standard input may have been the input. */
+	keyboard = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "re");
+	if (!keyboard)
+		return error_set(err, "there is no terminal to read keys from; " USE_REPORT);
+	take_signals();
+	screen = newterm(NULL, stdout, keyboard);
+	if (!screen) {
+		terminal_close();
+		return error_set(err, "TERM=%s is unknown to terminfo; " USE_REPORT,
+				 getenv("TERM"));
+	}
+	atexit(terminal_close);
+	cbreak();
+	noecho();
+	nonl();
+	curs_set(0);
+	keypad(stdscr, true);
+	nodelay(stdscr, true);
+	set_escdelay(ESCAPE_DELAY_MS);
+	mouseinterval(0);
+	terminal_set_mouse(mouse);
+	return 0;
+}
+
+void terminal_set_mouse(bool on)
+{
+	mousemask(on ? BUTTON1_PRESSED | BUTTON1_RELEASED | BUTTON4_PRESSED | BUTTON5_PRESSED : 0,
+		  NULL);
+}
+
+void terminal_close(void)
+{
+	if (!keyboard)
+		return;
+	if (screen) {
+		endwin();
+		delscreen(screen);
+	}
+	if (keyboard != stdin)
+		fclose(keyboard);
+	screen = NULL;
+	keyboard = NULL;
+	array_for_each(number, crashes)
+		signal(*number, SIG_DFL);
+	sigprocmask(SIG_SETMASK, &waiting_mask, NULL);
+}
+
+uint64_t terminal_now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
+}
+
+uint32_t terminal_key(void)
+{
+	wint_t key;
+	const int kind = get_wch(&key);
+
+	if (kind == ERR)
+		return 0;
+	return kind == KEY_CODE_YES ? SPECIAL(key) : key;
+}
+
+int terminal_wait(uint64_t deadline_ns)
+{
+	const uint64_t now = terminal_now_ns(), left = MAX(deadline_ns, now) - now;
+	const struct timespec timeout = { (time_t)(left / NS_PER_SECOND),
+					  (long)(left % NS_PER_SECOND) };
+	struct pollfd input = { fileno(keyboard), POLLIN };
+
+	if (ppoll(&input, 1, deadline_ns == NO_DEADLINE ? NULL : &timeout, &waiting_mask) > 0 &&
+	    input.revents & (POLLHUP | POLLERR | POLLNVAL))
+		return SIGHUP;
+	return ending;
+}

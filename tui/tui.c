@@ -1,0 +1,61 @@
+#include "tui/browser.h"
+
+/* A tree of up to this many screens starts unfolded. */
+#define UNFOLDED_SCREENS 2
+
+static int take_sample(struct browser *browser, struct error *err)
+{
+	struct tui_feed *feed = browser->setup->feed;
+
+	return feed->sample(feed, err) < 0 ? -1 : browser_reload(browser, err);
+}
+
+/* Sleeps between keys and samples, so that an idle browser costs nothing. */
+static int serve(struct browser *browser, struct error *err)
+{
+	const struct tui_feed *feed = browser->setup->feed;
+	const uint64_t start = terminal_now_ns();
+	uint64_t due = feed ? start + feed->interval_ns : NO_DEADLINE;
+
+	screen_draw(browser);
+	while (!browser->done) {
+		const uint32_t key = terminal_key();
+		const uint64_t now = terminal_now_ns();
+		const bool sampling = feed && !browser->paused;
+		const bool is_due = sampling && now >= due;
+		int signal;
+
+		if (key)
+			keys_handle(browser, key);
+		if (is_due) {
+			if (take_sample(browser, err) < 0)
+				return -1;
+			due = now + feed->interval_ns - (now - start) % feed->interval_ns;
+		}
+		if (key || is_due)
+			screen_draw(browser);
+		/* More keys may be waiting inside ncurses, so after one we only look for signals.
+		 */
+		signal = terminal_wait(key ? 0 : sampling ? due : NO_DEADLINE);
+		if (signal)
+			return signal;
+	}
+	return 0;
+}
+
+int tui_run(const struct tui_setup *setup, struct error *err)
+{
+	struct browser browser;
+	int status = browser_open(&browser, setup, err);
+
+	if (status == 0)
+		status = terminal_open(setup->mouse, err);
+	if (status == 0) {
+		canvas_init_styles(setup->color);
+		sheet_fold_to_fit(&browser.tree, UNFOLDED_SCREENS * (size_t)LINES);
+		status = serve(&browser, err);
+		terminal_close();
+	}
+	browser_close(&browser);
+	return status;
+}
