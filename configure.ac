@@ -26,8 +26,8 @@ AC_ARG_WITH([libpfm],
 	[AS_HELP_STRING([--without-libpfm], [build without model-specific event names])], [],
 	[with_libpfm=yes])
 AS_IF([test "$with_libpfm" != no],
-	[AC_CHECK_LIB([pfm], [pfm_get_os_event_encoding],
-		[AC_SUBST([PFM_LIBS], [-lpfm])
+	[AC_CHECK_HEADER([perfmon/pfmlib.h],
+		[AC_SEARCH_LIBS([dlopen], [dl])
 		 AC_DEFINE([HAVE_LIBPFM], [1], [Whether libpfm4 is used.])],
 		[AC_MSG_ERROR([libpfm4 is missing: install it, or give --without-libpfm])])])
 AC_SUBST([with_ncurses])

@@ -124,11 +124,23 @@ size_t utf8_decode(struct slice text, uint32_t *code)
 	return len;
 }
 
+/* How much of its start is printable ASCII, which is nearly all that is ever shown. */
+static size_t plain_length(struct slice text)
+{
+	size_t len = 0;
+
+	while (len < text.len && (uint8_t)(text.at[len] - ' ') <= '~' - ' ')
+		len++;
+	return len;
+}
+
 /* Advances over as much as fits in `limit` cells, and gives the cells used. */
 static size_t measure(struct slice *rest, size_t limit)
 {
-	size_t width = 0;
+	size_t width = plain_length(*rest);
 
+	width = MIN(width, limit);
+	*rest = slice_from(*rest, width);
 	while (rest->len) {
 		uint32_t code;
 		const size_t len = utf8_decode(*rest, &code);
@@ -176,7 +188,11 @@ static bool is_control(uint32_t code)
 
 void text_put_safe(struct buf *out, const char *text, bool ascii)
 {
-	for (struct slice rest = slice_of(text); rest.len;) {
+	struct slice rest = slice_of(text);
+	const size_t plain = plain_length(rest);
+
+	buf_add(out, text, plain);
+	for (rest = slice_from(rest, plain); rest.len;) {
 		uint32_t code;
 		size_t len = utf8_decode(rest, &code);
 

@@ -79,7 +79,7 @@ static inline bool field_is_imbalance(size_t field)
 	       field % NR_LB_FIELDS <= LB_IMBALANCE_MISFIT;
 }
 
-#define DEAD_FIELD UINT8_MAX
+#define DEAD_FIELD NR_DOMAIN_FIELDS
 
 /* The field in each column of a line, or DEAD_FIELD where nothing writes to the column. */
 struct line_layout {

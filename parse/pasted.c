@@ -6,7 +6,7 @@
 #include "parse/schedstat.h"
 #include "parse/tidy.h"
 
-/* A lone number this long between snapshots is a date, such as `date +%s` prints. */
+/* A lone number this long is a date, such as `date +%s` prints, and no piece of a counter. */
 #define DATE_DIGITS 8
 
 enum place {
@@ -32,7 +32,7 @@ struct pasted {
 
 	struct buf held; /* a record that the next line may continue */
 	uint64_t held_line;
-	bool held_wrapped;
+	bool held_wrapped, any_wrapped;
 	uint64_t date_line; /* of a number taken for a date; no record may follow it */
 
 	struct cpuset before_gap; /* CPUs that may have lost their outer domains */
@@ -221,28 +221,42 @@ static int take_record(struct pasted *p, struct slice line, bool is_cpu, struct 
 	return 0;
 }
 
-static bool is_date(struct slice line)
+/* In wrapped text, a short number could be the end of a counter that was split. */
+static bool is_date(const struct pasted *p, struct slice line)
 {
 	const struct slice first = slice_word(&line);
 
 	slice_word(&line);
-	return first.len >= DATE_DIGITS && !line.len;
+	return !line.len &&
+	       (first.len >= DATE_DIGITS || !p->any_wrapped || !slice_all_digits(first));
 }
 
 static int take_numbers(struct pasted *p, struct slice line, struct error *err)
 {
-	if (p->held.len && (held_surplus(p, true) < 0 || !is_date(line))) {
+	if (p->held.len && (held_surplus(p, true) < 0 || !is_date(p, line))) {
 		buf_putc(&p->held, ' ');
 		buf_add(&p->held, line.at, line.len);
-		p->held_wrapped = true;
+		p->held_wrapped = p->any_wrapped = true;
 		return p->held.len > MAX_LINE ? release_held(p, false, err) : 0;
 	}
-	if (p->place == INSIDE && !is_date(line))
+	if (p->place == INSIDE && !is_date(p, line))
 		return stray_numbers(p, p->line, err);
 	if (p->place == INSIDE)
 		p->date_line = p->line;
 	skip_line(p);
 	return 0;
+}
+
+static void take_ellipsis(struct pasted *p)
+{
+	struct snapshot *snap = p->parser.snap;
+
+	if (!in_snapshot(p))
+		return;
+	snap->excerpt = true;
+	note_cut(p, p->line);
+	/* If no CPU has shown a domain yet, nothing can tell whether this one has any. */
+	enter_gap(p, p->line, !snap->domains.len);
 }
 
 static int take_line(struct pasted *p, struct slice line, struct error *err)
@@ -269,8 +283,7 @@ static int take_line(struct pasted *p, struct slice line, struct error *err)
 		p->place = kind == LINE_VERSION ? AFTER_VERSION : IN_PROC_STAT;
 		break;
 	case LINE_ELLIPSIS:
-		if (in_snapshot(p))
-			enter_gap(p, p->line, false);
+		take_ellipsis(p);
 		break;
 	default:
 		if (p->place == INSIDE)
@@ -372,18 +385,41 @@ static void drop_doubtful_cpu(struct pasted *p)
 	}
 }
 
+/* Most files end in a dead field, which has no digits to lose. */
+static bool ends_in_live_field(const struct pasted *p)
+{
+	const struct snapshot *snap = p->parser.snap;
+
+	return p->place == INSIDE && !p->date_line && snap->cpus.len &&
+	       (!vec_last(&snap->cpus)->nr_domains || snap->domain_extras);
+}
+
 static int finish(struct pasted *p, bool last_line_whole, struct error *err)
 {
 	const char *name = p->source->name;
+	bool doubtful;
 
 	if (release_held(p, !last_line_whole, err) < 0)
 		return -1;
 	if (!last_line_whole)
 		drop_doubtful_cpu(p);
+	doubtful = !last_line_whole && !p->first_cut && ends_in_live_field(p);
 	if (p->place == AFTER_VERSION)
 		note_cut(p, p->line);
-	if (end_snapshot(p, err) < 0)
-		return -1;
+	if (end_snapshot(p, err) < 0) {
+		const struct error cause = *err;
+
+		return doubtful ? error_set(err,
+					    "%s (or line %" PRIu64
+					    ", which has no newline, was cut short)",
+					    cause.text, p->line)
+				: -1;
+	}
+	if (doubtful && p->info)
+		notes_add(&p->info->notes, "no-final-newline", NULL,
+			  "%s ends without a newline. If it was cut there, its last counter is too "
+			  "small.",
+			  name);
 	if (!p->info)
 		return error_set(err, "%s:%" PRIu64 ": %s", name, MAX(p->line, 1),
 				 !p->line ? "the input is empty"

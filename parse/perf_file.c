@@ -45,13 +45,6 @@ const uint8_t *perf_take(struct perf_cursor *cursor, size_t len)
 	return (const uint8_t *)window->at + (cursor->at - len - cursor->window_at);
 }
 
-uint64_t perf_number(struct perf_cursor *cursor, size_t bytes)
-{
-	const uint8_t *at = perf_take(cursor, bytes);
-
-	return at ? perf_decode(cursor->file, at, bytes) : 0;
-}
-
 struct slice perf_string(struct perf_cursor *cursor)
 {
 	const size_t padded = (size_t)perf_number(cursor, 4);

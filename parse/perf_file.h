@@ -2,6 +2,8 @@
 #ifndef PARSE_PERF_FILE_H
 #define PARSE_PERF_FILE_H
 
+#include <endian.h>
+
 #include "lib/text.h"
 
 #define PERF_MAGIC "PERFILE2"
@@ -46,15 +48,21 @@ void perf_cursor_free(struct perf_cursor *cursor);
 /* What these give is valid until the next read. perf_take() gives NULL on failure. */
 const uint8_t *perf_take(struct perf_cursor *cursor, size_t len);
 struct slice perf_string(struct perf_cursor *cursor);
-uint64_t perf_number(struct perf_cursor *cursor, size_t bytes);
 
+/* `bytes` is 2, 4 or 8. */
 static inline uint64_t perf_decode(const struct perf_file *file, const uint8_t *at, size_t bytes)
 {
 	uint64_t number = 0;
 
-	for (size_t i = 0; i < bytes; i++)
-		number |= (uint64_t)at[i] << 8 * (file->big_endian ? bytes - 1 - i : i);
-	return number;
+	memcpy(&number, at, bytes);
+	return file->big_endian ? be64toh(number) >> 8 * (sizeof(number) - bytes) : le64toh(number);
+}
+
+static inline uint64_t perf_number(struct perf_cursor *cursor, size_t bytes)
+{
+	const uint8_t *at = perf_take(cursor, bytes);
+
+	return at ? perf_decode(cursor->file, at, bytes) : 0;
 }
 
 #endif

@@ -11,6 +11,7 @@
 enum {
 	RECORD_CPU = 85,
 	RECORD_DOMAIN = 86,
+	RECORD_SIZE_AT = 6,
 	RECORD_HEADER_SIZE = 8,
 	/* Offsets after that header. */
 	JIFFIES_AT = 0,
@@ -55,12 +56,13 @@ static int damaged(const struct record *record, const char *how, struct error *e
 static int next_record(struct perf_cursor *in, struct record *record, struct error *err)
 {
 	while (in->at < in->end) {
+		const uint8_t *header;
 		size_t size;
 
 		record->offset = in->at;
-		record->type = perf_number(in, 4);
-		perf_number(in, 2);
-		size = (size_t)perf_number(in, 2);
+		header = perf_take(in, RECORD_HEADER_SIZE);
+		record->type = header ? perf_decode(in->file, header, 4) : 0;
+		size = header ? (size_t)perf_decode(in->file, header + RECORD_SIZE_AT, 2) : 0;
 		record->size = size - RECORD_HEADER_SIZE;
 		record->body = size < RECORD_HEADER_SIZE ? NULL : perf_take(in, record->size);
 		if (!record->body)

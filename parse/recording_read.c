@@ -59,7 +59,6 @@ static int begin_run(struct decoder *decoder, struct meta *meta, struct error *e
 {
 	struct sample_sink *sink = decoder->reading.sink;
 	const uint64_t format = meta_number(meta, "format", UINT32_MAX);
-	const bool lost_start = decoder->damaged && !decoder->info;
 
 	if (format != RECORDING_FORMAT) {
 		error_format(
@@ -71,9 +70,10 @@ static int begin_run(struct decoder *decoder, struct meta *meta, struct error *e
 	decoder->info = sink->begin(sink, ORIGIN_RECORDING, decoder->name, err);
 	if (!decoder->info)
 		return -1;
-	if (lost_start)
+	if (decoder->damaged)
 		notes_add(&decoder->info->notes, "truncated", NULL,
-			  "The start of the file is damaged, and what it held is lost.");
+			  "The file is damaged before this run, which is whole. An earlier run is "
+			  "cut short or lost.");
 	decoder->in_run = true;
 	decoder->has_samples = false;
 	topology_free(&decoder->topology);

@@ -1,5 +1,6 @@
 #include "parse/schedstat.h"
 
+#include <endian.h>
 #include <inttypes.h>
 
 #define MAX_COLUMNS (48 + MAX_EXTRAS)
@@ -26,6 +27,29 @@ static int bad_number(const char *start, const char *end, struct error *err)
 }
 
 /*
+ * Reads the digits among the next eight bytes without a branch for each, as counters of every
+ * length follow each other and would defeat prediction. Gives how many digits there are.
+ */
+static size_t parse_short_number(const char *at, uint64_t *value)
+{
+	const uint64_t ones = UINT64_MAX / 0xff;
+	uint64_t digits, others;
+	size_t len;
+
+	memcpy(&digits, at, sizeof(digits));
+	digits = le64toh(digits) ^ ones * '0';
+	/* A byte's top bit ends up set unless it is from 0 to 9. */
+	others = ((digits + ones * (0x80 - 10)) | digits) & ones * 0x80;
+	len = others ? (size_t)__builtin_ctzll(others) / 8 : sizeof(digits);
+	/* With the digits at the high end, neighbours join into pairs, fours and then eight. */
+	digits = digits << (64 - 8 * len) % 64;
+	digits = (digits * 10 + (digits >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
+	digits = (digits * 100 + (digits >> 16)) & UINT64_C(0x0000ffff0000ffff);
+	*value = (uint32_t)(digits * 10000 + (digits >> 32));
+	return len;
+}
+
+/*
  * Most of the time spent on a long recording is spent here. The byte after a line is
  * always readable and never a digit, so the inner loop needs no bound.
  */
@@ -36,14 +60,14 @@ static int parse_numbers(struct slice text, struct numbers *numbers, struct erro
 
 	for (; at < end; at++) {
 		const char *const start = at;
-		uint64_t value = (uint8_t)(*at - '0');
+		uint64_t value = 0;
 
-		if (value > 9)
-			return bad_number(start, end, err);
-		if (*++at != ' ') {
-			for (uint8_t digit; (digit = (uint8_t)(*at - '0')) <= 9; at++)
-				value = value * 10 + digit;
-			if ((*at != ' ' && at != end) ||
+		if (end - at >= (ptrdiff_t)sizeof(value))
+			at += parse_short_number(at, &value);
+		if (*at != ' ' || at == start) {
+			for (; is_digit(*at); at++)
+				value = value * 10 + (uint64_t)(*at - '0');
+			if (at == start || (*at != ' ' && at != end) ||
 			    (at - start >= U64_DIGITS &&
 			     !slice_to_u64((struct slice){ start, (size_t)(at - start) }, &value)))
 				return bad_number(start, end, err);
@@ -185,6 +209,7 @@ static int parse_domain(struct schedstat_parser *parser, struct slice label, uin
 	if (check_count(snap, label, numbers.len, parser->domain_line.columns, !snap->domains.len,
 			&snap->domain_extras, err) < 0)
 		return -1;
+	snap->mask_width = !snap->domains.len || snap->mask_width == word.len ? word.len : 0;
 	return snapshot_add_domain(snap, domain, &parser->domain_line, numbers.at, err);
 }
 

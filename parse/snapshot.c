@@ -19,7 +19,7 @@ int snapshot_add_cpu(struct snapshot *snap, uint64_t cpu, const uint64_t *column
 	if (snap->cpus.len && cpu <= vec_last(&snap->cpus)->cpu)
 		return error_set(err,
 				 "cpu%" PRIu64 " follows cpu%u: a line is repeated or out of "
-					       "order, or a 'version' line is missing",
+				 "order, or a 'version' line is missing",
 				 cpu, vec_last(&snap->cpus)->cpu);
 
 	values = vec_reserve(&snap->cpu_values, snap->cpu_values.len + width);
@@ -48,8 +48,8 @@ int snapshot_add_domain(struct snapshot *snap, struct snapshot_domain domain,
 {
 	struct snapshot_cpu *cpu = vec_last(&snap->cpus);
 	const struct span *inner = snapshot_top(snap, cpu);
-	const size_t width = snapshot_domain_width(snap);
-	uint64_t *values;
+	uint64_t all_bits = 0;
+	uint32_t *values;
 
 	if (cpu->nr_domains == MAX_DOMAINS)
 		return error_set(err, "cpu%u has more than the limit of %d domains", cpu->cpu,
@@ -61,21 +61,19 @@ int snapshot_add_domain(struct snapshot *snap, struct snapshot_domain domain,
 		return error_set(err, "the mask of cpu%u's domain%u does not hold that of domain%u",
 				 cpu->cpu, cpu->nr_domains, cpu->nr_domains - 1);
 
-	values = vec_reserve(&snap->domain_values, snap->domain_values.len + width);
-	values += snap->domain_values.len;
-	memset(values, 0, NR_DOMAIN_FIELDS * sizeof(*values));
+	/* Dead fields land in one spare place at the end, which saves a branch for each column. */
+	values = vec_reserve(&snap->domain_values, snap->domain_values.len + NR_DOMAIN_FIELDS + 1);
+	values = memset(values + snap->domain_values.len, 0, NR_DOMAIN_FIELDS * sizeof(*values));
 	for (size_t i = 0, count = line->columns; i < count; i++) {
-		const uint8_t field = line->field[i];
-
-		if (field == DEAD_FIELD)
-			continue;
-		if (columns[i] > UINT32_MAX)
-			return too_wide(&domain_fields[field], columns[i], err);
-		values[field] = columns[i];
+		values[line->field[i]] = (uint32_t)columns[i];
+		all_bits |= columns[i];
 	}
+	for (size_t i = 0; all_bits > UINT32_MAX && i < line->columns; i++)
+		if (columns[i] > UINT32_MAX && line->field[i] != DEAD_FIELD)
+			return too_wide(&domain_fields[line->field[i]], columns[i], err);
+	snap->domain_values.len += NR_DOMAIN_FIELDS;
 	for (size_t i = 0; i < snap->domain_extras; i++)
-		values[NR_DOMAIN_FIELDS + i] = columns[line->columns + i];
-	snap->domain_values.len += width;
+		*vec_add(&snap->domain_extra_values) = columns[line->columns + i];
 	*vec_add(&snap->domains) = domain;
 	cpu->nr_domains++;
 	return 0;
@@ -84,7 +82,8 @@ int snapshot_add_domain(struct snapshot *snap, struct snapshot_domain domain,
 void snapshot_drop_last_cpu(struct snapshot *snap)
 {
 	snap->domains.len = vec_last(&snap->cpus)->first_domain;
-	snap->domain_values.len = snap->domains.len * snapshot_domain_width(snap);
+	snap->domain_values.len = snap->domains.len * NR_DOMAIN_FIELDS;
+	snap->domain_extra_values.len = snap->domains.len * snap->domain_extras;
 	snap->cpu_values.len = --snap->cpus.len * snapshot_cpu_width(snap);
 }
 
@@ -126,7 +125,6 @@ void snapshot_torn(const struct snapshot *snap, struct cpuset *torn)
 {
 	AUTO_MAP struct map checked = { 0 };
 
-	cpuset_clear(torn);
 	vec_for_each(cpu, &snap->cpus) {
 		const struct span *top = snapshot_top(snap, cpu);
 
@@ -147,8 +145,10 @@ void snapshot_clear(struct snapshot *snap)
 {
 	snap->version = snap->layout = 0;
 	snap->jiffies = 0;
-	snap->cpu_extras = snap->domain_extras = 0;
-	snap->cpus.len = snap->domains.len = snap->cpu_values.len = snap->domain_values.len = 0;
+	snap->cpu_extras = snap->domain_extras = snap->mask_width = 0;
+	snap->excerpt = false;
+	snap->cpus.len = snap->domains.len = 0;
+	snap->cpu_values.len = snap->domain_values.len = snap->domain_extra_values.len = 0;
 }
 
 void snapshot_swap(struct snapshot *a, struct snapshot *b)
@@ -165,4 +165,5 @@ void snapshot_free(struct snapshot *snap)
 	vec_free(&snap->domains);
 	vec_free(&snap->cpu_values);
 	vec_free(&snap->domain_values);
+	vec_free(&snap->domain_extra_values);
 }

@@ -23,19 +23,18 @@ struct snapshot {
 	unsigned layout;  /* the version whose columns it really has */
 	uint64_t jiffies;
 	size_t cpu_extras, domain_extras;
+	size_t mask_width; /* of every mask, which the number of possible CPUs sets; else 0 */
+	bool excerpt;	   /* its writer says that lines were left out */
 	VEC(struct snapshot_cpu) cpus; /* ascending */
 	VEC(struct snapshot_domain) domains;
-	VEC(uint64_t) cpu_values, domain_values;
+	VEC(uint64_t) cpu_values;
+	VEC(uint32_t) domain_values;
+	VEC(uint64_t) domain_extra_values; /* apart, as their width is unknown */
 };
 
 static inline size_t snapshot_cpu_width(const struct snapshot *snap)
 {
 	return NR_CPU_FIELDS + snap->cpu_extras;
-}
-
-static inline size_t snapshot_domain_width(const struct snapshot *snap)
-{
-	return NR_DOMAIN_FIELDS + snap->domain_extras;
 }
 
 static inline const uint64_t *snapshot_cpu_values(const struct snapshot *snap,
@@ -44,10 +43,21 @@ static inline const uint64_t *snapshot_cpu_values(const struct snapshot *snap,
 	return snap->cpu_values.at + (size_t)(cpu - snap->cpus.at) * snapshot_cpu_width(snap);
 }
 
-static inline const uint64_t *snapshot_domain_values(const struct snapshot *snap,
+static inline const uint32_t *snapshot_domain_values(const struct snapshot *snap,
 						     const struct snapshot_cpu *cpu, size_t domain)
 {
-	return snap->domain_values.at + (cpu->first_domain + domain) * snapshot_domain_width(snap);
+	return snap->domain_values.at + (cpu->first_domain + domain) * NR_DOMAIN_FIELDS;
+}
+
+/* An extra counter's index follows those of the fields. */
+static inline uint64_t snapshot_domain_value(const struct snapshot *snap,
+					     const struct snapshot_cpu *cpu, size_t domain,
+					     size_t index)
+{
+	if (index < NR_DOMAIN_FIELDS)
+		return snapshot_domain_values(snap, cpu, domain)[index];
+	return snap->domain_extra_values
+		.at[(cpu->first_domain + domain) * snap->domain_extras + index - NR_DOMAIN_FIELDS];
 }
 
 static inline const struct snapshot_domain *
@@ -77,7 +87,7 @@ void snapshot_listed(const struct snapshot *snap, struct cpuset *listed);
 /* The CPUs of every partition. */
 void snapshot_spanned(const struct snapshot *snap, struct cpuset *spanned);
 /*
- * The CPUs whose partition holds a CPU that claims another. The kernel does not hold
+ * Adds the CPUs whose partition holds a CPU that claims another. The kernel does not hold
  * still for a reading, so one taken during a rebuild can contradict itself.
  */
 void snapshot_torn(const struct snapshot *snap, struct cpuset *torn);

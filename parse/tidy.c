@@ -1,5 +1,7 @@
 #include "parse/tidy.h"
 
+#include <strings.h>
+
 /* What editors, browsers and mailers put in, and what it stands for. */
 static const struct {
 	const char *from, *to;
@@ -120,9 +122,35 @@ struct slice tidy_split(struct slice *line)
 	return head;
 }
 
-static bool has(struct slice line, const char *text)
+/* "...", "[...]", "<snip>" and the like, with no other words. */
+static bool is_ellipsis(struct slice line)
 {
-	return memmem(line.at, line.len, text, strlen(text));
+	static const char *const words[] = { "snip",	"snipped",   "cut",
+					     "trimmed", "truncated", "omitted" };
+	const bool dots = memmem(line.at, line.len, "...", 3);
+
+	while (line.len && strchr(" .[]<>()-*8", line.at[0]))
+		line = slice_from(line, 1);
+	while (line.len && strchr(" .[]<>()-*8", line.at[line.len - 1]))
+		line.len--;
+	array_for_each(word, words)
+		if (line.len == strlen(*word) && !strncasecmp(line.at, *word, line.len))
+			return true;
+	return dots && (!line.len || is_digit(line.at[0]));
+}
+
+/* A sentence may start with "cpu0" too. A line with one corrupt counter must still be an error. */
+static bool is_record(struct slice rest, struct census census, bool may_have_name)
+{
+	const struct slice next = slice_word(&rest);
+	const bool named = may_have_name && next.len && next.at[0] >= 'A' && next.at[0] <= 'Z' &&
+			   next.at[next.len - 1] != '.';
+
+	if (memmem(next.at, next.len + rest.len, "...", 3))
+		census.masks++;
+	if (census.words >= 5)
+		return 2 * census.numbers >= census.words;
+	return named + census.numbers + census.masks >= census.words;
 }
 
 enum line_kind tidy_kind(struct slice line)
@@ -131,8 +159,6 @@ enum line_kind tidy_kind(struct slice line)
 	const struct slice first = slice_word(&rest);
 	const struct census census = count_words(rest);
 	const bool all_numbers = census.numbers == census.words;
-	/* Lenient, so that a line with a corrupt counter is an error and not a remark. */
-	const bool mostly_numbers = 2 * (census.numbers + census.masks) >= census.words;
 
 	if (!first.len)
 		return LINE_BLANK;
@@ -140,11 +166,12 @@ enum line_kind tidy_kind(struct slice line)
 		return LINE_VERSION;
 	if (slice_is(first, "timestamp") && census.words == 1)
 		return LINE_TIMESTAMP;
-	if (is_label(first, "cpu") && mostly_numbers && first.at[first.len - 1] != ':')
+	if (is_label(first, "cpu") && is_record(rest, census, false) &&
+	    first.at[first.len - 1] != ':')
 		return LINE_CPU;
-	if (is_label(first, "domain") && (mostly_numbers || census.words == 1))
+	if (is_label(first, "domain") && is_record(rest, census, true))
 		return LINE_DOMAIN;
-	if (has(line, "...") || has(line, "snip") || has(line, "SNIP"))
+	if (is_ellipsis(line))
 		return LINE_ELLIPSIS;
 	if (!all_numbers)
 		return LINE_PROSE;

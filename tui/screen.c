@@ -16,6 +16,7 @@
 static void draw_tabs(struct browser *browser, const struct canvas *canvas)
 {
 	const size_t news = browser->findings.len + browser->notes.len;
+	AUTO_FREE char *count = xasprintf("(%zu)", news);
 	int x = 0;
 
 	for (size_t tab = 0; tab < NR_TABS; tab++) {
@@ -25,9 +26,8 @@ static void draw_tabs(struct browser *browser, const struct canvas *canvas)
 		x = draw_text(canvas, 0, x, STYLE_KEY, number + (canvas->width < 80));
 		x = draw_text(canvas, 0, x + (canvas->width >= 80), STYLE_PLAIN, panes[tab]->name);
 		if (tab == PANE_NOTES && news)
-			x = draw_text(canvas, 0, x + 1,
-				      browser->findings.len ? STYLE_WARN : STYLE_DIM,
-				      human_count(news).text);
+			x = draw_text(canvas, 0, x, browser->findings.len ? STYLE_WARN : STYLE_DIM,
+				      count);
 		x++;
 		if (tab == browser->pane)
 			restyle(canvas, 0, start, x - start, STYLE_CURSOR);

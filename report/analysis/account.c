@@ -35,6 +35,8 @@ static void open_books(struct account *account, const struct sample *sample)
 /* A span can name a CPU that has no lines: in an excerpt, or when perf was given -C. */
 static void find_unlisted(struct account *account, const struct sample *sample)
 {
+	const bool is_excerpt = account->info->origin == ORIGIN_TEXT &&
+				(sample->snap.excerpt || vec_last(&sample->snap.cpus)->cut);
 	AUTO_CPUSET struct cpuset listed = { 0 };
 
 	cpuset_clear(&account->unlisted);
@@ -50,13 +52,13 @@ static void find_unlisted(struct account *account, const struct sample *sample)
 		if (!shape_has_seen(&account->shape, cpu))
 			cpuset_add(&account->unseen, cpu);
 	cpuset_remove(&account->unseen, &listed);
-	/* An excerpt's last CPU may not show how far its partition reaches. */
-	if (vec_last(&sample->snap.cpus)->cut && account->info->origin == ORIGIN_TEXT)
-		for (uint32_t cpu = vec_last(&sample->snap.cpus)->cpu + 1;
-		     cpu < account->shape.cpus.len; cpu++)
-			if (shape_cpu(&account->shape, cpu)->state == CPU_BALANCED ||
-			    shape_cpu(&account->shape, cpu)->state == CPU_NO_DOMAINS)
-				cpuset_add(&account->unlisted, cpu);
+	/* An excerpt need not show how far its partitions reach, nor the CPUs outside them. */
+	for (uint32_t cpu = 0; is_excerpt && cpu < account->shape.cpus.len; cpu++)
+		if (!cpuset_has(&listed, cpu) &&
+		    (shape_cpu(&account->shape, cpu)->state == CPU_BALANCED ||
+		     shape_cpu(&account->shape, cpu)->state == CPU_NO_DOMAINS))
+			cpuset_add(&account->unlisted, cpu);
+	account->end_unseen |= is_excerpt && !sample->snap.domains.len;
 }
 
 /* Moves the account's shape to *old, and builds the sample's. */

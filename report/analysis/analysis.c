@@ -179,7 +179,7 @@ int collector_finish(struct collector *collector, struct error *err)
 	if (finish_run(collector, err) < 0)
 		return -1;
 	if (!collector->runs)
-		return error_set(err, "%s: the recording is cut short before its first sample",
+		return error_set(err, "%s:1: the recording is cut short before its first sample",
 				 label);
 	if (collector->wanted_run > collector->runs) {
 		collector->misused = true;

@@ -63,13 +63,6 @@ static void add_values(uint64_t *sums, const uint64_t *values, size_t count)
 		sums[i] += values[i];
 }
 
-static void watch_extras(struct account *account, const uint64_t *before, const uint64_t *after,
-			 size_t first, size_t count)
-{
-	for (size_t i = first; i < first + count; i++)
-		account->ledger.cells.at[CELL_EXTRA_FELL] += after[i] < before[i];
-}
-
 static void book_cpu_line(struct account *account, const struct cpu_pair *pair)
 {
 	const struct interval *interval = &account->interval;
@@ -81,7 +74,8 @@ static void book_cpu_line(struct account *account, const struct cpu_pair *pair)
 	add_gains(open_switched(account, GROUP_SWITCHED, pair->cpu, true),
 		  before + NR_RUNTIME_FIELDS, after + NR_RUNTIME_FIELDS,
 		  NR_CPU_FIELDS - NR_RUNTIME_FIELDS + account->cpu_extras);
-	watch_extras(account, before, after, NR_CPU_FIELDS, account->cpu_extras);
+	for (size_t i = NR_CPU_FIELDS; i < NR_CPU_FIELDS + account->cpu_extras; i++)
+		account->ledger.cells.at[CELL_EXTRA_FELL] += after[i] < before[i];
 }
 
 static void lose_cpu_line(struct account *account, uint32_t cpu, enum history_counter why)
@@ -91,26 +85,41 @@ static void lose_cpu_line(struct account *account, uint32_t cpu, enum history_co
 	remember(account, cpu, why);
 }
 
-static void add_domain_gains(struct account *account, uint32_t cpu, uint64_t *sums,
-			     const uint64_t *before, const uint64_t *after)
+static void add_domain_values(uint64_t *sums, const struct snapshot *snap,
+			      const struct snapshot_cpu *cpu, size_t domain)
 {
+	for (size_t i = 0; sums && i < NR_DOMAIN_FIELDS + snap->domain_extras; i++)
+		sums[i] += snapshot_domain_value(snap, cpu, domain, i);
+}
+
+static void add_domain_gains(struct account *account, uint64_t *sums, const struct cpu_pair *pair,
+			     size_t domain)
+{
+	const struct snapshot *old = &account->interval.before->snap,
+			      *new = &account->interval.after->snap;
+	const uint32_t *before = snapshot_domain_values(old, pair->before, domain);
+	const uint32_t *after = snapshot_domain_values(new, pair->after, domain);
 	uint32_t bits = 0;
 
 	for (size_t i = 0; i < NR_DOMAIN_FIELDS; i++) {
-		sums[i] += (uint32_t)(after[i] - before[i]);
-		bits |= (uint32_t)(after[i] - before[i]);
+		sums[i] += after[i] - before[i];
+		bits |= after[i] - before[i];
 	}
-	add_gains(sums + NR_DOMAIN_FIELDS, before + NR_DOMAIN_FIELDS, after + NR_DOMAIN_FIELDS,
-		  account->domain_extras);
-	watch_extras(account, before, after, NR_DOMAIN_FIELDS, account->domain_extras);
-	if (!(bits & IMBALANCE_JUMP))
-		return;
-	for (size_t type = 0; type < NR_IDLE_TYPES; type++) {
-		const size_t sum =
-			DOMAIN_LB(type, account->layout < 17 ? LB_IMBALANCE : LB_IMBALANCE_TASK);
+	for (size_t i = NR_DOMAIN_FIELDS; i < NR_DOMAIN_FIELDS + account->domain_extras; i++) {
+		const uint64_t from = snapshot_domain_value(old, pair->before, domain, i);
+		const uint64_t to = snapshot_domain_value(new, pair->after, domain, i);
 
-		if ((after[sum] - before[sum]) & IMBALANCE_JUMP)
-			remember(account, cpu, HISTORY_IMBALANCE_JUMPED);
+		sums[i] += counter_gain(from, to);
+		account->ledger.cells.at[CELL_EXTRA_FELL] += to < from;
+	}
+	/* Load and utilisation can rightly grow that far in a long interval, but not by falling. */
+	for (size_t i = 0; bits & IMBALANCE_JUMP && i < DOMAIN_ALB_COUNT; i++) {
+		const bool is_scaled = i % NR_LB_FIELDS == LB_IMBALANCE_LOAD ||
+				       i % NR_LB_FIELDS == LB_IMBALANCE_UTIL;
+
+		if (field_is_imbalance(i) && (after[i] - before[i]) & IMBALANCE_JUMP &&
+		    (!is_scaled || after[i] < before[i]))
+			remember(account, pair->cpu, HISTORY_IMBALANCE_JUMPED);
 	}
 }
 
@@ -141,8 +150,6 @@ static void lose_levels(struct account *account, uint32_t cpu, uint64_t levels, 
 static void book_domains(struct account *account, const struct shape *old,
 			 const struct cpu_pair *pair, enum fate fate)
 {
-	const struct snapshot *before = &account->interval.before->snap;
-	const struct snapshot *after = &account->interval.after->snap;
 	uint64_t unbooked = level_bits(old, pair->cpu) | level_bits(&account->shape, pair->cpu);
 	uint32_t count = pair->after->nr_domains;
 
@@ -150,16 +157,14 @@ static void book_domains(struct account *account, const struct shape *old,
 		count = fate == FATE_INSCRUTABLE ? 0 : MIN(count, pair->before->nr_domains);
 	for (uint32_t i = 0; i < count; i++) {
 		const uint32_t level = shape_link(&account->shape, pair->cpu, i)->level;
-		const uint64_t *values = snapshot_domain_values(after, pair->after, i);
 		uint64_t *sums = open_switched(account, account_level_group(account, level),
 					       pair->cpu, fate == FATE_KEPT);
 
 		unbooked &= ~(UINT64_C(1) << level);
 		if (fate == FATE_RESET)
-			add_values(sums, values, snapshot_domain_width(after));
+			add_domain_values(sums, &account->interval.after->snap, pair->after, i);
 		else if (sums)
-			add_domain_gains(account, pair->cpu, sums,
-					 snapshot_domain_values(before, pair->before, i), values);
+			add_domain_gains(account, sums, pair, i);
 	}
 	lose_levels(account, pair->cpu, unbooked, fate != FATE_KEPT);
 	if (fate != FATE_KEPT)
@@ -229,10 +234,10 @@ void book_since_boot(struct account *account)
 		for (uint32_t i = 0; i < cpu->nr_domains; i++) {
 			const uint32_t level = shape_link(&account->shape, cpu->cpu, i)->level;
 
-			add_values(open_switched(account, account_level_group(account, level),
-						 cpu->cpu, false),
-				   snapshot_domain_values(snap, cpu, i),
-				   snapshot_domain_width(snap));
+			add_domain_values(open_switched(account,
+							account_level_group(account, level),
+							cpu->cpu, false),
+					  snap, cpu, i);
 		}
 	}
 }

@@ -4,7 +4,7 @@
 
 /* A little under round intervals, which jitter must not push to the next sample. */
 #define STEP_SECONDS 0.45
-/* Trouble that lasts for more of the run than this is the run's, and needs no time. */
+/* A burst has more than this share of the run's trouble, in less than this share of its time. */
 #define BURST_SHARE 0.6
 
 bool bursts_step_due(const struct bursts *bursts, const struct account *account)
@@ -54,12 +54,10 @@ void bursts_step(struct bursts *bursts, const struct view *view)
 	for (size_t i = 0; i < NR_RULES; i++) {
 		const struct finding *finding = find_rule(&findings, &rules[i]);
 
-		if (finding) {
+		if (finding)
 			extend_episode(&bursts->current[i], finding);
-			bursts->held_ticks[i] += window_cell(&view->window, CELL_TICKS);
-		} else {
+		else
 			end_episode(&bursts->current[i], &bursts->best[i]);
-		}
 	}
 	findings_free(&findings);
 }
@@ -76,7 +74,9 @@ void bursts_gather(struct findings *findings, const struct bursts *bursts, const
 		struct finding *finding = find_rule(findings, &rules[i]);
 
 		if (!episode->worst.rule ||
-		    (finding && (double)bursts->held_ticks[i] > BURST_SHARE * run_ticks))
+		    (finding && ((double)(episode->end.ticks - episode->start.ticks) >
+					 BURST_SHARE * run_ticks ||
+				 episode->stake_ns < BURST_SHARE * finding->stake_ns)))
 			continue;
 		if (finding)
 			finding_free(finding);

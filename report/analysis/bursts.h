@@ -14,7 +14,6 @@ struct episode {
 struct bursts {
 	struct cells step_start;
 	struct episode current[NR_RULES], best[NR_RULES];
-	uint64_t held_ticks[NR_RULES];
 };
 
 /* Whether enough of the run has passed since `step_start` for the rules to judge. */

@@ -17,9 +17,10 @@ const struct expr *expr_number(struct expr_pool *pool, double number)
 
 const struct expr *expr_leaf(struct expr_pool *pool, enum expr_op op, struct counter counter)
 {
-	return keep(pool, &(struct expr){ op, .counter = counter, .degree = DEGREE_AMOUNT,
-					  .sides = counter.side, .size = 1,
-					  .is_sum = op != EXPR_SECONDS, .grows = true });
+	return keep(pool,
+		    &(struct expr){ op, .counter = counter, .degree = DEGREE_AMOUNT,
+				    .sides = counter.side, .size = 1, .timed = op == EXPR_SECONDS,
+				    .is_sum = op != EXPR_SECONDS, .grows = true });
 }
 
 static bool is_zero(const struct expr *expr)
@@ -48,6 +49,7 @@ const struct expr *expr_join(struct expr_pool *pool, enum expr_op op, const stru
 				  .degree = degree_of(op, left, right),
 				  .sides = left->sides | right->sides,
 				  .size = left->size + right->size + 1,
+				  .timed = left->timed || right->timed,
 				  .is_sum = op == EXPR_ADD && left->is_sum && right->is_sum,
 				  .grows = left->grows && right->grows && op != EXPR_SUBTRACT &&
 					   (op != EXPR_DIVIDE || !right->sides),
@@ -63,7 +65,8 @@ void expr_pool_free(struct expr_pool *pool)
 
 struct evaluation {
 	const struct scope *scope;
-	bool paced;
+	const struct expr *whole;
+	struct tally first; /* of a ratio's first counter */
 	bool incomplete;
 	float missed;
 };
@@ -102,6 +105,21 @@ static bool read_sum(struct evaluation *e, const struct expr *expr, uint64_t *su
 	return tally.counted;
 }
 
+/* A ratio leaves out the intervals with gaps, so all its counters must have the same ones. */
+static double read_for_ratio(struct evaluation *e, struct counter counter)
+{
+	const struct tally tally = scope_tally(e->scope, counter);
+
+	if (!e->first.lines)
+		e->first = tally;
+	if (!tally.counted || tally.blind ||
+	    tally.gaps * e->first.lines != e->first.gaps * tally.lines ||
+	    tally.gap_ticks / tally.lines != e->first.gap_ticks / e->first.lines)
+		return NAN;
+	note_coverage(e, counter);
+	return e->whole->timed ? tally.paced : (double)tally.exact;
+}
+
 static double read_real(struct evaluation *e, const struct expr *expr)
 {
 	uint64_t sum = 0;
@@ -111,10 +129,8 @@ static double read_real(struct evaluation *e, const struct expr *expr)
 		return expr->number;
 	if (expr->op == EXPR_SECONDS) /* a rate over some of the CPUs is no rate of them all */
 		return e->scope->partial ? NAN : scope_seconds(e->scope);
-	if (expr->op == EXPR_COUNTER && e->paced) {
-		note_coverage(e, expr->counter);
-		return scope_paced(e->scope, expr->counter);
-	}
+	if (expr->op == EXPR_COUNTER && e->whole->degree == DEGREE_RATIO)
+		return read_for_ratio(e, expr->counter);
 	if (!expr->left)
 		return read_sum(e, expr, &sum) ? (double)sum : NAN;
 
@@ -138,7 +154,7 @@ static double read_real(struct evaluation *e, const struct expr *expr)
 
 struct value expr_value(const struct expr *expr, const struct scope *scope)
 {
-	struct evaluation e = { scope, .paced = expr->degree == DEGREE_RATIO };
+	struct evaluation e = { scope, expr };
 	struct value value = { 0 };
 
 	if (scope->kind == SCOPE_LEVEL && expr->sides && !(expr->sides & SIDE_DOMAIN))

@@ -29,6 +29,7 @@ struct expr {
 	int degree;
 	unsigned sides;
 	uint32_t size; /* its nodes, which is what evaluating it costs */
+	bool timed;    /* it uses `seconds` */
 	bool is_sum;   /* of counters alone, and so an exact integer */
 	bool grows;    /* with every counter in it, so lower bounds give a lower bound */
 };

@@ -63,6 +63,11 @@ static int check_format(const struct sample *before, const struct sample *after,
 				 "%s: its lines have more or fewer fields than those of %s: they "
 				 "are from different kernels, not one boot",
 				 after->where, before->where);
+	if (old->mask_width && new->mask_width && old->mask_width != new->mask_width)
+		return error_set(err,
+				 "%s: its CPU masks are not as wide as those of %s: they are from "
+				 "different machines or boots",
+				 after->where, before->where);
 	return 0;
 }
 

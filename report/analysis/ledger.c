@@ -40,8 +40,10 @@ static struct line *line_of(struct ledger *ledger, size_t index, uint32_t member
 
 	if (member >= group->lines.len)
 		vec_extend(&group->lines, member + 1);
-	if (!group->lines.at[member].whole)
+	if (!group->lines.at[member].whole) {
 		group->lines.at[member].whole = add_cells(ledger, LINE_HEAD + group->width);
+		group->opened++;
+	}
 	return &group->lines.at[member];
 }
 
@@ -49,7 +51,9 @@ uint64_t *ledger_whole(struct ledger *ledger, size_t group, uint32_t member)
 {
 	const uint32_t head = line_of(ledger, group, member)->whole;
 
-	ledger->cells.at[head + LINE_COUNTED]++;
+	ledger->groups.at[group].wholes++;
+	if (++ledger->cells.at[head + LINE_COUNTED] != ledger->cells.at[CELL_INTERVALS])
+		ledger->groups.at[group].irregular = true;
 	return &ledger->cells.at[head + LINE_HEAD];
 }
 
@@ -57,6 +61,7 @@ void ledger_gap(struct ledger *ledger, size_t group, uint32_t member, uint64_t t
 {
 	const uint32_t head = line_of(ledger, group, member)->whole;
 
+	ledger->groups.at[group].irregular = true;
 	ledger->cells.at[head + LINE_GAPS]++;
 	ledger->cells.at[head + LINE_GAP_TICKS] += ticks;
 }
@@ -92,18 +97,58 @@ uint64_t window_cell(const struct window *window, enum run_cell cell)
 	return growth(window, cell);
 }
 
+/* Nearly always every line has every interval whole, and then there is only adding to do. */
+static bool tally_steady(const struct window *window, const struct group *group, size_t counter,
+			 const uint32_t *members, size_t count, struct tally *tally)
+{
+	const uint64_t *to = window->to->at + LINE_HEAD + counter;
+	const uint64_t *from = window->from->at + LINE_HEAD + counter;
+	const size_t from_len = window->from->len;
+	uint64_t sum = 0, lines = 0;
+	bool overflow = false;
+
+	if (!members || group->irregular || !window->to->at[CELL_INTERVALS] ||
+	    group->wholes != group->opened * window->ledger->cells.at[CELL_INTERVALS])
+		return false;
+	for (size_t i = 0; i < count; i++) {
+		const uint32_t line =
+			members[i] < group->lines.len ? group->lines.at[members[i]].whole : 0;
+
+		if (line) {
+			overflow |= __builtin_add_overflow(
+				sum, to[line] - (line < from_len ? from[line] : 0), &sum);
+			lines++;
+		}
+	}
+	if (overflow || tally->seen + sum < sum)
+		return false;
+	tally->seen += sum;
+	tally->exact += sum;
+	tally->paced += (double)sum;
+	tally->lines += (uint32_t)lines;
+	tally->counted +=
+		lines * (window->to->at[CELL_INTERVALS] - window->from->at[CELL_INTERVALS]);
+	return true;
+}
+
 void window_tally(const struct window *window, size_t index, size_t counter,
 		  const uint32_t *members, size_t count, struct tally *tally)
 {
 	const struct group *group = &window->ledger->groups.at[index];
-	const uint64_t intervals = growth(window, CELL_INTERVALS);
-	struct tally sum = *tally;
+	uint64_t intervals;
+	struct tally sum;
+	double ticks;
 
+	if (!group->opened || tally_steady(window, group, counter, members, count, tally))
+		return;
+	intervals = growth(window, CELL_INTERVALS);
+	ticks = (double)growth(window, CELL_TICKS);
+	sum = *tally;
 	for (size_t i = 0; i < (members ? count : group->lines.len); i++) {
 		const size_t member = members ? members[i] : i;
 		const struct line line =
 			member < group->lines.len ? group->lines.at[member] : (struct line){ 0 };
-		uint64_t counted, gaps, exact, broken = 0;
+		uint64_t counted, gaps, exact, gap_ticks = 0, broken = 0;
 
 		if (!line.whole)
 			continue;
@@ -112,13 +157,15 @@ void window_tally(const struct window *window, size_t index, size_t counter,
 		exact = growth(window, line.whole + LINE_HEAD + counter);
 		if (gaps) {
 			sum.gaps += gaps;
-			sum.gap_ticks += growth(window, line.whole + LINE_GAP_TICKS);
+			gap_ticks = growth(window, line.whole + LINE_GAP_TICKS);
 			sum.blind |= gaps >= intervals;
 			broken = line.broken ? growth(window, line.broken + counter) : 0;
 		}
 		sum.lines += counted || gaps;
 		sum.counted += counted;
 		sum.exact += exact;
+		sum.gap_ticks += gap_ticks;
+		sum.paced += (double)exact * (gap_ticks ? ticks / (ticks - (double)gap_ticks) : 1);
 		if (__builtin_add_overflow(sum.seen, exact + broken, &sum.seen)) {
 			sum.seen = UINT64_MAX;
 			sum.blind = true;

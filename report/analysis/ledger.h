@@ -42,7 +42,9 @@ struct line {
 
 struct group {
 	size_t width;
-	VEC(struct line) lines; /* by member */
+	VEC(struct line) lines;	 /* by member */
+	uint64_t opened, wholes; /* lines, and whole intervals booked to them */
+	bool irregular;		 /* some line has a gap, or began late */
 };
 
 struct ledger {
@@ -74,6 +76,7 @@ uint64_t window_cell(const struct window *window, enum run_cell cell);
 struct tally {
 	uint64_t seen;	/* a lower bound unless gaps is 0 */
 	uint64_t exact; /* over the intervals that were measured whole */
+	double paced;	/* each member's exact count, at the same pace for the whole window */
 	uint64_t counted, gaps, gap_ticks;
 	uint32_t lines;
 	bool blind; /* some member has no whole interval */

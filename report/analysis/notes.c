@@ -35,6 +35,9 @@ const struct note_help note_helps[] = {
 	  "The input is cut short or damaged. What was whole before that point is used." },
 	{ "skipped-lines", "Lines that are no part of a snapshot, such as prompts, dates and "
 			   "prose, were passed over." },
+	{ "no-final-newline",
+	  "The text ends in a live counter with no newline after it. That is harmless if it was "
+	  "pasted whole, but 'head -c' or a full disk would have cut digits off the same way." },
 	{ "vendor-layout", "The columns were read in another version's order than the file names: "
 			   "because of --layout, or because version 16 with 16 CPU fields is "
 			   "openEuler's, which keeps the order of version 15." },
@@ -141,7 +144,15 @@ static void note_history(struct notes *notes, const struct view *view)
 		if (!cpuset_empty(&cpus))
 			notes_add(notes, stories[what].code, &cpus, "%s", stories[what].message);
 	}
-	if (view_lacks_cpus(view, NULL))
+	if (cpuset_empty(&view->account->unseen) || !view_lacks_cpus(view, NULL))
+		return;
+	/* perf keeps to the CPUs that were online when it started. */
+	view_history(view, HISTORY_REBUILT, &cpus);
+	if (view->account->info->origin == ORIGIN_PERF && !cpuset_empty(&cpus))
+		notes_add(notes, "cpu-added", &view->account->unseen,
+			  "came online, or was left out with -C: perf has no records, so sums are "
+			  "lower bounds.");
+	else
 		notes_add(notes, "truncated", &view->account->unseen,
 			  "had no lines in the input, though the masks say otherwise, so sums are "
 			  "lower bounds.");

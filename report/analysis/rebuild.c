@@ -3,6 +3,7 @@
 /* A wrap that needs more events than the CPU's activity explains, by this much, is a reset. */
 #define WRAP_FACTOR 4
 #define WRAP_SLACK 65536
+#define CLOCK_WRAP_SLACK 2000
 /* Counters are read without a lock, so identities between them are out by a few. */
 #define READ_SKEW 24
 #define SKEW_SHARE 1000
@@ -11,11 +12,12 @@
 /* What one CPU's own lines show. */
 enum sign {
 	SIGN_NEW_CHAIN = 1 << 0,
-	SIGN_FELL = 1 << 1,    /* a counter went down, be it by a wrap */
-	SIGN_ZEROED = 1 << 2,  /* and no wrap explains it */
-	SIGN_SUSPECT = 1 << 3, /* its counters grew, but do not add up */
-	SIGN_TOO_OLD = 1 << 4, /* it has counted more than fits in the interval */
-	SIGN_ANCIENT = 1 << 5, /* and far more */
+	SIGN_NEW_LENGTH = 1 << 1, /* the same chain, with more or fewer domains at the top */
+	SIGN_FELL = 1 << 2,	  /* a counter went down, be it by a wrap */
+	SIGN_ZEROED = 1 << 3,	  /* and no wrap explains it */
+	SIGN_SUSPECT = 1 << 4,	  /* its counters grew, but do not add up */
+	SIGN_TOO_OLD = 1 << 5,	  /* it has counted more than fits in the interval */
+	SIGN_ANCIENT = 1 << 6,	  /* and far more */
 };
 
 /* One CPU's lines at both ends. */
@@ -32,16 +34,18 @@ static uint32_t cpu_gain(const struct chains *c, enum cpu_field field)
 			  snapshot_cpu_values(c->old, c->pair->before)[field]);
 }
 
-static bool chain_changed(const struct chains *c)
+static unsigned chain_signs(const struct chains *c)
 {
 	const struct snapshot_cpu *before = c->pair->before, *after = c->pair->after;
 
+	if (c->shared &&
+	    memcmp(snapshot_domain(c->old, before, 0), snapshot_domain(c->new, after, 0),
+		   c->shared * sizeof(struct snapshot_domain)) != 0)
+		return SIGN_NEW_CHAIN;
 	if ((before->nr_domains < after->nr_domains && !before->cut) ||
 	    (after->nr_domains < before->nr_domains && !after->cut))
-		return true;
-	return c->shared &&
-	       memcmp(snapshot_domain(c->old, before, 0), snapshot_domain(c->new, after, 0),
-		      c->shared * sizeof(struct snapshot_domain)) != 0;
+		return SIGN_NEW_LENGTH;
+	return 0;
 }
 
 /* Periodic balancing runs at most once a jiffy in each domain, which makes it a clock. */
@@ -51,9 +55,9 @@ static unsigned age_signs(const struct chains *c)
 	uint64_t most = 0;
 
 	for (uint32_t i = 0; i < c->pair->after->nr_domains; i++) {
-		const uint64_t *after = snapshot_domain_values(c->new, c->pair->after, i);
+		const uint32_t *after = snapshot_domain_values(c->new, c->pair->after, i);
 
-		most = MAX(most, after[DOMAIN_LB(TYPE_BUSY, LB_COUNT)] +
+		most = MAX(most, (uint64_t)after[DOMAIN_LB(TYPE_BUSY, LB_COUNT)] +
 					 after[DOMAIN_LB(TYPE_IDLE, LB_COUNT)]);
 	}
 	if (most <= jiffies + jiffies / 16 + READ_SKEW)
@@ -61,14 +65,14 @@ static unsigned age_signs(const struct chains *c)
 	return SIGN_TOO_OLD | (most / WRAP_FACTOR > jiffies + 1000 ? SIGN_ANCIENT : 0);
 }
 
-static unsigned fall_signs(const struct chains *c, const uint64_t *before, const uint64_t *after)
+static unsigned fall_signs(const struct chains *c, const uint32_t *before, const uint32_t *after)
 {
-	uint64_t borrowed = 0, activity;
-	unsigned signs = 0;
+	uint64_t activity;
+	unsigned signs = 0, falls = 0;
 
 	for (size_t i = 0; i < NR_DOMAIN_FIELDS; i++)
-		borrowed |= after[i] - before[i];
-	if (borrowed <= UINT32_MAX)
+		falls += after[i] < before[i];
+	if (!falls)
 		return 0;
 
 	activity =
@@ -76,13 +80,14 @@ static unsigned fall_signs(const struct chains *c, const uint64_t *before, const
 	for (size_t i = 0; i < NR_DOMAIN_FIELDS; i++) {
 		const bool is_clock =
 			i == DOMAIN_LB(TYPE_BUSY, LB_COUNT) || i == DOMAIN_LB(TYPE_IDLE, LB_COUNT);
-		const uint64_t gain = (uint32_t)(after[i] - before[i]);
+		const uint64_t gain = after[i] - before[i];
 
 		if (after[i] >= before[i] || field_is_imbalance(i))
 			continue;
 		signs |= SIGN_FELL;
-		if (gain > WRAP_SLACK && (gain - WRAP_SLACK) / WRAP_FACTOR >
-						 (is_clock ? c->interval->jiffies : activity))
+		if (is_clock ? gain / WRAP_FACTOR >
+				       c->interval->jiffies + CLOCK_WRAP_SLACK / WRAP_FACTOR
+			     : gain / WRAP_FACTOR > activity + WRAP_SLACK / WRAP_FACTOR)
 			signs |= SIGN_ZEROED;
 	}
 	return signs;
@@ -94,14 +99,14 @@ static bool exceeds_skew(int64_t excess, uint32_t events)
 }
 
 /* No attempt is both balanced and failed. */
-static bool outcomes_exceed_attempts(const uint64_t *before, const uint64_t *after)
+static bool outcomes_exceed_attempts(const uint32_t *before, const uint32_t *after)
 {
 	for (size_t type = 0; type < NR_IDLE_TYPES; type++) {
-		const uint64_t *old = before + DOMAIN_LB(type, 0),
+		const uint32_t *old = before + DOMAIN_LB(type, 0),
 			       *new = after + DOMAIN_LB(type, 0);
-		const uint32_t attempts = (uint32_t)(new[LB_COUNT] - old[LB_COUNT]);
-		const uint32_t outcomes = (uint32_t)(new[LB_BALANCED] - old[LB_BALANCED] +
-						     new[LB_FAILED] - old[LB_FAILED]);
+		const uint32_t attempts = new[LB_COUNT] - old[LB_COUNT];
+		const uint32_t outcomes =
+			new[LB_BALANCED] - old[LB_BALANCED] + new[LB_FAILED] - old[LB_FAILED];
 
 		if (exceeds_skew((int32_t)(outcomes - attempts), attempts))
 			return true;
@@ -121,10 +126,8 @@ static bool wakeups_went_missing(const struct chains *c)
 	    c->pair->before->cut || c->pair->after->cut)
 		return false;
 	for (uint32_t i = 0; i < c->shared; i++) {
-		old += (uint32_t)snapshot_domain_values(c->old, c->pair->before,
-							i)[DOMAIN_TTWU_WAKE_REMOTE];
-		new += (uint32_t)snapshot_domain_values(c->new, c->pair->after,
-							i)[DOMAIN_TTWU_WAKE_REMOTE];
+		old += snapshot_domain_values(c->old, c->pair->before, i)[DOMAIN_TTWU_WAKE_REMOTE];
+		new += snapshot_domain_values(c->new, c->pair->after, i)[DOMAIN_TTWU_WAKE_REMOTE];
 	}
 	/* After a reset, the domains can hold no more than this interval's wake-ups. */
 	return exceeds_skew((int32_t)(remote - (new - old)), wakeups) &&
@@ -135,13 +138,13 @@ static unsigned signs_of(const struct interval *interval, const struct cpu_pair 
 {
 	const struct chains c = { interval, pair, &interval->before->snap, &interval->after->snap,
 				  MIN(pair->before->nr_domains, pair->after->nr_domains) };
-	unsigned signs = age_signs(&c);
+	unsigned signs = age_signs(&c) | chain_signs(&c);
 
-	if (chain_changed(&c))
-		return signs | SIGN_NEW_CHAIN;
+	if (signs & SIGN_NEW_CHAIN)
+		return signs;
 	for (uint32_t i = 0; i < c.shared; i++) {
-		const uint64_t *before = snapshot_domain_values(c.old, pair->before, i);
-		const uint64_t *after = snapshot_domain_values(c.new, pair->after, i);
+		const uint32_t *before = snapshot_domain_values(c.old, pair->before, i);
+		const uint32_t *after = snapshot_domain_values(c.new, pair->after, i);
 
 		signs |= fall_signs(&c, before, after);
 		if (!signs && outcomes_exceed_attempts(before, after))
@@ -190,9 +193,9 @@ static bool rebuilt_somewhere(const struct interval *interval)
 
 static enum fate fate_of(unsigned signs, bool rebuilt, bool torn)
 {
-	if (signs & (SIGN_NEW_CHAIN | SIGN_FELL))
+	if (signs & (SIGN_NEW_CHAIN | SIGN_FELL) || (signs & SIGN_NEW_LENGTH && !torn))
 		return rebuilt && !(signs & SIGN_ANCIENT) ? FATE_RESET : FATE_INSCRUTABLE;
-	/* A snapshot taken during a rebuild can show this CPU's old domains still. */
+	/* Where a snapshot contradicts itself, these may still be the domains that they were. */
 	return rebuilt && !torn && !(signs & SIGN_TOO_OLD) ? FATE_RESET : FATE_MAYBE_RESET;
 }
 
@@ -212,7 +215,7 @@ void rebuilds_find(struct rebuilds *rebuilds, const struct interval *interval)
 		fate[i] = (uint8_t)signs;
 		if (!pair->before || !pair->after)
 			continue;
-		if (signs & (SIGN_NEW_CHAIN | SIGN_ZEROED) ||
+		if (signs & (SIGN_NEW_CHAIN | SIGN_NEW_LENGTH | SIGN_ZEROED) ||
 		    cpuset_has(&evidence->bounced, pair->cpu))
 			add_partitions(&rebuilt, interval, pair);
 		else if (signs & SIGN_TOO_OLD && !cpuset_has(&cleared, pair->cpu))
@@ -222,8 +225,10 @@ void rebuilds_find(struct rebuilds *rebuilds, const struct interval *interval)
 	}
 	cpuset_remove(&suspected, &cleared);
 	cpuset_or(&rebuilt, &suspected);
-	if (!cpuset_empty(&rebuilt))
+	if (!cpuset_empty(&rebuilt)) {
+		snapshot_torn(&interval->before->snap, &torn);
 		snapshot_torn(&interval->after->snap, &torn);
+	}
 
 	for (size_t i = 0; i < interval->pairs.len; i++) {
 		const struct cpu_pair *pair = &interval->pairs.at[i];

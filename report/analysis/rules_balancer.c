@@ -95,7 +95,8 @@ static void failed_at_level(const struct scene *scene, uint32_t id, struct findi
 	vec_for_each(load, &scene->loads) {
 		const struct scope own = scope_at_level(&load->scope, id);
 
-		if (scene_lb(&own, TYPE_IDLE, LB_FAILED) > 0)
+		/* A quarter of an even share leaves out the odd stray failure. */
+		if (scene_lb(&own, TYPE_IDLE, LB_FAILED) > failed / 4 / (double)scene->loads.len)
 			crowd_add(&pullers, load);
 	}
 	/* Each failure leaves a task waiting for at most about a slice more. */
@@ -118,16 +119,17 @@ bool check_failed_pulls(const struct scene *scene, struct finding *finding)
 }
 
 /* Sums `count` over the levels that reach past the CPU's last-level cache. */
-static double across_caches(const struct load *load, double (*count)(const struct scope *scope))
+static double across_caches(const struct scene *scene, const struct load *load,
+			    double (*count)(const struct scope *scope))
 {
 	const struct account *account = load->scope.account;
 	double sum = 0;
 
 	for (uint32_t i = 0; i < shape_cpu(&account->shape, load->cpu)->nr_links; i++) {
-		const struct scope scope = scope_at_level(
-			&load->scope, shape_link(&account->shape, load->cpu, i)->level);
+		struct scope scope = load->scope;
 
-		if (level_crosses_caches(&account->levels.at[scope.level]))
+		scope.level = shape_link(&account->shape, load->cpu, i)->level;
+		if (scene->crosses_caches[scope.level])
 			sum += count(&scope);
 	}
 	return sum;
@@ -145,7 +147,7 @@ static double hot_pulls(const struct scope *scope)
 
 static double remote_wakeups(const struct scope *scope)
 {
-	return scope_paced(scope, counter_of_domain(DOMAIN_TTWU_WAKE_REMOTE));
+	return scope_exact(scope, counter_of_domain(DOMAIN_TTWU_WAKE_REMOTE));
 }
 
 static const char *if_guessed(const struct scene *scene)
@@ -162,12 +164,12 @@ bool check_cross_cache_pulls(const struct scene *scene, struct finding *finding)
 
 	for (size_t i = 0; all >= CROSS_PULLS_FEWEST && i < scene->loads.len; i++) {
 		const struct load *load = &scene->loads.at[i];
-		const double count = across_caches(load, pulls);
+		const double count = across_caches(scene, load, pulls);
 
 		if (count >= CROSS_PULLS_A_SECOND * scene->seconds) {
 			crowd_add(&pullers, load);
 			far += count;
-			hot += across_caches(load, hot_pulls);
+			hot += across_caches(scene, load, hot_pulls);
 		}
 	}
 	if (far < CROSS_PULLS_FEWEST || far <= CROSS_PULL_SHARE * all)
@@ -190,7 +192,7 @@ bool check_cross_cache_wakeups(const struct scene *scene, struct finding *findin
 	double far = 0, all = 0;
 
 	vec_for_each(load, &scene->loads) {
-		const double count = across_caches(load, remote_wakeups);
+		const double count = across_caches(scene, load, remote_wakeups);
 		const double wakeups = scene_cpu(&load->scope, CPU_TTWU_COUNT);
 
 		if (count >= CROSS_WAKES_A_SECOND * scene->seconds &&
@@ -231,7 +233,7 @@ bool check_misfit(const struct scene *scene, struct finding *finding)
 	buf_printf(&finding->evidence,
 		   " tried %s times to take a task too big for its CPU; %s were moved by force.",
 		   THOUSANDS(misfits),
-		   THOUSANDS(scope_paced(&scope, counter_of_domain(DOMAIN_ALB_PUSHED))));
+		   THOUSANDS(scope_exact(&scope, counter_of_domain(DOMAIN_ALB_PUSHED))));
 	buf_puts(&finding->cause, "Heavy tasks keep landing on little cores.");
 	finding->advice = "Raise their uclamp.min, or bind them to the big cores.";
 	return true;

@@ -10,6 +10,8 @@
 #define FULL 0.9
 /* Shares this far apart must overlap in time, which averages alone do not show. */
 #define BUSY_GAP 0.5
+#define MOSTLY_BARRED 0.5
+#define ALL_BARRED 0.99
 
 #define THROTTLED_WAITING 0.3
 #define THROTTLED_BUSY 0.7
@@ -58,9 +60,12 @@ static bool looks_pinned(const struct scene *scene, const struct crowd *idle)
 static void blame_waiting(struct finding *finding, const struct scene *scene,
 			  const struct crowd *hot, const struct crowd *idle)
 {
+	const double barred = finding_name_threads(finding, scene, hot->wait_ns, &idle->cpus);
+
 	finding->advice = "Check taskset, cpusets and CPUAffinity=.";
-	if (finding_name_threads(finding, scene, hot->wait_ns, &idle->cpus)) {
-		buf_puts(&finding->cause, "Their affinity bars the idle CPUs.");
+	if (barred > MOSTLY_BARRED) {
+		buf_printf(&finding->cause, "Their affinity bars %sthe idle CPUs.",
+			   barred < ALL_BARRED ? "most of " : "");
 	} else if (!scene->fair) {
 		buf_puts(&finding->cause, "The sched_ext scheduler left them there.");
 		finding->advice = "Compare a run without it.";

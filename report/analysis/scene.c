@@ -14,7 +14,7 @@
 
 double scene_cpu(const struct scope *scope, enum cpu_field field)
 {
-	return scope_paced(scope, counter_of_cpu(field));
+	return scope_exact(scope, counter_of_cpu(field));
 }
 
 double scene_lb(const struct scope *scope, enum idle_type first, enum lb_field field)
@@ -22,7 +22,7 @@ double scene_lb(const struct scope *scope, enum idle_type first, enum lb_field f
 	double sum = 0;
 
 	for (enum idle_type type = first; type < NR_IDLE_TYPES; type++)
-		sum += scope_paced(scope, counter_of_domain(DOMAIN_LB(type, field)));
+		sum += scope_exact(scope, counter_of_domain(DOMAIN_LB(type, field)));
 	return sum;
 }
 
@@ -39,10 +39,10 @@ double scene_imbalance(const struct scope *scope, enum idle_type first)
 static double measured_busy(const struct scope *cpu)
 {
 	const double busy =
-		scope_paced(cpu, (struct counter){ SIDE_CPU, GROUP_STAT, STAT_BUSY_NS });
+		scope_exact(cpu, (struct counter){ SIDE_CPU, GROUP_STAT, STAT_BUSY_NS });
 
 	return busy /
-	       (busy + scope_paced(cpu, (struct counter){ SIDE_CPU, GROUP_STAT, STAT_IDLE_NS }));
+	       (busy + scope_exact(cpu, (struct counter){ SIDE_CPU, GROUP_STAT, STAT_IDLE_NS }));
 }
 
 /* Run time cannot show idleness, as it is booked late. The kind of each periodic balance can. */
@@ -54,8 +54,8 @@ static double estimated_busy(const struct scope *cpu, const struct shape *shape)
 	if (!shape_cpu(shape, cpu->members[0])->nr_links)
 		return NAN;
 	lowest = scope_at_level(cpu, shape_link(shape, cpu->members[0], 0)->level);
-	busy = scope_paced(&lowest, counter_of_domain(DOMAIN_LB(TYPE_BUSY, LB_COUNT)));
-	idle = scope_paced(&lowest, counter_of_domain(DOMAIN_LB(TYPE_IDLE, LB_COUNT)));
+	busy = scope_exact(&lowest, counter_of_domain(DOMAIN_LB(TYPE_BUSY, LB_COUNT)));
+	idle = scope_exact(&lowest, counter_of_domain(DOMAIN_LB(TYPE_IDLE, LB_COUNT)));
 	return BUSY_FACTOR * busy + idle >= FEWEST_BALANCES
 		       ? BUSY_FACTOR * busy / (BUSY_FACTOR * busy + idle)
 		       : NAN;
@@ -85,6 +85,8 @@ void scene_open(struct scene *scene, const struct view *view)
 		.fair = !window_cell(&view->window, CELL_SCHED_EXT),
 	};
 	scene->total.level = ALL_LEVELS;
+	for (uint32_t id = 0; id < view->account->levels.len; id++)
+		scene->crosses_caches[id] = level_crosses_caches(&view->account->levels.at[id]);
 	vec_reserve(&scene->loads, view->cpus.len);
 	vec_for_each(cpu, &view->cpus) {
 		struct load load = { *cpu, shape_partition(shape, *cpu),
@@ -148,8 +150,17 @@ void finding_begin(struct finding *finding, const struct crowd *crowd, double st
 	cpuset_put_phrase(&finding->evidence, &crowd->cpus);
 }
 
-bool finding_name_threads(struct finding *finding, const struct scene *scene, double wait_ns,
-			  const struct cpuset *elsewhere)
+static double barred_share(const struct span *allowed, const struct cpuset *cpus)
+{
+	AUTO_CPUSET struct cpuset barred = { 0 };
+
+	cpuset_copy(&barred, cpus);
+	cpuset_remove(&barred, &allowed->cpus);
+	return (double)cpuset_count(&barred) / cpuset_count(cpus);
+}
+
+double finding_name_threads(struct finding *finding, const struct scene *scene, double wait_ns,
+			    const struct cpuset *elsewhere)
 {
 	AUTO_TABLE struct table threads = { 0 };
 	AUTO_BUF struct buf names = { 0 };
@@ -168,9 +179,7 @@ bool finding_name_threads(struct finding *finding, const struct scene *scene, do
 		    wait <= FAIR_PART * all / (double)MAX(count, 1))
 			continue;
 		all += wait;
-		confined += elsewhere && !cpuset_intersects(&thread->allowed->cpus, elsewhere)
-				    ? wait
-				    : 0;
+		confined += elsewhere ? wait * barred_share(thread->allowed, elsewhere) : 0;
 		if (count++ >= THREADS_NAMED)
 			continue;
 		finding->tids[finding->nr_tids++] = thread->tid;
@@ -179,12 +188,12 @@ bool finding_name_threads(struct finding *finding, const struct scene *scene, do
 	}
 	if (!count || all < FAIR_PART * wait_ns) {
 		finding->nr_tids = 0;
-		return false;
+		return 0;
 	}
 	buf_printf(&finding->evidence, " Waiting most: %s", buf_str(&names));
 	if (count > THREADS_NAMED)
 		buf_printf(&finding->evidence, " and %s more",
 			   human_count(count - THREADS_NAMED).text);
 	buf_putc(&finding->evidence, '.');
-	return confined > all / 2;
+	return confined / all;
 }

@@ -20,9 +20,10 @@ struct scene {
 	const struct view *view;
 	struct scope total;
 	double seconds;
-	bool busy_measured;	/* by /proc/stat, rather than estimated from balancing */
-	bool fair;		/* the fair balancer is in charge */
-	VEC(struct load) loads; /* of the online CPUs */
+	bool busy_measured;		 /* by /proc/stat, rather than estimated from balancing */
+	bool fair;			 /* the fair balancer is in charge */
+	bool crosses_caches[MAX_LEVELS]; /* by level */
+	VEC(struct load) loads;		 /* of the online CPUs */
 };
 
 /* Some CPUs of a scene, summed. */
@@ -50,10 +51,10 @@ double scene_imbalance(const struct scope *scope, enum idle_type first);
 void finding_begin(struct finding *finding, const struct crowd *crowd, double stake_ns);
 /*
  * Names the workload's threads that waited most on the finding's CPUs, if they did a fair
- * part of `wait_ns`. Says whether their affinity keeps most of that waiting off `elsewhere`.
+ * part of `wait_ns`. Gives the share of `elsewhere` that their affinity bars, weighted by waiting.
  */
-bool finding_name_threads(struct finding *finding, const struct scene *scene, double wait_ns,
-			  const struct cpuset *elsewhere);
+double finding_name_threads(struct finding *finding, const struct scene *scene, double wait_ns,
+			    const struct cpuset *elsewhere);
 
 bool check_waiting_beside_idle(const struct scene *scene, struct finding *finding);
 bool check_saturated(const struct scene *scene, struct finding *finding);

@@ -86,16 +86,18 @@ struct tally scope_tally(const struct scope *scope, struct counter counter)
 	return tally;
 }
 
+double scope_exact(const struct scope *scope, struct counter counter)
+{
+	const struct tally tally = scope_tally(scope, counter);
+
+	return tally.counted && !tally.gaps ? (double)tally.exact : NAN;
+}
+
 double scope_paced(const struct scope *scope, struct counter counter)
 {
 	const struct tally tally = scope_tally(scope, counter);
-	const double ticks = (double)window_cell(scope->window, CELL_TICKS);
 
-	if (!tally.counted || tally.blind)
-		return NAN;
-	if (!tally.gap_ticks)
-		return (double)tally.exact;
-	return (double)tally.exact * ticks / (ticks - (double)tally.gap_ticks / tally.lines);
+	return tally.counted && !tally.blind ? tally.paced : NAN;
 }
 
 double scope_seconds(const struct scope *scope)

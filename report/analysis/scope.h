@@ -63,10 +63,9 @@ struct scope scope_at_level(const struct scope *scope, uint32_t level);
 void scope_cpus(const struct scope *scope, struct cpuset *cpus);
 
 struct tally scope_tally(const struct scope *scope, struct counter counter);
-/*
- * For ratios and rates: the count at the pace of the intervals that were measured whole.
- * NAN if the counter is absent or some member has no such interval.
- */
+/* NAN unless every interval was measured whole. */
+double scope_exact(const struct scope *scope, struct counter counter);
+/* For a rate over the intervals that were: NAN only if some member has none. */
 double scope_paced(const struct scope *scope, struct counter counter);
 /* NAN if the input has no HZ and no clock. */
 double scope_seconds(const struct scope *scope);

@@ -62,7 +62,7 @@ bool view_lacks_cpus(const struct view *view, const struct span *span)
 	cpuset_for_each(cpu, &view->account->unseen)
 		if (selected(view->query, cpu) && (!span || cpuset_has(&span->cpus, cpu)))
 			return true;
-	return false;
+	return !span && view->account->end_unseen && cpuset_empty(&view->query->cpus);
 }
 
 struct scope view_total(const struct view *view)

@@ -102,7 +102,7 @@ static void put_domain_series(struct printer *printer, const struct view *view, 
 			}
 			end_series(printer,
 				   index == SIZE_MAX ? 1
-						     : snapshot_domain_values(snap, cpu, i)[index],
+						     : snapshot_domain_value(snap, cpu, i, index),
 				   false);
 		}
 	}

@@ -78,20 +78,19 @@ static void print_wakeups(struct printer *printer, const struct view *view,
 	buf_puts(&line, text_of(view, "ttwu_count", &total).text);
 	buf_puts(&line, view->query->per == PER_SECOND ? "/s" : "");
 	if (columns_value(view->columns, "local_wakeups_pct", &total).kind != VALUE_ABSENT)
-		buf_printf(&line, "   same CPU %s",
-			   text_of(view, "local_wakeups_pct", &total).text);
+		buf_printf(&line, "  same CPU %s", text_of(view, "local_wakeups_pct", &total).text);
 	for (size_t i = 0; i < MIN(levels->rows.len, MOST_LEVELS); i++) {
 		const struct row *row = &levels->rows.at[i];
 
 		if (columns_value(view->columns, "remote_wakeups_pct", &row->scope).kind ==
 		    VALUE_ABSENT)
 			continue;
-		buf_puts(&line, "   ");
+		buf_puts(&line, "  ");
 		put_row_label(&line, row, 0, printer->ascii);
 		buf_printf(&line, " %s", text_of(view, "remote_wakeups_pct", &row->scope).text);
 	}
 	if (value_number(outside) >= LEAST_OUTSIDE_PCT && scope_complete(&every_level, SIDE_DOMAIN))
-		buf_printf(&line, "   outside %s", human_percent(outside.real).text);
+		buf_printf(&line, "  outside %s", human_percent(outside.real).text);
 	print_newline(printer);
 	print_wrapped(printer, INK_BOLD, "WAKE-UPS ", buf_str(&line));
 }
@@ -145,7 +144,7 @@ static void print_folded(struct printer *printer, const struct view *view,
 		hidden += !shown[i];
 	if (hidden)
 		buf_printf(&printer->buf,
-			   "%s domains with less waiting are folded; --by domain shows all.\n",
+			   "%s more domains are folded away; --by domain shows all.\n",
 			   human_count(hidden).text);
 	else if (added.len < all_added)
 		buf_puts(&printer->buf, "More columns than fit; --by domain shows all.\n");

@@ -282,8 +282,10 @@ void put_finding_message(struct buf *out, const struct finding *finding, const s
 {
 	const enum clock_kind clock = shown_clock(view);
 
+	buf_add(out, finding->evidence.at, finding->evidence.len);
 	if (finding->is_burst) {
-		buf_puts(out, "From ");
+		buf_puts(out, finding->at_worst ? " That is the worst interval of a burst from "
+						: " That was from ");
 		put_offset(out, view->account, &finding->start);
 		if (clock) {
 			buf_puts(out, " (");
@@ -293,9 +295,8 @@ void put_finding_message(struct buf *out, const struct finding *finding, const s
 		}
 		buf_puts(out, " to ");
 		put_offset(out, view->account, &finding->end);
-		buf_puts(out, finding->at_worst ? ", in its worst interval: " : ": ");
+		buf_putc(out, '.');
 	}
-	buf_add(out, finding->evidence.at, finding->evidence.len);
 	buf_putc(out, ' ');
 	buf_add(out, finding->cause.at, finding->cause.len);
 	buf_printf(out, " %s", finding->advice);

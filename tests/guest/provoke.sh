@@ -48,7 +48,9 @@ apart() { # CPUs, kind of partition, name, arguments of load
 	rmdir $cgroups/apart
 	sleep 1
 }
-apart 2,6 root cross-cache-pulls 'bursty 8 4 20000 20000'
-apart 4,6 root cross-cache-pulls.near 'bursty 8 4 20000 20000'
+echo 0 >$debug/migration_cost_ns
+apart 2,6 root cross-cache-pulls 'bursty 12 4 20000 20000'
+apart 4,6 root cross-cache-pulls.near 'bursty 12 4 20000 20000'
+echo "$cost" >$debug/migration_cost_ns
 apart 6-7 isolated overloaded-isolated 'spin 3.5 3'
 apart 6-7 isolated overloaded-isolated.near 'spin 3.5 1'
