@@ -86,3 +86,83 @@ bin_schedstats_SOURCES += \
 else
 bin_schedstats_SOURCES += schedstats/cmd_no_browser.c
 endif
+
+dist_man_MANS = man/schedstats.1 man/schedstats.data.5
+dist_doc_DATA = README.md \
+	docs/architecture.md docs/browser.md docs/comparing.md docs/events.md docs/export.md \
+	docs/input.md docs/json.md docs/performance.md docs/report.md docs/walkthrough.md
+examplesdir = $(docdir)/examples
+dist_examples_DATA = contrib/prometheus/schedstats.rules.yml
+
+bashdir = $(datadir)/bash-completion/completions
+zshdir = $(datadir)/zsh/site-functions
+fishdir = $(datadir)/fish/vendor_completions.d
+dist_bash_DATA = contrib/completions/schedstats
+dist_zsh_DATA = contrib/completions/_schedstats
+dist_fish_DATA = contrib/completions/schedstats.fish
+
+unitdir = $(prefix)/lib/systemd/system
+dist_unit_DATA = contrib/systemd/schedstats-prometheus.timer
+unit_DATA = schedstats-prometheus.service
+schedstats-prometheus.service: contrib/systemd/schedstats-prometheus.service.in Makefile
+	$(AM_V_GEN)sed 's|[@]bindir[@]|$(bindir)|' $(srcdir)/contrib/systemd/$@.in >$@
+
+# Rewrites the completions from --help. A test fails if they are out of date.
+completions: bin/schedstats
+	$(srcdir)/build-aux/completions.py bin/schedstats $(srcdir)/contrib/completions
+
+UNIT_TESTS = tests/unit/test_analysis tests/unit/test_events tests/unit/test_lib
+tests_unit_test_analysis_LDADD = $(LDADD) $(CMOCKA_LIBS)
+tests_unit_test_events_LDADD = $(LDADD) $(CMOCKA_LIBS)
+tests_unit_test_lib_LDADD = $(LDADD) $(CMOCKA_LIBS)
+if HAVE_CMOCKA
+check_PROGRAMS = $(UNIT_TESTS)
+else
+check-local:
+	@echo 'The unit tests need cmocka: install it and configure again.' >&2; false
+endif
+
+CLI_TESTS = \
+	tests/cli/test_accounting.py tests/cli/test_browser.py tests/cli/test_captures.py \
+	tests/cli/test_diff.py tests/cli/test_docs.py tests/cli/test_events.py \
+	tests/cli/test_findings.py tests/cli/test_input.py tests/cli/test_output.py \
+	tests/cli/test_record.py
+TESTS = $(CLI_TESTS) $(check_PROGRAMS)
+TEST_EXTENSIONS = .py
+PY_LOG_COMPILER = python3 $(srcdir)/tests/cli/run.py
+TEST_SETTINGS = SCHEDSTATS=$(abs_builddir)/bin/schedstats FIXTURES=$(abs_srcdir)/fixtures \
+	LOAD=$(abs_builddir)/tests/guest/load WITH_NCURSES=$(with_ncurses) PYTHONDONTWRITEBYTECODE=1
+AM_TESTS_ENVIRONMENT = export $(TEST_SETTINGS);
+
+EXTRA_PROGRAMS = tests/guest/load $(FUZZERS)
+tests_guest_load_LDADD = -lpthread
+check-guest: bin/schedstats tests/guest/load
+	$(TEST_SETTINGS) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/guest/test_guest.py
+
+# Configure with CC=clang CFLAGS='-g -O1 -fsanitize=address,undefined,fuzzer-no-link' for these.
+FUZZERS = tests/fuzz/input tests/fuzz/recording tests/fuzz/syntax
+FUZZ_SECONDS = 6
+tests_fuzz_input_SOURCES = tests/fuzz/input.c tests/fuzz/harness.c tests/fuzz/harness.h
+tests_fuzz_recording_SOURCES = tests/fuzz/recording.c tests/fuzz/harness.c
+tests_fuzz_input_LDFLAGS = -fsanitize=fuzzer
+tests_fuzz_recording_LDFLAGS = -fsanitize=fuzzer
+tests_fuzz_syntax_LDFLAGS = -fsanitize=fuzzer
+fuzz: $(FUZZERS)
+	$(srcdir)/tests/fuzz/run tests/fuzz $(FUZZ_SECONDS)
+
+bench: bin/schedstats
+	$(srcdir)/tests/bench/bench.py bin/schedstats bench-data
+
+clean-local:
+	rm -rf tests/fuzz/corpus tests/fuzz/log bench-data
+
+.PHONY: bench check-guest completions fuzz
+CLEANFILES = $(EXTRA_PROGRAMS) $(unit_DATA)
+EXTRA_DIST = LICENSE bootstrap build-aux/completions.py build-aux/install-packages debian fixtures \
+	contrib/systemd/schedstats-prometheus.service.in docs/browser.png \
+	$(CLI_TESTS) tests/cli/golden tests/cli/run.py tests/cli/support.py tests/fuzz/run \
+	tests/unit/unit.h \
+	tests/bench/bench.py tests/bench/big-machine tests/bench/guest.sh tests/bench/timer.c \
+	tests/guest/events.sh tests/guest/kernel.sh tests/guest/provoke.sh \
+	tests/guest/recorder.sh tests/guest/terminal.sh tests/guest/test_guest.py \
+	tests/guest/run tests/guest/fetch

@@ -25,7 +25,8 @@ struct pasted {
 	struct schedstat_parser parser;
 	enum place place;
 	uint64_t line, snapshots;
-	struct buf tidy, soft_broken;
+	struct tidier tidy;
+	struct buf soft_broken;
 
 	struct buf version; /* the line that a timestamp would make the start of a snapshot */
 	uint64_t version_line;
@@ -265,7 +266,9 @@ static int take_line(struct pasted *p, struct slice line, struct error *err)
 
 	if (kind == LINE_BLANK)
 		return 0;
-	if (kind == LINE_NUMBERS)
+	/* After a bare label, the rest of the line starts with a level's name. */
+	if (kind == LINE_NUMBERS ||
+	    (p->held.len && kind != LINE_ELLIPSIS && !strchr(buf_str(&p->held), ' ')))
 		return take_numbers(p, line, err);
 	if (release_held(p, kind == LINE_ELLIPSIS, err) < 0)
 		return -1;
@@ -457,7 +460,7 @@ int pasted_read(struct source *source, const struct reading *reading, struct err
 	}
 	if (status == 0)
 		status = finish(&p, whole, err);
-	buf_free(&p.tidy);
+	buf_free(&p.tidy.line);
 	buf_free(&p.soft_broken);
 	buf_free(&p.version);
 	buf_free(&p.held);

@@ -45,8 +45,33 @@ static bool replace_stand_in(struct buf *out, struct slice *rest)
 	return false;
 }
 
-struct slice tidy_line(struct buf *out, struct slice line)
+static void rejoin_keyword(struct tidier *tidier)
 {
+	static const char *const keywords[] = { "version", "timestamp" };
+	struct buf *out = &tidier->line;
+
+	if (!out->len)
+		return;
+	if (tidier->dangling && is_digit(out->at[0])) {
+		AUTO_FREE char *rest = buf_take(out);
+
+		buf_printf(out, "%s %s", tidier->dangling, rest);
+	}
+	tidier->dangling = NULL;
+	array_for_each(keyword, keywords) {
+		if (slice_ends(slice_of_buf(out), *keyword)) {
+			tidier->dangling = *keyword;
+			out->len =
+				slice_trim((struct slice){ out->at, out->len - strlen(*keyword) })
+					.len;
+		}
+	}
+}
+
+struct slice tidy_line(struct tidier *tidier, struct slice line)
+{
+	struct buf *out = &tidier->line;
+
 	out->len = 0;
 	while (line.len) {
 		if (is_digit(line.at[0]) || line.at[0] == ' ' || !replace_stand_in(out, &line)) {
@@ -56,6 +81,7 @@ struct slice tidy_line(struct buf *out, struct slice line)
 	}
 	while (out->len && (*vec_last(out) == ' ' || *vec_last(out) == '`'))
 		out->len--;
+	rejoin_keyword(tidier);
 	return slice_of_buf(out);
 }
 

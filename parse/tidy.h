@@ -17,8 +17,15 @@ enum line_kind {
 	LINE_PROSE,
 };
 
+/* Start with a zeroed one. */
+struct tidier {
+	struct buf line;
+	const char
+		*dangling; /* a keyword that ended the line before, whose number may start this */
+};
+
 /* Gives the line's words with one space between them, without quoting or terminal codes. */
-struct slice tidy_line(struct buf *out, struct slice line);
+struct slice tidy_line(struct tidier *tidier, struct slice line);
 /* Takes the first line off a tidy one in which a mailer or `cat` has joined several. */
 struct slice tidy_split(struct slice *line);
 enum line_kind tidy_kind(struct slice line);

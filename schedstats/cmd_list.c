@@ -73,13 +73,21 @@ int cmd_list(const struct options *options)
 	struct output output;
 	int status = EXIT_OK;
 
-	if (options->nr_args > 2 || (!streq(what, "fields") && !streq(what, "events"))) {
-		complain("list takes 'fields' or 'events', and then a pattern if you like");
+	if (options->nr_args > 2 ||
+	    (!streq(what, "fields") && !streq(what, "events") && !streq(what, "codes"))) {
+		complain(
+			"list takes 'fields', 'events' or 'codes', and then a pattern if you like");
+		return EXIT_USAGE;
+	}
+	if (streq(what, "codes") && options->query.json) {
+		complain("'list codes' has no JSON form");
 		return EXIT_USAGE;
 	}
 	output_open(&output, options, STDOUT_FILENO);
 	if (streq(what, "events"))
 		status = list_events(&output.printer, options, pattern);
+	else if (streq(what, "codes"))
+		print_codes(&output.printer, pattern);
 	else
 		(options->query.json ? print_fields_json : print_fields)(&output.printer, pattern);
 	return output_close(&output, status);

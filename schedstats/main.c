@@ -25,8 +25,8 @@ static const struct command {
 			   "show the domain tree, and the CPUs outside it", cmd_topology },
 	[CMD_EXPORT] = { "export", "--format FORMAT [OPTIONS] [INPUT...]",
 			 "write a Perfetto trace or Prometheus metrics", cmd_export },
-	[CMD_LIST] = { "list", "[OPTIONS] fields|events [PATTERN]",
-		       "name the fields, or this machine's events", cmd_list },
+	[CMD_LIST] = { "list", "[OPTIONS] fields|events|codes [PATTERN]",
+		       "name the fields, this machine's events, or the codes", cmd_list },
 	[CMD_EXPLAIN] = { "explain", "[OPTIONS] FIELD|CODE",
 			  "say what a field, a finding or a note means", cmd_explain },
 };

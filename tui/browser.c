@@ -1,11 +1,8 @@
 #include "tui/browser.h"
 
-#include <math.h>
-
 #include "report/analysis/notes.h"
 
-/* Two runs whose lengths differ by more than this start with rates. */
-#define LENGTH_TOLERANCE_PCT 5
+#define LEADING_COLUMNS 2
 
 const struct pane *const panes[NR_PANES] = {
 	&tree_pane,    &detail_pane, &heat_pane, &time_pane,	&levels_pane,
@@ -130,9 +127,21 @@ static bool starts_with_rates(const struct browser *browser)
 		       (setup->feed && setup->query->per != PER_RUN);
 	own = view_total(&browser->view);
 	base = view_total(&browser->base_view);
-	return fabs(value_number(figure_against(value_real(scope_seconds(&base)),
-						value_real(scope_seconds(&own)))
-					 .change_pct)) > LENGTH_TOLERANCE_PCT;
+	return lengths_differ(value_real(scope_seconds(&base)), value_real(scope_seconds(&own)));
+}
+
+/* Events and metrics were asked for, so they must not start beyond the screen's edge. */
+static void bring_added_forward(struct column_list *columns)
+{
+	for (size_t i = LEADING_COLUMNS, front = i; i < columns->len; i++) {
+		const struct column *column = columns->at[i];
+
+		if (!column_is_added(column))
+			continue;
+		memmove(columns->at + front + 1, columns->at + front,
+			(i - front) * sizeof(*columns->at));
+		columns->at[front++] = column;
+	}
 }
 
 static void open_sheet(struct browser *browser, struct sheet *sheet, enum grouping by)
@@ -150,6 +159,8 @@ static void open_sheet(struct browser *browser, struct sheet *sheet, enum groupi
 		.ascending = view->sort.len && !view->sort.at[0].descending,
 	};
 	view_columns(view, by, &sheet->columns);
+	if (!view->fields.len)
+		bring_added_forward(&sheet->columns);
 	while (sheet->active < sheet->columns.len && sheet->columns.at[sheet->active] != active)
 		sheet->active++;
 	if (sheet->active == sheet->columns.len && sheet->sorted)

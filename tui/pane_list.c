@@ -263,7 +263,7 @@ static int draw_list(struct browser *browser, const struct canvas *canvas)
 	const bool bars = sheet->by != BY_LEVEL && !sheet->base_view;
 	const double full_ns = bars ? gauges_full_ns(sheet->view) : 0;
 	AUTO_FREE struct paired_value *values = NULL;
-	struct layout layout = { .bar_width = bars ? (canvas->width >= 100 ? 10 : 4) : 0 };
+	struct layout layout = { .bar_width = bars ? (canvas->width >= 110 ? 10 : 4) : 0 };
 
 	draw_headline(browser, canvas);
 	layout.label_end = list_label_width(browser, canvas, canvas->bottom - first_y);

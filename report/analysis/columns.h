@@ -71,6 +71,13 @@ static inline bool column_exists(const struct column *column)
 	return (column->amount ? column->amount : column)->expr->op != EXPR_ABSENT;
 }
 
+/* Whether events or --metric brought it. */
+static inline bool column_is_added(const struct column *column)
+{
+	return column->kind == COLUMN_EVENT || column->kind == COLUMN_USER ||
+	       streq(column->key, "ipc");
+}
+
 struct value column_value(const struct column *column, const struct scope *scope);
 /* The value of a built-in column. */
 struct value columns_value(const struct columns *columns, const char *key,

@@ -277,6 +277,12 @@ static void carry_notes(struct comparison *comparison, const struct compared_sid
 	}
 }
 
+bool lengths_differ(struct value base, struct value length)
+{
+	return fabs(value_number(length) - value_number(base)) >
+	       LENGTH_TOLERANCE * value_number(base);
+}
+
 static void choose_denominator(struct comparison *comparison)
 {
 	const struct compared_row *length = comparison_row(comparison, TOTAL_SCOPE, "seconds");
@@ -287,9 +293,7 @@ static void choose_denominator(struct comparison *comparison)
 	if (!timed)
 		length = comparison_row(comparison, TOTAL_SCOPE, "jiffies");
 	for (size_t i = 1; i < comparison->sides.len; i++)
-		differ |=
-			length->figures[i].is_new ||
-			fabs(value_number(length->figures[i].change_pct)) > 100 * LENGTH_TOLERANCE;
+		differ |= lengths_differ(length->figures[0].median, length->figures[i].median);
 
 	comparison->per_second = comparison->query->per == PER_SECOND ||
 				 (comparison->query->per == PER_DEFAULT && differ && timed);

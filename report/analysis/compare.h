@@ -79,6 +79,9 @@ void comparison_free(struct comparison *comparison);
 /* How one value differs from another, for a pair of single runs too. */
 struct figure figure_against(struct value base, struct value value);
 
+/* Whether totals would mislead, and rates should be shown. */
+bool lengths_differ(struct value base, struct value length);
+
 /* The parts of comparison_make(). */
 void comparison_find_settings(struct comparison *comparison);
 void comparison_judge(struct comparison *comparison);

@@ -9,8 +9,8 @@
  * With no real change, the chance of marking anything at all is at most the sum of these.
  * Once a headline has changed, that case is ruled out, and the rest get the larger share too.
  */
-#define HEADLINE_ALPHA 0.04
-#define OTHER_ALPHA 0.01
+#define HEADLINE_ALPHA 0.03
+#define OTHER_ALPHA 0.005
 #define FEWEST_RUNS 3
 
 static bool can_reach(size_t first_runs, size_t second_runs, double alpha)

@@ -100,10 +100,8 @@ static void add_headlines(struct comparison *comparison, size_t scope, bool show
 		const struct column *column = row->column;
 
 		if (row->scope == scope &&
-		    (column->kind == COLUMN_EVENT || column->kind == COLUMN_USER ||
-		     streq(column->key, "ipc") ||
-		     (column->kind == COLUMN_COUNTER &&
-		      slice_starts(slice_of(column->name), "extra"))))
+		    (column_is_added(column) || (column->kind == COLUMN_COUNTER &&
+						 slice_starts(slice_of(column->name), "extra"))))
 			add_headline(comparison, row, shown);
 	}
 }

@@ -8,6 +8,7 @@
 /* A busy CPU balances this many times less often than an idle one. */
 #define BUSY_FACTOR 16
 #define FEWEST_BALANCES 8
+#define OFTEN 0.25
 #define LOAD_OF_A_TASK 1024
 #define FAIR_PART 0.1
 #define NAME_WIDTH 16
@@ -61,6 +62,24 @@ static double estimated_busy(const struct scope *cpu, const struct shape *shape)
 		       : NAN;
 }
 
+/* Then its run time is booked promptly, and it may sleep through the idle balancing. */
+static bool idles_often(const struct load *load)
+{
+	return scene_cpu(&load->scope, CPU_SCHED_GOIDLE) >=
+	       fmax(OFTEN * scene_cpu(&load->scope, CPU_PCOUNT), FEWEST_BALANCES);
+}
+
+/* Run time is a floor under the estimate. It can lower one too, but never as far as idle. */
+static double corrected_busy(const struct scene *scene, const struct load *load)
+{
+	const double ran =
+		fmin(scene_cpu(&load->scope, CPU_RQ_CPU_TIME) / NS_PER_SECOND / scene->seconds, 1);
+
+	if (ran > load->busy || (ran > 0.9 && scene->view->account->timed))
+		return ran;
+	return !(load->busy <= OFTEN) && idles_often(load) ? fmax(ran, OFTEN) : load->busy;
+}
+
 /* Without HZ, a busy CPU that switches often is the best clock there is. */
 static double guess_seconds(const struct scene *scene)
 {
@@ -68,7 +87,8 @@ static double guess_seconds(const struct scene *scene)
 	double longest = 0;
 
 	vec_for_each(load, &scene->loads)
-		if (load->busy > 0.9 && scene_cpu(&load->scope, CPU_PCOUNT) > jiffies / 20)
+		if (load->busy > 0.9 && !idles_often(load) &&
+		    scene_cpu(&load->scope, CPU_PCOUNT) > jiffies / 20)
 			longest = fmax(longest,
 				       scene_cpu(&load->scope, CPU_RQ_CPU_TIME) / NS_PER_SECOND);
 	return longest ? fmin(fmax(longest, jiffies / 1000), jiffies / 100) : jiffies / NOMINAL_HZ;
@@ -102,17 +122,8 @@ void scene_open(struct scene *scene, const struct view *view)
 	scene->seconds = view->account->timed ? scope_seconds(&scene->total) : guess_seconds(scene);
 	vec_for_each(load, &scene->loads) {
 		load->waiting = load->wait_ns / NS_PER_SECOND / scene->seconds;
-		/* Run time is a floor under the estimate, and shows a full CPU where there is none.
-		 */
-		if (!scene->busy_measured) {
-			const double ran = fmin(scene_cpu(&load->scope, CPU_RQ_CPU_TIME) /
-							NS_PER_SECOND / scene->seconds,
-						1);
-
-			load->busy = ran > load->busy || (ran > 0.9 && view->account->timed)
-					     ? ran
-					     : load->busy;
-		}
+		if (!scene->busy_measured)
+			load->busy = corrected_busy(scene, load);
 	}
 }
 

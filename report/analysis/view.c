@@ -131,8 +131,7 @@ void view_added_columns(const struct view *view, unsigned sides, struct column_l
 		const struct column *column = *entry;
 		const unsigned uses = column->expr->sides;
 
-		if ((column->kind == COLUMN_EVENT || column->kind == COLUMN_USER ||
-		     streq(column->key, "ipc")) &&
+		if (column_is_added(column) &&
 		    (uses & SIDE_BUS ? sides & SIDE_BUS : (uses ? uses : SIDE_CPU) & sides))
 			*vec_add(list) = column;
 	}

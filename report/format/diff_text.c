@@ -115,7 +115,7 @@ static void add_figure(struct grid *grid, const struct printer *printer,
 		grid_printf(grid, INK_PLAIN, "%s %*s", value.text, printer->ascii ? 5 : 4, "");
 	else
 		grid_printf(grid, INK_PLAIN, "%s %s%s%.0f%%", value.text, spread < 9.5 ? " " : "",
-			    sign, fmin(spread, 99));
+			    sign, spread);
 }
 
 static void add_change(struct grid *grid, const struct comparison *comparison,

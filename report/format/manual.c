@@ -44,6 +44,36 @@ static struct cell_text versions_text(const struct column *column)
 	return cell;
 }
 
+static struct slice first_sentence(const char *help)
+{
+	const char *stop = strstr(help, ". ");
+
+	return (struct slice){ help, stop ? (size_t)(stop + 1 - help) : strlen(help) };
+}
+
+static void add_code(struct grid *grid, const char *pattern, const char *code, const char *kind,
+		     const char *help)
+{
+	if (!pattern_matches(pattern, code))
+		return;
+	grid_add_left(grid, INK_PLAIN, slice_of(code));
+	grid_add_left(grid, INK_PLAIN, slice_of(kind));
+	grid_add_left(grid, INK_PLAIN, first_sentence(help));
+	grid_end_row(grid);
+}
+
+void print_codes(struct printer *printer, const char *pattern)
+{
+	AUTO_GRID struct grid grid = { 0 };
+
+	add_code(&grid, NULL, "CODE", "OF", "MEANING");
+	array_for_each(rule, rules)
+		add_code(&grid, pattern, rule->code, "finding", rule->summary);
+	for (size_t i = 0; i < nr_note_helps; i++)
+		add_code(&grid, pattern, note_helps[i].code, "note", note_helps[i].help);
+	grid_print(printer, &grid, 0);
+}
+
 void print_fields(struct printer *printer, const char *pattern)
 {
 	static const char *const heads[] = { "FIELD", "OF", "UNIT", "VERSIONS", "MEANING" };
@@ -56,7 +86,6 @@ void print_fields(struct printer *printer, const char *pattern)
 	grid_end_row(&grid);
 	vec_for_each(entry, &columns.all) {
 		const struct column *column = *entry;
-		const char *stop = strstr(column->help, ". ");
 
 		if (column->kind == COLUMN_RATE || !pattern_matches(pattern, column->key))
 			continue;
@@ -65,9 +94,7 @@ void print_fields(struct printer *printer, const char *pattern)
 		grid_add(&grid, INK_PLAIN, slice_of(unit_name(column)));
 		grid_add(&grid, INK_PLAIN,
 			 slice_of(field_of(column) ? versions_text(column).text : "derived"));
-		grid_add(&grid, INK_PLAIN,
-			 (struct slice){ column->help, stop ? (size_t)(stop + 1 - column->help)
-							    : strlen(column->help) });
+		grid_add(&grid, INK_PLAIN, first_sentence(column->help));
 		grid_end_row(&grid);
 	}
 	grid_print(printer, &grid, 0);

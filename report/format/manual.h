@@ -10,6 +10,8 @@ bool pattern_matches(const char *pattern, const char *name);
 
 void print_fields(struct printer *printer, const char *pattern);
 void print_fields_json(struct printer *printer, const char *pattern);
+/* The codes of findings and notes. */
+void print_codes(struct printer *printer, const char *pattern);
 /* For a field, a finding's code or a note's code. The error names the nearest. */
 int print_explanation(struct printer *printer, const char *name, struct error *err);
 

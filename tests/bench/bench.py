@@ -1,0 +1,154 @@
+#!/usr/bin/env python3
+"""Measure schedstats beside perf: bench.py PROGRAM WORK-DIRECTORY [PART...]
+
+The parts are reports, reading, keys and guest; the default is all. It prints Markdown tables.
+"""
+import fcntl
+import json
+import os
+import pty
+import select
+import statistics
+import struct
+import subprocess
+import sys
+import termios
+import time
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+GUEST = HERE.parent / "guest"
+ENV = {**os.environ, "LC_ALL": "C.UTF-8", "TERM": "xterm-256color"}
+
+
+def big_machine(work: Path, cpus: int, samples: int = 2) -> Path:
+    folder = work / f"{cpus}x{samples}"
+    if not (folder / "perf.data").exists():
+        subprocess.run([sys.executable, HERE / "big-machine", folder, str(cpus), str(samples)], check=True)
+    return folder
+
+
+def time_once(argv: list[str]) -> float:
+    quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+    start = time.perf_counter()
+    _, status = os.waitpid(os.posix_spawn(argv[0], argv, ENV, file_actions=quiet), 0)
+    if status:
+        sys.exit(f"{argv} failed")
+    return (time.perf_counter() - start) * 1e3
+
+
+def peak_mib(argv: list[str]) -> float:
+    """Through time(1), because a child of ours would start with our own peak."""
+    done = subprocess.run(["/usr/bin/time", "-f", "%M", *argv], env=ENV, check=True, text=True,
+                          stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    return int(done.stderr.split()[-1]) / 1024
+
+
+def medians(commands: list[list[str]], rounds: int) -> list[float]:
+    """The commands take turns, so that a slow spell of the machine hits them all."""
+    times = [[time_once(argv) for argv in commands] for _ in range(rounds + 1)][1:]
+    return [statistics.median(column) for column in zip(*times)]
+
+
+def bench_reports(program: str, work: Path) -> None:
+    perf = subprocess.check_output([GUEST / "fetch", "perf"], text=True).strip()
+    print("| CPUs | Command | Time | Peak memory | perf's time over ours |\n|---|---|---|---|---|")
+    for cpus, rounds in [(512, 41), (4096, 11), (8192, 5)]:
+        folder = big_machine(work, cpus)
+        data = str(folder / "perf.data")
+        commands = {
+            "`perf sched stats report -C` (all)": [perf, "sched", "stats", "report", "-i", data, "-C", f"0-{cpus - 1}"],
+            "`report`": [program, "report", data],
+            "`report`, from text": [program, "report", str(folder / "before.txt"), str(folder / "after.txt")],
+            "`report --all`": [program, "report", "--all", data],
+        }
+        if cpus > 4096:  # perf's own limit
+            del commands[next(iter(commands))]
+        times = medians(list(commands.values()), rounds)
+        for (name, argv), ms in zip(commands.items(), times):
+            ratio = f"{times[0] / ms:.1f}" if cpus <= 4096 and argv[0] != perf else ""
+            print(f"| {cpus} | {name} | {ms:.1f} ms | {peak_mib(argv):.1f} MiB | {ratio} |")
+
+
+def make_recording(work: Path, cpus: int, samples: int) -> tuple[Path, int]:
+    """Gives a recording with a frame for each second, and its bytes of kernel text."""
+    log, path = big_machine(work, cpus, samples) / "log.txt", work / f"{cpus}x{samples}.data"
+    if not path.exists():
+        texts = [b"version" + text for text in log.read_bytes().split(b"version")[1:]]
+        frames = [b'{"type":"run","format":1,"hz":250}\n']
+        for second, text in enumerate(texts):
+            lines = [{"type": "sample", "monotonic_ns": str(second * 10**9), "boottime_ns": str(second * 10**9)},
+                     {"type": "data", "source": "/proc/schedstat", "length": len(text)}]
+            frames.append("".join(json.dumps(line) + "\n" for line in lines).encode() + text)
+        path.write_bytes(b"".join(subprocess.check_output(["zstd", "-1", "--check"], input=frame)
+                                  for frame in [*frames, b'{"type":"end"}\n']))
+    return path, log.stat().st_size
+
+
+def bench_reading(program: str, work: Path) -> None:
+    print("| CPUs | Samples | Kernel text | Time | Rate | Peak memory |\n|---|---|---|---|---|---|")
+    for cpus, samples in [(512, 40), (512, 400), (128, 400)]:
+        path, size = make_recording(work, cpus, samples)
+        argv = [program, "report", str(path)]
+        ms = medians([argv], 7)[0]
+        print(f"| {cpus} | {samples} | {size / 1e6:.0f} MB | {ms:.0f} ms | {size / ms / 1e3:.0f} MB/s | {peak_mib(argv):.1f} MiB |")
+
+
+def answer_ms(terminal: int, key: bytes, patience: float = 0.05) -> float:
+    """From writing a key to the last byte of the screen that answers it."""
+    start = last = time.perf_counter()
+    os.write(terminal, key)
+    while select.select([terminal], [], [], patience)[0]:
+        os.read(terminal, 1 << 16)
+        last = time.perf_counter()
+    return (last - start) * 1e3
+
+
+def bench_keys(program: str, work: Path) -> None:
+    path, _ = make_recording(work, 4096, 12)
+    pid, terminal = pty.fork()
+    if not pid:
+        fcntl.ioctl(0, termios.TIOCSWINSZ, struct.pack("4H", 40, 120, 0, 0))
+        os.execve(program, [program, "browse", str(path)], ENV)
+    answer_ms(terminal, b"", patience=2)
+    print("| View | Key | Median | Slowest of 20 |\n|---|---|---|---|")
+    for view, name, start, keys in [
+        ("tree", "move", b"1", [b"j"]), ("tree", "fold a level", b"", [b"*"]), ("tree", "sort", b"", [b">"]),
+        ("tree", "next match", b"/cpu40\r", [b"n"]), ("tree", "next interval, sorted", b"g]", [b"]", b"["]),
+        ("detail", "move", b"oa2", [b"j", b"k"]), ("heat map", "move", b"3", [b"l"]),
+        ("heat map", "next column", b"", [b">"]), ("timeline", "move the cursor", b"4l", [b"l", b"h"]),
+    ]:
+        answer_ms(terminal, start, patience=0.3)
+        times = [answer_ms(terminal, keys[i % len(keys)]) for i in range(20)]
+        print(f"| {view} | {name} | {statistics.median(times):.1f} ms | {max(times):.1f} ms |")
+    os.write(terminal, b"Q")
+    os.waitpid(pid, 0)
+
+
+def bench_guest(program: str, work: Path) -> None:
+    timer = work / "timer"
+    subprocess.run(["cc", "-O2", "-D_GNU_SOURCE", "-o", timer, HERE / "timer.c"], check=True)
+    print("| Guest CPUs | Measure | schedstats | Beside | Ratio |\n|---|---|---|---|---|")
+    for shape, cpus in [("2x2x2", 8), ("2x8x2", 32)]:
+        output = subprocess.check_output([GUEST / "run", "-t", shape, "-s", "900", "-p", "-b", program, "-b", timer,
+                                          HERE / "guest.sh"], text=True)
+        lines = [line.split() for line in output.splitlines()]
+        us = {name: statistics.median(float(words[1]) for words in lines if words[0] == name) for name, _ in lines}
+        print(f"| {cpus} | `record -q -- true` | {us['record'] / 1e3:.0f} ms | perf: {us['perf'] / 1e3:.0f} ms "
+              f"| {us['perf'] / us['record']:.1f} times faster |")
+        print(f"| {cpus} | CPU time of a sample | {us['sample'] / 1e3:.2f} ms | bare reads: {us['reads'] / 1e3:.2f} ms "
+              f"| {us['sample'] / us['reads']:.2f} times the cost |")
+
+
+def main(program: str, work: Path, chosen: list[str]) -> None:
+    parts = {"reports": bench_reports, "reading": bench_reading, "keys": bench_keys, "guest": bench_guest}
+    work.mkdir(exist_ok=True)
+    for name in chosen or parts:
+        parts[name](program, work)
+        print(flush=True)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) < 3:
+        sys.exit(__doc__)
+    main(os.path.abspath(sys.argv[1]), Path(sys.argv[2]).resolve(), sys.argv[3:])

@@ -1,0 +1,225 @@
+"""Runs the program, and makes inputs for it. Nothing here is shared with the C code."""
+import copy
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+TOP = Path(__file__).resolve().parents[2]
+FIXTURES = TOP / "fixtures"
+CAPTURES = FIXTURES / "captures"
+PROGRAM = str(Path(os.environ.get("SCHEDSTATS", TOP / "build/bin/schedstats")).resolve())
+SANITIZED = b"__asan_init" in Path(PROGRAM).read_bytes()
+ENV = {**os.environ, "LC_ALL": "C.UTF-8"}
+ENV.pop("NO_COLOR", None)
+
+# The columns as the kernel's show_schedstat() prints them. None is a dead one.
+CPU_COLUMNS = ["yld_count", None, "sched_count", "sched_goidle", "ttwu_count", "ttwu_local",
+               "rq_cpu_time", "run_delay", "pcount"]
+
+
+def domain_columns(version):
+    imbalance = ["imbalance"] if version < 17 else [
+        "imbalance_load", "imbalance_util", "imbalance_task", "imbalance_misfit"]
+    block = ["count", "balanced", "failed", *imbalance, "gained", "hot_gained", "nobusyq", "nobusyg"]
+    types = ["idle", "busy", "newidle"] if version == 15 else ["busy", "idle", "newidle"]
+    return ([f"{kind}_lb_{field}" for kind in types for field in block]
+            + ["alb_count", "alb_failed", "alb_pushed"] + [None] * 6
+            + ["ttwu_wake_remote", "ttwu_move_affine", None])
+
+
+def cpus_of(text):
+    ranges = [[int(end) for end in part.split("-")] for part in text.split(",") if part]
+    return {cpu for ends in ranges for cpu in range(ends[0], ends[-1] + 1)}
+
+
+def parse(text):
+    """Gives {cpu: (counters, [(span, counters), ...])} for one clean snapshot."""
+    lines = [line.split() for line in text.splitlines()]
+    columns, cpus = domain_columns(int(lines[0][1])), {}
+
+    def named(names, words):
+        return {name: int(word) for name, word in zip(names, words) if name}
+    for words in lines[2:]:
+        if words[0].startswith("cpu"):
+            chain = []
+            cpus[int(words[0][3:])] = (named(CPU_COLUMNS, words[1:]), chain)
+        else:
+            mask = int(words[-len(columns) - 1].replace(",", ""), 16)
+            span = {cpu for cpu in range(mask.bit_length()) if mask >> cpu & 1}
+            chain.append((span, named(columns, words[-len(columns):])))
+    return cpus
+
+
+def minus(after, before):
+    return {name: after[name] - before[name] for name in after}
+
+
+class Machine:
+    """A pretend kernel: counters to set by name, and its /proc/schedstat."""
+
+    def __init__(self, cpus=4, levels=(("SMT", 2), ("MC", 4)), version=17, jiffies=5_000_000_000):
+        self.possible, self.levels, self.version, self.jiffies = cpus, levels, version, jiffies
+        self.cpu = {cpu: {} for cpu in range(cpus)}
+        self.offline = set()
+        self.rebuild()
+
+    def rebuild(self, *partitions):
+        """New domains with zeroed counters, cut down as the kernel cuts them."""
+        self.chains = {cpu: [] for cpu in self.cpu}
+        for partition in partitions or [self.cpu]:
+            partition = set(partition) - self.offline
+            for cpu in partition:
+                below = {cpu}
+                for name, size in self.levels:
+                    span = {other for other in partition if other // size == cpu // size}
+                    if span != below:
+                        self.chains[cpu].append((name, span, {}))
+                    below = span
+        return self
+
+    def counters(self, cpu, level=None):
+        return self.cpu[cpu] if level is None else next(c for n, _, c in self.chains[cpu] if n == level)
+
+    def add(self, cpu, level=None, **amounts):
+        counters = self.counters(cpu, level)
+        for name, amount in amounts.items():
+            counters[name] = counters.get(name, 0) + amount
+        return self
+
+    def tick(self, jiffies=250):
+        """Time passes, and every online CPU is scheduled a little."""
+        self.jiffies += jiffies
+        for cpu in set(self.cpu) - self.offline:
+            self.add(cpu, sched_count=20, pcount=10, sched_goidle=10, rq_cpu_time=1000, run_delay=100)
+        return self
+
+    def copy(self):
+        return copy.deepcopy(self)
+
+    def mask(self, span):
+        digits = f"{sum(1 << cpu for cpu in span):0{(self.possible + 3) // 4}x}"
+        return ",".join(digits[max(end - 8, 0):end] for end in range(len(digits) % 8 or 8, len(digits) + 1, 8))
+
+    def text(self):
+        lines = [f"version {self.version}", f"timestamp {self.jiffies}"]
+        for cpu in sorted(set(self.cpu) - self.offline):
+            values = [self.cpu[cpu].get(name, 0) % (2**32 if i < 6 else 2**64) for i, name in enumerate(CPU_COLUMNS)]
+            lines.append(f"cpu{cpu} " + " ".join(map(str, values)))
+            for index, (name, span, counters) in enumerate(self.chains[cpu]):
+                values = [counters.get(column, 0) % 2**32 for column in domain_columns(self.version)]
+                label = f"domain{index} {name}" if self.version >= 17 else f"domain{index}"
+                lines.append(f"{label} {self.mask(span)} " + " ".join(map(str, values)))
+        return "\n".join(lines) + "\n"
+
+
+def pack(text):
+    data = text.encode() if isinstance(text, str) else text
+    return subprocess.run(["zstd", "-1", "--check", "-c"], input=data, capture_output=True, check=True).stdout
+
+
+def unpack(path):
+    """Gives a recording's JSON lines, each data line with its text under "text"."""
+    rest, lines = subprocess.run(["zstd", "-dc", str(path)], capture_output=True, check=True).stdout, []
+    while rest:
+        line, rest = rest.split(b"\n", 1)
+        lines.append(json.loads(line))
+        if lines[-1]["type"] == "data":
+            length = lines[-1]["length"]
+            lines[-1]["text"], rest = rest[:length].decode(), rest[length:]
+    return lines
+
+
+def snapshots_in(path):
+    return [line["text"] for line in unpack(path) if line.get("source") == "/proc/schedstat"]
+
+
+class Recording:
+    """A recording written from its manual page, not by the program."""
+
+    def __init__(self, *details, **header):
+        self.parts = [self.lines({"type": "run", "format": 1, "hz": 250, "user_hz": 100, **header}, *details)]
+
+    @staticmethod
+    def lines(*objects):
+        return "".join(json.dumps(item, separators=(",", ":")) + "\n" for item in objects)
+
+    def sample(self, machine, seconds, data=None, **keys):
+        ns = round(seconds * 1e9)
+        text = self.lines({"type": "sample", "monotonic_ns": str(10**11 + ns), "boottime_ns": str(2 * 10**11 + ns),
+                           "wall_ns": str(1_700_000_000 * 10**9 + ns), **keys})
+        for source, body in {"/proc/schedstat": machine.text(), **(data or {})}.items():
+            text += self.lines({"type": "data", "source": source, "length": len(body.encode())}) + body
+        self.parts.append(text)
+        return self
+
+    def end(self, **keys):
+        self.parts.append(self.lines({"type": "end", **keys}))
+        return self
+
+    def frames(self):
+        return [pack(part) for part in self.parts]
+
+    def text(self):
+        return "".join(self.parts)
+
+    def bytes(self):
+        return pack(self.text())
+
+
+def codes(items):
+    return [item["code"] for item in items]
+
+
+def by(key, items):
+    return {item[key]: item for item in items}
+
+
+def pair(name):
+    return [CAPTURES / name / "before.txt", CAPTURES / name / "after.txt"]
+
+
+class Case(unittest.TestCase):
+    maxDiff = None
+
+    def setUp(self):
+        self.dir = Path(tempfile.mkdtemp(prefix="schedstats-test."))
+        self.addCleanup(shutil.rmtree, self.dir)
+
+    def write(self, name, content):
+        path = self.dir / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def call(self, *args, status=0, input=b"", **options):
+        done = subprocess.run([PROGRAM, *map(str, args)], input=input.encode() if isinstance(input, str) else input,
+                              capture_output=True, timeout=120, **{"cwd": self.dir, "env": ENV, **options})
+        done.err = done.stderr.decode()
+        self.assertNotRegex(done.err, "Sanitizer|runtime error")
+        if status is not None:
+            self.assertEqual(done.returncode, status, done.err)
+        return done
+
+    def out(self, *args, **options):
+        return self.call(*args, **options).stdout.decode()
+
+    def json(self, *args, **options):
+        return json.loads(self.out(*args, "--json", **options))
+
+    def report(self, content, *args):
+        return self.json("report", "-", *args, input=content)
+
+    def refuses(self, pattern, *args, status=1, **options):
+        done = self.call(*args, status=status, **options)
+        self.assertRegex(done.err, "^schedstats: .*" + pattern)
+        self.assertEqual(done.stdout, b"")
+
+    def sysroot(self, machine, switch="0\n"):
+        self.write("root/proc/schedstat", machine.text())
+        self.write("root/proc/sys/kernel/sched_schedstats", switch)
+        (self.dir / "root/run").mkdir(exist_ok=True)
+        return self.dir / "root"

@@ -1,0 +1,188 @@
+"""The browser in a real terminal: tmux sends keys, and the screens are compared."""
+import os
+import re
+import shlex
+import signal
+import subprocess
+import time
+import unittest
+from pathlib import Path
+
+from support import ENV, FIXTURES, PROGRAM, TOP, Case, Machine, Recording, pair
+
+BURST = FIXTURES / "findings/burst.data"
+
+
+def stepped_run():
+    """CPU 1 waits for 1, 2, 4 and 8 ms in four intervals."""
+    machine = Machine()
+    run = Recording().sample(machine, 0)
+    for second in range(1, 5):
+        run.sample(machine.tick().add(1, run_delay=2**(second - 1) * 10**6 - 100), second)
+    return run.end().bytes()
+
+
+@unittest.skipIf(os.environ.get("WITH_NCURSES") == "no", "built without ncurses")
+class Browser(Case):
+    def tmux(self, *args):
+        return subprocess.run(["tmux", "-u", "-f", "/dev/null", "-S", self.dir / "tmux", *map(str, args)],
+                              capture_output=True, text=True, env=ENV, cwd=self.dir, check=True).stdout
+
+    def open(self, *args, size=(80, 24), before="", until="q quit"):
+        self.tmux("new-session", "-d", "-x", size[0], "-y", size[1], "PS1='$ ' exec sh -i")
+        self.addCleanup(self.tmux, "kill-server")
+        self.write("go", f"echo $$ >pid; {before} exec {shlex.join(map(str, [PROGRAM, *args]))}")
+        return self.keys("stty -g >before; sh go; echo ended $?", "Enter", until=until)
+
+    def keys(self, *keys, until, options=()):
+        if keys:
+            self.tmux("send-keys", *keys)
+        for _ in range(1000):
+            screen = self.tmux("capture-pane", "-p", *options)
+            if re.search(until, screen) and screen == self.tmux("capture-pane", "-p", *options):
+                return screen
+            time.sleep(0.02)
+        self.fail(f"no {until!r} on this screen:\n{screen}")
+
+    def pid(self):
+        return int((self.dir / "pid").read_text())
+
+    def assert_restored(self):
+        self.keys("stty -g >after; echo compared $?", "Enter", until=r"compared \d")
+        self.assertEqual((self.dir / "after").read_text(), (self.dir / "before").read_text())
+        self.assertEqual(self.tmux("display", "-p", "#{alternate_on}#{cursor_flag}#{mouse_any_flag}"), "010\n")
+
+    def test_each_view_is_as_it_was_read_and_accepted(self):
+        self.write("burst.data", BURST.read_bytes())
+        self.open("browse", "burst.data")
+        for number, name in enumerate(["tree", "detail", "heat", "time", "levels", "threads", "notes"], 1):
+            golden = (TOP / f"tests/cli/golden/{name}.screen").read_text()
+            self.keys(number, until="^" + re.escape(golden) + "$")
+
+    def test_it_shows_the_reports_numbers_and_marks(self):
+        screen = self.open("browse", *pair("v17-offline-during"), size=(120, 30))
+        for line in self.out("report", *pair("v17-offline-during")).splitlines()[3:11]:
+            words = line.strip("├│└─ ").split()
+            self.assertRegex(screen, r" .*".join(map(re.escape, words)))
+
+    def test_folding_sorting_searching_and_filtering(self):
+        self.open("browse", *pair("v16-isolcpus"), until=r"(?s)SMT\? 2-3.*0,7 no domains.*q quit")
+        self.keys("Down", "-", until=r"MC\? 1-3 \+.*\n.*MC\? 4-6")
+        self.keys(">", until=r"▾WAITED(.*\n){2}.*MC\? 4-6")
+        self.keys("I", until=r"▴WAITED(.*\n){2}.*MC\? 1-3")
+        self.keys("/", "cpu3", "Enter", "Enter", until=r"\n cpu3, all levels")
+        self.assertNotIn("cpu1", self.keys("q", "\\", "4-5", "Enter", until="filter: 4-5.*\n Enter"))
+        self.keys("Escape", until="cpu1")
+        self.keys("c", "End", "Enter", until="▴ttwu_move_affine")
+        self.keys("r", until="rates need --hz")
+
+    def test_every_view_follows_the_time_cursor(self):
+        self.open("browse", self.write("run", stepped_run()), until=r"cpu1 .* 15.00 ms")
+        self.keys("4", "Right", "Right", until=r"cpu1 +2.00 ms  ▁▁▁▁▂▂▂▂▄▄▄▄████")
+        self.keys("v", "Right", "v", "1", until=r"(?s)cpu1 [^\n]* 6.00 ms.*1.00 s to 3.00 s")
+        self.keys("r", until=r"cpu1 .* 3.00 ms")
+        self.keys("r", "]", "3", until=r"█ 8.00 ms")
+
+    def test_a_finding_leads_to_its_cpus_and_its_time(self):
+        self.open("browse", BURST)
+        self.assertEqual(re.findall(r"\n!.*(cpu\d)", self.keys("7", "Enter", until=r"8.0\d s to 10.0\d s from")), ["cpu0", "cpu1"])
+
+    def test_512_cpus_fit_the_heat_map_and_enter_goes_to_one(self):
+        machine = Machine(512, (("SMT", 2), ("MC", 16), ("PKG", 64), ("NUMA", 512)))
+        self.open("browse", self.write("run", machine.text() + machine.tick().add(17, run_delay=10**9).text()), size=(120, 40))
+        cells = "".join(self.keys("3", until="of each CPU").splitlines()[2:-3])
+        self.assertEqual((cells.count("█") + cells.count("▁")) / cells.count("█"), 512)
+        self.keys("Down", "Right", until=r"cpu17  1.00 s")
+        self.keys("Enter", "Enter", until=r"\n cpu17, all levels")
+
+    def test_two_runs_sort_by_change(self):
+        def run(name, *waits):
+            machine = Machine()
+            before = machine.text()
+            machine.tick()
+            for cpu, wait in enumerate(waits):
+                machine.add(cpu, run_delay=wait - 100)
+            return self.write(name, before + machine.text())
+        self.open("browse", "--fields", "run_delay", run("a", 500, 500, 100, 100), run("b", 600, 400, 100, 300))
+        screen = self.keys("d", until=r"▾WAITED(.*\n){4}.*SMT 2-3")
+        self.assertEqual(re.findall(r"(cpu\d) +(\d+) ns +(\d+) ns +(\S+)", screen),
+                         [("cpu3", "100", "300", "+200%"), ("cpu2", "100", "100", "0%"), ("cpu0", "500", "600", "+20%"), ("cpu1", "500", "400", "-20%")])
+
+    def test_the_mouse_selects_and_sorts(self):
+        heads = self.open("browse", *pair("v17-pinned")).splitlines()[2]
+
+        def click(x, y):
+            return f"\033[<0;{x + 1};{y + 1}M\033[<0;{x + 1};{y + 1}m"
+        self.keys("-l", click(heads.index("ATTEMPTS"), 2), until="▾ATTEMPTS")
+        self.keys("-l", click(5, 6), until=" 4/15 ")
+        self.keys("-l", "\033[<65;5;5M", until=" 7/15 ")
+
+    def test_saving_writes_the_whole_view(self):
+        self.open("browse", *pair("v17-numa-ring"))
+        self.keys("s", "s", until="Saved as schedstats-2.txt")
+        self.assertEqual(len(re.findall(r"─ cpu\d+ .* ms", (self.dir / "schedstats-1.txt").read_text())), 16)
+
+    def test_resizing_keeps_the_selection_and_says_when_it_is_too_small(self):
+        self.open("browse", *pair("v17-numa-ring"))
+        self.keys("End", until="33/33")
+        self.tmux("resize-window", "-x", 30, "-y", 6)
+        self.keys(until="too small")
+        self.tmux("resize-window", "-x", 130, "-y", 20)
+        self.keys(until=r"(?s)PULLED.*cpu15.*33/33")
+
+    def test_without_colour_or_utf8(self):
+        self.open("browse", BURST, before="LC_ALL=C NO_COLOR=1")
+        for number, sign in enumerate(["cpu7", "OUTCOMES", "of each CPU", "v range"], 1):
+            screen = self.keys(number, until=sign, options=["-e"])
+            self.assertTrue(screen.isascii())
+            self.assertNotRegex(screen, r"\[(\d+;)*3[0-8]")
+
+    def test_the_terminal_is_restored_on_quit(self):
+        self.open("browse", "-", before=f"exec <{BURST};")
+        self.keys("?", until="Help: keys")
+        self.keys("q", "q", until="ended 0")
+        self.assert_restored()
+
+    def test_the_terminal_is_restored_on_a_signal(self):
+        self.open("browse", BURST)
+        os.kill(self.pid(), signal.SIGTERM)
+        self.keys(until="ended 143")
+        self.assert_restored()
+
+    def test_the_terminal_is_restored_on_ctrl_z(self):
+        self.open("browse", BURST)
+        self.keys("C-z", until="Stopped")
+        self.assert_restored()
+        self.keys("fg", "Enter", until="q quit")
+        self.keys("Down", until=" 2/15 ")
+
+    def test_idle_it_never_wakes(self):
+        def wakings():
+            return re.findall(r"ctxt_switches:\s+(\d+)", Path(f"/proc/{self.pid()}/status").read_text())
+        self.open("browse", BURST)
+        time.sleep(0.3)
+        before = wakings()
+        time.sleep(1.2)
+        self.assertEqual(wakings(), before)
+
+    def test_top_pauses_and_restores_all_after_an_error(self):
+        machine = Machine()
+        root = self.sysroot(machine)
+        self.open("top", "-I", "50", "--sysroot", root, until="LIVE")
+        self.keys("p", until="PAUSED")
+        machine.offline = {3}
+        self.write("root/proc/schedstat", machine.rebuild().tick().text())
+        time.sleep(0.3)
+        self.assertNotIn("offline", self.keys(until="PAUSED"))
+        self.keys("p", until="3 offline")
+        (root / "proc/schedstat").unlink()
+        self.keys(until="(?s)CONFIG_SCHEDSTATS.*ended 1")
+        self.assert_restored()
+        self.assertEqual((root / "proc/sys/kernel/sched_schedstats").read_text(), "0\n")
+
+    def test_it_says_when_there_is_no_terminal(self):
+        self.refuses("not a terminal.*report", "browse", BURST)
+        self.open("browse", BURST, before="TERM=dumb", until="(?s)cannot move its cursor.*ended 1")
+
+    def test_long_text_goes_through_the_pager(self):
+        self.open("report", "--all", BURST, before="PAGER='wc -l | sed s/^/paged:/'", until=r"paged:\d\d\d\nended 0")

@@ -1,0 +1,148 @@
+"""Comparing runs: matching, denominators, verdicts, and the rate of false alarms."""
+import csv
+import io
+import random
+
+from support import Case, Machine, Recording, by, codes, pack, pair
+
+LEVELS = (("SMT", 2), ("MC", 4), ("PKG", 8))
+
+
+def rows_of(diff):
+    return {(row["scope"], row["name"]): row for row in diff["rows"]}
+
+
+def one_run(wait, *details, seconds=1, status=0, **header):
+    machine = Machine()
+    run = Recording(*details, **header).sample(machine, 0)
+    run.sample(machine.tick(250 * seconds).add(0, run_delay=wait - 400), seconds)
+    return run.end(exit_status=status, elapsed_ns=str(seconds * 10**9)).text()
+
+
+def noisy_run(rng, slowdown=1):
+    """Metrics share the run's speed, and have skewed noise of their own; some counts are sparse."""
+    machine, speed = Machine(8, LEVELS), rng.lognormvariate(0, 0.03)
+    run = Recording().sample(machine, 0)
+
+    def noisy(mean, spread):
+        return round(mean * speed * rng.lognormvariate(0, spread))
+    machine.tick(250)
+    for cpu in (0, 4):
+        slices, woken = noisy(5000, 0.05), 0
+        for level, _ in LEVELS:
+            remote = noisy(300, 0.3)
+            woken += remote
+            machine.add(cpu, level, ttwu_wake_remote=remote)
+            for kind in ["busy", "idle", "newidle"]:
+                calm, failed, moved = noisy(60, 0.2), int(rng.expovariate(0.7)), noisy(8, 0.6)
+                machine.add(cpu, level, **{f"{kind}_lb_count": calm + failed + moved, f"{kind}_lb_balanced": calm,
+                                           f"{kind}_lb_failed": failed, f"{kind}_lb_gained": moved})
+        local = noisy(2000, 0.1)
+        machine.add(cpu, pcount=slices, sched_count=2 * slices, sched_goidle=noisy(900, 0.1), ttwu_count=local + woken,
+                    ttwu_local=local, rq_cpu_time=noisy(5e8, 0.03), run_delay=noisy(2e7 * slowdown, 0.06))
+    return run.sample(machine, speed).end(exit_status=0, elapsed_ns=str(round(speed * 1e9))).text()
+
+
+class Diff(Case):
+    def sides(self, *sides):
+        return [self.write(f"{name}.data", pack("".join(runs))).name for name, runs in zip("abc", sides)]
+
+    def joined(self, name):
+        return self.write(name, "".join(path.read_text() for path in pair(name))).name
+
+    def test_single_snapshots_are_a_report(self):
+        self.assertEqual(self.out("diff", *pair("v17-pinned")), self.out("report", *pair("v17-pinned")))
+        self.refuses("single snapshot .* is a run", "diff", pair("v17-plain")[0], self.joined("v17-plain"))
+
+    def test_across_versions_by_name_and_span(self):
+        rows = rows_of(self.json("diff", self.joined("v15-plain"), self.joined("v17-plain")))
+        old, new = (by("name", self.json("report", *pair(name))["levels"]) for name in ["v15-plain", "v17-plain"])
+        for level in ["SMT", "MC", "PKG"]:
+            self.assertEqual(rows[level, "idle_lb_count"]["values"], [side[level]["counters"]["idle_lb_count"] for side in (old, new)])
+        self.assertEqual(rows["MC", "idle_lb_count"]["verdicts"], [None, "untested"])
+        self.assertEqual((rows["MC", "idle_lb_imbalance"]["values"][1], rows["MC", "idle_lb_imbalance"]["verdicts"][1]), (None, "incomparable"))
+
+    def test_a_guessed_level_matches_by_span_before_its_name(self):
+        texts = [m.text() + m.tick().add(0, "NUMA", idle_lb_count=m.version).text()
+                 for m in (Machine(8, (("MC", 4), ("NUMA", 8)), version) for version in (15, 17))]
+        rows = rows_of(self.json("diff", self.write("a", texts[0]), self.write("b", texts[1])))
+        self.assertEqual(({scope for scope, _ in rows}, rows["NUMA", "idle_lb_count"]["values"]), ({"total", "MC", "NUMA"}, [15, 17]))
+
+    def test_what_one_side_has_is_shown_as_such(self):
+        text = self.out("diff", self.joined("v17-plain"), self.joined("v17-numa-ring"))
+        self.assertRegex(text, r"\nPKG\n +attempts .* base only\n")
+        self.assertRegex(text, r"\nNUMA2\n +attempts .* this only\n")
+
+    def test_lower_bounds_get_no_change(self):
+        row = rows_of(self.json("diff", self.joined("v17-plain"), self.joined("v17-bounce-during")))["MC", "attempts"]
+        self.assertEqual((row["complete"], row["changes_pct"], row["verdicts"]), (False, [None, None], [None, "incomparable"]))
+
+    def test_runs_of_different_lengths_are_shown_as_rates(self):
+        sides = self.sides([one_run(10**6)], [one_run(3 * 10**6, seconds=2)])
+        self.assertRegex(self.out("diff", *sides), r"run_delay +second +1.00 ms +1.50 ms +\+50%")
+        self.assertRegex(self.out("diff", "--per", "run", *sides), r"run_delay +run +1.00 ms +3.00 ms +\+200%")
+        self.assertIn("noise-unknown", codes(self.json("diff", *sides)["notes"]))
+
+    def test_from_zero_is_new(self):
+        machine = Machine()
+        first = machine.text() + machine.tick().text()
+        second = machine.text() + machine.tick().add(0, "MC", idle_lb_gained=2).text()
+        self.assertRegex(self.out("diff", self.write("a", first), self.write("b", second)), r"pulled +run +0 +2 +new")
+
+    def test_medians_spreads_and_verdicts(self):
+        base = [1000, 1010, 1020, 1030, 1040, 1100]
+        sides = self.sides(*([one_run(wait * factor) for wait in base] for factor in (1, 2, 1)))
+        diff = self.json("diff", "--labels", "old,new,same", *sides)
+        row = rows_of(diff)["total", "run_delay"]
+        self.assertEqual([(side["label"], side["runs"]) for side in diff["sides"]], [("old", 6), ("new", 6), ("same", 6)])
+        self.assertEqual((row["values"], row["spreads"], row["verdicts"]), ([1025, 2050, 1025], [15, 30, 15], [None, "higher", "not-shown"]))
+        self.assertAlmostEqual(row["p"][1], 2 / 924)  # of the 12-choose-6 labellings, the true one and its mirror
+        row = by("name", csv.DictReader(io.StringIO(self.out("diff", "--csv", *sides))))["run_delay"]
+        self.assertEqual((row["b.data"], row["b.data change_pct"], row["b.data verdict"]), ("2050", "100", "higher"))
+
+    def test_too_few_runs_says_how_many(self):
+        diff = self.json("diff", *self.sides([one_run(1000 + i) for i in range(3)], [one_run(9000 + i) for i in range(3)]))
+        self.assertIn("at least 4 a side", by("code", diff["notes"])["too-few-runs"]["message"])
+        self.assertEqual(rows_of(diff)["total", "run_delay"]["verdicts"][1], "untested")
+
+    def test_fail_on(self):
+        sides = self.sides([one_run(1000 + i) for i in range(5)], [one_run(1200 + i) for i in range(5)])
+        for threshold, status in [("run_delay>10%", 3), ("run_delay>25%", 0), ("run_delay<10%", 0), ("pcount>0%,WAITED>5%", 3),
+                                  ("MC:pulled>1%", 0), ("run_delay>10", 2), ("run_dealy>10%", 2), ("MC:run_delay>1%", 2)]:
+            self.call("diff", "--fail-on", threshold, *sides, status=status)
+        self.call("diff", "--fail-on", "run_delay<10%", *reversed(sides), status=3)
+        self.assertIn("was not checked", self.call("diff", "--run", "1", "--fail-on", "run_delay>10%", *sides).err)
+
+    def test_failed_runs_are_left_out(self):
+        diff = self.json("diff", *self.sides([one_run(1000), one_run(9000, status=1)], [one_run(1000)]))
+        self.assertEqual((diff["sides"][0]["runs_left_out"], rows_of(diff)["total", "run_delay"]["values"]), (1, [1000, 1000]))
+
+    def test_it_starts_with_what_differs(self):
+        def run(kernel, state):
+            return one_run(1000, {"type": "setting", "name": "sched/features/X", "value": state},
+                           {"type": "setting", "name": "governor", "value": "performance"}, kernel=kernel, cmdline=f"quiet x={state}")
+        sides = self.sides([run("6.1", "on")], [run("6.2", "off")])
+        self.assertEqual({s["name"]: s["values"] for s in self.json("diff", *sides)["settings"]},
+                         {"kernel": ["6.1", "6.2"], "cmdline": ["quiet x=on", "quiet x=off"], "sched/features/X": ["on", "off"]})
+        self.assertRegex(self.out("diff", *sides), "(?s)cmdline: x=on -> x=off\n.*MACHINE")
+
+
+class Simulation(Case):
+    """Six runs a side, through the whole program. docs/comparing.md quotes what this prints."""
+
+    def verdicts(self, seed, trials, slowdown):
+        rng = random.Random(seed)
+        for _ in range(trials):
+            sides = [self.write(name, pack("".join(noisy_run(rng, factor) for _ in range(6))))
+                     for name, factor in [("a", 1), ("b", slowdown)]]
+            yield {key: row["verdicts"][1] for key, row in rows_of(self.json("diff", *sides)).items()}
+
+    def test_identical_settings_rarely_raise_an_alarm(self):
+        alarms = sum(bool({"higher", "lower"} & set(verdicts.values())) for verdicts in self.verdicts(1, 400, 1))
+        print(f"false alarms in any row: {alarms} of 400")
+        self.assertLessEqual(alarms, 20)
+
+    def test_a_clear_change_is_shown(self):
+        shown = sum(verdicts["total", "run_delay"] == "higher" for verdicts in self.verdicts(2, 100, 1.3))
+        print(f"30% more waiting shown: {shown} of 100")
+        self.assertGreaterEqual(shown, 90)

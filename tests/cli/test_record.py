@@ -1,0 +1,177 @@
+"""The recorder, on a tree of plain files. tests/guest does the same on real kernels."""
+import os
+import resource
+import signal
+import subprocess
+import threading
+import time
+import unittest
+
+from support import ENV, PROGRAM, Case, Machine, by, codes, unpack
+
+
+def wait_for(condition):
+    for _ in range(2000):
+        if condition():
+            return
+        time.sleep(0.01)
+    raise AssertionError("it never happened")
+
+
+class Record(Case):
+    def setUp(self):
+        super().setUp()
+        self.machine = Machine()
+        self.root = self.sysroot(self.machine)
+        self.switch = self.root / "proc/sys/kernel/sched_schedstats"
+
+    def record(self, *args, **options):
+        return self.call("record", "--sysroot", self.root, *args, **options)
+
+    def start(self, name, *args):
+        recorder = subprocess.Popen([PROGRAM, "record", "-q", "--sysroot", self.root, "-o", name, *args],
+                                    cwd=self.dir, env=ENV, start_new_session=True)
+        self.addCleanup(recorder.wait)
+        self.addCleanup(recorder.kill)
+        wait_for((self.dir / name).exists)
+        return recorder
+
+    def files(self):
+        return {path.name: path.read_bytes() for path in self.dir.iterdir() if path.is_file()}
+
+    def test_it_records_around_a_command_and_reports(self):
+        before = self.machine.text()
+        self.write("next", self.machine.tick().text())
+        done = self.record("--", "sh", "-c", f"cat; cat {self.switch}; mv next root/proc/schedstat; exit 7", input="in\n", status=7)
+        self.assertEqual((done.stdout, self.switch.read_text()), (b"in\n1\n", "0\n"))
+        self.assertIn("MC 0-3", done.err)
+        lines = unpack(self.dir / "schedstats.data")
+        self.assertEqual([line["text"] for line in lines if line.get("source") == "/proc/schedstat"], [before, self.machine.text()])
+        self.assertEqual((lines[0]["format"], lines[-1]["exit_status"]), (1, 7))
+
+    def test_the_workload_inherits_nothing_of_ours(self):
+        probe = ["sh", "-c", "ls /proc/$$/fd; ulimit -n; exec grep -E '^Sig(Blk|Ign)' /proc/self/status"]
+
+        def limit():
+            resource.setrlimit(resource.RLIMIT_NOFILE, (40, 4000))
+        self.assertEqual(self.record("-q", "-e", "cs", "--", *probe, preexec_fn=limit).stdout,
+                         subprocess.run(probe, capture_output=True, input=b"", preexec_fn=limit).stdout)
+
+    def test_a_mistyped_command_leaves_everything_alone(self):
+        for _ in range(2):
+            self.record("-q", "true")
+        self.write("plain", "")
+        before = self.files()
+        for args, status in [(["no-such-command"], 127), (["./plain"], 126), (["-a", "no-such-command"], 127),
+                             (["-a", "-o", "new", "no-such-command"], 127), (["-e", "cylces", "true"], 125),
+                             (["--metric", "a=b", "true"], 125), (["-d", "1", "true"], 125), (["--nope"], 125),
+                             (["-p", "999999999"], 125), (["--warmup", "1", "false"], 1)]:
+            self.record(*args, status=status)
+            self.assertEqual(self.files(), before, args)
+
+    def test_the_last_recording_is_kept_and_diffed(self):
+        self.record("-q", "true")
+        first = self.files()["schedstats.data"]
+        self.record("-q", "-d", "0.01")
+        self.assertEqual(self.files()["schedstats.data.old"], first)
+        self.assertEqual([side["label"] for side in self.json("diff")["sides"]], ["schedstats.data.old", "schedstats.data"])
+
+    def test_repeats_stop_at_a_failure_and_keep_the_rest(self):
+        self.record("-q", "-r", "5", "--warmup", "2", "sh", "-c", "echo >>count; test $(wc -l <count) != 5", status=1)
+        self.assertEqual([line["exit_status"] for line in unpack(self.dir / "schedstats.data") if line["type"] == "end"], [0, 0, 1])
+
+    def test_appending_drops_a_torn_tail_and_refuses_other_files(self):
+        self.record("-q", "-a", "-r", "2", "true")
+        whole = self.files()["schedstats.data"]
+        self.write("schedstats.data", whole + whole[:30])
+        self.assertIn("torn tail of 30 bytes", self.record("-q", "-a", "true").err)
+        report = self.json("report")
+        self.assertEqual((report["runs"], "truncated" in codes(report["notes"])), (3, False))
+        self.write("notes", "mine")
+        self.assertIn("not a recording", self.record("-a", "-o", "notes", "true", status=125).err)
+        self.assertEqual(self.files()["notes"], b"mine")
+        self.start("busy")
+        self.assertIn("locked", self.record("-a", "-o", "busy", "true", status=125).err)
+
+    def test_the_switch_is_put_back_however_we_end(self):
+        for number in [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL]:
+            recorder = self.start(number.name)
+            self.assertEqual(self.switch.read_text(), "1\n")
+            os.killpg(recorder.pid, number)
+            self.assertEqual(recorder.wait(), -9 if number == signal.SIGKILL else 0)
+            wait_for(lambda: self.switch.read_text() == "0\n")
+            self.assertEqual("truncated" in codes(self.json("report", number.name)["notes"]), number == signal.SIGKILL)
+
+    def test_the_last_one_out_restores_it(self):
+        for recorder, state in zip([self.start("first"), self.start("second")], ["1\n", "0\n"]):
+            recorder.terminate()
+            recorder.wait()
+            self.assertEqual(self.switch.read_text(), state)
+
+    def test_a_switch_that_was_on_stays_on_unless_we_left_it_so(self):
+        self.switch.write_text("1\n")
+        self.record("-q", "true")
+        self.assertEqual(self.switch.read_text(), "1\n")
+        self.write("root/run/schedstats/original", "0\n")
+        self.record("-q", "true")
+        self.assertEqual(self.switch.read_text(), "0\n")
+
+    def test_signals_reach_the_workload(self):
+        for number in [signal.SIGTERM, signal.SIGUSR1]:
+            recorder = self.start(number.name, "sleep", "60")
+            recorder.send_signal(number)
+            self.assertEqual(recorder.wait(), 128 + number)
+
+    def test_a_failed_write_is_named_and_the_workload_is_waited_for(self):
+        self.assertIn("/dev/full: No space left", self.record("-o", "/dev/full", "touch", "ran", status=125).err)
+        self.assertNotIn("ran", self.files())
+        done = self.record("-q", "-I", "5", "sh", "-c", "sleep 1; touch ran", status=125,
+                           preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000)))
+        self.assertEqual((done.err.count("File too large"), "ran" in self.files()), (1, True))
+        self.assertGreater(self.json("report")["samples"], 1)
+
+    def test_a_fifo_is_written_in_place(self):
+        os.mkfifo(self.dir / "fifo")
+        got = []
+        reader = threading.Thread(target=lambda: got.append((self.dir / "fifo").read_bytes()))
+        reader.start()
+        self.assertIn("MC 0-3", self.record("-o", "fifo", "true").err)
+        reader.join()
+        self.assertEqual(((self.dir / "fifo").is_fifo(), self.report(got[0])["samples"]), (True, 2))
+
+    @unittest.skipIf(os.geteuid(), "only root can make another user's link")
+    def test_another_users_link_is_refused(self):
+        self.write("precious", "mine")
+        for link, target, output in [("link", "precious", "link"), ("folder", ".", "folder/precious")]:
+            os.symlink(target, self.dir / link)
+            os.lchown(self.dir / link, 1000, 1000)
+            self.assertIn("another user's symbolic link", self.record("-o", output, "true", status=125).err)
+        self.assertEqual(self.files()["precious"], b"mine")
+
+    def test_no_schedstat_names_the_option(self):
+        (self.root / "proc/schedstat").unlink()
+        self.refuses("CONFIG_SCHEDSTATS", "record", "--sysroot", self.root, "true", status=125)
+        self.refuses("CONFIG_SCHEDSTATS", "topology", "--sysroot", self.root)
+
+    def test_a_version_that_we_cannot_read_is_still_recorded(self):
+        self.write("root/proc/schedstat", self.machine.text().replace("version 17", "version 18"))
+        self.assertIn("recorded all the same", self.record("true").err)
+        self.assertEqual(self.json("report", "--layout", "17")["schedstat_version"], 18)
+
+    def test_what_reading_needs_is_saved(self):
+        machine = Machine(8, (("SMT", 2), ("MC", 4), ("PKG", 8)), 16)
+        machine.offline = {7}
+        self.sysroot(machine.rebuild(range(1, 6)))
+        cpu = "root/sys/devices/system/cpu/"
+        for name, text in {cpu + "present": "0-7", cpu + "isolated": "0", "root/sys/fs/cgroup/cpuset.cpus.isolated": "0,6",
+                           cpu + "cpufreq/policy0/scaling_governor": "schedutil"}.items():
+            self.write(name, text + "\n")
+        for number in range(7):
+            self.write(f"{cpu}cpu{number}/topology/thread_siblings_list", f"{number & 6}-{number | 1}\n")
+            self.write(f"{cpu}cpu{number}/cache/index3/shared_cpu_list", f"{number & 4}-{number | 3}\n")
+        self.record("-q", "true")
+        cpus = by("cpu", self.json("report")["cpus"])
+        self.assertEqual([(cpus[n]["state"], cpus[n]["reason"]) for n in (0, 6, 7)],
+                         [("no-domains", "isolcpus"), ("no-domains", "isolated cpuset partition"), ("offline", None)])
+        self.assertEqual([[d["level"] for d in cpus[n]["domains"]] for n in (1, 2, 4)], [["MC", "PKG"], ["SMT", "MC", "PKG"], ["SMT", "PKG"]])
+        self.assertIn({"type": "setting", "name": "governor", "value": "schedutil"}, unpack(self.dir / "schedstats.data"))

@@ -1,0 +1,42 @@
+/* What users type and sysfs holds: events, formats, formulas, lists and thresholds. */
+#include "parse/event_syntax.h"
+#include "report/analysis/compare.h"
+#include "tests/fuzz/harness.h"
+
+/* A list that parses must print as one that parses to the same set. */
+static void round_trip_cpus(struct slice text)
+{
+	AUTO_CPUSET struct cpuset set = { 0 }, again = { 0 };
+	AUTO_BUF struct buf list = { 0 };
+	struct error err;
+
+	if (cpuset_parse_list(&set, text, &err) < 0 && cpuset_parse_mask(&set, text, &err) < 0)
+		return;
+	cpuset_put_list(&list, &set);
+	if (cpuset_parse_list(&again, slice_of_buf(&list), &err) < 0 || !cpuset_equal(&set, &again))
+		abort();
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	AUTO_FREE char *text = xstrndup((const char *)data, size);
+	struct comparison comparison = { 0 };
+	struct event_specs specs = { 0 };
+	struct sort_keys keys = { 0 };
+	struct event_format format;
+	struct columns columns;
+	struct error err;
+
+	round_trip_cpus(slice_of(text));
+	event_specs_parse(&specs, text, &err);
+	event_specs_free(&specs);
+	event_format_parse(&format, slice_of(text), &err);
+	comparison_add_thresholds(&comparison, text, &err);
+	comparison_free(&comparison);
+	columns_init(&columns, NULL);
+	columns_define(&columns, text, &err);
+	columns_parse_sort(&columns, text, &keys, &err);
+	vec_free(&keys);
+	columns_free(&columns);
+	return 0;
+}

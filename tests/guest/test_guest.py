@@ -1,0 +1,211 @@
+"""The product on real kernels of each schedstat version. Emulation stretches time: only counts are judged."""
+import collections
+import json
+import os
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+sys.path.insert(0, str(HERE.parent / "cli"))
+from support import FIXTURES, PROGRAM, TOP, Case, by, codes, minus, parse, snapshots_in, unpack  # noqa: E402
+
+LOAD = str(Path(os.environ.get("LOAD", TOP / "build/tests/guest/load")).resolve())
+
+
+class Guest(Case):
+    """Boots once for the whole class."""
+    script, options = None, []
+
+    @classmethod
+    def setUpClass(cls):
+        cls.back = Path(tempfile.mkdtemp(prefix="schedstats-guest."))
+        cls.addClassCleanup(shutil.rmtree, cls.back)
+        done = subprocess.run([HERE / "run", "-b", PROGRAM, "-b", LOAD, "-o", cls.back, *cls.options, HERE / cls.script],
+                              capture_output=True, text=True)
+        if done.returncode == 125 or done.stderr:
+            raise AssertionError(done.stdout + done.stderr)
+        cls.said = dict(line.split(" ", 1) for line in done.stdout.splitlines() if " " in line)
+
+    def text(self, name):
+        return (self.back / name).read_text()
+
+    def recorded(self, name, *args):
+        return self.json("report", self.back / f"{name}.data", *args)
+
+
+class EveryKernel:
+    script = "kernel.sh"
+
+    def test_the_report_is_the_difference_of_the_kernels_text(self):
+        texts, report = snapshots_in(self.back / "plain.data"), self.recorded("plain")
+        before, after = parse(texts[0]), parse(texts[-1])
+        self.assertEqual((report["schedstat_version"], report["hz"], codes(report["notes"])), (self.version, 250, ["no-domains"]))
+        for cpu in report["cpus"]:
+            (old, old_chain), (new, chain) = before[cpu["cpu"]], after[cpu["cpu"]]
+            self.assertEqual(cpu["counters"], minus(new, old))
+            self.assertEqual([d["counters"] for d in cpu["domains"]], [minus(b, a) for (_, a), (_, b) in zip(old_chain, chain)])
+        self.assertGreater(report["total"]["counters"]["sched_count"], 100)
+        self.assertGreater(report["total"]["metrics"]["busy_pct"], 0)
+        self.assertIn("7 no domains: isolcpus", self.text("plain.err"))
+
+    def test_the_machine_is_left_as_it_was(self):
+        self.assertEqual(self.text("after-plain").split(), ["0", "N"])
+
+    def test_levels_are_named_as_debugfs_names_them(self):
+        names = collections.defaultdict(list)
+        for cpu, name in re.findall(r"cpu(\d+)/domain\d/name:(\w+)", self.text("names")):
+            names[int(cpu)].append(name)
+        report = self.recorded("sibling")
+        self.assertEqual({c["cpu"]: [d["level"] for d in c["domains"]] for c in report["cpus"] if c["domains"]}, names)
+        self.assertEqual((len(names[0]), report["cpus"][1]["state"], report["total"]["complete"]), (2, "offline", True))
+        self.assertEqual([level["name"] for level in json.loads(self.text("topology.json"))["levels"]], names[2])
+        self.assertEqual([level["name"] for level in self.recorded("user")["levels"]], names[2])
+
+    def test_without_root_it_records_what_counts(self):
+        report = self.recorded("user")
+        self.assertLessEqual({"counters-off", "event-unavailable"}, set(codes(report["notes"])))
+        self.assertGreater(report["total"]["counters"]["pcount"], 0)
+        self.assertRegex(self.text("user.err"), "(?s)sudo sysctl kernel.sched_schedstats=1.*perf_event_paranoid")
+
+    def test_a_bounce_between_samples_is_a_rebuild(self):
+        report = self.recorded("bounce")
+        self.assertEqual(by("code", report["notes"])["domains-rebuilt"]["cpus"], "0-6")
+        self.assertEqual([line.get("bounced") for line in unpack(self.back / "bounce.data") if line["type"] == "sample"], [None, "5"])
+        self.assertEqual((report["total"]["complete"], report["cpus"][5]["events"]["cs"]), (True, None))
+
+    def test_hotplug_costs_only_its_own_intervals(self):
+        report = self.recorded("away", "--by", "time")
+        self.assertLessEqual({"cpu-added", "cpu-removed", "domains-rebuilt"}, set(codes(report["notes"])))
+        self.assertEqual(sum(not interval["complete"] for interval in report["intervals"]), 2)
+        self.assertGreater(self.recorded("away", "--by", "time", "-C", "5")["intervals"][-2]["events"]["cs"], 5)
+
+    def test_a_new_partition_is_explained(self):
+        self.assertEqual([cpu["reason"] for cpu in self.recorded("partition")["cpus"][4:]],
+                         ["isolated cpuset partition"] * 2 + [None, "isolcpus"])
+
+
+class Version15(EveryKernel, Guest):
+    version, options = 15, ["-k", "v15", "-a", "isolcpus=7"]
+
+
+class Version16(EveryKernel, Guest):
+    version, options = 16, ["-k", "v16", "-a", "isolcpus=7"]
+
+
+class Version17(EveryKernel, Guest):
+    version, options = 17, ["-k", "v17", "-a", "isolcpus=7"]
+
+
+class Recorder(Guest):
+    script, options = "recorder.sh", ["-t", "1x2x1"]
+
+    def assert_said(self, **expected):
+        self.assertEqual({key: self.said.get(key.replace("_", "-")) for key in expected}, expected)
+
+    def test_the_switch_is_put_back_after_any_signal(self):
+        for signal in ["INT", "TERM", "HUP", "KILL"]:
+            self.assert_said(**{f"during_{signal}": "1", f"after_{signal}": "0", f"status_{signal}": "137" if signal == "KILL" else "0"})
+
+    def test_the_last_one_out_restores_it_and_stale_state_is_adopted(self):
+        self.assert_said(after_first="1", after_second="0", after_both_killed="1", after_adopter="0")
+
+    def test_a_killed_recorders_file_reads_up_to_its_last_sample(self):
+        report = self.recorded("KILL")
+        self.assertEqual((codes(report["notes"]), report["samples"]), (["truncated"], len(snapshots_in(self.back / "KILL.data"))))
+        self.assertGreater(report["samples"], 1)
+
+    def test_the_workload_keeps_its_streams_signals_and_status(self):
+        self.assert_said(status_forwarded="143", orphans="0", alive_while_stopped="1", status_stopped="0", status_streams="42")
+        self.assertEqual((self.text("stdout"), self.text("stderr")), ("in\n", "err\n"))
+
+    def test_nothing_is_lost(self):
+        self.assert_said(status_typo="127", kept="yes", status_full="125", after_full="0")
+        self.assertIn("/small/full.data: No space left on device", self.text("full.err"))
+        self.assertGreater(self.recorded("full")["samples"], 1)
+
+    def test_the_schedule_does_not_drift(self):
+        times = [int(line["monotonic_ns"]) for line in unpack(self.back / "schedule.data") if line["type"] == "sample"]
+        self.assertLessEqual(len(times), 31)
+        # Sleeping a whole interval after each sample would push the late ones off the grid.
+        self.assertLess(statistics.median((time - times[0]) % 10**8 for time in times[len(times) // 2:]), 2 * 10**7)
+
+    def test_a_sample_reads_only_part_of_ten_thousand_threads(self):
+        lines = unpack(self.back / "crowd.data")
+        self.assertEqual(next(line for line in lines if line.get("source") == "threads")["text"].count("\n"), 10001)
+        self.assertTrue(any(line.get("threads_behind") for line in lines))
+
+
+class Events(Guest):
+    script, options = "events.sh", ["-p"]
+
+    def test_context_switches_agree_with_perf_and_with_each_other(self):
+        total = self.recorded("counts")["total"]
+        ours = total["events"]["context-switches"]
+        perfs = int(re.search(r"(?m)^(\d+),", self.text("perf.csv"))[1])
+        self.assertGreater(ours, 1000)
+        self.assertTrue(0.9 * perfs <= ours <= perfs, (ours, perfs))  # perf's window holds ours
+        for name in ["sched:sched_switch", "cs"]:
+            self.assertAlmostEqual(total["events"][name], ours, delta=16)
+
+    def test_the_time_stamp_counter_runs_on_every_cpu(self):
+        counts = [cpu["events"]["msr/tsc/"] for cpu in self.recorded("counts")["cpus"]]
+        self.assertTrue(10**9 < min(counts) and max(counts) < 1.5 * min(counts), counts)
+
+    def test_hardware_that_is_missing_is_a_note_and_a_typo_is_refused(self):
+        self.assertIsNone(self.recorded("counts")["total"]["events"]["cycles"])
+        self.assertIn("no hardware PMU", self.text("counts.err"))
+        self.assertEqual((self.text("typo.status"), (self.back / "ran").exists()), ("125\n", False))
+        self.assertIn("did you mean 'sched:sched_switch'", self.text("typo.err"))
+        self.assertIn("sched:sched_switch", self.text("listed"))
+
+    def test_the_descriptor_limit_is_raised_for_us_alone(self):
+        self.assertEqual((self.text("limit"), self.recorded("limit")["notes"]), ("20\n", []))
+
+    def test_prometheus_takes_the_live_export(self):
+        subprocess.run(["promtool", "check", "metrics"], input=self.text("node.prom"), text=True, check=True)
+        self.assertEqual(self.text("node.prom").count("\nschedstats_lb_count_total{"), 8 * 3 * 3)
+
+
+class Terminal(Guest):
+    script, options = "terminal.sh", ["-b", "tmux", "-f", "/usr/lib/locale/C.utf8"]
+
+    def test_top_follows_hotplug_and_puts_the_switch_back(self):
+        self.assertRegex(self.text("started.screen"), "(?s)cs/s.*SMT 4-5.*LIVE")
+        self.assertRegex(self.text("offline.screen"), "(?s)MC 4,6-7.*5 offline")
+        self.assertNotIn("offline", self.text("online.screen"))
+        self.assertIn("top ended 0", self.text("ended.screen"))
+        self.assertEqual(self.text("switches").split(), ["1", "0"])
+
+    def test_progress_is_shown_and_ctrl_c_ends_with_a_report(self):
+        self.assertRegex(self.text("progress.screen"), r"recording: 2 s, \d samples")
+        self.assertRegex(self.text("interrupted.screen"), "(?s)PKG 0-7.*record ended 0")
+        self.assertRegex(self.text("bar.screen"), r"\[#+-+\] run 2/3")
+
+    def test_the_workload_has_the_terminal_and_gets_ctrl_c_once(self):
+        self.assertIn("count ended 0", self.text("counted.screen"))
+        self.assertEqual(self.text("interrupts"), "INT\n")
+
+
+class Walkthrough(Guest):
+    @classmethod
+    def setUpClass(cls):
+        commands = re.findall(r"(?m)^[$#] (.*(?:\n> .*)*)", "".join(re.findall(r"(?s)```console\n(.*?)```", (TOP / "docs/walkthrough.md").read_text())))
+        script = tempfile.NamedTemporaryFile("w")
+        cls.addClassCleanup(script.close)
+        script.write("cp /in/serve .\n" + "".join(
+            "{ %s\n} >%d.out 2>&1; echo %d $?\n" % (command.replace("\n> ", "\n"), i, i) for i, command in enumerate(commands)))
+        script.flush()
+        cls.script, cls.options, cls.commands = script.name, ["-f", FIXTURES / "walkthrough/serve"], commands
+        super().setUpClass()
+
+    def test_its_commands_reach_its_conclusions(self):
+        self.assertEqual([self.said[str(i)] for i in range(len(self.commands))],
+                         ["3" if "--fail-on" in command else "0" for command in self.commands])
+        self.assertIn("waiting-beside-idle", codes(self.recorded("schedstats")["findings"]))
+        rows = self.json("diff", self.back / "pinned.data", self.back / "free.data")["rows"]
+        self.assertEqual(by("name", rows)["run_delay"]["verdicts"], [None, "lower"])
