@@ -116,6 +116,7 @@ void meta_read_sample(struct meta *meta, struct sample *sample)
 void meta_read_end(struct meta *meta, struct run_info *info)
 {
 	info->outcome = (struct outcome){
+		.interrupted = state_of(meta, "interrupted") == STATE_ON,
 		.has_status = item_of(meta, "exit_status", cJSON_IsNumber),
 		.status = (int)meta_number(meta, "exit_status", UINT8_MAX),
 		.elapsed_ns = u64_of(meta, "elapsed_ns"),

@@ -180,6 +180,7 @@ void recording_put_end(struct buf *out, const struct outcome *outcome)
 {
 	cJSON *line = new_line("end");
 
+	add_flag(line, "interrupted", outcome->interrupted);
 	if (outcome->has_status) {
 		add_count(line, "exit_status", (uint64_t)outcome->status);
 		add_u64(line, "elapsed_ns", outcome->elapsed_ns);

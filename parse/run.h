@@ -51,6 +51,7 @@ struct event_info {
 };
 
 struct outcome {
+	bool interrupted; /* a signal ended it before its time */
 	bool has_status;
 	int status;	     /* as a shell would give it */
 	uint64_t elapsed_ns; /* from the workload's start to its end */

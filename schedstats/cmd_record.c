@@ -81,9 +81,6 @@ static const char *misuse(const struct options *options)
 		return "-r needs a command, or -d";
 	if (options->pid && options->no_threads)
 		return "-p samples threads, so it cannot go with --no-threads";
-	if (options->output && streq(options->output, "-") &&
-	    (options->nr_args || isatty(STDOUT_FILENO)))
-		return "-o - needs standard output to itself: no command, and no terminal";
 	return NULL;
 }
 
@@ -127,6 +124,12 @@ static int prepare(struct recorder *recorder, const struct options *options, str
 	if (outfile_open(recorder->file, options->output ? options->output : DEFAULT_FILE,
 			 options->append ? OUTFILE_APPEND : OUTFILE_ROTATE, err) < 0)
 		return -1;
+	if (isatty(recorder->file->fd))
+		return error_set(err, "-o %s: a recording is binary, and this is a terminal",
+				 recorder->file->name);
+	if (recorder->file->is_stream && options->nr_args)
+		return error_set(err, "-o %s: the command would write into the recording",
+				 recorder->file->name);
 	recorder->signals = signals_catch(err);
 	if (recorder->signals < 0)
 		return -1;
@@ -163,10 +166,12 @@ static int record_runs(struct recorder *recorder, const struct options *options,
 			return never_ran ? outcome->status : EXIT_RECORDER;
 		}
 		*recorded |= !warming;
-		if (!outcome->status)
+		if (!outcome->status && (!recorder->interrupted || all == 1))
 			continue;
 		clear_progress();
-		if (warming)
+		if (recorder->interrupted && all > 1)
+			complain("interrupted, so the repeats stop here");
+		else if (warming)
 			complain("a warm-up ended with status %d, so nothing was recorded",
 				 outcome->status);
 		else if (all > 1)

@@ -199,12 +199,8 @@ static void act(struct browser *browser, enum action action, size_t argument)
 		act_anywhere(browser, action, argument);
 }
 
-static void handle_mouse(struct browser *browser)
+static void handle_mouse(struct browser *browser, MEVENT event)
 {
-	MEVENT event;
-
-	if (getmouse(&event) != OK)
-		return;
 	for (int i = 0; event.bstate & (BUTTON4_PRESSED | BUTTON5_PRESSED) && i < WHEEL_LINES; i++)
 		act(browser, event.bstate & BUTTON4_PRESSED ? ACT_UP : ACT_DOWN, 0);
 	/* The last that was drawn is on top. */
@@ -256,7 +252,9 @@ void keys_handle(struct browser *browser, uint32_t key)
 	if (key == SPECIAL(KEY_RESIZE))
 		return;
 	if (key == SPECIAL(KEY_MOUSE)) {
-		handle_mouse(browser);
+		/* A press and its release can come as one key. */
+		for (MEVENT event; getmouse(&event) == OK;)
+			handle_mouse(browser, event);
 		return;
 	}
 	browser->message.len = 0;

@@ -123,7 +123,9 @@ static int draw_table(struct browser *browser, const struct canvas *canvas, cons
 				    width_of(text_of(sheet, row, entry->columns[type]).text));
 	width += 2 + change_width;
 	draw_text(canvas, canvas->top, 1, STYLE_TITLE,
-		  sheet->rates ? "FIELD, per second" : "FIELD");
+		  sheet->base_view ? "B, and its change"
+		  : sheet->rates   ? "FIELD, per second"
+				   : "FIELD");
 	for (int type = 0; type < NR_IDLE_TYPES; type++)
 		draw_right(canvas, canvas->top, NAME_END + (type + 1) * width - change_width,
 			   STYLE_TITLE, idle_type_names[type]);
@@ -133,6 +135,11 @@ static int draw_table(struct browser *browser, const struct canvas *canvas, cons
 		const int y = canvas->top + 1 + (int)(line - scroll->top);
 		const bool is_block = entry->columns[1];
 
+		/* A leader shows that a lone value is not the last idle type's. */
+		if (!is_block)
+			draw_repeated(canvas, y, width_of(entry->name) + 2,
+				      NAME_END + 2 * width - width_of(entry->name) - 2, STYLE_DIM,
+				      glyph(canvas, "·", "."));
 		draw_fitted(canvas, y, 1, NAME_END - 1 + (is_block ? 0 : width),
 			    line == scroll->cursor ? STYLE_ACTIVE : STYLE_PLAIN, entry->name);
 		for (int type = 0; type < NR_IDLE_TYPES && entry->columns[type]; type++) {

@@ -25,11 +25,16 @@ static int place(struct browser *browser, int width, struct heat_plan plan)
 {
 	const struct table *table = &browser->tree.table;
 	const struct row *group = NULL, *inner = NULL;
+	const bool filtered =
+		browser->tree.filter.len; /* folding hides no cell, but a filter does */
 	int line = -1, x = 0;
 
 	browser->heat.len = 0;
 	vec_reserve(&browser->heat, table->rows.len);
-	vec_for_each(row, &table->rows) {
+	for (size_t i = 0; i < (filtered ? browser->tree.shown.len : table->rows.len); i++) {
+		const struct row *row =
+			filtered ? sheet_row(&browser->tree, i) : &table->rows.at[i];
+
 		if (row->kind != ROW_CPU || !sheet_owns(&browser->tree, row))
 			continue;
 		x += group_of(table, row, plan.depth + 1) != inner;
@@ -171,7 +176,8 @@ static int draw(struct browser *browser, const struct canvas *canvas)
 	AUTO_BUF struct buf text = { 0 };
 
 	if (!browser->heat.len)
-		return 1;
+		return 1 + draw_wrapped(canvas, canvas->top + 1, 1, STYLE_DIM,
+					"No CPU matches the filter. Esc drops it.");
 	for (size_t i = 0; i < browser->heat.len; i++) {
 		values[i] = column_value(column, &browser->heat.at[i].row->scope);
 		highest = fmax(highest, value_number(values[i]));

@@ -156,20 +156,19 @@ static struct paired_value *measure(struct sheet *sheet, const struct canvas *ca
 /* Columns come and go whole, and the active one is always among them. */
 static void fit_columns(struct sheet *sheet, struct layout *layout, int room)
 {
-	size_t *first = &sheet->first_column;
+	size_t first = MIN(sheet->first_column, sheet->active), end = sheet->active + 1;
+	int used = 0;
 
-	for (*first = MIN(*first, sheet->active);; ++*first) {
-		int used = 0;
-
-		for (layout->end = *first; layout->end < sheet->columns.len &&
-					   used + span_of(sheet, layout->end) <= room;)
-			used += span_of(sheet, layout->end++);
-		while (*first && used + span_of(sheet, *first - 1) <= room)
-			used += span_of(sheet, --*first);
-		if (layout->end > sheet->active || *first == sheet->active)
-			break;
-	}
-	layout->first = *first;
+	for (size_t c = first; c < end; c++)
+		used += span_of(sheet, c);
+	while (used > room && first < sheet->active)
+		used -= span_of(sheet, first++);
+	while (end < sheet->columns.len && used + span_of(sheet, end) <= room)
+		used += span_of(sheet, end++);
+	while (first && used + span_of(sheet, first - 1) <= room)
+		used += span_of(sheet, --first);
+	layout->first = sheet->first_column = first;
+	layout->end = end;
 }
 
 static int columns_start(const struct layout *layout)
@@ -244,7 +243,8 @@ static void draw_headline(struct browser *browser, const struct canvas *canvas)
 	const bool found = browser->findings.len && !of_threads;
 
 	if (of_threads)
-		buf_puts(&text, "Sampled: threads shorter than an interval are missed.");
+		buf_printf(&text, "Sampled%s: threads shorter than an interval are missed.",
+			   browser->setup->base ? ", in B only" : "");
 	else if (found)
 		put_finding_message(&text, &browser->findings.at[0], &browser->view);
 	else
@@ -297,9 +297,10 @@ static int draw_list(struct browser *browser, const struct canvas *canvas)
 	}
 	if (!sheet->shown.len)
 		draw_wrapped(canvas, first_y + 1, 1, STYLE_DIM,
-			     sheet->filter.len ? "Nothing matches the filter. Esc drops it."
-			     : sheet->by == BY_LEVEL
-				     ? "These CPUs have no domains."
+			     sheet->filter.len	     ? "Nothing matches the filter. Esc drops it."
+			     : sheet->by == BY_LEVEL ? "These CPUs have no domains."
+			     : browser->view.account->threads.len
+				     ? "No sampled thread ran in this time."
 				     : "No threads here. 'record' samples those of its command; "
 				       "'record' and 'top' take -p PID.");
 	return first_y - canvas->top + MAX((int)sheet->shown.len, 3);

@@ -46,6 +46,9 @@ static void build_table(const struct sheet *sheet, struct table *table, const st
 
 void sheet_build(struct sheet *sheet)
 {
+	/* At the top, the cursor stays with whoever is first now. */
+	if (!sheet->scroll.cursor)
+		sheet->selected = 0;
 	build_table(sheet, &sheet->table, sheet->view);
 	if (sheet->base_view) {
 		build_table(sheet, &sheet->base, sheet->base_view);

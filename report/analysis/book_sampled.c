@@ -3,6 +3,19 @@
 
 #include "report/analysis/booking.h"
 
+/*
+ * Idle time is measured, but busy time is a count of ticks, and a virtual machine loses ticks.
+ * When the two fall well short of the interval, what is missing was busy.
+ */
+static uint64_t with_lost_ticks(uint64_t busy_ns, uint64_t idle_ns, uint64_t interval_ns,
+				uint64_t tick_ns)
+{
+	const uint64_t counted = busy_ns + idle_ns;
+
+	return counted && counted + counted / 10 + 3 * tick_ns < interval_ns ? interval_ns - idle_ns
+									     : busy_ns;
+}
+
 void book_busy_time(struct account *account)
 {
 	const struct interval *interval = &account->interval;
@@ -14,7 +27,7 @@ void book_busy_time(struct account *account)
 		return;
 	vec_for_each(pair, &interval->pairs) {
 		const struct cpu_time *old, *new;
-		uint64_t *sums;
+		uint64_t *sums, idle_ns;
 
 		while (b < before->times.len && before->times.at[b].cpu < pair->cpu)
 			b++;
@@ -24,14 +37,17 @@ void book_busy_time(struct account *account)
 		new = a < after->times.len ? &after->times.at[a] : NULL;
 		/* Idle and iowait are read apart, so their sum can slip back by a tick or two. */
 		if (!old || !new || old->cpu != pair->cpu || new->cpu != pair->cpu ||
-		    new->busy < old->busy || new->idle + 2 < old->idle) {
+		    new->busy < old->busy || new->idle + 2 < old->idle ||
+		    cpuset_has(&after->evidence.bounced, pair->cpu)) {
 			ledger_gap(&account->ledger, GROUP_STAT, pair->cpu, interval->ticks);
 			continue;
 		}
 		sums = ledger_whole(&account->ledger, GROUP_STAT, pair->cpu);
-		sums[STAT_BUSY_NS] += (new->busy - old->busy) * NS_PER_SECOND / user_hz;
-		sums[STAT_IDLE_NS] +=
-			(MAX(new->idle, old->idle) - old->idle) * NS_PER_SECOND / user_hz;
+		idle_ns = (MAX(new->idle, old->idle) - old->idle) * NS_PER_SECOND / user_hz;
+		sums[STAT_IDLE_NS] += idle_ns;
+		sums[STAT_BUSY_NS] +=
+			with_lost_ticks((new->busy - old->busy) * NS_PER_SECOND / user_hz, idle_ns,
+					interval->ticks, NS_PER_SECOND / user_hz);
 	}
 }
 

@@ -253,7 +253,8 @@ void columns_init(struct columns *columns, const struct account *account)
 	add_fields(columns, account);
 	add_stat(columns, STAT_BUSY_NS, "busy_ns", "BUSY-TIME",
 		 "Time that the CPUs were not idle, from /proc/stat: user, system, interrupts and "
-		 "steal.");
+		 "steal. Where those and idle time come to under 90% of an interval, ticks were "
+		 "lost, and the rest counts as busy.");
 	add_stat(columns, STAT_IDLE_NS, "idle_ns", "IDLE-TIME",
 		 "Time that the CPUs were idle or waiting for I/O, from /proc/stat.");
 	for (size_t i = 0; i < nr_metrics; i++)

@@ -68,7 +68,8 @@ void digest_make(struct digest *digest, struct analysis *analysis, const struct 
 	*digest = (struct digest){
 		.version = account->version,
 		.cpus = (uint32_t)account->latest.snap.cpus.len,
-		.sound = account->samples > 1 && !analysis->info.truncated && !outcome->status,
+		.sound = account->samples > 1 && !analysis->info.truncated && !outcome->status &&
+			 !outcome->interrupted,
 		.since_boot = account->since_boot,
 		.jiffies = { VALUE_COUNT, .count = window_cell(&view->window, CELL_JIFFIES) },
 		.seconds = value_real(scope_seconds(&total)),

@@ -7,7 +7,9 @@ const struct rule rules[NR_RULES] = {
 	{ "waiting-beside-idle", "Tasks wait on some CPUs while others idle.",
 	  "A CPU has 0.5 tasks waiting on average, while another in its partition is at most 20% "
 	  "busy, has under 0.1 waiting, and is 50 points less busy, so the two must have "
-	  "overlapped in time. Affinity is given as the cause if the threads that waited may not "
+	  "overlapped in time. With /proc/stat, it is enough that the CPU has 1 task waiting and "
+	  "is 15% busy, if that is four times the other. Affinity is given as the cause if the "
+	  "threads that waited may not "
 	  "use the idle CPUs, or if those CPUs saw an imbalance and neither moved tasks nor failed "
 	  "to.",
 	  "The pinning may be meant. Core scheduling forces siblings idle. A quota can look the "

@@ -57,6 +57,9 @@ const struct note_help note_helps[] = {
 		       "the balancer are not made." },
 	{ "workload-failed", "The recorded command did not exit with status 0. 'diff' leaves such "
 			     "a run out if its side has others." },
+	{ "interrupted",
+	  "The recorder was told to stop before its command or its -d had ended. The counts are "
+	  "exact for the time that it ran; 'diff' leaves such a run out if its side has others." },
 	{ "several-runs", "The input holds several runs, and the last is shown. --run N picks "
 			  "another; 'diff' uses them all." },
 	{ "threads-sampled",
@@ -262,6 +265,8 @@ void notes_gather(struct notes *notes, const struct view *view)
 
 	note_counting(notes, view);
 	note_history(notes, view);
+	if (info->outcome.interrupted)
+		notes_add(notes, "interrupted", NULL, "A signal ended the run early.");
 	if (info->outcome.has_status && info->outcome.status)
 		notes_add(notes, "workload-failed", NULL, "The command ended with status %d.",
 			  info->outcome.status);

@@ -10,6 +10,9 @@
 #define FULL 0.9
 /* Shares this far apart must overlap in time, which averages alone do not show. */
 #define BUSY_GAP 0.5
+#define BURST_QUEUED 1
+#define BURST_BUSY 0.15
+#define BURST_FACTOR 4
 #define MOSTLY_BARRED 0.5
 #define ALL_BARRED 0.99
 
@@ -79,6 +82,30 @@ static void blame_waiting(struct finding *finding, const struct scene *scene,
 	}
 }
 
+/* A throttled task waits while its own CPU is idle, once each period of its quota. */
+static bool looks_throttled(const struct scene *scene, const struct load *load)
+{
+	double idles;
+
+	if (!(load->waiting >= THROTTLED_WAITING) || !(load->busy <= THROTTLED_BUSY))
+		return false;
+	idles = scene_cpu(&load->scope, CPU_SCHED_GOIDLE);
+	return idles >= THROTTLES_A_SECOND * scene->seconds &&
+	       load->wait_ns / idles >= THROTTLE_NS &&
+	       idles >= 0.25 * scene_cpu(&load->scope, CPU_PCOUNT);
+}
+
+/* Whether it must have had a queue at the very time that another CPU, so busy, was idle. */
+static bool queued_meanwhile(const struct scene *scene, const struct load *load, double other_busy)
+{
+	if (load->waiting >= QUEUED && load->busy >= other_busy + BUSY_GAP)
+		return true;
+	/* A burst shorter than the interval: deep, and longer than all the other's work by far. */
+	return scene->busy_measured && load->waiting >= BURST_QUEUED &&
+	       load->busy >= fmax(BURST_BUSY, BURST_FACTOR * other_busy) &&
+	       !looks_throttled(scene, load);
+}
+
 static void beside_idle_in(const struct scene *scene, const struct span *partition,
 			   struct finding *finding)
 {
@@ -93,8 +120,7 @@ static void beside_idle_in(const struct scene *scene, const struct span *partiti
 		}
 	}
 	vec_for_each(load, &scene->loads)
-		if (load->partition == partition && load->waiting >= QUEUED &&
-		    load->busy >= idlest + BUSY_GAP)
+		if (load->partition == partition && queued_meanwhile(scene, load, idlest))
 			crowd_add(&hot, load);
 	stake = fmin(hot.wait_ns,
 		     ((double)idle.members.len - idle.busy) * scene->seconds * NS_PER_SECOND);
@@ -158,19 +184,6 @@ bool check_saturated(const struct scene *scene, struct finding *finding)
 	return in_worst_partition(scene, finding, saturated_in);
 }
 
-/* A throttled task waits while its own CPU is idle, once each period of its quota. */
-static bool looks_throttled(const struct scene *scene, const struct load *load)
-{
-	double idles;
-
-	if (!(load->waiting >= THROTTLED_WAITING) || !(load->busy <= THROTTLED_BUSY))
-		return false;
-	idles = scene_cpu(&load->scope, CPU_SCHED_GOIDLE);
-	return idles >= THROTTLES_A_SECOND * scene->seconds &&
-	       load->wait_ns / idles >= THROTTLE_NS &&
-	       idles >= 0.25 * scene_cpu(&load->scope, CPU_PCOUNT);
-}
-
 bool check_throttled(const struct scene *scene, struct finding *finding)
 {
 	AUTO_CROWD struct crowd held = { 0 };
@@ -183,7 +196,8 @@ bool check_throttled(const struct scene *scene, struct finding *finding)
 		return false;
 	/* A queue, however brief, shows as imbalance. Throttled tasks are on no queue. */
 	scope = crowd_scope(&held, scene);
-	if (scene_imbalance(&scene->total, TYPE_BUSY) > scene_cpu(&scope, CPU_SCHED_GOIDLE))
+	if (scene->view->account->levels.len &&
+	    !(scene_imbalance(&scene->total, TYPE_BUSY) <= scene_cpu(&scope, CPU_SCHED_GOIDLE)))
 		return false;
 
 	finding_begin(finding, &held, held.wait_ns);

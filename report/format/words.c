@@ -58,6 +58,8 @@ struct cell_text change_text(const struct figure *figure)
 		strcpy(cell.text, "new");
 	else if (change == 0)
 		strcpy(cell.text, "0%");
+	else if (change >= 99850)
+		strcpy(cell.text, ">x999");
 	else if (change >= 900)
 		snprintf(cell.text, sizeof(cell.text), "x%s", human_real(change / 100 + 1).text);
 	else if (!isnan(change))

@@ -114,8 +114,8 @@ static int own_stream(const char *name, const struct stat *status)
 	for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
 		if ((slice_starts(slice_of(name), "/dev/") ||
 		     slice_starts(slice_of(name), "/proc/")) &&
-		    fstat(fd, &stream) == 0 && stream.st_dev == status->st_dev &&
-		    stream.st_ino == status->st_ino)
+		    !S_ISCHR(status->st_mode) && fstat(fd, &stream) == 0 &&
+		    stream.st_dev == status->st_dev && stream.st_ino == status->st_ino)
 			return fd;
 	return -1;
 }
@@ -133,6 +133,7 @@ int outfile_open(struct outfile *file, const char *name, enum outfile_mode mode,
 		exists = true;
 		stream = own_stream(name, &status);
 	}
+	file->is_stream = stream >= 0;
 	if (stream >= 0 || (exists && !S_ISREG(status.st_mode))) {
 		file->fd = stream >= 0 ? fcntl(stream, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)
 				       : open(name, O_WRONLY | O_NOCTTY | O_CLOEXEC);

@@ -21,8 +21,9 @@ struct outfile {
 	const char *name;
 	enum outfile_mode mode;
 	int fd;
-	bool regular; /* and so it can be read back, and cut back */
-	char *path;   /* with any symbolic links followed */
+	bool is_stream; /* our standard output or error */
+	bool regular;	/* and so it can be read back, and cut back */
+	char *path;	/* with any symbolic links followed */
 	char *temporary;
 	bool created; /* by appending, and not yet committed */
 	off_t length, committed;

@@ -160,6 +160,8 @@ static int record(struct run *run, struct threads *threads, struct error *err)
 		workload_reap(&run->workload);
 	if (!run->sampling)
 		return -1;
+	run->workload.outcome.interrupted =
+		recorder->interrupted && (recorder->command || recorder->duration_ns);
 	recording_put_end(&recorder->text, &run->workload.outcome);
 	if (write_frame(recorder, err) == 0 && outfile_commit(recorder->file, err) == 0)
 		return 0;

@@ -146,6 +146,12 @@ class Gaps(Case):
         metrics = self.report(run.bytes())["total"]["metrics"]
         self.assertEqual((metrics["busy_ns"], metrics["idle_ns"], metrics["busy_pct"]), (250e6, 750e6, 25))
 
+    def test_lost_ticks_count_as_busy(self):
+        machine = Machine(2)
+        run = Recording().sample(machine, 0, {"/proc/stat": "cpu0 0 0 0 0 0 0 0 0\ncpu1 0 0 0 0 0 0 0 0\n"})
+        run.sample(machine.tick(), 1, {"/proc/stat": "cpu0 15 0 0 10 0 0 0 0\ncpu1 0 0 0 100 0 0 0 0\n"}).end()
+        self.assertEqual(self.report(run.bytes())["total"]["metrics"]["busy_pct"], 45)
+
 
 class Guessing(Case):
     LEVELS = (("SMT", 2), ("MC", 4), ("PKG", 8))

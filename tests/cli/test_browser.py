@@ -1,5 +1,6 @@
 """The browser in a real terminal: tmux sends keys, and the screens are compared."""
 import os
+import random
 import re
 import shlex
 import signal
@@ -8,7 +9,7 @@ import time
 import unittest
 from pathlib import Path
 
-from support import ENV, FIXTURES, PROGRAM, TOP, Case, Machine, Recording, pair
+from support import CAPTURES, ENV, FIXTURES, PROGRAM, TOP, Case, Machine, Recording, pair
 
 BURST = FIXTURES / "findings/burst.data"
 
@@ -67,12 +68,13 @@ class Browser(Case):
 
     def test_folding_sorting_searching_and_filtering(self):
         self.open("browse", *pair("v16-isolcpus"), until=r"(?s)SMT\? 2-3.*0,7 no domains.*q quit")
-        self.keys("Down", "-", until=r"MC\? 1-3 \+.*\n.*MC\? 4-6")
-        self.keys(">", until=r"▾WAITED(.*\n){2}.*MC\? 4-6")
-        self.keys("I", until=r"▴WAITED(.*\n){2}.*MC\? 1-3")
+        self.keys("Down", "Down", "-", until=r"MC\? 1-3 \+.*\n.*MC\? 4-6")
+        self.keys(">", until=r"▾WAITED(.*\n){3}.*MC\? 4-6")
+        self.keys("I", until=r"▴WAITED(.*\n){3}.*MC\? 1-3")
         self.keys("/", "cpu3", "Enter", "Enter", until=r"\n cpu3, all levels")
         self.assertNotIn("cpu1", self.keys("q", "\\", "4-5", "Enter", until="filter: 4-5.*\n Enter"))
-        self.keys("Escape", until="cpu1")
+        self.assertNotIn("MC? 1-3", self.keys("3", until="of each CPU"))
+        self.keys("1", "Escape", until="cpu1")
         self.keys("c", "End", "Enter", until="▴ttwu_move_affine")
         self.keys("r", until="rates need --hz")
 
@@ -109,13 +111,26 @@ class Browser(Case):
                          [("cpu3", "100", "300", "+200%"), ("cpu2", "100", "100", "0%"), ("cpu0", "500", "600", "+20%"), ("cpu1", "500", "400", "-20%")])
 
     def test_the_mouse_selects_and_sorts(self):
-        heads = self.open("browse", *pair("v17-pinned")).splitlines()[2]
+        heads = self.open("browse", *pair("v17-pinned"), before="TERM=xterm").splitlines()[2]
 
         def click(x, y):
             return f"\033[<0;{x + 1};{y + 1}M\033[<0;{x + 1};{y + 1}m"
         self.keys("-l", click(heads.index("ATTEMPTS"), 2), until="▾ATTEMPTS")
         self.keys("-l", click(5, 6), until=" 4/15 ")
         self.keys("-l", "\033[<65;5;5M", until=" 7/15 ")
+
+    def test_any_keys_at_any_size_leave_it_answering(self):
+        rng = random.Random(1)
+        keys = [*"1234567jklhgG+-*<>Iodcr/\\nN[]vap?", "Enter", "Escape", "Space", "BSpace", "Tab", "NPage", "End"]
+        for args in [[BURST], [FIXTURES / "recordings/format-1/v15.data", CAPTURES / "v17-numa-ring/perf.data"],
+                     [CAPTURES / "v17-one-cpu/after.txt"]]:
+            self.open("browse", *args)
+            for width, height in [(60, 12), (80, 24), (200, 60), (20, 4), (61, 13)]:
+                self.tmux("resize-window", "-x", width, "-y", height)
+                self.tmux("send-keys", *rng.choices(keys, k=400))
+            self.keys("Enter", "Q", until="ended 0")
+            self.doCleanups()
+            self.setUp()
 
     def test_saving_writes_the_whole_view(self):
         self.open("browse", *pair("v17-numa-ring"))
@@ -132,7 +147,7 @@ class Browser(Case):
 
     def test_without_colour_or_utf8(self):
         self.open("browse", BURST, before="LC_ALL=C NO_COLOR=1")
-        for number, sign in enumerate(["cpu7", "OUTCOMES", "of each CPU", "v range"], 1):
+        for number, sign in enumerate(["cpu7", "OUTCOMES", "of each CPU", "Left/Right"], 1):
             screen = self.keys(number, until=sign, options=["-e"])
             self.assertTrue(screen.isascii())
             self.assertNotRegex(screen, r"\[(\d+;)*3[0-8]")

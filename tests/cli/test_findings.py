@@ -1,5 +1,5 @@
 """Each rule fires on a real recording that provokes it, and keeps quiet on a near miss."""
-from support import FIXTURES, Case, Machine, Recording, by, codes, pair, snapshots_in
+from support import CAPTURES, FIXTURES, Case, Machine, Recording, by, codes, pair, snapshots_in
 
 FINDINGS = FIXTURES / "findings"
 # The CPUs that tests/guest/provoke.sh put the trouble on.
@@ -31,6 +31,12 @@ class Findings(Case):
     def test_an_idle_or_lightly_loaded_machine_gives_none(self):
         self.assertEqual(self.both_ways("idle") + self.both_ways("light"), [[]] * 4)
 
+    def test_message_passing_is_never_taken_for_a_fault(self):
+        for folder in sorted(CAPTURES.iterdir()):
+            inputs = [pair(folder.name)] + [[path] for path in folder.glob("perf.data")]
+            found = {code for paths in inputs for hz in [(), ("--hz", "250")] for code in codes(self.json("report", *hz, *paths)["findings"])}
+            self.assertEqual(found - {"saturated"}, {"waiting-beside-idle"} if folder.name == "v17-pinned" else set(), folder.name)
+
     def test_affinity_is_blamed_from_counters_and_from_threads(self):
         self.assertRegex(self.json("report", *pair("v17-pinned"))["findings"][0]["message"], "13.52 s.*affinity")
         report = self.json("report", "--by", "thread", FINDINGS / "waiting-beside-idle.data")
@@ -41,6 +47,17 @@ class Findings(Case):
         recorded, bare = self.both_ways("burst")  # 1.5 s of pinned work, 8 s in
         self.assertEqual((codes(recorded), recorded[0]["burst"], bare), (["waiting-beside-idle"], True, []))
         self.assertEqual([round(recorded[0][end]["seconds"]) for end in ("start", "end")], [8, 10])
+
+    def test_a_burst_within_one_interval(self):
+        for others_busy, expected in [(2, ["waiting-beside-idle"]), (18, [])]:
+            machine = Machine()
+
+            def stat(*busy):
+                return {"/proc/stat": "".join(f"cpu{i} {b} 0 0 {100 * any(busy) - b} 0 0 0 0\n" for i, b in enumerate(busy))}
+            run = Recording().sample(machine, 0, stat(0, 0, 0, 0))
+            machine.tick().add(0, run_delay=2 * 10**9, pcount=100, sched_count=100)
+            run.sample(machine, 1, stat(40, *[others_busy] * 3))
+            self.assertEqual(codes(self.report(run.end().bytes())["findings"]), expected)
 
     def test_misfit(self):
         for attempts, expected in [(60, ["misfit"]), (5, [])]:

@@ -80,6 +80,20 @@ class Record(Case):
         self.record("-q", "-r", "5", "--warmup", "2", "sh", "-c", "echo >>count; test $(wc -l <count) != 5", status=1)
         self.assertEqual([line["exit_status"] for line in unpack(self.dir / "schedstats.data") if line["type"] == "end"], [0, 0, 1])
 
+    def test_an_interrupted_run_is_marked_and_ends_the_repeats(self):
+        recorder = self.start("runs", "-r", "3", "-d", "60")
+        recorder.terminate()
+        recorder.wait()
+        report = self.json("report", "runs")
+        self.assertEqual((report["runs"], "interrupted" in codes(report["notes"])), (1, True))
+        self.record("-q", "-a", "-o", "runs", "-d", "0.01")
+        self.assertEqual(self.json("diff", "runs", "runs")["sides"][0]["runs_left_out"], 1)
+
+    def test_standard_output_takes_a_recording_only_without_a_command(self):
+        for name in ["-", "/dev/stdout"]:
+            self.assertEqual(self.report(self.record("-q", "-o", name, "-d", "0.01").stdout)["samples"], 2)
+            self.assertIn("would write into", self.record("-o", name, "true", status=125).err)
+
     def test_appending_drops_a_torn_tail_and_refuses_other_files(self):
         self.record("-q", "-a", "-r", "2", "true")
         whole = self.files()["schedstats.data"]
