@@ -54,21 +54,8 @@ char *xasprintf(const char *format, ...)
 	return mem_must(text);
 }
 
-void *mem_reserve(void *array, size_t *capacity, size_t needed, size_t size)
+void *mem_grow(void *array, size_t *capacity, size_t needed, size_t size)
 {
-	if (array && needed <= *capacity)
-		return array;
 	*capacity = MAX(needed, *capacity + *capacity / 2 + 4);
 	return mem_must(reallocarray(array, *capacity, size));
-}
-
-void *mem_extend(void *array, size_t *len, size_t *capacity, size_t needed, size_t size)
-{
-	char *items = mem_reserve(array, capacity, needed, size);
-
-	if (needed > *len) {
-		memset(items + *len * size, 0, (needed - *len) * size);
-		*len = needed;
-	}
-	return items;
 }

@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -21,10 +22,26 @@ NEVER_NULL char *xstrdup(const char *text);
 NEVER_NULL char *xstrndup(const char *text, size_t len);
 NEVER_NULL char *xasprintf(const char *format, ...) PRINTF(1);
 
+NEVER_NULL void *mem_grow(void *array, size_t *capacity, size_t needed, size_t size);
+
 /* Returns the array with room for `needed` items. New room is not cleared. */
-NEVER_NULL void *mem_reserve(void *array, size_t *capacity, size_t needed, size_t size);
+static inline void *mem_reserve(void *array, size_t *capacity, size_t needed, size_t size)
+{
+	return array && needed <= *capacity ? array : mem_grow(array, capacity, needed, size);
+}
+
 /* Returns the array with at least `needed` items, those beyond the old *len zeroed. */
-NEVER_NULL void *mem_extend(void *array, size_t *len, size_t *capacity, size_t needed, size_t size);
+static inline void *mem_extend(void *array, size_t *len, size_t *capacity, size_t needed,
+			       size_t size)
+{
+	char *items = mem_reserve(array, capacity, needed, size);
+
+	if (needed > *len) {
+		memset(items + *len * size, 0, (needed - *len) * size);
+		*len = needed;
+	}
+	return items;
+}
 
 /* A zeroed VEC is empty. Growing one moves its items. */
 #define VEC(type)                \

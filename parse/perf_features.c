@@ -28,7 +28,7 @@ static int read_chain(struct perf_cursor *in, struct span_table *spans, struct s
 			if (!domain->name)
 				return -1;
 		}
-		domain->span = span_from_mask(spans, slice_trim(perf_string(in)), err);
+		domain->span = span_from_mask(spans, slice_trim(perf_string(in)), i, err);
 		if (!domain->span)
 			return -1;
 		perf_string(in); /* the same CPUs as a list */

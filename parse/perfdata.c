@@ -176,6 +176,7 @@ static int read_snapshot(struct perfdata *perf, const struct listing *listing, s
 	int status;
 
 	cpuset_clear(&perf->unknown);
+	vec_reserve(&snap->domain_values, perf->chains.domains.len * NR_DOMAIN_FIELDS + 1);
 	while ((status = next_record(&in, &record, err)) > 0) {
 		const unsigned version =
 			(unsigned)perf_decode(in.file, record.body + VERSION_AT, 2);

@@ -62,7 +62,10 @@ static int parse_numbers(struct slice text, struct numbers *numbers, struct erro
 		const char *const start = at;
 		uint64_t value = 0;
 
-		if (end - at >= (ptrdiff_t)sizeof(value))
+		/* Most columns are always 0, in a pattern that the processor can learn. */
+		if (at[0] == '0' && at[1] == ' ')
+			at++;
+		else if (end - at >= (ptrdiff_t)sizeof(value))
 			at += parse_short_number(at, &value);
 		if (*at != ' ' || at == start) {
 			for (; is_digit(*at); at++)
@@ -197,7 +200,7 @@ static int parse_domain(struct schedstat_parser *parser, struct slice label, uin
 			return -1;
 		word = slice_cut(&rest, ' ');
 	}
-	domain.span = span_from_mask(parser->spans, word, err);
+	domain.span = span_from_mask(parser->spans, word, index, err);
 	if (!domain.span || parse_numbers(rest, &numbers, err) < 0)
 		return -1;
 	if (snap->layout < 17 && !parser->forced_layout && !snap->domains.len &&

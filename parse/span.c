@@ -24,11 +24,19 @@ const struct span *span_intern(struct span_table *table, const struct cpuset *cp
 	return span;
 }
 
-const struct span *span_from_mask(struct span_table *table, struct slice mask, struct error *err)
+const struct span *span_from_mask(struct span_table *table, struct slice mask, size_t depth,
+				  struct error *err)
 {
+	struct recent_mask *recent = &table->recent[depth % ARRAY_SIZE(table->recent)];
+
+	if (recent->span && recent->text.len == mask.len &&
+	    !memcmp(recent->text.at, mask.at, mask.len))
+		return recent->span;
 	if (cpuset_parse_mask(&table->scratch, mask, err) < 0)
 		return NULL;
-	return span_intern(table, &table->scratch);
+	recent->text.len = 0;
+	buf_add(&recent->text, mask.at, mask.len);
+	return recent->span = span_intern(table, &table->scratch);
 }
 
 const struct span *span_from_list(struct span_table *table, struct slice list, struct error *err)
@@ -78,4 +86,6 @@ void span_table_free(struct span_table *table)
 	map_free(&table->span_by_hash);
 	map_free(&table->name_by_hash);
 	cpuset_free(&table->scratch);
+	array_for_each(recent, table->recent)
+		buf_free(&recent->text);
 }

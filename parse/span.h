@@ -22,12 +22,19 @@ struct span_table {
 	VEC(char *) names;
 	struct map span_by_hash, name_by_hash;
 	struct cpuset scratch;
+	/* Neighbouring CPUs mostly have the same mask at each depth, so the last of each is kept.
+	 */
+	struct recent_mask {
+		struct buf text;
+		const struct span *span;
+	} recent[8];
 };
 
 const struct span *span_intern(struct span_table *table, const struct cpuset *cpus);
 bool span_is_level_name(struct slice name);
 /* These give NULL for what is not a mask, a list or a level's name. */
-const struct span *span_from_mask(struct span_table *table, struct slice mask, struct error *err);
+const struct span *span_from_mask(struct span_table *table, struct slice mask, size_t depth,
+				  struct error *err);
 const struct span *span_from_list(struct span_table *table, struct slice list, struct error *err);
 const char *span_level_name(struct span_table *table, struct slice name, struct error *err);
 void span_table_free(struct span_table *table);

@@ -20,6 +20,7 @@ struct option_spec;
 typedef int setter(const struct option_spec *spec, void *field, const char *value,
 		   struct error *err);
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that the table reads. */
 struct option_spec {
 	const char *name;
 	char letter;

@@ -165,7 +165,8 @@ static void open_sheet(struct browser *browser, struct sheet *sheet, enum groupi
 		sheet->active++;
 	if (sheet->active == sheet->columns.len && sheet->sorted)
 		*vec_add(&sheet->columns) = active;
-	sheet->active %= sheet->columns.len;
+	if (sheet->active == sheet->columns.len)
+		sheet->active = 0;
 	sheet_build(sheet);
 }
 

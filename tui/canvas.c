@@ -88,10 +88,10 @@ void draw_right(const struct canvas *canvas, int y, int end, enum style style, c
 }
 
 int draw_repeated(const struct canvas *canvas, int y, int x, int count, enum style style,
-		  const char *one)
+		  const char *text)
 {
 	for (int i = 0; i < count; i++)
-		x = draw_text(canvas, y, x, style, one);
+		x = draw_text(canvas, y, x, style, text);
 	return x;
 }
 

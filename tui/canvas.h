@@ -43,7 +43,7 @@ int draw_fitted(const struct canvas *canvas, int y, int x, int width, enum style
 /* Ends before column `end`. */
 void draw_right(const struct canvas *canvas, int y, int end, enum style style, const char *text);
 int draw_repeated(const struct canvas *canvas, int y, int x, int count, enum style style,
-		  const char *glyph);
+		  const char *text);
 /* Makes any text safe, and wraps it from column x. Gives the lines that it needs. */
 int draw_wrapped(const struct canvas *canvas, int y, int x, enum style style, const char *text);
 /* `share` is from 0 to 1; more shows as full with a mark, and NAN as nothing. */

@@ -67,7 +67,7 @@ static struct heat_plan choose_plan(struct browser *browser, int width, int heig
 	}
 	deepest -= MIN(deepest, 2); /* not a line for each core */
 	array_for_each(cell, cells) {
-		if (cpus * (size_t)*cell > (size_t)((width - LABEL_WIDTH) * MAX(height, 0)))
+		if (cpus * (size_t)*cell > (size_t)(width - LABEL_WIDTH) * (size_t)MAX(height, 0))
 			continue;
 		for (uint32_t depth = deepest + 1; depth--;)
 			if (place(browser, width, (struct heat_plan){ *cell, depth }) <= height)

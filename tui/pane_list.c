@@ -24,9 +24,11 @@ bool list_act(struct browser *browser, enum action action, size_t argument)
 		sheet_move(sheet, action == ACT_PICK_LINE
 					  ? (long)argument - (long)sheet->scroll.cursor
 					  : browser_distance(browser, action));
-	} else if (!row) {
+		return true;
+	}
+	if (!row)
 		return false;
-	} else if (action == ACT_DEPTH) {
+	if (action == ACT_DEPTH) {
 		sheet_cycle_depth(sheet);
 	} else if (action == ACT_UNFOLD ||
 		   ((action == ACT_RIGHT || action == ACT_TOGGLE) && folded)) {

@@ -23,6 +23,8 @@ static void open_books(struct account *account, const struct sample *sample)
 	account->hz = account->info->hz ? account->info->hz : account->hints->hz;
 	account->timed = sample->clocks.known || account->hz;
 
+	ledger_expect(ledger, 2 * sample->snap.cpus.len + sample->snap.domains.len,
+		      sample->snap.cpu_values.len + sample->snap.domain_values.len);
 	ledger_add_group(ledger, NR_RUNTIME_FIELDS);
 	ledger_add_group(ledger, NR_CPU_FIELDS - NR_RUNTIME_FIELDS + account->cpu_extras);
 	ledger_add_group(ledger, NR_STAT_COUNTERS);

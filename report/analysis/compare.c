@@ -142,13 +142,14 @@ struct figure figure_against(struct value base, struct value value)
 }
 
 static void measure_row(const struct comparison *comparison, struct compared_row *row,
-			const struct matched_run *runs)
+			const struct matched_runs *runs)
 {
 	row->figures = xcalloc(comparison->sides.len, sizeof(*row->figures));
-	for (size_t i = 0; i < comparison->sides.len; runs += comparison->sides.at[i++].runs.len) {
+	for (size_t i = 0, first = 0; first < runs->len;
+	     first += comparison->sides.at[i++].runs.len) {
 		struct figure *figure = &row->figures[i], against;
 
-		measure_side(figure, row, runs, comparison->sides.at[i].runs.len);
+		measure_side(figure, row, &runs->at[first], comparison->sides.at[i].runs.len);
 		if (!i)
 			continue;
 		against = figure_against(row->figures[0].median, figure->median);
@@ -225,7 +226,7 @@ static void make_rows(struct comparison *comparison)
 
 			if (scope != TOTAL_SCOPE && !((*column)->expr->sides & SIDE_DOMAIN))
 				continue;
-			measure_row(comparison, &row, runs.at);
+			measure_row(comparison, &row, &runs);
 			*vec_add(&comparison->rows) = row;
 		}
 	}

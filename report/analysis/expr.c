@@ -131,7 +131,7 @@ static double read_real(struct evaluation *e, const struct expr *expr)
 		return e->scope->partial ? NAN : scope_seconds(e->scope);
 	if (expr->op == EXPR_COUNTER && e->whole->degree == DEGREE_RATIO)
 		return read_for_ratio(e, expr->counter);
-	if (!expr->left)
+	if (expr->op == EXPR_COUNTER || expr->op == EXPR_ABSENT)
 		return read_sum(e, expr, &sum) ? (double)sum : NAN;
 
 	a = read_real(e, expr->left);

@@ -145,7 +145,7 @@ static void name_rungs(const struct ladder *ladder, const struct level_names *us
 {
 	struct levels *levels = ladder->levels;
 	const bool by_user = user->len == levels->len;
-	const char *names[MAX_LEVELS];
+	const char *names[MAX_LEVELS] = { 0 };
 
 	guess_names(ladder, names);
 	for (uint32_t i = 0; i < levels->len; i++) {

@@ -2,9 +2,6 @@
 
 #include <string.h>
 
-/* These come before the counters of a line's whole part. */
-enum { LINE_COUNTED, LINE_GAPS, LINE_GAP_TICKS, LINE_HEAD };
-
 void ledger_init(struct ledger *ledger)
 {
 	*ledger = (struct ledger){ 0 };
@@ -14,6 +11,11 @@ void ledger_init(struct ledger *ledger)
 void ledger_add_group(struct ledger *ledger, size_t width)
 {
 	vec_add(&ledger->groups)->width = width;
+}
+
+void ledger_expect(struct ledger *ledger, size_t lines, size_t counters)
+{
+	vec_reserve(&ledger->cells, ledger->cells.len + lines * LINE_HEAD + counters);
 }
 
 void ledger_free(struct ledger *ledger)
@@ -97,31 +99,20 @@ uint64_t window_cell(const struct window *window, enum run_cell cell)
 	return growth(window, cell);
 }
 
-/* Nearly always every line has every interval whole, and then there is only adding to do. */
 static bool tally_steady(const struct window *window, const struct group *group, size_t counter,
 			 const uint32_t *members, size_t count, struct tally *tally)
 {
-	const uint64_t *to = window->to->at + LINE_HEAD + counter;
-	const uint64_t *from = window->from->at + LINE_HEAD + counter;
-	const size_t from_len = window->from->len;
 	uint64_t sum = 0, lines = 0;
-	bool overflow = false;
 
-	if (!members || group->irregular || !window->to->at[CELL_INTERVALS] ||
-	    group->wholes != group->opened * window->ledger->cells.at[CELL_INTERVALS])
+	if (!members || !window_is_steady(window, group))
 		return false;
 	for (size_t i = 0; i < count; i++) {
-		const uint32_t line =
-			members[i] < group->lines.len ? group->lines.at[members[i]].whole : 0;
+		const uint64_t before = sum;
 
-		if (line) {
-			overflow |= __builtin_add_overflow(
-				sum, to[line] - (line < from_len ? from[line] : 0), &sum);
-			lines++;
-		}
+		lines += window_add_steady(window, group, counter, members[i], &sum);
+		if (sum < before || tally->seen + sum < sum)
+			return false; /* the long way marks an overflow */
 	}
-	if (overflow || tally->seen + sum < sum)
-		return false;
 	tally->seen += sum;
 	tally->exact += sum;
 	tally->paced += (double)sum;

@@ -40,6 +40,9 @@ struct line {
 	uint32_t whole, broken;
 };
 
+/* These come before the counters of a line's whole part. */
+enum { LINE_COUNTED, LINE_GAPS, LINE_GAP_TICKS, LINE_HEAD };
+
 struct group {
 	size_t width;
 	VEC(struct line) lines;	 /* by member */
@@ -54,6 +57,8 @@ struct ledger {
 
 void ledger_init(struct ledger *ledger);
 void ledger_add_group(struct ledger *ledger, size_t width);
+/* Makes room at once for lines that are sure to come, which saves copying as they do. */
+void ledger_expect(struct ledger *ledger, size_t lines, size_t counters);
 void ledger_free(struct ledger *ledger);
 
 /* Each books an interval, and gives the counters to add to, valid until the next call. */
@@ -72,6 +77,26 @@ struct window {
 
 uint64_t window_cell(const struct window *window, enum run_cell cell);
 
+/* Nearly always every line has every interval whole, and then there is only adding to do. */
+static inline bool window_is_steady(const struct window *window, const struct group *group)
+{
+	return !group->irregular && window->to->at[CELL_INTERVALS] &&
+	       group->wholes == group->opened * window->ledger->cells.at[CELL_INTERVALS];
+}
+
+/* For a steady group: adds a member's count to *sum, and says whether it has a line. */
+static inline bool window_add_steady(const struct window *window, const struct group *group,
+				     size_t counter, uint32_t member, uint64_t *sum)
+{
+	const size_t line = member < group->lines.len ? group->lines.at[member].whole : 0;
+	const size_t cell = line + LINE_HEAD + counter;
+
+	if (line)
+		*sum += window->to->at[cell] -
+			(cell < window->from->len ? window->from->at[cell] : 0);
+	return line;
+}
+
 /* One counter, summed over members. */
 struct tally {
 	uint64_t seen;	/* a lower bound unless gaps is 0 */
@@ -83,7 +108,7 @@ struct tally {
 };
 
 /* Adds to *tally. `members` may be NULL for all of the group's. */
-void window_tally(const struct window *window, size_t group, size_t counter,
+void window_tally(const struct window *window, size_t index, size_t counter,
 		  const uint32_t *members, size_t count, struct tally *tally);
 
 #endif

@@ -23,18 +23,6 @@ int value_compare(struct value a, struct value b)
 	return COMPARE(value_number(a), value_number(b));
 }
 
-struct counter counter_of_cpu(size_t field)
-{
-	if (field < NR_RUNTIME_FIELDS)
-		return (struct counter){ SIDE_CPU, GROUP_RUNTIME, (uint16_t)field };
-	return (struct counter){ SIDE_CPU, GROUP_SWITCHED, (uint16_t)(field - NR_RUNTIME_FIELDS) };
-}
-
-struct counter counter_of_domain(size_t field)
-{
-	return (struct counter){ SIDE_DOMAIN, 0, (uint16_t)field };
-}
-
 struct scope scope_narrow(const struct scope *scope, const uint32_t *members, uint32_t count)
 {
 	return (struct scope){ SCOPE_CPUS, scope->account, scope->window,
@@ -86,10 +74,37 @@ struct tally scope_tally(const struct scope *scope, struct counter counter)
 	return tally;
 }
 
+/* The rules ask this of each CPU at every step of a long run, so it has a short cut. */
+static bool add_steady_cpu(const struct scope *scope, struct counter counter, uint64_t *sum,
+			   bool *found)
+{
+	const struct group *groups = scope->window->ledger->groups.at;
+	size_t first = counter.group, end = first + 1;
+
+	if (counter.side == SIDE_DOMAIN) {
+		first = account_level_group(scope->account,
+					    scope->level == ALL_LEVELS ? 0 : scope->level);
+		end = first + (scope->level == ALL_LEVELS ? scope->account->levels.len : 1);
+	}
+	for (size_t i = first; i < end; i++) {
+		if (!window_is_steady(scope->window, &groups[i]))
+			return false;
+		*found |= window_add_steady(scope->window, &groups[i], counter.index,
+					    scope->members[0], sum);
+	}
+	return true;
+}
+
 double scope_exact(const struct scope *scope, struct counter counter)
 {
-	const struct tally tally = scope_tally(scope, counter);
+	struct tally tally;
+	uint64_t sum = 0;
+	bool found = false;
 
+	if (scope->kind == SCOPE_CPUS && scope->count == 1 &&
+	    add_steady_cpu(scope, counter, &sum, &found))
+		return found ? (double)sum : NAN;
+	tally = scope_tally(scope, counter);
 	return tally.counted && !tally.gaps ? (double)tally.exact : NAN;
 }
 

@@ -35,8 +35,17 @@ struct counter {
 	uint16_t index;
 };
 
-struct counter counter_of_cpu(size_t field);
-struct counter counter_of_domain(size_t field);
+static inline struct counter counter_of_cpu(size_t field)
+{
+	if (field < NR_RUNTIME_FIELDS)
+		return (struct counter){ SIDE_CPU, GROUP_RUNTIME, (uint16_t)field };
+	return (struct counter){ SIDE_CPU, GROUP_SWITCHED, (uint16_t)(field - NR_RUNTIME_FIELDS) };
+}
+
+static inline struct counter counter_of_domain(size_t field)
+{
+	return (struct counter){ SIDE_DOMAIN, 0, (uint16_t)field };
+}
 
 enum scope_kind {
 	SCOPE_CPUS,

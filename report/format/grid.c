@@ -8,11 +8,8 @@ static struct grid_column *add_cell(struct grid *grid, enum ink ink, struct slic
 
 	if (index >= grid->columns.len)
 		vec_extend(&grid->columns, index + 1);
-	if (grid->cells.len == grid->cells.cap)
-		vec_reserve(&grid->cells, grid->cells.len + 1);
-	grid->cells.at[grid->cells.len++] =
-		(struct grid_cell){ (uint32_t)grid->text.len, (uint32_t)text.len, (uint32_t)width,
-				    ink };
+	*vec_add(&grid->cells) = (struct grid_cell){ (uint32_t)grid->text.len, (uint32_t)text.len,
+						     (uint32_t)width, ink };
 	buf_add(&grid->text, text.at, text.len);
 	grid->columns.at[index].width = MAX(grid->columns.at[index].width, width);
 	return &grid->columns.at[index];

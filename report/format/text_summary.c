@@ -7,7 +7,8 @@
 #define MOST_LEVELS 8
 #define NOTE_LINES 11
 #define BUS_LINES 9
-#define FEWEST_TREE_LINES 4
+#define TREE_FRAME_LINES 3 /* a blank, the headings, and the count of what is folded */
+#define FEWEST_TREE_LINES (TREE_FRAME_LINES + 1)
 /* A smaller share of wake-ups that no domain took is skew in the reading. */
 #define LEAST_OUTSIDE_PCT 0.5
 
@@ -95,24 +96,35 @@ static void print_wakeups(struct printer *printer, const struct view *view,
 	print_wrapped(printer, INK_BOLD, "WAKE-UPS ", buf_str(&line));
 }
 
+static bool drop_column(struct column_list *columns, const struct column *unwanted)
+{
+	const size_t len = columns->len;
+
+	columns->len = 0;
+	for (size_t i = 0; i < len; i++)
+		if (columns->at[i] != unwanted)
+			columns->at[columns->len++] = columns->at[i];
+	return columns->len < len;
+}
+
 /* Long labels need the room more than columns that the balancer's table repeats. */
-static void drop_for_width(const struct view *view, const struct table *table,
-			   struct column_list *columns, const struct table_style *style)
+static void print_narrow(struct printer *printer, const struct view *view,
+			 const struct table *table, struct column_list *columns,
+			 const struct table_style *style)
 {
 	static const char *const spare[] = { "failed", "attempts" };
+	AUTO_GRID struct grid grid = { 0 };
 
+	grid_add_table(&grid, view, table, columns, style);
 	array_for_each(key, spare) {
-		AUTO_GRID struct grid grid = { 0 };
-		size_t kept = 0;
-
-		grid_add_table(&grid, view, table, columns, style);
-		if (grid_width(&grid) <= PAGE_WIDTH)
-			return;
-		vec_for_each(column, columns)
-			if (*column != shown_column(view, *key))
-				columns->at[kept++] = *column;
-		columns->len = kept;
+		if (grid_width(&grid) > PAGE_WIDTH &&
+		    drop_column(columns, shown_column(view, *key))) {
+			grid_clear(&grid);
+			grid_add_table(&grid, view, table, columns, style);
+		}
 	}
+	print_newline(printer);
+	grid_print(printer, &grid, PAGE_WIDTH);
 }
 
 static void print_folded(struct printer *printer, const struct view *view,
@@ -130,16 +142,10 @@ static void print_folded(struct printer *printer, const struct view *view,
 	added.len = MIN(all_added, most_added);
 	for (size_t i = 0; i < added.len; i++)
 		added.at[i] = usual.at[usual.len + i];
-	drop_for_width(view, table, &usual, &style);
+	print_narrow(printer, view, table, &usual, &style);
+	if (added.len)
+		print_narrow(printer, view, table, &added, &style);
 
-	for (const struct column_list *part = &usual; part;
-	     part = part == &usual && added.len ? &added : NULL) {
-		AUTO_GRID struct grid grid = { 0 };
-
-		grid_add_table(&grid, view, table, part, &style);
-		print_newline(printer);
-		grid_print(printer, &grid, PAGE_WIDTH);
-	}
 	for (size_t i = 0; i < table->rows.len; i++)
 		hidden += !shown[i];
 	if (hidden)
@@ -159,7 +165,7 @@ static void print_tree(struct printer *printer, const struct view *view, size_t 
 	size_t most_rows, most_added = view->columns->all.len;
 
 	table_tree(&table, view, TREE_TOTAL);
-	for (most_rows = MIN(table.rows.len, lines);;) {
+	for (most_rows = MIN(table.rows.len, lines - TREE_FRAME_LINES);;) {
 		AUTO_PRINTER struct printer trial = printer_like(printer);
 		size_t used;
 

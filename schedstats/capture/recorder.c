@@ -120,7 +120,7 @@ static void follow(struct run *run, struct error *err)
 	uint64_t next_sample = interval ? run->start_ns + interval : NEVER;
 
 	for (uint64_t now = monotonic_ns(); !is_over(run, now); now = monotonic_ns()) {
-		if (run->sampling && now >= next_sample) {
+		if (run->sampling && interval && now >= next_sample) {
 			if (write_sample(recorder, false, err) < 0 ||
 			    outfile_commit(recorder->file, err) < 0) {
 				stop_sampling(run, err);

@@ -80,7 +80,7 @@ def make_recording(work: Path, cpus: int, samples: int) -> tuple[Path, int]:
             lines = [{"type": "sample", "monotonic_ns": str(second * 10**9), "boottime_ns": str(second * 10**9)},
                      {"type": "data", "source": "/proc/schedstat", "length": len(text)}]
             frames.append("".join(json.dumps(line) + "\n" for line in lines).encode() + text)
-        path.write_bytes(b"".join(subprocess.check_output(["zstd", "-1", "--check"], input=frame)
+        path.write_bytes(b"".join(subprocess.check_output(["zstd", "-1", "--check", f"--stream-size={len(frame)}"], input=frame)
                                   for frame in [*frames, b'{"type":"end"}\n']))
     return path, log.stat().st_size
 
