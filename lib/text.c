@@ -127,8 +127,15 @@ size_t utf8_decode(struct slice text, uint32_t *code)
 /* How much of its start is printable ASCII, which is nearly all that is ever shown. */
 static size_t plain_length(struct slice text)
 {
+	const uint64_t ones = UINT64_MAX / 0xff;
 	size_t len = 0;
 
+	/* Eight at a time: a byte gains its top bit if it is below ' ' or above '~'. */
+	for (uint64_t bytes; len + sizeof(bytes) <= text.len; len += sizeof(bytes)) {
+		memcpy(&bytes, text.at + len, sizeof(bytes));
+		if (((bytes - ones * ' ') | (bytes + ones) | bytes) & ones * 0x80)
+			break;
+	}
 	while (len < text.len && (uint8_t)(text.at[len] - ' ') <= '~' - ' ')
 		len++;
 	return len;

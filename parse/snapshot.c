@@ -151,14 +151,6 @@ void snapshot_clear(struct snapshot *snap)
 	snap->cpu_values.len = snap->domain_values.len = snap->domain_extra_values.len = 0;
 }
 
-void snapshot_swap(struct snapshot *a, struct snapshot *b)
-{
-	const struct snapshot held = *a;
-
-	*a = *b;
-	*b = held;
-}
-
 void snapshot_free(struct snapshot *snap)
 {
 	vec_free(&snap->cpus);

@@ -94,7 +94,7 @@ void snapshot_torn(const struct snapshot *snap, struct cpuset *torn);
 
 /* Empties it and keeps the memory. */
 void snapshot_clear(struct snapshot *snap);
-void snapshot_swap(struct snapshot *a, struct snapshot *b);
+
 void snapshot_free(struct snapshot *snap);
 
 #endif

@@ -1,10 +1,12 @@
 #include "report/format/grid.h"
 
-static struct grid_column *add_cell(struct grid *grid, enum ink ink, struct slice text)
+#include "lib/human.h"
+
+static struct grid_column *add_cell(struct grid *grid, enum ink ink, struct slice text,
+				    size_t width)
 {
 	const size_t index =
 		grid->cells.len - (grid->row_ends.len ? *vec_last(&grid->row_ends) : 0);
-	const size_t width = text_width(text);
 
 	if (index >= grid->columns.len)
 		vec_extend(&grid->columns, index + 1);
@@ -17,12 +19,20 @@ static struct grid_column *add_cell(struct grid *grid, enum ink ink, struct slic
 
 void grid_add(struct grid *grid, enum ink ink, struct slice text)
 {
-	add_cell(grid, ink, text);
+	add_cell(grid, ink, text, text_width(text));
 }
 
 void grid_add_left(struct grid *grid, enum ink ink, struct slice text)
 {
-	add_cell(grid, ink, text)->left = true;
+	add_cell(grid, ink, text, text_width(text))->left = true;
+}
+
+void grid_add_count(struct grid *grid, uint64_t count)
+{
+	const struct human digits = human_count(count);
+	const struct slice text = slice_of(digits.text);
+
+	add_cell(grid, INK_PLAIN, text, text.len);
 }
 
 void grid_printf(struct grid *grid, enum ink ink, const char *format, ...)
@@ -33,7 +43,7 @@ void grid_printf(struct grid *grid, enum ink ink, const char *format, ...)
 	va_start(args, format);
 	buf_vprintf(&text, format, args);
 	va_end(args);
-	add_cell(grid, ink, slice_of_buf(&text));
+	grid_add(grid, ink, slice_of_buf(&text));
 }
 
 void grid_end_row(struct grid *grid)

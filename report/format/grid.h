@@ -27,6 +27,7 @@ struct grid {
 /* The text must be safe for a terminal. */
 void grid_add(struct grid *grid, enum ink ink, struct slice text);
 void grid_add_left(struct grid *grid, enum ink ink, struct slice text);
+void grid_add_count(struct grid *grid, uint64_t count);
 void grid_printf(struct grid *grid, enum ink ink, const char *format, ...) PRINTF(3);
 void grid_end_row(struct grid *grid);
 size_t grid_width(const struct grid *grid);

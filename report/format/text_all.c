@@ -40,9 +40,15 @@ static void add_counter(struct sheet *sheet, const struct column *column,
 	buf_puts(&sheet->text, "  ");
 	text_put_safe(&sheet->text, column->key, sheet->printer->ascii);
 	grid_add_left(&sheet->grid, INK_PLAIN, slice_of_buf(&sheet->text));
-	for (size_t i = 0; i < count; i++)
-		grid_add_value(&sheet->grid, column, column_value(column, &scopes[i]),
-			       PRECISION_EXACT);
+	for (size_t i = 0; i < count; i++) {
+		const struct value value = column_value(column, &scopes[i]);
+
+		/* A large machine has a million of these, and nearly all are plain counts. */
+		if (column->kind == COLUMN_COUNTER && value.kind == VALUE_COUNT && !value.bound)
+			grid_add_count(&sheet->grid, value.count);
+		else
+			grid_add_value(&sheet->grid, column, value, PRECISION_EXACT);
+	}
 	grid_end_row(&sheet->grid);
 }
 

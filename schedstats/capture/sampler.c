@@ -24,17 +24,29 @@ static int read_schedstat(struct sampler *sampler, struct error *err)
 	return error_errno(err, "%s/proc/schedstat", sampler->root->label);
 }
 
-/* From the labels alone, so that events can be counted beside a version that we cannot parse. */
-static void find_online(struct sampler *sampler)
+/*
+ * Gives a hash of the labels and masks, and finds the online CPUs. That is all that most
+ * samples need, costs far less than parsing, and works on a version that we cannot parse.
+ */
+static uint64_t skim(struct sampler *sampler)
 {
+	uint64_t hash = HASH_START, cpu;
+
 	cpuset_clear(&sampler->online);
 	for (struct slice rest = slice_of_buf(&sampler->schedstat.text); rest.len;) {
 		struct slice line = slice_cut(&rest, '\n');
-		uint64_t cpu;
+		const char *const start = line.at;
 
-		if (slice_skip(&line, "cpu") && slice_numbers(&line, &cpu, 1) && cpu < MAX_CPUS)
+		if (slice_skip(&line, "cpu") && slice_numbers(&line, &cpu, 1) && cpu < MAX_CPUS) {
 			cpuset_add(&sampler->online, (uint32_t)cpu);
+		} else if (slice_skip(&line, "domain")) {
+			slice_cut(&line, ' ');
+			if (!schedstat_is_mask(slice_cut(&line, ' ')))
+				slice_cut(&line, ' ');
+		}
+		hash = hash_bytes(hash, start, (size_t)(line.at - start));
 	}
+	return hash;
 }
 
 int sampler_open(struct sampler *sampler, const struct sysroot *root, struct error *err)
@@ -49,13 +61,13 @@ int sampler_open(struct sampler *sampler, const struct sysroot *root, struct err
 	witness_open(&sampler->witness, root);
 	if (read_schedstat(sampler, err) < 0)
 		return -1;
-	find_online(sampler);
+	skim(sampler);
 	return 0;
 }
 
 void sampler_restart(struct sampler *sampler)
 {
-	snapshot_clear(&sampler->sample.snap);
+	sampler->shape_hash = 0;
 }
 
 /* A rebuild detaches before it attaches, and on 6.1 the masks lag behind a hotplug. */
@@ -69,29 +81,40 @@ static bool is_settled(const struct snapshot *snap)
 	return cpuset_empty(&torn) && cpuset_subset(&spanned, &listed);
 }
 
-/* Gives 1 if the shape is new. Text that we cannot parse is still recorded, for a later reader. */
+/* Text that we cannot parse is still recorded, for a later reader. */
+static bool parse_shape(struct sampler *sampler)
+{
+	struct schedstat_parser parser = { &sampler->shape, &sampler->spans };
+	struct error ignored;
+
+	if (schedstat_parse(&parser, slice_of_buf(&sampler->schedstat.text), &ignored) == 0)
+		return is_settled(&sampler->shape);
+	snapshot_clear(&sampler->shape);
+	return false;
+}
+
+/* Gives 1 if the shape is new. */
 static int read_snapshot(struct sampler *sampler, struct error *err)
 {
 	struct sample *sample = &sampler->sample;
-	struct schedstat_parser parser = { &sample->snap, &sampler->spans };
-	struct error ignored;
+	bool reshaped = false;
 
 	for (int reads = 1;; reads++) {
-		bool parsed, reshaped, recreated;
+		bool settled;
+		uint64_t hash;
 
 		clocks_read(&sample->clocks);
 		if (read_schedstat(sampler, err) < 0)
 			return -1;
 		sample->clocks.read_ns = monotonic_ns() - sample->clocks.ns[CLOCK_KIND_MONOTONIC];
 		/* A rebuild seen only now may have come after the read, so then read again. */
-		recreated = witness_recreated(&sampler->witness, &sample->evidence.recreated);
-		parsed = schedstat_parse(&parser, slice_of_buf(&sampler->schedstat.text),
-					 &ignored) == 0;
-		if (!parsed)
-			snapshot_clear(&sample->snap);
-		reshaped = !snapshot_same_shape(&sample->snap, &sampler->previous);
-		if (reads == MOST_READS ||
-		    (!recreated && (!reshaped || (parsed && is_settled(&sample->snap)))))
+		settled = !witness_recreated(&sampler->witness, &sample->evidence.recreated);
+		hash = skim(sampler);
+		reshaped |= hash != sampler->shape_hash;
+		sampler->shape_hash = hash;
+		if (reshaped)
+			settled &= parse_shape(sampler);
+		if (settled || reads == MOST_READS)
 			return reshaped;
 		nanosleep(&(struct timespec){ .tv_nsec = SETTLE_NS }, NULL);
 	}
@@ -129,18 +152,15 @@ int sampler_take(struct sampler *sampler, struct buf *out, bool thorough, struct
 	bool has_stat;
 	int reshaped;
 
-	snapshot_swap(&sampler->previous, &sample->snap);
 	sample_clear(sample);
 	witness_bounced(&sampler->witness, &sample->evidence.bounced);
 	reshaped = read_snapshot(sampler, err);
 	if (reshaped < 0)
 		return -1;
 	has_stat = polled_read(sampler->root, &sampler->stat) == 0;
-	if (sampler->counters) {
-		find_online(sampler);
+	if (sampler->counters)
 		counters_read(sampler->counters, &sampler->online, &sample->evidence.bounced,
 			      &events);
-	}
 	sample->counting = state_in(sampler, &sampler->sysctl, "1");
 	sample->sched_ext = state_in(sampler, &sampler->sched_ext, "enabled");
 	if (sampler->threads)
@@ -154,8 +174,8 @@ int sampler_take(struct sampler *sampler, struct buf *out, bool thorough, struct
 		recording_put_data(out, DATA_EVENTS, slice_of_buf(&events));
 	put_gathered(sampler, out, DATA_THREADS);
 	if (reshaped) {
-		witness_aim(&sampler->witness, &sample->snap);
-		host_put_topology(&sampler->data, sampler->root, &sample->snap);
+		witness_aim(&sampler->witness, &sampler->shape);
+		host_put_topology(&sampler->data, sampler->root, &sampler->shape);
 		put_gathered(sampler, out, DATA_TOPOLOGY);
 	}
 	return 0;
@@ -171,7 +191,7 @@ void sampler_close(struct sampler *sampler)
 	polled_close(&sampler->sched_ext);
 	witness_close(&sampler->witness);
 	sample_free(&sampler->sample);
-	snapshot_free(&sampler->previous);
+	snapshot_free(&sampler->shape);
 	span_table_free(&sampler->spans);
 	cpuset_free(&sampler->online);
 	buf_free(&sampler->data);

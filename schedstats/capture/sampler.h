@@ -14,8 +14,9 @@ struct sampler {
 	struct polled_file schedstat, stat, sysctl, sched_ext;
 	struct witness witness;
 	struct span_table spans;
-	struct sample sample;	  /* the latest; its snapshot is empty if we cannot parse it */
-	struct snapshot previous; /* empty at the start of a run */
+	struct sample sample;  /* the latest, less its snapshot */
+	struct snapshot shape; /* parsed when it last changed; empty if we cannot parse it */
+	uint64_t shape_hash;
 	struct cpuset online;
 	struct buf data;
 };

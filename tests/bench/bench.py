@@ -45,8 +45,8 @@ def peak_mib(argv: list[str]) -> float:
 
 
 def medians(commands: list[list[str]], rounds: int) -> list[float]:
-    """The commands take turns, so that a slow spell of the machine hits them all."""
-    times = [[time_once(argv) for argv in commands] for _ in range(rounds + 1)][1:]
+    """The commands take turns, so that a slow spell hits them all. Each timed run follows an untimed one."""
+    times = [[(time_once(argv), time_once(argv))[1] for argv in commands] for _ in range(rounds)]
     return [statistics.median(column) for column in zip(*times)]
 
 

@@ -44,7 +44,7 @@ static int time_command(char **argv)
 
 static int read_files(long count, long interval_ms, char **paths)
 {
-	static char buffer[1 << 20];
+	char buffer[4096]; /* a sysctl read clears as much kernel memory as it is asked for */
 	int fds[MOST_FILES], files;
 
 	for (files = 0; paths[files] && files < MOST_FILES; files++)

@@ -79,6 +79,22 @@ TEST(unsafe_bytes_are_escaped)
 	assert_string_equal(buf_str(&text), "\\x1b\\xc2\\x9b\\xc0\\xaf\xc3\xa9\\xe2\\x82");
 }
 
+TEST(every_unprintable_byte_is_found_at_every_place)
+{
+	AUTO_BUF struct buf safe = { 0 };
+
+	for (int byte = 1; byte <= UINT8_MAX; byte++) {
+		for (size_t place = 0; place < 17; place++) {
+			char text[] = " ~ ~ ~ ~ ~ ~ ~ ~ ";
+
+			text[place] = (char)byte;
+			safe.len = 0;
+			text_put_safe(&safe, text, false);
+			assert_int_equal(safe.len, byte >= ' ' && byte <= '~' ? 17 : 20);
+		}
+	}
+}
+
 TEST(a_map_keeps_every_key_as_it_grows)
 {
 	AUTO_MAP struct map map = { 0 };
@@ -115,6 +131,7 @@ int main(void)
 		cmocka_unit_test(a_long_list_is_cut_between_ranges),
 		cmocka_unit_test(rounding_never_says_none_or_all),
 		cmocka_unit_test(unsafe_bytes_are_escaped),
+		cmocka_unit_test(every_unprintable_byte_is_found_at_every_place),
 		cmocka_unit_test(a_map_keeps_every_key_as_it_grows),
 		cmocka_unit_test(a_packet_has_the_bytes_that_perfetto_loads),
 	};
