@@ -55,6 +55,14 @@ void run_info_add_setting(struct run_info *info, const char *name, const char *v
 	*vec_add(&info->settings) = (struct setting){ xstrdup(name), xstrdup(value) };
 }
 
+bool run_info_has_bus(const struct run_info *info)
+{
+	vec_for_each(event, &info->events)
+		if (event->pmu)
+			return true;
+	return false;
+}
+
 static void put_quoted(struct buf *out, const char *word)
 {
 	if (*word && !strpbrk(word, " \t\n'\"\\$`;&|<>()*?[]{}#~!")) {

@@ -76,6 +76,7 @@ struct run_info {
 };
 
 void run_info_add_setting(struct run_info *info, const char *name, const char *value);
+bool run_info_has_bus(const struct run_info *info);
 /* Appends the command as a shell would take it, or the process that was watched. */
 void run_info_put_command(struct buf *out, const struct run_info *info);
 void run_info_free(struct run_info *info);

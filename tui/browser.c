@@ -159,6 +159,8 @@ static void open_sheet(struct browser *browser, struct sheet *sheet, enum groupi
 		.ascending = view->sort.len && !view->sort.at[0].descending,
 	};
 	view_columns(view, by, &sheet->columns);
+	if (!view->fields.len && by == BY_DOMAIN)
+		view_added_columns(view, SIDE_BUS, &sheet->columns);
 	if (!view->fields.len)
 		bring_added_forward(&sheet->columns);
 	while (sheet->active < sheet->columns.len && sheet->columns.at[sheet->active] != active)

@@ -34,14 +34,16 @@ static uint64_t identity(const struct sheet *sheet, const struct row *row)
 
 static void build_table(const struct sheet *sheet, struct table *table, const struct view *view)
 {
+	/* Only a total can be paired between any two machines, or show the buses. */
+	const bool needs_total = sheet->base_view || run_info_has_bus(view->account->info);
+
 	table_free(table);
 	if (sheet->by == BY_LEVEL)
 		table_levels(table, view);
 	else if (sheet->by == BY_THREAD)
 		table_threads(table, view);
 	else
-		table_tree(table, view,
-			   TREE_CPUS | (sheet->base_view ? TREE_ALWAYS_TOTAL : TREE_TOTAL));
+		table_tree(table, view, TREE_CPUS | (needs_total ? TREE_ALWAYS_TOTAL : TREE_TOTAL));
 }
 
 void sheet_build(struct sheet *sheet)

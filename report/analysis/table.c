@@ -80,18 +80,16 @@ void table_buses(struct table *table, const struct view *view)
 	const struct account *account = view->account;
 	AUTO_CPUSET struct cpuset handles = { 0 }, left = { 0 };
 	struct scope scope = { SCOPE_MACHINE, account, &view->window, .level = ALL_LEVELS };
-	bool has_bus = false;
 
 	for (size_t i = 0; i < account->info->events.len; i++) {
 		const struct group *group = &account->ledger.groups.at[GROUP_EVENTS + i];
 
-		has_bus |= account->info->events.at[i].pmu != NULL;
 		for (uint32_t cpu = 0; account->info->events.at[i].pmu && cpu < group->lines.len;
 		     cpu++)
 			if (group->lines.at[cpu].whole)
 				cpuset_add(&handles, cpu);
 	}
-	if (!has_bus)
+	if (!run_info_has_bus(account->info))
 		return;
 	/* Reserved at once, as the scopes point into it. */
 	vec_reserve(&table->members, account->shape.cpus.len + cpuset_count(&handles));

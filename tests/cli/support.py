@@ -13,6 +13,7 @@ FIXTURES = TOP / "fixtures"
 CAPTURES = FIXTURES / "captures"
 PROGRAM = str(Path(os.environ.get("SCHEDSTATS", TOP / "build/bin/schedstats")).resolve())
 SANITIZED = b"__asan_init" in Path(PROGRAM).read_bytes()
+os.environ["PATH"] += f":{os.environ.get('XDG_CACHE_HOME', Path.home() / '.cache')}/schedstats-tools"
 ENV = {**os.environ, "LC_ALL": "C.UTF-8"}
 ENV.pop("NO_COLOR", None)
 
@@ -29,6 +30,12 @@ def domain_columns(version):
     return ([f"{kind}_lb_{field}" for kind in types for field in block]
             + ["alb_count", "alb_failed", "alb_pushed"] + [None] * 6
             + ["ttwu_wake_remote", "ttwu_move_affine", None])
+
+
+def needs(*tools):
+    """Skips for want of a tool that ./bootstrap would install; but never in CI."""
+    missing = [tool for tool in tools if not shutil.which(tool)]
+    return unittest.skipIf(missing and not os.environ.get("CI"), f"needs {' '.join(missing)}")
 
 
 def cpus_of(text):

@@ -9,7 +9,7 @@ import time
 import unittest
 from pathlib import Path
 
-from support import CAPTURES, ENV, FIXTURES, PROGRAM, TOP, Case, Machine, Recording, pair
+from support import CAPTURES, ENV, FIXTURES, PROGRAM, TOP, Case, Machine, Recording, needs, pair
 
 BURST = FIXTURES / "findings/burst.data"
 
@@ -24,6 +24,7 @@ def stepped_run():
 
 
 @unittest.skipIf(os.environ.get("WITH_NCURSES") == "no", "built without ncurses")
+@needs("tmux")
 class Browser(Case):
     def tmux(self, *args):
         return subprocess.run(["tmux", "-u", "-f", "/dev/null", "-S", self.dir / "tmux", *map(str, args)],
@@ -109,6 +110,12 @@ class Browser(Case):
         screen = self.keys("d", until=r"▾WAITED(.*\n){4}.*SMT 2-3")
         self.assertEqual(re.findall(r"(cpu\d) +(\d+) ns +(\d+) ns +(\S+)", screen),
                          [("cpu3", "100", "300", "+200%"), ("cpu2", "100", "100", "0%"), ("cpu0", "500", "600", "+20%"), ("cpu1", "500", "400", "-20%")])
+
+    def test_events_are_columns_and_a_bus_is_the_totals(self):
+        machine, run = Machine(), Recording({"type": "event", "name": "cs"}, {"type": "event", "name": "rd", "pmu": "ddr"})
+        for i in range(2):
+            run.sample(machine.tick(), i, {"events": f"0 0 1 {77 * i} {i} {i}\n1 0 2 {55 * i} {i} {i}\n"})
+        self.open("browse", self.write("run", run.end().bytes()), until=r"(?s)cs +rd .*total [^\n]* 77 +55 .*cpu0 [^\n]* 77 +- ")
 
     def test_the_mouse_selects_and_sorts(self):
         heads = self.open("browse", *pair("v17-pinned"), before="TERM=xterm").splitlines()[2]

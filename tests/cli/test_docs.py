@@ -4,7 +4,7 @@ import shlex
 import subprocess
 import sys
 
-from support import ENV, FIXTURES, PROGRAM, TOP, Case
+from support import ENV, FIXTURES, PROGRAM, TOP, Case, needs
 
 COMPLETIONS = TOP / "contrib/completions"
 MANUAL = (TOP / "man/schedstats.1").read_text().replace("\\-", "-")
@@ -34,6 +34,7 @@ class Agreement(Case):
                            f"words=(schedstats {command} -); CURRENT=3; . {COMPLETIONS}/_schedstats")
         return {found[1] for spec in specs if (found := re.match(r"\*(--?\w[\w-]*)", spec))}
 
+    @needs("fish", "zsh")
     def test_help_the_manual_and_each_shell_have_the_same_options(self):
         helps = self.helps()
         options = MANUAL.split(".SH OPTIONS")[1].split("\n.SH ")[0]
@@ -43,6 +44,7 @@ class Agreement(Case):
             self.assertIn(f"schedstats {command}", MANUAL)
             self.assertEqual([self.bash(f"{command} -"), self.fish(f"{command} -"), self.zsh(command)], [flags] * 3, command)
 
+    @needs("fish")
     def test_completions_know_values(self):
         for shell in [self.bash, self.fish]:
             self.assertEqual(shell("report --by th"), {"thread"})

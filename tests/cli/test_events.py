@@ -2,7 +2,7 @@
 import re
 import subprocess
 
-from support import FIXTURES, Case, Machine, Recording, by, codes, pair, parse
+from support import FIXTURES, Case, Machine, Recording, by, codes, needs, pair, parse
 
 SYSROOTS = FIXTURES / "sysroots"
 
@@ -93,6 +93,7 @@ message Clock { required uint32 id = 1; required uint64 time = 2; }
 """
 
 
+@needs("protoc")
 class Perfetto(Case):
     def decode(self, *args, **options):
         """Gives the counters by track path, the instants, and protoc's text."""
@@ -133,6 +134,7 @@ class Perfetto(Case):
         self.refuses("one sample", "export", "--format", "perfetto", "--hz", "250", pair("v17-plain")[0])
 
 
+@needs("promtool")
 class Prometheus(Case):
     def export(self, *args):
         text = self.out("export", "--format", "prometheus", *args)
