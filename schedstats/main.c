@@ -70,8 +70,8 @@ static int print_help(const struct options *options, enum command_id id, int fd)
 			      "), /proc/schedstat text, or the\n"
 			      "perf.data of 'perf sched stats record'; - is standard input.\n");
 	if (id == CMD_NONE)
-		buf_puts(out, "Start with 'sudo schedstats record -- CMD'. See also 'schedstats "
-			      "COMMAND --help'.\n");
+		buf_puts(out, "Start with 'sudo schedstats record -- CMD'. See 'schedstats "
+			      "COMMAND --help' too.\n");
 	return output_close(&output, fd == STDOUT_FILENO ? EXIT_OK : EXIT_USAGE);
 }
 

@@ -7,9 +7,8 @@
 struct event {
 	const struct event_spec *spec;
 	struct event_info info;
-	VEC(struct encoding)
-		encodings; /* one for each kind of core, or each instance of a bus PMU */
-	char *obstacle;	   /* why this machine or user cannot count it, or NULL */
+	VEC(struct encoding) encodings; /* one per kind of core, or per bus PMU instance */
+	char *obstacle;			/* why this machine or user cannot count it, or NULL */
 };
 
 struct events {
