@@ -85,11 +85,13 @@ static int check_order(const struct interval *interval, bool same_boot, struct e
 				 any_time_grew(interval)
 					 ? "they are from different boots, or in the wrong order"
 					 : "they are in the wrong order, or from different boots");
+	if (same_boot)
+		return 0;
 	vec_for_each(pair, &interval->pairs) {
 		const struct field *field =
 			pair->before && pair->after ? interval_cpu_fell(interval, pair) : NULL;
 
-		if (field && !same_boot)
+		if (field)
 			return error_set(
 				err,
 				"%s: %s of cpu%" PRIu32
