@@ -7,8 +7,9 @@ LDADD = libschedstats.a $(CJSON_LIBS) $(ZSTD_LIBS)
 # All but the commands and the browser, so that the tests can link it too.
 noinst_LIBRARIES = libschedstats.a
 libschedstats_a_SOURCES = \
-	lib/buf.c lib/buf.h lib/cpuset.c lib/cpuset.h lib/error.c lib/error.h lib/fd.c lib/fd.h \
-	lib/human.c lib/human.h lib/map.c lib/map.h lib/mem.c lib/mem.h lib/text.c lib/text.h
+	lib/buf.c lib/buf.h lib/clock.c lib/clock.h lib/cpuset.c lib/cpuset.h lib/error.c \
+	lib/error.h lib/fd.c lib/fd.h lib/human.c lib/human.h lib/map.c lib/map.h lib/mem.c \
+	lib/mem.h lib/text.c lib/text.h
 libschedstats_a_SOURCES += \
 	parse/event_syntax.c parse/event_syntax.h parse/fields.c parse/fields.h parse/frames.c \
 	parse/frames.h parse/input.c parse/input.h parse/pasted.c parse/pasted.h \

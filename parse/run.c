@@ -40,6 +40,12 @@ void notes_copy(struct notes *notes, const struct note *note)
 	cpuset_copy(&vec_last(notes)->cpus, &note->cpus);
 }
 
+void notes_copy_labelled(struct notes *notes, const char *label, const struct note *note)
+{
+	notes_add(notes, note->code, NULL, "%s: %s", label, note->message);
+	cpuset_copy(&vec_last(notes)->cpus, &note->cpus);
+}
+
 void notes_free(struct notes *notes)
 {
 	vec_for_each(note, notes) {

@@ -2,10 +2,9 @@
 #ifndef PARSE_RUN_H
 #define PARSE_RUN_H
 
+#include "lib/clock.h"
 #include "lib/cpuset.h"
 
-#define NS_PER_SECOND UINT64_C(1000000000)
-#define NS_PER_MS UINT64_C(1000000)
 #define MAX_EVENTS 256
 
 enum origin { ORIGIN_TEXT, ORIGIN_RECORDING, ORIGIN_PERF };
@@ -36,6 +35,7 @@ struct notes {
 void notes_add(struct notes *notes, const char *code, const struct cpuset *cpus, const char *format,
 	       ...) PRINTF(4);
 void notes_copy(struct notes *notes, const struct note *note);
+void notes_copy_labelled(struct notes *notes, const char *label, const struct note *note);
 void notes_free(struct notes *notes);
 
 struct setting {

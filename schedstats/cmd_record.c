@@ -2,9 +2,9 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "lib/clock.h"
 #include "lib/fd.h"
 #include "lib/human.h"
-#include "schedstats/capture/clocks.h"
 #include "schedstats/capture/recorder.h"
 #include "schedstats/commands.h"
 

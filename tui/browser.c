@@ -49,10 +49,8 @@ static void gather_base_notes(struct browser *browser)
 	struct notes notes = { 0 };
 
 	analysis_notes(browser->setup->base, &browser->base_view, &notes);
-	vec_for_each(note, &notes) {
-		notes_add(&browser->notes, note->code, NULL, "A: %s", note->message);
-		cpuset_copy(&vec_last(&browser->notes)->cpus, &note->cpus);
-	}
+	vec_for_each(note, &notes)
+		notes_copy_labelled(&browser->notes, "A", note);
 	notes_add(&browser->notes, "noise-unknown", NULL,
 		  "This is one run against one, so any change may be chance. 'schedstats diff' "
 		  "tests repeated runs. Findings, and notes without an A, are B's.");
@@ -163,8 +161,7 @@ static void open_sheet(struct browser *browser, struct sheet *sheet, enum groupi
 		view_added_columns(view, SIDE_BUS, &sheet->columns);
 	if (!view->fields.len)
 		bring_added_forward(&sheet->columns);
-	while (sheet->active < sheet->columns.len && sheet->columns.at[sheet->active] != active)
-		sheet->active++;
+	sheet->active = column_list_place(&sheet->columns, active);
 	if (sheet->active == sheet->columns.len && sheet->sorted)
 		*vec_add(&sheet->columns) = active;
 	if (sheet->active == sheet->columns.len)
@@ -240,6 +237,14 @@ void browser_enter(struct browser *browser, enum pane_id pane)
 		return;
 	*vec_add(&browser->trail) = browser->pane;
 	browser->pane = pane;
+}
+
+bool browser_leave(struct browser *browser)
+{
+	if (!browser->trail.len)
+		return false;
+	browser->pane = browser->trail.at[--browser->trail.len];
+	return true;
 }
 
 void browser_go_to(struct browser *browser, const struct cpuset *cpus)

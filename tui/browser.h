@@ -91,6 +91,8 @@ void browser_close(struct browser *browser);
 struct sheet *browser_sheet(struct browser *browser);
 /* Opens a pane that closing will come back from. */
 void browser_enter(struct browser *browser, enum pane_id pane);
+/* Goes back to the pane that this one was opened from. Says whether there was one. */
+bool browser_leave(struct browser *browser);
 /* Shows these CPUs in the tree. */
 void browser_go_to(struct browser *browser, const struct cpuset *cpus);
 /* Until the next key. */

@@ -15,19 +15,11 @@ static void switch_tab(struct browser *browser, size_t tab)
 	browser->trail.len = 0;
 }
 
-static bool close_pane(struct browser *browser)
-{
-	if (!browser->trail.len)
-		return false;
-	browser->pane = browser->trail.at[--browser->trail.len];
-	return true;
-}
-
 static void cancel(struct browser *browser)
 {
 	struct sheet *sheet = browser_sheet(browser);
 
-	if (close_pane(browser))
+	if (browser_leave(browser))
 		return;
 	cpuset_clear(&browser->marked);
 	if (sheet->filter.len) {
@@ -174,19 +166,19 @@ static void act_anywhere(struct browser *browser, enum action action, size_t arg
 	case ACT_HELP:
 	case ACT_COLUMNS:
 		if (browser->pane >= NR_TABS)
-			close_pane(browser);
+			browser_leave(browser);
 		else
 			browser_enter(browser, action == ACT_HELP ? PANE_HELP : PANE_COLUMNS);
 		break;
 	case ACT_BACK:
-		close_pane(browser);
+		browser_leave(browser);
 		break;
 	case ACT_CANCEL:
 		cancel(browser);
 		break;
 	case ACT_CLOSE:
 	case ACT_QUIT:
-		browser->done = action == ACT_QUIT || !close_pane(browser);
+		browser->done = action == ACT_QUIT || !browser_leave(browser);
 		break;
 	default:
 		break;

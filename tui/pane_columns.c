@@ -14,19 +14,10 @@ static void list_choices(struct browser *browser, struct column_list *choices)
 				*vec_add(choices) = *column;
 }
 
-static size_t place_of(const struct sheet *sheet, const struct column *column)
-{
-	size_t place = 0;
-
-	while (place < sheet->columns.len && sheet->columns.at[place] != column)
-		place++;
-	return place;
-}
-
 static void choose(struct browser *browser, const struct column *column, bool and_use)
 {
 	struct sheet *sheet = browser_sheet(browser);
-	const size_t place = place_of(sheet, column);
+	const size_t place = column_list_place(&sheet->columns, column);
 
 	if (place == sheet->columns.len) {
 		*vec_add(&sheet->columns) = column;
@@ -37,7 +28,7 @@ static void choose(struct browser *browser, const struct column *column, bool an
 	}
 	if (and_use) {
 		sheet->active = place;
-		browser->pane = browser->trail.at[--browser->trail.len];
+		browser_leave(browser);
 	}
 	sheet->widths.len = 0;
 	sheet_sort(sheet);
@@ -72,7 +63,7 @@ static int draw(struct browser *browser, const struct canvas *canvas)
 		  STYLE_DIM, "  Space shows or hides one; Enter shows it and goes to it");
 	for (size_t i = scroll->top; i < choices.len; i++) {
 		const struct column *column = choices.at[i];
-		const bool shown = place_of(sheet, column) < sheet->columns.len;
+		const bool shown = column_list_place(&sheet->columns, column) < sheet->columns.len;
 		const int y = canvas->top + 1 + (int)(i - scroll->top);
 
 		draw_text(canvas, y, 1, shown ? STYLE_LOAD : STYLE_DIM, shown ? "[x]" : "[ ]");

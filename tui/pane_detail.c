@@ -63,7 +63,7 @@ static bool act(struct browser *browser, enum action action, size_t argument)
 	else if (action == ACT_LEFT && browser->idle_type != TYPE_BUSY)
 		browser->idle_type--;
 	else if (action == ACT_LEFT && browser->trail.len)
-		browser->pane = browser->trail.at[--browser->trail.len];
+		browser_leave(browser);
 	else if (browser_distance(browser, action))
 		scroll_move(scroll, browser_distance(browser, action),
 			    INT32_MAX); /* drawing bounds it */

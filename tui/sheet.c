@@ -298,10 +298,8 @@ void sheet_fold_to_fit(struct sheet *sheet, size_t lines)
 
 void sheet_cycle_depth(struct sheet *sheet)
 {
-	uint32_t deepest = 0;
+	const uint32_t deepest = table_depth(&sheet->table);
 
-	vec_for_each(row, &sheet->table.rows)
-		deepest = MAX(deepest, row->depth);
 	sheet->open_depth =
 		sheet->open_depth && deepest ? MIN(sheet->open_depth, deepest) - 1 : MAX_DOMAINS;
 	map_free(&sheet->folds);

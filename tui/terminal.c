@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "tui/tui.h"
@@ -114,14 +113,6 @@ void terminal_close(void)
 	sigprocmask(SIG_SETMASK, &waiting_mask, NULL);
 }
 
-uint64_t terminal_now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
-}
-
 uint32_t terminal_key(void)
 {
 	wint_t key;
@@ -134,12 +125,9 @@ uint32_t terminal_key(void)
 
 int terminal_wait(uint64_t deadline_ns)
 {
-	const uint64_t now = terminal_now_ns(), left = MAX(deadline_ns, now) - now;
-	const struct timespec timeout = { (time_t)(left / NS_PER_SECOND),
-					  (long)(left % NS_PER_SECOND) };
 	struct pollfd input = { fileno(keyboard), POLLIN };
 
-	if (ppoll(&input, 1, deadline_ns == NO_DEADLINE ? NULL : &timeout, &waiting_mask) > 0 &&
+	if (poll_until(&input, deadline_ns, &waiting_mask) > 0 &&
 	    input.revents & (POLLHUP | POLLERR | POLLNVAL))
 		return SIGHUP;
 	return ending;

@@ -6,9 +6,9 @@
 #include <stdint.h>
 #include <wchar.h>
 
+#include "lib/clock.h"
 #include "lib/error.h"
 
-#define NO_DEADLINE UINT64_MAX
 /* ncurses's KEY_ codes overlap Unicode's, so they are moved above it. */
 #define SPECIAL(code) (0x200000 + (code))
 #define KEY_ESCAPE 27
@@ -18,7 +18,6 @@ int terminal_open(bool mouse, struct error *err);
 void terminal_set_mouse(bool on);
 void terminal_close(void);
 
-uint64_t terminal_now_ns(void);
 /* Gives the next key that has been typed, or 0. */
 uint32_t terminal_key(void);
 /* Sleeps until a key, a resize or the deadline. Gives a signal that asks us to end, or 0. */

@@ -14,13 +14,13 @@ static int take_sample(struct browser *browser, struct error *err)
 static int serve(struct browser *browser, struct error *err)
 {
 	const struct tui_feed *feed = browser->setup->feed;
-	const uint64_t start = terminal_now_ns();
+	const uint64_t start = monotonic_ns();
 	uint64_t due = feed ? start + feed->interval_ns : NO_DEADLINE;
 
 	screen_draw(browser);
 	while (!browser->done) {
 		const uint32_t key = terminal_key();
-		const uint64_t now = terminal_now_ns();
+		const uint64_t now = monotonic_ns();
 		const bool sampling = feed && !browser->paused;
 		const bool is_due = sampling && now >= due;
 		int signal;
@@ -30,7 +30,7 @@ static int serve(struct browser *browser, struct error *err)
 		if (is_due) {
 			if (take_sample(browser, err) < 0)
 				return -1;
-			due = now + feed->interval_ns - (now - start) % feed->interval_ns;
+			due = next_on_schedule(start, feed->interval_ns, now);
 		}
 		if (key || is_due)
 			screen_draw(browser);

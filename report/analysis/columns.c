@@ -363,6 +363,15 @@ int columns_parse_sort(const struct columns *columns, const char *text, struct s
 	return 0;
 }
 
+size_t column_list_place(const struct column_list *list, const struct column *column)
+{
+	size_t place = 0;
+
+	while (place < list->len && list->at[place] != column)
+		place++;
+	return place;
+}
+
 struct value column_value(const struct column *column, const struct scope *scope)
 {
 	return scope->frozen ? scope->frozen[column->index] : expr_value(column->expr, scope);

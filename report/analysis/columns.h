@@ -86,4 +86,7 @@ struct value columns_value(const struct columns *columns, const char *key,
 struct value *columns_freeze(const struct columns *columns, const struct column_list *wanted,
 			     const struct scope *scope);
 
+/* Gives the list's length if the column is not in it. */
+size_t column_list_place(const struct column_list *list, const struct column *column);
+
 #endif

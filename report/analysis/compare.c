@@ -269,11 +269,8 @@ static void carry_notes(struct comparison *comparison, const struct compared_sid
 
 			for (size_t i = first; i < comparison->notes.len; i++)
 				known |= streq(comparison->notes.at[i].code, note->code);
-			if (known)
-				continue;
-			notes_add(&comparison->notes, note->code, NULL, "%s: %s", side->label,
-				  note->message);
-			cpuset_copy(&vec_last(&comparison->notes)->cpus, &note->cpus);
+			if (!known)
+				notes_copy_labelled(&comparison->notes, side->label, note);
 		}
 	}
 }

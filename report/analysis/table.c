@@ -133,6 +133,15 @@ void table_by(struct table *table, const struct view *view, enum grouping by,
 		table_sort(table, &view->sort);
 }
 
+uint32_t table_depth(const struct table *table)
+{
+	uint32_t deepest = 0;
+
+	vec_for_each(row, &table->rows)
+		deepest = MAX(deepest, row->depth);
+	return deepest;
+}
+
 void table_free(struct table *table)
 {
 	vec_free(&table->rows);

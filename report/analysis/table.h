@@ -63,6 +63,8 @@ void table_sort(struct table *table, const struct sort_keys *keys);
 /* The same, by numbers of the caller's: `count` values for each row, in the present order. */
 void table_sort_values(struct table *table, const struct value *values, const bool *descending,
 		       size_t count);
+/* The depth of the deepest row. */
+uint32_t table_depth(const struct table *table);
 /* Marks which rows to show so that at most `most` are: the outer levels, then the most waiting. */
 bool *table_fold(const struct table *table, size_t most);
 

@@ -117,12 +117,10 @@ static size_t show_depth(const struct table *table, uint32_t depth, size_t most,
 bool *table_fold(const struct table *table, size_t most)
 {
 	bool *shown = xcalloc(table->rows.len, sizeof(*shown));
-	uint32_t deepest = 0;
+	const uint32_t deepest = table_depth(table);
 
 	if (table->rows.len <= most)
 		return memset(shown, true, table->rows.len * sizeof(*shown));
-	vec_for_each(row, &table->rows)
-		deepest = MAX(deepest, row->depth);
 	/* Each depth leaves room for the deeper ones, so that the busiest core can be named. */
 	for (uint32_t depth = 0; depth <= deepest && most; depth++) {
 		const size_t share = depth == deepest ? most : MAX(most * 2 / 3, 1);

@@ -1,11 +1,7 @@
 #include "report/analysis/view.h"
 
-static bool selected(const struct query *query, uint32_t cpu)
-{
-	return cpuset_empty(&query->cpus) || cpuset_has(&query->cpus, cpu);
-}
-
-uint32_t view_find_level(const struct levels *levels, const char *name, struct error *err)
+/* Gives the level that a user's word names, or NO_LEVEL. */
+static uint32_t find_level(const struct levels *levels, const char *name, struct error *err)
 {
 	AUTO_FREE char *plain = xstrndup(name, strcspn(name, "?"));
 	struct nearest nearest = { name };
@@ -35,7 +31,7 @@ int view_open(struct view *view, const struct account *account, const struct col
 {
 	*view = (struct view){ account, columns, query, window, .level = ALL_LEVELS };
 	for (uint32_t cpu = 0; cpu < account->shape.cpus.len; cpu++)
-		if (account->shape.cpus.at[cpu].state != CPU_UNKNOWN && selected(query, cpu))
+		if (account->shape.cpus.at[cpu].state != CPU_UNKNOWN && view_selects_cpu(view, cpu))
 			*vec_add(&view->cpus) = cpu;
 	if (!view->cpus.len)
 		return no_such_cpus(view, err);
@@ -46,7 +42,7 @@ int view_open(struct view *view, const struct account *account, const struct col
 	if (query->per == PER_SECOND && !account->timed)
 		return error_set(err, "%s has no clock, so rates need --hz", account->info->label);
 	if (query->level)
-		view->level = view_find_level(&account->levels, query->level, err);
+		view->level = find_level(&account->levels, query->level, err);
 	return query->level && view->level == NO_LEVEL ? -1 : 0;
 }
 
@@ -60,7 +56,7 @@ void view_close(struct view *view)
 bool view_lacks_cpus(const struct view *view, const struct span *span)
 {
 	cpuset_for_each(cpu, &view->account->unseen)
-		if (selected(view->query, cpu) && (!span || cpuset_has(&span->cpus, cpu)))
+		if (view_selects_cpu(view, cpu) && (!span || cpuset_has(&span->cpus, cpu)))
 			return true;
 	return !span && view->account->end_unseen && cpuset_empty(&view->query->cpus);
 }
@@ -175,14 +171,6 @@ static void usual_columns(const struct view *view, enum grouping by, struct colu
 	view_added_columns(view, by == BY_CPU ? SIDE_CPU | SIDE_DOMAIN : tables[by].sides, list);
 }
 
-static bool lists(const struct column_list *list, const struct column *column)
-{
-	vec_for_each(entry, list)
-		if (*entry == column)
-			return true;
-	return false;
-}
-
 void view_columns(const struct view *view, enum grouping by, struct column_list *list)
 {
 	const struct query *query = view->query;
@@ -196,10 +184,9 @@ void view_columns(const struct view *view, enum grouping by, struct column_list 
 			usual_columns(view, by, list);
 		/* An order that the table gives no reason for would look like a fault. */
 		vec_for_each(key, &view->sort)
-			if (!lists(list, key->column))
+			if (column_list_place(list, key->column) == list->len)
 				*vec_add(list) = key->column;
 	}
 	vec_for_each(column, list)
-		if (query->per == PER_SECOND && (*column)->rate)
-			*column = (*column)->rate;
+		*column = view_shown_column(view, *column);
 }

@@ -23,8 +23,17 @@ int view_open(struct view *view, const struct account *account, const struct col
 void view_close(struct view *view);
 #define AUTO_VIEW __attribute__((cleanup(view_close)))
 
-/* Gives the level that a user's word names, or NO_LEVEL. */
-uint32_t view_find_level(const struct levels *levels, const char *name, struct error *err);
+static inline bool view_selects_cpu(const struct view *view, uint32_t cpu)
+{
+	return cpuset_empty(&view->query->cpus) || cpuset_has(&view->query->cpus, cpu);
+}
+
+/* With --per second, an amount is shown as its rate. */
+static inline const struct column *view_shown_column(const struct view *view,
+						     const struct column *column)
+{
+	return view->query->per == PER_SECOND && column->rate ? column->rate : column;
+}
 
 static inline bool view_shows_level(const struct view *view, uint32_t level)
 {

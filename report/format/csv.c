@@ -88,10 +88,7 @@ static void identify_interval(struct printer *printer, const struct view *view,
 	const enum value_kind known = view->account->timed ? VALUE_COUNT : VALUE_ABSENT;
 	AUTO_BUF struct buf time = { 0 };
 
-	if (clock == CLOCK_KIND_WALL)
-		put_iso_time(&time, start->clocks[clock]);
-	else if (clock)
-		put_clock_time(&time, clock, start);
+	put_full_time(&time, clock, start);
 	csv_text(printer, buf_str(&time));
 	csv_value(printer, (struct value){ known, .count = start->ticks });
 	csv_value(printer, (struct value){ known, .count = end->ticks });

@@ -187,10 +187,7 @@ static void put_moment(struct writer *w, const char *key, const struct moment *m
 	json_object(&w->json, key);
 	json_count(&w->json, "jiffies", moment->jiffies);
 	json_value(&w->json, "seconds", seconds_of(w, moment->ticks));
-	if (clock == CLOCK_KIND_WALL)
-		put_iso_time(&time, moment->clocks[clock]);
-	else if (clock)
-		put_clock_time(&time, clock, moment);
+	put_full_time(&time, clock, moment);
 	json_string(&w->json, "time", clock ? buf_str(&time) : NULL);
 	json_count_if(&w->json, "wall_ns", clock, moment->clocks[CLOCK_KIND_WALL]);
 	json_count_if(&w->json, "monotonic_ns", clock, moment->clocks[CLOCK_KIND_MONOTONIC]);

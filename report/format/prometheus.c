@@ -54,11 +54,6 @@ static void end_series(struct printer *printer, uint64_t value, bool nanoseconds
 	print_newline(printer);
 }
 
-static bool is_selected(const struct view *view, uint32_t cpu)
-{
-	return cpuset_empty(&view->query->cpus) || cpuset_has(&view->query->cpus, cpu);
-}
-
 static void put_cpu_counter(struct printer *printer, const struct view *view, size_t index,
 			    const struct field *field)
 {
@@ -68,7 +63,7 @@ static void put_cpu_counter(struct printer *printer, const struct view *view, si
 
 	put_family(printer, name, "counter", field->help);
 	vec_for_each(cpu, &snap->cpus) {
-		if (!is_selected(view, cpu->cpu))
+		if (!view_selects_cpu(view, cpu->cpu))
 			continue;
 		begin_series(&printer->buf, name, cpu->cpu);
 		end_series(printer, snapshot_cpu_values(snap, cpu)[index], field->nanoseconds);
@@ -84,7 +79,7 @@ static void put_domain_series(struct printer *printer, const struct view *view, 
 	struct buf *out = &printer->buf;
 
 	vec_for_each(cpu, &snap->cpus) {
-		for (uint32_t i = 0; i < cpu->nr_domains && is_selected(view, cpu->cpu); i++) {
+		for (uint32_t i = 0; i < cpu->nr_domains && view_selects_cpu(view, cpu->cpu); i++) {
 			const struct link *link = shape_link(&account->shape, cpu->cpu, i);
 			const struct level *level = &account->levels.at[link->level];
 

@@ -94,9 +94,7 @@ void print_buses(struct printer *printer, const struct view *view, size_t lines)
 	}
 	grid_end_row(&grid);
 	for (size_t i = 0; i < shown; i++) {
-		const struct column *column = view->query->per == PER_SECOND && columns.at[i]->rate
-						      ? columns.at[i]->rate
-						      : columns.at[i];
+		const struct column *column = view_shown_column(view, columns.at[i]);
 
 		text.len = 0;
 		put_column_title(&text, column, printer->ascii,

@@ -28,8 +28,7 @@ static void choose_columns(struct sheet *sheet)
 	vec_for_each(column, &chosen)
 		*vec_add((*column)->expr->sides == SIDE_DOMAIN ? &sheet->of_domain
 							       : &sheet->of_cpu) =
-			view->query->per == PER_SECOND && (*column)->rate ? (*column)->rate
-									  : *column;
+			view_shown_column(view, *column);
 	vec_free(&chosen);
 }
 

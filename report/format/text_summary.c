@@ -14,9 +14,7 @@
 
 static const struct column *shown_column(const struct view *view, const char *key)
 {
-	const struct column *column = columns_get(view->columns, key);
-
-	return view->query->per == PER_SECOND && column->rate ? column->rate : column;
+	return view_shown_column(view, columns_get(view->columns, key));
 }
 
 static struct cell_text text_of(const struct view *view, const char *key, const struct scope *scope)

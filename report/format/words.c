@@ -240,10 +240,14 @@ void put_clock_time(struct buf *out, enum clock_kind clock, const struct moment 
 		put_seconds(out, moment->clocks[clock]);
 }
 
-void put_iso_time(struct buf *out, uint64_t wall_ns)
+void put_full_time(struct buf *out, enum clock_kind clock, const struct moment *moment)
 {
-	put_wall_time(out, wall_ns, true);
-	buf_putc(out, 'Z');
+	if (clock == CLOCK_KIND_WALL) {
+		put_wall_time(out, moment->clocks[clock], true);
+		buf_putc(out, 'Z');
+	} else if (clock) {
+		put_seconds(out, moment->clocks[clock]);
+	}
 }
 
 void put_run_length(struct buf *out, const struct view *view)

@@ -40,8 +40,8 @@ enum clock_kind shown_clock(const struct view *view);
 void put_offset(struct buf *out, const struct account *account, const struct moment *moment);
 /* "14:03:07.250" in UTC, or the seconds of another clock. */
 void put_clock_time(struct buf *out, enum clock_kind clock, const struct moment *moment);
-/* "2026-01-31T14:03:07.250Z" */
-void put_iso_time(struct buf *out, uint64_t wall_ns);
+/* The same for programs: wall time is "2026-01-31T14:03:07.250Z", and no clock gives nothing. */
+void put_full_time(struct buf *out, enum clock_kind clock, const struct moment *moment);
 
 /* "5.60 s", "1,409 jiffies", "Since boot" */
 void put_run_length(struct buf *out, const struct view *view);

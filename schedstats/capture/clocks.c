@@ -8,19 +8,6 @@
 #define TIGHT_ENOUGH_NS 100
 #define TRYING_NS 10000
 
-static uint64_t read_ns(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
-}
-
-uint64_t monotonic_ns(void)
-{
-	return read_ns(CLOCK_MONOTONIC);
-}
-
 void clocks_read(struct clocks *clocks)
 {
 	uint64_t tightest = UINT64_MAX, spent = 0;
@@ -28,9 +15,10 @@ void clocks_read(struct clocks *clocks)
 	for (int i = 0; i < MOST_TRIES &&
 			(i < FEWEST_TRIES || (tightest > TIGHT_ENOUGH_NS && spent < TRYING_NS));
 	     i++) {
-		const uint64_t before = read_ns(CLOCK_BOOTTIME);
-		const uint64_t wall = read_ns(CLOCK_REALTIME), monotonic = read_ns(CLOCK_MONOTONIC);
-		const uint64_t bracket = read_ns(CLOCK_BOOTTIME) - before;
+		const uint64_t before = clock_read_ns(CLOCK_BOOTTIME);
+		const uint64_t wall = clock_read_ns(CLOCK_REALTIME),
+			       monotonic = clock_read_ns(CLOCK_MONOTONIC);
+		const uint64_t bracket = clock_read_ns(CLOCK_BOOTTIME) - before;
 
 		if (bracket >= tightest) {
 			spent += tightest;

@@ -5,8 +5,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "lib/clock.h"
 #include "lib/fd.h"
-#include "schedstats/capture/clocks.h"
 
 /* config3 and config4 are newer than many systems' headers, so they are placed by offset. */
 #define CONFIG3_WORD (128 / sizeof(uint64_t))

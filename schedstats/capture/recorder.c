@@ -3,12 +3,11 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "lib/clock.h"
 #include "lib/fd.h"
 #include "parse/recording.h"
-#include "schedstats/capture/clocks.h"
 #include "schedstats/capture/host.h"
 
-#define NEVER UINT64_MAX
 #define PROCESS_POLL_NS (200 * NS_PER_MS)
 
 struct run {
@@ -61,13 +60,9 @@ static bool asks_to_stop(uint32_t signal)
 static void wait_until(struct run *run, uint64_t deadline)
 {
 	struct recorder *recorder = run->recorder;
-	const uint64_t now = monotonic_ns(), left = MAX(deadline, now) - now;
-	const struct timespec timeout = { (time_t)(left / NS_PER_SECOND),
-					  (long)(left % NS_PER_SECOND) };
 	struct signalfd_siginfo signal;
 
-	if (ppoll(&(struct pollfd){ recorder->signals, POLLIN }, 1,
-		  deadline == NEVER ? NULL : &timeout, NULL) <= 0)
+	if (poll_until(&(struct pollfd){ recorder->signals, POLLIN }, deadline, NULL) <= 0)
 		return;
 	while (read(recorder->signals, &signal, sizeof(signal)) == sizeof(signal)) {
 		if (signal.ssi_signo == SIGCHLD) {
@@ -95,7 +90,7 @@ static bool is_over(const struct run *run, uint64_t now)
 static uint64_t next_wake(const struct run *run, uint64_t next_sample, uint64_t now)
 {
 	const struct recorder *recorder = run->recorder;
-	uint64_t wake = run->sampling ? next_sample : NEVER;
+	uint64_t wake = run->sampling ? next_sample : NO_DEADLINE;
 
 	if (recorder->duration_ns)
 		wake = MIN(wake, run->start_ns + recorder->duration_ns);
@@ -117,7 +112,7 @@ static void follow(struct run *run, struct error *err)
 {
 	struct recorder *recorder = run->recorder;
 	const uint64_t interval = recorder->interval_ns;
-	uint64_t next_sample = interval ? run->start_ns + interval : NEVER;
+	uint64_t next_sample = interval ? run->start_ns + interval : NO_DEADLINE;
 
 	for (uint64_t now = monotonic_ns(); !is_over(run, now); now = monotonic_ns()) {
 		if (run->sampling && interval && now >= next_sample) {

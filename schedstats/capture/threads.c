@@ -5,9 +5,9 @@
 #include <sched.h>
 #include <stdio.h>
 
+#include "lib/clock.h"
 #include "lib/fd.h"
 #include "parse/recording.h"
-#include "schedstats/capture/clocks.h"
 
 /* A sample may spend this part of its interval on threads. */
 #define BUDGET_SHARE 20

@@ -5,8 +5,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "lib/clock.h"
 #include "lib/fd.h"
-#include "schedstats/capture/clocks.h"
 
 _Noreturn static void become(char *const *argv, const struct rlimit *files, int failures)
 {
