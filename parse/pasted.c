@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "parse/schedstat.h"
+#include "parse/sources/schedstat.h"
 #include "parse/tidy.h"
 
 /* A lone number this long is a date, such as `date +%s` prints, and no piece of a counter. */

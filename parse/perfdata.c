@@ -6,7 +6,7 @@
 
 #include "lib/fd.h"
 #include "parse/perf_features.h"
-#include "parse/schedstat.h"
+#include "parse/sources/schedstat.h"
 
 enum {
 	RECORD_CPU = 85,

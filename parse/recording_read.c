@@ -4,7 +4,7 @@
 #include "parse/frames.h"
 #include "parse/recording.h"
 #include "parse/recording_meta.h"
-#include "parse/schedstat.h"
+#include "parse/sources/schedstat.h"
 
 #define NOT_A_RECORDING "compressed data that is not a schedstats recording: unpack it first"
 

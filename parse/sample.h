@@ -4,7 +4,7 @@
 
 #include "parse/run.h"
 #include "parse/snapshot.h"
-#include "parse/topology.h"
+#include "parse/sources/topology.h"
 
 #define MAX_THREAD_NAME 64
 

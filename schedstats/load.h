@@ -2,7 +2,7 @@
 #ifndef SCHEDSTATS_LOAD_H
 #define SCHEDSTATS_LOAD_H
 
-#include "report/analysis/analysis.h"
+#include "report/analysis.h"
 #include "schedstats/capture/machine.h"
 #include "schedstats/options.h"
 

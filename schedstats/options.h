@@ -2,8 +2,8 @@
 #ifndef SCHEDSTATS_OPTIONS_H
 #define SCHEDSTATS_OPTIONS_H
 
-#include "report/analysis/query.h"
 #include "report/format/printer.h"
+#include "report/tables/query.h"
 
 #define DEFAULT_FILE "schedstats.data"
 

@@ -1,6 +1,6 @@
 #include "tui/browser.h"
 
-#include "report/analysis/notes.h"
+#include "report/notes.h"
 
 #define LEADING_COLUMNS 2
 

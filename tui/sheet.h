@@ -2,7 +2,7 @@
 #ifndef TUI_SHEET_H
 #define TUI_SHEET_H
 
-#include "report/analysis/pairing.h"
+#include "report/compare/pairing.h"
 
 #define LIST_WIDTH 16
 

@@ -2,7 +2,7 @@
 #ifndef TUI_TUI_H
 #define TUI_TUI_H
 
-#include "report/analysis/analysis.h"
+#include "report/analysis.h"
 
 /* For `top`: adds one sample to the analysis that is being shown. */
 struct tui_feed {

@@ -2,8 +2,8 @@
 #ifndef FORMAT_CSV_H
 #define FORMAT_CSV_H
 
-#include "report/analysis/scope.h"
 #include "report/format/printer.h"
+#include "report/metrics/scope.h"
 
 void csv_text(struct printer *printer, const char *text);
 void csv_value(struct printer *printer, struct value value);

@@ -2,7 +2,7 @@
 #ifndef FORMAT_DIFF_H
 #define FORMAT_DIFF_H
 
-#include "report/analysis/compare.h"
+#include "report/compare/compare.h"
 #include "report/format/printer.h"
 
 void print_diff_text(struct printer *printer, const struct comparison *comparison);

@@ -5,8 +5,8 @@
 #ifndef FORMAT_JSON_H
 #define FORMAT_JSON_H
 
-#include "report/analysis/scope.h"
 #include "report/format/printer.h"
+#include "report/metrics/scope.h"
 
 #define JSON_SCHEMA 1
 

@@ -3,11 +3,11 @@
 #include <fnmatch.h>
 #include <stdio.h>
 
-#include "report/analysis/findings.h"
-#include "report/analysis/notes.h"
+#include "report/findings/findings.h"
 #include "report/format/grid.h"
 #include "report/format/json.h"
 #include "report/format/words.h"
+#include "report/notes.h"
 
 bool pattern_matches(const char *pattern, const char *name)
 {

@@ -2,8 +2,8 @@
 #ifndef FORMAT_MANUAL_H
 #define FORMAT_MANUAL_H
 
-#include "report/analysis/columns.h"
 #include "report/format/printer.h"
+#include "report/metrics/columns.h"
 
 /* Whether the name matches a pattern: a glob if it has a wildcard, and else any part. NULL: all. */
 bool pattern_matches(const char *pattern, const char *name);

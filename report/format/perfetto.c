@@ -1,8 +1,8 @@
 #include "report/format/perfetto.h"
 
-#include "report/analysis/notes.h"
 #include "report/format/protobuf.h"
 #include "report/format/words.h"
+#include "report/notes.h"
 
 /* Field numbers of perfetto_trace.proto. */
 enum { TRACE_PACKET = 1 };

@@ -2,7 +2,7 @@
 #ifndef FORMAT_PERFETTO_H
 #define FORMAT_PERFETTO_H
 
-#include "report/analysis/table.h"
+#include "report/tables/table.h"
 
 /* A zeroed one is ready for a run's first interval. */
 struct perfetto {

@@ -2,8 +2,8 @@
 #ifndef FORMAT_PROMETHEUS_H
 #define FORMAT_PROMETHEUS_H
 
-#include "report/analysis/view.h"
 #include "report/format/printer.h"
+#include "report/tables/view.h"
 
 void print_prometheus(struct printer *printer, const struct view *view);
 

@@ -2,7 +2,7 @@
 #ifndef FORMAT_REPORT_H
 #define FORMAT_REPORT_H
 
-#include "report/analysis/analysis.h"
+#include "report/analysis.h"
 #include "report/format/printer.h"
 
 struct report {

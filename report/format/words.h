@@ -2,8 +2,8 @@
 #ifndef FORMAT_WORDS_H
 #define FORMAT_WORDS_H
 
-#include "report/analysis/compare.h"
-#include "report/analysis/table.h"
+#include "report/compare/compare.h"
+#include "report/tables/table.h"
 
 enum precision {
 	PRECISION_SHORT, /* 12.3M */

@@ -4,7 +4,7 @@
 #include <time.h>
 
 #include "parse/recording.h"
-#include "parse/schedstat.h"
+#include "parse/sources/schedstat.h"
 #include "schedstats/capture/clocks.h"
 #include "schedstats/capture/host.h"
 #include "schedstats/capture/sysctl.h"

@@ -2,8 +2,8 @@
 #ifndef CAPTURE_SAMPLER_H
 #define CAPTURE_SAMPLER_H
 
-#include "schedstats/capture/counters.h"
-#include "schedstats/capture/threads.h"
+#include "schedstats/capture/pmu/counters.h"
+#include "schedstats/capture/sources/threads.h"
 #include "schedstats/capture/witness.h"
 
 struct sampler {

@@ -1,8 +1,8 @@
 #include <inttypes.h>
 
-#include "parse/schedstat.h"
-#include "report/analysis/permute.h"
-#include "report/analysis/timeline.h"
+#include "parse/sources/schedstat.h"
+#include "report/accounting/timeline.h"
+#include "report/compare/permute.h"
 #include "tests/unit/unit.h"
 
 TEST(numbers_of_every_length_are_read_at_every_distance_from_the_end)

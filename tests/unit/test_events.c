@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "schedstats/capture/counters.h"
+#include "schedstats/capture/pmu/counters.h"
 #include "tests/unit/unit.h"
 
 static struct sysroot root = { -1 };

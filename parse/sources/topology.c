@@ -1,0 +1,80 @@
+#include "parse/sources/topology.h"
+
+#include "parse/snapshot.h"
+
+const char *const sharing_names[NR_SHARINGS] = { "core", "cluster", "cache", "node", "package" };
+const char *const cpu_list_names[NR_CPU_LISTS] = { "present", "isolcpus", "isolated", "partition" };
+
+bool topology_names_levels_on(const char *arch)
+{
+	return !slice_starts(slice_of(arch), "ppc") && !slice_starts(slice_of(arch), "s390");
+}
+
+void topology_add(struct topology *topology, enum sharing sharing, const struct span *span)
+{
+	cpuset_for_each(cpu, &span->cpus) {
+		vec_extend(&topology->cpus, cpu + 1);
+		topology->cpus.at[cpu].shares[sharing] = span;
+	}
+}
+
+const struct span *topology_shared(const struct topology *topology, uint32_t cpu,
+				   enum sharing sharing)
+{
+	return cpu < topology->cpus.len ? topology->cpus.at[cpu].shares[sharing] : NULL;
+}
+
+static int parse_names(struct topology *topology, struct span_table *spans, struct slice rest,
+		       struct error *err)
+{
+	struct topology_cpu *facts;
+	uint64_t cpu;
+
+	if (!slice_numbers(&rest, &cpu, 1) || cpu >= MAX_CPUS)
+		return error_set(err, "level names for a CPU that cannot exist");
+	vec_extend(&topology->cpus, cpu + 1);
+	facts = &topology->cpus.at[cpu];
+	if (facts->nr_names)
+		return error_set(err, "a second line of level names for one CPU");
+	facts->first_name = (uint32_t)topology->names.len;
+	for (struct slice word; (word = slice_word(&rest)).len; facts->nr_names++) {
+		const char *name = span_level_name(spans, word, err);
+
+		if (!name)
+			return -1;
+		if (facts->nr_names == MAX_DOMAINS)
+			return error_set(err, "more than the limit of %d domains", MAX_DOMAINS);
+		*vec_add(&topology->names) = name;
+	}
+	return 0;
+}
+
+int topology_line(struct topology *topology, struct span_table *spans, struct slice line,
+		  struct error *err)
+{
+	const struct slice kind = slice_word(&line);
+
+	if (slice_is(kind, "names"))
+		return parse_names(topology, spans, line, err);
+	for (enum cpu_list list = 0; list < NR_CPU_LISTS; list++)
+		if (slice_is(kind, cpu_list_names[list]))
+			return cpuset_parse_list(&topology->lists[list], line, err);
+	for (enum sharing sharing = 0; sharing < NR_SHARINGS; sharing++) {
+		if (slice_is(kind, sharing_names[sharing])) {
+			const struct span *span = span_from_list(spans, line, err);
+
+			if (!span)
+				return -1;
+			topology_add(topology, sharing, span);
+		}
+	}
+	return 0;
+}
+
+void topology_free(struct topology *topology)
+{
+	vec_free(&topology->cpus);
+	vec_free(&topology->names);
+	array_for_each(list, topology->lists)
+		cpuset_free(list);
+}

@@ -1,0 +1,42 @@
+/* What is known of the hardware and its isolation: enough to name levels and explain gaps. */
+#ifndef PARSE_SOURCES_TOPOLOGY_H
+#define PARSE_SOURCES_TOPOLOGY_H
+
+#include "parse/span.h"
+
+/* What CPUs can share, smallest first. */
+enum sharing { SHARE_CORE, SHARE_CLUSTER, SHARE_CACHE, SHARE_NODE, SHARE_PACKAGE, NR_SHARINGS };
+extern const char *const sharing_names[NR_SHARINGS];
+
+enum cpu_list {
+	LIST_PRESENT,
+	LIST_ISOLCPUS,	/* isolated at boot */
+	LIST_ISOLATED,	/* in an isolated cpuset partition */
+	LIST_PARTITION, /* in a cpuset partition of another kind */
+	NR_CPU_LISTS
+};
+extern const char *const cpu_list_names[NR_CPU_LISTS];
+
+struct topology_cpu {
+	const struct span *shares[NR_SHARINGS];
+	uint32_t first_name, nr_names; /* its domains' names in debugfs */
+};
+
+struct topology {
+	VEC(struct topology_cpu) cpus; /* by CPU number */
+	VEC(const char *) names;
+	struct cpuset lists[NR_CPU_LISTS];
+};
+
+/* powerpc and s390 have levels of their own, which these facts would name wrongly. */
+bool topology_names_levels_on(const char *arch);
+void topology_add(struct topology *topology, enum sharing sharing, const struct span *span);
+/* Gives NULL where it is not known. */
+const struct span *topology_shared(const struct topology *topology, uint32_t cpu,
+				   enum sharing sharing);
+/* Takes a line of a recording's "topology" data. */
+int topology_line(struct topology *topology, struct span_table *spans, struct slice line,
+		  struct error *err);
+void topology_free(struct topology *topology);
+
+#endif

@@ -1,0 +1,33 @@
+/* Two consecutive samples, with their CPUs paired by number. */
+#ifndef ACCOUNTING_INTERVAL_H
+#define ACCOUNTING_INTERVAL_H
+
+#include "parse/sample.h"
+
+struct cpu_pair {
+	uint32_t cpu;
+	const struct snapshot_cpu *before, *after; /* NULL where it is missing */
+};
+
+struct interval {
+	const struct sample *before, *after;
+	uint64_t jiffies, ticks;
+	VEC(struct cpu_pair) pairs;
+};
+
+/*
+ * Pairs the CPUs and finds the jiffies. It is an error if the samples cannot be of one boot
+ * and in order; `same_boot` says that a recorder vouches for that.
+ */
+int interval_pair(struct interval *interval, const struct sample *before,
+		  const struct sample *after, bool same_boot, struct error *err);
+/* The field that went down in a way that no wrap explains, or NULL. */
+const struct field *interval_cpu_fell(const struct interval *interval, const struct cpu_pair *pair);
+
+/* What a counter of unknown width gained: one that fell from 32 bits has wrapped there. */
+static inline uint64_t counter_gain(uint64_t before, uint64_t after)
+{
+	return after < before && before <= UINT32_MAX ? (uint32_t)(after - before) : after - before;
+}
+
+#endif

@@ -1,0 +1,203 @@
+#include "report/analysis.h"
+
+#include <inttypes.h>
+
+#include "report/notes.h"
+
+void analysis_free(struct analysis *analysis)
+{
+	if (!analysis)
+		return;
+	vec_free(&analysis->previous);
+	intervals_free(&analysis->intervals);
+	timeline_free(&analysis->timeline);
+	bursts_free(&analysis->bursts);
+	columns_free(&analysis->columns);
+	account_free(&analysis->account);
+	run_info_free(&analysis->info);
+	free(analysis);
+}
+
+int analysis_view(const struct analysis *analysis, const struct query *query, struct view *view,
+		  struct error *err)
+{
+	return view_open(view, &analysis->account, &analysis->columns, query,
+			 account_window(&analysis->account), err);
+}
+
+void analysis_notes(const struct analysis *analysis, const struct view *view, struct notes *notes)
+{
+	notes_gather(notes, view);
+	if (analysis->runs > 1)
+		notes_add(notes, "several-runs", NULL,
+			  "This is run %" PRIu64 " of %" PRIu64 "; --run N picks another.",
+			  analysis->run, analysis->runs);
+}
+
+/* A query that does not fit this part of the run may fit the whole, which has the last word. */
+static bool view_since(struct view *view, const struct collector *collector,
+		       const struct cells *mark)
+{
+	const struct analysis *analysis = collector->current;
+	struct window window = account_window(&analysis->account);
+	struct error ignored;
+
+	if (mark->len)
+		window.from = mark;
+	return view_open(view, &analysis->account, &analysis->columns, collector->query, window,
+			 &ignored) == 0;
+}
+
+static int watch_interval(struct collector *collector, struct error *err)
+{
+	struct analysis *analysis = collector->current;
+	AUTO_VIEW struct view view = { 0 };
+	int status = 0;
+
+	if (view_since(&view, collector, &analysis->previous)) {
+		if (collector->query->by == BY_TIME)
+			intervals_add(&analysis->intervals, &view);
+		if (collector->on_interval)
+			status = collector->on_interval(collector, analysis, &view, err);
+	}
+	cells_copy(&analysis->previous, &analysis->account.ledger.cells);
+	return status;
+}
+
+/* A step is judged when the next sample comes, so a run of one interval costs nothing here. */
+static void watch_for_bursts(struct collector *collector)
+{
+	struct analysis *analysis = collector->current;
+	AUTO_VIEW struct view view = { 0 };
+
+	if (!collector->find_bursts || !bursts_step_due(&analysis->bursts, &analysis->account))
+		return;
+	if (view_since(&view, collector, &analysis->bursts.step_start))
+		bursts_step(&analysis->bursts, &view);
+	cells_copy(&analysis->bursts.step_start, &analysis->account.ledger.cells);
+}
+
+static int finish_run(struct collector *collector, struct error *err)
+{
+	struct analysis *analysis = collector->current;
+
+	if (analysis && analysis->bursts.step_start.len)
+		watch_for_bursts(collector);
+	collector->current = NULL;
+	if (!analysis || !analysis->account.samples) {
+		collector->lost_run |= analysis && !collector->current_counted;
+		analysis_free(analysis);
+		return 0;
+	}
+	if (account_finish(&analysis->account, err) < 0) {
+		collector->misused = true;
+		analysis_free(analysis);
+		return -1;
+	}
+	timeline_mark(&analysis->timeline, &analysis->account, true);
+	if (collector->on_run)
+		collector->on_run(collector, analysis);
+	else
+		collector->kept = analysis;
+	return 0;
+}
+
+static struct run_info *begin_run(struct sample_sink *sink, enum origin origin, const char *label,
+				  struct error *err)
+{
+	struct collector *collector = (struct collector *)sink;
+	struct analysis *analysis = collector->current;
+
+	if (analysis && (analysis->info.origin == ORIGIN_TEXT) != (origin == ORIGIN_TEXT)) {
+		error_format(err,
+			     "%s: snapshots and recorded runs cannot be joined, and %s holds the "
+			     "other kind",
+			     label, analysis->info.label);
+		return NULL;
+	}
+	if (analysis && origin == ORIGIN_TEXT)
+		return &analysis->info;
+	if (finish_run(collector, err) < 0)
+		return NULL;
+
+	analysis = collector->current = xcalloc(1, sizeof(*analysis));
+	collector->current_counted = false;
+	analysis->info.origin = origin;
+	analysis->info.label = xstrdup(label);
+	analysis->timeline.policy = collector->timeline;
+	account_init(&analysis->account, &analysis->info, &collector->query->hints);
+	return &analysis->info;
+}
+
+static int define_columns(struct collector *collector, struct analysis *analysis, struct error *err)
+{
+	columns_init(&analysis->columns, &analysis->account);
+	vec_for_each(metric, &collector->query->metrics) {
+		if (columns_define(&analysis->columns, *metric, err) < 0 &&
+		    !collector->skip_unknown_metrics) {
+			collector->misused = true;
+			return -1;
+		}
+	}
+	return 0;
+}
+
+static int take_sample(struct sample_sink *sink, struct sample *sample, struct error *err)
+{
+	struct collector *collector = (struct collector *)sink;
+	struct analysis *analysis = collector->current;
+
+	if (!collector->current_counted)
+		analysis->run = ++collector->runs;
+	collector->current_counted = true;
+	if (collector->wanted_run && analysis->run != collector->wanted_run)
+		return 0;
+	analysis_free(collector->kept);
+	collector->kept = NULL;
+
+	watch_for_bursts(collector);
+	if (account_add(&analysis->account, sample, err) < 0)
+		return -1;
+	timeline_mark(&analysis->timeline, &analysis->account, false);
+	if (analysis->account.samples == 1)
+		return define_columns(collector, analysis, err);
+	if (collector->query->by == BY_TIME || collector->on_interval)
+		return watch_interval(collector, err);
+	return 0;
+}
+
+void collector_init(struct collector *collector)
+{
+	collector->sink = (struct sample_sink){ begin_run, take_sample };
+}
+
+int collector_finish(struct collector *collector, struct error *err)
+{
+	AUTO_FREE char *label =
+		xstrdup(collector->current ? collector->current->info.label : "the input");
+
+	if (finish_run(collector, err) < 0)
+		return -1;
+	if (!collector->runs)
+		return error_set(err, "%s:1: the recording is cut short before its first sample",
+				 label);
+	if (collector->wanted_run > collector->runs) {
+		collector->misused = true;
+		return error_set(err, "--run %" PRIu64 ", but %s has %" PRIu64 " run%s",
+				 collector->wanted_run, label, collector->runs,
+				 plural(collector->runs));
+	}
+	if (collector->kept)
+		collector->kept->runs = collector->runs;
+	if (collector->kept && collector->lost_run)
+		notes_add(&collector->kept->info.notes, "truncated", NULL,
+			  "Another run in the input is cut short before its first sample.");
+	return 0;
+}
+
+void collector_free(struct collector *collector)
+{
+	analysis_free(collector->current);
+	analysis_free(collector->kept);
+	collector->current = collector->kept = NULL;
+}

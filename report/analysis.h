@@ -1,0 +1,53 @@
+/* One run, analysed as its samples arrive; and the sink that makes one for each run of an input. */
+#ifndef REPORT_ANALYSIS_H
+#define REPORT_ANALYSIS_H
+
+#include "report/accounting/timeline.h"
+#include "report/findings/bursts.h"
+
+struct analysis {
+	struct run_info info;
+	uint64_t run, runs; /* its number, from 1, and how many its input has */
+	struct account account;
+	struct columns columns;
+	struct bursts bursts;
+	struct timeline timeline;
+	struct intervals intervals; /* for --by time */
+	struct cells previous;	    /* the mark at the sample before, if anything needs it */
+};
+
+void analysis_free(struct analysis *analysis);
+/* The view of the whole run. */
+int analysis_view(const struct analysis *analysis, const struct query *query, struct view *view,
+		  struct error *err);
+void analysis_notes(const struct analysis *analysis, const struct view *view, struct notes *notes);
+
+struct collector {
+	struct sample_sink sink;
+	const struct query *query;
+	uint64_t wanted_run; /* 0: every run */
+	enum timeline_policy timeline;
+	bool find_bursts;
+	bool skip_unknown_metrics; /* rather than fail, as another run may have their fields */
+
+	/* Optional. Called with the view of each interval. */
+	int (*on_interval)(struct collector *collector, const struct analysis *analysis,
+			   const struct view *view, struct error *err);
+	/* Optional. Takes each finished run; without it, the last is left in `kept`. */
+	void (*on_run)(struct collector *collector, struct analysis *analysis);
+	void *context; /* for those two */
+
+	struct analysis *current, *kept;
+	uint64_t runs;
+	bool current_counted;
+	bool lost_run; /* one had no sample */
+	bool misused;  /* the error was in the query, and not in the input */
+};
+
+/* Sets up the sink of a collector whose options are filled in. */
+void collector_init(struct collector *collector);
+/* After the last input. */
+int collector_finish(struct collector *collector, struct error *err);
+void collector_free(struct collector *collector);
+
+#endif

@@ -1,0 +1,112 @@
+#include "report/compare/digest.h"
+
+#include <math.h>
+
+#include "report/notes.h"
+#include "report/tables/table.h"
+
+/* As "CPUs 0-7 in domains of 2, 4, 8; none for CPU 7". Names are left out: they may be guesses. */
+static void put_topology(struct buf *out, const struct view *view)
+{
+	const struct account *account = view->account;
+	AUTO_CPUSET struct cpuset cpus = { 0 };
+
+	snapshot_listed(&account->latest.snap, &cpus);
+	cpuset_put_phrase(out, &cpus);
+	for (uint32_t i = 0, shown = 0; i < account->levels.len; i++) {
+		uint32_t widest = 0;
+
+		vec_for_each(link, &account->shape.links)
+			if (link->level == account->levels.order[i])
+				widest = MAX(widest, link->span->count);
+		if (widest)
+			buf_printf(out, "%s%u", shown++ ? ", " : " in domains of ", widest);
+	}
+	view_cpus_in_state(view, CPU_NO_DOMAINS, &cpus);
+	if (!cpuset_empty(&cpus)) {
+		buf_puts(out, "; no domains on ");
+		cpuset_put_phrase(out, &cpus);
+	}
+}
+
+/* Puts what the run is of before the settings that were recorded. */
+static void describe(struct run_info *info, const struct view *view)
+{
+	AUTO_BUF struct buf command = { 0 }, topology = { 0 };
+	AUTO_FREE char *version = xasprintf("%u", view->account->version);
+	AUTO_FREE char *hz = info->hz ? xasprintf("%u", info->hz) : NULL;
+	struct run_info first = { 0 };
+
+	run_info_put_command(&command, info);
+	put_topology(&topology, view);
+
+	const char *const facts[][2] = {
+		{ "kernel", info->kernel },
+		{ "schedstat_version", version },
+		{ "cmdline", info->cmdline },
+		{ "hz", hz },
+		{ "hostname", info->hostname },
+		{ "topology", buf_str(&topology) },
+		{ "command", info->command.len ? buf_str(&command) : NULL },
+	};
+	for (size_t i = 0; i < ARRAY_SIZE(facts); i++)
+		if (facts[i][1])
+			run_info_add_setting(&first, facts[i][0], facts[i][1]);
+	vec_for_each(setting, &info->settings)
+		*vec_add(&first.settings) = *setting;
+	vec_free(&info->settings);
+	info->settings = first.settings;
+}
+
+void digest_make(struct digest *digest, struct analysis *analysis, const struct view *view)
+{
+	const struct account *account = view->account;
+	const struct outcome *outcome = &analysis->info.outcome;
+	const struct scope total = view_total(view);
+	AUTO_TABLE struct table levels = { 0 };
+
+	*digest = (struct digest){
+		.version = account->version,
+		.cpus = (uint32_t)account->latest.snap.cpus.len,
+		.sound = account->samples > 1 && !analysis->info.truncated && !outcome->status &&
+			 !outcome->interrupted,
+		.since_boot = account->since_boot,
+		.jiffies = { VALUE_COUNT, .count = window_cell(&view->window, CELL_JIFFIES) },
+		.seconds = value_real(scope_seconds(&total)),
+		.workload_seconds = value_real(
+			outcome->has_status ? (double)outcome->elapsed_ns / NS_PER_SECOND : NAN),
+		.total = columns_freeze(view->columns, NULL, &total),
+	};
+	table_levels(&levels, view);
+	vec_for_each(row, &levels.rows) {
+		*vec_add(&digest->levels) = level_key_of(view, row->scope.level);
+		*vec_add(&digest->level_values) = columns_freeze(view->columns, NULL, &row->scope);
+	}
+	notes_gather(&digest->notes, view);
+	describe(&analysis->info, view);
+
+	digest->info = analysis->info;
+	digest->columns = analysis->columns;
+	analysis->info = (struct run_info){ 0 };
+	analysis->columns = (struct columns){ 0 };
+}
+
+void digest_free(struct digest *digest)
+{
+	vec_for_each(values, &digest->level_values)
+		free(*values);
+	vec_free(&digest->level_values);
+	vec_free(&digest->levels);
+	free(digest->total);
+	notes_free(&digest->notes);
+	columns_free(&digest->columns);
+	run_info_free(&digest->info);
+}
+
+const char *digest_setting(const struct digest *digest, const char *name)
+{
+	vec_for_each(setting, &digest->info.settings)
+		if (streq(setting->name, name))
+			return setting->value;
+	return NULL;
+}

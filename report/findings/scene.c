@@ -1,0 +1,210 @@
+#include "report/findings/scene.h"
+
+#include <math.h>
+
+#include "lib/human.h"
+#include "report/tables/table.h"
+
+/* A busy CPU balances this many times less often than an idle one. */
+#define BUSY_FACTOR 16
+#define FEWEST_BALANCES 8
+#define OFTEN 0.25
+#define LOAD_OF_A_TASK 1024
+#define FAIR_PART 0.1
+#define NAME_WIDTH 16
+
+double scene_cpu(const struct scope *scope, enum cpu_field field)
+{
+	return scope_exact(scope, counter_of_cpu(field));
+}
+
+double scene_lb(const struct scope *scope, enum idle_type first, enum lb_field field)
+{
+	double sum = 0;
+
+	for (enum idle_type type = first; type < NR_IDLE_TYPES; type++)
+		sum += scope_exact(scope, counter_of_domain(DOMAIN_LB(type, field)));
+	return sum;
+}
+
+double scene_imbalance(const struct scope *scope, enum idle_type first)
+{
+	if (scope->account->layout < 17)
+		return scene_lb(scope, first, LB_IMBALANCE);
+	return scene_lb(scope, first, LB_IMBALANCE_TASK) +
+	       (scene_lb(scope, first, LB_IMBALANCE_LOAD) +
+		scene_lb(scope, first, LB_IMBALANCE_UTIL)) /
+		       LOAD_OF_A_TASK;
+}
+
+static double measured_busy(const struct scope *cpu)
+{
+	const double busy =
+		scope_exact(cpu, (struct counter){ SIDE_CPU, GROUP_STAT, STAT_BUSY_NS });
+
+	return busy /
+	       (busy + scope_exact(cpu, (struct counter){ SIDE_CPU, GROUP_STAT, STAT_IDLE_NS }));
+}
+
+/* Run time cannot show idleness, as it is booked late. The kind of each periodic balance can. */
+static double estimated_busy(const struct scope *cpu, const struct shape *shape)
+{
+	struct scope lowest;
+	double busy, idle;
+
+	if (!shape_cpu(shape, cpu->members[0])->nr_links)
+		return NAN;
+	lowest = scope_at_level(cpu, shape_link(shape, cpu->members[0], 0)->level);
+	busy = scope_exact(&lowest, counter_of_domain(DOMAIN_LB(TYPE_BUSY, LB_COUNT)));
+	idle = scope_exact(&lowest, counter_of_domain(DOMAIN_LB(TYPE_IDLE, LB_COUNT)));
+	return BUSY_FACTOR * busy + idle >= FEWEST_BALANCES
+		       ? BUSY_FACTOR * busy / (BUSY_FACTOR * busy + idle)
+		       : NAN;
+}
+
+/* Then its run time is booked promptly, and it may sleep through the idle balancing. */
+static bool idles_often(const struct load *load)
+{
+	return scene_cpu(&load->scope, CPU_SCHED_GOIDLE) >=
+	       fmax(OFTEN * scene_cpu(&load->scope, CPU_PCOUNT), FEWEST_BALANCES);
+}
+
+/* Run time is a floor under the estimate. It can lower one too, but never as far as idle. */
+static double corrected_busy(const struct scene *scene, const struct load *load)
+{
+	const double ran =
+		fmin(scene_cpu(&load->scope, CPU_RQ_CPU_TIME) / NS_PER_SECOND / scene->seconds, 1);
+
+	if (ran > load->busy || (ran > 0.9 && scene->view->account->timed))
+		return ran;
+	return !(load->busy <= OFTEN) && idles_often(load) ? fmax(ran, OFTEN) : load->busy;
+}
+
+/* Without HZ, a busy CPU that switches often is the best clock there is. */
+static double guess_seconds(const struct scene *scene)
+{
+	const double jiffies = (double)window_cell(&scene->view->window, CELL_JIFFIES);
+	double longest = 0;
+
+	vec_for_each(load, &scene->loads)
+		if (load->busy > 0.9 && !idles_often(load) &&
+		    scene_cpu(&load->scope, CPU_PCOUNT) > jiffies / 20)
+			longest = fmax(longest,
+				       scene_cpu(&load->scope, CPU_RQ_CPU_TIME) / NS_PER_SECOND);
+	return longest ? fmin(fmax(longest, jiffies / 1000), jiffies / 100) : jiffies / NOMINAL_HZ;
+}
+
+void scene_open(struct scene *scene, const struct view *view)
+{
+	const struct shape *shape = &view->account->shape;
+
+	*scene = (struct scene){
+		.view = view,
+		.total = view_total(view),
+		.busy_measured = view->account->ledger.groups.at[GROUP_STAT].lines.len,
+		.fair = !window_cell(&view->window, CELL_SCHED_EXT),
+	};
+	scene->total.level = ALL_LEVELS;
+	for (uint32_t id = 0; id < view->account->levels.len; id++)
+		scene->crosses_caches[id] = level_crosses_caches(&view->account->levels.at[id]);
+	vec_reserve(&scene->loads, view->cpus.len);
+	vec_for_each(cpu, &view->cpus) {
+		struct load load = { *cpu, shape_partition(shape, *cpu),
+				     scope_narrow(&scene->total, cpu, 1) };
+
+		if (!load.partition && shape_cpu(shape, *cpu)->state != CPU_NO_DOMAINS)
+			continue;
+		load.wait_ns = scene_cpu(&load.scope, CPU_RUN_DELAY);
+		load.busy = scene->busy_measured ? measured_busy(&load.scope)
+						 : estimated_busy(&load.scope, shape);
+		scene->loads.at[scene->loads.len++] = load;
+	}
+	scene->seconds = view->account->timed ? scope_seconds(&scene->total) : guess_seconds(scene);
+	vec_for_each(load, &scene->loads) {
+		load->waiting = load->wait_ns / NS_PER_SECOND / scene->seconds;
+		if (!scene->busy_measured)
+			load->busy = corrected_busy(scene, load);
+	}
+}
+
+void scene_close(struct scene *scene)
+{
+	vec_free(&scene->loads);
+}
+
+void crowd_add(struct crowd *crowd, const struct load *load)
+{
+	cpuset_add(&crowd->cpus, load->cpu);
+	*vec_add(&crowd->members) = load->cpu;
+	crowd->wait_ns += load->wait_ns;
+	crowd->waiting += load->waiting;
+	crowd->busy += load->busy;
+}
+
+void crowd_free(struct crowd *crowd)
+{
+	cpuset_free(&crowd->cpus);
+	vec_free(&crowd->members);
+	*crowd = (struct crowd){ 0 };
+}
+
+struct scope crowd_scope(const struct crowd *crowd, const struct scene *scene)
+{
+	return scope_narrow(&scene->total, crowd->members.at, (uint32_t)crowd->members.len);
+}
+
+void finding_begin(struct finding *finding, const struct crowd *crowd, double stake_ns)
+{
+	cpuset_copy(&finding->cpus, &crowd->cpus);
+	finding->stake_ns = stake_ns;
+	finding->evidence.len = finding->cause.len = 0;
+	cpuset_put_phrase(&finding->evidence, &crowd->cpus);
+}
+
+static double barred_share(const struct span *allowed, const struct cpuset *cpus)
+{
+	AUTO_CPUSET struct cpuset barred = { 0 };
+
+	cpuset_copy(&barred, cpus);
+	cpuset_remove(&barred, &allowed->cpus);
+	return (double)cpuset_count(&barred) / cpuset_count(cpus);
+}
+
+double finding_name_threads(struct finding *finding, const struct scene *scene, double wait_ns,
+			    const struct cpuset *elsewhere)
+{
+	AUTO_TABLE struct table threads = { 0 };
+	AUTO_BUF struct buf names = { 0 };
+	double all = 0, confined = 0;
+	size_t count = 0;
+
+	table_threads(&threads, scene->view);
+	finding->nr_tids = 0;
+	vec_for_each(row, &threads.rows) {
+		const struct thread_reading *thread = row_thread(row);
+		const double wait =
+			(double)scope_tally(&row->scope, counter_of_cpu(CPU_RUN_DELAY)).seen;
+
+		/* One that barely waited, such as the shell that started the rest, is no victim. */
+		if (!cpuset_intersects(&thread->allowed->cpus, &finding->cpus) ||
+		    wait <= FAIR_PART * all / (double)MAX(count, 1))
+			continue;
+		all += wait;
+		confined += elsewhere ? wait * barred_share(thread->allowed, elsewhere) : 0;
+		if (count++ >= THREADS_NAMED)
+			continue;
+		finding->tids[finding->nr_tids++] = thread->tid;
+		buf_printf(&names, "%s%.*s/%u", names.len ? ", " : "", NAME_WIDTH, thread->name,
+			   thread->tid);
+	}
+	if (!count || all < FAIR_PART * wait_ns) {
+		finding->nr_tids = 0;
+		return 0;
+	}
+	buf_printf(&finding->evidence, " Waiting most: %s", buf_str(&names));
+	if (count > THREADS_NAMED)
+		buf_printf(&finding->evidence, " and %s more",
+			   human_count(count - THREADS_NAMED).text);
+	buf_putc(&finding->evidence, '.');
+	return confined / all;
+}

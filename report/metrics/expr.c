@@ -1,0 +1,171 @@
+#include "report/metrics/expr.h"
+
+#include <math.h>
+
+static const struct expr *keep(struct expr_pool *pool, const struct expr *node)
+{
+	struct expr *copy = xmemdup(node, 1, sizeof(*node));
+
+	*vec_add(&pool->nodes) = copy;
+	return copy;
+}
+
+const struct expr *expr_number(struct expr_pool *pool, double number)
+{
+	return keep(pool, &(struct expr){ EXPR_NUMBER, number, .size = 1, .grows = number >= 0 });
+}
+
+const struct expr *expr_leaf(struct expr_pool *pool, enum expr_op op, struct counter counter)
+{
+	return keep(pool,
+		    &(struct expr){ op, .counter = counter, .degree = DEGREE_AMOUNT,
+				    .sides = counter.side, .size = 1, .timed = op == EXPR_SECONDS,
+				    .is_sum = op != EXPR_SECONDS, .grows = true });
+}
+
+static bool is_zero(const struct expr *expr)
+{
+	return expr->op == EXPR_NUMBER && expr->number == 0;
+}
+
+static int degree_of(enum expr_op op, const struct expr *left, const struct expr *right)
+{
+	if (left->degree == DEGREE_MIXED || right->degree == DEGREE_MIXED)
+		return DEGREE_MIXED;
+	if (op == EXPR_MULTIPLY || op == EXPR_DIVIDE)
+		return left->degree + (op == EXPR_MULTIPLY ? right->degree : -right->degree);
+	if (is_zero(left) || is_zero(right))
+		return left->degree + right->degree;
+	return left->degree == right->degree ? left->degree : DEGREE_MIXED;
+}
+
+const struct expr *expr_join(struct expr_pool *pool, enum expr_op op, const struct expr *left,
+			     const struct expr *right)
+{
+	return keep(pool, &(struct expr){
+				  op,
+				  .left = left,
+				  .right = right,
+				  .degree = degree_of(op, left, right),
+				  .sides = left->sides | right->sides,
+				  .size = left->size + right->size + 1,
+				  .timed = left->timed || right->timed,
+				  .is_sum = op == EXPR_ADD && left->is_sum && right->is_sum,
+				  .grows = left->grows && right->grows && op != EXPR_SUBTRACT &&
+					   (op != EXPR_DIVIDE || !right->sides),
+			  });
+}
+
+void expr_pool_free(struct expr_pool *pool)
+{
+	vec_for_each(node, &pool->nodes)
+		free(*node);
+	vec_free(&pool->nodes);
+}
+
+struct evaluation {
+	const struct scope *scope;
+	const struct expr *whole;
+	struct tally first; /* of a ratio's first counter */
+	bool incomplete;
+	float missed;
+};
+
+static void note_coverage(struct evaluation *e, struct counter counter)
+{
+	uint64_t enabled, running;
+
+	if (counter.side == SIDE_DOMAIN || counter.group < GROUP_EVENTS ||
+	    counter.index != EVENT_COUNT)
+		return;
+	counter.index = EVENT_ENABLED_NS;
+	enabled = scope_tally(e->scope, counter).seen;
+	counter.index = EVENT_RUNNING_NS;
+	running = scope_tally(e->scope, counter).seen;
+	if (running < enabled)
+		e->missed =
+			fmaxf(e->missed, (float)((double)(enabled - running) / (double)enabled));
+}
+
+static bool read_sum(struct evaluation *e, const struct expr *expr, uint64_t *sum)
+{
+	struct tally tally;
+
+	if (expr->op == EXPR_ADD)
+		return read_sum(e, expr->left, sum) && read_sum(e, expr->right, sum);
+	if (expr->op == EXPR_ABSENT)
+		return false;
+	tally = scope_tally(e->scope, expr->counter);
+	note_coverage(e, expr->counter);
+	e->incomplete |= tally.gaps || (e->scope->partial && expr->sides != SIDE_BUS);
+	if (__builtin_add_overflow(*sum, tally.seen, sum)) {
+		*sum = UINT64_MAX;
+		e->incomplete = true;
+	}
+	return tally.counted;
+}
+
+/* A ratio leaves out the intervals with gaps, so all its counters must have the same ones. */
+static double read_for_ratio(struct evaluation *e, struct counter counter)
+{
+	const struct tally tally = scope_tally(e->scope, counter);
+
+	if (!e->first.lines)
+		e->first = tally;
+	if (!tally.counted || tally.blind ||
+	    tally.gaps * e->first.lines != e->first.gaps * tally.lines ||
+	    tally.gap_ticks / tally.lines != e->first.gap_ticks / e->first.lines)
+		return NAN;
+	note_coverage(e, counter);
+	return e->whole->timed ? tally.paced : (double)tally.exact;
+}
+
+static double read_real(struct evaluation *e, const struct expr *expr)
+{
+	uint64_t sum = 0;
+	double a, b;
+
+	if (expr->op == EXPR_NUMBER)
+		return expr->number;
+	if (expr->op == EXPR_SECONDS) /* a rate over some of the CPUs is no rate of them all */
+		return e->scope->partial ? NAN : scope_seconds(e->scope);
+	if (expr->op == EXPR_COUNTER && e->whole->degree == DEGREE_RATIO)
+		return read_for_ratio(e, expr->counter);
+	if (expr->op == EXPR_COUNTER || expr->op == EXPR_ABSENT)
+		return read_sum(e, expr, &sum) ? (double)sum : NAN;
+
+	a = read_real(e, expr->left);
+	b = isfinite(a) ? read_real(e, expr->right) : NAN;
+	if (!isfinite(b))
+		return NAN;
+	switch (expr->op) {
+	case EXPR_ADD:
+		return a + b;
+	case EXPR_SUBTRACT:
+		return a - b;
+	case EXPR_MULTIPLY:
+		return a * b;
+	case EXPR_DIVIDE:
+		return b == 0 ? NAN : a / b;
+	default:
+		return expr->op == EXPR_MAX ? fmax(a, b) : fmin(a, b);
+	}
+}
+
+struct value expr_value(const struct expr *expr, const struct scope *scope)
+{
+	struct evaluation e = { scope, expr };
+	struct value value = { 0 };
+
+	if (scope->kind == SCOPE_LEVEL && expr->sides && !(expr->sides & SIDE_DOMAIN))
+		return value;
+	if (!expr->is_sum)
+		value = value_real(read_real(&e, expr));
+	else if (read_sum(&e, expr, &value.count))
+		value.kind = VALUE_COUNT;
+	if (value.kind == VALUE_ABSENT || (e.incomplete && !expr->grows))
+		return (struct value){ 0 };
+	value.bound = e.incomplete;
+	value.missed = e.missed;
+	return value;
+}

@@ -1,0 +1,64 @@
+/* Arithmetic on counters. Every column is one of these, a plain counter being the simplest. */
+#ifndef METRICS_EXPR_H
+#define METRICS_EXPR_H
+
+#include "report/metrics/scope.h"
+
+enum expr_op {
+	EXPR_NUMBER,
+	EXPR_COUNTER,
+	EXPR_ABSENT, /* a counter that this kernel does not have */
+	EXPR_SECONDS,
+	EXPR_ADD,
+	EXPR_SUBTRACT,
+	EXPR_MULTIPLY,
+	EXPR_DIVIDE,
+	EXPR_MAX,
+	EXPR_MIN,
+};
+
+/* How a result depends on the length of the run, which decides what a gap does to it. */
+enum { DEGREE_RATIO = 0, DEGREE_AMOUNT = 1, DEGREE_MIXED = 1000 };
+
+struct expr {
+	enum expr_op op;
+	double number;
+	struct counter counter;
+	const struct expr *left, *right;
+
+	int degree;
+	unsigned sides;
+	uint32_t size; /* its nodes, which is what evaluating it costs */
+	bool timed;    /* it uses `seconds` */
+	bool is_sum;   /* of counters alone, and so an exact integer */
+	bool grows;    /* with every counter in it, so lower bounds give a lower bound */
+};
+
+/* Owns the nodes, which expressions share. */
+struct expr_pool {
+	VEC(struct expr *) nodes;
+};
+
+const struct expr *expr_number(struct expr_pool *pool, double number);
+/* `op` is EXPR_COUNTER, EXPR_ABSENT or EXPR_SECONDS. */
+const struct expr *expr_leaf(struct expr_pool *pool, enum expr_op op, struct counter counter);
+const struct expr *expr_join(struct expr_pool *pool, enum expr_op op, const struct expr *left,
+			     const struct expr *right);
+void expr_pool_free(struct expr_pool *pool);
+
+struct value expr_value(const struct expr *expr, const struct scope *scope);
+
+/* The names that a formula may use. */
+struct expr_names {
+	/* Takes the longest name off the front of *rest, or gives NULL and says why not. */
+	const struct expr *(*take)(const void *context, struct slice *rest, struct error *err);
+	const void *context;
+};
+
+/* Numbers, names, + - * /, parentheses, min(a,b), max(a,b) and `seconds`. NULL on an error. */
+const struct expr *expr_parse(struct expr_pool *pool, const char *formula,
+			      const struct expr_names *names, struct error *err);
+/* Whether the character can continue a name, so that a shorter name must not end before it. */
+bool expr_name_char(char c);
+
+#endif

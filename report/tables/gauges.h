@@ -1,0 +1,16 @@
+/* How full and how queued some CPUs were, as shares that a bar can show. */
+#ifndef TABLES_GAUGES_H
+#define TABLES_GAUGES_H
+
+#include "report/tables/view.h"
+
+/* NAN where unknown. A queue of 1 is one task waiting for each CPU, and it can be more. */
+struct gauges {
+	double load, queue;
+};
+
+/* The window's length; or, with no clock, the longest that any one CPU ran. */
+double gauges_full_ns(const struct view *view);
+struct gauges gauges_of(const struct scope *scope, double full_ns);
+
+#endif

@@ -1,0 +1,45 @@
+#include "report/tables/intervals.h"
+
+struct moment moment_of(const struct cells *mark)
+{
+	struct moment moment = { mark->at[CELL_JIFFIES], mark->at[CELL_TICKS] };
+
+	memcpy(moment.clocks, &mark->at[CELL_CLOCKS], sizeof(moment.clocks));
+	return moment;
+}
+
+void intervals_add(struct intervals *intervals, const struct view *view)
+{
+	struct frozen_interval *interval = vec_add(intervals);
+	const struct scope total = view_total(view);
+	struct column_list wanted = { 0 };
+
+	view_columns(view, BY_TIME, &wanted);
+	vec_for_each(key, &view->sort)
+		*vec_add(&wanted) = key->column;
+	interval->start = moment_of(view->window.from);
+	interval->end = moment_of(view->window.to);
+	interval->total.values =
+		columns_freeze(view->columns, view->query->json ? NULL : &wanted, &total);
+	interval->total.complete = scope_complete(&total, SIDE_CPU);
+	interval->domains_complete = scope_complete(&total, SIDE_DOMAIN);
+	for (uint32_t id = 0; view->query->json && id < view->account->levels.len; id++) {
+		const struct scope level = view_level(view, id);
+
+		*vec_add(&interval->levels) =
+			(struct frozen_row){ columns_freeze(view->columns, NULL, &level),
+					     scope_complete(&level, SIDE_DOMAIN) };
+	}
+	vec_free(&wanted);
+}
+
+void intervals_free(struct intervals *intervals)
+{
+	vec_for_each(interval, intervals) {
+		vec_for_each(level, &interval->levels)
+			free(level->values);
+		vec_free(&interval->levels);
+		free(interval->total.values);
+	}
+	vec_free(intervals);
+}

@@ -1,0 +1,192 @@
+#include "report/tables/view.h"
+
+/* Gives the level that a user's word names, or NO_LEVEL. */
+static uint32_t find_level(const struct levels *levels, const char *name, struct error *err)
+{
+	AUTO_FREE char *plain = xstrndup(name, strcspn(name, "?"));
+	struct nearest nearest = { name };
+
+	for (uint32_t id = 0; id < levels->len; id++) {
+		if (level_names_agree(levels->at[id].name, plain))
+			return id;
+		nearest_offer(&nearest, levels->at[id].name);
+	}
+	nearest_describe(&nearest, "level", err);
+	return NO_LEVEL;
+}
+
+static int no_such_cpus(const struct view *view, struct error *err)
+{
+	AUTO_CPUSET struct cpuset listed = { 0 };
+	AUTO_BUF struct buf has = { 0 };
+
+	snapshot_listed(&view->account->latest.snap, &listed);
+	cpuset_put_phrase(&has, &listed);
+	return error_set(err, "-C selects no CPU: %s has %s", view->account->info->label,
+			 buf_str(&has));
+}
+
+int view_open(struct view *view, const struct account *account, const struct columns *columns,
+	      const struct query *query, struct window window, struct error *err)
+{
+	*view = (struct view){ account, columns, query, window, .level = ALL_LEVELS };
+	for (uint32_t cpu = 0; cpu < account->shape.cpus.len; cpu++)
+		if (account->shape.cpus.at[cpu].state != CPU_UNKNOWN && view_selects_cpu(view, cpu))
+			*vec_add(&view->cpus) = cpu;
+	if (!view->cpus.len)
+		return no_such_cpus(view, err);
+	if (query->fields && columns_parse_list(columns, query->fields, &view->fields, err) < 0)
+		return -1;
+	if (query->sort && columns_parse_sort(columns, query->sort, &view->sort, err) < 0)
+		return -1;
+	if (query->per == PER_SECOND && !account->timed)
+		return error_set(err, "%s has no clock, so rates need --hz", account->info->label);
+	if (query->level)
+		view->level = find_level(&account->levels, query->level, err);
+	return query->level && view->level == NO_LEVEL ? -1 : 0;
+}
+
+void view_close(struct view *view)
+{
+	vec_free(&view->cpus);
+	vec_free(&view->fields);
+	vec_free(&view->sort);
+}
+
+bool view_lacks_cpus(const struct view *view, const struct span *span)
+{
+	cpuset_for_each(cpu, &view->account->unseen)
+		if (view_selects_cpu(view, cpu) && (!span || cpuset_has(&span->cpus, cpu)))
+			return true;
+	return !span && view->account->end_unseen && cpuset_empty(&view->query->cpus);
+}
+
+struct scope view_total(const struct view *view)
+{
+	return (struct scope){
+		.kind = cpuset_empty(&view->query->cpus) ? SCOPE_MACHINE : SCOPE_CPUS,
+		.account = view->account,
+		.window = &view->window,
+		.members = view->cpus.at,
+		.count = (uint32_t)view->cpus.len,
+		.level = view->level,
+		.partial = view_lacks_cpus(view, NULL),
+	};
+}
+
+struct scope view_level(const struct view *view, uint32_t level)
+{
+	struct scope scope = view_total(view);
+
+	scope.kind = SCOPE_LEVEL;
+	scope.level = level;
+	return scope;
+}
+
+static struct tally cpu_tally(const struct view *view, size_t group, size_t counter, uint32_t cpu)
+{
+	struct tally tally = { 0 };
+
+	window_tally(&view->window, group, counter, &cpu, 1, &tally);
+	return tally;
+}
+
+bool view_cpu_has_level(const struct view *view, uint32_t cpu, uint32_t level)
+{
+	return shape_span(&view->account->shape, cpu, level) ||
+	       cpu_tally(view, account_level_group(view->account, level), 0, cpu).lines;
+}
+
+void view_level_cpus(const struct view *view, uint32_t level, struct cpuset *cpus)
+{
+	cpuset_clear(cpus);
+	vec_for_each(cpu, &view->cpus)
+		if (view_cpu_has_level(view, *cpu, level))
+			cpuset_add(cpus, *cpu);
+}
+
+void view_history(const struct view *view, enum history_counter what, struct cpuset *cpus)
+{
+	cpuset_clear(cpus);
+	vec_for_each(cpu, &view->cpus)
+		if (cpu_tally(view, GROUP_HISTORY, what, *cpu).seen)
+			cpuset_add(cpus, *cpu);
+}
+
+void view_cpus_in_state(const struct view *view, enum cpu_state state, struct cpuset *cpus)
+{
+	cpuset_clear(cpus);
+	vec_for_each(cpu, &view->cpus)
+		if (shape_cpu(&view->account->shape, *cpu)->state == state)
+			cpuset_add(cpus, *cpu);
+}
+
+void view_added_columns(const struct view *view, unsigned sides, struct column_list *list)
+{
+	vec_for_each(entry, &view->columns->all) {
+		const struct column *column = *entry;
+		const unsigned uses = column->expr->sides;
+
+		if (column_is_added(column) &&
+		    (uses & SIDE_BUS ? sides & SIDE_BUS : (uses ? uses : SIDE_CPU) & sides))
+			*vec_add(list) = column;
+	}
+}
+
+static const struct {
+	const char *usual; /* after the load, where there is one */
+	unsigned sides;
+} tables[NR_GROUPINGS] = {
+	[BY_LEVEL] = { "attempts,balanced,failed,pulled,hot_pulled,alb_pushed,success_pct,remote_"
+		       "wakeups_pct",
+		       SIDE_DOMAIN },
+	[BY_DOMAIN] = { "run_delay,wait_per_slice_ns,attempts,failed,pulled",
+			SIDE_CPU | SIDE_DOMAIN },
+	[BY_CPU] = { "run_delay,pcount,wait_per_slice_ns,ttwu_count,attempts,pulled", SIDE_CPU },
+	[BY_TIME] = { "run_delay,wait_per_slice_ns,ttwu_count,attempts,failed,pulled",
+		      SIDE_CPU | SIDE_DOMAIN | SIDE_BUS },
+	[BY_THREAD] = { "rq_cpu_time,run_delay,pcount,wait_per_slice_ns", 0 },
+};
+
+static void every_column(const struct view *view, unsigned sides, struct column_list *list)
+{
+	vec_for_each(entry, &view->columns->all) {
+		const struct column *column = *entry;
+
+		if (column->kind != COLUMN_RATE && column_exists(column) &&
+		    (!(column->expr->sides & SIDE_BUS) || sides & SIDE_BUS) &&
+		    (column->expr->sides & sides || column->kind == COLUMN_USER))
+			*vec_add(list) = column;
+	}
+}
+
+static void usual_columns(const struct view *view, enum grouping by, struct column_list *list)
+{
+	const bool has_stat = view->account->ledger.groups.at[GROUP_STAT].lines.len;
+	struct error unused;
+
+	if (tables[by].sides & SIDE_CPU)
+		*vec_add(list) = columns_get(view->columns, has_stat ? "busy_pct" : "rq_cpu_time");
+	columns_parse_list(view->columns, tables[by].usual, list, &unused);
+	view_added_columns(view, by == BY_CPU ? SIDE_CPU | SIDE_DOMAIN : tables[by].sides, list);
+}
+
+void view_columns(const struct view *view, enum grouping by, struct column_list *list)
+{
+	const struct query *query = view->query;
+
+	vec_for_each(field, &view->fields)
+		*vec_add(list) = *field;
+	if (!view->fields.len) {
+		if ((query->all || query->csv) && tables[by].sides)
+			every_column(view, tables[by].sides, list);
+		else
+			usual_columns(view, by, list);
+		/* An order that the table gives no reason for would look like a fault. */
+		vec_for_each(key, &view->sort)
+			if (column_list_place(list, key->column) == list->len)
+				*vec_add(list) = key->column;
+	}
+	vec_for_each(column, list)
+		*column = view_shown_column(view, *column);
+}

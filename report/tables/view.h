@@ -1,0 +1,59 @@
+/* A query resolved against a stretch of a run: which CPUs, which level and which columns. */
+#ifndef TABLES_VIEW_H
+#define TABLES_VIEW_H
+
+#include "report/metrics/columns.h"
+#include "report/tables/query.h"
+
+/* Scopes point into it, so it must stay where it was opened. */
+struct view {
+	const struct account *account;
+	const struct columns *columns;
+	const struct query *query;
+	struct window window;
+	VEC(uint32_t) cpus; /* ascending */
+	uint32_t level;
+	struct column_list fields; /* empty unless the query names some */
+	struct sort_keys sort;
+};
+
+/* An error here is one of usage. Close the view either way. */
+int view_open(struct view *view, const struct account *account, const struct columns *columns,
+	      const struct query *query, struct window window, struct error *err);
+void view_close(struct view *view);
+#define AUTO_VIEW __attribute__((cleanup(view_close)))
+
+static inline bool view_selects_cpu(const struct view *view, uint32_t cpu)
+{
+	return cpuset_empty(&view->query->cpus) || cpuset_has(&view->query->cpus, cpu);
+}
+
+/* With --per second, an amount is shown as its rate. */
+static inline const struct column *view_shown_column(const struct view *view,
+						     const struct column *column)
+{
+	return view->query->per == PER_SECOND && column->rate ? column->rate : column;
+}
+
+static inline bool view_shows_level(const struct view *view, uint32_t level)
+{
+	return view->level == ALL_LEVELS || view->level == level;
+}
+
+struct scope view_total(const struct view *view);
+struct scope view_level(const struct view *view, uint32_t level);
+/* Whether the input leaves out selected CPUs of this span, or with NULL of the machine. */
+bool view_lacks_cpus(const struct view *view, const struct span *span);
+/* Whether the CPU has a domain at the level, or had one within the window. */
+bool view_cpu_has_level(const struct view *view, uint32_t cpu, uint32_t level);
+void view_level_cpus(const struct view *view, uint32_t level, struct cpuset *cpus);
+/* The CPUs that something befell within the window. */
+void view_history(const struct view *view, enum history_counter what, struct cpuset *cpus);
+void view_cpus_in_state(const struct view *view, enum cpu_state state, struct cpuset *cpus);
+
+/* Appends the columns of a table: the query's, or else the usual ones. */
+void view_columns(const struct view *view, enum grouping by, struct column_list *list);
+/* Appends the columns that events and --metric brought, if they use any of these sides. */
+void view_added_columns(const struct view *view, unsigned sides, struct column_list *list);
+
+#endif

@@ -1,0 +1,147 @@
+#include "report/topology/naming.h"
+
+#include "report/topology/ladder.h"
+
+/* Names one CPU's domains, or says that it cannot. */
+typedef bool name_chain_fn(const struct naming *naming, const struct snapshot_cpu *cpu,
+			   const char **names);
+
+static bool from_kernel(const struct naming *naming, const struct snapshot_cpu *cpu,
+			const char **names)
+{
+	for (uint32_t i = 0; i < cpu->nr_domains; i++) {
+		names[i] = snapshot_domain(&naming->sample->snap, cpu, i)->name;
+		if (!names[i])
+			return false;
+	}
+	return true;
+}
+
+static bool from_debugfs(const struct naming *naming, const struct snapshot_cpu *cpu,
+			 const char **names)
+{
+	const struct topology *topology = naming->sample->topology;
+
+	if (!topology || cpu->cpu >= topology->cpus.len ||
+	    topology->cpus.at[cpu->cpu].nr_names != cpu->nr_domains)
+		return false;
+	memcpy(names, &topology->names.at[topology->cpus.at[cpu->cpu].first_name],
+	       cpu->nr_domains * sizeof(*names));
+	return true;
+}
+
+/* What the kernel calls the level that spans a NUMA node. */
+static const char *node_level_name(const struct naming *naming, const struct span *node,
+				   const struct span *package)
+{
+	struct slice release = slice_of(naming->kernel ? naming->kernel : "");
+	uint64_t major, minor;
+
+	if (node && package && node != package && cpuset_subset(&node->cpus, &package->cpus))
+		return "NODE";
+	if (naming->sample->snap.version == 15 && slice_to_u64(slice_cut(&release, '.'), &major) &&
+	    slice_to_u64(slice_cut(&release, '.'), &minor) &&
+	    (major < 6 || (major == 6 && minor < 7)))
+		return "DIE";
+	return "PKG";
+}
+
+/*
+ * The kernel cuts each unit of hardware down to the CPU's partition and, of two levels that
+ * come out equal, keeps the lower. So a domain is the smallest unit that equals it there.
+ */
+static bool from_topology(const struct naming *naming, const struct snapshot_cpu *cpu,
+			  const char **names)
+{
+	const struct snapshot *snap = &naming->sample->snap;
+	const struct topology *topology = naming->sample->topology;
+	const struct span *top = snapshot_top(snap, cpu), *const * shares, *node, *cache;
+
+	if (!topology || !topology_shared(topology, cpu->cpu, SHARE_CORE))
+		return false;
+	shares = topology->cpus.at[cpu->cpu].shares;
+	node = shares[SHARE_NODE] ? shares[SHARE_NODE] : top;
+	cache = shares[SHARE_CACHE] ? shares[SHARE_CACHE] : shares[SHARE_PACKAGE];
+	if (cache && cpuset_subset(&node->cpus, &cache->cpus))
+		cache = node;
+
+	const struct {
+		const struct span *unit;
+		const char *name;
+	} units[] = {
+		{ shares[SHARE_CORE], "SMT" },
+		{ cache && shares[SHARE_CLUSTER] && shares[SHARE_CLUSTER]->count < cache->count
+			  ? shares[SHARE_CLUSTER]
+			  : NULL,
+		  "CLS" },
+		{ cache, "MC" },
+		{ node, node_level_name(naming, shares[SHARE_NODE], shares[SHARE_PACKAGE]) },
+	};
+	for (uint32_t i = 0; i < cpu->nr_domains; i++) {
+		const struct cpuset *span = &snapshot_domain(snap, cpu, i)->span->cpus;
+
+		names[i] = NULL;
+		array_for_each(unit, units)
+			if (!names[i] && unit->unit &&
+			    cpuset_equal_within(&unit->unit->cpus, span, &top->cpus))
+				names[i] = unit->name;
+		if (!names[i] && cpuset_subset(span, &node->cpus))
+			return false;
+		names[i] = names[i] ? names[i] : "NUMA";
+	}
+	return true;
+}
+
+static bool names_every_chain(const struct naming *naming, name_chain_fn *name_chain)
+{
+	const char *names[MAX_DOMAINS];
+
+	vec_for_each(cpu, &naming->sample->snap.cpus)
+		if (cpu->nr_domains && !name_chain(naming, cpu, names))
+			return false;
+	return true;
+}
+
+static bool apply_names(const struct naming *naming, name_chain_fn *name_chain,
+			enum name_source source)
+{
+	vec_for_each(cpu, &naming->sample->snap.cpus) {
+		const char *names[MAX_DOMAINS];
+		uint32_t id = NO_LEVEL;
+
+		if (!cpu->nr_domains || !name_chain(naming, cpu, names))
+			continue;
+		for (uint32_t i = 0; i < cpu->nr_domains; i++) {
+			struct level level = { 0 };
+			uint32_t repeat = 0;
+
+			for (uint32_t j = 0; j < i; j++)
+				repeat += streq(names[j], names[i]);
+			level_set_name(&level, names[i], repeat, source);
+			id = levels_named(naming->levels, &level, id);
+			if (id == NO_LEVEL)
+				return false;
+			shape_link(naming->shape, cpu->cpu, i)->level = id;
+		}
+	}
+	return true;
+}
+
+static bool apply_best(const struct naming *naming)
+{
+	if (names_every_chain(naming, from_kernel))
+		return apply_names(naming, from_kernel, NAME_KERNEL);
+	if (!naming->user_names->len && names_every_chain(naming, from_debugfs))
+		return apply_names(naming, from_debugfs, NAME_DEBUGFS);
+	if (!naming->user_names->len && names_every_chain(naming, from_topology))
+		return apply_names(naming, from_topology, NAME_TOPOLOGY);
+	return ladder_apply(naming);
+}
+
+int naming_apply(const struct naming *naming, struct error *err)
+{
+	if (apply_best(naming))
+		return 0;
+	return error_set(err, "%s: more than the limit of %d levels", naming->sample->where,
+			 MAX_LEVELS);
+}

@@ -1,0 +1,23 @@
+/* Gives each domain its level, from the best source of names that the input has. */
+#ifndef TOPOLOGY_NAMING_H
+#define TOPOLOGY_NAMING_H
+
+#include "report/topology/shape.h"
+
+struct level_names {
+	const char *at[MAX_DOMAINS];
+	uint32_t len;
+};
+
+struct naming {
+	struct levels *levels;
+	struct shape *shape;	 /* whose links get their levels */
+	const struct shape *old; /* the shape before, or an empty one */
+	const struct sample *sample;
+	const struct level_names *user_names;
+	const char *kernel; /* its release, or NULL */
+};
+
+int naming_apply(const struct naming *naming, struct error *err);
+
+#endif

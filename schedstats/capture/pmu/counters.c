@@ -1,0 +1,292 @@
+#include "schedstats/capture/pmu/counters.h"
+
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <sys/resource.h>
+
+#include "parse/recording.h"
+
+#define SPARE_DESCRIPTORS 64
+/* A counter's clock is not CLOCK_MONOTONIC, so it may fall this far behind and still be alive. */
+#define CLOCK_SLACK_NS (2 * NS_PER_MS)
+#define CLOCK_SLACK_SHARE 20
+
+enum { WORD_MEMBERS, WORD_ENABLED, WORD_RUNNING, WORD_FIRST };
+
+struct member {
+	uint32_t event;
+	const struct encoding *encoding;
+	bool ever_opened;
+};
+
+struct counter_fd {
+	int fd; /* -1 if it would not open */
+	int leader;
+	uint64_t id;
+	uint64_t enabled_ns, read_at_ns; /* of a leader's last read */
+};
+
+/* Events that are opened as one group on each CPU, and so cost that CPU one interrupt to read. */
+struct plan {
+	unsigned group;
+	uint32_t pmu_type;
+	const struct pmu *pmu;
+	VEC(struct member) members;
+	VEC(struct counter_fd *) by_cpu; /* one for each member; NULL where it is closed */
+};
+
+static bool is_software(const struct encoding *encoding)
+{
+	return encoding->type == PERF_TYPE_SOFTWARE || encoding->type == PERF_TYPE_TRACEPOINT;
+}
+
+/* Software events always share a group of their own: among hardware ones they would take turns. */
+static struct plan *plan_for(struct counters *counters, const struct event *event,
+			     const struct encoding *encoding)
+{
+	const bool software = is_software(encoding);
+	const struct plan wanted = {
+		.group = software ? UINT32_MAX : event->spec->group,
+		.pmu_type = software	    ? PERF_TYPE_SOFTWARE
+			    : encoding->pmu ? encoding->pmu->type
+					    : PERF_TYPE_RAW,
+		.pmu = encoding->pmu,
+	};
+
+	vec_for_each(plan, &counters->plans)
+		if (wanted.group && plan->group == wanted.group &&
+		    plan->pmu_type == wanted.pmu_type)
+			return plan;
+	*vec_add(&counters->plans) = wanted;
+	return vec_last(&counters->plans);
+}
+
+static bool is_bus(const struct plan *plan)
+{
+	return plan->pmu && plan->pmu->kind == PMU_BUS;
+}
+
+/* A bus driver would take any CPU and count the same bus again, so only its own are used. */
+static void plan_cpus(const struct plan *plan, const struct cpuset *online, struct cpuset *cpus)
+{
+	cpuset_copy(cpus, is_bus(plan) ? &plan->pmu->cpus : online);
+	if (plan->pmu && !cpuset_empty(&plan->pmu->cpus))
+		cpuset_and(cpus, &plan->pmu->cpus);
+}
+
+static char *describe_obstacle(const struct events *events, const struct encoding *encoding,
+			       int error)
+{
+	AUTO_BUF struct buf text = { 0 };
+	const char *paranoid;
+
+	switch (error) {
+	case EACCES:
+	case EPERM:
+		paranoid = sysroot_read(events->pmus.root, &text,
+					"proc/sys/kernel/perf_event_paranoid");
+		return xasprintf("permission denied, with kernel.perf_event_paranoid at %s. Run as "
+				 "root, or set it to 0.",
+				 paranoid ? paranoid : "an unknown value");
+	case ENOENT:
+	case EOPNOTSUPP:
+	case ENODEV:
+		return xstrdup(!events->pmus.cores && !is_software(encoding) && !encoding->pmu
+				       ? "this machine has no hardware PMU. In a virtual machine, "
+					 "have the host pass one through."
+				       : "this machine does not support it. 'schedstats list "
+					 "events' shows what it has.");
+	case EMFILE:
+	case ENFILE:
+		return xstrdup("too many open files. Raise the hard limit, 'ulimit -Hn', or count "
+			       "fewer events.");
+	case ENOSYS:
+		return xstrdup("the kernel must be built with CONFIG_PERF_EVENTS.");
+	default:
+		return xasprintf("the kernel refused it (%s). Check its terms and modifiers.",
+				 strerror(error));
+	}
+}
+
+static void open_on(struct counters *counters, struct plan *plan, uint32_t cpu)
+{
+	const struct perf_calls *calls = counters->calls;
+	struct counter_fd *fds = xcalloc(plan->members.len, sizeof(*fds));
+	int leader = -1;
+
+	for (size_t i = 0; i < plan->members.len; i++) {
+		struct member *member = &plan->members.at[i];
+		struct event *event = &counters->events->all.at[member->event];
+		struct counter_fd *own = &fds[i];
+
+		own->leader = leader;
+		own->fd = calls->open(member->encoding, event->spec->modifiers, cpu, leader,
+				      &own->id);
+		/* A group that the PMU cannot hold may still count one event at a time. */
+		if (own->fd < 0 && leader >= 0) {
+			own->leader = -1;
+			own->fd = calls->open(member->encoding, event->spec->modifiers, cpu, -1,
+					      &own->id);
+		}
+		if (own->fd < 0 && !event->obstacle)
+			event->obstacle =
+				describe_obstacle(counters->events, member->encoding, errno);
+		own->leader = own->leader < 0 ? own->fd : own->leader;
+		leader = leader < 0 ? own->fd : leader;
+		member->ever_opened |= own->fd >= 0;
+	}
+	for (size_t i = 0; i < plan->members.len; i++)
+		if (fds[i].fd >= 0 && fds[i].leader == fds[i].fd)
+			calls->enable(fds[i].fd);
+	vec_extend(&plan->by_cpu, cpu + 1)[cpu] = fds;
+}
+
+static void close_on(const struct counters *counters, struct plan *plan, uint32_t cpu)
+{
+	struct counter_fd *fds = cpu < plan->by_cpu.len ? plan->by_cpu.at[cpu] : NULL;
+
+	if (!fds)
+		return;
+	for (size_t i = plan->members.len; i--;)
+		if (fds[i].fd >= 0)
+			counters->calls->close(fds[i].fd);
+	free(fds);
+	plan->by_cpu.at[cpu] = NULL;
+}
+
+static void raise_descriptor_limit(size_t needed)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) < 0 || limit.rlim_cur >= needed)
+		return;
+	/* Root may pass the hard limit. The rest get all of it, for CPUs that come online later. */
+	if (limit.rlim_max >= needed ||
+	    setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 2 * needed, 2 * needed }) < 0)
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
+}
+
+void counters_open(struct counters *counters, struct events *events, const struct cpuset *online,
+		   const struct perf_calls *calls)
+{
+	AUTO_CPUSET struct cpuset cpus = { 0 };
+	size_t descriptors = SPARE_DESCRIPTORS;
+
+	*counters = (struct counters){ events, calls };
+	vec_for_each(event, &events->all) {
+		vec_for_each(encoding, &event->encodings) {
+			struct plan *plan = plan_for(counters, event, encoding);
+
+			*vec_add(&plan->members) =
+				(struct member){ (uint32_t)(event - events->all.at), encoding };
+			plan_cpus(plan, online, &cpus);
+			descriptors += cpuset_count(&cpus);
+		}
+	}
+	raise_descriptor_limit(descriptors);
+	vec_for_each(plan, &counters->plans) {
+		plan_cpus(plan, online, &cpus);
+		cpuset_for_each(cpu, &cpus)
+			open_on(counters, plan, cpu);
+	}
+}
+
+/*
+ * Reads one group and appends its members' lines. Says whether it is alive: when a CPU goes
+ * offline, its groups dissolve and their clocks stop, and nothing revives them.
+ */
+static bool read_group(struct counters *counters, const struct plan *plan, uint32_t cpu,
+		       struct counter_fd *leader, struct buf *out)
+{
+	const struct counter_fd *fds = plan->by_cpu.at[cpu];
+	const size_t size = (WORD_FIRST + 2 * plan->members.len) * sizeof(uint64_t);
+	uint64_t *words = vec_reserve(&counters->words, size / sizeof(uint64_t));
+	const uint64_t passed =
+		leader->read_at_ns ? counters->calls->now_ns() - leader->read_at_ns : 0;
+	const ssize_t got = counters->calls->read(leader->fd, words, size);
+	const size_t values =
+		got < 0 ? 0 : (MAX((size_t)got / sizeof(uint64_t), WORD_FIRST) - WORD_FIRST) / 2;
+	bool alive = values && words[WORD_ENABLED] - leader->enabled_ns + CLOCK_SLACK_NS +
+					       passed / CLOCK_SLACK_SHARE >=
+				       passed;
+
+	for (size_t i = 0; alive && i < plan->members.len; i++) {
+		struct event_reading reading = { plan->members.at[i].event, cpu, fds[i].id };
+		size_t found = 0;
+
+		if (fds[i].leader != leader->fd)
+			continue;
+		while (found < values && words[WORD_FIRST + 2 * found + 1] != fds[i].id)
+			found++;
+		alive = found < values;
+		reading.value = alive ? words[WORD_FIRST + 2 * found] : 0;
+		reading.enabled_ns = words[WORD_ENABLED];
+		reading.running_ns = words[WORD_RUNNING];
+		recording_put_event(out, &reading);
+	}
+	leader->enabled_ns = alive ? words[WORD_ENABLED] : 0;
+	leader->read_at_ns = counters->calls->now_ns();
+	return alive;
+}
+
+/* Appends nothing unless every group on the CPU is alive. */
+static bool read_on(struct counters *counters, const struct plan *plan, uint32_t cpu,
+		    struct buf *out)
+{
+	struct counter_fd *fds = plan->by_cpu.at[cpu];
+	const size_t start = out->len;
+
+	for (size_t i = 0; i < plan->members.len; i++) {
+		if (fds[i].fd >= 0 && fds[i].leader == fds[i].fd &&
+		    !read_group(counters, plan, cpu, &fds[i], out)) {
+			out->len = start;
+			return false;
+		}
+	}
+	return true;
+}
+
+/* A reading with no time says "not counted here", which keeps the sum from passing as whole. */
+static void put_uncounted(const struct plan *plan, uint32_t cpu, bool all, struct buf *out)
+{
+	for (size_t i = 0; i < plan->members.len; i++)
+		if (plan->members.at[i].ever_opened && (all || plan->by_cpu.at[cpu][i].fd < 0))
+			recording_put_event(
+				out, &(struct event_reading){ plan->members.at[i].event, cpu });
+}
+
+void counters_read(struct counters *counters, const struct cpuset *online,
+		   const struct cpuset *bounced, struct buf *out)
+{
+	AUTO_CPUSET struct cpuset cpus = { 0 };
+
+	vec_for_each(plan, &counters->plans) {
+		plan_cpus(plan, online, &cpus);
+		for (uint32_t cpu = 0; cpu < plan->by_cpu.len; cpu++)
+			if (!cpuset_has(&cpus, cpu) || (cpuset_has(bounced, cpu) && !is_bus(plan)))
+				close_on(counters, plan, cpu);
+		cpuset_for_each(cpu, &cpus) {
+			bool alive = cpu < plan->by_cpu.len && plan->by_cpu.at[cpu] &&
+				     read_on(counters, plan, cpu, out);
+
+			if (!alive) {
+				close_on(counters, plan, cpu);
+				open_on(counters, plan, cpu);
+				alive = read_on(counters, plan, cpu, out);
+			}
+			put_uncounted(plan, cpu, !alive, out);
+		}
+	}
+}
+
+void counters_close(struct counters *counters)
+{
+	vec_for_each(plan, &counters->plans) {
+		for (uint32_t cpu = 0; cpu < plan->by_cpu.len; cpu++)
+			close_on(counters, plan, cpu);
+		vec_free(&plan->by_cpu);
+		vec_free(&plan->members);
+	}
+	vec_free(&counters->plans);
+	vec_free(&counters->words);
+}

@@ -1,0 +1,267 @@
+#include "schedstats/capture/sources/threads.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <stdio.h>
+
+#include "lib/clock.h"
+#include "lib/fd.h"
+#include "parse/recording.h"
+
+/* A sample may spend this part of its interval on threads. */
+#define BUDGET_SHARE 20
+#define LEAST_BUDGET_NS (5 * NS_PER_MS)
+#define STEPS_BETWEEN_CLOCKS 32
+#define START_TIME_FIELD 22
+
+enum kinship { KIN_UNKNOWN, KIN_STRANGER, KIN_MEMBER };
+
+/* A thread to read or, with a tid of 0, a process whose threads to list. */
+struct watched {
+	uint32_t pid, tid;
+	bool reported, gone;
+	uint64_t values[NR_RUNTIME_FIELDS];
+};
+
+struct ids {
+	uint32_t *at;
+	size_t len, cap;
+};
+
+void threads_open(struct threads *threads, const struct sysroot *root, uint32_t ancestor,
+		  uint64_t interval_ns)
+{
+	*threads = (struct threads){ root, MAX(interval_ns / BUDGET_SHARE, LEAST_BUDGET_NS),
+				     ancestor };
+}
+
+static bool list_ids(int fd, struct ids *ids)
+{
+	DIR *dir = fd < 0 ? NULL : fdopendir(fd);
+	uint64_t id;
+
+	if (!dir) {
+		fd_close(&fd);
+		return false;
+	}
+	for (const struct dirent *entry; (entry = readdir(dir));)
+		if (slice_to_u64(slice_of(entry->d_name), &id))
+			*vec_add(ids) = (uint32_t)id;
+	closedir(dir);
+	return true;
+}
+
+/* A field of a stat file, numbered as proc(5) does. The name, the second, can hold anything. */
+static uint64_t stat_field(const char *stat, unsigned field)
+{
+	const char *name_end = strrchr(stat, ')');
+	struct slice rest = slice_of(name_end ? name_end + 1 : "");
+	uint64_t number = 0;
+
+	for (unsigned i = 3; i < field; i++)
+		slice_word(&rest);
+	slice_numbers(&rest, &number, 1);
+	return number;
+}
+
+static struct slice status_field(const char *status, const char *heading)
+{
+	const char *line = status ? strstr(status, heading) : NULL;
+	struct slice rest = slice_of(line ? line + strlen(heading) : "");
+
+	return slice_trim(slice_cut(&rest, '\n'));
+}
+
+uint32_t process_of(const struct sysroot *root, uint32_t id)
+{
+	AUTO_BUF struct buf text = { 0 };
+	const char *status = sysroot_read(root, &text, "proc/%u/status", id);
+	uint64_t pid = id;
+
+	/* A leader that has exited is a zombie while its other threads run on. */
+	if (!status || (slice_starts(status_field(status, "\nState:"), "Z") &&
+			slice_is(status_field(status, "\nThreads:"), "1")))
+		return 0;
+	slice_to_u64(status_field(status, "\nTgid:"), &pid);
+	return (uint32_t)pid;
+}
+
+static uint64_t key_of(uint32_t pid, uint32_t tid)
+{
+	return (uint64_t)pid << 32 | tid;
+}
+
+static void enqueue(struct threads *threads, uint32_t pid, uint32_t tid)
+{
+	if (map_get(&threads->queued, key_of(pid, tid)))
+		return;
+	map_put(&threads->queued, key_of(pid, tid), 1);
+	*vec_add(&threads->queue) = (struct watched){ pid, tid };
+}
+
+/* Each process's parent is read once, when it is first seen, so an orphan stays a member. */
+static enum kinship classify(struct threads *threads, struct map *now, uint32_t pid)
+{
+	enum kinship kinship = map_get(now, pid);
+	const char *stat;
+
+	if (!kinship)
+		kinship = pid == threads->ancestor ? KIN_MEMBER : map_get(&threads->kin, pid);
+	if (!kinship) {
+		map_put(now, pid,
+			KIN_STRANGER); /* ends the climb, should the parents form a ring */
+		stat = pid && threads->ancestor
+			       ? sysroot_read(threads->root, &threads->text, "proc/%u/stat", pid)
+			       : NULL;
+		kinship =
+			stat ? classify(threads, now, (uint32_t)stat_field(stat, 4)) : KIN_STRANGER;
+	}
+	map_put(now, pid, kinship);
+	return kinship;
+}
+
+static void find_processes(struct threads *threads)
+{
+	struct ids pids = { 0 };
+	struct map now = { 0 };
+
+	list_ids(sysroot_openf(threads->root, O_RDONLY | O_DIRECTORY, "proc"), &pids);
+	vec_for_each(pid, &pids)
+		if (classify(threads, &now, *pid) == KIN_MEMBER)
+			enqueue(threads, *pid, 0);
+	map_free(&threads->kin);
+	threads->kin = now;
+	vec_free(&pids);
+}
+
+static bool find_threads(struct threads *threads, uint32_t pid)
+{
+	struct ids tids = { 0 };
+	const bool alive = list_ids(
+		sysroot_openf(threads->root, O_RDONLY | O_DIRECTORY, "proc/%u/task", pid), &tids);
+
+	vec_for_each(tid, &tids)
+		enqueue(threads, pid, *tid);
+	vec_free(&tids);
+	return alive;
+}
+
+/* The system call costs a tenth of what the status file does. */
+static bool read_allowed(struct threads *threads, const struct watched *thread)
+{
+	cpu_set_t mask[MAX_CPUS / CPU_SETSIZE];
+	struct error ignored;
+
+	cpuset_clear(&threads->allowed);
+	if (!sysroot_is_live(threads->root)) {
+		const char *status =
+			sysroot_read(threads->root, &threads->text, "proc/%u/task/%u/status",
+				     thread->pid, thread->tid);
+
+		cpuset_parse_list(&threads->allowed, status_field(status, "\nCpus_allowed_list:"),
+				  &ignored);
+	} else if (sched_getaffinity((pid_t)thread->tid, sizeof(mask), mask) == 0) {
+		for (int cpu = 0, left = CPU_COUNT_S(sizeof(mask), mask); left; cpu++) {
+			if (CPU_ISSET_S(cpu, sizeof(mask), mask)) {
+				cpuset_add(&threads->allowed, (uint32_t)cpu);
+				left--;
+			}
+		}
+	}
+	return !cpuset_empty(&threads->allowed);
+}
+
+/* Says whether the thread is still there. One that has not run costs one small file. */
+static bool read_thread(struct threads *threads, struct watched *thread, struct buf *out)
+{
+	struct thread_reading reading = { thread->tid, thread->pid };
+	const char *text = sysroot_read(threads->root, &threads->text, "proc/%u/task/%u/schedstat",
+					thread->pid, thread->tid);
+	struct slice rest = slice_of(text ? text : "");
+
+	if (!slice_numbers(&rest, reading.values, NR_RUNTIME_FIELDS))
+		return false;
+	if (thread->reported && !memcmp(reading.values, thread->values, sizeof(thread->values)))
+		return true;
+	text = sysroot_read(threads->root, &threads->text, "proc/%u/task/%u/stat", thread->pid,
+			    thread->tid);
+	if (!text || !strchr(text, '(') || strrchr(text, ')') < strchr(text, '('))
+		return false;
+	reading.start_ticks = stat_field(text, START_TIME_FIELD);
+	snprintf(reading.name, sizeof(reading.name), "%.*s",
+		 (int)(strrchr(text, ')') - strchr(text, '(') - 1), strchr(text, '(') + 1);
+	if (!read_allowed(threads, thread))
+		return false;
+	recording_put_thread(out, &reading, &threads->allowed);
+	memcpy(thread->values, reading.values, sizeof(thread->values));
+	thread->reported = true;
+	return true;
+}
+
+static void step(struct threads *threads, size_t index, struct buf *out)
+{
+	const struct watched item = threads->queue.at[index];
+
+	if (item.gone || (item.tid ? read_thread(threads, &threads->queue.at[index], out)
+				   : find_threads(threads, item.pid)))
+		return;
+	threads->queue.at[index].gone = true;
+	if (item.reported)
+		recording_put_thread(out, &(struct thread_reading){ item.tid, .gone = true }, NULL);
+}
+
+static void drop_gone(struct threads *threads)
+{
+	const size_t cursor = threads->cursor;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < threads->queue.len; i++) {
+		if (!threads->queue.at[i].gone)
+			threads->queue.at[kept++] = threads->queue.at[i];
+		else if (i < cursor)
+			threads->cursor--;
+	}
+	if (kept == threads->queue.len)
+		return;
+	threads->queue.len = kept;
+	map_free(&threads->queued);
+	vec_for_each(item, &threads->queue)
+		map_put(&threads->queued, key_of(item->pid, item->tid), 1);
+}
+
+/* Gives the index that it got to. The queue grows meanwhile, as processes are listed. */
+static size_t read_range(struct threads *threads, size_t from, size_t end, uint64_t deadline,
+			 struct buf *out)
+{
+	for (size_t i = from; i < MIN(end, threads->queue.len); i++) {
+		step(threads, i, out);
+		if ((i + 1 - from) % STEPS_BETWEEN_CLOCKS == 0 && monotonic_ns() > deadline)
+			return i + 1;
+	}
+	return SIZE_MAX;
+}
+
+bool threads_read(struct threads *threads, bool thorough, struct buf *out)
+{
+	const uint64_t deadline = thorough ? UINT64_MAX : monotonic_ns() + threads->budget_ns;
+	const size_t start = thorough ? 0 : threads->cursor;
+	size_t stopped;
+
+	find_processes(threads);
+	stopped = read_range(threads, start, SIZE_MAX, deadline, out);
+	if (stopped == SIZE_MAX)
+		stopped = read_range(threads, 0, start, deadline, out);
+	threads->cursor = stopped == SIZE_MAX ? 0 : stopped;
+	drop_gone(threads);
+	return stopped == SIZE_MAX;
+}
+
+void threads_close(struct threads *threads)
+{
+	map_free(&threads->kin);
+	map_free(&threads->queued);
+	vec_free(&threads->queue);
+	buf_free(&threads->text);
+	cpuset_free(&threads->allowed);
+}
