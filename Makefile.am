@@ -16,15 +16,15 @@ libschedstats_a_SOURCES += \
 	parse/perf_features.c parse/perf_features.h parse/perf_file.c parse/perf_file.h \
 	parse/perfdata.c parse/perfdata.h parse/recording.h parse/recording_meta.c \
 	parse/recording_meta.h parse/recording_read.c parse/recording_write.c parse/run.c \
-	parse/run.h parse/sample.c parse/sample.h parse/snapshot.c parse/snapshot.h \
-	parse/source.c parse/source.h parse/span.c parse/span.h parse/tidy.c parse/tidy.h
+	parse/run.h parse/sample.c parse/sample.h parse/snapshot.c parse/snapshot.h parse/span.c \
+	parse/span.h parse/stream.c parse/stream.h parse/tidy.c parse/tidy.h
 libschedstats_a_SOURCES += \
 	parse/sources/schedstat.c parse/sources/schedstat.h parse/sources/topology.c \
 	parse/sources/topology.h
 libschedstats_a_SOURCES += \
-	report/topology/ladder.c report/topology/ladder.h report/topology/levels.c \
-	report/topology/levels.h report/topology/naming.c report/topology/naming.h \
-	report/topology/shape.c report/topology/shape.h
+	report/topology/hierarchy.c report/topology/hierarchy.h report/topology/level_guess.c \
+	report/topology/level_guess.h report/topology/levels.c report/topology/levels.h \
+	report/topology/naming.c report/topology/naming.h
 libschedstats_a_SOURCES += \
 	report/accounting/account.c report/accounting/account.h report/accounting/interval.c \
 	report/accounting/interval.h report/accounting/ledger.c report/accounting/ledger.h \
@@ -33,24 +33,24 @@ libschedstats_a_SOURCES += \
 libschedstats_a_SOURCES += \
 	report/sources/book_sampled.c report/sources/book_schedstat.c report/sources/booking.h
 libschedstats_a_SOURCES += \
-	report/metrics/columns.c report/metrics/columns.h report/metrics/expr.c \
-	report/metrics/expr.h report/metrics/expr_parse.c report/metrics/metrics.c \
-	report/metrics/metrics.h report/metrics/scope.c report/metrics/scope.h
+	report/metrics/builtin.c report/metrics/builtin.h report/metrics/columns.c \
+	report/metrics/columns.h report/metrics/expr.c report/metrics/expr.h \
+	report/metrics/expr_parse.c report/metrics/scope.c report/metrics/scope.h
 libschedstats_a_SOURCES += \
-	report/tables/gauges.c report/tables/gauges.h report/tables/intervals.c \
-	report/tables/intervals.h report/tables/query.h report/tables/table.c \
-	report/tables/table.h report/tables/table_order.c report/tables/table_tree.c \
-	report/tables/view.c report/tables/view.h
+	report/tables/cpu_load.c report/tables/cpu_load.h report/tables/intervals.c \
+	report/tables/intervals.h report/tables/order.c report/tables/query.h \
+	report/tables/table.c report/tables/table.h report/tables/tree.c report/tables/view.c \
+	report/tables/view.h
 libschedstats_a_SOURCES += \
 	report/findings/bursts.c report/findings/bursts.h report/findings/findings.c \
-	report/findings/findings.h report/findings/rules_balancer.c \
-	report/findings/rules_waiting.c report/findings/scene.c report/findings/scene.h
+	report/findings/findings.h report/findings/rule_input.c report/findings/rule_input.h \
+	report/findings/rules_balancer.c report/findings/rules_waiting.c
 libschedstats_a_SOURCES += \
-	report/compare/compare.c report/compare/compare.h report/compare/compare_judge.c \
-	report/compare/compare_rows.c report/compare/compare_settings.c report/compare/digest.c \
-	report/compare/digest.h report/compare/level_match.c report/compare/level_match.h \
-	report/compare/pairing.c report/compare/pairing.h report/compare/permute.c \
-	report/compare/permute.h
+	report/compare/compare.c report/compare/compare.h report/compare/level_match.c \
+	report/compare/level_match.h report/compare/pairing.c report/compare/pairing.h \
+	report/compare/permute.c report/compare/permute.h report/compare/run_summary.c \
+	report/compare/run_summary.h report/compare/settings.c report/compare/shown_rows.c \
+	report/compare/verdicts.c
 libschedstats_a_SOURCES += \
 	report/analysis.c report/analysis.h report/notes.c report/notes.h
 libschedstats_a_SOURCES += \
@@ -61,17 +61,17 @@ libschedstats_a_SOURCES += \
 	report/format/printer.c report/format/printer.h report/format/prometheus.c \
 	report/format/prometheus.h report/format/protobuf.c report/format/protobuf.h \
 	report/format/report.c report/format/report.h report/format/text.c report/format/text.h \
-	report/format/text_all.c report/format/text_summary.c report/format/words.c \
-	report/format/words.h
+	report/format/text_all.c report/format/text_summary.c report/format/value_text.c \
+	report/format/value_text.h
 libschedstats_a_SOURCES += \
 	schedstats/capture/clocks.c schedstats/capture/clocks.h schedstats/capture/host.c \
 	schedstats/capture/host.h schedstats/capture/machine.c schedstats/capture/machine.h \
-	schedstats/capture/outfile.c schedstats/capture/outfile.h schedstats/capture/recorder.c \
-	schedstats/capture/recorder.h schedstats/capture/sampler.c schedstats/capture/sampler.h \
-	schedstats/capture/signals.c schedstats/capture/signals.h schedstats/capture/sysctl.c \
-	schedstats/capture/sysctl.h schedstats/capture/sysroot.c schedstats/capture/sysroot.h \
-	schedstats/capture/witness.c schedstats/capture/witness.h schedstats/capture/workload.c \
-	schedstats/capture/workload.h
+	schedstats/capture/outfile.c schedstats/capture/outfile.h \
+	schedstats/capture/rebuild_watch.c schedstats/capture/rebuild_watch.h \
+	schedstats/capture/recorder.c schedstats/capture/recorder.h schedstats/capture/sampler.c \
+	schedstats/capture/sampler.h schedstats/capture/signals.c schedstats/capture/signals.h \
+	schedstats/capture/sysctl.c schedstats/capture/sysctl.h schedstats/capture/sysroot.c \
+	schedstats/capture/sysroot.h schedstats/capture/workload.c schedstats/capture/workload.h
 libschedstats_a_SOURCES += \
 	schedstats/capture/pmu/counters.c schedstats/capture/pmu/counters.h \
 	schedstats/capture/pmu/event_model.c schedstats/capture/pmu/event_names.c \
@@ -95,9 +95,10 @@ bin_schedstats_LDADD = $(LDADD) $(NCURSES_LIBS)
 if WITH_NCURSES
 bin_schedstats_SOURCES += \
 	schedstats/cmd_browse.c schedstats/cmd_top.c tui/actions.c tui/actions.h tui/browser.c \
-	tui/browser.h tui/canvas.c tui/canvas.h tui/keys.c tui/screen.c tui/sheet.c tui/sheet.h \
-	tui/terminal.c tui/terminal.h tui/tui.c tui/tui.h tui/panes/columns.c tui/panes/detail.c \
-	tui/panes/heat.c tui/panes/help.c tui/panes/list.c tui/panes/notes.c tui/panes/time.c
+	tui/browser.h tui/canvas.c tui/canvas.h tui/keys.c tui/screen.c tui/table_view.c \
+	tui/table_view.h tui/terminal.c tui/terminal.h tui/tui.c tui/tui.h tui/panes/columns.c \
+	tui/panes/detail.c tui/panes/heat.c tui/panes/help.c tui/panes/list.c tui/panes/notes.c \
+	tui/panes/time.c
 else
 bin_schedstats_SOURCES += schedstats/cmd_no_browser.c
 endif

@@ -2,7 +2,7 @@
 #ifndef PARSE_FRAMES_H
 #define PARSE_FRAMES_H
 
-#include "parse/source.h"
+#include "parse/stream.h"
 
 #define FRAME_MAGIC "\x28\xb5\x2f\xfd"
 

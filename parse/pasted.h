@@ -3,7 +3,7 @@
 #define PARSE_PASTED_H
 
 #include "parse/sample.h"
-#include "parse/source.h"
+#include "parse/stream.h"
 
 int pasted_read(struct source *source, const struct reading *reading, struct error *err);
 

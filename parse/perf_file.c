@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "parse/source.h"
+#include "parse/stream.h"
 
 #define HEADER_SIZE 104
 #define PIPE_HEADER_SIZE 16

@@ -3,7 +3,7 @@
 #define PARSE_PERFDATA_H
 
 #include "parse/sample.h"
-#include "parse/source.h"
+#include "parse/stream.h"
 
 int perfdata_read(struct source *source, const struct reading *reading, struct error *err);
 

@@ -3,7 +3,7 @@
 #define PARSE_RECORDING_H
 
 #include "parse/sample.h"
-#include "parse/source.h"
+#include "parse/stream.h"
 
 #define RECORDING_FORMAT 1
 

@@ -2,10 +2,10 @@
 #ifndef TUI_BROWSER_H
 #define TUI_BROWSER_H
 
-#include "report/format/words.h"
+#include "report/format/value_text.h"
 #include "tui/actions.h"
 #include "tui/canvas.h"
-#include "tui/sheet.h"
+#include "tui/table_view.h"
 #include "tui/tui.h"
 
 /* Those before NR_TABS have a tab; the rest open over one. */

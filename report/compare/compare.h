@@ -2,7 +2,7 @@
 #ifndef COMPARE_COMPARE_H
 #define COMPARE_COMPARE_H
 
-#include "report/compare/digest.h"
+#include "report/compare/run_summary.h"
 
 #define TOTAL_SCOPE 0
 

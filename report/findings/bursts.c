@@ -1,6 +1,6 @@
 #include "report/findings/bursts.h"
 
-#include "report/findings/scene.h"
+#include "report/findings/rule_input.h"
 
 /* A little under round intervals, which jitter must not push to the next sample. */
 #define STEP_SECONDS 0.45

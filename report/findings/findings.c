@@ -1,4 +1,4 @@
-#include "report/findings/scene.h"
+#include "report/findings/rule_input.h"
 
 /* In less time than this, one late booking looks like a pattern. */
 #define SHORTEST_SECONDS 0.2

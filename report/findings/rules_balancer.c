@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "lib/human.h"
-#include "report/findings/scene.h"
+#include "report/findings/rule_input.h"
 
 #define FUTILE_SUCCESS 0.01
 #define FUTILE_A_SECOND 100

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "lib/human.h"
-#include "report/findings/scene.h"
+#include "report/findings/rule_input.h"
 
 #define QUEUED 0.5 /* tasks waiting, on average */
 #define CALM 0.1

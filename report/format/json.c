@@ -1,6 +1,6 @@
 #include "report/format/json.h"
 
-#include "report/format/words.h"
+#include "report/format/value_text.h"
 
 /* Items this deep or less start a line, which gives each row of a report its own. */
 #define LINE_DEPTH 2

@@ -1,7 +1,7 @@
 /* `report --json` and `topology --json`. docs/json.md is the contract. */
 #include "report/format/json.h"
 #include "report/format/report.h"
-#include "report/format/words.h"
+#include "report/format/value_text.h"
 
 struct writer {
 	struct json json;

@@ -6,7 +6,7 @@
 #include "report/findings/findings.h"
 #include "report/format/grid.h"
 #include "report/format/json.h"
-#include "report/format/words.h"
+#include "report/format/value_text.h"
 #include "report/notes.h"
 
 bool pattern_matches(const char *pattern, const char *name)

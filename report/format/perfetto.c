@@ -1,7 +1,7 @@
 #include "report/format/perfetto.h"
 
 #include "report/format/protobuf.h"
-#include "report/format/words.h"
+#include "report/format/value_text.h"
 #include "report/notes.h"
 
 /* Field numbers of perfetto_trace.proto. */

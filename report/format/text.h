@@ -4,7 +4,7 @@
 
 #include "report/format/grid.h"
 #include "report/format/report.h"
-#include "report/format/words.h"
+#include "report/format/value_text.h"
 
 void print_heading(struct printer *printer, const struct view *view);
 void print_finding(struct printer *printer, const struct finding *finding, const struct view *view);

@@ -2,8 +2,8 @@
 #ifndef METRICS_COLUMNS_H
 #define METRICS_COLUMNS_H
 
+#include "report/metrics/builtin.h"
 #include "report/metrics/expr.h"
-#include "report/metrics/metrics.h"
 
 enum column_kind {
 	COLUMN_COUNTER, /* a field of /proc/schedstat */

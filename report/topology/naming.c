@@ -1,6 +1,6 @@
 #include "report/topology/naming.h"
 
-#include "report/topology/ladder.h"
+#include "report/topology/level_guess.h"
 
 /* Names one CPU's domains, or says that it cannot. */
 typedef bool name_chain_fn(const struct naming *naming, const struct snapshot_cpu *cpu,

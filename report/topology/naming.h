@@ -2,7 +2,7 @@
 #ifndef TOPOLOGY_NAMING_H
 #define TOPOLOGY_NAMING_H
 
-#include "report/topology/shape.h"
+#include "report/topology/hierarchy.h"
 
 struct level_names {
 	const char *at[MAX_DOMAINS];

@@ -3,8 +3,8 @@
 #define CAPTURE_SAMPLER_H
 
 #include "schedstats/capture/pmu/counters.h"
+#include "schedstats/capture/rebuild_watch.h"
 #include "schedstats/capture/sources/threads.h"
-#include "schedstats/capture/witness.h"
 
 struct sampler {
 	const struct sysroot *root;

@@ -1,5 +1,5 @@
 /* The tree, the levels and the threads: a sheet, with its columns. */
-#include "report/tables/gauges.h"
+#include "report/tables/cpu_load.h"
 #include "tui/browser.h"
 
 #define GAP 2

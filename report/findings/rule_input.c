@@ -1,4 +1,4 @@
-#include "report/findings/scene.h"
+#include "report/findings/rule_input.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "parse/source.h"
+#include "parse/stream.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 /* What the rules look at. An unknown number is NAN, which passes no threshold. */
-#ifndef FINDINGS_SCENE_H
-#define FINDINGS_SCENE_H
+#ifndef FINDINGS_RULE_INPUT_H
+#define FINDINGS_RULE_INPUT_H
 
 #include "report/findings/findings.h"
 

@@ -1,6 +1,6 @@
 /* One of report's tables as a list on screen: what is folded, filtered, sorted and selected. */
-#ifndef TUI_SHEET_H
-#define TUI_SHEET_H
+#ifndef TUI_TABLE_VIEW_H
+#define TUI_TABLE_VIEW_H
 
 #include "report/compare/pairing.h"
 

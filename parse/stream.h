@@ -1,6 +1,6 @@
 /* A window on a file or pipe that moves forward, so that memory does not follow its size. */
-#ifndef PARSE_SOURCE_H
-#define PARSE_SOURCE_H
+#ifndef PARSE_STREAM_H
+#define PARSE_STREAM_H
 
 #include "lib/text.h"
 

@@ -1,4 +1,4 @@
-#include "report/topology/ladder.h"
+#include "report/topology/level_guess.h"
 
 #define THREADS_A_CORE 2
 

@@ -1,6 +1,6 @@
 /* Values, rows and times in words, the same in the text reports and in the browser. */
-#ifndef FORMAT_WORDS_H
-#define FORMAT_WORDS_H
+#ifndef FORMAT_VALUE_TEXT_H
+#define FORMAT_VALUE_TEXT_H
 
 #include "report/compare/compare.h"
 #include "report/tables/table.h"

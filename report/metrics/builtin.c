@@ -1,4 +1,4 @@
-#include "report/metrics/metrics.h"
+#include "report/metrics/builtin.h"
 
 #include "lib/mem.h"
 

@@ -1,4 +1,4 @@
-#include "report/tables/gauges.h"
+#include "report/tables/cpu_load.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* Watches for rebuilds of the domains that leave the masks as they were. */
-#ifndef CAPTURE_WITNESS_H
-#define CAPTURE_WITNESS_H
+#ifndef CAPTURE_REBUILD_WATCH_H
+#define CAPTURE_REBUILD_WATCH_H
 
 #include "parse/sample.h"
 #include "schedstats/capture/sysroot.h"

@@ -1,6 +1,6 @@
-#include "tui/sheet.h"
+#include "tui/table_view.h"
 
-#include "report/format/words.h"
+#include "report/format/value_text.h"
 
 enum { FOLD_OPEN = 1, FOLD_CLOSED };
 

@@ -1,4 +1,4 @@
-#include "report/format/words.h"
+#include "report/format/value_text.h"
 
 #include <inttypes.h>
 #include <math.h>

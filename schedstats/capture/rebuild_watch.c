@@ -1,4 +1,4 @@
-#include "schedstats/capture/witness.h"
+#include "schedstats/capture/rebuild_watch.h"
 
 #include <errno.h>
 #include <linux/netlink.h>

@@ -1,4 +1,4 @@
-#include "report/topology/shape.h"
+#include "report/topology/hierarchy.h"
 
 const char *const cpu_state_names[] = {
 	[CPU_UNKNOWN] = "unknown", [CPU_BALANCED] = "balanced", [CPU_NO_DOMAINS] = "no-domains",

@@ -1,6 +1,6 @@
 /* How full and how queued some CPUs were, as shares that a bar can show. */
-#ifndef TABLES_GAUGES_H
-#define TABLES_GAUGES_H
+#ifndef TABLES_CPU_LOAD_H
+#define TABLES_CPU_LOAD_H
 
 #include "report/tables/view.h"
 

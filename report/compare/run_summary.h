@@ -1,6 +1,6 @@
 /* What a comparison keeps of a run: its totals and its levels, a few kilobytes on any machine. */
-#ifndef COMPARE_DIGEST_H
-#define COMPARE_DIGEST_H
+#ifndef COMPARE_RUN_SUMMARY_H
+#define COMPARE_RUN_SUMMARY_H
 
 #include "report/analysis.h"
 #include "report/compare/level_match.h"

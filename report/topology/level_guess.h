@@ -2,8 +2,8 @@
  * Levels for domains that have no names. The longest chain is a ladder, a rung for each level;
  * other chains are put on it by their spans. The rungs then take --names, or a guess.
  */
-#ifndef TOPOLOGY_LADDER_H
-#define TOPOLOGY_LADDER_H
+#ifndef TOPOLOGY_LEVEL_GUESS_H
+#define TOPOLOGY_LEVEL_GUESS_H
 
 #include "report/topology/naming.h"
 

@@ -1,6 +1,6 @@
 /* The built-in metrics. A new one is a row in metrics.c and nothing more. */
-#ifndef METRICS_METRICS_H
-#define METRICS_METRICS_H
+#ifndef METRICS_BUILTIN_H
+#define METRICS_BUILTIN_H
 
 #include <stddef.h>
 

@@ -1,6 +1,6 @@
 /* The machine at one moment: each CPU's state, and its chain of domains with their levels. */
-#ifndef TOPOLOGY_SHAPE_H
-#define TOPOLOGY_SHAPE_H
+#ifndef TOPOLOGY_HIERARCHY_H
+#define TOPOLOGY_HIERARCHY_H
 
 #include "parse/sample.h"
 #include "report/topology/levels.h"

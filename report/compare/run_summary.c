@@ -1,4 +1,4 @@
-#include "report/compare/digest.h"
+#include "report/compare/run_summary.h"
 
 #include <math.h>
 
