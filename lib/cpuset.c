@@ -114,24 +114,24 @@ uint32_t cpuset_last(const struct cpuset *set)
 	return (uint32_t)(set->len * 64 - 1) - (uint32_t)__builtin_clzll(*vec_last(set));
 }
 
-int cpuset_parse_list(struct cpuset *set, struct slice list, struct error *err)
+int cpuset_parse_list(struct cpuset *set, struct substr list, struct error *err)
 {
-	struct slice rest = slice_trim(list);
+	struct substr rest = substr_trim(list);
 
 	cpuset_clear(set);
 	while (rest.len) {
-		struct slice range = slice_trim(slice_cut(&rest, ','));
+		struct substr range = substr_trim(substr_cut(&rest, ','));
 		const bool single = !memchr(range.at, '-', range.len);
-		const struct slice start = slice_cut(&range, '-');
+		const struct substr start = substr_cut(&range, '-');
 		uint64_t first, last;
 
-		if (!slice_to_u64(start, &first) || !slice_to_u64(single ? start : range, &last) ||
-		    last < first)
+		if (!substr_to_u64(start, &first) ||
+		    !substr_to_u64(single ? start : range, &last) || last < first)
 			return error_set(err, "'%.*s' is not a CPU list such as 0-3,8",
-					 SLICE_ARG(list));
+					 SUBSTR_ARG(list));
 		if (last >= MAX_CPUS)
 			return error_set(err, "'%.*s' goes past the limit of %d CPUs",
-					 SLICE_ARG(list), MAX_CPUS);
+					 SUBSTR_ARG(list), MAX_CPUS);
 		for (uint64_t cpu = first; cpu <= last; cpu++)
 			cpuset_add(set, (uint32_t)cpu);
 	}
@@ -158,7 +158,7 @@ static int64_t parse_group(const char *digits, size_t len)
 	return len ? bits : -1;
 }
 
-int cpuset_parse_mask(struct cpuset *set, struct slice mask, struct error *err)
+int cpuset_parse_mask(struct cpuset *set, struct substr mask, struct error *err)
 {
 	size_t group = mask.len / (GROUP_DIGITS + 1);
 	size_t len = mask.len % (GROUP_DIGITS + 1);
@@ -168,7 +168,7 @@ int cpuset_parse_mask(struct cpuset *set, struct slice mask, struct error *err)
 		const int64_t bits = parse_group(at, len);
 
 		if (bits < 0 || (group && at[len] != ','))
-			return error_set(err, "'%.*s' is not a CPU mask", SLICE_ARG(mask));
+			return error_set(err, "'%.*s' is not a CPU mask", SUBSTR_ARG(mask));
 		if (bits && !set->len) {
 			if (group >= MAX_CPUS / 32)
 				return error_set(err, "the mask goes past the limit of %d CPUs",

@@ -51,9 +51,9 @@ uint32_t cpuset_last(const struct cpuset *set);
 	     (cpu) = cpuset_next(set, (cpu) + 1))
 
 /* "0-3,8". An empty list is an empty set. */
-int cpuset_parse_list(struct cpuset *set, struct slice list, struct error *err);
+int cpuset_parse_list(struct cpuset *set, struct substr list, struct error *err);
 /* The kernel's "00,0000000f": hexadecimal, in comma-separated groups of 32 bits. */
-int cpuset_parse_mask(struct cpuset *set, struct slice mask, struct error *err);
+int cpuset_parse_mask(struct cpuset *set, struct substr mask, struct error *err);
 
 void cpuset_put_list(struct buf *out, const struct cpuset *set);
 /* A list of about `width` characters at most; one that is cut ends in ",...". */

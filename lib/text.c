@@ -9,13 +9,13 @@ static bool is_blank(char c)
 	return c == ' ' || c == '\t' || c == '\n' || c == '\r';
 }
 
-bool slice_ends(struct slice text, const char *suffix)
+bool substr_ends(struct substr text, const char *suffix)
 {
 	return text.len >= strlen(suffix) &&
-	       slice_is(slice_from(text, text.len - strlen(suffix)), suffix);
+	       substr_is(substr_from(text, text.len - strlen(suffix)), suffix);
 }
 
-bool slice_all_digits(struct slice text)
+bool substr_all_digits(struct substr text)
 {
 	for (size_t i = 0; i < text.len; i++)
 		if (!is_digit(text.at[i]))
@@ -23,38 +23,38 @@ bool slice_all_digits(struct slice text)
 	return text.len > 0;
 }
 
-struct slice slice_trim(struct slice text)
+struct substr substr_trim(struct substr text)
 {
 	while (text.len && is_blank(text.at[0]))
-		text = slice_from(text, 1);
+		text = substr_from(text, 1);
 	while (text.len && is_blank(text.at[text.len - 1]))
 		text.len--;
 	return text;
 }
 
-struct slice slice_cut(struct slice *rest, char separator)
+struct substr substr_cut(struct substr *rest, char separator)
 {
 	const char *found = rest->len ? memchr(rest->at, separator, rest->len) : NULL;
-	const struct slice head = { rest->at, found ? (size_t)(found - rest->at) : rest->len };
+	const struct substr head = { rest->at, found ? (size_t)(found - rest->at) : rest->len };
 
-	*rest = slice_from(*rest, head.len + !!found);
+	*rest = substr_from(*rest, head.len + !!found);
 	return head;
 }
 
-struct slice slice_word(struct slice *rest)
+struct substr substr_word(struct substr *rest)
 {
-	struct slice word;
+	struct substr word;
 
 	while (rest->len && is_blank(rest->at[0]))
-		*rest = slice_from(*rest, 1);
-	word = (struct slice){ rest->at, 0 };
+		*rest = substr_from(*rest, 1);
+	word = (struct substr){ rest->at, 0 };
 	while (word.len < rest->len && !is_blank(word.at[word.len]))
 		word.len++;
-	*rest = slice_from(*rest, word.len);
+	*rest = substr_from(*rest, word.len);
 	return word;
 }
 
-char *slice_dup(struct slice text)
+char *substr_dup(struct substr text)
 {
 	return xstrndup(text.at, text.len);
 }
@@ -67,7 +67,7 @@ int hex_digit(char c)
 	return c >= 'a' && c <= 'f' ? c - 'a' + 10 : -1;
 }
 
-static bool to_number(struct slice text, int base, uint64_t *number)
+static bool to_number(struct substr text, int base, uint64_t *number)
 {
 	uint64_t sum = 0;
 
@@ -82,27 +82,27 @@ static bool to_number(struct slice text, int base, uint64_t *number)
 	return text.len > 0;
 }
 
-bool slice_to_u64(struct slice text, uint64_t *number)
+bool substr_to_u64(struct substr text, uint64_t *number)
 {
 	return to_number(text, 10, number);
 }
 
-bool slice_to_u64_or_hex(struct slice text, uint64_t *number)
+bool substr_to_u64_or_hex(struct substr text, uint64_t *number)
 {
-	const int base = slice_skip(&text, "0x") || slice_skip(&text, "0X") ? 16 : 10;
+	const int base = substr_skip(&text, "0x") || substr_skip(&text, "0X") ? 16 : 10;
 
 	return to_number(text, base, number);
 }
 
-bool slice_numbers(struct slice *rest, uint64_t *numbers, size_t count)
+bool substr_numbers(struct substr *rest, uint64_t *numbers, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
-		if (!slice_to_u64(slice_word(rest), &numbers[i]))
+		if (!substr_to_u64(substr_word(rest), &numbers[i]))
 			return false;
 	return true;
 }
 
-size_t utf8_decode(struct slice text, uint32_t *code)
+size_t utf8_decode(struct substr text, uint32_t *code)
 {
 	static const uint32_t smallest[] = { 0, 0, 0x80, 0x800, 0x10000 };
 	const uint8_t first = (uint8_t)text.at[0];
@@ -125,7 +125,7 @@ size_t utf8_decode(struct slice text, uint32_t *code)
 }
 
 /* How much of its start is printable ASCII, which is nearly all that is ever shown. */
-static size_t plain_length(struct slice text)
+static size_t plain_length(struct substr text)
 {
 	const uint64_t ones = UINT64_MAX / 0xff;
 	size_t len = 0;
@@ -142,12 +142,12 @@ static size_t plain_length(struct slice text)
 }
 
 /* Advances over as much as fits in `limit` cells, and gives the cells used. */
-static size_t measure(struct slice *rest, size_t limit)
+static size_t measure(struct substr *rest, size_t limit)
 {
 	size_t width = plain_length(*rest);
 
 	width = MIN(width, limit);
-	*rest = slice_from(*rest, width);
+	*rest = substr_from(*rest, width);
 	while (rest->len) {
 		uint32_t code;
 		const size_t len = utf8_decode(*rest, &code);
@@ -157,27 +157,27 @@ static size_t measure(struct slice *rest, size_t limit)
 		if (width + cells > limit)
 			break;
 		width += cells;
-		*rest = slice_from(*rest, MAX(len, 1));
+		*rest = substr_from(*rest, MAX(len, 1));
 	}
 	return width;
 }
 
-size_t text_width(struct slice text)
+size_t text_width(struct substr text)
 {
 	return measure(&text, SIZE_MAX);
 }
 
-struct slice text_clip(struct slice text, size_t width)
+struct substr text_clip(struct substr text, size_t width)
 {
-	struct slice rest = text;
+	struct substr rest = text;
 
 	measure(&rest, width);
-	return (struct slice){ text.at, text.len - rest.len };
+	return (struct substr){ text.at, text.len - rest.len };
 }
 
 void text_shorten(struct buf *text, size_t start, size_t width)
 {
-	const struct slice all = slice_from(slice_of_buf(text), start);
+	const struct substr all = substr_from(substr_of_buf(text), start);
 	const size_t dots = MIN(width, strlen("..."));
 
 	if (all.len <= width || text_width(all) <= width)
@@ -195,11 +195,11 @@ static bool is_control(uint32_t code)
 
 void text_put_safe(struct buf *out, const char *text, bool ascii)
 {
-	struct slice rest = slice_of(text);
+	struct substr rest = substr_of(text);
 	const size_t plain = plain_length(rest);
 
 	buf_add(out, text, plain);
-	for (rest = slice_from(rest, plain); rest.len;) {
+	for (rest = substr_from(rest, plain); rest.len;) {
 		uint32_t code;
 		size_t len = utf8_decode(rest, &code);
 
@@ -209,13 +209,13 @@ void text_put_safe(struct buf *out, const char *text, bool ascii)
 		} else {
 			buf_add(out, rest.at, len);
 		}
-		rest = slice_from(rest, len);
+		rest = substr_from(rest, len);
 	}
 }
 
 void text_put_utf8(struct buf *out, const char *text)
 {
-	for (struct slice rest = slice_of(text); rest.len;) {
+	for (struct substr rest = substr_of(text); rest.len;) {
 		uint32_t code;
 		const size_t len = utf8_decode(rest, &code);
 
@@ -223,13 +223,13 @@ void text_put_utf8(struct buf *out, const char *text)
 			buf_add(out, rest.at, len);
 		else
 			buf_puts(out, "\xef\xbf\xbd");
-		rest = slice_from(rest, MAX(len, 1));
+		rest = substr_from(rest, MAX(len, 1));
 	}
 }
 
-struct slice text_wrap(struct slice *rest, size_t width)
+struct substr text_wrap(struct substr *rest, size_t width)
 {
-	struct slice line = text_clip(*rest, MAX(width, 2));
+	struct substr line = text_clip(*rest, MAX(width, 2));
 
 	if (line.len < rest->len) {
 		const char *space = memrchr(line.at, ' ', line.len + 1);
@@ -237,7 +237,7 @@ struct slice text_wrap(struct slice *rest, size_t width)
 		if (space && space > line.at)
 			line.len = (size_t)(space - line.at);
 	}
-	*rest = slice_trim(slice_from(*rest, line.len));
+	*rest = substr_trim(substr_from(*rest, line.len));
 	return line;
 }
 

@@ -8,45 +8,45 @@
 #include "lib/error.h"
 
 /* Borrowed bytes, not terminated. */
-struct slice {
+struct substr {
 	const char *at;
 	size_t len;
 };
 
 /* For "%.*s", cut to a length that suits a message. */
-#define SLICE_ARG(slice) (int)MIN((slice).len, 60), (slice).at
+#define SUBSTR_ARG(text) (int)MIN((text).len, 60), (text).at
 
-static inline struct slice slice_of(const char *text)
+static inline struct substr substr_of(const char *text)
 {
-	return (struct slice){ text, strlen(text) };
+	return (struct substr){ text, strlen(text) };
 }
 
-static inline struct slice slice_of_buf(const struct buf *buf)
+static inline struct substr substr_of_buf(const struct buf *buf)
 {
-	return (struct slice){ buf->at ? buf->at : "", buf->len };
+	return (struct substr){ buf->at ? buf->at : "", buf->len };
 }
 
-static inline struct slice slice_from(struct slice text, size_t offset)
+static inline struct substr substr_from(struct substr text, size_t offset)
 {
-	return (struct slice){ text.at + offset, text.len - offset };
+	return (struct substr){ text.at + offset, text.len - offset };
 }
 
-static inline bool slice_is(struct slice text, const char *word)
+static inline bool substr_is(struct substr text, const char *word)
 {
 	return text.len == strlen(word) && !memcmp(text.at, word, text.len);
 }
 
-static inline bool slice_starts(struct slice text, const char *prefix)
+static inline bool substr_starts(struct substr text, const char *prefix)
 {
 	return text.len >= strlen(prefix) && !memcmp(text.at, prefix, strlen(prefix));
 }
 
 /* Drops the prefix, if the text has it. */
-static inline bool slice_skip(struct slice *text, const char *prefix)
+static inline bool substr_skip(struct substr *text, const char *prefix)
 {
-	if (!slice_starts(*text, prefix))
+	if (!substr_starts(*text, prefix))
 		return false;
-	*text = slice_from(*text, strlen(prefix));
+	*text = substr_from(*text, strlen(prefix));
 	return true;
 }
 
@@ -65,29 +65,29 @@ static inline const char *plural(uint64_t count)
 	return count == 1 ? "" : "s";
 }
 
-bool slice_ends(struct slice text, const char *suffix);
-bool slice_all_digits(struct slice text);
-struct slice slice_trim(struct slice text);
+bool substr_ends(struct substr text, const char *suffix);
+bool substr_all_digits(struct substr text);
+struct substr substr_trim(struct substr text);
 /* Takes what comes before the next separator (or the end) off the front of *rest. */
-struct slice slice_cut(struct slice *rest, char separator);
+struct substr substr_cut(struct substr *rest, char separator);
 /* Takes the next blank-separated word off the front of *rest; empty at the end. */
-struct slice slice_word(struct slice *rest);
-char *slice_dup(struct slice text);
+struct substr substr_word(struct substr *rest);
+char *substr_dup(struct substr text);
 /* Decimal digits and nothing else, within 64 bits. */
-bool slice_to_u64(struct slice text, uint64_t *number);
+bool substr_to_u64(struct substr text, uint64_t *number);
 /* The same, or hexadecimal after "0x". A leading zero never means octal. */
-bool slice_to_u64_or_hex(struct slice text, uint64_t *number);
+bool substr_to_u64_or_hex(struct substr text, uint64_t *number);
 /* Takes `count` decimal words off the front of *rest. */
-bool slice_numbers(struct slice *rest, uint64_t *numbers, size_t count);
+bool substr_numbers(struct substr *rest, uint64_t *numbers, size_t count);
 /* The value of a hexadecimal digit, or -1. */
 int hex_digit(char c);
 
 /* The length of the character that starts the text, or 0 if it is not valid UTF-8. */
-size_t utf8_decode(struct slice text, uint32_t *code);
+size_t utf8_decode(struct substr text, uint32_t *code);
 /* Terminal cells that the text takes. */
-size_t text_width(struct slice text);
+size_t text_width(struct substr text);
 /* The longest start of the text that fits in so many cells. */
-struct slice text_clip(struct slice text, size_t width);
+struct substr text_clip(struct substr text, size_t width);
 /* Cuts what the buffer holds from `start` on to a width, ending it in "..." if it was cut. */
 void text_shorten(struct buf *text, size_t start, size_t width);
 /* Appends text with control characters and invalid bytes (or all but ASCII) as \xNN. */
@@ -95,7 +95,7 @@ void text_put_safe(struct buf *out, const char *text, bool ascii);
 /* Appends text with each byte that is not valid UTF-8 replaced by U+FFFD. */
 void text_put_utf8(struct buf *out, const char *text);
 /* Takes the words that fit in one line off the front of *rest. */
-struct slice text_wrap(struct slice *rest, size_t width);
+struct substr text_wrap(struct substr *rest, size_t width);
 
 /* Finds which of the offered names is closest to a misspelt one. Start with only `wanted` set. */
 struct nearest {

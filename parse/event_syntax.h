@@ -33,7 +33,7 @@ int event_specs_parse(struct event_specs *specs, const char *list, struct error 
 void event_specs_free(struct event_specs *specs);
 
 /* Appends the terms of "event=0x2a,inv", which is also what an alias in sysfs holds. */
-int event_terms_parse(struct event_terms *terms, struct slice text, struct error *err);
+int event_terms_parse(struct event_terms *terms, struct substr text, struct error *err);
 void event_terms_free(struct event_terms *terms);
 
 #define NR_CONFIG_WORDS 5
@@ -44,7 +44,7 @@ struct event_format {
 	uint64_t bits;
 };
 
-int event_format_parse(struct event_format *format, struct slice text, struct error *err);
+int event_format_parse(struct event_format *format, struct substr text, struct error *err);
 /* Spreads the value over the format's bits, from the lowest up. Says whether it fitted. */
 bool event_format_place(const struct event_format *format, uint64_t value, uint64_t *placed);
 

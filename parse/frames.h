@@ -12,18 +12,18 @@ struct frame_writer {
 };
 
 /* Gives the text as one finished frame, valid until the next call. */
-struct slice frame_pack(struct frame_writer *writer, struct slice text);
+struct substr frame_pack(struct frame_writer *writer, struct substr text);
 void frame_writer_free(struct frame_writer *writer);
 
 struct frame_sink {
 	/* A verified frame's text, in one or more pieces. */
-	int (*text)(struct frame_sink *sink, struct slice text, struct error *err);
+	int (*text)(struct frame_sink *sink, struct substr text, struct error *err);
 	/* That frame is complete, and ends at this offset of the input. */
 	int (*end)(struct frame_sink *sink, uint64_t offset, struct error *err);
 	/* Bytes from this offset on are not a good frame. Reading resumes at the next that is. */
 	void (*damage)(struct frame_sink *sink, uint64_t offset);
 };
 
-int frames_read(struct source *source, struct frame_sink *sink, struct error *err);
+int frames_read(struct stream *stream, struct frame_sink *sink, struct error *err);
 
 #endif

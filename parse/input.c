@@ -11,7 +11,7 @@
 
 static const struct {
 	const char *magic;
-	int (*read)(struct source *source, const struct reading *reading, struct error *err);
+	int (*read)(struct stream *stream, const struct reader *reader, struct error *err);
 	const char *refusal;
 } formats[] = {
 	{ FRAME_MAGIC, .read = recording_read },
@@ -27,26 +27,26 @@ static const struct {
 	{ "PK\x03\x04", .refusal = "a zip archive: unpack it first" },
 };
 
-static int read_utf16(struct source *wide, const struct reading *reading, struct error *err)
+static int read_utf16(struct stream *wide, const struct reader *reader, struct error *err)
 {
-	AUTO_FD int fd = source_spool_utf16(wide, err);
-	AUTO_SOURCE struct source narrow = { .fd = fd, .name = wide->name };
+	AUTO_FD int fd = stream_spool_utf16(wide, err);
+	AUTO_STREAM struct stream narrow = { .fd = fd, .name = wide->name };
 
-	return fd < 0 ? -1 : pasted_read(&narrow, reading, err);
+	return fd < 0 ? -1 : pasted_read(&narrow, reader, err);
 }
 
-int input_read(int fd, const char *name, const struct reading *reading, struct error *err)
+int input_read(int fd, const char *name, const struct reader *reader, struct error *err)
 {
-	AUTO_SOURCE struct source source = { .fd = fd, .name = name };
+	AUTO_STREAM struct stream stream = { .fd = fd, .name = name };
 
-	if (source_fill(&source, LONGEST_MAGIC, err) < 0)
+	if (stream_fill(&stream, LONGEST_MAGIC, err) < 0)
 		return -1;
 	array_for_each(format, formats) {
-		if (!slice_starts(source_peek(&source), format->magic))
+		if (!substr_starts(stream_peek(&stream), format->magic))
 			continue;
 		if (format->refusal)
 			return error_set(err, "%s:1: this is %s", name, format->refusal);
-		return format->read(&source, reading, err);
+		return format->read(&stream, reader, err);
 	}
-	return (source_is_utf16(&source) ? read_utf16 : pasted_read)(&source, reading, err);
+	return (stream_is_utf16(&stream) ? read_utf16 : pasted_read)(&stream, reader, err);
 }

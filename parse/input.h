@@ -5,6 +5,6 @@
 #include "parse/sample.h"
 
 /* Reads from the descriptor's present offset to its end. `name` is for messages. */
-int input_read(int fd, const char *name, const struct reading *reading, struct error *err);
+int input_read(int fd, const char *name, const struct reader *reader, struct error *err);
 
 #endif

@@ -19,8 +19,8 @@ enum place {
 };
 
 struct pasted {
-	const struct reading *reading;
-	struct source *source;
+	const struct reader *reader;
+	struct stream *stream;
 	struct run_info *info; /* NULL until the first snapshot */
 	struct schedstat_parser parser;
 	enum place place;
@@ -42,7 +42,7 @@ struct pasted {
 
 static int fail_at(const struct pasted *p, uint64_t line, struct error *err)
 {
-	return error_wrap(err, "%s:%" PRIu64, p->source->name, line);
+	return error_wrap(err, "%s:%" PRIu64, p->stream->name, line);
 }
 
 static bool in_snapshot(const struct pasted *p)
@@ -80,12 +80,12 @@ static void enter_gap(struct pasted *p, uint64_t line, bool certain)
 static int64_t held_surplus(const struct pasted *p, bool with_extras)
 {
 	const struct snapshot *snap = p->parser.snap;
-	struct slice rest = slice_of_buf(&p->held);
-	const bool is_cpu = slice_starts(slice_word(&rest), "cpu");
+	struct substr rest = substr_of_buf(&p->held);
+	const bool is_cpu = substr_starts(substr_word(&rest), "cpu");
 	size_t needed = is_cpu ? cpu_line_layout.columns : p->parser.domain_line.columns + 1;
 	int64_t fields = 0;
 
-	for (struct slice word; (word = slice_word(&rest)).len; fields++)
+	for (struct substr word; (word = substr_word(&rest)).len; fields++)
 		needed += !fields && !is_cpu && !schedstat_is_mask(word);
 	if (with_extras)
 		needed += is_cpu ? snap->cpu_extras : snap->domain_extras;
@@ -101,12 +101,12 @@ static int release_held(struct pasted *p, bool cut_here, struct error *err)
 		return 0;
 	if (cut_here && held_surplus(p, true) < 0)
 		enter_gap(p, p->held_line, true);
-	else if (p->held_wrapped && held_surplus(p, false) > 0 && !p->reading->layout)
+	else if (p->held_wrapped && held_surplus(p, false) > 0 && !p->reader->layout)
 		status = error_set(err,
 				   "this wrapped line has too many fields: a number was split in "
 				   "two, or the kernel has extra counters (then give --layout)");
 	else
-		status = schedstat_line(&p->parser, slice_of(buf_str(&p->held)), err);
+		status = schedstat_line(&p->parser, substr_of(buf_str(&p->held)), err);
 	p->held.len = 0;
 	return status < 0 ? fail_at(p, p->held_line, err) : 0;
 }
@@ -119,12 +119,12 @@ static void mark_cut_cpus(struct pasted *p)
 
 	snapshot_listed(snap, &listed);
 	vec_for_each(cpu, &snap->cpus) {
-		const struct span *top = snapshot_top(snap, cpu);
+		const struct span *top = snapshot_partition(snap, cpu);
 
 		if (!cpuset_has(&p->before_gap, cpu->cpu))
 			continue;
 		vec_for_each(other, &snap->cpus) {
-			const struct span *wider = snapshot_top(snap, other);
+			const struct span *wider = snapshot_partition(snap, other);
 
 			cpu->cut |= wider && wider->count > (top ? top->count : 0) &&
 				    cpuset_has(&wider->cpus, cpu->cpu);
@@ -138,8 +138,8 @@ static void mark_cut_cpus(struct pasted *p)
 
 static int end_snapshot(struct pasted *p, struct error *err)
 {
-	struct sample_sink *sink = p->reading->sink;
-	struct sample *sample = p->reading->sample;
+	struct sample_sink *sink = p->reader->sink;
+	struct sample *sample = p->reader->sample;
 
 	if (release_held(p, false, err) < 0)
 		return -1;
@@ -155,21 +155,21 @@ static int end_snapshot(struct pasted *p, struct error *err)
 		return error_wrap(err, "%s", sample->where);
 	mark_cut_cpus(p);
 	if (!p->info)
-		p->info = sink->begin(sink, ORIGIN_TEXT, p->source->name, err);
+		p->info = sink->begin(sink, INPUT_TEXT, p->stream->name, err);
 	p->snapshots++;
 	return p->info ? sink->sample(sink, sample, err) : -1;
 }
 
-static void remember_version(struct pasted *p, struct slice version)
+static void remember_version(struct pasted *p, struct substr version)
 {
 	p->version.len = 0;
 	buf_add(&p->version, version.at, version.len);
 	p->version_line = p->line;
 }
 
-static int begin_snapshot(struct pasted *p, struct slice timestamp, struct error *err)
+static int begin_snapshot(struct pasted *p, struct substr timestamp, struct error *err)
 {
-	struct sample *sample = p->reading->sample;
+	struct sample *sample = p->reader->sample;
 
 	if (end_snapshot(p, err) < 0)
 		return -1;
@@ -178,13 +178,13 @@ static int begin_snapshot(struct pasted *p, struct slice timestamp, struct error
 		return fail_at(p, p->line, err);
 	}
 	sample_clear(sample);
-	snprintf(sample->where, sizeof(sample->where), "%.200s:%" PRIu64, p->source->name,
+	snprintf(sample->where, sizeof(sample->where), "%.200s:%" PRIu64, p->stream->name,
 		 p->version_line);
 	schedstat_begin(&p->parser);
 	cpuset_clear(&p->before_gap);
 	p->date_line = 0;
 	p->place = INSIDE;
-	if (schedstat_line(&p->parser, slice_of_buf(&p->version), err) < 0)
+	if (schedstat_line(&p->parser, substr_of_buf(&p->version), err) < 0)
 		return fail_at(p, p->version_line, err);
 	p->version.len = 0;
 	return schedstat_line(&p->parser, timestamp, err) < 0 ? fail_at(p, p->line, err) : 0;
@@ -197,7 +197,7 @@ static int stray_numbers(const struct pasted *p, uint64_t line, struct error *er
 	return fail_at(p, line, err);
 }
 
-static int take_record(struct pasted *p, struct slice line, bool is_cpu, struct error *err)
+static int take_record(struct pasted *p, struct substr line, bool is_cpu, struct error *err)
 {
 	if (p->place == IN_PROC_STAT || (p->place == IN_GAP && !is_cpu)) {
 		skip_line(p);
@@ -223,16 +223,16 @@ static int take_record(struct pasted *p, struct slice line, bool is_cpu, struct 
 }
 
 /* In wrapped text, a short number could be the end of a counter that was split. */
-static bool is_date(const struct pasted *p, struct slice line)
+static bool is_date(const struct pasted *p, struct substr line)
 {
-	const struct slice first = slice_word(&line);
+	const struct substr first = substr_word(&line);
 
-	slice_word(&line);
+	substr_word(&line);
 	return !line.len &&
-	       (first.len >= DATE_DIGITS || !p->any_wrapped || !slice_all_digits(first));
+	       (first.len >= DATE_DIGITS || !p->any_wrapped || !substr_all_digits(first));
 }
 
-static int take_numbers(struct pasted *p, struct slice line, struct error *err)
+static int take_numbers(struct pasted *p, struct substr line, struct error *err)
 {
 	if (p->held.len && (held_surplus(p, true) < 0 || !is_date(p, line))) {
 		buf_putc(&p->held, ' ');
@@ -260,7 +260,7 @@ static void take_ellipsis(struct pasted *p)
 	enter_gap(p, p->line, !snap->domains.len);
 }
 
-static int take_line(struct pasted *p, struct slice line, struct error *err)
+static int take_line(struct pasted *p, struct substr line, struct error *err)
 {
 	const enum line_kind kind = tidy_kind(line);
 
@@ -302,14 +302,14 @@ static int take_line(struct pasted *p, struct slice line, struct error *err)
  * Once the first line of its kind has set the width, a clean line needs no tidying.
  * Gives 1 if the line was taken, and 0 if it needs a closer look.
  */
-static int take_clean_line(struct pasted *p, struct slice line, struct error *err)
+static int take_clean_line(struct pasted *p, struct substr line, struct error *err)
 {
 	const struct snapshot *snap = p->parser.snap;
-	struct slice rest = line;
-	const bool is_cpu = slice_skip(&rest, "cpu");
+	struct substr rest = line;
+	const bool is_cpu = substr_skip(&rest, "cpu");
 
 	if (p->place != INSIDE || p->date_line || p->soft_broken.len ||
-	    !(is_cpu || slice_skip(&rest, "domain")) || !rest.len || !is_digit(rest.at[0]))
+	    !(is_cpu || substr_skip(&rest, "domain")) || !rest.len || !is_digit(rest.at[0]))
 		return 0;
 	if (release_held(p, false, err) < 0)
 		return -1;
@@ -317,9 +317,9 @@ static int take_clean_line(struct pasted *p, struct slice line, struct error *er
 	       schedstat_line(&p->parser, line, err) == 0;
 }
 
-static int take_untidy_line(struct pasted *p, struct slice raw, struct error *err)
+static int take_untidy_line(struct pasted *p, struct substr raw, struct error *err)
 {
-	struct slice line;
+	struct substr line;
 
 	if (memchr(raw.at, '\0', raw.len)) {
 		error_format(err, "binary data: this is not a recording, a perf.data or "
@@ -327,14 +327,14 @@ static int take_untidy_line(struct pasted *p, struct slice raw, struct error *er
 		return fail_at(p, p->line, err);
 	}
 	/* Quoted-printable mail marks the breaks that it adds. */
-	if (slice_ends(raw, "=") && raw.len > 1 && raw.at[raw.len - 2] != '=' && in_snapshot(p) &&
+	if (substr_ends(raw, "=") && raw.len > 1 && raw.at[raw.len - 2] != '=' && in_snapshot(p) &&
 	    p->soft_broken.len < MAX_LINE) {
 		buf_add(&p->soft_broken, raw.at, raw.len - 1);
 		return 0;
 	}
 	if (p->soft_broken.len) {
 		buf_add(&p->soft_broken, raw.at, raw.len);
-		raw = slice_of_buf(&p->soft_broken);
+		raw = substr_of_buf(&p->soft_broken);
 		p->soft_broken.len = 0;
 	}
 	for (line = tidy_line(&p->tidy, raw); line.len;)
@@ -344,17 +344,17 @@ static int take_untidy_line(struct pasted *p, struct slice raw, struct error *er
 }
 
 /* Gives 1 and a line, or 0 at the end. *ended says whether the line had its newline. */
-static int next_line(struct pasted *p, struct slice *line, bool *ended, struct error *err)
+static int next_line(struct pasted *p, struct substr *line, bool *ended, struct error *err)
 {
-	struct source *source = p->source;
+	struct stream *stream = p->stream;
 	const char *end;
 
 	for (;;) {
-		*line = source_peek(source);
+		*line = stream_peek(stream);
 		end = memchr(line->at, '\n', line->len);
-		if (end || source->ended || line->len > MAX_LINE)
+		if (end || stream->ended || line->len > MAX_LINE)
 			break;
-		if (source_fill(source, 2 * line->len + 1, err) < 0)
+		if (stream_fill(stream, 2 * line->len + 1, err) < 0)
 			return -1;
 	}
 	if (!end) /* old Macintosh files have only these */
@@ -368,8 +368,8 @@ static int next_line(struct pasted *p, struct slice *line, bool *ended, struct e
 		error_format(err, LONG_LINE_MESSAGE);
 		return fail_at(p, p->line, err);
 	}
-	source_use(source, line->len + *ended);
-	line->len -= slice_ends(*line, "\r");
+	stream_use(stream, line->len + *ended);
+	line->len -= substr_ends(*line, "\r");
 	return 1;
 }
 
@@ -399,7 +399,7 @@ static bool ends_in_live_field(const struct pasted *p)
 
 static int finish(struct pasted *p, bool last_line_whole, struct error *err)
 {
-	const char *name = p->source->name;
+	const char *name = p->stream->name;
 	bool doubtful;
 
 	if (release_held(p, !last_line_whole, err) < 0)
@@ -440,14 +440,14 @@ static int finish(struct pasted *p, bool last_line_whole, struct error *err)
 	return 0;
 }
 
-int pasted_read(struct source *source, const struct reading *reading, struct error *err)
+int pasted_read(struct stream *stream, const struct reader *reader, struct error *err)
 {
 	struct pasted p = {
-		.reading = reading,
-		.source = source,
-		.parser = { &reading->sample->snap, reading->spans, reading->layout },
+		.reader = reader,
+		.stream = stream,
+		.parser = { &reader->sample->snap, reader->spans, reader->layout },
 	};
-	struct slice line;
+	struct substr line;
 	bool whole = true;
 	int status;
 

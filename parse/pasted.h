@@ -5,6 +5,6 @@
 #include "parse/sample.h"
 #include "parse/stream.h"
 
-int pasted_read(struct source *source, const struct reading *reading, struct error *err);
+int pasted_read(struct stream *stream, const struct reader *reader, struct error *err);
 
 #endif

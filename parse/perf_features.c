@@ -28,7 +28,7 @@ static int read_chain(struct perf_cursor *in, struct span_table *spans, struct s
 			if (!domain->name)
 				return -1;
 		}
-		domain->span = span_from_mask(spans, slice_trim(perf_string(in)), i, err);
+		domain->span = span_from_mask(spans, substr_trim(perf_string(in)), i, err);
 		if (!domain->span)
 			return -1;
 		perf_string(in); /* the same CPUs as a list */
@@ -143,7 +143,7 @@ int perf_read_topology(const struct perf_file *file, struct span_table *spans,
 char *perf_read_string(const struct perf_file *file, enum perf_feature feature)
 {
 	AUTO_CURSOR struct perf_cursor in = perf_cursor_on(file, file->features[feature]);
-	const struct slice text = perf_string(&in);
+	const struct substr text = perf_string(&in);
 
-	return text.len ? slice_dup(text) : NULL;
+	return text.len ? substr_dup(text) : NULL;
 }

@@ -45,14 +45,14 @@ const uint8_t *perf_take(struct perf_cursor *cursor, size_t len)
 	return (const uint8_t *)window->at + (cursor->at - len - cursor->window_at);
 }
 
-struct slice perf_string(struct perf_cursor *cursor)
+struct substr perf_string(struct perf_cursor *cursor)
 {
 	const size_t padded = (size_t)perf_number(cursor, 4);
 	const char *text;
 
 	cursor->failed |= padded > MAX_LINE;
 	text = (const char *)perf_take(cursor, padded);
-	return text ? (struct slice){ text, strnlen(text, padded) } : slice_of("");
+	return text ? (struct substr){ text, strnlen(text, padded) } : substr_of("");
 }
 
 static bool within_file(const struct perf_file *file, struct perf_section section)

@@ -47,7 +47,7 @@ void perf_cursor_free(struct perf_cursor *cursor);
 
 /* What these give is valid until the next read. perf_take() gives NULL on failure. */
 const uint8_t *perf_take(struct perf_cursor *cursor, size_t len);
-struct slice perf_string(struct perf_cursor *cursor);
+struct substr perf_string(struct perf_cursor *cursor);
 
 /* `bytes` is 2, 4 or 8. */
 static inline uint64_t perf_decode(const struct perf_file *file, const uint8_t *at, size_t bytes)

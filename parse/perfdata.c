@@ -30,7 +30,7 @@ struct listing {
 };
 
 struct perfdata {
-	const struct reading *reading;
+	const struct reader *reader;
 	struct perf_file file;
 	struct snapshot chains;
 	struct topology topology;
@@ -145,14 +145,14 @@ static int add_cpu(const struct perfdata *perf, const struct record *record, str
 		columns[i] = perf_decode(&perf->file, at, bytes);
 		at += bytes;
 	}
-	return snapshot_add_cpu(&perf->reading->sample->snap, record->cpu, columns, err);
+	return snapshot_add_cpu(&perf->reader->sample->snap, record->cpu, columns, err);
 }
 
 static int add_domain(const struct perfdata *perf, const struct record *record,
 		      const struct snapshot_cpu *chain, const struct line_layout *line,
 		      struct error *err)
 {
-	struct snapshot *snap = &perf->reading->sample->snap;
+	struct snapshot *snap = &perf->reader->sample->snap;
 	uint64_t columns[ARRAY_SIZE(line->field)];
 
 	if (record->size < COUNTERS_AT + 4 * line->columns)
@@ -169,7 +169,7 @@ static int read_snapshot(struct perfdata *perf, const struct listing *listing, s
 	AUTO_CURSOR struct perf_cursor in = perf_cursor_on(
 		&perf->file,
 		(struct perf_section){ listing->offset, listing->end - listing->offset });
-	struct snapshot *snap = &perf->reading->sample->snap;
+	struct snapshot *snap = &perf->reader->sample->snap;
 	const struct snapshot_cpu *chain = NULL;
 	struct line_layout line = { 0 };
 	struct record record;
@@ -184,7 +184,7 @@ static int read_snapshot(struct perfdata *perf, const struct listing *listing, s
 		if (!snap->layout) {
 			snap->version = version;
 			snap->jiffies = record.jiffies;
-			snap->layout = schedstat_layout(version, perf->reading->layout, err);
+			snap->layout = schedstat_layout(version, perf->reader->layout, err);
 			if (!snap->layout)
 				return -1;
 			line = domain_line_layout(snap->layout);
@@ -216,8 +216,9 @@ static void compare_listings(const struct listing *before, const struct listing 
 
 	snapshot_spanned(&sample->snap, &spanned);
 	vec_for_each(cpu, &sample->snap.cpus)
-		one_partition |= cpu->nr_domains &&
-				 cpuset_equal(&snapshot_top(&sample->snap, cpu)->cpus, &spanned);
+		one_partition |=
+			cpu->nr_domains &&
+			cpuset_equal(&snapshot_partition(&sample->snap, cpu)->cpus, &spanned);
 	for (uint32_t cpu = 0; cpu < cpus; cpu++) {
 		const int had = domains_of(before, cpu), has = domains_of(after, cpu);
 
@@ -232,9 +233,9 @@ static void compare_listings(const struct listing *before, const struct listing 
 
 static int read_file(struct perfdata *perf, const char *name, struct error *err)
 {
-	struct sample_sink *sink = perf->reading->sink;
-	struct sample *sample = perf->reading->sample;
-	struct span_table *spans = perf->reading->spans;
+	struct sample_sink *sink = perf->reader->sink;
+	struct sample *sample = perf->reader->sample;
+	struct span_table *spans = perf->reader->spans;
 	struct run_info *info;
 
 	if (find_listings(perf, err) < 0)
@@ -252,7 +253,7 @@ static int read_file(struct perfdata *perf, const char *name, struct error *err)
 	    perf_read_topology(&perf->file, spans, &perf->topology, err) < 0)
 		return error_wrap(err, "%s", name);
 
-	info = sink->begin(sink, ORIGIN_PERF, name, err);
+	info = sink->begin(sink, INPUT_PERF, name, err);
 	if (!info)
 		return -1;
 	info->hostname = perf_read_string(&perf->file, PERF_HOSTNAME);
@@ -275,19 +276,19 @@ static int read_file(struct perfdata *perf, const char *name, struct error *err)
 	return 0;
 }
 
-int perfdata_read(struct source *source, const struct reading *reading, struct error *err)
+int perfdata_read(struct stream *stream, const struct reader *reader, struct error *err)
 {
-	const off_t position = lseek(source->fd, 0, SEEK_CUR);
-	const uint64_t base = position < 0 ? 0 : (uint64_t)position - source_peek(source).len;
-	AUTO_FD int spooled = position < 0 ? source_spool(source, err) : -1;
-	struct perfdata perf = { .reading = reading };
+	const off_t position = lseek(stream->fd, 0, SEEK_CUR);
+	const uint64_t base = position < 0 ? 0 : (uint64_t)position - stream_peek(stream).len;
+	AUTO_FD int spooled = position < 0 ? stream_spool(stream, err) : -1;
+	struct perfdata perf = { .reader = reader };
 	int status;
 
 	if (position < 0 && spooled < 0)
 		return -1;
-	if (perf_file_open(&perf.file, position < 0 ? spooled : source->fd, base, err) < 0)
-		return error_wrap(err, "%s", source->name);
-	status = read_file(&perf, source->name, err);
+	if (perf_file_open(&perf.file, position < 0 ? spooled : stream->fd, base, err) < 0)
+		return error_wrap(err, "%s", stream->name);
+	status = read_file(&perf, stream->name, err);
 
 	vec_for_each(listing, &perf.listings)
 		vec_free(&listing->domains_plus_one);

@@ -40,7 +40,7 @@ static uint64_t u64_of(struct meta *meta, const char *key)
 	const char *digits = meta_string(meta, key);
 	uint64_t number = 0;
 
-	if (digits && !slice_to_u64(slice_of(digits), &number))
+	if (digits && !substr_to_u64(substr_of(digits), &number))
 		meta->bad = key;
 	return number;
 }
@@ -75,7 +75,7 @@ static void read_cpus(struct meta *meta, const char *key, struct cpuset *cpus)
 	const char *list = meta_string(meta, key);
 	struct error ignored;
 
-	if (list && cpuset_parse_list(cpus, slice_of(list), &ignored) < 0)
+	if (list && cpuset_parse_list(cpus, substr_of(list), &ignored) < 0)
 		meta->bad = key;
 }
 

@@ -11,7 +11,7 @@
 struct decoder {
 	struct frame_sink frames;
 	const char *name;
-	struct reading reading;
+	struct reader reader;
 	struct run_info *info; /* the latest run, or NULL before the first */
 	bool in_run;	       /* it has not ended, and nothing of it has been lost */
 	bool in_sample, has_samples;
@@ -32,7 +32,7 @@ static int fail_here(const struct decoder *decoder, struct error *err)
 
 static int deliver_sample(struct decoder *decoder, struct error *err)
 {
-	struct sample *sample = decoder->reading.sample;
+	struct sample *sample = decoder->reader.sample;
 
 	if (!decoder->in_sample)
 		return 0;
@@ -41,7 +41,7 @@ static int deliver_sample(struct decoder *decoder, struct error *err)
 	if (schedstat_end(&decoder->parser, err) < 0)
 		return error_wrap(err, "%s", sample->where);
 	sample->topology = &decoder->topology;
-	return decoder->reading.sink->sample(decoder->reading.sink, sample, err);
+	return decoder->reader.sink->sample(decoder->reader.sink, sample, err);
 }
 
 static void end_unfinished_run(struct decoder *decoder)
@@ -57,7 +57,7 @@ static void end_unfinished_run(struct decoder *decoder)
 
 static int begin_run(struct decoder *decoder, struct meta *meta, struct error *err)
 {
-	struct sample_sink *sink = decoder->reading.sink;
+	struct sample_sink *sink = decoder->reader.sink;
 	const uint64_t format = meta_number(meta, "format", UINT32_MAX);
 
 	if (format != RECORDING_FORMAT) {
@@ -67,7 +67,7 @@ static int begin_run(struct decoder *decoder, struct meta *meta, struct error *e
 		return fail_here(decoder, err);
 	}
 	end_unfinished_run(decoder);
-	decoder->info = sink->begin(sink, ORIGIN_RECORDING, decoder->name, err);
+	decoder->info = sink->begin(sink, INPUT_RECORDING, decoder->name, err);
 	if (!decoder->info)
 		return -1;
 	if (decoder->damaged)
@@ -83,7 +83,7 @@ static int begin_run(struct decoder *decoder, struct meta *meta, struct error *e
 
 static void begin_sample(struct decoder *decoder, struct meta *meta)
 {
-	struct sample *sample = decoder->reading.sample;
+	struct sample *sample = decoder->reader.sample;
 
 	sample_clear(sample);
 	schedstat_begin(&decoder->parser);
@@ -95,12 +95,12 @@ static void begin_sample(struct decoder *decoder, struct meta *meta)
 
 static void begin_data(struct decoder *decoder, struct meta *meta)
 {
-	const char *source = meta_string(meta, "source");
+	const char *stream = meta_string(meta, "source");
 
 	decoder->data_left = meta_number(meta, "length", UINT64_C(1) << 53);
 	decoder->data = NR_DATA_KINDS;
 	for (enum data_kind kind = 0; kind < NR_DATA_KINDS; kind++)
-		if (decoder->in_sample && source && streq(source, data_sources[kind]))
+		if (decoder->in_sample && stream && streq(stream, data_sources[kind]))
 			decoder->data = kind;
 	if (decoder->data == DATA_TOPOLOGY)
 		topology_free(&decoder->topology);
@@ -133,7 +133,7 @@ static int take_object(struct decoder *decoder, struct meta *meta, const char *t
 	return 0;
 }
 
-static int take_json_line(struct decoder *decoder, struct slice line, struct error *err)
+static int take_json_line(struct decoder *decoder, struct substr line, struct error *err)
 {
 	cJSON *json = cJSON_ParseWithLength(line.at, line.len);
 	struct meta meta = { .json = json };
@@ -155,10 +155,10 @@ static int take_json_line(struct decoder *decoder, struct slice line, struct err
 	return status;
 }
 
-static int take_data_line(struct decoder *decoder, struct slice line, struct error *err)
+static int take_data_line(struct decoder *decoder, struct substr line, struct error *err)
 {
-	struct sample *sample = decoder->reading.sample;
-	struct span_table *spans = decoder->reading.spans;
+	struct sample *sample = decoder->reader.sample;
+	struct span_table *spans = decoder->reader.spans;
 
 	switch (decoder->data) {
 	case DATA_SCHEDSTAT:
@@ -176,7 +176,7 @@ static int take_data_line(struct decoder *decoder, struct slice line, struct err
 	}
 }
 
-static int take_text(struct frame_sink *frames, struct slice text, struct error *err)
+static int take_text(struct frame_sink *frames, struct substr text, struct error *err)
 {
 	struct decoder *decoder = (struct decoder *)frames;
 
@@ -184,9 +184,9 @@ static int take_text(struct frame_sink *frames, struct slice text, struct error 
 		const bool is_data = decoder->data_left;
 		const size_t limit = is_data ? (size_t)MIN(text.len, decoder->data_left) : text.len;
 		const char *newline = memchr(text.at, '\n', limit);
-		struct slice line = { text.at, newline ? (size_t)(newline - text.at) : limit };
+		struct substr line = { text.at, newline ? (size_t)(newline - text.at) : limit };
 
-		text = slice_from(text, line.len + !!newline);
+		text = substr_from(text, line.len + !!newline);
 		decoder->data_left -= is_data ? line.len + !!newline : 0;
 		if (decoder->partial.len + line.len > MAX_LINE)
 			return error_set(err, "%s:%" PRIu64 ": %s", decoder->name,
@@ -195,7 +195,7 @@ static int take_text(struct frame_sink *frames, struct slice text, struct error 
 			buf_add(&decoder->partial, line.at, line.len);
 			if (!newline && (!is_data || decoder->data_left))
 				continue;
-			line = (struct slice){ buf_str(&decoder->partial), decoder->partial.len };
+			line = (struct substr){ buf_str(&decoder->partial), decoder->partial.len };
 			decoder->partial.len = 0;
 		}
 		decoder->line++;
@@ -236,20 +236,20 @@ static void take_damage(struct frame_sink *frames, uint64_t offset)
 	decoder->in_run = false;
 }
 
-struct decoder *decoder_new(const char *name, const struct reading *reading)
+struct decoder *decoder_new(const char *name, const struct reader *reader)
 {
 	struct decoder *decoder = xcalloc(1, sizeof(*decoder));
 
 	*decoder = (struct decoder){
 		.frames = { take_text, end_frame, take_damage },
 		.name = name,
-		.reading = *reading,
-		.parser = { &reading->sample->snap, reading->spans, reading->layout },
+		.reader = *reader,
+		.parser = { &reader->sample->snap, reader->spans, reader->layout },
 	};
 	return decoder;
 }
 
-int decoder_frame(struct decoder *decoder, struct slice text, struct error *err)
+int decoder_frame(struct decoder *decoder, struct substr text, struct error *err)
 {
 	return take_text(&decoder->frames, text, err) < 0 ? -1
 							  : end_frame(&decoder->frames, 0, err);
@@ -264,14 +264,14 @@ void decoder_free(struct decoder *decoder)
 	free(decoder);
 }
 
-int recording_read(struct source *source, const struct reading *reading, struct error *err)
+int recording_read(struct stream *stream, const struct reader *reader, struct error *err)
 {
-	struct decoder *decoder = decoder_new(source->name, reading);
-	int status = frames_read(source, &decoder->frames, err);
+	struct decoder *decoder = decoder_new(stream->name, reader);
+	int status = frames_read(stream, &decoder->frames, err);
 
 	if (status == 0 && !decoder->info)
 		status = error_set(err, "%s:1: the recording is cut short or damaged in its header",
-				   source->name);
+				   stream->name);
 	if (status == 0)
 		end_unfinished_run(decoder);
 	decoder_free(decoder);
@@ -284,13 +284,13 @@ struct survey {
 	uint64_t good_length;
 };
 
-static int survey_text(struct frame_sink *frames, struct slice text, struct error *err)
+static int survey_text(struct frame_sink *frames, struct substr text, struct error *err)
 {
 	struct survey *survey = (struct survey *)frames;
 
 	(void)err;
 	if (!survey->good_length)
-		survey->is_recording |= slice_starts(text, "{\"type\":\"run\",");
+		survey->is_recording |= substr_starts(text, "{\"type\":\"run\",");
 	return 0;
 }
 
@@ -307,16 +307,16 @@ static void survey_damage(struct frame_sink *frames, uint64_t offset)
 	(void)offset;
 }
 
-int recording_good_length(struct source *source, uint64_t *length, struct error *err)
+int recording_good_length(struct stream *stream, uint64_t *length, struct error *err)
 {
 	struct survey survey = { .frames = { survey_text, survey_end, survey_damage } };
 
-	if (source_fill(source, strlen(FRAME_MAGIC), err) < 0)
+	if (stream_fill(stream, strlen(FRAME_MAGIC), err) < 0)
 		return -1;
-	survey.is_recording = !source_peek(source).len;
-	if (slice_starts(source_peek(source), FRAME_MAGIC) &&
-	    frames_read(source, &survey.frames, err) < 0)
+	survey.is_recording = !stream_peek(stream).len;
+	if (substr_starts(stream_peek(stream), FRAME_MAGIC) &&
+	    frames_read(stream, &survey.frames, err) < 0)
 		return -1;
 	*length = survey.good_length;
-	return survey.is_recording ? 0 : error_set(err, "%s: not a recording", source->name);
+	return survey.is_recording ? 0 : error_set(err, "%s: not a recording", stream->name);
 }

@@ -166,7 +166,7 @@ void recording_put_sample(struct buf *out, const struct sample *sample)
 	put_line(out, line);
 }
 
-void recording_put_data(struct buf *out, enum data_kind kind, struct slice data)
+void recording_put_data(struct buf *out, enum data_kind kind, struct substr data)
 {
 	cJSON *line = new_line("data");
 

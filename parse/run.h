@@ -7,7 +7,7 @@
 
 #define MAX_EVENTS 256
 
-enum origin { ORIGIN_TEXT, ORIGIN_RECORDING, ORIGIN_PERF };
+enum input_kind { INPUT_TEXT, INPUT_RECORDING, INPUT_PERF };
 
 enum clock_kind {
 	CLOCK_KIND_UNSET,
@@ -59,7 +59,7 @@ struct outcome {
 };
 
 struct run_info {
-	enum origin origin;
+	enum input_kind kind;
 	char *label; /* the input's name */
 	char *hostname, *kernel, *cmdline, *boot_id;
 	uint32_t hz, user_hz; /* 0: unknown */

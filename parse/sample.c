@@ -34,17 +34,17 @@ void sample_free(struct sample *sample)
 	vec_free(&sample->threads);
 }
 
-int sample_stat_line(struct sample *sample, struct slice line, struct error *err)
+int sample_stat_line(struct sample *sample, struct substr line, struct error *err)
 {
 	/* Guest time follows these, and is already part of user and nice. */
 	enum { USER, NICE, SYSTEM, IDLE, IOWAIT, IRQ, SOFTIRQ, STEAL, NR_STATES };
-	struct slice label = slice_word(&line);
+	struct substr label = substr_word(&line);
 	uint64_t cpu, ticks[NR_STATES];
 
-	if (!slice_skip(&label, "cpu") || !slice_to_u64(label, &cpu))
+	if (!substr_skip(&label, "cpu") || !substr_to_u64(label, &cpu))
 		return 0;
 	if (cpu >= MAX_CPUS || (sample->times.len && cpu <= vec_last(&sample->times)->cpu) ||
-	    !slice_numbers(&line, ticks, NR_STATES))
+	    !substr_numbers(&line, ticks, NR_STATES))
 		return error_set(err, "not a CPU's line of /proc/stat");
 	*vec_add(&sample->times) = (struct cpu_time){
 		.cpu = (uint32_t)cpu,
@@ -55,11 +55,12 @@ int sample_stat_line(struct sample *sample, struct slice line, struct error *err
 	return 0;
 }
 
-int sample_event_line(struct sample *sample, struct slice line, size_t nr_events, struct error *err)
+int sample_event_line(struct sample *sample, struct substr line, size_t nr_events,
+		      struct error *err)
 {
 	uint64_t n[6];
 
-	if (!slice_numbers(&line, n, ARRAY_SIZE(n)) || n[0] >= nr_events || n[1] >= MAX_CPUS)
+	if (!substr_numbers(&line, n, ARRAY_SIZE(n)) || n[0] >= nr_events || n[1] >= MAX_CPUS)
 		return error_set(err, "not a reading of one of the run's events");
 	if (sample->events.len == MAX_READINGS)
 		return error_set(err, "more than the limit of %d event readings", MAX_READINGS);
@@ -68,15 +69,15 @@ int sample_event_line(struct sample *sample, struct slice line, size_t nr_events
 	return 0;
 }
 
-int sample_thread_line(struct sample *sample, struct span_table *spans, struct slice line,
+int sample_thread_line(struct sample *sample, struct span_table *spans, struct substr line,
 		       struct error *err)
 {
-	struct thread_reading thread = { .gone = slice_skip(&line, "gone ") };
+	struct thread_reading thread = { .gone = substr_skip(&line, "gone ") };
 	uint64_t n[3] = { 0 };
 
-	if (!slice_numbers(&line, n, thread.gone ? 1 : ARRAY_SIZE(n)) || n[0] > INT32_MAX ||
+	if (!substr_numbers(&line, n, thread.gone ? 1 : ARRAY_SIZE(n)) || n[0] > INT32_MAX ||
 	    n[1] > INT32_MAX ||
-	    (!thread.gone && !slice_numbers(&line, thread.values, NR_RUNTIME_FIELDS)))
+	    (!thread.gone && !substr_numbers(&line, thread.values, NR_RUNTIME_FIELDS)))
 		return error_set(err, "not a reading of a thread");
 	if (sample->threads.len == MAX_READINGS)
 		return error_set(err, "more than the limit of %d threads", MAX_READINGS);
@@ -84,10 +85,10 @@ int sample_thread_line(struct sample *sample, struct span_table *spans, struct s
 	thread.pid = (uint32_t)n[1];
 	thread.start_ticks = n[2];
 	if (!thread.gone) {
-		thread.allowed = span_from_list(spans, slice_word(&line), err);
+		thread.allowed = span_from_list(spans, substr_word(&line), err);
 		if (!thread.allowed)
 			return -1;
-		slice_skip(&line, " ");
+		substr_skip(&line, " ");
 		memcpy(thread.name, line.at, MIN(line.len, sizeof(thread.name) - 1));
 	}
 	*vec_add(&sample->threads) = thread;

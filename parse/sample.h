@@ -65,22 +65,22 @@ void sample_swap(struct sample *a, struct sample *b);
 void sample_free(struct sample *sample);
 
 /* Each takes one line of a recording's data. */
-int sample_stat_line(struct sample *sample, struct slice line, struct error *err);
-int sample_event_line(struct sample *sample, struct slice line, size_t nr_events,
+int sample_stat_line(struct sample *sample, struct substr line, struct error *err);
+int sample_event_line(struct sample *sample, struct substr line, size_t nr_events,
 		      struct error *err);
-int sample_thread_line(struct sample *sample, struct span_table *spans, struct slice line,
+int sample_thread_line(struct sample *sample, struct span_table *spans, struct substr line,
 		       struct error *err);
 
 struct sample_sink {
 	/* Gives the run to fill in. Text gets back the run of the text before it. */
-	struct run_info *(*begin)(struct sample_sink *sink, enum origin origin, const char *label,
+	struct run_info *(*begin)(struct sample_sink *sink, enum input_kind kind, const char *label,
 				  struct error *err);
 	/* May keep the sample by swapping another in. */
 	int (*sample)(struct sample_sink *sink, struct sample *sample, struct error *err);
 };
 
 /* What every reader needs. */
-struct reading {
+struct reader {
 	struct sample_sink *sink;
 	struct span_table *spans;
 	struct sample *sample; /* room to work in, which stays warm from one input to the next */

@@ -47,7 +47,7 @@ int snapshot_add_domain(struct snapshot *snap, struct snapshot_domain domain,
 			const struct line_layout *line, const uint64_t *columns, struct error *err)
 {
 	struct snapshot_cpu *cpu = vec_last(&snap->cpus);
-	const struct span *inner = snapshot_top(snap, cpu);
+	const struct span *inner = snapshot_partition(snap, cpu);
 	uint64_t all_bits = 0;
 	uint32_t *values;
 
@@ -87,7 +87,7 @@ void snapshot_drop_last_cpu(struct snapshot *snap)
 	snap->cpu_values.len = --snap->cpus.len * snapshot_cpu_width(snap);
 }
 
-bool snapshot_same_shape(const struct snapshot *a, const struct snapshot *b)
+bool snapshot_same_hierarchy(const struct snapshot *a, const struct snapshot *b)
 {
 	if (a->cpus.len != b->cpus.len || a->domains.len != b->domains.len)
 		return false;
@@ -113,7 +113,7 @@ void snapshot_spanned(const struct snapshot *snap, struct cpuset *spanned)
 
 	cpuset_clear(spanned);
 	vec_for_each(cpu, &snap->cpus) {
-		const struct span *top = snapshot_top(snap, cpu);
+		const struct span *top = snapshot_partition(snap, cpu);
 
 		if (top && top != last)
 			cpuset_or(spanned, &top->cpus);
@@ -121,19 +121,19 @@ void snapshot_spanned(const struct snapshot *snap, struct cpuset *spanned)
 	}
 }
 
-void snapshot_torn(const struct snapshot *snap, struct cpuset *torn)
+void snapshot_inconsistent(const struct snapshot *snap, struct cpuset *torn)
 {
 	AUTO_MAP struct map checked = { 0 };
 
 	vec_for_each(cpu, &snap->cpus) {
-		const struct span *top = snapshot_top(snap, cpu);
+		const struct span *top = snapshot_partition(snap, cpu);
 
 		if (!top || cpu->cut || map_get(&checked, top->id))
 			continue;
 		map_put(&checked, top->id, 1);
 		vec_for_each(other, &snap->cpus) {
 			if (!other->cut && cpuset_has(&top->cpus, other->cpu) &&
-			    snapshot_top(snap, other) != top) {
+			    snapshot_partition(snap, other) != top) {
 				cpuset_or(torn, &top->cpus);
 				break;
 			}

@@ -67,8 +67,8 @@ snapshot_domain(const struct snapshot *snap, const struct snapshot_cpu *cpu, siz
 }
 
 /* The CPU's outermost span, which is its partition; NULL if it has no domains. */
-static inline const struct span *snapshot_top(const struct snapshot *snap,
-					      const struct snapshot_cpu *cpu)
+static inline const struct span *snapshot_partition(const struct snapshot *snap,
+						    const struct snapshot_cpu *cpu)
 {
 	return cpu->nr_domains ? snapshot_domain(snap, cpu, cpu->nr_domains - 1)->span : NULL;
 }
@@ -82,7 +82,7 @@ int snapshot_add_domain(struct snapshot *snap, struct snapshot_domain domain,
 void snapshot_drop_last_cpu(struct snapshot *snap);
 
 /* Whether both have the same CPUs with the same chains of domains. */
-bool snapshot_same_shape(const struct snapshot *a, const struct snapshot *b);
+bool snapshot_same_hierarchy(const struct snapshot *a, const struct snapshot *b);
 void snapshot_listed(const struct snapshot *snap, struct cpuset *listed);
 /* The CPUs of every partition. */
 void snapshot_spanned(const struct snapshot *snap, struct cpuset *spanned);
@@ -90,7 +90,7 @@ void snapshot_spanned(const struct snapshot *snap, struct cpuset *spanned);
  * Adds the CPUs whose partition holds a CPU that claims another. The kernel does not hold
  * still for a reading, so one taken during a rebuild can contradict itself.
  */
-void snapshot_torn(const struct snapshot *snap, struct cpuset *torn);
+void snapshot_inconsistent(const struct snapshot *snap, struct cpuset *torn);
 
 /* Empties it and keeps the memory. */
 void snapshot_clear(struct snapshot *snap);

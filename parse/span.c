@@ -24,7 +24,7 @@ const struct span *span_intern(struct span_table *table, const struct cpuset *cp
 	return span;
 }
 
-const struct span *span_from_mask(struct span_table *table, struct slice mask, size_t depth,
+const struct span *span_from_mask(struct span_table *table, struct substr mask, size_t depth,
 				  struct error *err)
 {
 	struct recent_mask *recent = &table->recent[depth % ARRAY_SIZE(table->recent)];
@@ -39,14 +39,14 @@ const struct span *span_from_mask(struct span_table *table, struct slice mask, s
 	return recent->span = span_intern(table, &table->scratch);
 }
 
-const struct span *span_from_list(struct span_table *table, struct slice list, struct error *err)
+const struct span *span_from_list(struct span_table *table, struct substr list, struct error *err)
 {
 	if (cpuset_parse_list(&table->scratch, list, err) < 0)
 		return NULL;
 	return span_intern(table, &table->scratch);
 }
 
-bool span_is_level_name(struct slice name)
+bool span_is_level_name(struct substr name)
 {
 	for (size_t i = 0; i < name.len; i++)
 		if ((uint8_t)name.at[i] > 0x7f ||
@@ -55,19 +55,19 @@ bool span_is_level_name(struct slice name)
 	return name.len && name.len <= MAX_NAME && isalpha((uint8_t)name.at[0]);
 }
 
-const char *span_level_name(struct span_table *table, struct slice name, struct error *err)
+const char *span_level_name(struct span_table *table, struct substr name, struct error *err)
 {
 	uint64_t key = hash_bytes(HASH_START, name.at, name.len);
 	char *copy;
 
 	for (size_t found; (found = map_get(&table->name_by_hash, key)); key++)
-		if (slice_is(name, table->names.at[found - 1]))
+		if (substr_is(name, table->names.at[found - 1]))
 			return table->names.at[found - 1];
 	if (!span_is_level_name(name)) {
-		error_format(err, "'%.*s' is not a level name such as SMT or MC", SLICE_ARG(name));
+		error_format(err, "'%.*s' is not a level name such as SMT or MC", SUBSTR_ARG(name));
 		return NULL;
 	}
-	copy = slice_dup(name);
+	copy = substr_dup(name);
 	*vec_add(&table->names) = copy;
 	map_put(&table->name_by_hash, key, table->names.len);
 	return copy;

@@ -31,12 +31,12 @@ struct span_table {
 };
 
 const struct span *span_intern(struct span_table *table, const struct cpuset *cpus);
-bool span_is_level_name(struct slice name);
+bool span_is_level_name(struct substr name);
 /* These give NULL for what is not a mask, a list or a level's name. */
-const struct span *span_from_mask(struct span_table *table, struct slice mask, size_t depth,
+const struct span *span_from_mask(struct span_table *table, struct substr mask, size_t depth,
 				  struct error *err);
-const struct span *span_from_list(struct span_table *table, struct slice list, struct error *err);
-const char *span_level_name(struct span_table *table, struct slice name, struct error *err);
+const struct span *span_from_list(struct span_table *table, struct substr list, struct error *err);
+const char *span_level_name(struct span_table *table, struct substr name, struct error *err);
 void span_table_free(struct span_table *table);
 
 #endif

@@ -8,7 +8,7 @@
 #define LONG_LINE_MESSAGE "the line is longer than the limit of 1 MiB"
 
 /* Start with fd and name set. The descriptor stays the caller's. */
-struct source {
+struct stream {
 	int fd;
 	const char *name;
 	struct buf window;
@@ -18,26 +18,26 @@ struct source {
 };
 
 /* Reads until `want` bytes are at hand or the input ends. A NUL follows what is at hand. */
-int source_fill(struct source *source, size_t want, struct error *err);
+int stream_fill(struct stream *stream, size_t want, struct error *err);
 
-static inline struct slice source_peek(const struct source *source)
+static inline struct substr stream_peek(const struct stream *stream)
 {
-	return slice_from(slice_of_buf(&source->window), source->used);
+	return substr_from(substr_of_buf(&stream->window), stream->used);
 }
 
-static inline void source_use(struct source *source, size_t len)
+static inline void stream_use(struct stream *stream, size_t len)
 {
-	source->used += len;
-	source->offset += len;
+	stream->used += len;
+	stream->offset += len;
 }
 
 /* Whether the bytes at hand look like UTF-16, with a byte-order mark or without. */
-bool source_is_utf16(const struct source *source);
+bool stream_is_utf16(const struct stream *stream);
 /* Each copies the rest into a nameless file, and gives its descriptor, rewound. */
-int source_spool(struct source *source, struct error *err);
-int source_spool_utf16(struct source *source, struct error *err);
+int stream_spool(struct stream *stream, struct error *err);
+int stream_spool_utf16(struct stream *stream, struct error *err);
 
-void source_free(struct source *source);
-#define AUTO_SOURCE __attribute__((cleanup(source_free)))
+void stream_free(struct stream *stream);
+#define AUTO_STREAM __attribute__((cleanup(stream_free)))
 
 #endif

@@ -5,7 +5,7 @@
 /* What editors, browsers and mailers put in, and what it stands for. */
 static const struct {
 	const char *from, *to;
-} stand_ins[] = {
+} replacements[] = {
 	{ "\xef\xbb\xbf", "" },			   /* byte-order mark */
 	{ "\xe2\x80\x8b", "" },			   /* zero-width space */
 	{ "\xc2\xa0", " " },			   /* no-break space */
@@ -27,18 +27,18 @@ static void put_char(struct buf *out, char c)
 		buf_putc(out, ' ');
 }
 
-static bool replace_stand_in(struct buf *out, struct slice *rest)
+static bool replace_sequence(struct buf *out, struct substr *rest)
 {
-	if (slice_skip(rest, "\033[")) {
+	if (substr_skip(rest, "\033[")) {
 		while (rest->len && rest->at[0] < '@')
-			*rest = slice_from(*rest, 1);
-		*rest = slice_from(*rest, !!rest->len);
+			*rest = substr_from(*rest, 1);
+		*rest = substr_from(*rest, !!rest->len);
 		return true;
 	}
-	array_for_each(stand_in, stand_ins) {
-		if (!slice_skip(rest, stand_in->from))
+	array_for_each(replacement, replacements) {
+		if (!substr_skip(rest, replacement->from))
 			continue;
-		for (const char *c = stand_in->to; *c; c++)
+		for (const char *c = replacement->to; *c; c++)
 			put_char(out, *c);
 		return true;
 	}
@@ -59,38 +59,38 @@ static void rejoin_keyword(struct tidier *tidier)
 	}
 	tidier->dangling = NULL;
 	array_for_each(keyword, keywords) {
-		if (slice_ends(slice_of_buf(out), *keyword)) {
+		if (substr_ends(substr_of_buf(out), *keyword)) {
 			tidier->dangling = *keyword;
 			out->len =
-				slice_trim((struct slice){ out->at, out->len - strlen(*keyword) })
+				substr_trim((struct substr){ out->at, out->len - strlen(*keyword) })
 					.len;
 		}
 	}
 }
 
-struct slice tidy_line(struct tidier *tidier, struct slice line)
+struct substr tidy_line(struct tidier *tidier, struct substr line)
 {
 	struct buf *out = &tidier->line;
 
 	out->len = 0;
 	while (line.len) {
-		if (is_digit(line.at[0]) || line.at[0] == ' ' || !replace_stand_in(out, &line)) {
+		if (is_digit(line.at[0]) || line.at[0] == ' ' || !replace_sequence(out, &line)) {
 			put_char(out, line.at[0]);
-			line = slice_from(line, 1);
+			line = substr_from(line, 1);
 		}
 	}
 	while (out->len && (*vec_last(out) == ' ' || *vec_last(out) == '`'))
 		out->len--;
 	rejoin_keyword(tidier);
-	return slice_of_buf(out);
+	return substr_of_buf(out);
 }
 
-static bool is_label(struct slice word, const char *prefix)
+static bool is_label(struct substr word, const char *prefix)
 {
-	return slice_skip(&word, prefix) && word.len && is_digit(word.at[0]);
+	return substr_skip(&word, prefix) && word.len && is_digit(word.at[0]);
 }
 
-static bool is_mask_like(struct slice word)
+static bool is_mask_like(struct substr word)
 {
 	for (size_t i = 0; i < word.len; i++)
 		if (hex_digit(word.at[i]) < 0 && word.at[i] != ',')
@@ -98,42 +98,42 @@ static bool is_mask_like(struct slice word)
 	return true;
 }
 
-struct census {
+struct word_counts {
 	size_t words, numbers, masks;
 };
 
-static struct census count_words(struct slice rest)
+static struct word_counts count_words(struct substr rest)
 {
-	struct census census = { 0 };
+	struct word_counts counts = { 0 };
 
-	for (struct slice word; (word = slice_word(&rest)).len; census.words++) {
-		if (slice_all_digits(word))
-			census.numbers++;
+	for (struct substr word; (word = substr_word(&rest)).len; counts.words++) {
+		if (substr_all_digits(word))
+			counts.numbers++;
 		else
-			census.masks += is_mask_like(word);
+			counts.masks += is_mask_like(word);
 	}
-	return census;
+	return counts;
 }
 
-struct slice tidy_trailing_version(struct slice line)
+struct substr tidy_trailing_version(struct substr line)
 {
 	size_t digits = line.len;
 
 	while (digits && is_digit(line.at[digits - 1]))
 		digits--;
-	if (digits < line.len && slice_ends((struct slice){ line.at, digits }, "version "))
-		return slice_from(line, digits - strlen("version "));
-	return slice_from(line, line.len);
+	if (digits < line.len && substr_ends((struct substr){ line.at, digits }, "version "))
+		return substr_from(line, digits - strlen("version "));
+	return substr_from(line, line.len);
 }
 
-struct slice tidy_split(struct slice *line)
+struct substr tidy_split(struct substr *line)
 {
-	struct slice head = *line;
+	struct substr head = *line;
 	size_t i;
 
 	/* A new line starts at a keyword that follows a counter. */
 	for (i = 1; i < line->len; i++) {
-		const struct slice rest = slice_from(*line, i + (line->at[i] == ' '));
+		const struct substr rest = substr_from(*line, i + (line->at[i] == ' '));
 
 		if (is_digit(line->at[i - 1]) && !is_digit(line->at[i]) &&
 		    (is_label(rest, "version ") || is_label(rest, "timestamp ") ||
@@ -144,19 +144,19 @@ struct slice tidy_split(struct slice *line)
 	if (head.len < line->len && tidy_kind(head) == LINE_PROSE &&
 	    !tidy_trailing_version(head).len)
 		head = *line;
-	*line = slice_trim(slice_from(*line, head.len));
+	*line = substr_trim(substr_from(*line, head.len));
 	return head;
 }
 
 /* "...", "[...]", "<snip>" and the like, with no other words. */
-static bool is_ellipsis(struct slice line)
+static bool is_ellipsis(struct substr line)
 {
 	static const char *const words[] = { "snip",	"snipped",   "cut",
 					     "trimmed", "truncated", "omitted" };
 	const bool dots = memmem(line.at, line.len, "...", 3);
 
 	while (line.len && strchr(" .[]<>()-*8", line.at[0]))
-		line = slice_from(line, 1);
+		line = substr_from(line, 1);
 	while (line.len && strchr(" .[]<>()-*8", line.at[line.len - 1]))
 		line.len--;
 	array_for_each(word, words)
@@ -166,44 +166,44 @@ static bool is_ellipsis(struct slice line)
 }
 
 /* A sentence may start with "cpu0" too. A line with one corrupt counter must still be an error. */
-static bool is_record(struct slice rest, struct census census, bool may_have_name)
+static bool is_record(struct substr rest, struct word_counts counts, bool may_have_name)
 {
-	const struct slice next = slice_word(&rest);
+	const struct substr next = substr_word(&rest);
 	const bool named = may_have_name && next.len && next.at[0] >= 'A' && next.at[0] <= 'Z' &&
 			   next.at[next.len - 1] != '.';
 
 	if (memmem(next.at, next.len + rest.len, "...", 3))
-		census.masks++;
-	if (census.words >= 5)
-		return 2 * census.numbers >= census.words;
-	return named + census.numbers + census.masks >= census.words;
+		counts.masks++;
+	if (counts.words >= 5)
+		return 2 * counts.numbers >= counts.words;
+	return named + counts.numbers + counts.masks >= counts.words;
 }
 
-enum line_kind tidy_kind(struct slice line)
+enum line_kind tidy_kind(struct substr line)
 {
-	struct slice rest = line;
-	const struct slice first = slice_word(&rest);
-	const struct census census = count_words(rest);
-	const bool all_numbers = census.numbers == census.words;
+	struct substr rest = line;
+	const struct substr first = substr_word(&rest);
+	const struct word_counts counts = count_words(rest);
+	const bool all_numbers = counts.numbers == counts.words;
 
 	if (!first.len)
 		return LINE_BLANK;
-	if (slice_is(first, "version") && census.words == 1 && all_numbers)
+	if (substr_is(first, "version") && counts.words == 1 && all_numbers)
 		return LINE_VERSION;
-	if (slice_is(first, "timestamp") && census.words == 1)
+	if (substr_is(first, "timestamp") && counts.words == 1)
 		return LINE_TIMESTAMP;
-	if (is_label(first, "cpu") && is_record(rest, census, false) &&
+	if (is_label(first, "cpu") && is_record(rest, counts, false) &&
 	    first.at[first.len - 1] != ':')
 		return LINE_CPU;
-	if (is_label(first, "domain") && is_record(rest, census, true))
+	if (is_label(first, "domain") && is_record(rest, counts, true))
 		return LINE_DOMAIN;
 	if (is_ellipsis(line))
 		return LINE_ELLIPSIS;
 	if (!all_numbers)
 		return LINE_PROSE;
-	if (slice_is(first, "cpu") && census.words >= 8)
+	if (substr_is(first, "cpu") && counts.words >= 8)
 		return LINE_PROC_STAT;
 	if (is_mask_like(first))
 		return LINE_NUMBERS;
-	return census.words > 1 ? LINE_VENDOR : LINE_PROSE;
+	return counts.words > 1 ? LINE_VENDOR : LINE_PROSE;
 }

@@ -25,11 +25,11 @@ struct tidier {
 };
 
 /* Gives the line's words with one space between them, without quoting or terminal codes. */
-struct slice tidy_line(struct tidier *tidier, struct slice line);
+struct substr tidy_line(struct tidier *tidier, struct substr line);
 /* Takes the first line off a tidy one in which a mailer or `cat` has joined several. */
-struct slice tidy_split(struct slice *line);
-enum line_kind tidy_kind(struct slice line);
+struct substr tidy_split(struct substr *line);
+enum line_kind tidy_kind(struct substr line);
 /* The "version N" that ends a line, as after a prompt; empty if there is none. */
-struct slice tidy_trailing_version(struct slice line);
+struct substr tidy_trailing_version(struct substr line);
 
 #endif

@@ -102,27 +102,27 @@ static int finish_run(struct collector *collector, struct error *err)
 	return 0;
 }
 
-static struct run_info *begin_run(struct sample_sink *sink, enum origin origin, const char *label,
+static struct run_info *begin_run(struct sample_sink *sink, enum input_kind kind, const char *label,
 				  struct error *err)
 {
 	struct collector *collector = (struct collector *)sink;
 	struct analysis *analysis = collector->current;
 
-	if (analysis && (analysis->info.origin == ORIGIN_TEXT) != (origin == ORIGIN_TEXT)) {
+	if (analysis && (analysis->info.kind == INPUT_TEXT) != (kind == INPUT_TEXT)) {
 		error_format(err,
 			     "%s: snapshots and recorded runs cannot be joined, and %s holds the "
 			     "other kind",
 			     label, analysis->info.label);
 		return NULL;
 	}
-	if (analysis && origin == ORIGIN_TEXT)
+	if (analysis && kind == INPUT_TEXT)
 		return &analysis->info;
 	if (finish_run(collector, err) < 0)
 		return NULL;
 
 	analysis = collector->current = xcalloc(1, sizeof(*analysis));
 	collector->current_counted = false;
-	analysis->info.origin = origin;
+	analysis->info.kind = kind;
 	analysis->info.label = xstrdup(label);
 	analysis->timeline.policy = collector->timeline;
 	account_init(&analysis->account, &analysis->info, &collector->query->hints);

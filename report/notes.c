@@ -103,7 +103,7 @@ static void note_counting(struct notes *notes, const struct view *view)
 	else if (!intervals)
 		notes_add(notes, "empty-window", NULL,
 			  "The run has only one sample, and so no counts.");
-	else if (!window_cell(&view->window, CELL_TICKS))
+	else if (!window_cell(&view->window, CELL_ELAPSED))
 		notes_add(notes, "empty-window", NULL,
 			  "No jiffy passed between the snapshots, so there are no rates.");
 
@@ -151,7 +151,7 @@ static void note_history(struct notes *notes, const struct view *view)
 		return;
 	/* perf keeps to the CPUs that were online when it started. */
 	view_history(view, HISTORY_REBUILT, &cpus);
-	if (view->account->info->origin == ORIGIN_PERF && !cpuset_empty(&cpus))
+	if (view->account->info->kind == INPUT_PERF && !cpuset_empty(&cpus))
 		notes_add(notes, "cpu-added", &view->account->unseen,
 			  "came online, or was left out with -C: perf has no records, so sums are "
 			  "lower bounds.");
@@ -211,7 +211,7 @@ static void note_shape(struct notes *notes, const struct view *view)
 		notes_add(notes, "no-domains", &cpus, "%s no domains, and so no load balancing.",
 			  cpuset_count(&cpus) == 1 ? "has" : "have");
 	for (uint32_t id = 0; id < account->levels.len; id++) {
-		if (account->levels.at[id].source == NAME_GUESSED) {
+		if (account->levels.at[id].origin == NAME_GUESSED) {
 			notes_add(notes, "names-guessed", NULL,
 				  "Level names with a ? are guessed from the masks; --names sets "
 				  "them.");

@@ -19,7 +19,7 @@ static void take_run(struct collector *collector, struct analysis *analysis)
 	AUTO_VIEW struct view view = { 0 };
 
 	if (analysis_view(analysis, collector->query, &view, &diff->misuse) == 0)
-		digest_make(vec_add(&side->runs), analysis, &view);
+		run_summary_make(vec_add(&side->runs), analysis, &view);
 	else
 		diff->misused = true;
 	analysis_free(analysis);
@@ -30,7 +30,7 @@ static int check_metrics(const struct diff *diff, struct error *err)
 {
 	vec_for_each(metric, &diff->options->query.metrics) {
 		AUTO_FREE char *name =
-			slice_dup(slice_trim((struct slice){ *metric, strcspn(*metric, "=") }));
+			substr_dup(substr_trim((struct substr){ *metric, strcspn(*metric, "=") }));
 		bool defined = false;
 
 		vec_for_each(side, &diff->comparison.sides) {

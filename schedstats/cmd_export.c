@@ -106,7 +106,7 @@ static int write_file(const char *name, const struct buf *bytes)
 	struct outfile file;
 	struct error err, late;
 	const bool written = outfile_open(&file, name, OUTFILE_REPLACE, &err) == 0 &&
-			     outfile_write(&file, slice_of_buf(bytes), &err) == 0 &&
+			     outfile_write(&file, substr_of_buf(bytes), &err) == 0 &&
 			     outfile_commit(&file, &err) == 0;
 	const bool closed = outfile_close(&file, &late) == 0;
 

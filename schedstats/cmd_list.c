@@ -31,7 +31,7 @@ static void list_event(void *context, const char *name, const char *kind)
 	}
 	text_put_safe(out, name, listing->printer->ascii);
 	buf_fill(out, ' ', 2 + NAME_WIDTH - MIN(out->len - start, NAME_WIDTH));
-	print_inked(listing->printer, INK_DIM, slice_of(kind));
+	print_styled(listing->printer, TEXT_DIM, substr_of(kind));
 	print_newline(listing->printer);
 }
 

@@ -143,8 +143,9 @@ static int prepare(struct recorder *recorder, const struct options *options, str
 	if (machine_start(machine, err) < 0)
 		complain("%s", err->text);
 	vec_for_each(event, &machine->events.all)
-		if (event->obstacle)
-			complain("%s cannot be counted: %s", event->info.name, event->obstacle);
+		if (event->why_uncounted)
+			complain("%s cannot be counted: %s", event->info.name,
+				 event->why_uncounted);
 	return 0;
 }
 

@@ -25,7 +25,7 @@ static int take_sample(struct tui_feed *feed, struct error *err)
 	int status = sampler_take(&top->machine.sampler, &top->text, first, err);
 
 	if (status == 0)
-		status = decoder_frame(top->decoder, slice_of_buf(&top->text), err);
+		status = decoder_frame(top->decoder, substr_of_buf(&top->text), err);
 	top->text.len = 0;
 	return status;
 }
@@ -78,7 +78,7 @@ int cmd_top(const struct options *options)
 {
 	AUTO_LOADER struct loader loader = { options };
 	AUTO_COLLECTOR struct collector collector = collector_for(options);
-	const struct reading reading = loader_reading(&loader, &collector.sink);
+	const struct reader reader = loader_reader(&loader, &collector.sink);
 	struct top top = { { take_sample, options->interval_ms * NS_PER_MS } };
 	int status;
 
@@ -88,7 +88,7 @@ int cmd_top(const struct options *options)
 		return EXIT_USAGE;
 	}
 	collector.timeline = TIMELINE_FORGET;
-	top.decoder = decoder_new("this machine", &reading);
+	top.decoder = decoder_new("this machine", &reader);
 	status = watch(&top, options, &collector);
 	machine_close(&top.machine);
 	threads_close(&top.threads);

@@ -23,27 +23,27 @@ struct collector collector_for(const struct options *options)
 	return collector;
 }
 
-struct reading loader_reading(struct loader *loader, struct sample_sink *sink)
+struct reader loader_reader(struct loader *loader, struct sample_sink *sink)
 {
-	return (struct reading){ sink, &loader->spans, &loader->sample,
-				 (unsigned)loader->options->layout };
+	return (struct reader){ sink, &loader->spans, &loader->sample,
+				(unsigned)loader->options->layout };
 }
 
 static int read_path(struct loader *loader, const char *path, struct sample_sink *sink,
 		     struct error *err)
 {
-	const struct reading reading = loader_reading(loader, sink);
+	const struct reader reader = loader_reader(loader, sink);
 	AUTO_FD int fd = -1;
 
 	if (streq(path, "-"))
-		return input_read(STDIN_FILENO, "standard input", &reading, err);
+		return input_read(STDIN_FILENO, "standard input", &reader, err);
 	fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0 && errno == ENOENT && !loader->options->nr_args)
 		return error_set(err,
 				 "%s: no such file; name an input, or make this one with "
 				 "'schedstats record'",
 				 path);
-	return fd < 0 ? error_errno(err, "%s", path) : input_read(fd, path, &reading, err);
+	return fd < 0 ? error_errno(err, "%s", path) : input_read(fd, path, &reader, err);
 }
 
 /* `read` is what reading the inputs gave. */
@@ -67,16 +67,16 @@ int load_inputs(struct loader *loader, struct collector *collector)
 
 int load_fd(struct loader *loader, int fd, const char *name, struct collector *collector)
 {
-	const struct reading reading = loader_reading(loader, &collector->sink);
+	const struct reader reader = loader_reader(loader, &collector->sink);
 	struct error err;
 
-	return finish(collector, input_read(fd, name, &reading, &err), &err);
+	return finish(collector, input_read(fd, name, &reader, &err), &err);
 }
 
 int load_live(struct loader *loader, struct collector *collector)
 {
-	const struct reading reading = loader_reading(loader, &collector->sink);
-	struct decoder *decoder = decoder_new("this machine", &reading);
+	const struct reader reader = loader_reader(loader, &collector->sink);
+	struct decoder *decoder = decoder_new("this machine", &reader);
 	AUTO_BUF struct buf text = { 0 };
 	struct run_info info = { 0 };
 	struct machine machine;
@@ -89,7 +89,7 @@ int load_live(struct loader *loader, struct collector *collector)
 		read = sampler_take(&machine.sampler, &text, true, &err);
 	}
 	if (read == 0)
-		read = decoder_frame(decoder, slice_of_buf(&text), &err);
+		read = decoder_frame(decoder, substr_of_buf(&text), &err);
 	decoder_free(decoder);
 	run_info_free(&info);
 	machine_close(&machine);
@@ -97,7 +97,7 @@ int load_live(struct loader *loader, struct collector *collector)
 }
 
 /* Holds back a text's first snapshot, until it is known whether a second follows. */
-struct sorter {
+struct snapshot_router {
 	struct sample_sink sink;
 	struct sample_sink *side;
 	struct run_info text; /* what the reader says of a text, for whichever run gets it */
@@ -106,52 +106,52 @@ struct sorter {
 	bool holding;
 };
 
-static struct run_info *sorter_begin(struct sample_sink *sink, enum origin origin,
+static struct run_info *router_begin(struct sample_sink *sink, enum input_kind kind,
 				     const char *label, struct error *err)
 {
-	struct sorter *sorter = (struct sorter *)sink;
+	struct snapshot_router *router = (struct snapshot_router *)sink;
 
-	if (origin != ORIGIN_TEXT)
-		return sorter->run = sorter->side->begin(sorter->side, origin, label, err);
-	sorter->text.label = xstrdup(label);
-	return &sorter->text;
+	if (kind != INPUT_TEXT)
+		return router->run = router->side->begin(router->side, kind, label, err);
+	router->text.label = xstrdup(label);
+	return &router->text;
 }
 
-static int release(struct sorter *sorter, struct sample_sink *to, struct error *err)
+static int release(struct snapshot_router *router, struct sample_sink *to, struct error *err)
 {
-	sorter->holding = false;
-	sorter->run = to->begin(to, ORIGIN_TEXT, sorter->text.label, err);
-	return sorter->run ? to->sample(to, &sorter->held, err) : -1;
+	router->holding = false;
+	router->run = to->begin(to, INPUT_TEXT, router->text.label, err);
+	return router->run ? to->sample(to, &router->held, err) : -1;
 }
 
-static int sorter_sample(struct sample_sink *sink, struct sample *sample, struct error *err)
+static int router_sample(struct sample_sink *sink, struct sample *sample, struct error *err)
 {
-	struct sorter *sorter = (struct sorter *)sink;
+	struct snapshot_router *router = (struct snapshot_router *)sink;
 
-	if (!sorter->run && !sorter->holding) {
-		sample_swap(&sorter->held, sample);
-		sorter->holding = true;
+	if (!router->run && !router->holding) {
+		sample_swap(&router->held, sample);
+		router->holding = true;
 		return 0;
 	}
-	if (sorter->holding && release(sorter, sorter->side, err) < 0)
+	if (router->holding && release(router, router->side, err) < 0)
 		return -1;
-	return sorter->side->sample(sorter->side, sample, err);
+	return router->side->sample(router->side, sample, err);
 }
 
 /* Sets *single if the input was one snapshot, which then went to `joined`. */
 static int read_side(struct loader *loader, const char *path, struct collector *side,
 		     struct collector *joined, bool *single, struct error *err)
 {
-	struct sorter sorter = { { sorter_begin, sorter_sample }, &side->sink };
-	int status = read_path(loader, path, &sorter.sink, err);
+	struct snapshot_router router = { { router_begin, router_sample }, &side->sink };
+	int status = read_path(loader, path, &router.sink, err);
 
-	*single = sorter.holding;
-	if (status == 0 && sorter.holding)
-		status = release(&sorter, &joined->sink, err);
-	for (size_t i = 0; status == 0 && i < sorter.text.notes.len; i++)
-		notes_copy(&sorter.run->notes, &sorter.text.notes.at[i]);
-	run_info_free(&sorter.text);
-	sample_free(&sorter.held);
+	*single = router.holding;
+	if (status == 0 && router.holding)
+		status = release(&router, &joined->sink, err);
+	for (size_t i = 0; status == 0 && i < router.text.notes.len; i++)
+		notes_copy(&router.run->notes, &router.text.notes.at[i]);
+	run_info_free(&router.text);
+	sample_free(&router.held);
 	return status;
 }
 
@@ -194,8 +194,8 @@ int load_view(const struct collector *collector, struct view *view)
 int side_labels(const struct options *options, char *const *paths, size_t count,
 		struct names *labels)
 {
-	for (struct slice rest = slice_of(options->labels ? options->labels : ""); rest.len;)
-		*vec_add(labels) = slice_dup(slice_cut(&rest, ','));
+	for (struct substr rest = substr_of(options->labels ? options->labels : ""); rest.len;)
+		*vec_add(labels) = substr_dup(substr_cut(&rest, ','));
 	for (size_t i = 0; !options->labels && i < count; i++)
 		*vec_add(labels) = xstrdup(paths[i]);
 	if (labels->len == count)

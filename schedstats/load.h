@@ -19,7 +19,7 @@ void loader_free(struct loader *loader);
 
 /* A collector for the options' query, which keeps the run that they pick. */
 struct collector collector_for(const struct options *options);
-struct reading loader_reading(struct loader *loader, struct sample_sink *sink);
+struct reader loader_reader(struct loader *loader, struct sample_sink *sink);
 
 /* These print any error, and give an exit status. */
 

@@ -142,7 +142,7 @@ static int set_number(const struct option_spec *spec, void *field, const char *v
 {
 	uint64_t *number = field;
 
-	if (slice_to_u64(slice_of(value), number) && *number >= spec->least &&
+	if (substr_to_u64(substr_of(value), number) && *number >= spec->least &&
 	    *number <= spec->most)
 		return 0;
 	return error_set(err, "--%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
@@ -174,10 +174,10 @@ static int set_seconds(const struct option_spec *spec, void *field, const char *
 static int set_choice(const struct option_spec *spec, void *field, const char *value,
 		      struct error *err)
 {
-	struct slice rest = slice_of(spec->value);
+	struct substr rest = substr_of(spec->value);
 
 	for (unsigned choice = (unsigned)spec->least; rest.len; choice++) {
-		if (slice_is(slice_cut(&rest, '|'), value)) {
+		if (substr_is(substr_cut(&rest, '|'), value)) {
 			memcpy(field, &choice, sizeof(choice)); /* the field is some enum */
 			return 0;
 		}
@@ -188,7 +188,7 @@ static int set_choice(const struct option_spec *spec, void *field, const char *v
 static int set_cpus(const struct option_spec *spec, void *field, const char *value,
 		    struct error *err)
 {
-	if (cpuset_parse_list(field, slice_of(value), err) < 0)
+	if (cpuset_parse_list(field, substr_of(value), err) < 0)
 		return error_wrap(err, "--%s", spec->name);
 	return cpuset_empty(field)
 		       ? error_set(err, "--%s needs a CPU list such as 0-3,8", spec->name)
@@ -207,7 +207,7 @@ static int set_names(const struct option_spec *spec, void *field, const char *va
 	for (names->len = 0; rest; names->len++) {
 		const char *name = strsep(&rest, ",");
 
-		if (names->len == MAX_DOMAINS || !span_is_level_name(slice_of(name)))
+		if (names->len == MAX_DOMAINS || !span_is_level_name(substr_of(name)))
 			return error_set(err, "--%s takes names such as SMT,MC,PKG, not '%s'",
 					 spec->name, value);
 		names->at[names->len] = name;

@@ -49,7 +49,7 @@ enum action {
 	/* Only the mouse makes these, each with an argument. */
 	ACT_PICK_LINE,
 	ACT_PICK_COLUMN,
-	ACT_PICK_SLICE,
+	ACT_PICK_SEGMENT,
 	NR_ACTIONS
 };
 

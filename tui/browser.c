@@ -14,23 +14,23 @@ static const struct timeline *timeline_of(const struct browser *browser)
 	return &browser->setup->analysis->timeline;
 }
 
-static size_t slice_at(const struct timeline *timeline, uint64_t position)
+static size_t substr_at(const struct timeline *timeline, uint64_t position)
 {
 	return (size_t)MIN(MAX(position, timeline->forgotten) - timeline->forgotten,
-			   timeline_slices(timeline) - 1);
+			   timeline_segments(timeline) - 1);
 }
 
-void stretch_slices(const struct browser *browser, size_t *first, size_t *last)
+void range_segments(const struct browser *browser, size_t *first, size_t *last)
 {
 	const struct timeline *timeline = timeline_of(browser);
-	const struct stretch *stretch = &browser->stretch;
+	const struct time_range *range = &browser->range;
 
-	*first = *last = MAX(timeline_slices(timeline), 1) - 1;
-	if (stretch->kind == STRETCH_ALL)
+	*first = *last = MAX(timeline_segments(timeline), 1) - 1;
+	if (range->kind == RANGE_ALL)
 		*first = 0;
-	if (stretch->kind == STRETCH_PICKED) {
-		*first = slice_at(timeline, MIN(stretch->cursor, stretch->anchor));
-		*last = slice_at(timeline, MAX(stretch->cursor, stretch->anchor));
+	if (range->kind == RANGE_PICKED) {
+		*first = substr_at(timeline, MIN(range->cursor, range->anchor));
+		*last = substr_at(timeline, MAX(range->cursor, range->anchor));
 	}
 }
 
@@ -39,8 +39,8 @@ static void set_window(struct browser *browser)
 	const struct account *account = &browser->setup->analysis->account;
 	size_t first, last;
 
-	stretch_slices(browser, &first, &last);
-	if (timeline_slices(timeline_of(browser)) && !account->since_boot)
+	range_segments(browser, &first, &last);
+	if (timeline_segments(timeline_of(browser)) && !account->since_boot)
 		browser->view.window = timeline_window(timeline_of(browser), account, first, last);
 }
 
@@ -57,13 +57,13 @@ static void gather_base_notes(struct browser *browser)
 	notes_free(&notes);
 }
 
-static void gather_news(struct browser *browser)
+static void gather_findings_and_notes(struct browser *browser)
 {
 	const struct tui_setup *setup = browser->setup;
 
 	findings_free(&browser->findings);
 	notes_free(&browser->notes);
-	if (browser->stretch.kind == STRETCH_ALL && !setup->feed)
+	if (browser->range.kind == RANGE_ALL && !setup->feed)
 		bursts_gather(&browser->findings, &setup->analysis->bursts, &browser->view);
 	else
 		findings_gather(&browser->findings, &browser->view);
@@ -72,47 +72,47 @@ static void gather_news(struct browser *browser)
 		gather_base_notes(browser);
 }
 
-void stretch_apply(struct browser *browser)
+void range_apply(struct browser *browser)
 {
 	set_window(browser);
 	if (browser->tree.sorted)
-		sheet_sort(&browser->tree);
-	sheet_build(&browser->levels);
-	sheet_build(&browser->threads);
-	gather_news(browser);
+		table_view_sort(&browser->tree);
+	table_view_build(&browser->levels);
+	table_view_build(&browser->threads);
+	gather_findings_and_notes(browser);
 }
 
-void stretch_pick(struct browser *browser, size_t first, size_t last)
+void range_pick(struct browser *browser, size_t first, size_t last)
 {
 	const uint64_t forgotten = timeline_of(browser)->forgotten;
 
-	browser->stretch = (struct stretch){ STRETCH_PICKED, forgotten + last, forgotten + first,
-					     browser->stretch.anchored };
-	stretch_apply(browser);
+	browser->range = (struct time_range){ RANGE_PICKED, forgotten + last, forgotten + first,
+					      browser->range.anchored };
+	range_apply(browser);
 }
 
-void stretch_move(struct browser *browser, long by)
+void range_move(struct browser *browser, long by)
 {
 	const struct timeline *timeline = timeline_of(browser);
-	const size_t slices = timeline_slices(timeline);
-	const struct stretch *stretch = &browser->stretch;
-	struct scroll cursor = { slices - 1 };
+	const size_t segments = timeline_segments(timeline);
+	const struct time_range *range = &browser->range;
+	struct scroll cursor = { segments - 1 };
 
-	if (slices < 2) {
+	if (segments < 2) {
 		browser_say(browser, "This run is a single interval.");
 		return;
 	}
-	if (stretch->kind == STRETCH_PICKED)
-		cursor.cursor = slice_at(timeline, stretch->cursor);
-	if (stretch->kind == STRETCH_ALL && by >= 0)
+	if (range->kind == RANGE_PICKED)
+		cursor.cursor = substr_at(timeline, range->cursor);
+	if (range->kind == RANGE_ALL && by >= 0)
 		cursor.cursor = 0;
-	if (stretch->kind != STRETCH_ALL)
-		scroll_move(&cursor, by, slices);
-	stretch_pick(browser,
-		     stretch->anchored && stretch->kind == STRETCH_PICKED
-			     ? slice_at(timeline, stretch->anchor)
-			     : cursor.cursor,
-		     cursor.cursor);
+	if (range->kind != RANGE_ALL)
+		scroll_move(&cursor, by, segments);
+	range_pick(browser,
+		   range->anchored && range->kind == RANGE_PICKED
+			   ? substr_at(timeline, range->anchor)
+			   : cursor.cursor,
+		   cursor.cursor);
 }
 
 static bool starts_with_rates(const struct browser *browser)
@@ -142,13 +142,13 @@ static void bring_added_forward(struct column_list *columns)
 	}
 }
 
-static void open_sheet(struct browser *browser, struct sheet *sheet, enum grouping by)
+static void open_table(struct browser *browser, struct table_view *tv, enum grouping by)
 {
 	const struct view *view = &browser->view;
 	const struct column *active =
 		view->sort.len ? view->sort.at[0].column : columns_get(view->columns, "run_delay");
 
-	*sheet = (struct sheet){
+	*tv = (struct table_view){
 		by,
 		view,
 		browser->setup->base && by != BY_THREAD ? &browser->base_view : NULL,
@@ -156,34 +156,34 @@ static void open_sheet(struct browser *browser, struct sheet *sheet, enum groupi
 		.sorted = view->sort.len,
 		.ascending = view->sort.len && !view->sort.at[0].descending,
 	};
-	view_columns(view, by, &sheet->columns);
+	view_columns(view, by, &tv->columns);
 	if (!view->fields.len && by == BY_DOMAIN)
-		view_added_columns(view, SIDE_BUS, &sheet->columns);
+		view_added_columns(view, OF_BUS, &tv->columns);
 	if (!view->fields.len)
-		bring_added_forward(&sheet->columns);
-	sheet->active = column_list_place(&sheet->columns, active);
-	if (sheet->active == sheet->columns.len && sheet->sorted)
-		*vec_add(&sheet->columns) = active;
-	if (sheet->active == sheet->columns.len)
-		sheet->active = 0;
-	sheet_build(sheet);
+		bring_added_forward(&tv->columns);
+	tv->active = column_list_place(&tv->columns, active);
+	if (tv->active == tv->columns.len && tv->sorted)
+		*vec_add(&tv->columns) = active;
+	if (tv->active == tv->columns.len)
+		tv->active = 0;
+	table_view_build(tv);
 }
 
 int browser_open(struct browser *browser, const struct tui_setup *setup, struct error *err)
 {
 	*browser = (struct browser){ setup, *setup->query, .mouse = setup->mouse, .time_step = 1 };
 	browser->subject = &browser->tree;
-	browser->stretch.kind = setup->feed ? STRETCH_LATEST : STRETCH_ALL;
+	browser->range.kind = setup->feed ? RANGE_LATEST : RANGE_ALL;
 	browser->query.per = PER_RUN; /* the sheets switch between totals and rates themselves */
 	if (analysis_view(setup->analysis, &browser->query, &browser->view, err) < 0 ||
 	    (setup->base &&
 	     analysis_view(setup->base, &browser->query, &browser->base_view, err) < 0))
 		return -1;
 	set_window(browser);
-	open_sheet(browser, &browser->tree, BY_DOMAIN);
-	open_sheet(browser, &browser->levels, BY_LEVEL);
-	open_sheet(browser, &browser->threads, BY_THREAD);
-	gather_news(browser);
+	open_table(browser, &browser->tree, BY_DOMAIN);
+	open_table(browser, &browser->levels, BY_LEVEL);
+	open_table(browser, &browser->threads, BY_THREAD);
+	gather_findings_and_notes(browser);
 	return 0;
 }
 
@@ -194,36 +194,36 @@ int browser_reload(struct browser *browser, struct error *err)
 		return -1;
 	set_window(browser);
 	browser->heat.len = 0;
-	sheet_build(&browser->tree);
-	sheet_build(&browser->levels);
-	sheet_build(&browser->threads);
-	gather_news(browser);
+	table_view_build(&browser->tree);
+	table_view_build(&browser->levels);
+	table_view_build(&browser->threads);
+	gather_findings_and_notes(browser);
 	return 0;
 }
 
 void browser_close(struct browser *browser)
 {
-	sheet_free(&browser->tree);
-	sheet_free(&browser->levels);
-	sheet_free(&browser->threads);
+	table_view_free(&browser->tree);
+	table_view_free(&browser->levels);
+	table_view_free(&browser->threads);
 	view_close(&browser->view);
 	view_close(&browser->base_view);
 	findings_free(&browser->findings);
 	notes_free(&browser->notes);
 	cpuset_free(&browser->marked);
-	vec_free(&browser->trail);
+	vec_free(&browser->pane_stack);
 	vec_free(&browser->heat);
-	vec_free(&browser->hotspots);
+	vec_free(&browser->click_areas);
 	buf_free(&browser->search);
 	buf_free(&browser->message);
 }
 
-struct sheet *browser_sheet(struct browser *browser)
+struct table_view *browser_table(struct browser *browser)
 {
 	enum pane_id pane = browser->pane;
 
-	for (size_t i = browser->trail.len; pane >= NR_TABS && i--;)
-		pane = browser->trail.at[i];
+	for (size_t i = browser->pane_stack.len; pane >= NR_TABS && i--;)
+		pane = browser->pane_stack.at[i];
 	if (pane == PANE_DETAIL)
 		return browser->subject;
 	return pane == PANE_LEVELS    ? &browser->levels
@@ -235,32 +235,32 @@ void browser_enter(struct browser *browser, enum pane_id pane)
 {
 	if (pane == browser->pane)
 		return;
-	*vec_add(&browser->trail) = browser->pane;
+	*vec_add(&browser->pane_stack) = browser->pane;
 	browser->pane = pane;
 }
 
 bool browser_leave(struct browser *browser)
 {
-	if (!browser->trail.len)
+	if (!browser->pane_stack.len)
 		return false;
-	browser->pane = browser->trail.at[--browser->trail.len];
+	browser->pane = browser->pane_stack.at[--browser->pane_stack.len];
 	return true;
 }
 
 void browser_go_to(struct browser *browser, const struct cpuset *cpus)
 {
-	const struct row *row = sheet_find_cpus(&browser->tree, cpus);
+	const struct row *row = table_view_find_cpus(&browser->tree, cpus);
 
 	if (!row) {
 		browser_say(browser, "That is about no CPU in view.");
 		return;
 	}
 	cpuset_copy(&browser->marked, cpus);
-	sheet_fold(&browser->tree, row, false);
-	sheet_select(&browser->tree, row);
+	table_view_fold(&browser->tree, row, false);
+	table_view_select(&browser->tree, row);
 	browser->subject = &browser->tree;
 	browser->pane = PANE_TREE;
-	browser->trail.len = 0;
+	browser->pane_stack.len = 0;
 }
 
 void browser_say(struct browser *browser, const char *format, ...)
@@ -273,10 +273,10 @@ void browser_say(struct browser *browser, const char *format, ...)
 	va_end(args);
 }
 
-void browser_hotspot(struct browser *browser, int y, int x, int end, enum action action,
-		     size_t argument)
+void browser_add_click_area(struct browser *browser, int y, int x, int end, enum action action,
+			    size_t argument)
 {
-	*vec_add(&browser->hotspots) = (struct hotspot){ y, x, end, action, argument };
+	*vec_add(&browser->click_areas) = (struct click_area){ y, x, end, action, argument };
 }
 
 long browser_distance(const struct browser *browser, enum action action)

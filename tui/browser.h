@@ -26,15 +26,15 @@ enum pane_id {
 enum prompt { PROMPT_NONE, PROMPT_SEARCH, PROMPT_FILTER };
 
 /* A place on screen that a click means something at. */
-struct hotspot {
+struct click_area {
 	int y, x, end;
 	enum action action;
 	size_t argument;
 };
 
 /* The slices of the timeline that every pane shows, counted from the start of the run. */
-struct stretch {
-	enum { STRETCH_ALL, STRETCH_LATEST, STRETCH_PICKED } kind;
+struct time_range {
+	enum { RANGE_ALL, RANGE_LATEST, RANGE_PICKED } kind;
 	uint64_t cursor, anchor;
 	bool anchored; /* moving the cursor then makes a range */
 };
@@ -48,21 +48,21 @@ struct browser {
 	const struct tui_setup *setup;
 	struct query query;
 	struct view view, base_view;
-	struct sheet tree, levels, threads;
-	struct sheet *subject; /* whose selected row the detail is of */
+	struct table_view tree, levels, threads;
+	struct table_view *subject; /* whose selected row the detail is of */
 	struct findings findings;
 	struct notes notes;
-	struct stretch stretch;
+	struct time_range range;
 	struct cpuset marked; /* the CPUs of the finding or note that was chosen */
 
 	enum pane_id pane;
-	VEC(enum pane_id) trail; /* what closing a pane goes back to */
+	VEC(enum pane_id) pane_stack; /* what closing a pane goes back to */
 	struct scroll scrolls[NR_PANES];
 	enum idle_type idle_type;   /* selected in the detail */
 	VEC(struct heat_cell) heat; /* as last drawn */
 	size_t time_step;	    /* slices in a cell of the timeline, as last drawn */
 	int page;		    /* lines of a pane */
-	VEC(struct hotspot) hotspots;
+	VEC(struct click_area) click_areas;
 
 	enum prompt prompt;
 	struct buf search, message;
@@ -88,7 +88,7 @@ int browser_reload(struct browser *browser, struct error *err);
 void browser_close(struct browser *browser);
 
 /* The sheet that the pane on top is about. */
-struct sheet *browser_sheet(struct browser *browser);
+struct table_view *browser_table(struct browser *browser);
 /* Opens a pane that closing will come back from. */
 void browser_enter(struct browser *browser, enum pane_id pane);
 /* Goes back to the pane that this one was opened from. Says whether there was one. */
@@ -97,15 +97,15 @@ bool browser_leave(struct browser *browser);
 void browser_go_to(struct browser *browser, const struct cpuset *cpus);
 /* Until the next key. */
 void browser_say(struct browser *browser, const char *format, ...) PRINTF(2);
-void browser_hotspot(struct browser *browser, int y, int x, int end, enum action action,
-		     size_t argument);
+void browser_add_click_area(struct browser *browser, int y, int x, int end, enum action action,
+			    size_t argument);
 
 /* The stretch as slices of the timeline as it is now. */
-void stretch_slices(const struct browser *browser, size_t *first, size_t *last);
-void stretch_move(struct browser *browser, long by);
-void stretch_pick(struct browser *browser, size_t first, size_t last);
+void range_segments(const struct browser *browser, size_t *first, size_t *last);
+void range_move(struct browser *browser, long by);
+void range_pick(struct browser *browser, size_t first, size_t last);
 /* Makes every pane follow the stretch. */
-void stretch_apply(struct browser *browser);
+void range_apply(struct browser *browser);
 
 /* How far an action moves a cursor; 0 if it is no movement. */
 long browser_distance(const struct browser *browser, enum action action);

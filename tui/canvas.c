@@ -56,7 +56,7 @@ static bool shows(const struct canvas *canvas, int y, int x)
 	return y >= canvas->top && y < canvas->bottom && x >= 0 && x < canvas->width;
 }
 
-int draw_slice(const struct canvas *canvas, int y, int x, enum style style, struct slice text)
+int draw_substr(const struct canvas *canvas, int y, int x, enum style style, struct substr text)
 {
 	if (shows(canvas, y, x) && text.len) {
 		wattr_set(canvas->window, attributes_of(style), pair_of(style), NULL);
@@ -68,7 +68,7 @@ int draw_slice(const struct canvas *canvas, int y, int x, enum style style, stru
 
 int draw_text(const struct canvas *canvas, int y, int x, enum style style, const char *text)
 {
-	return draw_slice(canvas, y, x, style, slice_of(text));
+	return draw_substr(canvas, y, x, style, substr_of(text));
 }
 
 int draw_fitted(const struct canvas *canvas, int y, int x, int width, enum style style,
@@ -78,7 +78,7 @@ int draw_fitted(const struct canvas *canvas, int y, int x, int width, enum style
 
 	text_put_safe(&safe, text, canvas->ascii);
 	text_shorten(&safe, 0, (size_t)MAX(width, 0));
-	return draw_slice(canvas, y, x, style, slice_of_buf(&safe));
+	return draw_substr(canvas, y, x, style, substr_of_buf(&safe));
 }
 
 void draw_right(const struct canvas *canvas, int y, int end, enum style style, const char *text)
@@ -101,9 +101,9 @@ int draw_wrapped(const struct canvas *canvas, int y, int x, enum style style, co
 	int lines = 0;
 
 	text_put_safe(&safe, text, canvas->ascii);
-	for (struct slice rest = slice_of(buf_str(&safe)); rest.len; lines++)
-		draw_slice(canvas, y + lines, x, style,
-			   text_wrap(&rest, (size_t)MAX(canvas->width - x - 1, 1)));
+	for (struct substr rest = substr_of(buf_str(&safe)); rest.len; lines++)
+		draw_substr(canvas, y + lines, x, style,
+			    text_wrap(&rest, (size_t)MAX(canvas->width - x - 1, 1)));
 	return lines;
 }
 

@@ -35,7 +35,7 @@ struct canvas {
 void canvas_init_styles(bool color);
 
 /* Each gives the column after what it drew. Text must be safe for a terminal. */
-int draw_slice(const struct canvas *canvas, int y, int x, enum style style, struct slice text);
+int draw_substr(const struct canvas *canvas, int y, int x, enum style style, struct substr text);
 int draw_text(const struct canvas *canvas, int y, int x, enum style style, const char *text);
 /* Makes any text safe, and cuts it to a width with "...". */
 int draw_fitted(const struct canvas *canvas, int y, int x, int width, enum style style,
@@ -62,7 +62,7 @@ const char *spark_glyph(const struct canvas *canvas, double share);
 
 static inline int width_of(const char *text)
 {
-	return (int)text_width(slice_of(text));
+	return (int)text_width(substr_of(text));
 }
 
 #endif

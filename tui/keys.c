@@ -12,62 +12,61 @@ static void switch_tab(struct browser *browser, size_t tab)
 	if (browser->pane != PANE_DETAIL && browser->pane < NR_TABS)
 		browser->subject = browser->pane == PANE_LEVELS ? &browser->levels : &browser->tree;
 	browser->pane = tab % NR_TABS;
-	browser->trail.len = 0;
+	browser->pane_stack.len = 0;
 }
 
 static void cancel(struct browser *browser)
 {
-	struct sheet *sheet = browser_sheet(browser);
+	struct table_view *tv = browser_table(browser);
 
 	if (browser_leave(browser))
 		return;
 	cpuset_clear(&browser->marked);
-	if (sheet->filter.len) {
-		sheet->filter.len = 0;
-		sheet_list(sheet);
+	if (tv->filter.len) {
+		tv->filter.len = 0;
+		table_view_list(tv);
 	} else {
-		browser->stretch =
-			(struct stretch){ browser->setup->feed ? STRETCH_LATEST : STRETCH_ALL };
-		stretch_apply(browser);
+		browser->range =
+			(struct time_range){ browser->setup->feed ? RANGE_LATEST : RANGE_ALL };
+		range_apply(browser);
 	}
 }
 
 static void pick_column(struct browser *browser, enum action action, size_t argument)
 {
-	struct sheet *sheet = browser_sheet(browser);
+	struct table_view *tv = browser_table(browser);
 	const bool is_table = browser->pane != PANE_HEAT && browser->pane != PANE_TIME;
-	const size_t count = sheet->columns.len;
+	const size_t count = tv->columns.len;
 
 	if (action == ACT_PICK_COLUMN) {
-		sheet->ascending = sheet->sorted && sheet->active == argument && !sheet->ascending;
-		sheet->active = argument;
-	} else if (sheet->sorted || !is_table) {
-		sheet->active =
-			(sheet->active + (action == ACT_NEXT_COLUMN ? 1 : count - 1)) % count;
+		tv->ascending = tv->sorted && tv->active == argument && !tv->ascending;
+		tv->active = argument;
+	} else if (tv->sorted || !is_table) {
+		tv->active = (tv->active + (action == ACT_NEXT_COLUMN ? 1 : count - 1)) % count;
 	}
-	sheet->sorted |= is_table;
-	sheet_sort(sheet);
+	tv->sorted |= is_table;
+	table_view_sort(tv);
 }
 
 static void change_order(struct browser *browser, enum action action)
 {
-	struct sheet *sheet = browser_sheet(browser);
+	struct table_view *tv = browser_table(browser);
 
-	if (action == ACT_BY_CHANGE && !sheet->base_view) {
+	if (action == ACT_BY_CHANGE && !tv->base_view) {
 		browser_say(browser, "There is no change to sort by: 'schedstats browse A B' "
 				     "compares two runs.");
 		return;
 	}
-	sheet->ascending = action == ACT_REVERSE && !sheet->ascending;
-	sheet->by_change = action == ACT_BY_CHANGE ? !sheet->by_change
-						   : sheet->by_change && action == ACT_REVERSE;
-	sheet->sorted = action != ACT_UNSORT;
-	sheet_sort(sheet);
+	tv->ascending = action == ACT_REVERSE && !tv->ascending;
+	tv->by_change =
+		action == ACT_BY_CHANGE ? !tv->by_change : tv->by_change && action == ACT_REVERSE;
+	tv->sorted = action != ACT_UNSORT;
+	table_view_sort(tv);
 }
 
 static void toggle_rates(struct browser *browser)
 {
-	struct sheet *const sheets[] = { &browser->tree, &browser->levels, &browser->threads };
+	struct table_view *const tables[] = { &browser->tree, &browser->levels, &browser->threads };
 	const bool rates = !browser->tree.rates;
 
 	if (rates && (!browser->view.account->timed ||
@@ -75,42 +74,42 @@ static void toggle_rates(struct browser *browser)
 		browser_say(browser, "The input has no clock, so rates need --hz.");
 		return;
 	}
-	array_for_each(sheet, sheets) {
-		(*sheet)->rates = rates;
-		(*sheet)->widths.len = 0;
-		sheet_sort(*sheet);
+	array_for_each(tv, tables) {
+		(*tv)->rates = rates;
+		(*tv)->widths.len = 0;
+		table_view_sort(*tv);
 	}
 }
 
 static void search(struct browser *browser, int direction)
 {
 	if (browser->search.len &&
-	    !sheet_search(browser_sheet(browser), buf_str(&browser->search), direction))
+	    !table_view_search(browser_table(browser), buf_str(&browser->search), direction))
 		browser_say(browser, "No match for '%s'.", buf_str(&browser->search));
 }
 
-static void change_stretch(struct browser *browser, enum action action)
+static void change_range(struct browser *browser, enum action action)
 {
-	struct stretch *stretch = &browser->stretch;
+	struct time_range *range = &browser->range;
 
 	if (action == ACT_WHOLE) {
-		*stretch = (struct stretch){ browser->setup->feed && stretch->kind != STRETCH_LATEST
-						     ? STRETCH_LATEST
-						     : STRETCH_ALL };
-		stretch_apply(browser);
+		*range = (struct time_range){ browser->setup->feed && range->kind != RANGE_LATEST
+						      ? RANGE_LATEST
+						      : RANGE_ALL };
+		range_apply(browser);
 	} else if (action != ACT_RANGE) {
-		stretch_move(browser, action == ACT_LATER ? 1 : -1);
-	} else if (stretch->anchored) {
-		stretch->anchored = false;
+		range_move(browser, action == ACT_LATER ? 1 : -1);
+	} else if (range->anchored) {
+		range->anchored = false;
 	} else {
-		stretch_move(browser, 0);
-		stretch->anchored = stretch->kind == STRETCH_PICKED;
+		range_move(browser, 0);
+		range->anchored = range->kind == RANGE_PICKED;
 	}
 }
 
 static void act_anywhere(struct browser *browser, enum action action, size_t argument)
 {
-	const size_t tab = browser->pane < NR_TABS ? browser->pane : browser->trail.at[0];
+	const size_t tab = browser->pane < NR_TABS ? browser->pane : browser->pane_stack.at[0];
 
 	switch (action) {
 	case ACT_NEXT_PANE:
@@ -148,7 +147,7 @@ static void act_anywhere(struct browser *browser, enum action action, size_t arg
 	case ACT_LATER:
 	case ACT_RANGE:
 	case ACT_WHOLE:
-		change_stretch(browser, action);
+		change_range(browser, action);
 		break;
 	case ACT_PAUSE:
 		browser->paused = browser->setup->feed && !browser->paused;
@@ -196,11 +195,11 @@ static void handle_mouse(struct browser *browser, MEVENT event)
 	for (int i = 0; event.bstate & (BUTTON4_PRESSED | BUTTON5_PRESSED) && i < WHEEL_LINES; i++)
 		act(browser, event.bstate & BUTTON4_PRESSED ? ACT_UP : ACT_DOWN, 0);
 	/* The last that was drawn is on top. */
-	for (size_t i = browser->hotspots.len; event.bstate & BUTTON1_PRESSED && i--;) {
-		const struct hotspot spot = browser->hotspots.at[i];
+	for (size_t i = browser->click_areas.len; event.bstate & BUTTON1_PRESSED && i--;) {
+		const struct click_area area = browser->click_areas.at[i];
 
-		if (spot.y == event.y && spot.x <= event.x && event.x < spot.end) {
-			act(browser, spot.action, spot.argument);
+		if (area.y == event.y && area.x <= event.x && event.x < area.end) {
+			act(browser, area.action, area.argument);
 			break;
 		}
 	}
@@ -217,9 +216,9 @@ static enum action action_of(uint32_t key)
 
 static void edit_prompt(struct browser *browser, uint32_t key)
 {
-	struct sheet *sheet = browser_sheet(browser);
+	struct table_view *tv = browser_table(browser);
 	const bool filtering = browser->prompt == PROMPT_FILTER;
-	struct buf *text = filtering ? &sheet->filter : &browser->search;
+	struct buf *text = filtering ? &tv->filter : &browser->search;
 	char bytes[MB_LEN_MAX];
 	int len;
 
@@ -234,7 +233,7 @@ static void edit_prompt(struct browser *browser, uint32_t key)
 	if (key == KEY_ESCAPE || action_of(key) == ACT_ENTER)
 		browser->prompt = PROMPT_NONE;
 	if (filtering)
-		sheet_list(sheet);
+		table_view_list(tv);
 	else if (action_of(key) == ACT_ENTER)
 		search(browser, 0);
 }

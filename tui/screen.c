@@ -15,8 +15,8 @@
 
 static void draw_tabs(struct browser *browser, const struct canvas *canvas)
 {
-	const size_t news = browser->findings.len + browser->notes.len;
-	AUTO_FREE char *count = xasprintf("(%zu)", news);
+	const size_t items = browser->findings.len + browser->notes.len;
+	AUTO_FREE char *count = xasprintf("(%zu)", items);
 	int x = 0;
 
 	for (size_t tab = 0; tab < NR_TABS; tab++) {
@@ -25,34 +25,34 @@ static void draw_tabs(struct browser *browser, const struct canvas *canvas)
 
 		x = draw_text(canvas, 0, x, STYLE_KEY, number + (canvas->width < 80));
 		x = draw_text(canvas, 0, x + (canvas->width >= 80), STYLE_PLAIN, panes[tab]->name);
-		if (tab == PANE_NOTES && news)
+		if (tab == PANE_NOTES && items)
 			x = draw_text(canvas, 0, x, browser->findings.len ? STYLE_WARN : STYLE_DIM,
 				      count);
 		x++;
 		if (tab == browser->pane)
 			restyle(canvas, 0, start, x - start, STYLE_CURSOR);
-		browser_hotspot(browser, 0, start, x, ACT_PANE, tab);
+		browser_add_click_area(browser, 0, start, x, ACT_PANE, tab);
 	}
 	if (canvas->width - x > width_of("schedstats "))
 		draw_right(canvas, 0, canvas->width - 1, STYLE_DIM, "schedstats");
 }
 
-static void put_stretch(struct buf *out, const struct browser *browser)
+static void put_range(struct buf *out, const struct browser *browser)
 {
 	const struct view *view = &browser->view;
 	const struct moment start = moment_of(view->window.from), end = moment_of(view->window.to);
 
-	if (browser->stretch.kind == STRETCH_ALL && !browser->setup->feed) {
+	if (browser->range.kind == RANGE_ALL && !browser->setup->feed) {
 		put_run_length(out, view);
 		return;
 	}
-	if (browser->stretch.kind == STRETCH_LATEST) {
-		buf_printf(out, "last %s", human_time((double)(end.ticks - start.ticks)).text);
+	if (browser->range.kind == RANGE_LATEST) {
+		buf_printf(out, "last %s", human_time((double)(end.elapsed - start.elapsed)).text);
 	} else {
 		put_offset(out, view->account, &start);
 		buf_puts(out, " to ");
 		put_offset(out, view->account, &end);
-		buf_puts(out, browser->stretch.anchored ? " (picking)" : "");
+		buf_puts(out, browser->range.anchored ? " (picking)" : "");
 	}
 	if (shown_clock(view)) {
 		buf_puts(out, " from ");
@@ -63,12 +63,12 @@ static void put_stretch(struct buf *out, const struct browser *browser)
 static void put_status(struct buf *out, struct browser *browser)
 {
 	const struct tui_setup *setup = browser->setup;
-	struct sheet *sheet = browser_sheet(browser);
+	struct table_view *tv = browser_table(browser);
 
-	put_stretch(out, browser);
-	buf_puts(out, sheet->rates ? " | rates" : " | totals");
-	if (sheet->filter.len)
-		buf_printf(out, " | filter: %s", buf_str(&sheet->filter));
+	put_range(out, browser);
+	buf_puts(out, tv->rates ? " | rates" : " | totals");
+	if (tv->filter.len)
+		buf_printf(out, " | filter: %s", buf_str(&tv->filter));
 	if (setup->base)
 		buf_printf(out, " | A %s, B %s", setup->base_label, setup->label);
 	else
@@ -77,9 +77,9 @@ static void put_status(struct buf *out, struct browser *browser)
 
 static void draw_status(struct browser *browser, const struct canvas *canvas, int y)
 {
-	const struct sheet *sheet = browser_sheet(browser);
-	AUTO_FREE char *position = xasprintf(
-		"%zu/%zu", MIN(sheet->scroll.cursor + 1, sheet->shown.len), sheet->shown.len);
+	const struct table_view *tv = browser_table(browser);
+	AUTO_FREE char *position =
+		xasprintf("%zu/%zu", MIN(tv->scroll.cursor + 1, tv->shown.len), tv->shown.len);
 	AUTO_BUF struct buf status = { 0 };
 	int x = 1;
 
@@ -99,20 +99,20 @@ static void draw_status(struct browser *browser, const struct canvas *canvas, in
 static int draw_hint(struct browser *browser, const struct canvas *canvas, int y, int x,
 		     enum action action)
 {
-	struct slice word = slice_of(
-		action == ACT_CLOSE && browser->trail.len ? "q close" : bindings[action].hint);
-	const struct slice keys = slice_cut(&word, ' ');
-	const int end = draw_slice(canvas, y, draw_slice(canvas, y, x, STYLE_KEY, keys) + 1,
-				   STYLE_DIM, word);
+	struct substr word = substr_of(
+		action == ACT_CLOSE && browser->pane_stack.len ? "q close" : bindings[action].hint);
+	const struct substr keys = substr_cut(&word, ' ');
+	const int end = draw_substr(canvas, y, draw_substr(canvas, y, x, STYLE_KEY, keys) + 1,
+				    STYLE_DIM, word);
 
-	browser_hotspot(browser, y, x, end, action, 0);
+	browser_add_click_area(browser, y, x, end, action, 0);
 	return end + 2;
 }
 
 static bool applies(const struct browser *browser, enum action action)
 {
 	if (action == ACT_EARLIER || action == ACT_RANGE || action == ACT_WHOLE)
-		return timeline_slices(&browser->setup->analysis->timeline) > 1;
+		return timeline_segments(&browser->setup->analysis->timeline) > 1;
 	return action && (action != ACT_BY_CHANGE || browser->setup->base);
 }
 
@@ -138,7 +138,7 @@ static void draw_bottom(struct browser *browser, const struct canvas *canvas, in
 		x = draw_text(canvas, y, 1, STYLE_KEY, filtering ? "Filter: " : "Search: ");
 		x = draw_fitted(
 			canvas, y, x, canvas->width - x - 2, STYLE_PLAIN,
-			buf_str(filtering ? &browser_sheet(browser)->filter : &browser->search));
+			buf_str(filtering ? &browser_table(browser)->filter : &browser->search));
 		restyle(canvas, y, x, 1, STYLE_CURSOR);
 	} else if (browser->message.len) {
 		draw_fitted(canvas, y, 1, canvas->width - 2, STYLE_WARN,
@@ -154,12 +154,13 @@ void screen_draw(struct browser *browser)
 	const struct canvas body = { stdscr, 1, LINES - 2, COLS, whole.ascii };
 
 	erase();
-	browser->hotspots.len = 0;
+	browser->click_areas.len = 0;
 	if (COLS < LEAST_WIDTH || LINES < LEAST_HEIGHT) {
-		AUTO_FREE char *plea = xasprintf("Terminal too small: %dx%d, and it needs %dx%d.",
-						 COLS, LINES, LEAST_WIDTH, LEAST_HEIGHT);
+		AUTO_FREE char *message =
+			xasprintf("Terminal too small: %dx%d, and it needs %dx%d.", COLS, LINES,
+				  LEAST_WIDTH, LEAST_HEIGHT);
 
-		draw_wrapped(&whole, 0, 0, STYLE_WARN, plea);
+		draw_wrapped(&whole, 0, 0, STYLE_WARN, message);
 	} else {
 		browser->page = body.bottom - body.top - 2;
 		draw_tabs(browser, &whole);
@@ -187,9 +188,9 @@ static void put_pad(struct buf *out, const struct canvas *canvas)
 static void put_pane(struct buf *out, struct browser *browser)
 {
 	const struct pane *pane = panes[browser->pane];
-	struct sheet *sheet = browser_sheet(browser);
-	const struct scroll scroll = sheet->scroll, own_scroll = browser->scrolls[browser->pane];
-	const size_t first_column = sheet->first_column;
+	struct table_view *tv = browser_table(browser);
+	const struct scroll scroll = tv->scroll, own_scroll = browser->scrolls[browser->pane];
+	const size_t first_column = tv->first_column;
 	const bool is_table = pane == &tree_pane || pane == &levels_pane || pane == &threads_pane;
 	struct canvas canvas = { stdscr, 0, 0, is_table ? MAX(COLS, SAVED_WIDTH) : COLS,
 				 browser->setup->ascii };
@@ -202,9 +203,9 @@ static void put_pane(struct buf *out, struct browser *browser)
 	pane->draw(browser, &canvas);
 	put_pad(out, &canvas);
 	delwin(canvas.window);
-	sheet->scroll = scroll;
-	sheet->first_column = first_column;
-	sheet->label_width = 0;
+	tv->scroll = scroll;
+	tv->first_column = first_column;
+	tv->label_width = 0;
 	browser->scrolls[browser->pane] = own_scroll;
 }
 

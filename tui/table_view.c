@@ -18,107 +18,108 @@ void scroll_follow(struct scroll *scroll, size_t len, size_t height)
 		scroll->top = scroll->cursor + 1 - height;
 }
 
-bool sheet_owns(const struct sheet *sheet, const struct row *row)
+bool table_view_owns(const struct table_view *tv, const struct row *row)
 {
-	return !sheet->base_view || row->id < sheet->pairing.own_rows;
+	return !tv->base_view || row->id < tv->pairing.own_rows;
 }
 
-static uint64_t identity(const struct sheet *sheet, const struct row *row)
+static uint64_t identity(const struct table_view *tv, const struct row *row)
 {
 	const uint64_t place =
 		row->kind == ROW_TOTAL || row->kind == ROW_LEVEL ? 0 : row->scope.members[0];
 
-	return (uint64_t)sheet_owns(sheet, row) << 48 | (uint64_t)(row->kind + 1) << 40 |
+	return (uint64_t)table_view_owns(tv, row) << 48 | (uint64_t)(row->kind + 1) << 40 |
 	       (uint64_t)(uint8_t)row->scope.level << 32 | place;
 }
 
-static void build_table(const struct sheet *sheet, struct table *table, const struct view *view)
+static void build_table(const struct table_view *tv, struct table *table, const struct view *view)
 {
 	/* Only a total can be paired between any two machines, or show the buses. */
-	const bool needs_total = sheet->base_view || run_info_has_bus(view->account->info);
+	const bool needs_total = tv->base_view || run_info_has_bus(view->account->info);
 
 	table_free(table);
-	if (sheet->by == BY_LEVEL)
+	if (tv->by == BY_LEVEL)
 		table_levels(table, view);
-	else if (sheet->by == BY_THREAD)
+	else if (tv->by == BY_THREAD)
 		table_threads(table, view);
 	else
 		table_tree(table, view, TREE_CPUS | (needs_total ? TREE_ALWAYS_TOTAL : TREE_TOTAL));
 }
 
-void sheet_build(struct sheet *sheet)
+void table_view_build(struct table_view *tv)
 {
 	/* At the top, the cursor stays with whoever is first now. */
-	if (!sheet->scroll.cursor)
-		sheet->selected = 0;
-	build_table(sheet, &sheet->table, sheet->view);
-	if (sheet->base_view) {
-		build_table(sheet, &sheet->base, sheet->base_view);
-		pairing_make(&sheet->pairing, &sheet->table, sheet->view, &sheet->base,
-			     sheet->base_view);
+	if (!tv->scroll.cursor)
+		tv->selected = 0;
+	build_table(tv, &tv->table, tv->view);
+	if (tv->base_view) {
+		build_table(tv, &tv->base, tv->base_view);
+		pairing_make(&tv->pairing, &tv->table, tv->view, &tv->base, tv->base_view);
 	}
-	if (sheet->sorted)
-		sheet_sort(sheet);
+	if (tv->sorted)
+		table_view_sort(tv);
 	else
-		sheet_list(sheet);
+		table_view_list(tv);
 }
 
-const struct column *sheet_shown_column(const struct sheet *sheet, const struct column *column)
+const struct column *table_view_shown_column(const struct table_view *tv,
+					     const struct column *column)
 {
-	return sheet->rates && column->rate ? column->rate : column;
+	return tv->rates && column->rate ? column->rate : column;
 }
 
-const struct column *sheet_active_column(const struct sheet *sheet)
+const struct column *table_view_active_column(const struct table_view *tv)
 {
-	return sheet_shown_column(sheet, sheet->columns.at[sheet->active]);
+	return table_view_shown_column(tv, tv->columns.at[tv->active]);
 }
 
-static struct paired_value value_in(const struct sheet *sheet, const struct row *row,
+static struct paired_value value_in(const struct table_view *tv, const struct row *row,
 				    const struct column *column, const struct column *base_column)
 {
-	if (sheet->base_view)
-		return pairing_value(&sheet->pairing, row, column, base_column);
+	if (tv->base_view)
+		return pairing_value(&tv->pairing, row, column, base_column);
 	return (struct paired_value){ .figure.median = column_value(column, &row->scope) };
 }
 
-static const struct column *in_base(const struct sheet *sheet, const struct column *column)
+static const struct column *in_base(const struct table_view *tv, const struct column *column)
 {
-	return sheet->base_view ? columns_get(sheet->base_view->columns, column->key) : NULL;
+	return tv->base_view ? columns_get(tv->base_view->columns, column->key) : NULL;
 }
 
-struct paired_value sheet_value(const struct sheet *sheet, const struct row *row,
-				const struct column *column)
+struct paired_value table_view_value(const struct table_view *tv, const struct row *row,
+				     const struct column *column)
 {
-	return value_in(sheet, row, column, in_base(sheet, column));
+	return value_in(tv, row, column, in_base(tv, column));
 }
 
-void sheet_sort(struct sheet *sheet)
+void table_view_sort(struct table_view *tv)
 {
-	const struct column *column = sheet_active_column(sheet),
-			    *base_column = in_base(sheet, column);
-	AUTO_FREE struct value *values = xcalloc(sheet->table.rows.len, sizeof(*values));
-	const bool descending = !sheet->ascending;
+	const struct column *column = table_view_active_column(tv),
+			    *base_column = in_base(tv, column);
+	AUTO_FREE struct value *values = xcalloc(tv->table.rows.len, sizeof(*values));
+	const bool descending = !tv->ascending;
 
-	for (size_t i = 0; sheet->sorted && i < sheet->table.rows.len; i++) {
-		const struct paired_value paired = value_in(sheet, &sheet->table.rows.at[i], column,
-							    sheet->by_change ? base_column : NULL);
+	for (size_t i = 0; tv->sorted && i < tv->table.rows.len; i++) {
+		const struct paired_value paired = value_in(tv, &tv->table.rows.at[i], column,
+							    tv->by_change ? base_column : NULL);
 
-		values[i] = sheet->by_change ? pairing_change(&paired) : paired.figure.median;
+		values[i] = tv->by_change ? pairing_change(&paired) : paired.figure.median;
 	}
-	table_sort_values(&sheet->table, values, &descending, sheet->sorted);
-	sheet_list(sheet);
+	table_sort_values(&tv->table, values, &descending, tv->sorted);
+	table_view_list(tv);
 }
 
-void sheet_put_label(struct buf *out, const struct sheet *sheet, const struct row *row, bool ascii)
+void table_view_put_label(struct buf *out, const struct table_view *tv, const struct row *row,
+			  bool ascii)
 {
 	put_row_label(out, row, LIST_WIDTH, ascii);
 	if (row->kind == ROW_THREAD) {
 		buf_printf(out, "/%u on ", row_thread(row)->tid);
 		cpuset_put_short(out, &row_thread(row)->allowed->cpus, LIST_WIDTH);
 	}
-	if (sheet->base_view && !sheet_owns(sheet, row))
+	if (tv->base_view && !table_view_owns(tv, row))
 		buf_puts(out, " (A only)");
-	else if (sheet->base_view && !sheet->pairing.base_by_id.at[row->id])
+	else if (tv->base_view && !tv->pairing.base_by_id.at[row->id])
 		buf_puts(out, " (B only)");
 }
 
@@ -129,23 +130,22 @@ struct matcher {
 	struct buf label;
 };
 
-static struct matcher matcher_for(const struct sheet *sheet, const char *text)
+static struct matcher matcher_for(const struct table_view *tv, const char *text)
 {
 	struct matcher matcher = { text };
 	struct error ignored;
 
-	if (sheet->by != BY_DOMAIN ||
-	    cpuset_parse_list(&matcher.cpus, slice_of(text), &ignored) < 0)
+	if (tv->by != BY_DOMAIN || cpuset_parse_list(&matcher.cpus, substr_of(text), &ignored) < 0)
 		cpuset_clear(&matcher.cpus);
 	return matcher;
 }
 
-static bool matches(struct matcher *matcher, const struct sheet *sheet, const struct row *row)
+static bool matches(struct matcher *matcher, const struct table_view *tv, const struct row *row)
 {
 	if (!cpuset_empty(&matcher->cpus))
 		return row->kind == ROW_CPU && cpuset_has(&matcher->cpus, row->scope.members[0]);
 	matcher->label.len = 0;
-	sheet_put_label(&matcher->label, sheet, row, false);
+	table_view_put_label(&matcher->label, tv, row, false);
 	return strcasestr(buf_str(&matcher->label), matcher->text);
 }
 
@@ -156,15 +156,15 @@ static void matcher_free(struct matcher *matcher)
 }
 
 /* A row passes if it matches or something below it does. */
-static bool *apply_filter(struct sheet *sheet)
+static bool *apply_filter(struct table_view *tv)
 {
-	bool *passes = xcalloc(sheet->table.rows.len, sizeof(*passes));
-	struct matcher matcher = matcher_for(sheet, buf_str(&sheet->filter));
+	bool *passes = xcalloc(tv->table.rows.len, sizeof(*passes));
+	struct matcher matcher = matcher_for(tv, buf_str(&tv->filter));
 
-	for (size_t i = sheet->table.rows.len; i--;) {
-		const struct row *row = &sheet->table.rows.at[i];
+	for (size_t i = tv->table.rows.len; i--;) {
+		const struct row *row = &tv->table.rows.at[i];
 
-		passes[i] = passes[i] || matches(&matcher, sheet, row);
+		passes[i] = passes[i] || matches(&matcher, tv, row);
 		if (passes[i] && row->parent != NO_ROW)
 			passes[row->parent] = true;
 	}
@@ -172,77 +172,76 @@ static bool *apply_filter(struct sheet *sheet)
 	return passes;
 }
 
-bool sheet_is_folded(const struct sheet *sheet, const struct row *row)
+bool table_view_is_folded(const struct table_view *tv, const struct row *row)
 {
-	const size_t chosen = map_get(&sheet->folds, identity(sheet, row));
+	const size_t chosen = map_get(&tv->folds, identity(tv, row));
 
-	if (row->size == 1 || sheet->filter.len)
+	if (row->size == 1 || tv->filter.len)
 		return false;
-	return chosen ? chosen == FOLD_CLOSED : row->depth >= sheet->open_depth;
+	return chosen ? chosen == FOLD_CLOSED : row->depth >= tv->open_depth;
 }
 
-void sheet_list(struct sheet *sheet)
+void table_view_list(struct table_view *tv)
 {
-	AUTO_FREE bool *passes = sheet->filter.len ? apply_filter(sheet) : NULL;
-	const struct row *rows = sheet->table.rows.at;
+	AUTO_FREE bool *passes = tv->filter.len ? apply_filter(tv) : NULL;
+	const struct row *rows = tv->table.rows.at;
 	uint32_t selected = NO_ROW;
 
-	for (uint32_t i = 0; i < sheet->table.rows.len; i++)
-		if (identity(sheet, &rows[i]) == sheet->selected)
+	for (uint32_t i = 0; i < tv->table.rows.len; i++)
+		if (identity(tv, &rows[i]) == tv->selected)
 			selected = i;
-	sheet->shown.len = 0;
-	vec_reserve(&sheet->shown, sheet->table.rows.len);
-	for (uint32_t i = 0; i < sheet->table.rows.len;
-	     i += sheet_is_folded(sheet, &rows[i]) ? rows[i].size : 1) {
+	tv->shown.len = 0;
+	vec_reserve(&tv->shown, tv->table.rows.len);
+	for (uint32_t i = 0; i < tv->table.rows.len;
+	     i += table_view_is_folded(tv, &rows[i]) ? rows[i].size : 1) {
 		if (passes && !passes[i])
 			continue;
 		/* A selection that is folded away falls to what holds it. */
 		if (selected >= i && selected < i + rows[i].size)
-			sheet->scroll.cursor = sheet->shown.len;
-		sheet->shown.at[sheet->shown.len++] = i;
+			tv->scroll.cursor = tv->shown.len;
+		tv->shown.at[tv->shown.len++] = i;
 	}
-	sheet_move(sheet, 0);
+	table_view_move(tv, 0);
 }
 
-const struct row *sheet_row(const struct sheet *sheet, size_t line)
+const struct row *table_view_row(const struct table_view *tv, size_t line)
 {
-	return line < sheet->shown.len ? &sheet->table.rows.at[sheet->shown.at[line]] : NULL;
+	return line < tv->shown.len ? &tv->table.rows.at[tv->shown.at[line]] : NULL;
 }
 
-const struct row *sheet_current(const struct sheet *sheet)
+const struct row *table_view_current(const struct table_view *tv)
 {
-	return sheet_row(sheet, sheet->scroll.cursor);
+	return table_view_row(tv, tv->scroll.cursor);
 }
 
-void sheet_move(struct sheet *sheet, long by)
+void table_view_move(struct table_view *tv, long by)
 {
-	scroll_move(&sheet->scroll, by, sheet->shown.len);
-	if (sheet_current(sheet))
-		sheet->selected = identity(sheet, sheet_current(sheet));
+	scroll_move(&tv->scroll, by, tv->shown.len);
+	if (table_view_current(tv))
+		tv->selected = identity(tv, table_view_current(tv));
 }
 
-void sheet_select(struct sheet *sheet, const struct row *row)
+void table_view_select(struct table_view *tv, const struct row *row)
 {
-	for (uint32_t above = row->parent; above != NO_ROW;
-	     above = sheet->table.rows.at[above].parent)
-		map_put(&sheet->folds, identity(sheet, &sheet->table.rows.at[above]), FOLD_OPEN);
-	for (int tries = 0; tries < 2; tries++, sheet->filter.len = 0) {
-		sheet->selected = identity(sheet, row);
-		sheet_list(sheet);
-		if (sheet_current(sheet) == row)
+	for (uint32_t above = row->parent; above != NO_ROW; above = tv->table.rows.at[above].parent)
+		map_put(&tv->folds, identity(tv, &tv->table.rows.at[above]), FOLD_OPEN);
+	for (int tries = 0; tries < 2; tries++, tv->filter.len = 0) {
+		tv->selected = identity(tv, row);
+		table_view_list(tv);
+		if (table_view_current(tv) == row)
 			break;
 	}
 }
 
-const struct row *sheet_find_cpus(const struct sheet *sheet, const struct cpuset *cpus)
+const struct row *table_view_find_cpus(const struct table_view *tv, const struct cpuset *cpus)
 {
 	const uint32_t wanted = cpuset_count(cpus);
 	const struct row *holder = NULL, *first = NULL;
 
-	vec_for_each(row, &sheet->table.rows) {
+	vec_for_each(row, &tv->table.rows) {
 		uint32_t held = 0;
 
-		for (uint32_t i = 0; sheet_owns(sheet, row) && i < row->scope.count; i++)
+		for (uint32_t i = 0; table_view_owns(tv, row) && i < row->scope.count; i++)
 			held += cpuset_has(cpus, row->scope.members[i]);
 		if (held && held == wanted)
 			holder = row;
@@ -252,68 +251,66 @@ const struct row *sheet_find_cpus(const struct sheet *sheet, const struct cpuset
 	return holder ? holder : first;
 }
 
-bool sheet_search(struct sheet *sheet, const char *text, int direction)
+bool table_view_search(struct table_view *tv, const char *text, int direction)
 {
-	const size_t len = sheet->table.rows.len;
-	const size_t start = sheet_current(sheet) ? sheet->shown.at[sheet->scroll.cursor] : 0;
-	struct matcher matcher = matcher_for(sheet, text);
+	const size_t len = tv->table.rows.len;
+	const size_t start = table_view_current(tv) ? tv->shown.at[tv->scroll.cursor] : 0;
+	struct matcher matcher = matcher_for(tv, text);
 	const struct row *found = NULL;
 
 	for (size_t step = direction != 0; !found && len && step <= len; step++) {
 		const struct row *row =
-			&sheet->table.rows
+			&tv->table.rows
 				 .at[(direction < 0 ? start + len - step : start + step) % len];
 
-		found = matches(&matcher, sheet, row) ? row : NULL;
+		found = matches(&matcher, tv, row) ? row : NULL;
 	}
 	matcher_free(&matcher);
 	if (found)
-		sheet_select(sheet, found);
+		table_view_select(tv, found);
 	return found;
 }
 
-void sheet_fold(struct sheet *sheet, const struct row *row, bool folded)
+void table_view_fold(struct table_view *tv, const struct row *row, bool folded)
 {
-	map_put(&sheet->folds, identity(sheet, row), folded ? FOLD_CLOSED : FOLD_OPEN);
-	sheet_list(sheet);
+	map_put(&tv->folds, identity(tv, row), folded ? FOLD_CLOSED : FOLD_OPEN);
+	table_view_list(tv);
 }
 
-static size_t rows_down_to(const struct sheet *sheet, uint32_t depth)
+static size_t rows_down_to(const struct table_view *tv, uint32_t depth)
 {
 	size_t count = 0;
 
-	vec_for_each(row, &sheet->table.rows)
+	vec_for_each(row, &tv->table.rows)
 		count += row->depth <= depth;
 	return count;
 }
 
-void sheet_fold_to_fit(struct sheet *sheet, size_t lines)
+void table_view_fold_to_fit(struct table_view *tv, size_t lines)
 {
-	sheet->open_depth = sheet->table.rows.len <= lines ? MAX_DOMAINS : 1;
-	while (sheet->open_depth < MAX_DOMAINS &&
-	       rows_down_to(sheet, sheet->open_depth + 1) <= lines)
-		sheet->open_depth++;
-	sheet_list(sheet);
+	tv->open_depth = tv->table.rows.len <= lines ? MAX_DOMAINS : 1;
+	while (tv->open_depth < MAX_DOMAINS && rows_down_to(tv, tv->open_depth + 1) <= lines)
+		tv->open_depth++;
+	table_view_list(tv);
 }
 
-void sheet_cycle_depth(struct sheet *sheet)
+void table_view_cycle_depth(struct table_view *tv)
 {
-	const uint32_t deepest = table_depth(&sheet->table);
+	const uint32_t deepest = table_depth(&tv->table);
 
-	sheet->open_depth =
-		sheet->open_depth && deepest ? MIN(sheet->open_depth, deepest) - 1 : MAX_DOMAINS;
-	map_free(&sheet->folds);
-	sheet_list(sheet);
+	tv->open_depth = tv->open_depth && deepest ? MIN(tv->open_depth, deepest) - 1 : MAX_DOMAINS;
+	map_free(&tv->folds);
+	table_view_list(tv);
 }
 
-void sheet_free(struct sheet *sheet)
+void table_view_free(struct table_view *tv)
 {
-	table_free(&sheet->table);
-	table_free(&sheet->base);
-	vec_free(&sheet->pairing.base_by_id);
-	vec_free(&sheet->columns);
-	vec_free(&sheet->widths);
-	vec_free(&sheet->shown);
-	map_free(&sheet->folds);
-	buf_free(&sheet->filter);
+	table_free(&tv->table);
+	table_free(&tv->base);
+	vec_free(&tv->pairing.base_by_id);
+	vec_free(&tv->columns);
+	vec_free(&tv->widths);
+	vec_free(&tv->shown);
+	map_free(&tv->folds);
+	buf_free(&tv->filter);
 }

@@ -16,7 +16,7 @@ void scroll_move(struct scroll *scroll, long by, size_t len);
 /* Moves the window so that the cursor is in it. */
 void scroll_follow(struct scroll *scroll, size_t len, size_t height);
 
-struct sheet {
+struct table_view {
 	enum grouping by;
 	const struct view *view, *base_view; /* the second is NULL unless two runs are shown */
 	struct table table, base;
@@ -38,38 +38,40 @@ struct sheet {
 };
 
 /* Builds the table anew from the views, and keeps the selection. */
-void sheet_build(struct sheet *sheet);
+void table_view_build(struct table_view *tv);
 /* After a change of order, of the window of time, or of what is folded or filtered. */
-void sheet_sort(struct sheet *sheet);
-void sheet_list(struct sheet *sheet);
-void sheet_free(struct sheet *sheet);
+void table_view_sort(struct table_view *tv);
+void table_view_list(struct table_view *tv);
+void table_view_free(struct table_view *tv);
 
 /* These give NULL for an empty list. */
-const struct row *sheet_row(const struct sheet *sheet, size_t line);
-const struct row *sheet_current(const struct sheet *sheet);
-void sheet_move(struct sheet *sheet, long by);
+const struct row *table_view_row(const struct table_view *tv, size_t line);
+const struct row *table_view_current(const struct table_view *tv);
+void table_view_move(struct table_view *tv, long by);
 /* Unfolds, and drops the filter, as far as it takes to show the row. */
-void sheet_select(struct sheet *sheet, const struct row *row);
+void table_view_select(struct table_view *tv, const struct row *row);
 /* The innermost row that has all these CPUs, or else the first of them. */
-const struct row *sheet_find_cpus(const struct sheet *sheet, const struct cpuset *cpus);
+const struct row *table_view_find_cpus(const struct table_view *tv, const struct cpuset *cpus);
 /* Selects the next match in either direction, round the ends. Says whether there is one. */
-bool sheet_search(struct sheet *sheet, const char *text, int direction);
+bool table_view_search(struct table_view *tv, const char *text, int direction);
 
-bool sheet_is_folded(const struct sheet *sheet, const struct row *row);
-void sheet_fold(struct sheet *sheet, const struct row *row, bool folded);
+bool table_view_is_folded(const struct table_view *tv, const struct row *row);
+void table_view_fold(struct table_view *tv, const struct row *row, bool folded);
 /* Folds at the depth that leaves about so many lines. */
-void sheet_fold_to_fit(struct sheet *sheet, size_t lines);
+void table_view_fold_to_fit(struct table_view *tv, size_t lines);
 /* Folds every row from one depth less, and from the deepest again after the top. */
-void sheet_cycle_depth(struct sheet *sheet);
+void table_view_cycle_depth(struct table_view *tv);
 
-void sheet_put_label(struct buf *out, const struct sheet *sheet, const struct row *row, bool ascii);
+void table_view_put_label(struct buf *out, const struct table_view *tv, const struct row *row,
+			  bool ascii);
 /* A column as it is shown: its rate, while rates are. */
-const struct column *sheet_shown_column(const struct sheet *sheet, const struct column *column);
-const struct column *sheet_active_column(const struct sheet *sheet);
+const struct column *table_view_shown_column(const struct table_view *tv,
+					     const struct column *column);
+const struct column *table_view_active_column(const struct table_view *tv);
 /* With one run, only the figure's median is set. */
-struct paired_value sheet_value(const struct sheet *sheet, const struct row *row,
-				const struct column *column);
+struct paired_value table_view_value(const struct table_view *tv, const struct row *row,
+				     const struct column *column);
 /* Whether the row has values in the run that is shown, and not only in the base. */
-bool sheet_owns(const struct sheet *sheet, const struct row *row);
+bool table_view_owns(const struct table_view *tv, const struct row *row);
 
 #endif

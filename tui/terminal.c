@@ -10,8 +10,8 @@
 #define ESCAPE_DELAY_MS 25
 #define USE_REPORT "'schedstats report' prints the same tables"
 
-static const int enders[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT };
-static const int crashes[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT };
+static const int exit_signals[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT };
+static const int crash_signals[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT };
 
 static SCREEN *screen;
 static FILE *keyboard;
@@ -30,7 +30,7 @@ int tui_check_terminal(struct error *err)
 	return 0;
 }
 
-static void on_ender(int number)
+static void on_exit_signal(int number)
 {
 	ending = number;
 }
@@ -51,13 +51,14 @@ static void take_signals(void)
 	sigemptyset(&blocked);
 	sigaddset(&blocked, SIGWINCH); /* ncurses has handlers for these two */
 	sigaddset(&blocked, SIGTSTP);
-	array_for_each(number, enders) {
+	array_for_each(number, exit_signals) {
 		sigaddset(&blocked, *number);
 		if (sigaction(*number, NULL, &old) == 0 &&
 		    (old.sa_handler != SIG_IGN || *number != SIGHUP))
-			sigaction(*number, &(struct sigaction){ .sa_handler = on_ender }, NULL);
+			sigaction(*number, &(struct sigaction){ .sa_handler = on_exit_signal },
+				  NULL);
 	}
-	array_for_each(number, crashes)
+	array_for_each(number, crash_signals)
 		sigaction(*number,
 			  &(struct sigaction){ .sa_handler = on_crash, .sa_flags = SA_RESETHAND },
 			  NULL);
@@ -108,7 +109,7 @@ void terminal_close(void)
 		fclose(keyboard);
 	screen = NULL;
 	keyboard = NULL;
-	array_for_each(number, crashes)
+	array_for_each(number, crash_signals)
 		signal(*number, SIG_DFL);
 	sigprocmask(SIG_SETMASK, &waiting_mask, NULL);
 }

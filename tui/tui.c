@@ -52,7 +52,7 @@ int tui_run(const struct tui_setup *setup, struct error *err)
 		status = terminal_open(setup->mouse, err);
 	if (status == 0) {
 		canvas_init_styles(setup->color);
-		sheet_fold_to_fit(&browser.tree, UNFOLDED_SCREENS * (size_t)LINES);
+		table_view_fold_to_fit(&browser.tree, UNFOLDED_SCREENS * (size_t)LINES);
 		status = serve(&browser, err);
 		terminal_close();
 	}

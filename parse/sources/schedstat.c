@@ -16,14 +16,14 @@ struct numbers {
 
 static int bad_number(const char *start, const char *end, struct error *err)
 {
-	struct slice rest = { start, (size_t)(end - start) };
-	const struct slice word = slice_cut(&rest, ' ');
+	struct substr rest = { start, (size_t)(end - start) };
+	const struct substr word = substr_cut(&rest, ' ');
 
 	if (!word.len)
 		return error_set(err, "stray blank between counters");
-	if (slice_all_digits(word))
-		return error_set(err, "'%.*s' is more than 64 bits can hold", SLICE_ARG(word));
-	return error_set(err, "'%.*s' is not a counter", SLICE_ARG(word));
+	if (substr_all_digits(word))
+		return error_set(err, "'%.*s' is more than 64 bits can hold", SUBSTR_ARG(word));
+	return error_set(err, "'%.*s' is not a counter", SUBSTR_ARG(word));
 }
 
 /*
@@ -53,7 +53,7 @@ static size_t parse_short_number(const char *at, uint64_t *value)
  * Most of the time spent on a long recording is spent here. The byte after a line is
  * always readable and never a digit, so the inner loop needs no bound.
  */
-static int parse_numbers(struct slice text, struct numbers *numbers, struct error *err)
+static int parse_numbers(struct substr text, struct numbers *numbers, struct error *err)
 {
 	const char *at = text.at, *const end = text.at + text.len;
 	size_t len = 0;
@@ -72,7 +72,8 @@ static int parse_numbers(struct slice text, struct numbers *numbers, struct erro
 				value = value * 10 + (uint64_t)(*at - '0');
 			if (at == start || (*at != ' ' && at != end) ||
 			    (at - start >= U64_DIGITS &&
-			     !slice_to_u64((struct slice){ start, (size_t)(at - start) }, &value)))
+			     !substr_to_u64((struct substr){ start, (size_t)(at - start) },
+					    &value)))
 				return bad_number(start, end, err);
 		}
 		if (len == MAX_COLUMNS)
@@ -110,12 +111,12 @@ static void set_layout(struct schedstat_parser *parser, unsigned layout)
 	parser->domain_line = domain_line_layout(layout);
 }
 
-static int parse_version(struct schedstat_parser *parser, struct slice line, struct error *err)
+static int parse_version(struct schedstat_parser *parser, struct substr line, struct error *err)
 {
 	uint64_t version;
 	unsigned layout;
 
-	if (!slice_skip(&line, "version ") || !slice_to_u64(line, &version))
+	if (!substr_skip(&line, "version ") || !substr_to_u64(line, &version))
 		return error_set(err, "expected a line such as 'version 17'");
 	layout = schedstat_layout(version, parser->forced_layout, err);
 	if (!layout)
@@ -125,9 +126,9 @@ static int parse_version(struct schedstat_parser *parser, struct slice line, str
 	return 0;
 }
 
-static int parse_timestamp(struct schedstat_parser *parser, struct slice line, struct error *err)
+static int parse_timestamp(struct schedstat_parser *parser, struct substr line, struct error *err)
 {
-	if (!slice_skip(&line, "timestamp ") || !slice_to_u64(line, &parser->snap->jiffies))
+	if (!substr_skip(&line, "timestamp ") || !substr_to_u64(line, &parser->snap->jiffies))
 		return error_set(
 			err, "expected a line such as 'timestamp 4295000000' after the version");
 	parser->has_timestamp = true;
@@ -135,12 +136,12 @@ static int parse_timestamp(struct schedstat_parser *parser, struct slice line, s
 }
 
 /* The first line of a kind sets how many extras there are; the others must agree. */
-static int check_count(const struct snapshot *snap, struct slice label, size_t count, size_t needed,
-		       bool first, size_t *extras, struct error *err)
+static int check_count(const struct snapshot *snap, struct substr label, size_t count,
+		       size_t needed, bool first, size_t *extras, struct error *err)
 {
 	if (count < needed)
 		return error_set(err, "%.*s has %zu field%s, version %u needs %zu%s",
-				 SLICE_ARG(label), count, plural(count), snap->layout, needed,
+				 SUBSTR_ARG(label), count, plural(count), snap->layout, needed,
 				 count == domain_line_layout(16).columns
 					 ? "; for an older layout, give --layout 15 or 16"
 					 : "");
@@ -150,12 +151,12 @@ static int check_count(const struct snapshot *snap, struct slice label, size_t c
 		*extras = count - needed;
 	else if (count != needed + *extras)
 		return error_set(err, "%.*s has %zu fields, but earlier lines of its kind have %zu",
-				 SLICE_ARG(label), count, needed + *extras);
+				 SUBSTR_ARG(label), count, needed + *extras);
 	return 0;
 }
 
-static int parse_cpu(struct schedstat_parser *parser, struct slice label, uint64_t cpu,
-		     struct slice rest, struct error *err)
+static int parse_cpu(struct schedstat_parser *parser, struct substr label, uint64_t cpu,
+		     struct substr rest, struct error *err)
 {
 	struct snapshot *snap = parser->snap;
 	struct numbers numbers;
@@ -170,7 +171,7 @@ static int parse_cpu(struct schedstat_parser *parser, struct slice label, uint64
 	return 0;
 }
 
-bool schedstat_is_mask(struct slice word)
+bool schedstat_is_mask(struct substr word)
 {
 	for (size_t i = 0; i < MIN(word.len, MAX_NAME); i++)
 		if (!is_digit(word.at[i]) && (word.at[i] < 'a' || word.at[i] > 'f') &&
@@ -179,26 +180,26 @@ bool schedstat_is_mask(struct slice word)
 	return true;
 }
 
-static int parse_domain(struct schedstat_parser *parser, struct slice label, uint64_t index,
-			struct slice rest, struct error *err)
+static int parse_domain(struct schedstat_parser *parser, struct substr label, uint64_t index,
+			struct substr rest, struct error *err)
 {
 	struct snapshot *snap = parser->snap;
 	struct snapshot_domain domain = { 0 };
-	struct slice word = slice_cut(&rest, ' ');
+	struct substr word = substr_cut(&rest, ' ');
 	struct numbers numbers;
 
 	if (!snap->cpus.len)
-		return error_set(err, "%.*s comes before any cpu line", SLICE_ARG(label));
+		return error_set(err, "%.*s comes before any cpu line", SUBSTR_ARG(label));
 	if (index != vec_last(&snap->cpus)->nr_domains)
 		return error_set(
 			err, "%.*s where domain%u of cpu%u was due: a line is missing or repeated",
-			SLICE_ARG(label), vec_last(&snap->cpus)->nr_domains,
+			SUBSTR_ARG(label), vec_last(&snap->cpus)->nr_domains,
 			vec_last(&snap->cpus)->cpu);
 	if (!schedstat_is_mask(word)) {
 		domain.name = span_level_name(parser->spans, word, err);
 		if (!domain.name)
 			return -1;
-		word = slice_cut(&rest, ' ');
+		word = substr_cut(&rest, ' ');
 	}
 	domain.span = span_from_mask(parser->spans, word, index, err);
 	if (!domain.span || parse_numbers(rest, &numbers, err) < 0)
@@ -208,7 +209,7 @@ static int parse_domain(struct schedstat_parser *parser, struct slice label, uin
 		return error_set(err,
 				 "%.*s has the %zu fields of version 17 but the file says %u: give "
 				 "--layout 17, or --layout %u if the last nine are extra counters",
-				 SLICE_ARG(label), numbers.len, snap->version, snap->layout);
+				 SUBSTR_ARG(label), numbers.len, snap->version, snap->layout);
 	if (check_count(snap, label, numbers.len, parser->domain_line.columns, !snap->domains.len,
 			&snap->domain_extras, err) < 0)
 		return -1;
@@ -222,9 +223,9 @@ void schedstat_begin(struct schedstat_parser *parser)
 	parser->has_timestamp = false;
 }
 
-int schedstat_line(struct schedstat_parser *parser, struct slice line, struct error *err)
+int schedstat_line(struct schedstat_parser *parser, struct substr line, struct error *err)
 {
-	struct slice label, number;
+	struct substr label, number;
 	uint64_t index;
 
 	if (!parser->snap->version)
@@ -232,13 +233,13 @@ int schedstat_line(struct schedstat_parser *parser, struct slice line, struct er
 	if (!parser->has_timestamp)
 		return parse_timestamp(parser, line, err);
 
-	number = label = slice_cut(&line, ' ');
-	if (slice_skip(&number, "domain") && slice_to_u64(number, &index))
+	number = label = substr_cut(&line, ' ');
+	if (substr_skip(&number, "domain") && substr_to_u64(number, &index))
 		return parse_domain(parser, label, index, line, err);
-	if (slice_skip(&number, "cpu") && slice_to_u64(number, &index))
+	if (substr_skip(&number, "cpu") && substr_to_u64(number, &index))
 		return parse_cpu(parser, label, index, line, err);
 	if (number.len != label.len && number.len && is_digit(number.at[0]))
-		return error_set(err, "'%.*s' is not a CPU or a domain", SLICE_ARG(label));
+		return error_set(err, "'%.*s' is not a CPU or a domain", SUBSTR_ARG(label));
 	return 0; /* a vendor's own kind of line, such as Android's "eas" */
 }
 
@@ -247,11 +248,11 @@ int schedstat_end(const struct schedstat_parser *parser, struct error *err)
 	return parser->snap->cpus.len ? 0 : error_set(err, "the snapshot has no cpu lines");
 }
 
-int schedstat_parse(struct schedstat_parser *parser, struct slice text, struct error *err)
+int schedstat_parse(struct schedstat_parser *parser, struct substr text, struct error *err)
 {
 	schedstat_begin(parser);
 	while (text.len)
-		if (schedstat_line(parser, slice_cut(&text, '\n'), err) < 0)
+		if (schedstat_line(parser, substr_cut(&text, '\n'), err) < 0)
 			return -1;
 	return schedstat_end(parser, err);
 }

@@ -18,14 +18,14 @@ void schedstat_begin(struct schedstat_parser *parser);
  * Takes a line without its newline, which (or a NUL) must follow it in memory.
  * A line that fails adds nothing to the snapshot.
  */
-int schedstat_line(struct schedstat_parser *parser, struct slice line, struct error *err);
+int schedstat_line(struct schedstat_parser *parser, struct substr line, struct error *err);
 int schedstat_end(const struct schedstat_parser *parser, struct error *err);
 /* All three steps, for a snapshot that is in memory. */
-int schedstat_parse(struct schedstat_parser *parser, struct slice text, struct error *err);
+int schedstat_parse(struct schedstat_parser *parser, struct substr text, struct error *err);
 
 /* The layout to read a version with, or 0 and an error. */
 unsigned schedstat_layout(uint64_t version, unsigned forced_layout, struct error *err);
 /* Whether the word is a mask rather than a level's name: the kernel prints masks in lower case. */
-bool schedstat_is_mask(struct slice word);
+bool schedstat_is_mask(struct substr word);
 
 #endif

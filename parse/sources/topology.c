@@ -7,7 +7,7 @@ const char *const cpu_list_names[NR_CPU_LISTS] = { "present", "isolcpus", "isola
 
 bool topology_names_levels_on(const char *arch)
 {
-	return !slice_starts(slice_of(arch), "ppc") && !slice_starts(slice_of(arch), "s390");
+	return !substr_starts(substr_of(arch), "ppc") && !substr_starts(substr_of(arch), "s390");
 }
 
 void topology_add(struct topology *topology, enum sharing sharing, const struct span *span)
@@ -24,20 +24,20 @@ const struct span *topology_shared(const struct topology *topology, uint32_t cpu
 	return cpu < topology->cpus.len ? topology->cpus.at[cpu].shares[sharing] : NULL;
 }
 
-static int parse_names(struct topology *topology, struct span_table *spans, struct slice rest,
+static int parse_names(struct topology *topology, struct span_table *spans, struct substr rest,
 		       struct error *err)
 {
 	struct topology_cpu *facts;
 	uint64_t cpu;
 
-	if (!slice_numbers(&rest, &cpu, 1) || cpu >= MAX_CPUS)
+	if (!substr_numbers(&rest, &cpu, 1) || cpu >= MAX_CPUS)
 		return error_set(err, "level names for a CPU that cannot exist");
 	vec_extend(&topology->cpus, cpu + 1);
 	facts = &topology->cpus.at[cpu];
 	if (facts->nr_names)
 		return error_set(err, "a second line of level names for one CPU");
 	facts->first_name = (uint32_t)topology->names.len;
-	for (struct slice word; (word = slice_word(&rest)).len; facts->nr_names++) {
+	for (struct substr word; (word = substr_word(&rest)).len; facts->nr_names++) {
 		const char *name = span_level_name(spans, word, err);
 
 		if (!name)
@@ -49,18 +49,18 @@ static int parse_names(struct topology *topology, struct span_table *spans, stru
 	return 0;
 }
 
-int topology_line(struct topology *topology, struct span_table *spans, struct slice line,
+int topology_line(struct topology *topology, struct span_table *spans, struct substr line,
 		  struct error *err)
 {
-	const struct slice kind = slice_word(&line);
+	const struct substr kind = substr_word(&line);
 
-	if (slice_is(kind, "names"))
+	if (substr_is(kind, "names"))
 		return parse_names(topology, spans, line, err);
 	for (enum cpu_list list = 0; list < NR_CPU_LISTS; list++)
-		if (slice_is(kind, cpu_list_names[list]))
+		if (substr_is(kind, cpu_list_names[list]))
 			return cpuset_parse_list(&topology->lists[list], line, err);
 	for (enum sharing sharing = 0; sharing < NR_SHARINGS; sharing++) {
-		if (slice_is(kind, sharing_names[sharing])) {
+		if (substr_is(kind, sharing_names[sharing])) {
 			const struct span *span = span_from_list(spans, line, err);
 
 			if (!span)

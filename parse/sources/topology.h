@@ -35,7 +35,7 @@ void topology_add(struct topology *topology, enum sharing sharing, const struct 
 const struct span *topology_shared(const struct topology *topology, uint32_t cpu,
 				   enum sharing sharing);
 /* Takes a line of a recording's "topology" data. */
-int topology_line(struct topology *topology, struct span_table *spans, struct slice line,
+int topology_line(struct topology *topology, struct span_table *spans, struct substr line,
 		  struct error *err);
 void topology_free(struct topology *topology);
 

@@ -37,37 +37,37 @@ static void open_books(struct account *account, const struct sample *sample)
 /* A span can name a CPU that has no lines: in an excerpt, or when perf was given -C. */
 static void find_unlisted(struct account *account, const struct sample *sample)
 {
-	const bool is_excerpt = account->info->origin == ORIGIN_TEXT &&
+	const bool is_excerpt = account->info->kind == INPUT_TEXT &&
 				(sample->snap.excerpt || vec_last(&sample->snap.cpus)->cut);
 	AUTO_CPUSET struct cpuset listed = { 0 };
 
 	cpuset_clear(&account->unlisted);
 	/* perf has masks for its second snapshot only; ours can lag behind a hotplug. */
-	if (account->info->origin == ORIGIN_RECORDING ||
-	    (account->info->origin == ORIGIN_PERF && !account->samples))
+	if (account->info->kind == INPUT_RECORDING ||
+	    (account->info->kind == INPUT_PERF && !account->samples))
 		return;
 	snapshot_listed(&sample->snap, &listed);
 	snapshot_spanned(&sample->snap, &account->unlisted);
 	cpuset_remove(&account->unlisted, &listed);
 
 	cpuset_for_each(cpu, &account->unlisted)
-		if (!shape_has_seen(&account->shape, cpu))
+		if (!hierarchy_has_seen(&account->hierarchy, cpu))
 			cpuset_add(&account->unseen, cpu);
 	cpuset_remove(&account->unseen, &listed);
 	/* An excerpt need not show how far its partitions reach, nor the CPUs outside them. */
-	for (uint32_t cpu = 0; is_excerpt && cpu < account->shape.cpus.len; cpu++)
+	for (uint32_t cpu = 0; is_excerpt && cpu < account->hierarchy.cpus.len; cpu++)
 		if (!cpuset_has(&listed, cpu) &&
-		    (shape_cpu(&account->shape, cpu)->state == CPU_BALANCED ||
-		     shape_cpu(&account->shape, cpu)->state == CPU_NO_DOMAINS))
+		    (hierarchy_cpu(&account->hierarchy, cpu)->state == CPU_BALANCED ||
+		     hierarchy_cpu(&account->hierarchy, cpu)->state == CPU_NO_DOMAINS))
 			cpuset_add(&account->unlisted, cpu);
 	account->end_unseen |= is_excerpt && !sample->snap.domains.len;
 }
 
 /* Moves the account's shape to *old, and builds the sample's. */
-static int reshape(struct account *account, const struct sample *sample, struct shape *old,
+static int reshape(struct account *account, const struct sample *sample, struct hierarchy *old,
 		   struct error *err)
 {
-	const struct naming naming = { &account->levels,       &account->shape,	     old, sample,
+	const struct naming naming = { &account->levels,       &account->hierarchy,  old, sample,
 				       &account->hints->names, account->info->kernel };
 
 	if (account->levels.len && sample->snap.domains.len &&
@@ -79,9 +79,9 @@ static int reshape(struct account *account, const struct sample *sample, struct 
 		account->domain_extras = sample->snap.domain_extras;
 
 	find_unlisted(account, sample);
-	*old = account->shape;
-	account->shape = (struct shape){ 0 };
-	shape_build(&account->shape, old, sample, &account->unlisted);
+	*old = account->hierarchy;
+	account->hierarchy = (struct hierarchy){ 0 };
+	hierarchy_build(&account->hierarchy, old, sample, &account->unlisted);
 	if (naming_apply(&naming, err) < 0)
 		return -1;
 	while (account->ledger.groups.len < account_level_group(account, account->levels.len))
@@ -96,27 +96,28 @@ static int reshape(struct account *account, const struct sample *sample, struct 
 	return 0;
 }
 
-static uint64_t jiffies_to_ticks(const struct account *account, uint64_t jiffies)
+static uint64_t jiffies_to_elapsed(const struct account *account, uint64_t jiffies)
 {
 	const uint64_t hz = account->hz;
 
 	return hz ? jiffies / hz * NS_PER_SECOND + jiffies % hz * NS_PER_SECOND / hz : jiffies;
 }
 
-static void book_interval(struct account *account, const struct shape *old, struct cpuset *unlisted)
+static void book_interval(struct account *account, const struct hierarchy *old,
+			  struct cpuset *unlisted)
 {
 	struct interval *interval = &account->interval;
 	const struct sample *before = interval->before, *after = interval->after;
 	uint64_t *cells = account->ledger.cells.at;
 	const uint64_t jiffies = cells[CELL_JIFFIES] + interval->jiffies;
 
-	interval->ticks = after->clocks.known
-				  ? after->clocks.ns[CLOCK_KIND_MONOTONIC] -
-					    before->clocks.ns[CLOCK_KIND_MONOTONIC]
-				  : jiffies_to_ticks(account, jiffies) - cells[CELL_TICKS];
+	interval->elapsed = after->clocks.known
+				    ? after->clocks.ns[CLOCK_KIND_MONOTONIC] -
+					      before->clocks.ns[CLOCK_KIND_MONOTONIC]
+				    : jiffies_to_elapsed(account, jiffies) - cells[CELL_ELAPSED];
 	cells[CELL_INTERVALS]++;
 	cells[CELL_JIFFIES] = jiffies;
-	cells[CELL_TICKS] += interval->ticks;
+	cells[CELL_ELAPSED] += interval->elapsed;
 	cells[CELL_SCHED_EXT] += before->sched_ext == STATE_ON || after->sched_ext == STATE_ON;
 	cells[CELL_THREADS_BEHIND] += after->threads_behind;
 
@@ -129,25 +130,25 @@ static void book_interval(struct account *account, const struct shape *old, stru
 int account_add(struct account *account, struct sample *sample, struct error *err)
 {
 	AUTO_CPUSET struct cpuset unlisted = { 0 };
-	struct shape old = { 0 };
+	struct hierarchy old = { 0 };
 	bool reshaped;
 	int status = 0;
 
 	if (!account->samples)
 		open_books(account, sample);
 	else if (interval_pair(&account->interval, &account->latest, sample,
-			       account->info->origin == ORIGIN_RECORDING, err) < 0)
+			       account->info->kind == INPUT_RECORDING, err) < 0)
 		return -1;
 
 	sort_event_readings(sample);
 	cpuset_copy(&unlisted, &account->unlisted);
-	reshaped = !snapshot_same_shape(&account->latest.snap, &sample->snap) ||
-		   account->info->origin == ORIGIN_PERF;
+	reshaped = !snapshot_same_hierarchy(&account->latest.snap, &sample->snap) ||
+		   account->info->kind == INPUT_PERF;
 	if (reshaped)
 		status = reshape(account, sample, &old, err);
 	if (status == 0 && account->samples)
-		book_interval(account, reshaped ? &old : &account->shape, &unlisted);
-	shape_free(&old);
+		book_interval(account, reshaped ? &old : &account->hierarchy, &unlisted);
+	hierarchy_free(&old);
 	if (status < 0)
 		return -1;
 
@@ -173,7 +174,7 @@ static void count_from_boot(struct account *account)
 	if (account->timed) {
 		cells[CELL_JIFFIES] =
 			stamp - UINT32_MAX - 1 + (uint64_t)BOOT_SECONDS_BEFORE_WRAP * account->hz;
-		cells[CELL_TICKS] = jiffies_to_ticks(account, cells[CELL_JIFFIES]);
+		cells[CELL_ELAPSED] = jiffies_to_elapsed(account, cells[CELL_JIFFIES]);
 	}
 	book_since_boot(account);
 }
@@ -182,9 +183,9 @@ int account_finish(struct account *account, struct error *err)
 {
 	const uint32_t names = account->hints->names.len;
 
-	if (account->samples == 1 && account->info->origin == ORIGIN_TEXT)
+	if (account->samples == 1 && account->info->kind == INPUT_TEXT)
 		count_from_boot(account);
-	if (names && account->levels.len && account->levels.at[0].source == NAME_GUESSED)
+	if (names && account->levels.len && account->levels.at[0].origin == NAME_GUESSED)
 		return error_set(err, "--names gives %u name%s, but %s has %u level%s", names,
 				 plural(names), account->info->label, account->levels.len,
 				 plural(account->levels.len));
@@ -195,7 +196,7 @@ void account_free(struct account *account)
 {
 	ledger_free(&account->ledger);
 	vec_free(&account->start);
-	shape_free(&account->shape);
+	hierarchy_free(&account->hierarchy);
 	cpuset_free(&account->unseen);
 	cpuset_free(&account->unlisted);
 	vec_free(&account->packages);

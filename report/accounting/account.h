@@ -58,11 +58,11 @@ struct account {
 	struct ledger ledger;
 	struct cells start; /* the mark at the first sample */
 	struct levels levels;
-	struct shape shape;	/* at the latest sample */
-	uint64_t reshapes;	/* changes whenever the shape does */
-	struct cpuset unseen;	/* CPUs in spans that no sample lists */
-	bool end_unseen;	/* an excerpt stops before any mask could say what it lacks */
-	struct cpuset unlisted; /* CPUs in spans that the latest sample lacks */
+	struct hierarchy hierarchy; /* at the latest sample */
+	uint64_t reshapes;	    /* changes whenever the shape does */
+	struct cpuset unseen;	    /* CPUs in spans that no sample lists */
+	bool end_unseen;	    /* an excerpt stops before any mask could say what it lacks */
+	struct cpuset unlisted;	    /* CPUs in spans that the latest sample lacks */
 	VEC(const struct span *) packages; /* by CPU number; NULL where unknown */
 
 	VEC(struct thread_reading) threads; /* the latest reading of each, by ledger member */

@@ -11,7 +11,7 @@ struct cpu_pair {
 
 struct interval {
 	const struct sample *before, *after;
-	uint64_t jiffies, ticks;
+	uint64_t jiffies, elapsed;
 	VEC(struct cpu_pair) pairs;
 };
 

@@ -59,22 +59,22 @@ uint64_t *ledger_whole(struct ledger *ledger, size_t group, uint32_t member)
 	return &ledger->cells.at[head + LINE_HEAD];
 }
 
-void ledger_gap(struct ledger *ledger, size_t group, uint32_t member, uint64_t ticks)
+void ledger_gap(struct ledger *ledger, size_t group, uint32_t member, uint64_t elapsed)
 {
 	const uint32_t head = line_of(ledger, group, member)->whole;
 
 	ledger->groups.at[group].irregular = true;
 	ledger->cells.at[head + LINE_GAPS]++;
-	ledger->cells.at[head + LINE_GAP_TICKS] += ticks;
+	ledger->cells.at[head + LINE_GAP_TICKS] += elapsed;
 }
 
-uint64_t *ledger_broken(struct ledger *ledger, size_t group, uint32_t member, uint64_t ticks)
+uint64_t *ledger_broken(struct ledger *ledger, size_t group, uint32_t member, uint64_t elapsed)
 {
 	struct line *line = line_of(ledger, group, member);
 
 	if (!line->broken)
 		line->broken = add_cells(ledger, ledger->groups.at[group].width);
-	ledger_gap(ledger, group, member, ticks);
+	ledger_gap(ledger, group, member, elapsed);
 	ledger->cells.at[line->whole + LINE_COUNTED]++;
 	return &ledger->cells.at[line->broken];
 }
@@ -128,18 +128,18 @@ void window_tally(const struct window *window, size_t index, size_t counter,
 	const struct group *group = &window->ledger->groups.at[index];
 	uint64_t intervals;
 	struct tally sum;
-	double ticks;
+	double elapsed;
 
 	if (!group->opened || tally_steady(window, group, counter, members, count, tally))
 		return;
 	intervals = growth(window, CELL_INTERVALS);
-	ticks = (double)growth(window, CELL_TICKS);
+	elapsed = (double)growth(window, CELL_ELAPSED);
 	sum = *tally;
 	for (size_t i = 0; i < (members ? count : group->lines.len); i++) {
 		const size_t member = members ? members[i] : i;
 		const struct line line =
 			member < group->lines.len ? group->lines.at[member] : (struct line){ 0 };
-		uint64_t counted, gaps, exact, gap_ticks = 0, broken = 0;
+		uint64_t counted, gaps, exact, gap_time = 0, broken = 0;
 
 		if (!line.whole)
 			continue;
@@ -148,15 +148,16 @@ void window_tally(const struct window *window, size_t index, size_t counter,
 		exact = growth(window, line.whole + LINE_HEAD + counter);
 		if (gaps) {
 			sum.gaps += gaps;
-			gap_ticks = growth(window, line.whole + LINE_GAP_TICKS);
+			gap_time = growth(window, line.whole + LINE_GAP_TICKS);
 			sum.blind |= gaps >= intervals;
 			broken = line.broken ? growth(window, line.broken + counter) : 0;
 		}
 		sum.lines += counted || gaps;
 		sum.counted += counted;
 		sum.exact += exact;
-		sum.gap_ticks += gap_ticks;
-		sum.paced += (double)exact * (gap_ticks ? ticks / (ticks - (double)gap_ticks) : 1);
+		sum.gap_time += gap_time;
+		sum.paced +=
+			(double)exact * (gap_time ? elapsed / (elapsed - (double)gap_time) : 1);
 		if (__builtin_add_overflow(sum.seen, exact + broken, &sum.seen)) {
 			sum.seen = UINT64_MAX;
 			sum.blind = true;

@@ -20,7 +20,7 @@
 enum run_cell {
 	CELL_INTERVALS,
 	CELL_JIFFIES,
-	CELL_TICKS,
+	CELL_ELAPSED,
 	CELL_OFF,     /* intervals with kernel.sched_schedstats=0 */
 	CELL_PARTIAL, /* and with it 0 for a part */
 	CELL_SCHED_EXT,
@@ -63,9 +63,9 @@ void ledger_free(struct ledger *ledger);
 
 /* Each books an interval, and gives the counters to add to, valid until the next call. */
 uint64_t *ledger_whole(struct ledger *ledger, size_t group, uint32_t member);
-uint64_t *ledger_broken(struct ledger *ledger, size_t group, uint32_t member, uint64_t ticks);
+uint64_t *ledger_broken(struct ledger *ledger, size_t group, uint32_t member, uint64_t elapsed);
 /* Books an interval that gave no counts. */
-void ledger_gap(struct ledger *ledger, size_t group, uint32_t member, uint64_t ticks);
+void ledger_gap(struct ledger *ledger, size_t group, uint32_t member, uint64_t elapsed);
 
 void cells_copy(struct cells *mark, const struct cells *from);
 
@@ -102,7 +102,7 @@ struct tally {
 	uint64_t seen;	/* a lower bound unless gaps is 0 */
 	uint64_t exact; /* over the intervals that were measured whole */
 	double paced;	/* each member's exact count, at the same pace for the whole window */
-	uint64_t counted, gaps, gap_ticks;
+	uint64_t counted, gaps, gap_time;
 	uint32_t lines;
 	bool blind; /* some member has no whole interval */
 };

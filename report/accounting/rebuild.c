@@ -117,7 +117,7 @@ static bool outcomes_exceed_attempts(const uint32_t *before, const uint32_t *aft
 /* Where the top span holds every CPU, each wake-up is local or booked to one of the domains. */
 static bool wakeups_went_missing(const struct chains *c)
 {
-	const struct span *top = snapshot_top(c->new, c->pair->after);
+	const struct span *top = snapshot_partition(c->new, c->pair->after);
 	const uint32_t wakeups = cpu_gain(c, CPU_TTWU_COUNT);
 	const uint32_t remote = wakeups - cpu_gain(c, CPU_TTWU_LOCAL);
 	uint32_t old = 0, new = 0;
@@ -156,8 +156,8 @@ static unsigned signs_of(const struct interval *interval, const struct cpu_pair 
 static void add_partitions(struct cpuset *cpus, const struct interval *interval,
 			   const struct cpu_pair *pair)
 {
-	const struct span *tops[] = { snapshot_top(&interval->before->snap, pair->before),
-				      snapshot_top(&interval->after->snap, pair->after) };
+	const struct span *tops[] = { snapshot_partition(&interval->before->snap, pair->before),
+				      snapshot_partition(&interval->after->snap, pair->after) };
 
 	array_for_each(top, tops) {
 		if (*top) {
@@ -226,8 +226,8 @@ void rebuilds_find(struct rebuilds *rebuilds, const struct interval *interval)
 	cpuset_remove(&suspected, &cleared);
 	cpuset_or(&rebuilt, &suspected);
 	if (!cpuset_empty(&rebuilt)) {
-		snapshot_torn(&interval->before->snap, &torn);
-		snapshot_torn(&interval->after->snap, &torn);
+		snapshot_inconsistent(&interval->before->snap, &torn);
+		snapshot_inconsistent(&interval->after->snap, &torn);
 	}
 
 	for (size_t i = 0; i < interval->pairs.len; i++) {

@@ -22,7 +22,7 @@ struct timeline {
 void timeline_mark(struct timeline *timeline, const struct account *account, bool last);
 void timeline_free(struct timeline *timeline);
 
-static inline size_t timeline_slices(const struct timeline *timeline)
+static inline size_t timeline_segments(const struct timeline *timeline)
 {
 	return timeline->marks.len ? timeline->marks.len - 1 : 0;
 }

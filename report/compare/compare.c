@@ -21,18 +21,18 @@ static const struct length {
 } lengths[] = {
 	{ { COLUMN_METRIC, "workload_seconds", "workload_seconds", "workload_seconds", "s",
 	    .per = "run", .unit = UNIT_NUMBER, .expr = &no_expr },
-	  offsetof(struct digest, workload_seconds) },
+	  offsetof(struct run_summary, workload_seconds) },
 	{ { COLUMN_METRIC, "seconds", "seconds", "seconds", "s", .per = "run", .unit = UNIT_NUMBER,
 	    .expr = &no_expr },
-	  offsetof(struct digest, seconds) },
+	  offsetof(struct run_summary, seconds) },
 	{ { COLUMN_METRIC, "jiffies", "jiffies", "jiffies", .per = "run", .unit = UNIT_COUNT,
 	    .expr = &no_expr },
-	  offsetof(struct digest, jiffies) },
+	  offsetof(struct run_summary, jiffies) },
 };
 
 /* A run's values in each scope; NULL where it lacks the level. */
 struct matched_run {
-	const struct digest *digest;
+	const struct run_summary *summary;
 	VEC(const struct value *) values;
 };
 
@@ -46,16 +46,16 @@ static void match_runs(struct comparison *comparison, struct matched_runs *runs)
 	struct level_matcher matcher = { 0 };
 
 	vec_for_each(side, &comparison->sides) {
-		vec_for_each(digest, &side->runs) {
+		vec_for_each(summary, &side->runs) {
 			struct matched_run *run = vec_add(runs);
 			size_t indices[MAX_LEVELS];
 
-			levels_match(&matcher, digest->levels.at, digest->levels.len, indices);
-			run->digest = digest;
+			levels_match(&matcher, summary->levels.at, summary->levels.len, indices);
+			run->summary = summary;
 			vec_extend(&run->values, matcher.known.len + 1)[TOTAL_SCOPE] =
-				digest->total;
-			for (size_t i = 0; i < digest->levels.len; i++)
-				run->values.at[indices[i] + 1] = digest->level_values.at[i];
+				summary->total;
+			for (size_t i = 0; i < summary->levels.len; i++)
+				run->values.at[indices[i] + 1] = summary->level_values.at[i];
 		}
 	}
 	*vec_add(&comparison->scopes) = (struct level){ "total" };
@@ -70,8 +70,8 @@ static struct value value_in(const struct matched_run *run, const struct compare
 
 	array_for_each(length, lengths)
 		if (row->column == &length->column)
-			return *(const struct value *)((const char *)run->digest + length->offset);
-	own = columns_get(&run->digest->columns, row->column->key);
+			return *(const struct value *)((const char *)run->summary + length->offset);
+	own = columns_get(&run->summary->columns, row->column->key);
 	if (!own || row->scope >= run->values.len || !run->values.at[row->scope])
 		return (struct value){ 0 };
 	return run->values.at[row->scope][own->index];
@@ -177,7 +177,7 @@ static void list_columns(const struct matched_runs *runs, struct column_list *li
 	vec_for_each(run, runs) {
 		size_t place = ARRAY_SIZE(lengths);
 
-		vec_for_each(column, &run->digest->columns.all) {
+		vec_for_each(column, &run->summary->columns.all) {
 			size_t found = place;
 
 			while (found < list->len && !streq(list->at[found]->key, (*column)->key))
@@ -188,7 +188,7 @@ static void list_columns(const struct matched_runs *runs, struct column_list *li
 				place = found + 1;
 			} else if (column_exists(*column) &&
 				   ((*column)->kind != COLUMN_RATE ||
-				    run->digest->seconds.kind != VALUE_ABSENT)) {
+				    run->summary->seconds.kind != VALUE_ABSENT)) {
 				vec_extend(list, list->len + 1);
 				memmove(list->at + place + 1, list->at + place,
 					(list->len - 1 - place) * sizeof(*list->at));
@@ -224,7 +224,7 @@ static void make_rows(struct comparison *comparison)
 		vec_for_each(column, &columns) {
 			struct compared_row row = { scope, *column };
 
-			if (scope != TOTAL_SCOPE && !((*column)->expr->sides & SIDE_DOMAIN))
+			if (scope != TOTAL_SCOPE && !((*column)->expr->owners & OF_DOMAIN))
 				continue;
 			measure_row(comparison, &row, &runs);
 			*vec_add(&comparison->rows) = row;
@@ -250,7 +250,7 @@ static void leave_out_unsound(struct comparison *comparison, struct compared_sid
 		if (run->sound)
 			side->runs.at[sound++] = *run;
 		else
-			digest_free(run);
+			run_summary_free(run);
 	}
 	side->runs.len = sound;
 	notes_add(&comparison->notes, "runs-left-out", NULL,
@@ -335,7 +335,7 @@ void comparison_free(struct comparison *comparison)
 	}
 	vec_for_each(side, &comparison->sides) {
 		vec_for_each(run, &side->runs)
-			digest_free(run);
+			run_summary_free(run);
 		vec_free(&side->runs);
 	}
 	vec_for_each(threshold, &comparison->thresholds) {

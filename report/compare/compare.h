@@ -18,7 +18,7 @@ extern const char *const verdict_names[];
 
 struct compared_side {
 	const char *label;
-	VEC(struct digest) runs;
+	VEC(struct run_summary) runs;
 	size_t left_out;
 };
 

@@ -5,7 +5,7 @@ struct level_key level_key_of(const struct view *view, uint32_t level)
 	struct level_key key = { view->account->levels.at[level], HASH_START };
 
 	vec_for_each(cpu, &view->cpus) {
-		const struct span *span = shape_span(&view->account->shape, *cpu, level);
+		const struct span *span = hierarchy_span(&view->account->hierarchy, *cpu, level);
 
 		if (span)
 			key.spans = hash_bytes(key.spans, &span->id, sizeof(span->id));
@@ -16,7 +16,7 @@ struct level_key level_key_of(const struct view *view, uint32_t level)
 static bool same_level(const struct level_key *a, const struct level_key *b, bool by_span)
 {
 	if (by_span)
-		return (a->level.source == NAME_GUESSED || b->level.source == NAME_GUESSED) &&
+		return (a->level.origin == NAME_GUESSED || b->level.origin == NAME_GUESSED) &&
 		       a->spans == b->spans;
 	return level_names_agree(a->level.name, b->level.name);
 }
@@ -40,8 +40,8 @@ void levels_match(struct level_matcher *matcher, const struct level_key *levels,
 				indices[i] = j;
 				/* A name that is known beats a guess, and today's beats an old one.
 				 */
-				if (levels[i].level.source != NAME_GUESSED &&
-				    (other->level.source == NAME_GUESSED ||
+				if (levels[i].level.origin != NAME_GUESSED &&
+				    (other->level.origin == NAME_GUESSED ||
 				     streq(other->level.name, "DIE")))
 					other->level = levels[i].level;
 			}

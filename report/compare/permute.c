@@ -9,12 +9,12 @@
 #define MOST_EXACT 13000 /* eight runs a side */
 #define RANDOM_ROUNDS 4999
 #define TIE 1e-9
-#define CLIP_FROM_RUNS 10
+#define WINSORIZE_FROM_RUNS 10
 
 struct test {
 	size_t runs, picked; /* the first `picked` of `order` are relabelled as the second group */
 	size_t *order;
-	double *scores; /* `runs` for each measure */
+	double *standardised; /* `runs` for each measure */
 	struct ranked {
 		size_t measure;
 		double seen;
@@ -24,7 +24,7 @@ struct test {
 	uint64_t rounds;
 };
 
-static double ways(size_t runs, size_t picked)
+static double count_labellings(size_t runs, size_t picked)
 {
 	double count = 1;
 
@@ -35,7 +35,7 @@ static double ways(size_t runs, size_t picked)
 
 double permute_least_p(size_t first_runs, size_t second_runs)
 {
-	const double count = ways(first_runs + second_runs, second_runs);
+	const double count = count_labellings(first_runs + second_runs, second_runs);
 
 	/* Equal groups can swap labels and show the same change. */
 	return count > MOST_EXACT ? 1.0 / (RANDOM_ROUNDS + 1)
@@ -52,38 +52,38 @@ static int ascending(const void *a, const void *b)
  * common; then mean 0 and length 1. No step looks at the labels, so the test stays exact, and
  * a group's sum of scores orders relabellings as Student's t does.
  */
-static void score(double *scores, const double *values, size_t runs)
+static void standardise(double *standardised, const double *values, size_t runs)
 {
 	AUTO_FREE double *sorted = xmemdup(values, runs, sizeof(*values));
-	const size_t clipped = runs >= CLIP_FROM_RUNS;
+	const size_t clipped = runs >= WINSORIZE_FROM_RUNS;
 	double low, high, mean = 0, length = 0;
 
 	qsort(sorted, runs, sizeof(*sorted), ascending);
 	low = sorted[clipped];
 	high = sorted[runs - 1 - clipped];
 	for (size_t i = 0; i < runs; i++) {
-		scores[i] = fmin(fmax(values[i], low), high) - low;
+		standardised[i] = fmin(fmax(values[i], low), high) - low;
 		if (low >= 0 && high > 0)
-			scores[i] = log1p(scores[i] / (low + high / 100));
-		mean += scores[i] / (double)runs;
+			standardised[i] = log1p(standardised[i] / (low + high / 100));
+		mean += standardised[i] / (double)runs;
 	}
 	for (size_t i = 0; i < runs; i++)
-		length = hypot(length, scores[i] - mean);
+		length = hypot(length, standardised[i] - mean);
 	for (size_t i = 0; i < runs; i++)
-		scores[i] = length > 0 ? (scores[i] - mean) / length : 0;
+		standardised[i] = length > 0 ? (standardised[i] - mean) / length : 0;
 }
 
 static double change(const struct test *test, size_t measure)
 {
-	const double *scores = &test->scores[measure * test->runs];
+	const double *standardised = &test->standardised[measure * test->runs];
 	double sum = 0;
 
 	for (size_t i = 0; i < test->picked; i++)
-		sum += scores[test->order[i]];
+		sum += standardised[test->order[i]];
 	return sum;
 }
 
-static void play_round(struct test *test)
+static void try_labelling(struct test *test)
 {
 	double largest = 0;
 
@@ -94,25 +94,25 @@ static void play_round(struct test *test)
 	test->rounds++;
 }
 
-static void play_every_way(struct test *test, size_t place, size_t from)
+static void try_every_labelling(struct test *test, size_t place, size_t from)
 {
 	if (place == test->picked) {
-		play_round(test);
+		try_labelling(test);
 		return;
 	}
 	for (size_t run = from; run + test->picked - place <= test->runs; run++) {
 		test->order[place] = run;
-		play_every_way(test, place + 1, run + 1);
+		try_every_labelling(test, place + 1, run + 1);
 	}
 }
 
 /* The true labels count as one round. The seed is fixed, so that a diff can be repeated. */
-static void play_at_random(struct test *test)
+static void try_random_labellings(struct test *test)
 {
 	unsigned short seed[3] = { 1, 2, 3 };
 
 	for (size_t round = 0; round <= RANDOM_ROUNDS; round++) {
-		play_round(test);
+		try_labelling(test);
 		for (size_t i = 0; i < test->picked; i++) {
 			const size_t j = i + (size_t)(erand48(seed) * (double)(test->runs - i));
 			const size_t run = test->order[j];
@@ -134,24 +134,24 @@ void permute_test(struct measure *measures, size_t count, size_t first_runs, siz
 {
 	const size_t runs = first_runs + second_runs;
 	AUTO_FREE size_t *order = xcalloc(runs, sizeof(*order));
-	AUTO_FREE double *scores = xcalloc(count * runs, sizeof(*scores));
+	AUTO_FREE double *standardised = xcalloc(count * runs, sizeof(*standardised));
 	AUTO_FREE struct ranked *ranked = xcalloc(count, sizeof(*ranked));
-	struct test test = { runs, second_runs, order, scores, ranked, count };
+	struct test test = { runs, second_runs, order, standardised, ranked, count };
 	double p = 0;
 
 	for (size_t i = 0; i < runs; i++)
 		order[i] = (first_runs + i) % runs;
 	for (size_t i = 0; i < count; i++) {
-		score(&scores[i * runs], measures[i].values, runs);
+		standardise(&standardised[i * runs], measures[i].values, runs);
 		ranked[i] = (struct ranked){ i, fabs(change(&test, i)) };
 		measures[i].direction = COMPARE(change(&test, i), 0);
 	}
 	qsort(ranked, count, sizeof(*ranked), least_change_first);
 
-	if (ways(runs, second_runs) > MOST_EXACT)
-		play_at_random(&test);
+	if (count_labellings(runs, second_runs) > MOST_EXACT)
+		try_random_labellings(&test);
 	else
-		play_every_way(&test, 0, 0);
+		try_every_labelling(&test, 0, 0);
 	for (size_t i = count; i--;) {
 		p = fmax(p, (double)ranked[i].reached / (double)test.rounds);
 		measures[ranked[i].measure].p = p;

@@ -16,9 +16,9 @@ static void put_topology(struct buf *out, const struct view *view)
 	for (uint32_t i = 0, shown = 0; i < account->levels.len; i++) {
 		uint32_t widest = 0;
 
-		vec_for_each(link, &account->shape.links)
-			if (link->level == account->levels.order[i])
-				widest = MAX(widest, link->span->count);
+		vec_for_each(domain, &account->hierarchy.domains)
+			if (domain->level == account->levels.order[i])
+				widest = MAX(widest, domain->span->count);
 		if (widest)
 			buf_printf(out, "%s%u", shown++ ? ", " : " in domains of ", widest);
 	}
@@ -58,14 +58,15 @@ static void describe(struct run_info *info, const struct view *view)
 	info->settings = first.settings;
 }
 
-void digest_make(struct digest *digest, struct analysis *analysis, const struct view *view)
+void run_summary_make(struct run_summary *summary, struct analysis *analysis,
+		      const struct view *view)
 {
 	const struct account *account = view->account;
 	const struct outcome *outcome = &analysis->info.outcome;
 	const struct scope total = view_total(view);
 	AUTO_TABLE struct table levels = { 0 };
 
-	*digest = (struct digest){
+	*summary = (struct run_summary){
 		.version = account->version,
 		.cpus = (uint32_t)account->latest.snap.cpus.len,
 		.sound = account->samples > 1 && !analysis->info.truncated && !outcome->status &&
@@ -79,33 +80,33 @@ void digest_make(struct digest *digest, struct analysis *analysis, const struct 
 	};
 	table_levels(&levels, view);
 	vec_for_each(row, &levels.rows) {
-		*vec_add(&digest->levels) = level_key_of(view, row->scope.level);
-		*vec_add(&digest->level_values) = columns_freeze(view->columns, NULL, &row->scope);
+		*vec_add(&summary->levels) = level_key_of(view, row->scope.level);
+		*vec_add(&summary->level_values) = columns_freeze(view->columns, NULL, &row->scope);
 	}
-	notes_gather(&digest->notes, view);
+	notes_gather(&summary->notes, view);
 	describe(&analysis->info, view);
 
-	digest->info = analysis->info;
-	digest->columns = analysis->columns;
+	summary->info = analysis->info;
+	summary->columns = analysis->columns;
 	analysis->info = (struct run_info){ 0 };
 	analysis->columns = (struct columns){ 0 };
 }
 
-void digest_free(struct digest *digest)
+void run_summary_free(struct run_summary *summary)
 {
-	vec_for_each(values, &digest->level_values)
+	vec_for_each(values, &summary->level_values)
 		free(*values);
-	vec_free(&digest->level_values);
-	vec_free(&digest->levels);
-	free(digest->total);
-	notes_free(&digest->notes);
-	columns_free(&digest->columns);
-	run_info_free(&digest->info);
+	vec_free(&summary->level_values);
+	vec_free(&summary->levels);
+	free(summary->total);
+	notes_free(&summary->notes);
+	columns_free(&summary->columns);
+	run_info_free(&summary->info);
 }
 
-const char *digest_setting(const struct digest *digest, const char *name)
+const char *run_summary_setting(const struct run_summary *summary, const char *name)
 {
-	vec_for_each(setting, &digest->info.settings)
+	vec_for_each(setting, &summary->info.settings)
 		if (streq(setting->name, name))
 			return setting->value;
 	return NULL;

@@ -5,7 +5,7 @@
 #include "report/analysis.h"
 #include "report/compare/level_match.h"
 
-struct digest {
+struct run_summary {
 	struct run_info info; /* its settings include the kernel, the command and the topology */
 	struct columns columns;
 	struct notes notes;
@@ -20,9 +20,10 @@ struct digest {
 };
 
 /* Takes the analysis's run_info and columns. */
-void digest_make(struct digest *digest, struct analysis *analysis, const struct view *view);
-void digest_free(struct digest *digest);
+void run_summary_make(struct run_summary *summary, struct analysis *analysis,
+		      const struct view *view);
+void run_summary_free(struct run_summary *summary);
 /* Gives NULL if the run does not say. */
-const char *digest_setting(const struct digest *digest, const char *name);
+const char *run_summary_setting(const struct run_summary *summary, const char *name);
 
 #endif

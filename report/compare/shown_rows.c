@@ -101,13 +101,13 @@ static void add_headlines(struct comparison *comparison, size_t scope, bool show
 
 		if (row->scope == scope &&
 		    (column_is_added(column) || (column->kind == COLUMN_COUNTER &&
-						 slice_starts(slice_of(column->name), "extra"))))
+						 substr_starts(substr_of(column->name), "extra"))))
 			add_headline(comparison, row, shown);
 	}
 }
 
 /* Takes the longest key that the list starts with, since an event's name can hold commas. */
-static const char *take_key(const struct comparison *comparison, struct slice *rest,
+static const char *take_key(const struct comparison *comparison, struct substr *rest,
 			    struct error *err)
 {
 	AUTO_FREE char *name = NULL;
@@ -116,18 +116,18 @@ static const char *take_key(const struct comparison *comparison, struct slice *r
 	vec_for_each(row, &comparison->rows) {
 		const size_t key_len = strlen(row->column->key);
 
-		if (key_len > len && slice_starts(*rest, row->column->key) &&
+		if (key_len > len && substr_starts(*rest, row->column->key) &&
 		    strchr(",", rest->at[key_len]))
 			len = key_len;
 	}
 	name = xstrndup(rest->at, len);
-	*rest = slice_from(*rest, MIN(len + 1, rest->len));
+	*rest = substr_from(*rest, MIN(len + 1, rest->len));
 	return comparison_key(comparison, name, err);
 }
 
 static int show_fields(struct comparison *comparison, size_t scope, struct error *err)
 {
-	struct slice rest = slice_of(comparison->query->fields);
+	struct substr rest = substr_of(comparison->query->fields);
 
 	do {
 		const char *key = take_key(comparison, &rest, err);

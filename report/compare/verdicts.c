@@ -107,7 +107,7 @@ int comparison_add_thresholds(struct comparison *comparison, const char *text, s
 					 text);
 		*vec_add(&comparison->thresholds) = (struct threshold){
 			.text = xstrndup(at, (size_t)(end + 1 - at)),
-			.name = slice_dup(slice_trim((struct slice){ at, (size_t)(sign - at) })),
+			.name = substr_dup(substr_trim((struct substr){ at, (size_t)(sign - at) })),
 			.above = *sign == '>',
 			.percent = fabs(percent),
 		};
@@ -120,8 +120,8 @@ int comparison_add_thresholds(struct comparison *comparison, const char *text, s
 static struct compared_row *find_row(const struct comparison *comparison, const char *name,
 				     struct error *err)
 {
-	struct slice field = slice_of(name);
-	AUTO_FREE char *level = slice_dup(slice_cut(&field, ':'));
+	struct substr field = substr_of(name);
+	AUTO_FREE char *level = substr_dup(substr_cut(&field, ':'));
 	size_t scope = TOTAL_SCOPE;
 	struct compared_row *row;
 	const char *key;

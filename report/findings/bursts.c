@@ -9,9 +9,9 @@
 
 bool bursts_step_due(const struct bursts *bursts, const struct account *account)
 {
-	const uint64_t start = bursts->step_start.len ? bursts->step_start.at[CELL_TICKS] : 0;
+	const uint64_t start = bursts->step_start.len ? bursts->step_start.at[CELL_ELAPSED] : 0;
 
-	return (double)(account->ledger.cells.at[CELL_TICKS] - start) >=
+	return (double)(account->ledger.cells.at[CELL_ELAPSED] - start) >=
 	       STEP_SECONDS * (double)(account->timed ? NS_PER_SECOND : NOMINAL_HZ);
 }
 
@@ -64,7 +64,7 @@ void bursts_step(struct bursts *bursts, const struct view *view)
 
 void bursts_gather(struct findings *findings, const struct bursts *bursts, const struct view *view)
 {
-	const double run_ticks = (double)window_cell(&view->window, CELL_TICKS);
+	const double run_time = (double)window_cell(&view->window, CELL_ELAPSED);
 
 	findings_gather(findings, view);
 	for (size_t i = 0; i < NR_RULES; i++) {
@@ -74,8 +74,8 @@ void bursts_gather(struct findings *findings, const struct bursts *bursts, const
 		struct finding *finding = find_rule(findings, &rules[i]);
 
 		if (!episode->worst.rule ||
-		    (finding && ((double)(episode->end.ticks - episode->start.ticks) >
-					 BURST_SHARE * run_ticks ||
+		    (finding && ((double)(episode->end.elapsed - episode->start.elapsed) >
+					 BURST_SHARE * run_time ||
 				 episode->stake_ns < BURST_SHARE * finding->stake_ns)))
 			continue;
 		if (finding)
@@ -84,8 +84,8 @@ void bursts_gather(struct findings *findings, const struct bursts *bursts, const
 			finding = vec_add(findings);
 		finding_copy(finding, &episode->worst);
 		finding->is_burst = true;
-		finding->at_worst = episode->start.ticks != episode->worst.start.ticks ||
-				    episode->end.ticks != episode->worst.end.ticks;
+		finding->at_worst = episode->start.elapsed != episode->worst.start.elapsed ||
+				    episode->end.elapsed != episode->worst.end.elapsed;
 		finding->stake_ns = episode->stake_ns;
 		finding->start = episode->start;
 		finding->end = episode->end;

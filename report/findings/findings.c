@@ -85,22 +85,22 @@ void findings_rank(struct findings *findings)
 
 void findings_gather(struct findings *findings, const struct view *view)
 {
-	struct scene scene;
+	struct rule_input input;
 
 	if (view->account->since_boot)
 		return;
-	scene_open(&scene, view);
+	rule_input_open(&input, view);
 	array_for_each(rule, rules) {
 		struct finding finding = { rule, .start = moment_of(view->window.from),
 					   .end = moment_of(view->window.to) };
 
-		if (scene.seconds >= SHORTEST_SECONDS && (scene.fair || !rule->about_balancer) &&
-		    rule->check(&scene, &finding))
+		if (input.seconds >= SHORTEST_SECONDS && (input.fair || !rule->about_balancer) &&
+		    rule->check(&input, &finding))
 			*vec_add(findings) = finding;
 		else
 			finding_free(&finding);
 	}
-	scene_close(&scene);
+	rule_input_close(&input);
 	findings_rank(findings);
 }
 

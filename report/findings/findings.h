@@ -7,7 +7,7 @@
 #define NR_RULES 10
 #define THREADS_NAMED 3
 
-struct scene;
+struct rule_input;
 
 struct finding {
 	const struct rule *rule;
@@ -26,7 +26,7 @@ struct rule {
 	const char *code, *summary;
 	const char *test, *false_alarms;
 	bool about_balancer;
-	bool (*check)(const struct scene *scene, struct finding *finding);
+	bool (*check)(const struct rule_input *input, struct finding *finding);
 };
 
 extern const struct rule rules[NR_RULES];

@@ -13,12 +13,12 @@
 #define FAIR_PART 0.1
 #define NAME_WIDTH 16
 
-double scene_cpu(const struct scope *scope, enum cpu_field field)
+double rule_input_cpu(const struct scope *scope, enum cpu_field field)
 {
 	return scope_exact(scope, counter_of_cpu(field));
 }
 
-double scene_lb(const struct scope *scope, enum idle_type first, enum lb_field field)
+double rule_input_lb(const struct scope *scope, enum idle_type first, enum lb_field field)
 {
 	double sum = 0;
 
@@ -27,34 +27,33 @@ double scene_lb(const struct scope *scope, enum idle_type first, enum lb_field f
 	return sum;
 }
 
-double scene_imbalance(const struct scope *scope, enum idle_type first)
+double rule_input_imbalance(const struct scope *scope, enum idle_type first)
 {
 	if (scope->account->layout < 17)
-		return scene_lb(scope, first, LB_IMBALANCE);
-	return scene_lb(scope, first, LB_IMBALANCE_TASK) +
-	       (scene_lb(scope, first, LB_IMBALANCE_LOAD) +
-		scene_lb(scope, first, LB_IMBALANCE_UTIL)) /
+		return rule_input_lb(scope, first, LB_IMBALANCE);
+	return rule_input_lb(scope, first, LB_IMBALANCE_TASK) +
+	       (rule_input_lb(scope, first, LB_IMBALANCE_LOAD) +
+		rule_input_lb(scope, first, LB_IMBALANCE_UTIL)) /
 		       LOAD_OF_A_TASK;
 }
 
 static double measured_busy(const struct scope *cpu)
 {
-	const double busy =
-		scope_exact(cpu, (struct counter){ SIDE_CPU, GROUP_STAT, STAT_BUSY_NS });
+	const double busy = scope_exact(cpu, (struct counter){ OF_CPU, GROUP_STAT, STAT_BUSY_NS });
 
 	return busy /
-	       (busy + scope_exact(cpu, (struct counter){ SIDE_CPU, GROUP_STAT, STAT_IDLE_NS }));
+	       (busy + scope_exact(cpu, (struct counter){ OF_CPU, GROUP_STAT, STAT_IDLE_NS }));
 }
 
 /* Run time cannot show idleness, as it is booked late. The kind of each periodic balance can. */
-static double estimated_busy(const struct scope *cpu, const struct shape *shape)
+static double estimated_busy(const struct scope *cpu, const struct hierarchy *hierarchy)
 {
 	struct scope lowest;
 	double busy, idle;
 
-	if (!shape_cpu(shape, cpu->members[0])->nr_links)
+	if (!hierarchy_cpu(hierarchy, cpu->members[0])->nr_domains)
 		return NAN;
-	lowest = scope_at_level(cpu, shape_link(shape, cpu->members[0], 0)->level);
+	lowest = scope_at_level(cpu, hierarchy_domain(hierarchy, cpu->members[0], 0)->level);
 	busy = scope_exact(&lowest, counter_of_domain(DOMAIN_LB(TYPE_BUSY, LB_COUNT)));
 	idle = scope_exact(&lowest, counter_of_domain(DOMAIN_LB(TYPE_IDLE, LB_COUNT)));
 	return BUSY_FACTOR * busy + idle >= FEWEST_BALANCES
@@ -65,100 +64,100 @@ static double estimated_busy(const struct scope *cpu, const struct shape *shape)
 /* Then its run time is booked promptly, and it may sleep through the idle balancing. */
 static bool idles_often(const struct load *load)
 {
-	return scene_cpu(&load->scope, CPU_SCHED_GOIDLE) >=
-	       fmax(OFTEN * scene_cpu(&load->scope, CPU_PCOUNT), FEWEST_BALANCES);
+	return rule_input_cpu(&load->scope, CPU_SCHED_GOIDLE) >=
+	       fmax(OFTEN * rule_input_cpu(&load->scope, CPU_PCOUNT), FEWEST_BALANCES);
 }
 
 /* Run time is a floor under the estimate. It can lower one too, but never as far as idle. */
-static double corrected_busy(const struct scene *scene, const struct load *load)
+static double corrected_busy(const struct rule_input *input, const struct load *load)
 {
-	const double ran =
-		fmin(scene_cpu(&load->scope, CPU_RQ_CPU_TIME) / NS_PER_SECOND / scene->seconds, 1);
+	const double ran = fmin(
+		rule_input_cpu(&load->scope, CPU_RQ_CPU_TIME) / NS_PER_SECOND / input->seconds, 1);
 
-	if (ran > load->busy || (ran > 0.9 && scene->view->account->timed))
+	if (ran > load->busy || (ran > 0.9 && input->view->account->timed))
 		return ran;
 	return !(load->busy <= OFTEN) && idles_often(load) ? fmax(ran, OFTEN) : load->busy;
 }
 
 /* Without HZ, a busy CPU that switches often is the best clock there is. */
-static double guess_seconds(const struct scene *scene)
+static double guess_seconds(const struct rule_input *input)
 {
-	const double jiffies = (double)window_cell(&scene->view->window, CELL_JIFFIES);
+	const double jiffies = (double)window_cell(&input->view->window, CELL_JIFFIES);
 	double longest = 0;
 
-	vec_for_each(load, &scene->loads)
+	vec_for_each(load, &input->loads)
 		if (load->busy > 0.9 && !idles_often(load) &&
-		    scene_cpu(&load->scope, CPU_PCOUNT) > jiffies / 20)
-			longest = fmax(longest,
-				       scene_cpu(&load->scope, CPU_RQ_CPU_TIME) / NS_PER_SECOND);
+		    rule_input_cpu(&load->scope, CPU_PCOUNT) > jiffies / 20)
+			longest = fmax(longest, rule_input_cpu(&load->scope, CPU_RQ_CPU_TIME) /
+							NS_PER_SECOND);
 	return longest ? fmin(fmax(longest, jiffies / 1000), jiffies / 100) : jiffies / NOMINAL_HZ;
 }
 
-void scene_open(struct scene *scene, const struct view *view)
+void rule_input_open(struct rule_input *input, const struct view *view)
 {
-	const struct shape *shape = &view->account->shape;
+	const struct hierarchy *hierarchy = &view->account->hierarchy;
 
-	*scene = (struct scene){
+	*input = (struct rule_input){
 		.view = view,
 		.total = view_total(view),
 		.busy_measured = view->account->ledger.groups.at[GROUP_STAT].lines.len,
 		.fair = !window_cell(&view->window, CELL_SCHED_EXT),
 	};
-	scene->total.level = ALL_LEVELS;
+	input->total.level = ALL_LEVELS;
 	for (uint32_t id = 0; id < view->account->levels.len; id++)
-		scene->crosses_caches[id] = level_crosses_caches(&view->account->levels.at[id]);
-	vec_reserve(&scene->loads, view->cpus.len);
+		input->crosses_caches[id] = level_crosses_caches(&view->account->levels.at[id]);
+	vec_reserve(&input->loads, view->cpus.len);
 	vec_for_each(cpu, &view->cpus) {
-		struct load load = { *cpu, shape_partition(shape, *cpu),
-				     scope_narrow(&scene->total, cpu, 1) };
+		struct load load = { *cpu, hierarchy_partition(hierarchy, *cpu),
+				     scope_narrow(&input->total, cpu, 1) };
 
-		if (!load.partition && shape_cpu(shape, *cpu)->state != CPU_NO_DOMAINS)
+		if (!load.partition && hierarchy_cpu(hierarchy, *cpu)->state != CPU_NO_DOMAINS)
 			continue;
-		load.wait_ns = scene_cpu(&load.scope, CPU_RUN_DELAY);
-		load.busy = scene->busy_measured ? measured_busy(&load.scope)
-						 : estimated_busy(&load.scope, shape);
-		scene->loads.at[scene->loads.len++] = load;
+		load.wait_ns = rule_input_cpu(&load.scope, CPU_RUN_DELAY);
+		load.busy = input->busy_measured ? measured_busy(&load.scope)
+						 : estimated_busy(&load.scope, hierarchy);
+		input->loads.at[input->loads.len++] = load;
 	}
-	scene->seconds = view->account->timed ? scope_seconds(&scene->total) : guess_seconds(scene);
-	vec_for_each(load, &scene->loads) {
-		load->waiting = load->wait_ns / NS_PER_SECOND / scene->seconds;
-		if (!scene->busy_measured)
-			load->busy = corrected_busy(scene, load);
+	input->seconds = view->account->timed ? scope_seconds(&input->total) : guess_seconds(input);
+	vec_for_each(load, &input->loads) {
+		load->waiting = load->wait_ns / NS_PER_SECOND / input->seconds;
+		if (!input->busy_measured)
+			load->busy = corrected_busy(input, load);
 	}
 }
 
-void scene_close(struct scene *scene)
+void rule_input_close(struct rule_input *input)
 {
-	vec_free(&scene->loads);
+	vec_free(&input->loads);
 }
 
-void crowd_add(struct crowd *crowd, const struct load *load)
+void cpu_group_add(struct cpu_group *group, const struct load *load)
 {
-	cpuset_add(&crowd->cpus, load->cpu);
-	*vec_add(&crowd->members) = load->cpu;
-	crowd->wait_ns += load->wait_ns;
-	crowd->waiting += load->waiting;
-	crowd->busy += load->busy;
+	cpuset_add(&group->cpus, load->cpu);
+	*vec_add(&group->members) = load->cpu;
+	group->wait_ns += load->wait_ns;
+	group->waiting += load->waiting;
+	group->busy += load->busy;
 }
 
-void crowd_free(struct crowd *crowd)
+void cpu_group_free(struct cpu_group *group)
 {
-	cpuset_free(&crowd->cpus);
-	vec_free(&crowd->members);
-	*crowd = (struct crowd){ 0 };
+	cpuset_free(&group->cpus);
+	vec_free(&group->members);
+	*group = (struct cpu_group){ 0 };
 }
 
-struct scope crowd_scope(const struct crowd *crowd, const struct scene *scene)
+struct scope cpu_group_scope(const struct cpu_group *group, const struct rule_input *input)
 {
-	return scope_narrow(&scene->total, crowd->members.at, (uint32_t)crowd->members.len);
+	return scope_narrow(&input->total, group->members.at, (uint32_t)group->members.len);
 }
 
-void finding_begin(struct finding *finding, const struct crowd *crowd, double stake_ns)
+void finding_begin(struct finding *finding, const struct cpu_group *group, double stake_ns)
 {
-	cpuset_copy(&finding->cpus, &crowd->cpus);
+	cpuset_copy(&finding->cpus, &group->cpus);
 	finding->stake_ns = stake_ns;
 	finding->evidence.len = finding->cause.len = 0;
-	cpuset_put_phrase(&finding->evidence, &crowd->cpus);
+	cpuset_put_phrase(&finding->evidence, &group->cpus);
 }
 
 static double barred_share(const struct span *allowed, const struct cpuset *cpus)
@@ -170,7 +169,7 @@ static double barred_share(const struct span *allowed, const struct cpuset *cpus
 	return (double)cpuset_count(&barred) / cpuset_count(cpus);
 }
 
-double finding_name_threads(struct finding *finding, const struct scene *scene, double wait_ns,
+double finding_name_threads(struct finding *finding, const struct rule_input *input, double wait_ns,
 			    const struct cpuset *elsewhere)
 {
 	AUTO_TABLE struct table threads = { 0 };
@@ -178,7 +177,7 @@ double finding_name_threads(struct finding *finding, const struct scene *scene, 
 	double all = 0, confined = 0;
 	size_t count = 0;
 
-	table_threads(&threads, scene->view);
+	table_threads(&threads, input->view);
 	finding->nr_tids = 0;
 	vec_for_each(row, &threads.rows) {
 		const struct thread_reading *thread = row_thread(row);

@@ -32,7 +32,7 @@
 
 static double newidle(const struct scope *scope, enum lb_field field)
 {
-	return scene_lb(scope, TYPE_NEWIDLE, field);
+	return rule_input_lb(scope, TYPE_NEWIDLE, field);
 }
 
 static const char *thousands(struct human *room, double count)
@@ -42,26 +42,26 @@ static const char *thousands(struct human *room, double count)
 }
 #define THOUSANDS(count) thousands(&(struct human){ 0 }, count)
 
-bool check_futile_newidle(const struct scene *scene, struct finding *finding)
+bool check_futile_newidle(const struct rule_input *input, struct finding *finding)
 {
-	const struct shape *shape = &scene->view->account->shape;
-	AUTO_CROWD struct crowd futile = { 0 };
+	const struct hierarchy *hierarchy = &input->view->account->hierarchy;
+	AUTO_GROUP struct cpu_group futile = { 0 };
 	double searches = 0, pulled = 0, scanned = 0;
 
-	vec_for_each(load, &scene->loads) {
+	vec_for_each(load, &input->loads) {
 		const double count = newidle(&load->scope, LB_COUNT);
 
-		if (!(count >= FUTILE_A_SECOND * scene->seconds) ||
+		if (!(count >= FUTILE_A_SECOND * input->seconds) ||
 		    !(newidle(&load->scope, LB_GAINED) < FUTILE_SUCCESS * count))
 			continue;
-		crowd_add(&futile, load);
+		cpu_group_add(&futile, load);
 		searches += count;
 		pulled += newidle(&load->scope, LB_GAINED);
-		for (uint32_t i = 0; i < shape_cpu(shape, load->cpu)->nr_links; i++) {
-			const struct link *link = shape_link(shape, load->cpu, i);
-			const struct scope level = scope_at_level(&load->scope, link->level);
+		for (uint32_t i = 0; i < hierarchy_cpu(hierarchy, load->cpu)->nr_domains; i++) {
+			const struct cpu_domain *domain = hierarchy_domain(hierarchy, load->cpu, i);
+			const struct scope level = scope_at_level(&load->scope, domain->level);
 
-			scanned += newidle(&level, LB_COUNT) * link->span->count;
+			scanned += newidle(&level, LB_COUNT) * domain->span->count;
 		}
 	}
 	if (searches < FUTILE_FEWEST)
@@ -75,32 +75,33 @@ bool check_futile_newidle(const struct scene *scene, struct finding *finding)
 	return true;
 }
 
-static void failed_at_level(const struct scene *scene, uint32_t id, struct finding *finding)
+static void failed_at_level(const struct rule_input *input, uint32_t id, struct finding *finding)
 {
-	const struct level *level = &scene->view->account->levels.at[id];
-	const struct scope scope = scope_at_level(&scene->total, id);
-	const double failed = scene_lb(&scope, TYPE_IDLE, LB_FAILED);
-	AUTO_CROWD struct crowd pullers = { 0 };
+	const struct level *level = &input->view->account->levels.at[id];
+	const struct scope scope = scope_at_level(&input->total, id);
+	const double failed = rule_input_lb(&scope, TYPE_IDLE, LB_FAILED);
+	AUTO_GROUP struct cpu_group pullers = { 0 };
 	double tried, wait_ns;
 
 	if (!(failed >= FAILED_FEWEST))
 		return;
-	tried = fmax(scene_lb(&scope, TYPE_IDLE, LB_COUNT) -
-			     scene_lb(&scope, TYPE_IDLE, LB_BALANCED),
+	tried = fmax(rule_input_lb(&scope, TYPE_IDLE, LB_COUNT) -
+			     rule_input_lb(&scope, TYPE_IDLE, LB_BALANCED),
 		     failed);
-	wait_ns = scene_cpu(&scope, CPU_RUN_DELAY);
+	wait_ns = rule_input_cpu(&scope, CPU_RUN_DELAY);
 	if (failed < FAILED_SHARE * tried ||
-	    !(wait_ns >= FAILED_WAITING * scene->seconds * NS_PER_SECOND))
+	    !(wait_ns >= FAILED_WAITING * input->seconds * NS_PER_SECOND))
 		return;
-	vec_for_each(load, &scene->loads) {
+	vec_for_each(load, &input->loads) {
 		const struct scope own = scope_at_level(&load->scope, id);
 
 		/* A quarter of an even share leaves out the odd stray failure. */
-		if (scene_lb(&own, TYPE_IDLE, LB_FAILED) > failed / 4 / (double)scene->loads.len)
-			crowd_add(&pullers, load);
+		if (rule_input_lb(&own, TYPE_IDLE, LB_FAILED) >
+		    failed / 4 / (double)input->loads.len)
+			cpu_group_add(&pullers, load);
 	}
 	/* Each failure leaves a task waiting for at most about a slice more. */
-	wait_ns = fmin(wait_ns, failed * wait_ns / scene_cpu(&scope, CPU_PCOUNT));
+	wait_ns = fmin(wait_ns, failed * wait_ns / rule_input_cpu(&scope, CPU_PCOUNT));
 	if (!pullers.members.len || wait_ns <= finding->stake_ns)
 		return;
 	finding_begin(finding, &pullers, wait_ns);
@@ -111,25 +112,25 @@ static void failed_at_level(const struct scene *scene, uint32_t id, struct findi
 	finding->advice = "Check their affinity, or lower migration_cost_ns.";
 }
 
-bool check_failed_pulls(const struct scene *scene, struct finding *finding)
+bool check_failed_pulls(const struct rule_input *input, struct finding *finding)
 {
-	for (uint32_t id = 0; id < scene->view->account->levels.len; id++)
-		failed_at_level(scene, id, finding);
+	for (uint32_t id = 0; id < input->view->account->levels.len; id++)
+		failed_at_level(input, id, finding);
 	return finding->stake_ns > 0;
 }
 
 /* Sums `count` over the levels that reach past the CPU's last-level cache. */
-static double across_caches(const struct scene *scene, const struct load *load,
+static double across_caches(const struct rule_input *input, const struct load *load,
 			    double (*count)(const struct scope *scope))
 {
 	const struct account *account = load->scope.account;
 	double sum = 0;
 
-	for (uint32_t i = 0; i < shape_cpu(&account->shape, load->cpu)->nr_links; i++) {
+	for (uint32_t i = 0; i < hierarchy_cpu(&account->hierarchy, load->cpu)->nr_domains; i++) {
 		struct scope scope = load->scope;
 
-		scope.level = shape_link(&account->shape, load->cpu, i)->level;
-		if (scene->crosses_caches[scope.level])
+		scope.level = hierarchy_domain(&account->hierarchy, load->cpu, i)->level;
+		if (input->crosses_caches[scope.level])
 			sum += count(&scope);
 	}
 	return sum;
@@ -137,12 +138,12 @@ static double across_caches(const struct scene *scene, const struct load *load,
 
 static double pulls(const struct scope *scope)
 {
-	return scene_lb(scope, TYPE_BUSY, LB_GAINED);
+	return rule_input_lb(scope, TYPE_BUSY, LB_GAINED);
 }
 
 static double hot_pulls(const struct scope *scope)
 {
-	return scene_lb(scope, TYPE_BUSY, LB_HOT_GAINED);
+	return rule_input_lb(scope, TYPE_BUSY, LB_HOT_GAINED);
 }
 
 static double remote_wakeups(const struct scope *scope)
@@ -150,26 +151,26 @@ static double remote_wakeups(const struct scope *scope)
 	return scope_exact(scope, counter_of_domain(DOMAIN_TTWU_WAKE_REMOTE));
 }
 
-static const char *if_guessed(const struct scene *scene)
+static const char *if_guessed(const struct rule_input *input)
 {
-	return scene->view->account->levels.at[0].source == NAME_GUESSED ? " (by the guessed names)"
+	return input->view->account->levels.at[0].origin == NAME_GUESSED ? " (by the guessed names)"
 									 : "";
 }
 
-bool check_cross_cache_pulls(const struct scene *scene, struct finding *finding)
+bool check_cross_cache_pulls(const struct rule_input *input, struct finding *finding)
 {
-	const double all = pulls(&scene->total);
-	AUTO_CROWD struct crowd pullers = { 0 };
+	const double all = pulls(&input->total);
+	AUTO_GROUP struct cpu_group pullers = { 0 };
 	double far = 0, hot = 0;
 
-	for (size_t i = 0; all >= CROSS_PULLS_FEWEST && i < scene->loads.len; i++) {
-		const struct load *load = &scene->loads.at[i];
-		const double count = across_caches(scene, load, pulls);
+	for (size_t i = 0; all >= CROSS_PULLS_FEWEST && i < input->loads.len; i++) {
+		const struct load *load = &input->loads.at[i];
+		const double count = across_caches(input, load, pulls);
 
-		if (count >= CROSS_PULLS_A_SECOND * scene->seconds) {
-			crowd_add(&pullers, load);
+		if (count >= CROSS_PULLS_A_SECOND * input->seconds) {
+			cpu_group_add(&pullers, load);
 			far += count;
-			hot += across_caches(scene, load, hot_pulls);
+			hot += across_caches(input, load, hot_pulls);
 		}
 	}
 	if (far < CROSS_PULLS_FEWEST || far <= CROSS_PULL_SHARE * all)
@@ -178,7 +179,7 @@ bool check_cross_cache_pulls(const struct scene *scene, struct finding *finding)
 	buf_printf(&finding->evidence,
 		   " pulled %s tasks from another last-level cache%s: %s of all pulls, %s of them "
 		   "cache-hot.",
-		   THOUSANDS(far), if_guessed(scene), human_percent(100 * far / all).text,
+		   THOUSANDS(far), if_guessed(input), human_percent(100 * far / all).text,
 		   THOUSANDS(hot));
 	buf_puts(&finding->cause,
 		 "Load keeps swinging between the caches, and each move starts cold.");
@@ -186,18 +187,18 @@ bool check_cross_cache_pulls(const struct scene *scene, struct finding *finding)
 	return true;
 }
 
-bool check_cross_cache_wakeups(const struct scene *scene, struct finding *finding)
+bool check_cross_cache_wakeups(const struct rule_input *input, struct finding *finding)
 {
-	AUTO_CROWD struct crowd wakers = { 0 };
+	AUTO_GROUP struct cpu_group wakers = { 0 };
 	double far = 0, all = 0;
 
-	vec_for_each(load, &scene->loads) {
-		const double count = across_caches(scene, load, remote_wakeups);
-		const double wakeups = scene_cpu(&load->scope, CPU_TTWU_COUNT);
+	vec_for_each(load, &input->loads) {
+		const double count = across_caches(input, load, remote_wakeups);
+		const double wakeups = rule_input_cpu(&load->scope, CPU_TTWU_COUNT);
 
-		if (count >= CROSS_WAKES_A_SECOND * scene->seconds &&
+		if (count >= CROSS_WAKES_A_SECOND * input->seconds &&
 		    count > CROSS_WAKE_SHARE * wakeups) {
-			crowd_add(&wakers, load);
+			cpu_group_add(&wakers, load);
 			far += count;
 			all += wakeups;
 		}
@@ -208,27 +209,27 @@ bool check_cross_cache_wakeups(const struct scene *scene, struct finding *findin
 	buf_printf(&finding->evidence,
 		   " woke tasks in another last-level cache%s %s times: %s of the wake-ups made "
 		   "there.",
-		   if_guessed(scene), THOUSANDS(far), human_percent(100 * fmin(far / all, 1)).text);
+		   if_guessed(input), THOUSANDS(far), human_percent(100 * fmin(far / all, 1)).text);
 	buf_puts(&finding->cause,
 		 "Tasks that talk to each other, or their interrupts, are far apart.");
 	finding->advice = "Place them within one cache.";
 	return true;
 }
 
-bool check_misfit(const struct scene *scene, struct finding *finding)
+bool check_misfit(const struct rule_input *input, struct finding *finding)
 {
-	const double misfits = scene_lb(&scene->total, TYPE_BUSY, LB_IMBALANCE_MISFIT);
-	AUTO_CROWD struct crowd big = { 0 };
+	const double misfits = rule_input_lb(&input->total, TYPE_BUSY, LB_IMBALANCE_MISFIT);
+	AUTO_GROUP struct cpu_group big = { 0 };
 	struct scope scope;
 
-	if (!(misfits >= fmax(MISFITS_FEWEST, MISFITS_A_SECOND * scene->seconds)))
+	if (!(misfits >= fmax(MISFITS_FEWEST, MISFITS_A_SECOND * input->seconds)))
 		return false;
-	vec_for_each(load, &scene->loads)
-		if (scene_lb(&load->scope, TYPE_BUSY, LB_IMBALANCE_MISFIT) > 0)
-			crowd_add(&big, load);
+	vec_for_each(load, &input->loads)
+		if (rule_input_lb(&load->scope, TYPE_BUSY, LB_IMBALANCE_MISFIT) > 0)
+			cpu_group_add(&big, load);
 	if (!big.members.len)
 		return false;
-	scope = crowd_scope(&big, scene);
+	scope = cpu_group_scope(&big, input);
 	finding_begin(finding, &big, misfits * MISFIT_NS);
 	buf_printf(&finding->evidence,
 		   " tried %s times to take a task too big for its CPU; %s were moved by force.",

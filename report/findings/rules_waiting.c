@@ -24,55 +24,56 @@
 #define YIELDS_A_SECOND 500
 
 /* For each partition in turn, keeping the finding with the most at stake. */
-static bool in_worst_partition(const struct scene *scene, struct finding *finding,
-			       void (*check)(const struct scene *, const struct span *,
+static bool in_worst_partition(const struct rule_input *input, struct finding *finding,
+			       void (*check)(const struct rule_input *, const struct span *,
 					     struct finding *))
 {
 	AUTO_MAP struct map seen = { 0 };
 
-	vec_for_each(load, &scene->loads) {
+	vec_for_each(load, &input->loads) {
 		const uint64_t key = load->partition ? load->partition->id : UINT64_MAX;
 
 		if (load->waiting >= QUEUED && !map_get(&seen, key)) {
 			map_put(&seen, key, 1);
-			check(scene, load->partition, finding);
+			check(input, load->partition, finding);
 		}
 	}
 	return finding->stake_ns > 0;
 }
 
-static void put_wait(struct finding *finding, const struct scene *scene, const struct crowd *crowd)
+static void put_wait(struct finding *finding, const struct rule_input *input,
+		     const struct cpu_group *group)
 {
 	buf_printf(&finding->evidence, " kept tasks waiting for %s",
-		   human_time(crowd->wait_ns).text);
-	if (scene->view->account->timed)
-		buf_printf(&finding->evidence, " (%.1f at a time)", crowd->waiting);
+		   human_time(group->wait_ns).text);
+	if (input->view->account->timed)
+		buf_printf(&finding->evidence, " (%.1f at a time)", group->waiting);
 }
 
 /* Pinned tasks read as "balanced": the balancer wants to move some, and neither does nor fails. */
-static bool looks_pinned(const struct scene *scene, const struct crowd *idle)
+static bool looks_pinned(const struct rule_input *input, const struct cpu_group *idle)
 {
-	const struct scope scope = crowd_scope(idle, scene);
-	const double tried =
-		scene_lb(&scope, TYPE_IDLE, LB_COUNT) - scene_lb(&scope, TYPE_IDLE, LB_BALANCED);
-	const double wanted = scene_imbalance(&scope, TYPE_IDLE);
+	const struct scope scope = cpu_group_scope(idle, input);
+	const double tried = rule_input_lb(&scope, TYPE_IDLE, LB_COUNT) -
+			     rule_input_lb(&scope, TYPE_IDLE, LB_BALANCED);
+	const double wanted = rule_input_imbalance(&scope, TYPE_IDLE);
 
-	return wanted > 2 * tried && tried < 0.05 * scene_lb(&scope, TYPE_IDLE, LB_COUNT);
+	return wanted > 2 * tried && tried < 0.05 * rule_input_lb(&scope, TYPE_IDLE, LB_COUNT);
 }
 
-static void blame_waiting(struct finding *finding, const struct scene *scene,
-			  const struct crowd *hot, const struct crowd *idle)
+static void blame_waiting(struct finding *finding, const struct rule_input *input,
+			  const struct cpu_group *hot, const struct cpu_group *idle)
 {
-	const double barred = finding_name_threads(finding, scene, hot->wait_ns, &idle->cpus);
+	const double barred = finding_name_threads(finding, input, hot->wait_ns, &idle->cpus);
 
 	finding->advice = "Check taskset, cpusets and CPUAffinity=.";
 	if (barred > MOSTLY_BARRED) {
 		buf_printf(&finding->cause, "Their affinity bars %sthe idle CPUs.",
 			   barred < ALL_BARRED ? "most of " : "");
-	} else if (!scene->fair) {
+	} else if (!input->fair) {
 		buf_puts(&finding->cause, "The sched_ext scheduler left them there.");
 		finding->advice = "Compare a run without it.";
-	} else if (looks_pinned(scene, idle)) {
+	} else if (looks_pinned(input, idle)) {
 		buf_puts(&finding->cause, "The balancer saw the imbalance and found little that "
 					  "may move, which points to affinity.");
 	} else {
@@ -83,83 +84,84 @@ static void blame_waiting(struct finding *finding, const struct scene *scene,
 }
 
 /* A throttled task waits while its own CPU is idle, once each period of its quota. */
-static bool looks_throttled(const struct scene *scene, const struct load *load)
+static bool looks_throttled(const struct rule_input *input, const struct load *load)
 {
 	double idles;
 
 	if (!(load->waiting >= THROTTLED_WAITING) || !(load->busy <= THROTTLED_BUSY))
 		return false;
-	idles = scene_cpu(&load->scope, CPU_SCHED_GOIDLE);
-	return idles >= THROTTLES_A_SECOND * scene->seconds &&
+	idles = rule_input_cpu(&load->scope, CPU_SCHED_GOIDLE);
+	return idles >= THROTTLES_A_SECOND * input->seconds &&
 	       load->wait_ns / idles >= THROTTLE_NS &&
-	       idles >= 0.25 * scene_cpu(&load->scope, CPU_PCOUNT);
+	       idles >= 0.25 * rule_input_cpu(&load->scope, CPU_PCOUNT);
 }
 
 /* Whether it must have had a queue at the very time that another CPU, so busy, was idle. */
-static bool queued_meanwhile(const struct scene *scene, const struct load *load, double other_busy)
+static bool queued_meanwhile(const struct rule_input *input, const struct load *load,
+			     double other_busy)
 {
 	if (load->waiting >= QUEUED && load->busy >= other_busy + BUSY_GAP)
 		return true;
 	/* A burst shorter than the interval: deep, and longer than all the other's work by far. */
-	return scene->busy_measured && load->waiting >= BURST_QUEUED &&
+	return input->busy_measured && load->waiting >= BURST_QUEUED &&
 	       load->busy >= fmax(BURST_BUSY, BURST_FACTOR * other_busy) &&
-	       !looks_throttled(scene, load);
+	       !looks_throttled(input, load);
 }
 
-static void beside_idle_in(const struct scene *scene, const struct span *partition,
+static void beside_idle_in(const struct rule_input *input, const struct span *partition,
 			   struct finding *finding)
 {
-	AUTO_CROWD struct crowd hot = { 0 }, idle = { 0 };
+	AUTO_GROUP struct cpu_group hot = { 0 }, idle = { 0 };
 	double idlest = INFINITY, stake;
 
-	vec_for_each(load, &scene->loads) {
+	vec_for_each(load, &input->loads) {
 		if (partition && load->partition == partition && load->busy <= IDLE &&
 		    load->waiting < CALM) {
-			crowd_add(&idle, load);
+			cpu_group_add(&idle, load);
 			idlest = fmin(idlest, load->busy);
 		}
 	}
-	vec_for_each(load, &scene->loads)
-		if (load->partition == partition && queued_meanwhile(scene, load, idlest))
-			crowd_add(&hot, load);
+	vec_for_each(load, &input->loads)
+		if (load->partition == partition && queued_meanwhile(input, load, idlest))
+			cpu_group_add(&hot, load);
 	stake = fmin(hot.wait_ns,
-		     ((double)idle.members.len - idle.busy) * scene->seconds * NS_PER_SECOND);
+		     ((double)idle.members.len - idle.busy) * input->seconds * NS_PER_SECOND);
 	if (stake <= finding->stake_ns)
 		return;
 
 	finding_begin(finding, &hot, stake);
-	put_wait(finding, scene, &hot);
+	put_wait(finding, input, &hot);
 	buf_puts(&finding->evidence, " while ");
 	cpuset_put_phrase(&finding->evidence, &idle.cpus);
 	buf_puts(&finding->evidence, " idled.");
-	blame_waiting(finding, scene, &hot, &idle);
+	blame_waiting(finding, input, &hot, &idle);
 }
 
-bool check_waiting_beside_idle(const struct scene *scene, struct finding *finding)
+bool check_waiting_beside_idle(const struct rule_input *input, struct finding *finding)
 {
-	return in_worst_partition(scene, finding, beside_idle_in);
+	return in_worst_partition(input, finding, beside_idle_in);
 }
 
-static bool is_uniprocessor(const struct scene *scene)
+static bool is_uniprocessor(const struct rule_input *input)
 {
-	return scene->view->account->latest.snap.cpus.len == 1;
+	return input->view->account->latest.snap.cpus.len == 1;
 }
 
-static void saturated_in(const struct scene *scene, const struct span *partition,
+static void saturated_in(const struct rule_input *input, const struct span *partition,
 			 struct finding *finding)
 {
-	AUTO_CROWD struct crowd all = { 0 };
+	AUTO_GROUP struct cpu_group all = { 0 };
 
-	if (!partition && !is_uniprocessor(scene))
+	if (!partition && !is_uniprocessor(input))
 		return;
-	vec_for_each(load, &scene->loads) {
+	vec_for_each(load, &input->loads) {
 		if (load->partition != partition)
 			continue;
 		/* A lone CPU has no balancing to estimate from, but says if it ever went idle. */
 		if (!(load->busy >= FULL) &&
-		    !(isnan(load->busy) && scene_cpu(&load->scope, CPU_SCHED_GOIDLE) == 0))
+		    !(isnan(load->busy) && rule_input_cpu(&load->scope, CPU_SCHED_GOIDLE) == 0))
 			return;
-		crowd_add(&all, load);
+		cpu_group_add(&all, load);
 	}
 	/* With -C, CPUs out of view may have room. */
 	if ((partition && all.members.len < partition->count) ||
@@ -167,95 +169,95 @@ static void saturated_in(const struct scene *scene, const struct span *partition
 		return;
 
 	finding_begin(finding, &all, all.wait_ns);
-	if (scene->busy_measured)
+	if (input->busy_measured)
 		buf_printf(&finding->evidence, ", %s busy,",
 			   human_percent(100 * all.busy / (double)all.members.len).text);
 	else
 		buf_puts(&finding->evidence, ", hardly ever idle,");
-	put_wait(finding, scene, &all);
+	put_wait(finding, input, &all);
 	buf_putc(&finding->evidence, '.');
-	finding_name_threads(finding, scene, all.wait_ns, NULL);
+	finding_name_threads(finding, input, all.wait_ns, NULL);
 	buf_puts(&finding->cause, "There is more work than CPUs, which no balancing mends.");
 	finding->advice = "Run fewer threads, or add CPUs.";
 }
 
-bool check_saturated(const struct scene *scene, struct finding *finding)
+bool check_saturated(const struct rule_input *input, struct finding *finding)
 {
-	return in_worst_partition(scene, finding, saturated_in);
+	return in_worst_partition(input, finding, saturated_in);
 }
 
-bool check_throttled(const struct scene *scene, struct finding *finding)
+bool check_throttled(const struct rule_input *input, struct finding *finding)
 {
-	AUTO_CROWD struct crowd held = { 0 };
+	AUTO_GROUP struct cpu_group held = { 0 };
 	struct scope scope;
 
-	vec_for_each(load, &scene->loads)
-		if (looks_throttled(scene, load))
-			crowd_add(&held, load);
+	vec_for_each(load, &input->loads)
+		if (looks_throttled(input, load))
+			cpu_group_add(&held, load);
 	if (!held.members.len)
 		return false;
 	/* A queue, however brief, shows as imbalance. Throttled tasks are on no queue. */
-	scope = crowd_scope(&held, scene);
-	if (scene->view->account->levels.len &&
-	    !(scene_imbalance(&scene->total, TYPE_BUSY) <= scene_cpu(&scope, CPU_SCHED_GOIDLE)))
+	scope = cpu_group_scope(&held, input);
+	if (input->view->account->levels.len && !(rule_input_imbalance(&input->total, TYPE_BUSY) <=
+						  rule_input_cpu(&scope, CPU_SCHED_GOIDLE)))
 		return false;
 
 	finding_begin(finding, &held, held.wait_ns);
-	put_wait(finding, scene, &held);
-	if (scene->busy_measured)
+	put_wait(finding, input, &held);
+	if (input->busy_measured)
 		buf_printf(&finding->evidence, " though only %s busy.",
 			   human_percent(100 * held.busy / (double)held.members.len).text);
 	else
 		buf_puts(&finding->evidence, " though often idle.");
-	finding_name_threads(finding, scene, held.wait_ns, NULL);
+	finding_name_threads(finding, input, held.wait_ns, NULL);
 	buf_puts(&finding->cause, "Waiting on an idle CPU points to a cgroup quota.");
 	finding->advice = "Look at nr_throttled in cpu.stat, and raise cpu.max.";
 	return true;
 }
 
-bool check_overloaded_isolated(const struct scene *scene, struct finding *finding)
+bool check_overloaded_isolated(const struct rule_input *input, struct finding *finding)
 {
-	AUTO_CROWD struct crowd alone = { 0 };
+	AUTO_GROUP struct cpu_group alone = { 0 };
 
-	vec_for_each(load, &scene->loads)
-		if (!load->partition && load->waiting >= QUEUED && !is_uniprocessor(scene) &&
-		    !looks_throttled(scene, load))
-			crowd_add(&alone, load);
+	vec_for_each(load, &input->loads)
+		if (!load->partition && load->waiting >= QUEUED && !is_uniprocessor(input) &&
+		    !looks_throttled(input, load))
+			cpu_group_add(&alone, load);
 	if (!alone.members.len)
 		return false;
 	finding_begin(finding, &alone, alone.wait_ns);
 	buf_puts(&finding->evidence, ", with no domains,");
-	put_wait(finding, scene, &alone);
+	put_wait(finding, input, &alone);
 	buf_putc(&finding->evidence, '.');
-	finding_name_threads(finding, scene, alone.wait_ns, NULL);
+	finding_name_threads(finding, input, alone.wait_ns, NULL);
 	buf_puts(&finding->cause, "Nothing spreads tasks over isolated CPUs.");
 	finding->advice = "Pin each thread to a CPU of its own.";
 	return true;
 }
 
-bool check_yield_storm(const struct scene *scene, struct finding *finding)
+bool check_yield_storm(const struct rule_input *input, struct finding *finding)
 {
-	AUTO_CROWD struct crowd storm = { 0 };
+	AUTO_GROUP struct cpu_group storm = { 0 };
 	double yields = 0, entries = 0;
 
-	vec_for_each(load, &scene->loads) {
-		const double count = scene_cpu(&load->scope, CPU_YLD_COUNT);
+	vec_for_each(load, &input->loads) {
+		const double count = rule_input_cpu(&load->scope, CPU_YLD_COUNT);
 
-		if (count >= YIELDS_A_SECOND * scene->seconds &&
-		    count > scene_cpu(&load->scope, CPU_SCHED_COUNT) / 2) {
-			crowd_add(&storm, load);
+		if (count >= YIELDS_A_SECOND * input->seconds &&
+		    count > rule_input_cpu(&load->scope, CPU_SCHED_COUNT) / 2) {
+			cpu_group_add(&storm, load);
 			yields += count;
-			entries += scene_cpu(&load->scope, CPU_SCHED_COUNT);
+			entries += rule_input_cpu(&load->scope, CPU_SCHED_COUNT);
 		}
 	}
 	if (!storm.members.len)
 		return false;
 	finding_begin(finding, &storm,
 		      (isnan(storm.busy) ? (double)storm.members.len : storm.busy) *
-			      scene->seconds * NS_PER_SECOND);
+			      input->seconds * NS_PER_SECOND);
 	buf_printf(&finding->evidence, " yielded %s times, in %s of all scheduling.",
 		   human_real(yields).text, human_percent(100 * fmin(yields / entries, 1)).text);
-	finding_name_threads(finding, scene, storm.wait_ns, NULL);
+	finding_name_threads(finding, input, storm.wait_ns, NULL);
 	buf_puts(&finding->cause, "Something spins on sched_yield().");
 	finding->advice = "Make it block instead; 'perf trace -s' finds the caller.";
 	return true;

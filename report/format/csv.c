@@ -54,7 +54,7 @@ static void identify_level(struct printer *printer, const struct view *view, con
 
 	view_level_cpus(view, row->scope.level, &cpus);
 	csv_text(printer, level->name);
-	csv_text(printer, name_source_names[level->source]);
+	csv_text(printer, name_origin_names[level->origin]);
 	csv_cpus(printer, &cpus);
 }
 
@@ -90,8 +90,8 @@ static void identify_interval(struct printer *printer, const struct view *view,
 
 	put_full_time(&time, clock, start);
 	csv_text(printer, buf_str(&time));
-	csv_value(printer, (struct value){ known, .count = start->ticks });
-	csv_value(printer, (struct value){ known, .count = end->ticks });
+	csv_value(printer, (struct value){ known, .count = start->elapsed });
+	csv_value(printer, (struct value){ known, .count = end->elapsed });
 	csv_count(printer, start->jiffies);
 	csv_count(printer, end->jiffies);
 }
@@ -122,7 +122,7 @@ static void put_rows(struct printer *printer, const struct view *view, enum grou
 	AUTO_FREE struct value *values = xcalloc(columns->len, sizeof(*values));
 
 	vec_for_each(row, &table->rows) {
-		unsigned sides = 0;
+		unsigned owners = 0;
 		bool bound = false;
 
 		if (row->kind == ROW_OUTSIDE && row_cpu(row)->state == CPU_HOLE)
@@ -130,14 +130,14 @@ static void put_rows(struct printer *printer, const struct view *view, enum grou
 		for (size_t i = 0; i < columns->len; i++) {
 			const struct column *column = columns->at[i];
 
-			values[i] = row->kind == ROW_BUS && !(column->expr->sides & SIDE_BUS)
+			values[i] = row->kind == ROW_BUS && !(column->expr->owners & OF_BUS)
 					    ? (struct value){ 0 }
 					    : column_value(column, &row->scope);
 			bound |= values[i].bound;
-			sides |= column->expr->sides;
+			owners |= column->expr->owners;
 		}
 		identities[by].identify(printer, view, row);
-		csv_text(printer, !bound && (row->kind == ROW_BUS || row_complete(row, sides))
+		csv_text(printer, !bound && (row->kind == ROW_BUS || row_complete(row, owners))
 					  ? "true"
 					  : "false");
 		for (size_t i = 0; i < columns->len; i++)
@@ -157,7 +157,7 @@ void print_csv(struct printer *printer, const struct report *report)
 	if (by == BY_DOMAIN)
 		table_buses(&buses, view);
 	if (buses.rows.len && !view->fields.len)
-		view_added_columns(view, SIDE_BUS, &columns);
+		view_added_columns(view, OF_BUS, &columns);
 	buf_puts(&printer->buf, identities[by].heads);
 	csv_text(printer, "complete");
 	vec_for_each(column, &columns)

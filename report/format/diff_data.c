@@ -17,7 +17,7 @@ static void put_sides(struct json *json, const struct comparison *comparison)
 	json_array(json, "sides");
 	vec_for_each(side, &comparison->sides) {
 		const size_t index = (size_t)(side - comparison->sides.at);
-		const struct digest *run = &side->runs.at[0];
+		const struct run_summary *run = &side->runs.at[0];
 
 		json_object(json, NULL);
 		json_string(json, "label", side->label);

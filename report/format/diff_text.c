@@ -22,9 +22,9 @@ static void put_side_label(struct buf *out, const struct printer *printer, const
 	text_shorten(out, start, LABEL_WIDTH);
 }
 
-static bool has_word(const char *text, struct slice word)
+static bool has_word(const char *text, struct substr word)
 {
-	for (struct slice rest = slice_of(text), other; (other = slice_word(&rest)).len;)
+	for (struct substr rest = substr_of(text), other; (other = substr_word(&rest)).len;)
 		if (other.len == word.len && !memcmp(other.at, word.at, word.len))
 			return true;
 	return false;
@@ -34,8 +34,8 @@ static bool has_word(const char *text, struct slice word)
 static void put_own_words(struct buf *out, const struct compared_setting *setting, size_t side,
 			  size_t sides)
 {
-	for (struct slice rest = slice_of(setting->values[side]), word;
-	     (word = slice_word(&rest)).len;) {
+	for (struct substr rest = substr_of(setting->values[side]), word;
+	     (word = substr_word(&rest)).len;) {
 		bool shared = true;
 
 		for (size_t i = 0; i < sides; i++)
@@ -61,7 +61,7 @@ static void print_setting(struct printer *printer, const struct comparison *comp
 		text_shorten(&value, 0, 2 * (size_t)PAGE_WIDTH);
 		buf_printf(&line, "%s %s", i ? " ->" : "", buf_str(&value));
 	}
-	print_wrapped(printer, INK_WARN, "differs  ", buf_str(&line));
+	print_wrapped(printer, TEXT_WARN, "differs  ", buf_str(&line));
 }
 
 static void print_sides(struct printer *printer, const struct comparison *comparison)
@@ -69,13 +69,13 @@ static void print_sides(struct printer *printer, const struct comparison *compar
 	AUTO_BUF struct buf line = { 0 };
 
 	vec_for_each(side, &comparison->sides) {
-		const struct digest *run = &side->runs.at[0];
+		const struct run_summary *run = &side->runs.at[0];
 
 		line.len = 0;
 		buf_printf(&line, "%s: %zu run%s, schedstat %u, %u CPU%s", side->label,
 			   side->runs.len, plural(side->runs.len), run->version, run->cpus,
 			   plural(run->cpus));
-		print_wrapped(printer, INK_BOLD,
+		print_wrapped(printer, TEXT_BOLD,
 			      side == comparison->sides.at ? "base     " : "against  ",
 			      buf_str(&line));
 	}
@@ -88,14 +88,14 @@ static void add_heads(struct grid *grid, const struct printer *printer,
 {
 	AUTO_BUF struct buf label = { 0 };
 
-	grid_add_left(grid, INK_BOLD, slice_of("MACHINE"));
-	grid_add_left(grid, INK_BOLD, slice_of("PER"));
+	grid_add_left(grid, TEXT_BOLD, substr_of("MACHINE"));
+	grid_add_left(grid, TEXT_BOLD, substr_of("PER"));
 	vec_for_each(side, &comparison->sides) {
 		label.len = 0;
 		put_side_label(&label, printer, side->label);
-		grid_add(grid, INK_BOLD, slice_of_buf(&label));
+		grid_add(grid, TEXT_BOLD, substr_of_buf(&label));
 		if (side != comparison->sides.at)
-			grid_add(grid, INK_BOLD, slice_of("CHANGE"));
+			grid_add(grid, TEXT_BOLD, substr_of("CHANGE"));
 	}
 	grid_end_row(grid);
 }
@@ -112,9 +112,9 @@ static void add_figure(struct grid *grid, const struct printer *printer,
 	if (!repeated)
 		grid_add_value(grid, row->column, figure->median, PRECISION_SHORT);
 	else if (isnan(spread))
-		grid_printf(grid, INK_PLAIN, "%s %*s", value.text, printer->ascii ? 5 : 4, "");
+		grid_printf(grid, TEXT_PLAIN, "%s %*s", value.text, printer->ascii ? 5 : 4, "");
 	else
-		grid_printf(grid, INK_PLAIN, "%s %s%s%.0f%%", value.text, spread < 9.5 ? " " : "",
+		grid_printf(grid, TEXT_PLAIN, "%s %s%s%.0f%%", value.text, spread < 9.5 ? " " : "",
 			    sign, spread);
 }
 
@@ -124,25 +124,25 @@ static void add_change(struct grid *grid, const struct comparison *comparison,
 	const struct figure *figure = &row->figures[side];
 	const bool here = figure->median.kind != VALUE_ABSENT;
 	const char *mark = "";
-	enum ink ink = INK_PLAIN;
+	enum text_style style = TEXT_PLAIN;
 
 	/* A ratio is absent whenever its denominator is zero, which is no news. */
 	if (here != (row->figures[0].median.kind != VALUE_ABSENT) &&
 	    row->column->unit != UNIT_PERCENT) {
-		grid_printf(grid, INK_DIM, "%s only%s", here ? "this" : "base",
+		grid_printf(grid, TEXT_DIM, "%s only%s", here ? "this" : "base",
 			    comparison->tested ? "  " : "");
 		return;
 	}
 	if (figure->verdict == VERDICT_HIGHER || figure->verdict == VERDICT_LOWER) {
 		mark = " *";
-		ink = figure->verdict == VERDICT_HIGHER ? INK_UP : INK_DOWN;
+		style = figure->verdict == VERDICT_HIGHER ? TEXT_UP : TEXT_DOWN;
 	} else if (figure->verdict == VERDICT_NOT_SHOWN) {
-		grid_add(grid, INK_DIM, slice_of("~  "));
+		grid_add(grid, TEXT_DIM, substr_of("~  "));
 		return;
 	} else if (comparison->tested) {
 		mark = " ?";
 	}
-	grid_printf(grid, ink, "%s%s", change_text(figure).text,
+	grid_printf(grid, style, "%s%s", change_text(figure).text,
 		    change_text(figure).text[0] ? mark : "");
 }
 
@@ -156,8 +156,8 @@ static void add_row(struct grid *grid, const struct printer *printer,
 	text_put_safe(&key, (column->amount ? column->amount : column)->key, printer->ascii);
 	text_shorten(&key, 0,
 		     comparison->query->all || comparison->query->fields ? SIZE_MAX : KEY_WIDTH);
-	grid_add(grid, INK_PLAIN, slice_of_buf(&key));
-	grid_add(grid, INK_DIM, slice_of(column->per));
+	grid_add(grid, TEXT_PLAIN, substr_of_buf(&key));
+	grid_add(grid, TEXT_DIM, substr_of(column->per));
 	for (size_t i = 0; i < comparison->sides.len; i++) {
 		add_figure(grid, printer, row, i, comparison->sides.at[i].runs.len > 1);
 		if (i)
@@ -172,10 +172,10 @@ static void print_trimmed(struct printer *printer, const struct grid *grid)
 	AUTO_PRINTER struct printer lines = printer_like(printer);
 
 	grid_print(&lines, grid, 0);
-	for (struct slice rest = slice_of_buf(&lines.buf); rest.len;) {
-		struct slice line = slice_cut(&rest, '\n');
+	for (struct substr rest = substr_of_buf(&lines.buf); rest.len;) {
+		struct substr line = substr_cut(&rest, '\n');
 
-		while (slice_ends(line, " "))
+		while (substr_ends(line, " "))
 			line.len--;
 		buf_add(&printer->buf, line.at, line.len);
 		print_newline(printer);
@@ -196,7 +196,7 @@ void print_diff_text(struct printer *printer, const struct comparison *compariso
 			scope = (*row)->scope;
 			text.len = 0;
 			put_level_name(&text, &comparison->scopes.at[scope]);
-			grid_add(&grid, INK_BOLD, slice_of_buf(&text));
+			grid_add(&grid, TEXT_BOLD, substr_of_buf(&text));
 			grid_end_row(&grid);
 		}
 		add_row(&grid, printer, comparison, *row);
@@ -214,7 +214,7 @@ void print_diff_text(struct printer *printer, const struct comparison *compariso
 				"and ? was not tested.");
 	if (text.len) {
 		print_newline(printer);
-		print_wrapped(printer, INK_PLAIN, "", buf_str(&text));
+		print_wrapped(printer, TEXT_PLAIN, "", buf_str(&text));
 	}
 	print_notes(printer, &comparison->notes, SIZE_MAX);
 }

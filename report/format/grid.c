@@ -2,7 +2,7 @@
 
 #include "lib/human.h"
 
-static struct grid_column *add_cell(struct grid *grid, enum ink ink, struct slice text,
+static struct grid_column *add_cell(struct grid *grid, enum text_style style, struct substr text,
 				    size_t width)
 {
 	const size_t index =
@@ -11,31 +11,31 @@ static struct grid_column *add_cell(struct grid *grid, enum ink ink, struct slic
 	if (index >= grid->columns.len)
 		vec_extend(&grid->columns, index + 1);
 	*vec_add(&grid->cells) = (struct grid_cell){ (uint32_t)grid->text.len, (uint32_t)text.len,
-						     (uint32_t)width, ink };
+						     (uint32_t)width, style };
 	buf_add(&grid->text, text.at, text.len);
 	grid->columns.at[index].width = MAX(grid->columns.at[index].width, width);
 	return &grid->columns.at[index];
 }
 
-void grid_add(struct grid *grid, enum ink ink, struct slice text)
+void grid_add(struct grid *grid, enum text_style style, struct substr text)
 {
-	add_cell(grid, ink, text, text_width(text));
+	add_cell(grid, style, text, text_width(text));
 }
 
-void grid_add_left(struct grid *grid, enum ink ink, struct slice text)
+void grid_add_left(struct grid *grid, enum text_style style, struct substr text)
 {
-	add_cell(grid, ink, text, text_width(text))->left = true;
+	add_cell(grid, style, text, text_width(text))->left = true;
 }
 
 void grid_add_count(struct grid *grid, uint64_t count)
 {
 	const struct human digits = human_count(count);
-	const struct slice text = slice_of(digits.text);
+	const struct substr text = substr_of(digits.text);
 
-	add_cell(grid, INK_PLAIN, text, text.len);
+	add_cell(grid, TEXT_PLAIN, text, text.len);
 }
 
-void grid_printf(struct grid *grid, enum ink ink, const char *format, ...)
+void grid_printf(struct grid *grid, enum text_style style, const char *format, ...)
 {
 	AUTO_BUF struct buf text = { 0 };
 	va_list args;
@@ -43,7 +43,7 @@ void grid_printf(struct grid *grid, enum ink ink, const char *format, ...)
 	va_start(args, format);
 	buf_vprintf(&text, format, args);
 	va_end(args);
-	grid_add(grid, ink, slice_of_buf(&text));
+	grid_add(grid, style, substr_of_buf(&text));
 }
 
 void grid_end_row(struct grid *grid)
@@ -76,9 +76,9 @@ static void print_panel(struct printer *printer, const struct grid *grid, size_t
 			blanks += column->left ? 0 : slack;
 			if (cell->len) {
 				buf_fill(&printer->buf, ' ', blanks);
-				print_inked(
-					printer, cell->ink,
-					(struct slice){ grid->text.at + cell->start, cell->len });
+				print_styled(
+					printer, cell->style,
+					(struct substr){ grid->text.at + cell->start, cell->len });
 				blanks = 0;
 			}
 			blanks += (column->left ? slack : 0) + (column->width ? GRID_GAP : 0);

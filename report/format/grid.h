@@ -8,7 +8,7 @@
 
 struct grid_cell {
 	uint32_t start, len, width;
-	enum ink ink;
+	enum text_style style;
 };
 
 struct grid_column {
@@ -25,10 +25,10 @@ struct grid {
 };
 
 /* The text must be safe for a terminal. */
-void grid_add(struct grid *grid, enum ink ink, struct slice text);
-void grid_add_left(struct grid *grid, enum ink ink, struct slice text);
+void grid_add(struct grid *grid, enum text_style style, struct substr text);
+void grid_add_left(struct grid *grid, enum text_style style, struct substr text);
 void grid_add_count(struct grid *grid, uint64_t count);
-void grid_printf(struct grid *grid, enum ink ink, const char *format, ...) PRINTF(3);
+void grid_printf(struct grid *grid, enum text_style style, const char *format, ...) PRINTF(3);
 void grid_end_row(struct grid *grid);
 size_t grid_width(const struct grid *grid);
 /* Columns that do not fit in `width` go on in a panel below, under the first again. 0: any width.

@@ -8,7 +8,7 @@
 static void put_string(struct buf *out, const char *text)
 {
 	buf_putc(out, '"');
-	for (struct slice rest = slice_of(text); rest.len;) {
+	for (struct substr rest = substr_of(text); rest.len;) {
 		size_t len = 0;
 		uint32_t code;
 
@@ -16,7 +16,7 @@ static void put_string(struct buf *out, const char *text)
 		       rest.at[len] != '"' && rest.at[len] != '\\')
 			len++;
 		buf_add(out, rest.at, len);
-		rest = slice_from(rest, len);
+		rest = substr_from(rest, len);
 		if (!rest.len)
 			break;
 		/* All else is escaped, so that the output is harmless on a terminal too. */
@@ -28,7 +28,7 @@ static void put_string(struct buf *out, const char *text)
 				   0xdc00 + (code & 0x3ff));
 		else
 			buf_printf(out, "\\u%04x", len ? code : 0xfffd);
-		rest = slice_from(rest, MAX(len, 1));
+		rest = substr_from(rest, MAX(len, 1));
 	}
 	buf_putc(out, '"');
 }

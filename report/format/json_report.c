@@ -9,31 +9,32 @@ struct writer {
 	bool with_rows;
 };
 
-static bool belongs(const struct column *column, const struct scope *scope, enum side side)
+static bool belongs(const struct column *column, const struct scope *scope,
+		    enum counter_owner owner)
 {
-	const unsigned uses = column->expr->sides;
+	const unsigned uses = column->expr->owners;
 
 	if (!column_exists(column))
 		return false;
 	if (scope->kind == SCOPE_THREADS)
 		return column->kind == COLUMN_COUNTER
-			       ? column->expr->counter.group == GROUP_RUNTIME && uses == SIDE_CPU
+			       ? column->expr->counter.group == GROUP_RUNTIME && uses == OF_CPU
 			       : column_value(column, scope).kind != VALUE_ABSENT;
 	if (column->kind == COLUMN_USER)
-		return side == SIDE_CPU || uses & side;
-	return side == SIDE_DOMAIN ? uses & SIDE_DOMAIN : uses == side;
+		return owner == OF_CPU || uses & owner;
+	return owner == OF_DOMAIN ? uses & OF_DOMAIN : uses == owner;
 }
 
 /* In a row that says it is complete, no number may be a lower bound. */
 static void put_columns(struct writer *w, const char *key, unsigned kinds,
-			const struct scope *scope, enum side side, bool complete)
+			const struct scope *scope, enum counter_owner owner, bool complete)
 {
 	json_object(&w->json, key);
 	vec_for_each(entry, &w->view->columns->all) {
 		const struct column *column = *entry;
 		struct value value;
 
-		if (!(kinds >> column->kind & 1) || !belongs(column, scope, side))
+		if (!(kinds >> column->kind & 1) || !belongs(column, scope, owner))
 			continue;
 		value = column_value(column, scope);
 		json_value(&w->json, column->name,
@@ -44,32 +45,33 @@ static void put_columns(struct writer *w, const char *key, unsigned kinds,
 	json_end(&w->json);
 }
 
-static void put_events(struct writer *w, const struct scope *scope, enum side side)
+static void put_events(struct writer *w, const struct scope *scope, enum counter_owner owner)
 {
 	bool complete = true;
 
-	put_columns(w, "events", 1 << COLUMN_EVENT, scope, side, false);
+	put_columns(w, "events", 1 << COLUMN_EVENT, scope, owner, false);
 	vec_for_each(column, &w->view->columns->all)
-		if ((*column)->kind == COLUMN_EVENT && belongs(*column, scope, side))
+		if ((*column)->kind == COLUMN_EVENT && belongs(*column, scope, owner))
 			complete &= !column_value(*column, scope).bound;
 	json_bool(&w->json, "events_complete", complete);
 }
 
-static void put_row_as(struct writer *w, const struct scope *scope, enum side side, bool complete)
+static void put_row_as(struct writer *w, const struct scope *scope, enum counter_owner owner,
+		       bool complete)
 {
 	if (!w->with_rows)
 		return;
 	json_bool(&w->json, "complete", complete);
-	put_columns(w, "counters", 1 << COLUMN_COUNTER, scope, side, complete);
+	put_columns(w, "counters", 1 << COLUMN_COUNTER, scope, owner, complete);
 	put_columns(w, "metrics", 1 << COLUMN_METRIC | 1 << COLUMN_COVERAGE | 1 << COLUMN_USER,
-		    scope, side, complete);
-	if (side == SIDE_CPU && scope->kind != SCOPE_THREADS && w->view->account->info->events.len)
-		put_events(w, scope, side);
+		    scope, owner, complete);
+	if (owner == OF_CPU && scope->kind != SCOPE_THREADS && w->view->account->info->events.len)
+		put_events(w, scope, owner);
 }
 
-static void put_row(struct writer *w, const struct scope *scope, enum side side)
+static void put_row(struct writer *w, const struct scope *scope, enum counter_owner owner)
 {
-	put_row_as(w, scope, side, w->with_rows && scope_complete(scope, side));
+	put_row_as(w, scope, owner, w->with_rows && scope_complete(scope, owner));
 }
 
 static void put_levels(struct writer *w)
@@ -85,9 +87,9 @@ static void put_levels(struct writer *w)
 		view_level_cpus(w->view, row->scope.level, &cpus);
 		json_object(&w->json, NULL);
 		json_string(&w->json, "name", level->name);
-		json_string(&w->json, "name_source", name_source_names[level->source]);
+		json_string(&w->json, "name_source", name_origin_names[level->origin]);
 		json_cpus(&w->json, "cpus", &cpus);
-		put_row(w, &row->scope, SIDE_DOMAIN);
+		put_row(w, &row->scope, OF_DOMAIN);
 		json_end(&w->json);
 	}
 	json_end(&w->json);
@@ -113,10 +115,10 @@ static void put_domains(struct writer *w, uint32_t *parents)
 		json_string(&w->json, "level", w->view->account->levels.at[row->scope.level].name);
 		json_cpus(&w->json, "span", &row->span->cpus);
 		json_cpus(&w->json, "cpus", &cpus);
-		put_row(w, &row->scope, SIDE_DOMAIN);
+		put_row(w, &row->scope, OF_DOMAIN);
 		if (w->with_rows) {
 			json_object(&w->json, "cpu_total");
-			put_row(w, &row->scope, SIDE_CPU);
+			put_row(w, &row->scope, OF_CPU);
 			json_end(&w->json);
 		}
 		json_end(&w->json);
@@ -131,7 +133,8 @@ static void put_cpu_domains(struct writer *w, const struct scope *cpu)
 	json_array(&w->json, "domains");
 	for (uint32_t i = 0; i < account->levels.len; i++) {
 		const struct scope scope = scope_at_level(cpu, account->levels.order[i]);
-		const struct span *span = shape_span(&account->shape, cpu->members[0], scope.level);
+		const struct span *span =
+			hierarchy_span(&account->hierarchy, cpu->members[0], scope.level);
 
 		if (!view_shows_level(w->view, scope.level) ||
 		    !(w->with_rows ? view_cpu_has_level(w->view, cpu->members[0], scope.level)
@@ -140,7 +143,7 @@ static void put_cpu_domains(struct writer *w, const struct scope *cpu)
 		json_object(&w->json, NULL);
 		json_string(&w->json, "level", account->levels.at[scope.level].name);
 		json_cpus(&w->json, "span", span ? &span->cpus : NULL);
-		put_row(w, &scope, SIDE_DOMAIN);
+		put_row(w, &scope, OF_DOMAIN);
 		json_end(&w->json);
 	}
 	json_end(&w->json);
@@ -148,7 +151,8 @@ static void put_cpu_domains(struct writer *w, const struct scope *cpu)
 
 static void put_hierarchy(struct writer *w)
 {
-	AUTO_FREE uint32_t *parents = xcalloc(w->view->account->shape.cpus.len, sizeof(*parents));
+	AUTO_FREE uint32_t *parents =
+		xcalloc(w->view->account->hierarchy.cpus.len, sizeof(*parents));
 	AUTO_TABLE struct table table = { 0 };
 	AUTO_CPUSET struct cpuset holes = { 0 };
 
@@ -164,7 +168,7 @@ static void put_hierarchy(struct writer *w)
 		json_count_if(&w->json, "parent", parents[cpu], parents[cpu] - 1);
 		json_string(&w->json, "state", cpu_state_names[row_cpu(row)->state]);
 		json_string(&w->json, "reason", row_cpu(row)->reason);
-		put_row(w, &row->scope, SIDE_CPU);
+		put_row(w, &row->scope, OF_CPU);
 		put_cpu_domains(w, &row->scope);
 		json_end(&w->json);
 	}
@@ -173,9 +177,9 @@ static void put_hierarchy(struct writer *w)
 	json_cpus(&w->json, "absent_cpus", &holes);
 }
 
-static struct value seconds_of(const struct writer *w, uint64_t ticks)
+static struct value seconds_of(const struct writer *w, uint64_t elapsed)
 {
-	return w->view->account->timed ? value_real((double)ticks / NS_PER_SECOND)
+	return w->view->account->timed ? value_real((double)elapsed / NS_PER_SECOND)
 				       : (struct value){ 0 };
 }
 
@@ -186,7 +190,7 @@ static void put_moment(struct writer *w, const char *key, const struct moment *m
 
 	json_object(&w->json, key);
 	json_count(&w->json, "jiffies", moment->jiffies);
-	json_value(&w->json, "seconds", seconds_of(w, moment->ticks));
+	json_value(&w->json, "seconds", seconds_of(w, moment->elapsed));
 	put_full_time(&time, clock, moment);
 	json_string(&w->json, "time", clock ? buf_str(&time) : NULL);
 	json_count_if(&w->json, "wall_ns", clock, moment->clocks[CLOCK_KIND_WALL]);
@@ -202,7 +206,7 @@ static void put_elapsed(struct writer *w, const struct moment *start, const stru
 	json_object(&w->json, "elapsed");
 	json_count_if(&w->json, "jiffies", !account->since_boot || account->timed,
 		      end->jiffies - start->jiffies);
-	json_value(&w->json, "seconds", seconds_of(w, end->ticks - start->ticks));
+	json_value(&w->json, "seconds", seconds_of(w, end->elapsed - start->elapsed));
 	json_end(&w->json);
 }
 
@@ -241,7 +245,7 @@ static void put_intervals(struct writer *w, const struct intervals *intervals)
 		put_moment(w, "start", &interval->start);
 		put_moment(w, "end", &interval->end);
 		put_elapsed(w, &interval->start, &interval->end);
-		put_row_as(w, &(struct scope){ .frozen = interval->total.values }, SIDE_CPU,
+		put_row_as(w, &(struct scope){ .frozen = interval->total.values }, OF_CPU,
 			   interval->total.complete);
 		json_array(&w->json, "levels");
 		for (uint32_t i = 0; i < levels->len; i++) {
@@ -252,7 +256,7 @@ static void put_intervals(struct writer *w, const struct intervals *intervals)
 			json_object(&w->json, NULL);
 			json_string(&w->json, "name", levels->at[id].name);
 			put_row_as(w, &(struct scope){ .frozen = interval->levels.at[id].values },
-				   SIDE_DOMAIN, interval->levels.at[id].complete);
+				   OF_DOMAIN, interval->levels.at[id].complete);
 			json_end(&w->json);
 		}
 		json_end(&w->json);
@@ -276,7 +280,7 @@ static void put_threads(struct writer *w)
 		json_string(&w->json, "name", thread->name);
 		json_cpus(&w->json, "allowed", &thread->allowed->cpus);
 		json_bool(&w->json, "exited", thread->gone);
-		put_row(w, &row->scope, SIDE_CPU);
+		put_row(w, &row->scope, OF_CPU);
 		json_end(&w->json);
 	}
 	json_end(&w->json);
@@ -304,10 +308,10 @@ static void put_pmus(struct writer *w)
 		json_object(&w->json, NULL);
 		json_string(&w->json, "scope", row->span ? "package" : "machine");
 		json_cpus(&w->json, "cpus", row->span ? &row->span->cpus : NULL);
-		put_events(w, &row->scope, SIDE_BUS);
+		put_events(w, &row->scope, OF_BUS);
 		put_columns(w, "metrics",
 			    1 << COLUMN_METRIC | 1 << COLUMN_COVERAGE | 1 << COLUMN_USER,
-			    &row->scope, SIDE_BUS, true);
+			    &row->scope, OF_BUS, true);
 		json_end(&w->json);
 	}
 	json_end(&w->json);
@@ -350,7 +354,7 @@ void print_json(struct printer *printer, const struct report *report)
 	json_begin(&w.json, printer, "report");
 	put_preamble(&w, report);
 	json_object(&w.json, "total");
-	put_row(&w, &total, SIDE_CPU);
+	put_row(&w, &total, OF_CPU);
 	json_end(&w.json);
 	put_hierarchy(&w);
 	if (view->account->info->events.len)

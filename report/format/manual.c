@@ -22,15 +22,15 @@ static const struct field *field_of(const struct column *column)
 
 	if (column->kind != COLUMN_COUNTER)
 		return NULL;
-	if (counter.side == SIDE_DOMAIN)
+	if (counter.owner == OF_DOMAIN)
 		return &domain_fields[counter.index];
 	return &cpu_fields[counter.index +
 			   (counter.group == GROUP_SWITCHED ? NR_RUNTIME_FIELDS : 0)];
 }
 
-static const char *side_name(const struct column *column)
+static const char *owner_name(const struct column *column)
 {
-	return column->expr->sides & SIDE_DOMAIN ? "domain" : "cpu";
+	return column->expr->owners & OF_DOMAIN ? "domain" : "cpu";
 }
 
 static struct cell_text versions_text(const struct column *column)
@@ -44,11 +44,11 @@ static struct cell_text versions_text(const struct column *column)
 	return cell;
 }
 
-static struct slice first_sentence(const char *help)
+static struct substr first_sentence(const char *help)
 {
 	const char *stop = strstr(help, ". ");
 
-	return (struct slice){ help, stop ? (size_t)(stop + 1 - help) : strlen(help) };
+	return (struct substr){ help, stop ? (size_t)(stop + 1 - help) : strlen(help) };
 }
 
 static void add_code(struct grid *grid, const char *pattern, const char *code, const char *kind,
@@ -56,9 +56,9 @@ static void add_code(struct grid *grid, const char *pattern, const char *code, c
 {
 	if (!pattern_matches(pattern, code))
 		return;
-	grid_add_left(grid, INK_PLAIN, slice_of(code));
-	grid_add_left(grid, INK_PLAIN, slice_of(kind));
-	grid_add_left(grid, INK_PLAIN, first_sentence(help));
+	grid_add_left(grid, TEXT_PLAIN, substr_of(code));
+	grid_add_left(grid, TEXT_PLAIN, substr_of(kind));
+	grid_add_left(grid, TEXT_PLAIN, first_sentence(help));
 	grid_end_row(grid);
 }
 
@@ -82,19 +82,19 @@ void print_fields(struct printer *printer, const char *pattern)
 
 	columns_init(&columns, NULL);
 	array_for_each(head, heads)
-		grid_add_left(&grid, INK_BOLD, slice_of(*head));
+		grid_add_left(&grid, TEXT_BOLD, substr_of(*head));
 	grid_end_row(&grid);
 	vec_for_each(entry, &columns.all) {
 		const struct column *column = *entry;
 
 		if (column->kind == COLUMN_RATE || !pattern_matches(pattern, column->key))
 			continue;
-		grid_add(&grid, INK_PLAIN, slice_of(column->key));
-		grid_add(&grid, INK_PLAIN, slice_of(side_name(column)));
-		grid_add(&grid, INK_PLAIN, slice_of(unit_name(column)));
-		grid_add(&grid, INK_PLAIN,
-			 slice_of(field_of(column) ? versions_text(column).text : "derived"));
-		grid_add(&grid, INK_PLAIN, first_sentence(column->help));
+		grid_add(&grid, TEXT_PLAIN, substr_of(column->key));
+		grid_add(&grid, TEXT_PLAIN, substr_of(owner_name(column)));
+		grid_add(&grid, TEXT_PLAIN, substr_of(unit_name(column)));
+		grid_add(&grid, TEXT_PLAIN,
+			 substr_of(field_of(column) ? versions_text(column).text : "derived"));
+		grid_add(&grid, TEXT_PLAIN, first_sentence(column->help));
 		grid_end_row(&grid);
 	}
 	grid_print(printer, &grid, 0);
@@ -116,7 +116,7 @@ void print_fields_json(struct printer *printer, const char *pattern)
 			continue;
 		json_object(&json, NULL);
 		json_string(&json, "name", column->key);
-		json_string(&json, "of", side_name(column));
+		json_string(&json, "of", owner_name(column));
 		json_string(&json, "unit", unit_name(column));
 		json_string(&json, "versions",
 			    field_of(column) ? versions_text(column).text : NULL);
@@ -131,7 +131,7 @@ void print_fields_json(struct printer *printer, const char *pattern)
 
 static void print_title(struct printer *printer, const char *name, const char *what)
 {
-	print_inked(printer, INK_BOLD, slice_of(name));
+	print_styled(printer, TEXT_BOLD, substr_of(name));
 	buf_printf(&printer->buf, ": %s\n\n", what);
 }
 
@@ -141,23 +141,23 @@ static void explain_column(struct printer *printer, const struct column *column)
 	AUTO_BUF struct buf text = { 0 };
 
 	buf_printf(&text, "a %s of each %s", field ? "counter" : "metric",
-		   column->expr->sides & SIDE_DOMAIN ? "domain" : "CPU");
+		   column->expr->owners & OF_DOMAIN ? "domain" : "CPU");
 	if (!streq(column->title, column->key))
 		buf_printf(&text, ", shown as %s", column->title);
 	print_title(printer, column->key, buf_str(&text));
-	print_wrapped(printer, INK_PLAIN, "", column->help);
+	print_wrapped(printer, TEXT_PLAIN, "", column->help);
 	print_newline(printer);
-	print_wrapped(printer, INK_BOLD, "Unit      ", unit_name(column));
+	print_wrapped(printer, TEXT_BOLD, "Unit      ", unit_name(column));
 	if (column->amount)
 		buf_printf(&printer->buf, "Formula   %s / seconds\n", column->amount->key);
 	if (column->formula)
-		print_wrapped(printer, INK_BOLD, "Formula   ", column->formula);
+		print_wrapped(printer, TEXT_BOLD, "Formula   ", column->formula);
 	if (!field)
 		return;
 	text.len = 0;
 	buf_printf(&text, "%s; %u bits; counts %s", versions_text(column).text, field->bits,
 		   field->bits == 64 ? "always" : "only while kernel.sched_schedstats is 1");
-	print_wrapped(printer, INK_BOLD, "Versions  ", buf_str(&text));
+	print_wrapped(printer, TEXT_BOLD, "Versions  ", buf_str(&text));
 }
 
 static bool explain_code(struct printer *printer, struct nearest *nearest)
@@ -167,11 +167,11 @@ static bool explain_code(struct printer *printer, struct nearest *nearest)
 		if (!streq(rule->code, nearest->wanted))
 			continue;
 		print_title(printer, rule->code, "a finding");
-		print_wrapped(printer, INK_PLAIN, "", rule->summary);
+		print_wrapped(printer, TEXT_PLAIN, "", rule->summary);
 		print_newline(printer);
-		print_wrapped(printer, INK_BOLD, "Rule          ", rule->test);
+		print_wrapped(printer, TEXT_BOLD, "Rule          ", rule->test);
 		print_newline(printer);
-		print_wrapped(printer, INK_BOLD, "False alarms  ", rule->false_alarms);
+		print_wrapped(printer, TEXT_BOLD, "False alarms  ", rule->false_alarms);
 		return true;
 	}
 	for (size_t i = 0; i < nr_note_helps; i++) {
@@ -179,7 +179,7 @@ static bool explain_code(struct printer *printer, struct nearest *nearest)
 		if (!streq(note_helps[i].code, nearest->wanted))
 			continue;
 		print_title(printer, note_helps[i].code, "a note");
-		print_wrapped(printer, INK_PLAIN, "", note_helps[i].help);
+		print_wrapped(printer, TEXT_PLAIN, "", note_helps[i].help);
 		return true;
 	}
 	return false;

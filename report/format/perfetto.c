@@ -204,14 +204,14 @@ static void choose_columns(const struct view *view, struct column_list *columns)
 	columns_parse_list(view->columns,
 			   "busy_pct,waiting_tasks,ttwu_count,attempts,failed,pulled", columns,
 			   &unused);
-	view_added_columns(view, SIDE_CPU | SIDE_DOMAIN, columns);
+	view_added_columns(view, OF_CPU | OF_DOMAIN, columns);
 }
 
 void perfetto_add_interval(struct perfetto *p, const struct view *view)
 {
 	const struct moment start = moment_of(view->window.from), end = moment_of(view->window.to);
 	const bool has_clock = shown_clock(view);
-	const uint64_t start_ns = has_clock ? start.clocks[CLOCK_KIND_BOOTTIME] : start.ticks;
+	const uint64_t start_ns = has_clock ? start.clocks[CLOCK_KIND_BOOTTIME] : start.elapsed;
 	AUTO_TABLE struct table tree = { 0 }, buses = { 0 };
 	struct column_list columns = { 0 };
 
@@ -221,13 +221,13 @@ void perfetto_add_interval(struct perfetto *p, const struct view *view)
 			put_clock_snapshot(p, &start);
 		track_of(p, p->root, 0, "schedstats", 0, NULL);
 	}
-	p->end_ns = has_clock ? end.clocks[CLOCK_KIND_BOOTTIME] : end.ticks;
+	p->end_ns = has_clock ? end.clocks[CLOCK_KIND_BOOTTIME] : end.elapsed;
 
 	choose_columns(view, &columns);
 	table_tree(&tree, view, TREE_CPUS);
 	put_rows(p, &tree, &columns, start_ns);
 	columns.len = 0;
-	view_added_columns(view, SIDE_BUS, &columns);
+	view_added_columns(view, OF_BUS, &columns);
 	table_buses(&buses, view);
 	put_rows(p, &buses, &columns, start_ns);
 	close_stale_tracks(p, start_ns);

@@ -28,42 +28,43 @@ void print_newline(struct printer *printer)
 		printer->drain(printer);
 }
 
-void print_inked(struct printer *printer, enum ink ink, struct slice text)
+void print_styled(struct printer *printer, enum text_style style, struct substr text)
 {
 	static const char *const codes[] = {
-		[INK_BOLD] = "\033[1m",	 [INK_DIM] = "\033[2m",	    [INK_WARN] = "\033[1;33m",
-		[INK_UP] = "\033[1;35m", [INK_DOWN] = "\033[1;36m",
+		[TEXT_BOLD] = "\033[1m",  [TEXT_DIM] = "\033[2m",     [TEXT_WARN] = "\033[1;33m",
+		[TEXT_UP] = "\033[1;35m", [TEXT_DOWN] = "\033[1;36m",
 	};
-	const bool inked = printer->color && ink != INK_PLAIN && text.len;
+	const bool styled = printer->color && style != TEXT_PLAIN && text.len;
 
-	if (inked)
-		buf_puts(&printer->buf, codes[ink]);
+	if (styled)
+		buf_puts(&printer->buf, codes[style]);
 	buf_add(&printer->buf, text.at, text.len);
-	if (inked)
+	if (styled)
 		buf_puts(&printer->buf, "\033[0m");
 }
 
-void print_clipped(struct printer *printer, enum ink ink, const char *text, size_t width)
+void print_clipped(struct printer *printer, enum text_style style, const char *text, size_t width)
 {
 	AUTO_BUF struct buf safe = { 0 };
 
 	text_put_safe(&safe, text, printer->ascii);
 	text_shorten(&safe, 0, width);
-	print_inked(printer, ink, slice_of_buf(&safe));
+	print_styled(printer, style, substr_of_buf(&safe));
 	print_newline(printer);
 }
 
-void print_wrapped(struct printer *printer, enum ink lead_ink, const char *lead, const char *text)
+void print_wrapped(struct printer *printer, enum text_style lead_style, const char *lead,
+		   const char *text)
 {
-	const size_t indent = text_width(slice_of(lead));
+	const size_t indent = text_width(substr_of(lead));
 	AUTO_BUF struct buf safe = { 0 };
-	struct slice rest;
+	struct substr rest;
 
 	text_put_safe(&safe, text, printer->ascii);
-	rest = slice_of(buf_str(&safe));
-	print_inked(printer, lead_ink, slice_of(lead));
+	rest = substr_of(buf_str(&safe));
+	print_styled(printer, lead_style, substr_of(lead));
 	do {
-		print_inked(printer, INK_PLAIN, text_wrap(&rest, PAGE_WIDTH - 1 - indent));
+		print_styled(printer, TEXT_PLAIN, text_wrap(&rest, PAGE_WIDTH - 1 - indent));
 		print_newline(printer);
 		buf_fill(&printer->buf, ' ', rest.len ? indent : 0);
 	} while (rest.len);

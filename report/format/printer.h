@@ -6,7 +6,7 @@
 
 #define PAGE_WIDTH 80
 
-enum ink { INK_PLAIN, INK_BOLD, INK_DIM, INK_WARN, INK_UP, INK_DOWN };
+enum text_style { TEXT_PLAIN, TEXT_BOLD, TEXT_DIM, TEXT_WARN, TEXT_UP, TEXT_DOWN };
 
 struct printer {
 	struct buf buf;
@@ -22,10 +22,11 @@ size_t printer_lines(const struct printer *printer);
 
 /* Ends a line, and drains the buffer if it has grown large. */
 void print_newline(struct printer *printer);
-void print_inked(struct printer *printer, enum ink ink, struct slice text);
+void print_styled(struct printer *printer, enum text_style style, struct substr text);
 /* One line of text from an input, made safe and cut to a width with "...". */
-void print_clipped(struct printer *printer, enum ink ink, const char *text, size_t width);
+void print_clipped(struct printer *printer, enum text_style style, const char *text, size_t width);
 /* A paragraph, made safe and wrapped to the page, that hangs from `lead`. */
-void print_wrapped(struct printer *printer, enum ink lead_ink, const char *lead, const char *text);
+void print_wrapped(struct printer *printer, enum text_style lead_style, const char *lead,
+		   const char *text);
 
 #endif

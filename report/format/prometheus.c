@@ -80,19 +80,20 @@ static void put_domain_series(struct printer *printer, const struct view *view, 
 
 	vec_for_each(cpu, &snap->cpus) {
 		for (uint32_t i = 0; i < cpu->nr_domains && view_selects_cpu(view, cpu->cpu); i++) {
-			const struct link *link = shape_link(&account->shape, cpu->cpu, i);
-			const struct level *level = &account->levels.at[link->level];
+			const struct cpu_domain *domain =
+				hierarchy_domain(&account->hierarchy, cpu->cpu, i);
+			const struct level *level = &account->levels.at[domain->level];
 
-			if (!view_shows_level(view, link->level))
+			if (!view_shows_level(view, domain->level))
 				continue;
 			begin_series(out, name, cpu->cpu);
 			put_label(out, "level", level->name);
 			if (idle_type)
 				put_label(out, "idle_type", idle_type);
 			if (index == SIZE_MAX) {
-				put_label(out, "name_source", name_source_names[level->source]);
+				put_label(out, "name_source", name_origin_names[level->origin]);
 				buf_puts(out, ",span=\"");
-				cpuset_put_list(out, &link->span->cpus);
+				cpuset_put_list(out, &domain->span->cpus);
 				buf_putc(out, '"');
 			}
 			end_series(printer,

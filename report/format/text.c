@@ -11,12 +11,12 @@ void print_heading(struct printer *printer, const struct view *view)
 {
 	AUTO_BUF struct buf line = { 0 };
 
-	put_run_summary(&line, view);
-	print_clipped(printer, INK_BOLD, buf_str(&line), PAGE_WIDTH);
+	put_run_heading(&line, view);
+	print_clipped(printer, TEXT_BOLD, buf_str(&line), PAGE_WIDTH);
 	line.len = 0;
 	run_info_put_command(&line, view->account->info);
 	if (line.len)
-		print_clipped(printer, INK_DIM, buf_str(&line), PAGE_WIDTH);
+		print_clipped(printer, TEXT_DIM, buf_str(&line), PAGE_WIDTH);
 }
 
 void print_finding(struct printer *printer, const struct finding *finding, const struct view *view)
@@ -28,16 +28,16 @@ void print_finding(struct printer *printer, const struct finding *finding, const
 	size_t used;
 
 	put_finding_message(&message, finding, view);
-	print_wrapped(&lines, INK_WARN, "! ", buf_str(&message));
+	print_wrapped(&lines, TEXT_WARN, "! ", buf_str(&message));
 	buf_add(&printer->buf, lines.buf.at, --lines.buf.len);
 	last = strrchr(buf_str(&lines.buf), '\n');
-	used = last ? text_width(slice_of(last + 1)) : PAGE_WIDTH;
+	used = last ? text_width(substr_of(last + 1)) : PAGE_WIDTH;
 	if (used + GRID_GAP + strlen(code) >= PAGE_WIDTH) {
 		print_newline(printer);
 		used = 0;
 	}
 	buf_fill(&printer->buf, ' ', PAGE_WIDTH - 1 - used - strlen(code));
-	print_inked(printer, INK_DIM, slice_of(code));
+	print_styled(printer, TEXT_DIM, substr_of(code));
 	print_newline(printer);
 }
 
@@ -51,10 +51,10 @@ void print_notes(struct printer *printer, const struct notes *notes, size_t line
 
 		if (!before)
 			print_newline(printer);
-		print_wrapped(&fitting, INK_WARN, "note: ", note->message);
+		print_wrapped(&fitting, TEXT_WARN, "note: ", note->message);
 		if (lines != SIZE_MAX && printer_lines(&fitting) + 1 + (left > 1) > lines) {
 			fitting.buf.len = before;
-			print_inked(&fitting, INK_WARN, slice_of("note: "));
+			print_styled(&fitting, TEXT_WARN, substr_of("note: "));
 			buf_printf(&fitting.buf, "%zu more; --by level shows them all.\n", left);
 			break;
 		}
@@ -65,8 +65,8 @@ void print_notes(struct printer *printer, const struct notes *notes, size_t line
 void grid_add_value(struct grid *grid, const struct column *column, struct value value,
 		    enum precision precision)
 {
-	grid_add(grid, value.kind == VALUE_ABSENT ? INK_DIM : INK_PLAIN,
-		 slice_of(value_text(column, value, precision).text));
+	grid_add(grid, value.kind == VALUE_ABSENT ? TEXT_DIM : TEXT_PLAIN,
+		 substr_of(value_text(column, value, precision).text));
 }
 
 /* Events have long names, so here they are the rows. */
@@ -82,15 +82,15 @@ void print_buses(struct printer *printer, const struct view *view, size_t lines)
 	table_buses(&table, view);
 	if (!table.rows.len)
 		return;
-	view_added_columns(view, SIDE_BUS, &columns);
+	view_added_columns(view, OF_BUS, &columns);
 	shown = columns.len + 2 > lines ? lines - 3 : columns.len;
 	table.rows.len = narrow && table.rows.len > 3 ? 1 : table.rows.len;
 
-	grid_add_left(&grid, INK_BOLD, slice_of("BUS"));
+	grid_add_left(&grid, TEXT_BOLD, substr_of("BUS"));
 	vec_for_each(row, &table.rows) {
 		text.len = 0;
 		put_row_label(&text, row, narrow ? 5 : WIDE_LIST, printer->ascii);
-		grid_add(&grid, INK_BOLD, slice_of_buf(&text));
+		grid_add(&grid, TEXT_BOLD, substr_of_buf(&text));
 	}
 	grid_end_row(&grid);
 	for (size_t i = 0; i < shown; i++) {
@@ -101,7 +101,7 @@ void print_buses(struct printer *printer, const struct view *view, size_t lines)
 				 !narrow	      ? SIZE_MAX
 				 : table.rows.len > 1 ? 26
 						      : 50);
-		grid_add(&grid, INK_PLAIN, slice_of_buf(&text));
+		grid_add(&grid, TEXT_PLAIN, substr_of_buf(&text));
 		vec_for_each(row, &table.rows)
 			grid_add_value(&grid, column, column_value(column, &row->scope),
 				       narrow ? PRECISION_SHORT : PRECISION_USUAL);
@@ -125,22 +125,22 @@ static void add_heads(struct grid *grid, const struct view *view, const struct c
 	static const char *const clocks[NR_CLOCK_KINDS] = { "", "UTC", "MONOTONIC", "BOOTTIME" };
 	AUTO_BUF struct buf title = { 0 };
 
-	(style->by == BY_TIME ? grid_add : grid_add_left)(grid, INK_BOLD,
-							  slice_of(heads[style->by]));
+	(style->by == BY_TIME ? grid_add : grid_add_left)(grid, TEXT_BOLD,
+							  substr_of(heads[style->by]));
 	if (style->by == BY_TIME)
-		grid_add(grid, INK_BOLD, slice_of(clocks[shown_clock(view)]));
+		grid_add(grid, TEXT_BOLD, substr_of(clocks[shown_clock(view)]));
 	if (style->by == BY_THREAD) {
-		grid_add(grid, INK_BOLD, slice_of("TID"));
-		grid_add(grid, INK_BOLD, slice_of("PID"));
+		grid_add(grid, TEXT_BOLD, substr_of("TID"));
+		grid_add(grid, TEXT_BOLD, substr_of("PID"));
 	}
 	vec_for_each(column, columns) {
 		title.len = 0;
 		put_column_title(&title, *column, style->ascii,
 				 style->narrow ? NARROW_TITLE : SIZE_MAX);
-		grid_add(grid, INK_BOLD, slice_of_buf(&title));
+		grid_add(grid, TEXT_BOLD, substr_of_buf(&title));
 	}
 	if (style->by == BY_THREAD)
-		grid_add(grid, INK_BOLD, slice_of("ALLOWED"));
+		grid_add(grid, TEXT_BOLD, substr_of("ALLOWED"));
 	grid_end_row(grid);
 }
 
@@ -153,15 +153,15 @@ static void add_row(struct grid *grid, const struct view *view, const struct tab
 	put_tree_prefix(&text, table, row, style->ascii);
 	put_row_label(&text, row, style->narrow ? NARROW_LIST : WIDE_LIST, style->ascii);
 	text_shorten(&text, 0, style->narrow ? NARROW_LABEL : SIZE_MAX);
-	grid_add(grid, INK_PLAIN, slice_of_buf(&text));
+	grid_add(grid, TEXT_PLAIN, substr_of_buf(&text));
 	text.len = 0;
 	if (row->kind == ROW_INTERVAL) {
 		if (shown_clock(view))
 			put_clock_time(&text, shown_clock(view), &row->interval->start);
-		grid_add(grid, INK_DIM, slice_of_buf(&text));
+		grid_add(grid, TEXT_DIM, substr_of_buf(&text));
 	} else if (row->kind == ROW_THREAD) {
-		grid_printf(grid, INK_PLAIN, "%u", row_thread(row)->tid);
-		grid_printf(grid, INK_PLAIN, "%u", row_thread(row)->pid);
+		grid_printf(grid, TEXT_PLAIN, "%u", row_thread(row)->tid);
+		grid_printf(grid, TEXT_PLAIN, "%u", row_thread(row)->pid);
 	}
 	vec_for_each(column, columns)
 		grid_add_value(grid, *column, column_value(*column, &row->scope),
@@ -171,7 +171,7 @@ static void add_row(struct grid *grid, const struct view *view, const struct tab
 	else if (row->kind == ROW_CPU)
 		put_cpu_state(&text, row_cpu(row));
 	if (text.len && row->kind != ROW_INTERVAL)
-		grid_add_left(grid, INK_PLAIN, slice_of_buf(&text));
+		grid_add_left(grid, TEXT_PLAIN, substr_of_buf(&text));
 	grid_end_row(grid);
 }
 
@@ -214,7 +214,7 @@ void print_topology(struct printer *printer, const struct report *report)
 		   account->latest.snap.cpus.len, plural(account->latest.snap.cpus.len));
 	if (account->info->kernel)
 		buf_printf(&line, ", Linux %s", account->info->kernel);
-	print_clipped(printer, INK_BOLD, buf_str(&line), PAGE_WIDTH);
+	print_clipped(printer, TEXT_BOLD, buf_str(&line), PAGE_WIDTH);
 	print_newline(printer);
 	table_tree(&table, view, 0);
 	vec_for_each(row, &table.rows) {

@@ -24,10 +24,10 @@ static void choose_columns(struct sheet *sheet)
 		    column_exists(*column))
 			*vec_add(&chosen) = *column;
 	if (!view->fields.len)
-		view_added_columns(view, SIDE_CPU | SIDE_DOMAIN, &chosen);
+		view_added_columns(view, OF_CPU | OF_DOMAIN, &chosen);
 	vec_for_each(column, &chosen)
-		*vec_add((*column)->expr->sides == SIDE_DOMAIN ? &sheet->of_domain
-							       : &sheet->of_cpu) =
+		*vec_add((*column)->expr->owners == OF_DOMAIN ? &sheet->of_domain
+							      : &sheet->of_cpu) =
 			view_shown_column(view, *column);
 	vec_free(&chosen);
 }
@@ -38,7 +38,7 @@ static void add_counter(struct sheet *sheet, const struct column *column,
 	sheet->text.len = 0;
 	buf_puts(&sheet->text, "  ");
 	text_put_safe(&sheet->text, column->key, sheet->printer->ascii);
-	grid_add_left(&sheet->grid, INK_PLAIN, slice_of_buf(&sheet->text));
+	grid_add_left(&sheet->grid, TEXT_PLAIN, substr_of_buf(&sheet->text));
 	for (size_t i = 0; i < count; i++) {
 		const struct value value = column_value(column, &scopes[i]);
 
@@ -64,9 +64,10 @@ static void add_level_heads(struct sheet *sheet, const struct scope *scope, uint
 			*vec_add(&sheet->levels) = scope_at_level(scope, levels->order[i]);
 	if (!sheet->levels.len || !sheet->of_domain.len)
 		return;
-	grid_add(&sheet->grid, INK_PLAIN, slice_of(""));
+	grid_add(&sheet->grid, TEXT_PLAIN, substr_of(""));
 	vec_for_each(level, &sheet->levels) {
-		const struct span *span = shape_span(&view->account->shape, cpu, level->level);
+		const struct span *span =
+			hierarchy_span(&view->account->hierarchy, cpu, level->level);
 
 		sheet->text.len = 0;
 		put_level_name(&sheet->text, &levels->at[level->level]);
@@ -74,7 +75,7 @@ static void add_level_heads(struct sheet *sheet, const struct scope *scope, uint
 			buf_puts(&sheet->text, span ? " " : " (gone)");
 		if (span)
 			cpuset_put_short(&sheet->text, &span->cpus, LIST_WIDTH);
-		grid_add(&sheet->grid, INK_BOLD, slice_of_buf(&sheet->text));
+		grid_add(&sheet->grid, TEXT_BOLD, substr_of_buf(&sheet->text));
 	}
 	grid_end_row(&sheet->grid);
 }
@@ -91,7 +92,7 @@ static void print_sheet(struct sheet *sheet, const struct row *row)
 		put_cpu_state(&sheet->text, row_cpu(row));
 	}
 	print_newline(printer);
-	print_inked(printer, INK_BOLD, slice_of_buf(&sheet->text));
+	print_styled(printer, TEXT_BOLD, substr_of_buf(&sheet->text));
 	print_newline(printer);
 
 	grid_clear(&sheet->grid);

@@ -32,10 +32,10 @@ static void print_balancer(struct printer *printer, const struct view *view,
 	AUTO_BUF struct buf text = { 0 };
 
 	grid_add_left(
-		&grid, INK_BOLD,
-		slice_of(view->query->per == PER_SECOND ? "PULLS/ATTEMPTS/s" : "PULLS/ATTEMPTS"));
+		&grid, TEXT_BOLD,
+		substr_of(view->query->per == PER_SECOND ? "PULLS/ATTEMPTS/s" : "PULLS/ATTEMPTS"));
 	array_for_each(head, heads)
-		grid_add(&grid, INK_BOLD, slice_of(*head));
+		grid_add(&grid, TEXT_BOLD, substr_of(*head));
 	grid_end_row(&grid);
 	for (size_t i = 0; i < MIN(levels->rows.len, MOST_LEVELS); i++) {
 		const struct row *row = &levels->rows.at[i];
@@ -43,19 +43,19 @@ static void print_balancer(struct printer *printer, const struct view *view,
 		text.len = 0;
 		put_row_label(&text, row, 0, printer->ascii);
 		text_shorten(&text, 0, strlen("PULLS/ATTEMPTS"));
-		grid_add(&grid, INK_PLAIN, slice_of_buf(&text));
+		grid_add(&grid, TEXT_PLAIN, substr_of_buf(&text));
 		for (size_t type = 0; type < NR_IDLE_TYPES; type++) {
 			const struct cell_text attempts = text_of(
 				view, domain_fields[DOMAIN_LB(type, LB_COUNT)].name, &row->scope);
 
 			/* One ">=" marks the pair. */
-			grid_printf(&grid, INK_PLAIN, "%s/%s",
+			grid_printf(&grid, TEXT_PLAIN, "%s/%s",
 				    text_of(view, domain_fields[DOMAIN_LB(type, LB_GAINED)].name,
 					    &row->scope)
 					    .text,
 				    attempts.text + strspn(attempts.text, ">="));
 		}
-		grid_add(&grid, INK_PLAIN, slice_of(text_of(view, "failed", &row->scope).text));
+		grid_add(&grid, TEXT_PLAIN, substr_of(text_of(view, "failed", &row->scope).text));
 		grid_end_row(&grid);
 	}
 	print_newline(printer);
@@ -88,10 +88,10 @@ static void print_wakeups(struct printer *printer, const struct view *view,
 		put_row_label(&line, row, 0, printer->ascii);
 		buf_printf(&line, " %s", text_of(view, "remote_wakeups_pct", &row->scope).text);
 	}
-	if (value_number(outside) >= LEAST_OUTSIDE_PCT && scope_complete(&every_level, SIDE_DOMAIN))
+	if (value_number(outside) >= LEAST_OUTSIDE_PCT && scope_complete(&every_level, OF_DOMAIN))
 		buf_printf(&line, "  outside %s", human_percent(outside.real).text);
 	print_newline(printer);
-	print_wrapped(printer, INK_BOLD, "WAKE-UPS ", buf_str(&line));
+	print_wrapped(printer, TEXT_BOLD, "WAKE-UPS ", buf_str(&line));
 }
 
 static bool drop_column(struct column_list *columns, const struct column *unwanted)
@@ -134,7 +134,7 @@ static void print_folded(struct printer *printer, const struct view *view,
 	size_t hidden = 0, all_added;
 
 	view_columns(view, BY_DOMAIN, &usual);
-	view_added_columns(view, SIDE_CPU | SIDE_DOMAIN, &added);
+	view_added_columns(view, OF_CPU | OF_DOMAIN, &added);
 	all_added = added.len;
 	usual.len -= all_added;
 	added.len = MIN(all_added, most_added);

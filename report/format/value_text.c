@@ -132,7 +132,7 @@ void put_tree_prefix(struct buf *out, const struct table *table, const struct ro
 	buf_puts(out, branches[ascii][row->last]);
 }
 
-void put_cpu_state(struct buf *out, const struct shape_cpu *cpu)
+void put_cpu_state(struct buf *out, const struct hierarchy_cpu *cpu)
 {
 	static const char *const states[] = { [CPU_UNKNOWN] = "",
 					      [CPU_BALANCED] = "",
@@ -198,7 +198,7 @@ void put_row_label(struct buf *out, const struct row *row, size_t list_width, bo
 
 enum clock_kind shown_clock(const struct view *view)
 {
-	if (view->account->info->origin != ORIGIN_RECORDING)
+	if (view->account->info->kind != INPUT_RECORDING)
 		return CLOCK_KIND_UNSET;
 	if (view->query->clock)
 		return view->query->clock;
@@ -214,7 +214,7 @@ static void put_seconds(struct buf *out, uint64_t ns)
 void put_offset(struct buf *out, const struct account *account, const struct moment *moment)
 {
 	if (account->timed)
-		buf_printf(out, "%.2f s", (double)moment->ticks / NS_PER_SECOND);
+		buf_printf(out, "%.2f s", (double)moment->elapsed / NS_PER_SECOND);
 	else
 		buf_printf(out, "%s jiffies", human_count(moment->jiffies).text);
 }
@@ -253,17 +253,17 @@ void put_full_time(struct buf *out, enum clock_kind clock, const struct moment *
 void put_run_length(struct buf *out, const struct view *view)
 {
 	const struct account *account = view->account;
-	const uint64_t ticks = window_cell(&view->window, CELL_TICKS);
+	const uint64_t elapsed = window_cell(&view->window, CELL_ELAPSED);
 
 	if (account->timed)
-		buf_puts(out, ticks ? human_time((double)ticks).text : "0 s");
+		buf_puts(out, elapsed ? human_time((double)elapsed).text : "0 s");
 	else if (!account->since_boot)
-		buf_printf(out, "%s jiffies", human_count(ticks).text);
+		buf_printf(out, "%s jiffies", human_count(elapsed).text);
 	if (account->since_boot)
 		buf_puts(out, account->timed ? " since boot" : "Since boot");
 }
 
-void put_run_summary(struct buf *out, const struct view *view)
+void put_run_heading(struct buf *out, const struct view *view)
 {
 	const struct account *account = view->account;
 	const size_t online = account->latest.snap.cpus.len;

@@ -32,7 +32,7 @@ void put_tree_prefix(struct buf *out, const struct table *table, const struct ro
 /* CPU lists in it are cut to about `list_width`. */
 void put_row_label(struct buf *out, const struct row *row, size_t list_width, bool ascii);
 /* "no domains: isolcpus", "offline"; nothing for a CPU that is balanced. */
-void put_cpu_state(struct buf *out, const struct shape_cpu *cpu);
+void put_cpu_state(struct buf *out, const struct hierarchy_cpu *cpu);
 
 /* The clock that times are shown in, or CLOCK_KIND_UNSET if the input has none. */
 enum clock_kind shown_clock(const struct view *view);
@@ -47,7 +47,7 @@ void put_full_time(struct buf *out, enum clock_kind clock, const struct moment *
 void put_run_length(struct buf *out, const struct view *view);
 
 /* These append text from the input as it is. */
-void put_run_summary(struct buf *out, const struct view *view);
+void put_run_heading(struct buf *out, const struct view *view);
 void put_finding_message(struct buf *out, const struct finding *finding, const struct view *view);
 
 #endif

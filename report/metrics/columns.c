@@ -113,7 +113,7 @@ static void add_stat(struct columns *columns, enum stat_counter counter, const c
 	add(columns,
 	    (struct column){ COLUMN_METRIC, .help = help, .unit = UNIT_NS,
 			     .expr = expr_leaf(&columns->pool, EXPR_COUNTER,
-					       (struct counter){ SIDE_CPU, GROUP_STAT, counter }) },
+					       (struct counter){ OF_CPU, GROUP_STAT, counter }) },
 	    key, title);
 }
 
@@ -127,7 +127,7 @@ static void add_event(struct columns *columns, const struct event_info *event, s
 		return;
 	for (size_t i = 0; i < NR_EVENT_COUNTERS; i++)
 		part[i] = expr_leaf(pool, EXPR_COUNTER,
-				    (struct counter){ event->pmu ? SIDE_BUS : SIDE_CPU,
+				    (struct counter){ event->pmu ? OF_BUS : OF_CPU,
 						      (uint16_t)(GROUP_EVENTS + index),
 						      (uint16_t)i });
 	count = part[EVENT_COUNT];
@@ -165,7 +165,7 @@ static int unknown_column(const struct columns *columns, const char *name, struc
 }
 
 /* Events have '-', '/' and ',' in their names, so the longest known name wins. */
-static const struct column *take_longest(const struct columns *columns, struct slice *rest,
+static const struct column *take_longest(const struct columns *columns, struct substr *rest,
 					 bool (*continues)(char))
 {
 	const struct column *best = NULL;
@@ -175,17 +175,17 @@ static const struct column *take_longest(const struct columns *columns, struct s
 		const char *key = (*column)->key;
 		const size_t len = key[0] == rest->at[0] ? strlen(key) : 0;
 
-		if (len > best_len && slice_starts(*rest, key) &&
+		if (len > best_len && substr_starts(*rest, key) &&
 		    (len == rest->len || !continues(rest->at[len]))) {
 			best = *column;
 			best_len = len;
 		}
 	}
-	*rest = slice_from(*rest, best_len);
+	*rest = substr_from(*rest, best_len);
 	return best;
 }
 
-static const struct expr *take_name(const void *context, struct slice *rest, struct error *err)
+static const struct expr *take_name(const void *context, struct substr *rest, struct error *err)
 {
 	const struct column *column = take_longest(context, rest, expr_name_char);
 	AUTO_FREE char *word = NULL;
@@ -229,15 +229,15 @@ static void add_ipc(struct columns *columns, bool for_manual)
 		add_metric(columns, &ipc, expr_number(&columns->pool, 0));
 	for (size_t i = 0; i < columns->all.len; i++) {
 		const struct column *instructions = columns->all.at[i];
-		struct slice modifiers = slice_of(instructions->key);
+		struct substr modifiers = substr_of(instructions->key);
 
-		if (instructions->kind != COLUMN_EVENT || !slice_skip(&modifiers, "instructions"))
+		if (instructions->kind != COLUMN_EVENT || !substr_skip(&modifiers, "instructions"))
 			continue;
 		array_for_each(name, cycle_names) {
 			AUTO_FREE char *key = xasprintf("%s%s", *name, modifiers.at);
 			const struct column *cycles = columns_get(columns, key);
 
-			if (cycles && cycles->expr->sides == instructions->expr->sides)
+			if (cycles && cycles->expr->owners == instructions->expr->owners)
 				add_metric(columns, &ipc,
 					   expr_join(&columns->pool, EXPR_DIVIDE,
 						     instructions->expr, cycles->expr));
@@ -274,8 +274,8 @@ static bool is_metric_name(const char *name)
 
 int columns_define(struct columns *columns, const char *definition, struct error *err)
 {
-	struct slice formula = slice_of(definition);
-	AUTO_FREE char *name = slice_dup(slice_trim(slice_cut(&formula, '=')));
+	struct substr formula = substr_of(definition);
+	AUTO_FREE char *name = substr_dup(substr_trim(substr_cut(&formula, '=')));
 	const struct expr *expr;
 
 	if (!formula.len || !is_metric_name(name))
@@ -323,11 +323,11 @@ static bool is_not_comma(char c)
 	return c != ',';
 }
 
-static const struct column *take_item(const struct columns *columns, struct slice *rest,
+static const struct column *take_item(const struct columns *columns, struct substr *rest,
 				      struct error *err)
 {
 	const struct column *column = take_longest(columns, rest, is_not_comma);
-	AUTO_FREE char *name = slice_dup(slice_trim(slice_cut(rest, ',')));
+	AUTO_FREE char *name = substr_dup(substr_trim(substr_cut(rest, ',')));
 
 	return column ? column : columns_find(columns, name, err);
 }
@@ -335,7 +335,7 @@ static const struct column *take_item(const struct columns *columns, struct slic
 int columns_parse_list(const struct columns *columns, const char *text, struct column_list *list,
 		       struct error *err)
 {
-	struct slice rest = slice_of(text);
+	struct substr rest = substr_of(text);
 
 	do {
 		const struct column *column = take_item(columns, &rest, err);
@@ -350,10 +350,10 @@ int columns_parse_list(const struct columns *columns, const char *text, struct c
 int columns_parse_sort(const struct columns *columns, const char *text, struct sort_keys *keys,
 		       struct error *err)
 {
-	struct slice rest = slice_of(text);
+	struct substr rest = substr_of(text);
 
 	do {
-		const bool descending = !slice_skip(&rest, "+") && slice_skip(&rest, "-");
+		const bool descending = !substr_skip(&rest, "+") && substr_skip(&rest, "-");
 		const struct column *column = take_item(columns, &rest, err);
 
 		if (!column)

@@ -19,7 +19,7 @@ const struct expr *expr_leaf(struct expr_pool *pool, enum expr_op op, struct cou
 {
 	return keep(pool,
 		    &(struct expr){ op, .counter = counter, .degree = DEGREE_AMOUNT,
-				    .sides = counter.side, .size = 1, .timed = op == EXPR_SECONDS,
+				    .owners = counter.owner, .size = 1, .timed = op == EXPR_SECONDS,
 				    .is_sum = op != EXPR_SECONDS, .grows = true });
 }
 
@@ -47,12 +47,12 @@ const struct expr *expr_join(struct expr_pool *pool, enum expr_op op, const stru
 				  .left = left,
 				  .right = right,
 				  .degree = degree_of(op, left, right),
-				  .sides = left->sides | right->sides,
+				  .owners = left->owners | right->owners,
 				  .size = left->size + right->size + 1,
 				  .timed = left->timed || right->timed,
 				  .is_sum = op == EXPR_ADD && left->is_sum && right->is_sum,
 				  .grows = left->grows && right->grows && op != EXPR_SUBTRACT &&
-					   (op != EXPR_DIVIDE || !right->sides),
+					   (op != EXPR_DIVIDE || !right->owners),
 			  });
 }
 
@@ -75,7 +75,7 @@ static void note_coverage(struct evaluation *e, struct counter counter)
 {
 	uint64_t enabled, running;
 
-	if (counter.side == SIDE_DOMAIN || counter.group < GROUP_EVENTS ||
+	if (counter.owner == OF_DOMAIN || counter.group < GROUP_EVENTS ||
 	    counter.index != EVENT_COUNT)
 		return;
 	counter.index = EVENT_ENABLED_NS;
@@ -97,7 +97,7 @@ static bool read_sum(struct evaluation *e, const struct expr *expr, uint64_t *su
 		return false;
 	tally = scope_tally(e->scope, expr->counter);
 	note_coverage(e, expr->counter);
-	e->incomplete |= tally.gaps || (e->scope->partial && expr->sides != SIDE_BUS);
+	e->incomplete |= tally.gaps || (e->scope->partial && expr->owners != OF_BUS);
 	if (__builtin_add_overflow(*sum, tally.seen, sum)) {
 		*sum = UINT64_MAX;
 		e->incomplete = true;
@@ -114,7 +114,7 @@ static double read_for_ratio(struct evaluation *e, struct counter counter)
 		e->first = tally;
 	if (!tally.counted || tally.blind ||
 	    tally.gaps * e->first.lines != e->first.gaps * tally.lines ||
-	    tally.gap_ticks / tally.lines != e->first.gap_ticks / e->first.lines)
+	    tally.gap_time / tally.lines != e->first.gap_time / e->first.lines)
 		return NAN;
 	note_coverage(e, counter);
 	return e->whole->timed ? tally.paced : (double)tally.exact;
@@ -157,7 +157,7 @@ struct value expr_value(const struct expr *expr, const struct scope *scope)
 	struct evaluation e = { scope, expr };
 	struct value value = { 0 };
 
-	if (scope->kind == SCOPE_LEVEL && expr->sides && !(expr->sides & SIDE_DOMAIN))
+	if (scope->kind == SCOPE_LEVEL && expr->owners && !(expr->owners & OF_DOMAIN))
 		return value;
 	if (!expr->is_sum)
 		value = value_real(read_real(&e, expr));

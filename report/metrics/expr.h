@@ -27,7 +27,7 @@ struct expr {
 	const struct expr *left, *right;
 
 	int degree;
-	unsigned sides;
+	unsigned owners;
 	uint32_t size; /* its nodes, which is what evaluating it costs */
 	bool timed;    /* it uses `seconds` */
 	bool is_sum;   /* of counters alone, and so an exact integer */
@@ -51,7 +51,7 @@ struct value expr_value(const struct expr *expr, const struct scope *scope);
 /* The names that a formula may use. */
 struct expr_names {
 	/* Takes the longest name off the front of *rest, or gives NULL and says why not. */
-	const struct expr *(*take)(const void *context, struct slice *rest, struct error *err);
+	const struct expr *(*take)(const void *context, struct substr *rest, struct error *err);
 	const void *context;
 };
 

@@ -8,7 +8,7 @@
 struct parser {
 	struct expr_pool *pool;
 	const struct expr_names *names;
-	struct slice rest; /* runs to the end of a string */
+	struct substr rest; /* runs to the end of a string */
 	unsigned depth;
 	struct error *err;
 };
@@ -22,14 +22,14 @@ bool expr_name_char(char c)
 
 static bool take(struct parser *p, const char *token)
 {
-	p->rest = slice_trim(p->rest);
-	return slice_skip(&p->rest, token);
+	p->rest = substr_trim(p->rest);
+	return substr_skip(&p->rest, token);
 }
 
 static const struct expr *expected(struct parser *p, const char *what)
 {
 	if (p->rest.len)
-		error_format(p->err, "expected %s at '%.*s'", what, SLICE_ARG(p->rest));
+		error_format(p->err, "expected %s at '%.*s'", what, SUBSTR_ARG(p->rest));
 	else
 		error_format(p->err, "expected %s at the end", what);
 	return NULL;
@@ -62,12 +62,12 @@ static const struct expr *parse_call(struct parser *p, enum expr_op op)
 
 static const struct expr *parse_operand(struct parser *p)
 {
-	struct slice after = p->rest;
+	struct substr after = p->rest;
 	char *end;
 
 	if (!p->rest.len || strchr("+*/),", p->rest.at[0]))
 		return expected(p, "a name or a number");
-	if (slice_skip(&after, "seconds") && !expr_name_char(after.at[0])) {
+	if (substr_skip(&after, "seconds") && !expr_name_char(after.at[0])) {
 		p->rest = after;
 		return expr_leaf(p->pool, EXPR_SECONDS, (struct counter){ 0 });
 	}
@@ -75,7 +75,7 @@ static const struct expr *parse_operand(struct parser *p)
 		const double number = strtod(p->rest.at, &end);
 
 		if (end > p->rest.at && !expr_name_char(*end)) {
-			p->rest = slice_from(p->rest, (size_t)(end - p->rest.at));
+			p->rest = substr_from(p->rest, (size_t)(end - p->rest.at));
 			return expr_number(p->pool, number);
 		}
 	}
@@ -125,7 +125,7 @@ static const struct expr *parse_sum(struct parser *p)
 const struct expr *expr_parse(struct expr_pool *pool, const char *formula,
 			      const struct expr_names *names, struct error *err)
 {
-	struct parser parser = { pool, names, slice_of(formula), 0, err };
+	struct parser parser = { pool, names, substr_of(formula), 0, err };
 	const struct expr *expr = parse_sum(&parser);
 
 	return expr && parser.rest.len ? expected(&parser, "one of + - * /") : expr;

@@ -56,13 +56,13 @@ struct tally scope_tally(const struct scope *scope, struct counter counter)
 	struct tally tally = { 0 };
 
 	if (scope->kind == SCOPE_THREADS) {
-		if (counter.side == SIDE_CPU && counter.group == GROUP_RUNTIME)
+		if (counter.owner == OF_CPU && counter.group == GROUP_RUNTIME)
 			add_group(scope, GROUP_THREAD, counter.index, &tally);
-	} else if (counter.side == SIDE_BUS && scope->kind == SCOPE_MACHINE) {
+	} else if (counter.owner == OF_BUS && scope->kind == SCOPE_MACHINE) {
 		window_tally(scope->window, counter.group, counter.index, NULL, 0, &tally);
-	} else if ((counter.side == SIDE_BUS) != (scope->kind == SCOPE_BUS)) {
+	} else if ((counter.owner == OF_BUS) != (scope->kind == SCOPE_BUS)) {
 		return tally;
-	} else if (counter.side != SIDE_DOMAIN) {
+	} else if (counter.owner != OF_DOMAIN) {
 		add_group(scope, counter.group, counter.index, &tally);
 	} else if (scope->level != ALL_LEVELS) {
 		add_group(scope, account_level_group(account, scope->level), counter.index, &tally);
@@ -81,7 +81,7 @@ static bool add_steady_cpu(const struct scope *scope, struct counter counter, ui
 	const struct group *groups = scope->window->ledger->groups.at;
 	size_t first = counter.group, end = first + 1;
 
-	if (counter.side == SIDE_DOMAIN) {
+	if (counter.owner == OF_DOMAIN) {
 		first = account_level_group(scope->account,
 					    scope->level == ALL_LEVELS ? 0 : scope->level);
 		end = first + (scope->level == ALL_LEVELS ? scope->account->levels.len : 1);
@@ -119,10 +119,10 @@ double scope_seconds(const struct scope *scope)
 {
 	if (!scope->account->timed)
 		return NAN;
-	return (double)window_cell(scope->window, CELL_TICKS) / NS_PER_SECOND;
+	return (double)window_cell(scope->window, CELL_ELAPSED) / NS_PER_SECOND;
 }
 
-bool scope_complete(const struct scope *scope, unsigned sides)
+bool scope_complete(const struct scope *scope, unsigned owners)
 {
 	const struct counter of_cpu[] = { counter_of_cpu(CPU_RUN_DELAY),
 					  counter_of_cpu(CPU_SCHED_COUNT) };
@@ -130,7 +130,7 @@ bool scope_complete(const struct scope *scope, unsigned sides)
 	if (scope->partial || !window_cell(scope->window, CELL_INTERVALS))
 		return false;
 	array_for_each(counter, of_cpu)
-		if (sides & SIDE_CPU && scope_tally(scope, *counter).gaps)
+		if (owners & OF_CPU && scope_tally(scope, *counter).gaps)
 			return false;
-	return !(sides & SIDE_DOMAIN) || !scope_tally(scope, counter_of_domain(0)).gaps;
+	return !(owners & OF_DOMAIN) || !scope_tally(scope, counter_of_domain(0)).gaps;
 }

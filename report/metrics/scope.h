@@ -27,10 +27,10 @@ struct value value_real(double real);
 int value_compare(struct value a, struct value b);
 
 /* Where a counter is kept. An expression's sides are those of its counters, or-ed together. */
-enum side { SIDE_CPU = 1 << 0, SIDE_DOMAIN = 1 << 1, SIDE_BUS = 1 << 2 };
+enum counter_owner { OF_CPU = 1 << 0, OF_DOMAIN = 1 << 1, OF_BUS = 1 << 2 };
 
 struct counter {
-	enum side side;
+	enum counter_owner owner;
 	uint16_t group; /* for SIDE_DOMAIN the scope's level gives it */
 	uint16_t index;
 };
@@ -38,13 +38,13 @@ struct counter {
 static inline struct counter counter_of_cpu(size_t field)
 {
 	if (field < NR_RUNTIME_FIELDS)
-		return (struct counter){ SIDE_CPU, GROUP_RUNTIME, (uint16_t)field };
-	return (struct counter){ SIDE_CPU, GROUP_SWITCHED, (uint16_t)(field - NR_RUNTIME_FIELDS) };
+		return (struct counter){ OF_CPU, GROUP_RUNTIME, (uint16_t)field };
+	return (struct counter){ OF_CPU, GROUP_SWITCHED, (uint16_t)(field - NR_RUNTIME_FIELDS) };
 }
 
 static inline struct counter counter_of_domain(size_t field)
 {
-	return (struct counter){ SIDE_DOMAIN, 0, (uint16_t)field };
+	return (struct counter){ OF_DOMAIN, 0, (uint16_t)field };
 }
 
 enum scope_kind {
@@ -79,6 +79,6 @@ double scope_paced(const struct scope *scope, struct counter counter);
 /* NAN if the input has no HZ and no clock. */
 double scope_seconds(const struct scope *scope);
 /* Whether the scope's schedstat counters on these sides are all exact. */
-bool scope_complete(const struct scope *scope, unsigned sides);
+bool scope_complete(const struct scope *scope, unsigned owners);
 
 #endif

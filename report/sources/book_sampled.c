@@ -39,7 +39,7 @@ void book_busy_time(struct account *account)
 		if (!old || !new || old->cpu != pair->cpu || new->cpu != pair->cpu ||
 		    new->busy < old->busy || new->idle + 2 < old->idle ||
 		    cpuset_has(&after->evidence.bounced, pair->cpu)) {
-			ledger_gap(&account->ledger, GROUP_STAT, pair->cpu, interval->ticks);
+			ledger_gap(&account->ledger, GROUP_STAT, pair->cpu, interval->elapsed);
 			continue;
 		}
 		sums = ledger_whole(&account->ledger, GROUP_STAT, pair->cpu);
@@ -47,7 +47,7 @@ void book_busy_time(struct account *account)
 		sums[STAT_IDLE_NS] += idle_ns;
 		sums[STAT_BUSY_NS] +=
 			with_lost_ticks((new->busy - old->busy) * NS_PER_SECOND / user_hz, idle_ns,
-					interval->ticks, NS_PER_SECOND / user_hz);
+					interval->elapsed, NS_PER_SECOND / user_hz);
 	}
 }
 
@@ -99,14 +99,14 @@ static void book_event(struct account *account, const struct event_reading *plac
 		       const struct event_gain *gain)
 {
 	const size_t group = GROUP_EVENTS + place->event;
-	const uint64_t ticks = account->interval.ticks;
+	const uint64_t elapsed = account->interval.elapsed;
 	uint64_t *sums;
 
 	if (!gain->sums[EVENT_READINGS]) {
-		ledger_gap(&account->ledger, group, place->cpu, ticks);
+		ledger_gap(&account->ledger, group, place->cpu, elapsed);
 		return;
 	}
-	sums = gain->lost ? ledger_broken(&account->ledger, group, place->cpu, ticks)
+	sums = gain->lost ? ledger_broken(&account->ledger, group, place->cpu, elapsed)
 			  : ledger_whole(&account->ledger, group, place->cpu);
 	for (size_t i = 0; i < NR_EVENT_COUNTERS; i++)
 		sums[i] += gain->sums[i];

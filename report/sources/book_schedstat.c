@@ -43,12 +43,12 @@ static void remember(struct account *account, uint32_t cpu, enum history_counter
 static uint64_t *open_switched(struct account *account, size_t group, uint32_t cpu, bool whole)
 {
 	if (account->counting == COUNTING_OFF) {
-		ledger_gap(&account->ledger, group, cpu, account->interval.ticks);
+		ledger_gap(&account->ledger, group, cpu, account->interval.elapsed);
 		return NULL;
 	}
 	if (whole && account->counting == COUNTING_ON)
 		return ledger_whole(&account->ledger, group, cpu);
-	return ledger_broken(&account->ledger, group, cpu, account->interval.ticks);
+	return ledger_broken(&account->ledger, group, cpu, account->interval.elapsed);
 }
 
 static void add_gains(uint64_t *sums, const uint64_t *before, const uint64_t *after, size_t count)
@@ -80,8 +80,8 @@ static void book_cpu_line(struct account *account, const struct cpu_pair *pair)
 
 static void lose_cpu_line(struct account *account, uint32_t cpu, enum history_counter why)
 {
-	ledger_gap(&account->ledger, GROUP_RUNTIME, cpu, account->interval.ticks);
-	ledger_gap(&account->ledger, GROUP_SWITCHED, cpu, account->interval.ticks);
+	ledger_gap(&account->ledger, GROUP_RUNTIME, cpu, account->interval.elapsed);
+	ledger_gap(&account->ledger, GROUP_SWITCHED, cpu, account->interval.elapsed);
 	remember(account, cpu, why);
 }
 
@@ -124,12 +124,12 @@ static void add_domain_gains(struct account *account, uint64_t *sums, const stru
 }
 
 /* The levels of a CPU's chain, as bits. */
-static uint64_t level_bits(const struct shape *shape, uint32_t cpu)
+static uint64_t level_bits(const struct hierarchy *hierarchy, uint32_t cpu)
 {
 	uint64_t bits = 0;
 
-	for (uint32_t i = 0; i < shape_cpu(shape, cpu)->nr_links; i++)
-		bits |= UINT64_C(1) << shape_link(shape, cpu, i)->level;
+	for (uint32_t i = 0; i < hierarchy_cpu(hierarchy, cpu)->nr_domains; i++)
+		bits |= UINT64_C(1) << hierarchy_domain(hierarchy, cpu, i)->level;
 	return bits;
 }
 
@@ -143,20 +143,20 @@ static void lose_levels(struct account *account, uint32_t cpu, uint64_t levels, 
 		if (vanished)
 			open_switched(account, group, cpu, false);
 		else
-			ledger_gap(&account->ledger, group, cpu, account->interval.ticks);
+			ledger_gap(&account->ledger, group, cpu, account->interval.elapsed);
 	}
 }
 
-static void book_domains(struct account *account, const struct shape *old,
+static void book_domains(struct account *account, const struct hierarchy *old,
 			 const struct cpu_pair *pair, enum fate fate)
 {
-	uint64_t unbooked = level_bits(old, pair->cpu) | level_bits(&account->shape, pair->cpu);
+	uint64_t unbooked = level_bits(old, pair->cpu) | level_bits(&account->hierarchy, pair->cpu);
 	uint32_t count = pair->after->nr_domains;
 
 	if (fate != FATE_RESET)
 		count = fate == FATE_INSCRUTABLE ? 0 : MIN(count, pair->before->nr_domains);
 	for (uint32_t i = 0; i < count; i++) {
-		const uint32_t level = shape_link(&account->shape, pair->cpu, i)->level;
+		const uint32_t level = hierarchy_domain(&account->hierarchy, pair->cpu, i)->level;
 		uint64_t *sums = open_switched(account, account_level_group(account, level),
 					       pair->cpu, fate == FATE_KEPT);
 
@@ -171,14 +171,16 @@ static void book_domains(struct account *account, const struct shape *old,
 		remember(account, pair->cpu, HISTORY_REBUILT);
 }
 
-static void lose_cpu(struct account *account, const struct shape *old, uint32_t cpu,
+static void lose_cpu(struct account *account, const struct hierarchy *old, uint32_t cpu,
 		     enum history_counter why)
 {
 	lose_cpu_line(account, cpu, why);
-	lose_levels(account, cpu, level_bits(old, cpu) | level_bits(&account->shape, cpu), false);
+	lose_levels(account, cpu, level_bits(old, cpu) | level_bits(&account->hierarchy, cpu),
+		    false);
 }
 
-void book_schedstat(struct account *account, const struct shape *old, const struct cpuset *unlisted)
+void book_schedstat(struct account *account, const struct hierarchy *old,
+		    const struct cpuset *unlisted)
 {
 	const struct interval *interval = &account->interval;
 	AUTO_CPUSET struct cpuset lost = { 0 };
@@ -232,7 +234,8 @@ void book_since_boot(struct account *account)
 			   values + NR_RUNTIME_FIELDS,
 			   snapshot_cpu_width(snap) - NR_RUNTIME_FIELDS);
 		for (uint32_t i = 0; i < cpu->nr_domains; i++) {
-			const uint32_t level = shape_link(&account->shape, cpu->cpu, i)->level;
+			const uint32_t level =
+				hierarchy_domain(&account->hierarchy, cpu->cpu, i)->level;
 
 			add_domain_values(open_switched(account,
 							account_level_group(account, level),

@@ -5,7 +5,7 @@
 #include "report/accounting/account.h"
 
 /* `old` is the shape at the interval's start, and `unlisted` the CPUs that either end left out. */
-void book_schedstat(struct account *account, const struct shape *old,
+void book_schedstat(struct account *account, const struct hierarchy *old,
 		    const struct cpuset *unlisted);
 void book_since_boot(struct account *account);
 void book_busy_time(struct account *account);

@@ -5,12 +5,12 @@
 #include "report/tables/view.h"
 
 /* NAN where unknown. A queue of 1 is one task waiting for each CPU, and it can be more. */
-struct gauges {
-	double load, queue;
+struct cpu_load {
+	double busy, queue;
 };
 
 /* The window's length; or, with no clock, the longest that any one CPU ran. */
-double gauges_full_ns(const struct view *view);
-struct gauges gauges_of(const struct scope *scope, double full_ns);
+double cpu_load_full_ns(const struct view *view);
+struct cpu_load cpu_load_of(const struct scope *scope, double full_ns);
 
 #endif

@@ -2,7 +2,7 @@
 
 struct moment moment_of(const struct cells *mark)
 {
-	struct moment moment = { mark->at[CELL_JIFFIES], mark->at[CELL_TICKS] };
+	struct moment moment = { mark->at[CELL_JIFFIES], mark->at[CELL_ELAPSED] };
 
 	memcpy(moment.clocks, &mark->at[CELL_CLOCKS], sizeof(moment.clocks));
 	return moment;
@@ -21,14 +21,14 @@ void intervals_add(struct intervals *intervals, const struct view *view)
 	interval->end = moment_of(view->window.to);
 	interval->total.values =
 		columns_freeze(view->columns, view->query->json ? NULL : &wanted, &total);
-	interval->total.complete = scope_complete(&total, SIDE_CPU);
-	interval->domains_complete = scope_complete(&total, SIDE_DOMAIN);
+	interval->total.complete = scope_complete(&total, OF_CPU);
+	interval->domains_complete = scope_complete(&total, OF_DOMAIN);
 	for (uint32_t id = 0; view->query->json && id < view->account->levels.len; id++) {
 		const struct scope level = view_level(view, id);
 
 		*vec_add(&interval->levels) =
 			(struct frozen_row){ columns_freeze(view->columns, NULL, &level),
-					     scope_complete(&level, SIDE_DOMAIN) };
+					     scope_complete(&level, OF_DOMAIN) };
 	}
 	vec_free(&wanted);
 }

@@ -6,7 +6,7 @@
 
 /* A sample's place in its run. */
 struct moment {
-	uint64_t jiffies, ticks;	 /* since the first sample */
+	uint64_t jiffies, elapsed;	 /* since the first sample */
 	uint64_t clocks[NR_CLOCK_KINDS]; /* zero for an input with no clock */
 };
 

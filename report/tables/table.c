@@ -34,7 +34,7 @@ void table_cpus(struct table *table, const struct view *view)
 	const struct scope total = view_total(view);
 
 	vec_for_each(cpu, &view->cpus)
-		if (shape_cpu(&view->account->shape, *cpu)->state != CPU_HOLE)
+		if (hierarchy_cpu(&view->account->hierarchy, *cpu)->state != CPU_HOLE)
 			table_add(table, ROW_CPU, NO_ROW, scope_narrow(&total, cpu, 1));
 }
 
@@ -92,8 +92,8 @@ void table_buses(struct table *table, const struct view *view)
 	if (!run_info_has_bus(account->info))
 		return;
 	/* Reserved at once, as the scopes point into it. */
-	vec_reserve(&table->members, account->shape.cpus.len + cpuset_count(&handles));
-	for (uint32_t cpu = 0; cpu < account->shape.cpus.len; cpu++)
+	vec_reserve(&table->members, account->hierarchy.cpus.len + cpuset_count(&handles));
+	for (uint32_t cpu = 0; cpu < account->hierarchy.cpus.len; cpu++)
 		*vec_add(&table->members) = cpu;
 	scope.members = table->members.at;
 	scope.count = (uint32_t)table->members.len;
@@ -148,10 +148,10 @@ void table_free(struct table *table)
 	vec_free(&table->members);
 }
 
-bool row_complete(const struct row *row, unsigned sides)
+bool row_complete(const struct row *row, unsigned owners)
 {
 	if (row->interval)
-		return (!(sides & SIDE_CPU) || row->interval->total.complete) &&
-		       (!(sides & SIDE_DOMAIN) || row->interval->domains_complete);
-	return scope_complete(&row->scope, row->kind == ROW_LEVEL ? SIDE_DOMAIN : sides);
+		return (!(owners & OF_CPU) || row->interval->total.complete) &&
+		       (!(owners & OF_DOMAIN) || row->interval->domains_complete);
+	return scope_complete(&row->scope, row->kind == ROW_LEVEL ? OF_DOMAIN : owners);
 }

@@ -72,7 +72,7 @@ bool *table_fold(const struct table *table, size_t most);
 struct row *table_add(struct table *table, enum row_kind kind, uint32_t parent, struct scope scope);
 
 /* Whether what the row has on these sides is all exact. */
-bool row_complete(const struct row *row, unsigned sides);
+bool row_complete(const struct row *row, unsigned owners);
 
 static inline const struct thread_reading *row_thread(const struct row *row)
 {
@@ -80,9 +80,9 @@ static inline const struct thread_reading *row_thread(const struct row *row)
 }
 
 /* Of a ROW_CPU or a ROW_OUTSIDE. */
-static inline const struct shape_cpu *row_cpu(const struct row *row)
+static inline const struct hierarchy_cpu *row_cpu(const struct row *row)
 {
-	return shape_cpu(&row->scope.account->shape, row->scope.members[0]);
+	return hierarchy_cpu(&row->scope.account->hierarchy, row->scope.members[0]);
 }
 
 #endif

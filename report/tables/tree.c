@@ -5,7 +5,7 @@
 
 struct node {
 	enum row_kind kind;
-	struct link link;
+	struct cpu_domain domain;
 	uint32_t cpu;
 	uint32_t first_child, last_child, next; /* ROOT ends a list */
 };
@@ -32,13 +32,14 @@ static uint32_t add_child(struct trie *trie, uint32_t parent, struct node node)
 	return child;
 }
 
-static uint32_t descend(struct trie *trie, uint32_t parent, struct link link)
+static uint32_t descend(struct trie *trie, uint32_t parent, struct cpu_domain domain)
 {
-	const uint64_t key = (uint64_t)parent << 38 | (uint64_t)link.level << 32 | link.span->id;
+	const uint64_t key =
+		(uint64_t)parent << 38 | (uint64_t)domain.level << 32 | domain.span->id;
 	uint32_t child = (uint32_t)map_get(&trie->child_by_key, key);
 
 	if (!child) {
-		child = add_child(trie, parent, (struct node){ ROW_DOMAIN, link });
+		child = add_child(trie, parent, (struct node){ ROW_DOMAIN, domain });
 		map_put(&trie->child_by_key, key, child);
 	}
 	return child;
@@ -46,12 +47,12 @@ static uint32_t descend(struct trie *trie, uint32_t parent, struct link link)
 
 static void insert_balanced(struct trie *trie, uint32_t cpu)
 {
-	const struct shape *shape = &trie->view->account->shape;
+	const struct hierarchy *hierarchy = &trie->view->account->hierarchy;
 	uint32_t node = ROOT;
 
-	for (uint32_t i = shape_cpu(shape, cpu)->nr_links; i--;)
-		if (view_shows_level(trie->view, shape_link(shape, cpu, i)->level))
-			node = descend(trie, node, *shape_link(shape, cpu, i));
+	for (uint32_t i = hierarchy_cpu(hierarchy, cpu)->nr_domains; i--;)
+		if (view_shows_level(trie->view, hierarchy_domain(hierarchy, cpu, i)->level))
+			node = descend(trie, node, *hierarchy_domain(hierarchy, cpu, i));
 	if (node != ROOT)
 		add_child(trie, node, (struct node){ ROW_CPU, .cpu = cpu });
 }
@@ -59,12 +60,13 @@ static void insert_balanced(struct trie *trie, uint32_t cpu)
 /* `first` is where the nodes beside the tree begin. */
 static void insert_outsider(struct trie *trie, uint32_t cpu, uint32_t first)
 {
-	const struct shape *shape = &trie->view->account->shape;
-	const struct shape_cpu *mine = shape_cpu(shape, cpu);
+	const struct hierarchy *hierarchy = &trie->view->account->hierarchy;
+	const struct hierarchy_cpu *mine = hierarchy_cpu(hierarchy, cpu);
 	uint32_t group = first < trie->nodes.len ? first : ROOT;
 
 	for (; group; group = trie->nodes.at[group].next) {
-		const struct shape_cpu *theirs = shape_cpu(shape, trie->nodes.at[group].cpu);
+		const struct hierarchy_cpu *theirs =
+			hierarchy_cpu(hierarchy, trie->nodes.at[group].cpu);
 
 		if (theirs->state == mine->state && theirs->reason == mine->reason)
 			break;
@@ -87,10 +89,10 @@ static void emit(struct table *table, const struct trie *trie, const struct node
 		return;
 	}
 	if (node->kind == ROW_DOMAIN) {
-		scope.level = node->link.level;
-		scope.partial = view_lacks_cpus(trie->view, node->link.span);
+		scope.level = node->domain.level;
+		scope.partial = view_lacks_cpus(trie->view, node->domain.span);
 	}
-	table_add(table, node->kind, parent, scope)->span = node->link.span;
+	table_add(table, node->kind, parent, scope)->span = node->domain.span;
 	for (uint32_t child = node->first_child; child; child = trie->nodes.at[child].next)
 		emit(table, trie, &trie->nodes.at[child], (uint32_t)index, total);
 	table->rows.at[index].scope.count = (uint32_t)(table->members.len - first);
@@ -98,7 +100,7 @@ static void emit(struct table *table, const struct trie *trie, const struct node
 
 void table_tree(struct table *table, const struct view *view, unsigned options)
 {
-	const struct shape *shape = &view->account->shape;
+	const struct hierarchy *hierarchy = &view->account->hierarchy;
 	const struct scope total = view_total(view);
 	struct trie trie = { .view = view, .options = options };
 	uint32_t outsiders;
@@ -108,7 +110,7 @@ void table_tree(struct table *table, const struct view *view, unsigned options)
 		insert_balanced(&trie, *cpu);
 	outsiders = (uint32_t)trie.nodes.len;
 	vec_for_each(cpu, &view->cpus)
-		if (!shape_cpu(shape, *cpu)->nr_links && view->level == ALL_LEVELS)
+		if (!hierarchy_cpu(hierarchy, *cpu)->nr_domains && view->level == ALL_LEVELS)
 			insert_outsider(&trie, *cpu, outsiders);
 
 	if (options & TREE_ALWAYS_TOTAL ||

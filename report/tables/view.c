@@ -30,8 +30,9 @@ int view_open(struct view *view, const struct account *account, const struct col
 	      const struct query *query, struct window window, struct error *err)
 {
 	*view = (struct view){ account, columns, query, window, .level = ALL_LEVELS };
-	for (uint32_t cpu = 0; cpu < account->shape.cpus.len; cpu++)
-		if (account->shape.cpus.at[cpu].state != CPU_UNKNOWN && view_selects_cpu(view, cpu))
+	for (uint32_t cpu = 0; cpu < account->hierarchy.cpus.len; cpu++)
+		if (account->hierarchy.cpus.at[cpu].state != CPU_UNKNOWN &&
+		    view_selects_cpu(view, cpu))
 			*vec_add(&view->cpus) = cpu;
 	if (!view->cpus.len)
 		return no_such_cpus(view, err);
@@ -93,7 +94,7 @@ static struct tally cpu_tally(const struct view *view, size_t group, size_t coun
 
 bool view_cpu_has_level(const struct view *view, uint32_t cpu, uint32_t level)
 {
-	return shape_span(&view->account->shape, cpu, level) ||
+	return hierarchy_span(&view->account->hierarchy, cpu, level) ||
 	       cpu_tally(view, account_level_group(view->account, level), 0, cpu).lines;
 }
 
@@ -117,45 +118,44 @@ void view_cpus_in_state(const struct view *view, enum cpu_state state, struct cp
 {
 	cpuset_clear(cpus);
 	vec_for_each(cpu, &view->cpus)
-		if (shape_cpu(&view->account->shape, *cpu)->state == state)
+		if (hierarchy_cpu(&view->account->hierarchy, *cpu)->state == state)
 			cpuset_add(cpus, *cpu);
 }
 
-void view_added_columns(const struct view *view, unsigned sides, struct column_list *list)
+void view_added_columns(const struct view *view, unsigned owners, struct column_list *list)
 {
 	vec_for_each(entry, &view->columns->all) {
 		const struct column *column = *entry;
-		const unsigned uses = column->expr->sides;
+		const unsigned uses = column->expr->owners;
 
 		if (column_is_added(column) &&
-		    (uses & SIDE_BUS ? sides & SIDE_BUS : (uses ? uses : SIDE_CPU) & sides))
+		    (uses & OF_BUS ? owners & OF_BUS : (uses ? uses : OF_CPU) & owners))
 			*vec_add(list) = column;
 	}
 }
 
 static const struct {
 	const char *usual; /* after the load, where there is one */
-	unsigned sides;
+	unsigned owners;
 } tables[NR_GROUPINGS] = {
 	[BY_LEVEL] = { "attempts,balanced,failed,pulled,hot_pulled,alb_pushed,success_pct,remote_"
 		       "wakeups_pct",
-		       SIDE_DOMAIN },
-	[BY_DOMAIN] = { "run_delay,wait_per_slice_ns,attempts,failed,pulled",
-			SIDE_CPU | SIDE_DOMAIN },
-	[BY_CPU] = { "run_delay,pcount,wait_per_slice_ns,ttwu_count,attempts,pulled", SIDE_CPU },
+		       OF_DOMAIN },
+	[BY_DOMAIN] = { "run_delay,wait_per_slice_ns,attempts,failed,pulled", OF_CPU | OF_DOMAIN },
+	[BY_CPU] = { "run_delay,pcount,wait_per_slice_ns,ttwu_count,attempts,pulled", OF_CPU },
 	[BY_TIME] = { "run_delay,wait_per_slice_ns,ttwu_count,attempts,failed,pulled",
-		      SIDE_CPU | SIDE_DOMAIN | SIDE_BUS },
+		      OF_CPU | OF_DOMAIN | OF_BUS },
 	[BY_THREAD] = { "rq_cpu_time,run_delay,pcount,wait_per_slice_ns", 0 },
 };
 
-static void every_column(const struct view *view, unsigned sides, struct column_list *list)
+static void every_column(const struct view *view, unsigned owners, struct column_list *list)
 {
 	vec_for_each(entry, &view->columns->all) {
 		const struct column *column = *entry;
 
 		if (column->kind != COLUMN_RATE && column_exists(column) &&
-		    (!(column->expr->sides & SIDE_BUS) || sides & SIDE_BUS) &&
-		    (column->expr->sides & sides || column->kind == COLUMN_USER))
+		    (!(column->expr->owners & OF_BUS) || owners & OF_BUS) &&
+		    (column->expr->owners & owners || column->kind == COLUMN_USER))
 			*vec_add(list) = column;
 	}
 }
@@ -165,10 +165,10 @@ static void usual_columns(const struct view *view, enum grouping by, struct colu
 	const bool has_stat = view->account->ledger.groups.at[GROUP_STAT].lines.len;
 	struct error unused;
 
-	if (tables[by].sides & SIDE_CPU)
+	if (tables[by].owners & OF_CPU)
 		*vec_add(list) = columns_get(view->columns, has_stat ? "busy_pct" : "rq_cpu_time");
 	columns_parse_list(view->columns, tables[by].usual, list, &unused);
-	view_added_columns(view, by == BY_CPU ? SIDE_CPU | SIDE_DOMAIN : tables[by].sides, list);
+	view_added_columns(view, by == BY_CPU ? OF_CPU | OF_DOMAIN : tables[by].owners, list);
 }
 
 void view_columns(const struct view *view, enum grouping by, struct column_list *list)
@@ -178,8 +178,8 @@ void view_columns(const struct view *view, enum grouping by, struct column_list 
 	vec_for_each(field, &view->fields)
 		*vec_add(list) = *field;
 	if (!view->fields.len) {
-		if ((query->all || query->csv) && tables[by].sides)
-			every_column(view, tables[by].sides, list);
+		if ((query->all || query->csv) && tables[by].owners)
+			every_column(view, tables[by].owners, list);
 		else
 			usual_columns(view, by, list);
 		/* An order that the table gives no reason for would look like a fault. */

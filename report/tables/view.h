@@ -54,6 +54,6 @@ void view_cpus_in_state(const struct view *view, enum cpu_state state, struct cp
 /* Appends the columns of a table: the query's, or else the usual ones. */
 void view_columns(const struct view *view, enum grouping by, struct column_list *list);
 /* Appends the columns that events and --metric brought, if they use any of these sides. */
-void view_added_columns(const struct view *view, unsigned sides, struct column_list *list);
+void view_added_columns(const struct view *view, unsigned owners, struct column_list *list);
 
 #endif

@@ -5,19 +5,19 @@ const char *const cpu_state_names[] = {
 	[CPU_OFFLINE] = "offline", [CPU_HOLE] = "offline",
 };
 
-const struct span *shape_span(const struct shape *shape, uint32_t cpu, uint32_t level)
+const struct span *hierarchy_span(const struct hierarchy *hierarchy, uint32_t cpu, uint32_t level)
 {
-	for (uint32_t i = 0; i < shape_cpu(shape, cpu)->nr_links; i++)
-		if (shape_link(shape, cpu, i)->level == level)
-			return shape_link(shape, cpu, i)->span;
+	for (uint32_t i = 0; i < hierarchy_cpu(hierarchy, cpu)->nr_domains; i++)
+		if (hierarchy_domain(hierarchy, cpu, i)->level == level)
+			return hierarchy_domain(hierarchy, cpu, i)->span;
 	return NULL;
 }
 
-const struct span *shape_partition(const struct shape *shape, uint32_t cpu)
+const struct span *hierarchy_partition(const struct hierarchy *hierarchy, uint32_t cpu)
 {
-	const uint32_t links = shape_cpu(shape, cpu)->nr_links;
+	const uint32_t domains = hierarchy_cpu(hierarchy, cpu)->nr_domains;
 
-	return links ? shape_link(shape, cpu, links - 1)->span : NULL;
+	return domains ? hierarchy_domain(hierarchy, cpu, domains - 1)->span : NULL;
 }
 
 static const char *why_no_domains(const struct sample *sample, const struct snapshot_cpu *cpu)
@@ -39,49 +39,50 @@ static const char *why_no_domains(const struct sample *sample, const struct snap
 	return sample->snap.cpus.len == 1 ? "the only online CPU" : NULL;
 }
 
-static struct shape_cpu *add_cpu(struct shape *shape, uint32_t cpu)
+static struct hierarchy_cpu *add_cpu(struct hierarchy *hierarchy, uint32_t cpu)
 {
-	vec_extend(&shape->cpus, cpu + 1);
-	shape->cpus.at[cpu].first_link = (uint32_t)shape->links.len;
-	return &shape->cpus.at[cpu];
+	vec_extend(&hierarchy->cpus, cpu + 1);
+	hierarchy->cpus.at[cpu].first_domain = (uint32_t)hierarchy->domains.len;
+	return &hierarchy->cpus.at[cpu];
 }
 
-static void keep_cpu(struct shape *shape, const struct shape *old, uint32_t cpu)
+static void keep_cpu(struct hierarchy *hierarchy, const struct hierarchy *old, uint32_t cpu)
 {
-	struct shape_cpu *kept = add_cpu(shape, cpu);
+	struct hierarchy_cpu *kept = add_cpu(hierarchy, cpu);
 
 	*kept = old->cpus.at[cpu];
-	kept->first_link = (uint32_t)shape->links.len;
-	for (uint32_t i = 0; i < kept->nr_links; i++)
-		*vec_add(&shape->links) = *shape_link(old, cpu, i);
+	kept->first_domain = (uint32_t)hierarchy->domains.len;
+	for (uint32_t i = 0; i < kept->nr_domains; i++)
+		*vec_add(&hierarchy->domains) = *hierarchy_domain(old, cpu, i);
 }
 
 static bool starts_old_chain(const struct snapshot *snap, const struct snapshot_cpu *cpu,
-			     const struct shape *old)
+			     const struct hierarchy *old)
 {
-	if (cpu->nr_domains >= shape_cpu(old, cpu->cpu)->nr_links)
+	if (cpu->nr_domains >= hierarchy_cpu(old, cpu->cpu)->nr_domains)
 		return false;
 	for (uint32_t i = 0; i < cpu->nr_domains; i++)
-		if (snapshot_domain(snap, cpu, i)->span != shape_link(old, cpu->cpu, i)->span)
+		if (snapshot_domain(snap, cpu, i)->span != hierarchy_domain(old, cpu->cpu, i)->span)
 			return false;
 	return true;
 }
 
-static void add_listed(struct shape *shape, const struct sample *sample,
+static void add_listed(struct hierarchy *hierarchy, const struct sample *sample,
 		       const struct snapshot_cpu *listed)
 {
-	struct shape_cpu *cpu = add_cpu(shape, listed->cpu);
+	struct hierarchy_cpu *cpu = add_cpu(hierarchy, listed->cpu);
 
-	cpu->nr_links = listed->nr_domains;
-	cpu->state = cpu->nr_links ? CPU_BALANCED : CPU_NO_DOMAINS;
-	cpu->reason = cpu->nr_links ? NULL : why_no_domains(sample, listed);
-	for (uint32_t i = 0; i < cpu->nr_links; i++)
-		*vec_add(&shape->links) =
-			(struct link){ snapshot_domain(&sample->snap, listed, i)->span, NO_LEVEL };
+	cpu->nr_domains = listed->nr_domains;
+	cpu->state = cpu->nr_domains ? CPU_BALANCED : CPU_NO_DOMAINS;
+	cpu->reason = cpu->nr_domains ? NULL : why_no_domains(sample, listed);
+	for (uint32_t i = 0; i < cpu->nr_domains; i++)
+		*vec_add(&hierarchy->domains) =
+			(struct cpu_domain){ snapshot_domain(&sample->snap, listed, i)->span,
+					     NO_LEVEL };
 }
 
-void shape_build(struct shape *shape, const struct shape *old, const struct sample *sample,
-		 const struct cpuset *unlisted)
+void hierarchy_build(struct hierarchy *hierarchy, const struct hierarchy *old,
+		     const struct sample *sample, const struct cpuset *unlisted)
 {
 	static const struct topology no_topology;
 	const struct cpuset *present =
@@ -92,26 +93,26 @@ void shape_build(struct shape *shape, const struct shape *old, const struct samp
 
 	vec_for_each(cpu, &snap->cpus) {
 		if (cpu->cut && starts_old_chain(snap, cpu, old))
-			keep_cpu(shape, old, cpu->cpu);
+			keep_cpu(hierarchy, old, cpu->cpu);
 		else
-			add_listed(shape, sample, cpu);
+			add_listed(hierarchy, sample, cpu);
 	}
 	for (uint32_t cpu = 0; cpu < MAX(MAX(old->cpus.len, highest), present->len * 64); cpu++) {
-		const bool was_seen = shape_has_seen(old, cpu);
+		const bool was_seen = hierarchy_has_seen(old, cpu);
 
-		if (shape_cpu(shape, cpu)->state != CPU_UNKNOWN)
+		if (hierarchy_cpu(hierarchy, cpu)->state != CPU_UNKNOWN)
 			continue;
 		if (was_seen && cpuset_has(unlisted, cpu))
-			keep_cpu(shape, old, cpu);
+			keep_cpu(hierarchy, old, cpu);
 		else if (was_seen || cpuset_has(present, cpu))
-			add_cpu(shape, cpu)->state = CPU_OFFLINE;
+			add_cpu(hierarchy, cpu)->state = CPU_OFFLINE;
 		else if (has_holes && cpu < highest)
-			add_cpu(shape, cpu)->state = CPU_HOLE;
+			add_cpu(hierarchy, cpu)->state = CPU_HOLE;
 	}
 }
 
-void shape_free(struct shape *shape)
+void hierarchy_free(struct hierarchy *hierarchy)
 {
-	vec_free(&shape->cpus);
-	vec_free(&shape->links);
+	vec_free(&hierarchy->cpus);
+	vec_free(&hierarchy->domains);
 }

@@ -14,51 +14,53 @@ enum cpu_state {
 };
 extern const char *const cpu_state_names[];
 
-struct link {
+struct cpu_domain {
 	const struct span *span;
 	uint32_t level;
 };
 
-struct shape_cpu {
+struct hierarchy_cpu {
 	enum cpu_state state;
 	const char *reason; /* why it has no domains, or NULL */
-	uint32_t first_link, nr_links;
+	uint32_t first_domain, nr_domains;
 };
 
-struct shape {
-	VEC(struct shape_cpu) cpus; /* by CPU number */
-	VEC(struct link) links;	    /* each chain innermost first */
+struct hierarchy {
+	VEC(struct hierarchy_cpu) cpus; /* by CPU number */
+	VEC(struct cpu_domain) domains; /* each chain innermost first */
 };
 
-static inline const struct shape_cpu *shape_cpu(const struct shape *shape, uint32_t cpu)
+static inline const struct hierarchy_cpu *hierarchy_cpu(const struct hierarchy *hierarchy,
+							uint32_t cpu)
 {
-	static const struct shape_cpu unknown;
+	static const struct hierarchy_cpu unknown;
 
-	return cpu < shape->cpus.len ? &shape->cpus.at[cpu] : &unknown;
+	return cpu < hierarchy->cpus.len ? &hierarchy->cpus.at[cpu] : &unknown;
 }
 
-static inline struct link *shape_link(const struct shape *shape, uint32_t cpu, uint32_t index)
+static inline struct cpu_domain *hierarchy_domain(const struct hierarchy *hierarchy, uint32_t cpu,
+						  uint32_t index)
 {
-	return &shape->links.at[shape->cpus.at[cpu].first_link + index];
+	return &hierarchy->domains.at[hierarchy->cpus.at[cpu].first_domain + index];
 }
 
 /* Whether some sample has listed the CPU, or said that it exists. */
-static inline bool shape_has_seen(const struct shape *shape, uint32_t cpu)
+static inline bool hierarchy_has_seen(const struct hierarchy *hierarchy, uint32_t cpu)
 {
-	return shape_cpu(shape, cpu)->state != CPU_UNKNOWN &&
-	       shape_cpu(shape, cpu)->state != CPU_HOLE;
+	return hierarchy_cpu(hierarchy, cpu)->state != CPU_UNKNOWN &&
+	       hierarchy_cpu(hierarchy, cpu)->state != CPU_HOLE;
 }
 
 /* These give NULL if the CPU has no such domain. */
-const struct span *shape_span(const struct shape *shape, uint32_t cpu, uint32_t level);
-const struct span *shape_partition(const struct shape *shape, uint32_t cpu);
+const struct span *hierarchy_span(const struct hierarchy *hierarchy, uint32_t cpu, uint32_t level);
+const struct span *hierarchy_partition(const struct hierarchy *hierarchy, uint32_t cpu);
 
 /*
  * Fills an empty shape. CPUs in `unlisted`, and chains that the input cuts short, stay as they
  * were in `old`. The links of the sample's own domains are left for naming.h to give levels.
  */
-void shape_build(struct shape *shape, const struct shape *old, const struct sample *sample,
-		 const struct cpuset *unlisted);
-void shape_free(struct shape *shape);
+void hierarchy_build(struct hierarchy *hierarchy, const struct hierarchy *old,
+		     const struct sample *sample, const struct cpuset *unlisted);
+void hierarchy_free(struct hierarchy *hierarchy);
 
 #endif

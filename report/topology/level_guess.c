@@ -3,16 +3,16 @@
 #define THREADS_A_CORE 2
 
 /* What the spans on a rung look like. */
-struct rung {
+struct level_spans {
 	uint32_t most_cpus;
 	uint32_t stride; /* between the CPUs of a pair */
 	bool overlaps;
 };
 
-struct ladder {
+struct level_guess {
 	struct levels *levels;
-	struct rung rungs[MAX_LEVELS]; /* by level id */
-	struct map level_by_span;      /* the id plus one */
+	struct level_spans spans[MAX_LEVELS]; /* by level id */
+	struct map level_by_span;	      /* the id plus one */
 };
 
 static uint32_t extent(const struct span *span)
@@ -20,46 +20,46 @@ static uint32_t extent(const struct span *span)
 	return cpuset_last(&span->cpus) - cpuset_next(&span->cpus, 0);
 }
 
-static void learn(struct ladder *ladder, const struct link *link)
+static void learn(struct level_guess *guess, const struct cpu_domain *domain)
 {
-	struct rung *rung = &ladder->rungs[link->level];
+	struct level_spans *seen = &guess->spans[domain->level];
 
-	if (map_get(&ladder->level_by_span, link->span->id))
+	if (map_get(&guess->level_by_span, domain->span->id))
 		return;
-	map_put(&ladder->level_by_span, link->span->id, link->level + 1);
-	if (link->span->count > rung->most_cpus) {
-		rung->most_cpus = link->span->count;
-		rung->stride = extent(link->span);
+	map_put(&guess->level_by_span, domain->span->id, domain->level + 1);
+	if (domain->span->count > seen->most_cpus) {
+		seen->most_cpus = domain->span->count;
+		seen->stride = extent(domain->span);
 	}
 }
 
 /* Two CPUs left of a larger domain are not siblings unless they are numbered as siblings are. */
-static bool fits(const struct rung *rung, const struct span *span)
+static bool fits(const struct level_spans *seen, const struct span *span)
 {
-	return span->count <= rung->most_cpus &&
-	       (rung->most_cpus > THREADS_A_CORE || extent(span) == rung->stride);
+	return span->count <= seen->most_cpus &&
+	       (seen->most_cpus > THREADS_A_CORE || extent(span) == seen->stride);
 }
 
 /* After a rebuild, a domain keeps the level of the lowest old one that it equals where both reach.
  */
 static void inherit(const struct naming *naming, uint32_t cpu, struct cpuset *common)
 {
-	const struct span *old_top = shape_partition(naming->old, cpu);
-	const struct span *top = shape_partition(naming->shape, cpu);
+	const struct span *old_top = hierarchy_partition(naming->old, cpu);
+	const struct span *top = hierarchy_partition(naming->hierarchy, cpu);
 	uint32_t from = 0;
 
 	if (!old_top || !top)
 		return;
 	cpuset_copy(common, &top->cpus);
 	cpuset_and(common, &old_top->cpus);
-	for (uint32_t i = 0; i < shape_cpu(naming->shape, cpu)->nr_links; i++) {
-		struct link *link = shape_link(naming->shape, cpu, i);
+	for (uint32_t i = 0; i < hierarchy_cpu(naming->hierarchy, cpu)->nr_domains; i++) {
+		struct cpu_domain *domain = hierarchy_domain(naming->hierarchy, cpu, i);
 
-		for (uint32_t j = from; j < shape_cpu(naming->old, cpu)->nr_links; j++) {
-			const struct link *old = shape_link(naming->old, cpu, j);
+		for (uint32_t j = from; j < hierarchy_cpu(naming->old, cpu)->nr_domains; j++) {
+			const struct cpu_domain *old = hierarchy_domain(naming->old, cpu, j);
 
-			if (cpuset_equal_within(&old->span->cpus, &link->span->cpus, common)) {
-				link->level = old->level;
+			if (cpuset_equal_within(&old->span->cpus, &domain->span->cpus, common)) {
+				domain->level = old->level;
 				from = j + 1;
 				break;
 			}
@@ -68,10 +68,10 @@ static void inherit(const struct naming *naming, uint32_t cpu, struct cpuset *co
 }
 
 /* Places `count` links, which have no level yet, on the rungs from `low` to before `high`. */
-static bool place_between(struct ladder *ladder, struct link *links, uint32_t count, uint32_t low,
-			  uint32_t high)
+static bool place_between(struct level_guess *guess, struct cpu_domain *domains, uint32_t count,
+			  uint32_t low, uint32_t high)
 {
-	struct levels *levels = ladder->levels;
+	struct levels *levels = guess->levels;
 	const bool at_top = high == levels->len;
 
 	for (; high - low < count; high++)
@@ -79,85 +79,85 @@ static bool place_between(struct ladder *ladder, struct link *links, uint32_t co
 			return false;
 	for (uint32_t i = 0; i < count; i++, low++) {
 		while (high - low > count - i &&
-		       !fits(&ladder->rungs[levels->order[low]], links[i].span))
+		       !fits(&guess->spans[levels->order[low]], domains[i].span))
 			low++;
-		links[i].level = levels->order[low];
+		domains[i].level = levels->order[low];
 	}
 	return true;
 }
 
-static bool place_chain(struct ladder *ladder, struct link *links, uint32_t count)
+static bool place_chain(struct level_guess *guess, struct cpu_domain *domains, uint32_t count)
 {
-	const struct levels *levels = ladder->levels;
+	const struct levels *levels = guess->levels;
 	uint32_t placed = 0, low = 0;
 
 	for (uint32_t i = 0; i < count; i++) {
-		uint32_t level = links[i].level;
+		uint32_t level = domains[i].level;
 
 		if (level == NO_LEVEL)
-			level = (uint32_t)map_get(&ladder->level_by_span, links[i].span->id) - 1;
+			level = (uint32_t)map_get(&guess->level_by_span, domains[i].span->id) - 1;
 		if (level == NO_LEVEL || levels_position(levels, level) < low)
 			continue;
-		if (!place_between(ladder, links + placed, i - placed, low,
+		if (!place_between(guess, domains + placed, i - placed, low,
 				   levels_position(levels, level)))
 			return false;
-		links[i].level = level;
+		domains[i].level = level;
 		low = levels_position(levels, level) + 1;
 		placed = i + 1;
 	}
-	if (!place_between(ladder, links + placed, count - placed, low, levels->len))
+	if (!place_between(guess, domains + placed, count - placed, low, levels->len))
 		return false;
 	for (uint32_t i = 0; i < count; i++)
-		learn(ladder, &links[i]);
+		learn(guess, &domains[i]);
 	return true;
 }
 
 /* Only NUMA domains overlap: a member of one has another span at the same level. */
-static void find_overlaps(struct ladder *ladder, const struct shape *shape)
+static void find_overlaps(struct level_guess *guess, const struct hierarchy *hierarchy)
 {
-	vec_for_each(link, &shape->links) {
-		const uint32_t ends[] = { cpuset_next(&link->span->cpus, 0),
-					  cpuset_last(&link->span->cpus) };
+	vec_for_each(domain, &hierarchy->domains) {
+		const uint32_t ends[] = { cpuset_next(&domain->span->cpus, 0),
+					  cpuset_last(&domain->span->cpus) };
 
 		array_for_each(end, ends) {
-			const struct span *other = shape_span(shape, *end, link->level);
+			const struct span *other = hierarchy_span(hierarchy, *end, domain->level);
 
-			ladder->rungs[link->level].overlaps |= other && other != link->span;
+			guess->spans[domain->level].overlaps |= other && other != domain->span;
 		}
 	}
 }
 
-static void guess_names(const struct ladder *ladder, const char **names)
+static void guess_names(const struct level_guess *guess, const char **names)
 {
 	static const char *const usual[] = { "SMT", "MC", "PKG", "NUMA" };
-	const struct levels *levels = ladder->levels;
-	const struct rung *lowest = &ladder->rungs[levels->order[0]];
+	const struct levels *levels = guess->levels;
+	const struct level_spans *lowest = &guess->spans[levels->order[0]];
 	size_t next = lowest->most_cpus > THREADS_A_CORE || levels->len == 1;
 
 	for (uint32_t i = 0; i < levels->len; i++, next++) {
-		if (ladder->rungs[levels->order[i]].overlaps)
+		if (guess->spans[levels->order[i]].overlaps)
 			next = ARRAY_SIZE(usual);
 		names[i] = usual[MIN(next, ARRAY_SIZE(usual) - 1)];
 	}
 }
 
-static void name_rungs(const struct ladder *ladder, const struct level_names *user)
+static void name_levels(const struct level_guess *guess, const struct level_names *user)
 {
-	struct levels *levels = ladder->levels;
+	struct levels *levels = guess->levels;
 	const bool by_user = user->len == levels->len;
 	const char *names[MAX_LEVELS] = { 0 };
 
-	guess_names(ladder, names);
+	guess_names(guess, names);
 	for (uint32_t i = 0; i < levels->len; i++) {
 		struct level *level = &levels->at[levels->order[i]];
 		struct level named = { 0 };
 		uint32_t repeat = 0;
 
-		if (level->source != NAME_GUESSED && level->source != NAME_USER)
+		if (level->origin != NAME_GUESSED && level->origin != NAME_USER)
 			continue;
 		/* Free the names of this rung and those above, then take the first that is free. */
 		for (uint32_t j = i; j < levels->len; j++)
-			if (levels->at[levels->order[j]].source == level->source)
+			if (levels->at[levels->order[j]].origin == level->origin)
 				levels->at[levels->order[j]].name[0] = '\0';
 		do
 			level_set_name(&named, by_user ? user->at[i] : names[i], repeat++,
@@ -167,26 +167,27 @@ static void name_rungs(const struct ladder *ladder, const struct level_names *us
 	}
 }
 
-bool ladder_apply(const struct naming *naming)
+bool level_guess_apply(const struct naming *naming)
 {
-	const struct shape *shape = naming->shape;
-	struct ladder ladder = { .levels = naming->levels };
+	const struct hierarchy *hierarchy = naming->hierarchy;
+	struct level_guess guess = { .levels = naming->levels };
 	AUTO_CPUSET struct cpuset scratch = { 0 };
 	const uint32_t known_levels = naming->levels->len;
 	bool placed = true;
 
-	vec_for_each(link, &naming->old->links)
-		learn(&ladder, link);
-	for (uint32_t cpu = 0; cpu < shape->cpus.len; cpu++)
+	vec_for_each(domain, &naming->old->domains)
+		learn(&guess, domain);
+	for (uint32_t cpu = 0; cpu < hierarchy->cpus.len; cpu++)
 		inherit(naming, cpu, &scratch);
 	for (uint32_t length = MAX_DOMAINS; length; length--)
-		for (uint32_t cpu = 0; placed && cpu < shape->cpus.len; cpu++)
-			if (shape->cpus.at[cpu].nr_links == length)
-				placed = place_chain(&ladder, shape_link(shape, cpu, 0), length);
+		for (uint32_t cpu = 0; placed && cpu < hierarchy->cpus.len; cpu++)
+			if (hierarchy->cpus.at[cpu].nr_domains == length)
+				placed = place_chain(&guess, hierarchy_domain(hierarchy, cpu, 0),
+						     length);
 	if (placed && naming->levels->len > known_levels) {
-		find_overlaps(&ladder, shape);
-		name_rungs(&ladder, naming->user_names);
+		find_overlaps(&guess, hierarchy);
+		name_levels(&guess, naming->user_names);
 	}
-	map_free(&ladder.level_by_span);
+	map_free(&guess.level_by_span);
 	return placed;
 }

@@ -8,6 +8,6 @@
 #include "report/topology/naming.h"
 
 /* Fails only for too many levels. */
-bool ladder_apply(const struct naming *naming);
+bool level_guess_apply(const struct naming *naming);
 
 #endif

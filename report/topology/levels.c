@@ -5,23 +5,23 @@
 
 #define RANKS_A_NAME 100
 
-const char *const name_source_names[] = {
+const char *const name_origin_names[] = {
 	[NAME_KERNEL] = "kernel",     [NAME_USER] = "user",	  [NAME_DEBUGFS] = "debugfs",
 	[NAME_TOPOLOGY] = "topology", [NAME_GUESSED] = "guessed",
 };
 
-void level_set_name(struct level *level, const char *name, uint32_t repeat, enum name_source source)
+void level_set_name(struct level *level, const char *name, uint32_t repeat, enum name_origin origin)
 {
 	if (repeat)
 		snprintf(level->name, sizeof(level->name), "%s%u", name, repeat + 1);
 	else
 		memccpy(level->name, name, '\0', sizeof(level->name) - 1);
-	level->source = source;
+	level->origin = origin;
 }
 
 const char *level_mark(const struct level *level)
 {
-	return level->source == NAME_GUESSED ? "?" : "";
+	return level->origin == NAME_GUESSED ? "?" : "";
 }
 
 unsigned level_name_rank(const char *name)
@@ -30,10 +30,10 @@ unsigned level_name_rank(const char *name)
 					     "DRAWER", "DIE", "PKG",   "NODE", "NUMA" };
 
 	for (unsigned i = 0; i < ARRAY_SIZE(known); i++) {
-		struct slice rest = slice_of(name);
+		struct substr rest = substr_of(name);
 		uint64_t repeat = 0;
 
-		if (slice_skip(&rest, known[i]) && (!rest.len || slice_to_u64(rest, &repeat)))
+		if (substr_skip(&rest, known[i]) && (!rest.len || substr_to_u64(rest, &repeat)))
 			return (i + 1) * RANKS_A_NAME + (unsigned)MIN(repeat, RANKS_A_NAME - 1);
 	}
 	return 0;
@@ -64,7 +64,7 @@ uint32_t levels_insert(struct levels *levels, uint32_t position)
 	memmove(&levels->order[position + 1], &levels->order[position],
 		(levels->len - position) * sizeof(*levels->order));
 	levels->order[position] = levels->len;
-	levels->at[levels->len] = (struct level){ .source = NAME_GUESSED };
+	levels->at[levels->len] = (struct level){ .origin = NAME_GUESSED };
 	return levels->len++;
 }
 

@@ -7,12 +7,12 @@
 #define MAX_LEVELS 64
 #define NO_LEVEL UINT32_MAX
 
-enum name_source { NAME_KERNEL, NAME_USER, NAME_DEBUGFS, NAME_TOPOLOGY, NAME_GUESSED };
-extern const char *const name_source_names[];
+enum name_origin { NAME_KERNEL, NAME_USER, NAME_DEBUGFS, NAME_TOPOLOGY, NAME_GUESSED };
+extern const char *const name_origin_names[];
 
 struct level {
 	char name[MAX_NAME + 12];
-	enum name_source source;
+	enum name_origin origin;
 };
 
 /* A level's id is its index in `at`, and never changes. */
@@ -24,7 +24,7 @@ struct levels {
 
 /* `repeat` is how often the name has come before: the second NUMA is NUMA2. */
 void level_set_name(struct level *level, const char *name, uint32_t repeat,
-		    enum name_source source);
+		    enum name_origin origin);
 /* "?" for a guessed name, and otherwise "". */
 const char *level_mark(const struct level *level);
 /* Whether domains of this level reach over more than one last-level cache. */

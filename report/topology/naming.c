@@ -34,13 +34,14 @@ static bool from_debugfs(const struct naming *naming, const struct snapshot_cpu 
 static const char *node_level_name(const struct naming *naming, const struct span *node,
 				   const struct span *package)
 {
-	struct slice release = slice_of(naming->kernel ? naming->kernel : "");
+	struct substr release = substr_of(naming->kernel ? naming->kernel : "");
 	uint64_t major, minor;
 
 	if (node && package && node != package && cpuset_subset(&node->cpus, &package->cpus))
 		return "NODE";
-	if (naming->sample->snap.version == 15 && slice_to_u64(slice_cut(&release, '.'), &major) &&
-	    slice_to_u64(slice_cut(&release, '.'), &minor) &&
+	if (naming->sample->snap.version == 15 &&
+	    substr_to_u64(substr_cut(&release, '.'), &major) &&
+	    substr_to_u64(substr_cut(&release, '.'), &minor) &&
 	    (major < 6 || (major == 6 && minor < 7)))
 		return "DIE";
 	return "PKG";
@@ -55,7 +56,7 @@ static bool from_topology(const struct naming *naming, const struct snapshot_cpu
 {
 	const struct snapshot *snap = &naming->sample->snap;
 	const struct topology *topology = naming->sample->topology;
-	const struct span *top = snapshot_top(snap, cpu), *const * shares, *node, *cache;
+	const struct span *top = snapshot_partition(snap, cpu), *const * shares, *node, *cache;
 
 	if (!topology || !topology_shared(topology, cpu->cpu, SHARE_CORE))
 		return false;
@@ -103,7 +104,7 @@ static bool names_every_chain(const struct naming *naming, name_chain_fn *name_c
 }
 
 static bool apply_names(const struct naming *naming, name_chain_fn *name_chain,
-			enum name_source source)
+			enum name_origin origin)
 {
 	vec_for_each(cpu, &naming->sample->snap.cpus) {
 		const char *names[MAX_DOMAINS];
@@ -117,11 +118,11 @@ static bool apply_names(const struct naming *naming, name_chain_fn *name_chain,
 
 			for (uint32_t j = 0; j < i; j++)
 				repeat += streq(names[j], names[i]);
-			level_set_name(&level, names[i], repeat, source);
+			level_set_name(&level, names[i], repeat, origin);
 			id = levels_named(naming->levels, &level, id);
 			if (id == NO_LEVEL)
 				return false;
-			shape_link(naming->shape, cpu->cpu, i)->level = id;
+			hierarchy_domain(naming->hierarchy, cpu->cpu, i)->level = id;
 		}
 	}
 	return true;
@@ -135,7 +136,7 @@ static bool apply_best(const struct naming *naming)
 		return apply_names(naming, from_debugfs, NAME_DEBUGFS);
 	if (!naming->user_names->len && names_every_chain(naming, from_topology))
 		return apply_names(naming, from_topology, NAME_TOPOLOGY);
-	return ladder_apply(naming);
+	return level_guess_apply(naming);
 }
 
 int naming_apply(const struct naming *naming, struct error *err)

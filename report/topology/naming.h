@@ -11,8 +11,8 @@ struct level_names {
 
 struct naming {
 	struct levels *levels;
-	struct shape *shape;	 /* whose links get their levels */
-	const struct shape *old; /* the shape before, or an empty one */
+	struct hierarchy *hierarchy; /* whose links get their levels */
+	const struct hierarchy *old; /* the shape before, or an empty one */
 	const struct sample *sample;
 	const struct level_names *user_names;
 	const char *kernel; /* its release, or NULL */

@@ -44,17 +44,17 @@ static void add_file(const struct sysroot *root, struct run_info *info, const ch
 static void add_features(const struct sysroot *root, struct run_info *info)
 {
 	AUTO_BUF struct buf text = { 0 };
-	struct slice rest;
+	struct substr rest;
 
 	if (!sysroot_read(root, &text, SCHED_DEBUG_DIR "/features"))
 		return;
-	rest = slice_of_buf(&text);
-	for (struct slice word; (word = slice_word(&rest)).len;) {
-		struct slice bare = word;
+	rest = substr_of_buf(&text);
+	for (struct substr word; (word = substr_word(&rest)).len;) {
+		struct substr bare = word;
 		AUTO_FREE char *name = NULL;
 
-		slice_skip(&bare, "NO_");
-		name = xasprintf("sched/features/%.*s", SLICE_ARG(bare));
+		substr_skip(&bare, "NO_");
+		name = xasprintf("sched/features/%.*s", SUBSTR_ARG(bare));
 		run_info_add_setting(info, name, bare.len == word.len ? "on" : "off");
 	}
 }
@@ -76,7 +76,7 @@ static void add_tunables(const struct sysroot *root, struct run_info *info)
 	}
 	sysroot_list(root, &sysctls, "proc/sys/kernel");
 	vec_for_each(file, &sysctls)
-		if ((slice_starts(slice_of(*file), "sched_") &&
+		if ((substr_starts(substr_of(*file), "sched_") &&
 		     !streq(*file, "sched_schedstats")) ||
 		    streq(*file, "numa_balancing"))
 			add_file(root, info, "kernel.", "proc/sys/kernel", *file);

@@ -28,7 +28,7 @@ int machine_start(struct machine *machine, struct error *warning)
 
 void machine_describe(const struct machine *machine, struct run_info *info)
 {
-	info->origin = ORIGIN_RECORDING;
+	info->kind = INPUT_RECORDING;
 	host_identify(&machine->root, info);
 	events_describe(&machine->events, info);
 }

@@ -81,7 +81,7 @@ static int open_temporary(struct outfile *file, struct error *err)
 
 static int open_to_append(struct outfile *file, struct error *err)
 {
-	AUTO_SOURCE struct source source = { .name = file->name };
+	AUTO_STREAM struct stream stream = { .name = file->name };
 	const int flags = O_RDWR | O_NOFOLLOW | O_CLOEXEC;
 	uint64_t length;
 
@@ -96,10 +96,10 @@ static int open_to_append(struct outfile *file, struct error *err)
 		file->created = false;
 		return error_set(err, "%s: another recorder has it locked", file->name);
 	}
-	source.fd = file->fd;
-	if (recording_good_length(&source, &length, err) < 0)
+	stream.fd = file->fd;
+	if (recording_good_length(&stream, &length, err) < 0)
 		return error_wrap(err, "cannot append");
-	file->dropped = source.offset - length;
+	file->dropped = stream.offset - length;
 	file->length = file->committed = (off_t)length;
 	if (ftruncate(file->fd, file->length) < 0 || lseek(file->fd, file->length, SEEK_SET) < 0)
 		return error_errno(err, "%s", file->name);
@@ -112,8 +112,8 @@ static int own_stream(const char *name, const struct stat *status)
 	struct stat stream;
 
 	for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
-		if ((slice_starts(slice_of(name), "/dev/") ||
-		     slice_starts(slice_of(name), "/proc/")) &&
+		if ((substr_starts(substr_of(name), "/dev/") ||
+		     substr_starts(substr_of(name), "/proc/")) &&
 		    !S_ISCHR(status->st_mode) && fstat(fd, &stream) == 0 &&
 		    stream.st_dev == status->st_dev && stream.st_ino == status->st_ino)
 			return fd;
@@ -149,7 +149,7 @@ static void cut_back(struct outfile *file, off_t length)
 		file->length = lseek(file->fd, length, SEEK_SET);
 }
 
-int outfile_write(struct outfile *file, struct slice bytes, struct error *err)
+int outfile_write(struct outfile *file, struct substr bytes, struct error *err)
 {
 	if (fd_write_all(file->fd, bytes.at, bytes.len) == 0) {
 		file->length += (off_t)bytes.len;

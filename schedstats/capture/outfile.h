@@ -33,7 +33,7 @@ struct outfile {
 /* "-" is standard output. Close it even if this fails. */
 int outfile_open(struct outfile *file, const char *name, enum outfile_mode mode, struct error *err);
 /* All or, where that can be done, nothing. */
-int outfile_write(struct outfile *file, struct slice bytes, struct error *err);
+int outfile_write(struct outfile *file, struct substr bytes, struct error *err);
 /* Puts the file in its place, and makes all that has been written stay. */
 int outfile_commit(struct outfile *file, struct error *err);
 /* Takes back what has not been committed. Fails if the system reports a late write error. */

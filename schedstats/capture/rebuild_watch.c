@@ -17,48 +17,48 @@ struct watched_dir {
 	ino_t inode;
 };
 
-void witness_open(struct witness *witness, const struct sysroot *root)
+void rebuild_watch_open(struct rebuild_watch *watch, const struct sysroot *root)
 {
 	const struct sockaddr_nl address = { .nl_family = AF_NETLINK, .nl_groups = KERNEL_UEVENTS };
 
-	*witness = (struct witness){ root, -1 };
+	*watch = (struct rebuild_watch){ root, -1 };
 	if (sysroot_is_live(root))
-		witness->uevents = socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK,
-					  NETLINK_KOBJECT_UEVENT);
-	if (witness->uevents >= 0 &&
-	    bind(witness->uevents, (const struct sockaddr *)&address, sizeof(address)) < 0)
-		fd_close(&witness->uevents);
+		watch->uevents = socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK,
+					NETLINK_KOBJECT_UEVENT);
+	if (watch->uevents >= 0 &&
+	    bind(watch->uevents, (const struct sockaddr *)&address, sizeof(address)) < 0)
+		fd_close(&watch->uevents);
 }
 
-static ino_t inode_of(const struct witness *witness, uint32_t cpu)
+static ino_t inode_of(const struct rebuild_watch *watch, uint32_t cpu)
 {
 	char path[64];
 	struct stat status;
 
 	snprintf(path, sizeof(path), SCHED_DEBUG_DIR "/domains/cpu%u", cpu);
-	return fstatat(witness->root->dir, path, &status, 0) < 0 ? 0 : status.st_ino;
+	return fstatat(watch->root->dir, path, &status, 0) < 0 ? 0 : status.st_ino;
 }
 
-void witness_aim(struct witness *witness, const struct snapshot *snap)
+void rebuild_watch_select(struct rebuild_watch *watch, const struct snapshot *snap)
 {
-	witness->dirs.len = 0;
+	watch->dirs.len = 0;
 	vec_for_each(cpu, &snap->cpus) {
-		const struct span *top = snapshot_top(snap, cpu);
+		const struct span *top = snapshot_partition(snap, cpu);
 		const ino_t inode = top && cpuset_next(&top->cpus, 0) == cpu->cpu
-					    ? inode_of(witness, cpu->cpu)
+					    ? inode_of(watch, cpu->cpu)
 					    : 0;
 
 		if (inode)
-			*vec_add(&witness->dirs) = (struct watched_dir){ cpu->cpu, inode };
+			*vec_add(&watch->dirs) = (struct watched_dir){ cpu->cpu, inode };
 	}
 }
 
-bool witness_recreated(struct witness *witness, struct cpuset *recreated)
+bool rebuild_watch_recreated(struct rebuild_watch *watch, struct cpuset *recreated)
 {
 	bool any = false;
 
-	vec_for_each(dir, &witness->dirs) {
-		const ino_t inode = inode_of(witness, dir->cpu);
+	vec_for_each(dir, &watch->dirs) {
+		const ino_t inode = inode_of(watch, dir->cpu);
 
 		if (inode && inode != dir->inode) {
 			cpuset_add(recreated, dir->cpu);
@@ -69,14 +69,14 @@ bool witness_recreated(struct witness *witness, struct cpuset *recreated)
 	return any;
 }
 
-void witness_bounced(struct witness *witness, struct cpuset *bounced)
+void rebuild_watch_bounced(struct rebuild_watch *watch, struct cpuset *bounced)
 {
 	AUTO_CPUSET struct cpuset left = { 0 }, came = { 0 };
 	char message[128]; /* only its first line matters */
 
-	while (witness->uevents >= 0) {
-		const ssize_t len = recv(witness->uevents, message, sizeof(message), 0);
-		struct slice line;
+	while (watch->uevents >= 0) {
+		const ssize_t len = recv(watch->uevents, message, sizeof(message), 0);
+		struct substr line;
 		struct cpuset *set;
 		uint64_t cpu;
 
@@ -84,11 +84,11 @@ void witness_bounced(struct witness *witness, struct cpuset *bounced)
 			continue; /* some were dropped; the counters are witnesses too */
 		if (len <= 0)
 			break;
-		line = (struct slice){ message, strnlen(message, (size_t)len) };
-		set = slice_skip(&line, "offline")  ? &left
-		      : slice_skip(&line, "online") ? &came
-						    : NULL;
-		if (set && slice_skip(&line, CPU_DEVICE) && slice_to_u64(line, &cpu) &&
+		line = (struct substr){ message, strnlen(message, (size_t)len) };
+		set = substr_skip(&line, "offline")  ? &left
+		      : substr_skip(&line, "online") ? &came
+						     : NULL;
+		if (set && substr_skip(&line, CPU_DEVICE) && substr_to_u64(line, &cpu) &&
 		    cpu < MAX_CPUS)
 			cpuset_add(set, (uint32_t)cpu);
 	}
@@ -96,8 +96,8 @@ void witness_bounced(struct witness *witness, struct cpuset *bounced)
 	cpuset_or(bounced, &left);
 }
 
-void witness_close(struct witness *witness)
+void rebuild_watch_close(struct rebuild_watch *watch)
 {
-	fd_close(&witness->uevents);
-	vec_free(&witness->dirs);
+	fd_close(&watch->uevents);
+	vec_free(&watch->dirs);
 }

@@ -5,19 +5,19 @@
 #include "parse/sample.h"
 #include "schedstats/capture/sysroot.h"
 
-struct witness {
+struct rebuild_watch {
 	const struct sysroot *root;
 	int uevents; /* -1 where the kernel's hotplug messages do not reach us */
 	VEC(struct watched_dir) dirs;
 };
 
-void witness_open(struct witness *witness, const struct sysroot *root);
+void rebuild_watch_open(struct rebuild_watch *watch, const struct sysroot *root);
 /* Chooses what to watch from here on: one CPU of each partition. */
-void witness_aim(struct witness *witness, const struct snapshot *snap);
+void rebuild_watch_select(struct rebuild_watch *watch, const struct snapshot *snap);
 /* Adds the CPUs whose domains debugfs has made anew since the last call; says if there were any. */
-bool witness_recreated(struct witness *witness, struct cpuset *recreated);
+bool rebuild_watch_recreated(struct rebuild_watch *watch, struct cpuset *recreated);
 /* Adds the CPUs that have gone both offline and online since the last call. */
-void witness_bounced(struct witness *witness, struct cpuset *bounced);
-void witness_close(struct witness *witness);
+void rebuild_watch_bounced(struct rebuild_watch *watch, struct cpuset *bounced);
+void rebuild_watch_close(struct rebuild_watch *watch);
 
 #endif

@@ -19,7 +19,7 @@ struct run {
 
 static int write_frame(struct recorder *recorder, struct error *err)
 {
-	const struct slice frame = frame_pack(&recorder->frames, slice_of_buf(&recorder->text));
+	const struct substr frame = frame_pack(&recorder->frames, substr_of_buf(&recorder->text));
 
 	recorder->text.len = 0;
 	if (recorder->copy >= 0)
@@ -27,9 +27,9 @@ static int write_frame(struct recorder *recorder, struct error *err)
 	return outfile_write(recorder->file, frame, err);
 }
 
-static int write_sample(struct recorder *recorder, bool thorough, struct error *err)
+static int write_sample(struct recorder *recorder, bool exhaustive, struct error *err)
 {
-	if (sampler_take(&recorder->machine->sampler, &recorder->text, thorough, err) < 0)
+	if (sampler_take(&recorder->machine->sampler, &recorder->text, exhaustive, err) < 0)
 		return -1;
 	recorder->samples++;
 	return write_frame(recorder, err);

@@ -33,16 +33,16 @@ static uint64_t skim(struct sampler *sampler)
 	uint64_t hash = HASH_START, cpu;
 
 	cpuset_clear(&sampler->online);
-	for (struct slice rest = slice_of_buf(&sampler->schedstat.text); rest.len;) {
-		struct slice line = slice_cut(&rest, '\n');
+	for (struct substr rest = substr_of_buf(&sampler->schedstat.text); rest.len;) {
+		struct substr line = substr_cut(&rest, '\n');
 		const char *const start = line.at;
 
-		if (slice_skip(&line, "cpu") && slice_numbers(&line, &cpu, 1) && cpu < MAX_CPUS) {
+		if (substr_skip(&line, "cpu") && substr_numbers(&line, &cpu, 1) && cpu < MAX_CPUS) {
 			cpuset_add(&sampler->online, (uint32_t)cpu);
-		} else if (slice_skip(&line, "domain")) {
-			slice_cut(&line, ' ');
-			if (!schedstat_is_mask(slice_cut(&line, ' ')))
-				slice_cut(&line, ' ');
+		} else if (substr_skip(&line, "domain")) {
+			substr_cut(&line, ' ');
+			if (!schedstat_is_mask(substr_cut(&line, ' ')))
+				substr_cut(&line, ' ');
 		}
 		hash = hash_bytes(hash, start, (size_t)(line.at - start));
 	}
@@ -58,7 +58,7 @@ int sampler_open(struct sampler *sampler, const struct sysroot *root, struct err
 		.sysctl = { SYSCTL_PATH, -1 },
 		.sched_ext = { "sys/kernel/sched_ext/state", -1 },
 	};
-	witness_open(&sampler->witness, root);
+	rebuild_watch_open(&sampler->watch, root);
 	if (read_schedstat(sampler, err) < 0)
 		return -1;
 	skim(sampler);
@@ -75,7 +75,7 @@ static bool is_settled(const struct snapshot *snap)
 {
 	AUTO_CPUSET struct cpuset torn = { 0 }, listed = { 0 }, spanned = { 0 };
 
-	snapshot_torn(snap, &torn);
+	snapshot_inconsistent(snap, &torn);
 	snapshot_listed(snap, &listed);
 	snapshot_spanned(snap, &spanned);
 	return cpuset_empty(&torn) && cpuset_subset(&spanned, &listed);
@@ -87,7 +87,7 @@ static bool parse_shape(struct sampler *sampler)
 	struct schedstat_parser parser = { &sampler->shape, &sampler->spans };
 	struct error ignored;
 
-	if (schedstat_parse(&parser, slice_of_buf(&sampler->schedstat.text), &ignored) == 0)
+	if (schedstat_parse(&parser, substr_of_buf(&sampler->schedstat.text), &ignored) == 0)
 		return is_settled(&sampler->shape);
 	snapshot_clear(&sampler->shape);
 	return false;
@@ -108,7 +108,7 @@ static int read_snapshot(struct sampler *sampler, struct error *err)
 			return -1;
 		sample->clocks.read_ns = monotonic_ns() - sample->clocks.ns[CLOCK_KIND_MONOTONIC];
 		/* A rebuild seen only now may have come after the read, so then read again. */
-		settled = !witness_recreated(&sampler->witness, &sample->evidence.recreated);
+		settled = !rebuild_watch_recreated(&sampler->watch, &sample->evidence.recreated);
 		hash = skim(sampler);
 		reshaped |= hash != sampler->shape_hash;
 		sampler->shape_hash = hash;
@@ -125,27 +125,27 @@ static enum tristate state_in(const struct sampler *sampler, struct polled_file 
 {
 	if (polled_read(sampler->root, file) < 0 || !file->text.len)
 		return STATE_UNKNOWN;
-	return slice_starts(slice_of_buf(&file->text), on) ? STATE_ON : STATE_OFF;
+	return substr_starts(substr_of_buf(&file->text), on) ? STATE_ON : STATE_OFF;
 }
 
 /* The lines that follow these, of interrupts above all, are large and of no use here. */
-static struct slice cpu_lines_of(const struct buf *stat)
+static struct substr cpu_lines_of(const struct buf *stat)
 {
-	struct slice rest = slice_of_buf(stat);
+	struct substr rest = substr_of_buf(stat);
 
-	while (slice_starts(rest, "cpu"))
-		slice_cut(&rest, '\n');
-	return (struct slice){ stat->at, stat->len - rest.len };
+	while (substr_starts(rest, "cpu"))
+		substr_cut(&rest, '\n');
+	return (struct substr){ stat->at, stat->len - rest.len };
 }
 
 static void put_gathered(struct sampler *sampler, struct buf *out, enum data_kind kind)
 {
 	if (sampler->data.len)
-		recording_put_data(out, kind, slice_of_buf(&sampler->data));
+		recording_put_data(out, kind, substr_of_buf(&sampler->data));
 	sampler->data.len = 0;
 }
 
-int sampler_take(struct sampler *sampler, struct buf *out, bool thorough, struct error *err)
+int sampler_take(struct sampler *sampler, struct buf *out, bool exhaustive, struct error *err)
 {
 	struct sample *sample = &sampler->sample;
 	AUTO_BUF struct buf events = { 0 };
@@ -153,7 +153,7 @@ int sampler_take(struct sampler *sampler, struct buf *out, bool thorough, struct
 	int reshaped;
 
 	sample_clear(sample);
-	witness_bounced(&sampler->witness, &sample->evidence.bounced);
+	rebuild_watch_bounced(&sampler->watch, &sample->evidence.bounced);
 	reshaped = read_snapshot(sampler, err);
 	if (reshaped < 0)
 		return -1;
@@ -164,17 +164,18 @@ int sampler_take(struct sampler *sampler, struct buf *out, bool thorough, struct
 	sample->counting = state_in(sampler, &sampler->sysctl, "1");
 	sample->sched_ext = state_in(sampler, &sampler->sched_ext, "enabled");
 	if (sampler->threads)
-		sample->threads_behind = !threads_read(sampler->threads, thorough, &sampler->data);
+		sample->threads_behind =
+			!threads_read(sampler->threads, exhaustive, &sampler->data);
 
 	recording_put_sample(out, sample);
-	recording_put_data(out, DATA_SCHEDSTAT, slice_of_buf(&sampler->schedstat.text));
+	recording_put_data(out, DATA_SCHEDSTAT, substr_of_buf(&sampler->schedstat.text));
 	if (has_stat)
 		recording_put_data(out, DATA_STAT, cpu_lines_of(&sampler->stat.text));
 	if (events.len)
-		recording_put_data(out, DATA_EVENTS, slice_of_buf(&events));
+		recording_put_data(out, DATA_EVENTS, substr_of_buf(&events));
 	put_gathered(sampler, out, DATA_THREADS);
 	if (reshaped) {
-		witness_aim(&sampler->witness, &sampler->shape);
+		rebuild_watch_select(&sampler->watch, &sampler->shape);
 		host_put_topology(&sampler->data, sampler->root, &sampler->shape);
 		put_gathered(sampler, out, DATA_TOPOLOGY);
 	}
@@ -189,7 +190,7 @@ void sampler_close(struct sampler *sampler)
 	polled_close(&sampler->stat);
 	polled_close(&sampler->sysctl);
 	polled_close(&sampler->sched_ext);
-	witness_close(&sampler->witness);
+	rebuild_watch_close(&sampler->watch);
 	sample_free(&sampler->sample);
 	snapshot_free(&sampler->shape);
 	span_table_free(&sampler->spans);

@@ -12,7 +12,7 @@ struct sampler {
 	struct threads *threads;
 
 	struct polled_file schedstat, stat, sysctl, sched_ext;
-	struct witness witness;
+	struct rebuild_watch watch;
 	struct span_table spans;
 	struct sample sample;  /* the latest, less its snapshot */
 	struct snapshot shape; /* parsed when it last changed; empty if we cannot parse it */
@@ -26,7 +26,7 @@ int sampler_open(struct sampler *sampler, const struct sysroot *root, struct err
 /* The next sample is a run's first, and carries the topology. */
 void sampler_restart(struct sampler *sampler);
 /* Appends a sample. `thorough`: read every thread, however long it takes. */
-int sampler_take(struct sampler *sampler, struct buf *out, bool thorough, struct error *err);
+int sampler_take(struct sampler *sampler, struct buf *out, bool exhaustive, struct error *err);
 void sampler_close(struct sampler *sampler);
 
 #endif

@@ -50,7 +50,7 @@ static void open_state(struct sysctl_hold *hold, const struct sysroot *root)
 }
 
 /* The directory's own lock puts each taking and letting go in order. */
-static void let_go(const struct sysctl_hold *hold)
+static void drop_hold(const struct sysctl_hold *hold)
 {
 	if (hold->dir < 0) {
 		if (hold->was_off)
@@ -73,7 +73,7 @@ static void close_all_but(const int *kept, size_t count)
 	for (const struct dirent *entry; open_fds && (entry = readdir(open_fds));) {
 		uint64_t fd;
 		bool keep =
-			!slice_to_u64(slice_of(entry->d_name), &fd) || (int)fd == dirfd(open_fds);
+			!substr_to_u64(substr_of(entry->d_name), &fd) || (int)fd == dirfd(open_fds);
 
 		for (size_t i = 0; i < count; i++)
 			keep = keep || (int)fd == kept[i];
@@ -84,9 +84,10 @@ static void close_all_but(const int *kept, size_t count)
 		closedir(open_fds);
 }
 
-_Noreturn static void guard(const struct sysctl_hold *hold, const int *lifeline, const int *ready)
+_Noreturn static void guard(const struct sysctl_hold *hold, const int *recorder_pipe,
+			    const int *ready)
 {
-	const int kept[] = { hold->sysctl, hold->dir, hold->holders, lifeline[0] };
+	const int kept[] = { hold->sysctl, hold->dir, hold->holders, recorder_pipe[0] };
 	sigset_t all;
 	char none;
 
@@ -94,32 +95,32 @@ _Noreturn static void guard(const struct sysctl_hold *hold, const int *lifeline,
 	sigprocmask(SIG_BLOCK, &all, NULL);
 	setsid();
 	prctl(PR_SET_NAME, "sysctl-guardian"); /* so that `pkill -9 schedstats` spares it */
-	close(lifeline[1]);
+	close(recorder_pipe[1]);
 	close(ready[1]);
 	close_all_but(kept, ARRAY_SIZE(kept));
 	/* Nothing is ever written: this returns when the recorder is gone. */
-	while (read(lifeline[0], &none, 1) < 0 && errno == EINTR)
+	while (read(recorder_pipe[0], &none, 1) < 0 && errno == EINTR)
 		continue;
-	let_go(hold);
+	drop_hold(hold);
 	_exit(0);
 }
 
 /* Returns once the guardian is out of our process group, where no kill of it can reach. */
 static void start_guardian(struct sysctl_hold *hold)
 {
-	int lifeline[2] = { -1, -1 }, ready[2] = { -1, -1 };
+	int recorder_pipe[2] = { -1, -1 }, ready[2] = { -1, -1 };
 	char none;
 
-	if (pipe2(lifeline, O_CLOEXEC) == 0 && pipe2(ready, O_CLOEXEC) == 0)
+	if (pipe2(recorder_pipe, O_CLOEXEC) == 0 && pipe2(ready, O_CLOEXEC) == 0)
 		hold->guardian = fork();
 	if (ready[0] >= 0 && !hold->guardian)
-		guard(hold, lifeline, ready);
-	fd_close(&lifeline[0]);
+		guard(hold, recorder_pipe, ready);
+	fd_close(&recorder_pipe[0]);
 	fd_close(&ready[1]);
 	while (ready[0] >= 0 && read(ready[0], &none, 1) < 0 && errno == EINTR)
 		continue;
 	fd_close(&ready[0]);
-	hold->lifeline = lifeline[1];
+	hold->recorder_pipe = recorder_pipe[1];
 }
 
 static int take(struct sysctl_hold *hold)
@@ -154,7 +155,7 @@ static int stays_off(struct error *err)
 
 int sysctl_hold(struct sysctl_hold *hold, const struct sysroot *root, struct error *err)
 {
-	*hold = (struct sysctl_hold){ .dir = -1, .holders = -1, .lifeline = -1 };
+	*hold = (struct sysctl_hold){ .dir = -1, .holders = -1, .recorder_pipe = -1 };
 	hold->sysctl = sysroot_openf(root, O_RDWR, SYSCTL_PATH);
 	if (hold->sysctl < 0) {
 		const int denied = errno;
@@ -180,12 +181,12 @@ void sysctl_release(struct sysctl_hold *hold)
 	if (!hold->held)
 		return;
 	hold->held = false;
-	let_go(hold);
+	drop_hold(hold);
 	if (hold->guardian > 0) {
 		kill(hold->guardian, SIGKILL);
 		waitpid(hold->guardian, NULL, 0);
 	}
-	fd_close(&hold->lifeline);
+	fd_close(&hold->recorder_pipe);
 	fd_close(&hold->holders);
 	fd_close(&hold->dir);
 	fd_close(&hold->sysctl);

@@ -17,9 +17,9 @@
 struct sysctl_hold {
 	bool held;
 	int sysctl;
-	int dir, holders; /* -1 where /run cannot be used: then we act alone */
-	bool was_off;	  /* for that case */
-	int lifeline;	  /* the guardian sees it close */
+	int dir, holders;  /* -1 where /run cannot be used: then we act alone */
+	bool was_off;	   /* for that case */
+	int recorder_pipe; /* the guardian sees it close */
 	pid_t guardian;
 };
 

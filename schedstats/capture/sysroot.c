@@ -77,7 +77,7 @@ bool sysroot_cpus(const struct sysroot *root, struct cpuset *cpus, const char *f
 
 	OPEN_FORMATTED(fd, O_RDONLY);
 	if (read_and_close(fd, &text) &&
-	    cpuset_parse_list(cpus, slice_of_buf(&text), &ignored) == 0)
+	    cpuset_parse_list(cpus, substr_of_buf(&text), &ignored) == 0)
 		return true;
 	cpuset_clear(cpus);
 	return false;

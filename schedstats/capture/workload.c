@@ -8,7 +8,7 @@
 #include "lib/clock.h"
 #include "lib/fd.h"
 
-_Noreturn static void become(char *const *argv, const struct rlimit *files, int failures)
+_Noreturn static void exec_command(char *const *argv, const struct rlimit *files, int failures)
 {
 	int failure;
 
@@ -31,7 +31,7 @@ int workload_start(struct workload *workload, char *const *argv, const struct rl
 		return error_errno(err, "cannot start %s", argv[0]);
 	workload->pid = fork();
 	if (!workload->pid)
-		become(argv, files, failures[1]);
+		exec_command(argv, files, failures[1]);
 	fd_close(&failures[1]);
 	if (workload->pid > 0)
 		fd_read_all(failures[0], &failure); /* a successful exec closes it */

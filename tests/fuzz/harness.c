@@ -34,7 +34,7 @@ static void print_every_form(const struct analysis *analysis, const struct query
 	report_close(&report);
 }
 
-void read_and_report(struct slice bytes)
+void read_and_report(struct substr bytes)
 {
 	const struct query query = { BY_TIME };
 	struct collector collector = { .query = &query, .find_bursts = true };
@@ -46,7 +46,7 @@ void read_and_report(struct slice bytes)
 	collector_init(&collector);
 	if (fd_write_all(fd, bytes.at, bytes.len) < 0 || lseek(fd, 0, SEEK_SET) < 0)
 		abort();
-	if (input_read(fd, "input", &(struct reading){ &collector.sink, &spans, &sample }, &err) ==
+	if (input_read(fd, "input", &(struct reader){ &collector.sink, &spans, &sample }, &err) ==
 		    0 &&
 	    collector_finish(&collector, &err) == 0)
 		print_every_form(collector.kept, &query);

@@ -7,6 +7,6 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 /* Reads the bytes as any input is read and, if they make a run, prints it in every form. */
-void read_and_report(struct slice bytes);
+void read_and_report(struct substr bytes);
 
 #endif

@@ -3,6 +3,6 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	read_and_report((struct slice){ (const char *)data, size });
+	read_and_report((struct substr){ (const char *)data, size });
 	return 0;
 }

@@ -6,6 +6,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static struct frame_writer writer;
 
-	read_and_report(frame_pack(&writer, (struct slice){ (const char *)data, size }));
+	read_and_report(frame_pack(&writer, (struct substr){ (const char *)data, size }));
 	return 0;
 }

@@ -4,7 +4,7 @@
 #include "tests/fuzz/harness.h"
 
 /* A list that parses must print as one that parses to the same set. */
-static void round_trip_cpus(struct slice text)
+static void round_trip_cpus(struct substr text)
 {
 	AUTO_CPUSET struct cpuset set = { 0 }, again = { 0 };
 	AUTO_BUF struct buf list = { 0 };
@@ -13,7 +13,8 @@ static void round_trip_cpus(struct slice text)
 	if (cpuset_parse_list(&set, text, &err) < 0 && cpuset_parse_mask(&set, text, &err) < 0)
 		return;
 	cpuset_put_list(&list, &set);
-	if (cpuset_parse_list(&again, slice_of_buf(&list), &err) < 0 || !cpuset_equal(&set, &again))
+	if (cpuset_parse_list(&again, substr_of_buf(&list), &err) < 0 ||
+	    !cpuset_equal(&set, &again))
 		abort();
 }
 
@@ -27,10 +28,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct columns columns;
 	struct error err;
 
-	round_trip_cpus(slice_of(text));
+	round_trip_cpus(substr_of(text));
 	event_specs_parse(&specs, text, &err);
 	event_specs_free(&specs);
-	event_format_parse(&format, slice_of(text), &err);
+	event_format_parse(&format, substr_of(text), &err);
 	comparison_add_thresholds(&comparison, text, &err);
 	comparison_free(&comparison);
 	columns_init(&columns, NULL);

@@ -18,7 +18,7 @@ TEST(numbers_of_every_length_are_read_at_every_distance_from_the_end)
 				"version 17\ntimestamp 1\ncpu0 0 0 0 0 0 0 7 %" PRIu64 " %" PRIu64,
 				a, b);
 
-			assert_int_equal(schedstat_parse(&parser, slice_of(text), &err), 0);
+			assert_int_equal(schedstat_parse(&parser, substr_of(text), &err), 0);
 			assert_int_equal(snap.cpu_values.at[CPU_RUN_DELAY], a);
 			assert_int_equal(snap.cpu_values.at[CPU_PCOUNT], b);
 		}
@@ -75,10 +75,10 @@ TEST(history_is_bounded)
 	struct timeline live = { TIMELINE_FORGET }, recorded = { TIMELINE_COARSEN };
 
 	mark_intervals(&live, 10001);
-	assert_int_equal(timeline_slices(&live), 600);
+	assert_int_equal(timeline_segments(&live), 600);
 	assert_int_equal(live.marks.at[0].at[CELL_INTERVALS], 10001 - 600);
 	mark_intervals(&recorded, 10001);
-	assert_int_equal(timeline_slices(&recorded), 10000 / 4 + 1);
+	assert_int_equal(timeline_segments(&recorded), 10000 / 4 + 1);
 	assert_int_equal(recorded.marks.at[0].at[CELL_INTERVALS], 0);
 	assert_int_equal(vec_last(&recorded.marks)->at[CELL_INTERVALS], 10001);
 	timeline_free(&live);

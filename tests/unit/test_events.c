@@ -193,16 +193,16 @@ static void assert_sample(const char *online_list, const char *expected)
 	AUTO_CPUSET struct cpuset online = { 0 }, none = { 0 };
 	AUTO_BUF struct buf text = { 0 }, brief = { 0 };
 
-	cpuset_parse_list(&online, slice_of(online_list), &err);
+	cpuset_parse_list(&online, substr_of(online_list), &err);
 	if (!nr_fakes)
 		counters_open(&counters, &events, &online, &fake_calls);
 	clock_ns += NS_PER_SECOND;
 	counters_read(&counters, &online, &none, &text);
-	for (struct slice rest = slice_of_buf(&text); rest.len;) {
-		struct slice line = slice_cut(&rest, '\n');
+	for (struct substr rest = substr_of_buf(&text); rest.len;) {
+		struct substr line = substr_cut(&rest, '\n');
 		uint64_t n[4];
 
-		assert_true(slice_numbers(&line, n, ARRAY_SIZE(n)));
+		assert_true(substr_numbers(&line, n, ARRAY_SIZE(n)));
 		buf_printf(&brief, "%s%d %d %d %d", brief.len ? "/" : "", (int)n[0], (int)n[1],
 			   (int)n[2], (int)n[3]);
 	}
@@ -223,8 +223,8 @@ TEST(a_refused_group_counts_singly_and_a_refused_event_is_an_obstacle)
 	resolve("server", "{r1,r2},rbad");
 	refuse_groups = true;
 	assert_sample("0", "0 0 100 1/1 0 101 2");
-	assert_null(events.all.at[1].obstacle);
-	assert_contains(events.all.at[2].obstacle, "refused");
+	assert_null(events.all.at[1].why_uncounted);
+	assert_contains(events.all.at[2].why_uncounted, "refused");
 }
 
 TEST(hybrid_machines_count_on_both_kinds_of_core)

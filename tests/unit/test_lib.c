@@ -26,11 +26,11 @@ TEST(masks_are_read_from_the_most_significant_group)
 	struct error err;
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		assert_int_equal(cpuset_parse_mask(&set, slice_of(cases[i][0]), &err), 0);
+		assert_int_equal(cpuset_parse_mask(&set, substr_of(cases[i][0]), &err), 0);
 		assert_list(&set, cases[i][1]);
 	}
 	array_for_each(mask, bad)
-		assert_int_equal(cpuset_parse_mask(&set, slice_of(*mask), &err), -1);
+		assert_int_equal(cpuset_parse_mask(&set, substr_of(*mask), &err), -1);
 }
 
 TEST(sets_that_have_lost_their_top_word_are_still_equal)
@@ -38,14 +38,14 @@ TEST(sets_that_have_lost_their_top_word_are_still_equal)
 	AUTO_CPUSET struct cpuset a = { 0 }, b = { 0 }, high = { 0 };
 	struct error err;
 
-	cpuset_parse_list(&a, slice_of("3,1,200-300"), &err);
-	cpuset_parse_list(&b, slice_of("1,3"), &err);
-	cpuset_parse_list(&high, slice_of("64-16383"), &err);
+	cpuset_parse_list(&a, substr_of("3,1,200-300"), &err);
+	cpuset_parse_list(&b, substr_of("1,3"), &err);
+	cpuset_parse_list(&high, substr_of("64-16383"), &err);
 	assert_true(cpuset_subset(&b, &a) && !cpuset_subset(&a, &b));
 	cpuset_remove(&a, &high);
 	assert_true(cpuset_equal(&a, &b));
 	assert_int_equal(cpuset_last(&a), 3);
-	assert_int_equal(cpuset_parse_list(&a, slice_of("16384"), &err), -1);
+	assert_int_equal(cpuset_parse_list(&a, substr_of("16384"), &err), -1);
 }
 
 TEST(a_long_list_is_cut_between_ranges)

@@ -16,22 +16,22 @@ static void list_choices(struct browser *browser, struct column_list *choices)
 
 static void choose(struct browser *browser, const struct column *column, bool and_use)
 {
-	struct sheet *sheet = browser_sheet(browser);
-	const size_t place = column_list_place(&sheet->columns, column);
+	struct table_view *tv = browser_table(browser);
+	const size_t place = column_list_place(&tv->columns, column);
 
-	if (place == sheet->columns.len) {
-		*vec_add(&sheet->columns) = column;
-	} else if (!and_use && sheet->columns.len > 1) {
-		memmove(sheet->columns.at + place, sheet->columns.at + place + 1,
-			(--sheet->columns.len - place) * sizeof(*sheet->columns.at));
-		sheet->active -= sheet->active > place || sheet->active == sheet->columns.len;
+	if (place == tv->columns.len) {
+		*vec_add(&tv->columns) = column;
+	} else if (!and_use && tv->columns.len > 1) {
+		memmove(tv->columns.at + place, tv->columns.at + place + 1,
+			(--tv->columns.len - place) * sizeof(*tv->columns.at));
+		tv->active -= tv->active > place || tv->active == tv->columns.len;
 	}
 	if (and_use) {
-		sheet->active = place;
+		tv->active = place;
 		browser_leave(browser);
 	}
-	sheet->widths.len = 0;
-	sheet_sort(sheet);
+	tv->widths.len = 0;
+	table_view_sort(tv);
 }
 
 static bool act(struct browser *browser, enum action action, size_t argument)
@@ -52,7 +52,7 @@ static bool act(struct browser *browser, enum action action, size_t argument)
 
 static int draw(struct browser *browser, const struct canvas *canvas)
 {
-	const struct sheet *sheet = browser_sheet(browser);
+	const struct table_view *tv = browser_table(browser);
 	struct scroll *scroll = &browser->scrolls[PANE_COLUMNS];
 	struct column_list choices = { 0 };
 	int lines;
@@ -63,7 +63,7 @@ static int draw(struct browser *browser, const struct canvas *canvas)
 		  STYLE_DIM, "  Space shows or hides one; Enter shows it and goes to it");
 	for (size_t i = scroll->top; i < choices.len; i++) {
 		const struct column *column = choices.at[i];
-		const bool shown = column_list_place(&sheet->columns, column) < sheet->columns.len;
+		const bool shown = column_list_place(&tv->columns, column) < tv->columns.len;
 		const int y = canvas->top + 1 + (int)(i - scroll->top);
 
 		draw_text(canvas, y, 1, shown ? STYLE_LOAD : STYLE_DIM, shown ? "[x]" : "[ ]");
@@ -74,7 +74,7 @@ static int draw(struct browser *browser, const struct canvas *canvas)
 		if (i == scroll->cursor)
 			restyle(canvas, y, 0, canvas->width, STYLE_CURSOR);
 		if (y < canvas->bottom)
-			browser_hotspot(browser, y, 0, canvas->width, ACT_PICK_LINE, i);
+			browser_add_click_area(browser, y, 0, canvas->width, ACT_PICK_LINE, i);
 	}
 	lines = 1 + (int)choices.len;
 	vec_free(&choices);

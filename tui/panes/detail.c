@@ -36,16 +36,14 @@ static void list_entries(const struct browser *browser, const struct row *row,
 		if (column_exists(entry.columns[0]))
 			*vec_add(entries) = entry;
 	}
-	for (enum side side = SIDE_DOMAIN;
-	     side >= (row->kind == ROW_LEVEL ? SIDE_DOMAIN : SIDE_CPU); side >>= 1)
+	for (enum counter_owner owner = OF_DOMAIN;
+	     owner >= (row->kind == ROW_LEVEL ? OF_DOMAIN : OF_CPU); owner >>= 1)
 		vec_for_each(column, &columns->all)
-			if ((*column)->kind == COLUMN_COUNTER && (*column)->expr->sides == side &&
-			    (side == SIDE_CPU ||
-			     (*column)->expr->counter.index >= DOMAIN_ALB_COUNT))
+			if ((*column)->kind == COLUMN_COUNTER && (*column)->expr->owners == owner &&
+			    (owner == OF_CPU || (*column)->expr->counter.index >= DOMAIN_ALB_COUNT))
 				*vec_add(&others) = *column;
 	view_added_columns(&browser->view,
-			   SIDE_CPU | SIDE_DOMAIN |
-				   (row->scope.kind == SCOPE_MACHINE ? SIDE_BUS : 0),
+			   OF_CPU | OF_DOMAIN | (row->scope.kind == SCOPE_MACHINE ? OF_BUS : 0),
 			   &others);
 	vec_for_each(column, &others)
 		*vec_add(entries) = (struct entry){ (*column)->key, { *column } };
@@ -62,7 +60,7 @@ static bool act(struct browser *browser, enum action action, size_t argument)
 		browser->idle_type = MIN(browser->idle_type + 1, TYPE_NEWIDLE);
 	else if (action == ACT_LEFT && browser->idle_type != TYPE_BUSY)
 		browser->idle_type--;
-	else if (action == ACT_LEFT && browser->trail.len)
+	else if (action == ACT_LEFT && browser->pane_stack.len)
 		browser_leave(browser);
 	else if (browser_distance(browser, action))
 		scroll_move(scroll, browser_distance(browser, action),
@@ -72,21 +70,21 @@ static bool act(struct browser *browser, enum action action, size_t argument)
 	return true;
 }
 
-static struct cell_text text_of(const struct sheet *sheet, const struct row *row,
+static struct cell_text text_of(const struct table_view *tv, const struct row *row,
 				const struct column *column)
 {
-	column = sheet_shown_column(sheet, column);
-	return value_text(column, sheet_value(sheet, row, column).figure.median, PRECISION_SHORT);
+	column = table_view_shown_column(tv, column);
+	return value_text(column, table_view_value(tv, row, column).figure.median, PRECISION_SHORT);
 }
 
 static void draw_title(struct browser *browser, const struct canvas *canvas, const struct row *row)
 {
 	static const char *const keys[] = { "busy_pct", "run_delay", "wait_per_slice_ns" };
-	const struct sheet *sheet = browser->subject;
+	const struct table_view *tv = browser->subject;
 	AUTO_BUF struct buf text = { 0 };
 	int x;
 
-	sheet_put_label(&text, sheet, row, canvas->ascii);
+	table_view_put_label(&text, tv, row, canvas->ascii);
 	if (row->kind == ROW_CPU && row_cpu(row)->state != CPU_BALANCED) {
 		buf_puts(&text, ", ");
 		put_cpu_state(&text, row_cpu(row));
@@ -96,8 +94,8 @@ static void draw_title(struct browser *browser, const struct canvas *canvas, con
 	x = draw_fitted(canvas, canvas->top, 1, canvas->width - 2, STYLE_BOLD, buf_str(&text));
 	array_for_each(key, keys) {
 		const struct column *column =
-			sheet_shown_column(sheet, columns_get(browser->view.columns, *key));
-		const struct cell_text value = text_of(sheet, row, column);
+			table_view_shown_column(tv, columns_get(browser->view.columns, *key));
+		const struct cell_text value = text_of(tv, row, column);
 
 		if (streq(value.text, "-") ||
 		    x + 4 + width_of(column->title) + width_of(value.text) > canvas->width)
@@ -111,21 +109,20 @@ static void draw_title(struct browser *browser, const struct canvas *canvas, con
 static int draw_table(struct browser *browser, const struct canvas *canvas, const struct row *row,
 		      const struct entries *entries)
 {
-	const struct sheet *sheet = browser->subject;
+	const struct table_view *tv = browser->subject;
 	struct scroll *scroll = &browser->scrolls[PANE_DETAIL];
-	const int change_width = sheet->base_view ? CHANGE_WIDTH : 0;
+	const int change_width = tv->base_view ? CHANGE_WIDTH : 0;
 	int width = width_of("newidle");
 
 	scroll_follow(scroll, entries->len, (size_t)MAX(canvas->bottom - canvas->top - 1, 1));
 	vec_for_each(entry, entries)
 		for (size_t type = 0; type < NR_IDLE_TYPES && entry->columns[1]; type++)
-			width = MAX(width,
-				    width_of(text_of(sheet, row, entry->columns[type]).text));
+			width = MAX(width, width_of(text_of(tv, row, entry->columns[type]).text));
 	width += 2 + change_width;
 	draw_text(canvas, canvas->top, 1, STYLE_TITLE,
-		  sheet->base_view ? "B, and its change"
-		  : sheet->rates   ? "FIELD, per second"
-				   : "FIELD");
+		  tv->base_view ? "B, and its change"
+		  : tv->rates	? "FIELD, per second"
+				: "FIELD");
 	for (int type = 0; type < NR_IDLE_TYPES; type++)
 		draw_right(canvas, canvas->top, NAME_END + (type + 1) * width - change_width,
 			   STYLE_TITLE, idle_type_names[type]);
@@ -144,14 +141,14 @@ static int draw_table(struct browser *browser, const struct canvas *canvas, cons
 			    line == scroll->cursor ? STYLE_ACTIVE : STYLE_PLAIN, entry->name);
 		for (int type = 0; type < NR_IDLE_TYPES && entry->columns[type]; type++) {
 			const struct column *column =
-				sheet_shown_column(sheet, entry->columns[type]);
-			const struct figure figure = sheet_value(sheet, row, column).figure;
+				table_view_shown_column(tv, entry->columns[type]);
+			const struct figure figure = table_view_value(tv, row, column).figure;
 			const int end = NAME_END + (is_block ? type + 1 : NR_IDLE_TYPES) * width;
 
 			draw_right(canvas, y, end - change_width,
 				   value_number(figure.median) > 0 ? STYLE_PLAIN : STYLE_DIM,
 				   value_text(column, figure.median, PRECISION_SHORT).text);
-			if (sheet->base_view)
+			if (tv->base_view)
 				draw_right(canvas, y, end, change_style(&figure),
 					   change_text(&figure).text);
 			if (line == scroll->cursor &&
@@ -159,8 +156,8 @@ static int draw_table(struct browser *browser, const struct canvas *canvas, cons
 				restyle(canvas, y, end - width + 1, width - 1, STYLE_CURSOR);
 		}
 		if (y < canvas->bottom)
-			browser_hotspot(browser, y, 0, NAME_END + NR_IDLE_TYPES * width,
-					ACT_PICK_LINE, line);
+			browser_add_click_area(browser, y, 0, NAME_END + NR_IDLE_TYPES * width,
+					       ACT_PICK_LINE, line);
 	}
 	return NAME_END + NR_IDLE_TYPES * width;
 }
@@ -245,7 +242,7 @@ static void draw_wakeups(const struct browser *browser, const struct canvas *can
 	const struct levels *levels = &browser->view.account->levels;
 	const struct scope own = scope_narrow(of_row, of_row->members, of_row->count);
 	struct scope scope = scope_at_level(&own, ALL_LEVELS);
-	const bool whole = scope_complete(&scope, SIDE_DOMAIN);
+	const bool whole = scope_complete(&scope, OF_DOMAIN);
 	AUTO_BUF struct buf name = { 0 };
 
 	draw_text(canvas, y++, x, STYLE_TITLE, "WAKE-UP DISTANCE");
@@ -264,7 +261,7 @@ static void draw_wakeups(const struct browser *browser, const struct canvas *can
 
 static int draw(struct browser *browser, const struct canvas *canvas)
 {
-	const struct row *row = sheet_current(browser->subject);
+	const struct row *row = table_view_current(browser->subject);
 	struct canvas middle = { canvas->window, canvas->top + 1, canvas->bottom - HELP_LINES,
 				 canvas->width, canvas->ascii };
 	struct entries entries = { 0 };
@@ -279,7 +276,7 @@ static int draw(struct browser *browser, const struct canvas *canvas)
 	list_entries(browser, row, &entries);
 	draw_title(browser, canvas, row);
 	x = draw_table(browser, &middle, row, &entries) + 3;
-	if (canvas->width - x >= LEAST_CHART && sheet_owns(browser->subject, row)) {
+	if (canvas->width - x >= LEAST_CHART && table_view_owns(browser->subject, row)) {
 		middle.width = MIN(canvas->width, x + MOST_CHART);
 		draw_wakeups(browser, &middle,
 			     draw_outcomes(browser, &middle, middle.top, x, &row->scope), x,

@@ -33,9 +33,9 @@ static int place(struct browser *browser, int width, struct heat_plan plan)
 	vec_reserve(&browser->heat, table->rows.len);
 	for (size_t i = 0; i < (filtered ? browser->tree.shown.len : table->rows.len); i++) {
 		const struct row *row =
-			filtered ? sheet_row(&browser->tree, i) : &table->rows.at[i];
+			filtered ? table_view_row(&browser->tree, i) : &table->rows.at[i];
 
-		if (row->kind != ROW_CPU || !sheet_owns(&browser->tree, row))
+		if (row->kind != ROW_CPU || !table_view_owns(&browser->tree, row))
 			continue;
 		x += group_of(table, row, plan.depth + 1) != inner;
 		inner = group_of(table, row, plan.depth + 1);
@@ -85,7 +85,7 @@ static bool act(struct browser *browser, enum action action, size_t argument)
 	if (!current)
 		return false;
 	if (action == ACT_ENTER) {
-		sheet_select(&browser->tree, current->row);
+		table_view_select(&browser->tree, current->row);
 		browser->subject = &browser->tree;
 		browser->pane = PANE_TREE;
 		return true;
@@ -136,7 +136,7 @@ static void draw_cell(const struct canvas *canvas, int y, int x, int width,
 static void draw_footer(struct browser *browser, const struct canvas *canvas,
 			const struct column *column, const struct row *row, double highest)
 {
-	const struct paired_value paired = sheet_value(&browser->tree, row, column);
+	const struct paired_value paired = table_view_value(&browser->tree, row, column);
 	const int y = canvas->bottom - 1;
 	AUTO_BUF struct buf text = { 0 };
 	int x = draw_text(canvas, y, 1, STYLE_DIM, "0 ");
@@ -166,7 +166,7 @@ static void draw_footer(struct browser *browser, const struct canvas *canvas,
 
 static int draw(struct browser *browser, const struct canvas *canvas)
 {
-	const struct column *column = sheet_active_column(&browser->tree);
+	const struct column *column = table_view_active_column(&browser->tree);
 	const int height = canvas->bottom - canvas->top - FRAME_LINES;
 	const struct heat_plan plan = choose_plan(browser, canvas->width, height);
 	const int lines = place(browser, canvas->width, plan);
@@ -211,8 +211,8 @@ static int draw(struct browser *browser, const struct canvas *canvas)
 		draw_cell(canvas, y, cell->x, plan.cell, column, cell->row, values[i], highest);
 		if (i == scroll->cursor)
 			restyle(canvas, y, cell->x, plan.cell - (plan.cell > 2), STYLE_CURSOR);
-		browser_hotspot(browser, y, cell->x, cell->x + plan.cell,
-				i == scroll->cursor ? ACT_ENTER : ACT_PICK_LINE, i);
+		browser_add_click_area(browser, y, cell->x, cell->x + plan.cell,
+				       i == scroll->cursor ? ACT_ENTER : ACT_PICK_LINE, i);
 	}
 	draw_footer(browser, canvas, column, browser->heat.at[scroll->cursor].row, highest);
 	return lines + FRAME_LINES;

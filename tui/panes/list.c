@@ -15,36 +15,36 @@ struct layout {
 
 bool list_act(struct browser *browser, enum action action, size_t argument)
 {
-	struct sheet *sheet = browser_sheet(browser);
-	const struct row *row = sheet_current(sheet);
-	const bool folded = row && sheet_is_folded(sheet, row),
+	struct table_view *tv = browser_table(browser);
+	const struct row *row = table_view_current(tv);
+	const bool folded = row && table_view_is_folded(tv, row),
 		   is_open = row && row->size > 1 && !folded;
 
 	if (browser_distance(browser, action) || action == ACT_PICK_LINE) {
-		sheet_move(sheet, action == ACT_PICK_LINE
-					  ? (long)argument - (long)sheet->scroll.cursor
-					  : browser_distance(browser, action));
+		table_view_move(tv, action == ACT_PICK_LINE
+					    ? (long)argument - (long)tv->scroll.cursor
+					    : browser_distance(browser, action));
 		return true;
 	}
 	if (!row)
 		return false;
 	if (action == ACT_DEPTH) {
-		sheet_cycle_depth(sheet);
+		table_view_cycle_depth(tv);
 	} else if (action == ACT_UNFOLD ||
 		   ((action == ACT_RIGHT || action == ACT_TOGGLE) && folded)) {
-		sheet_fold(sheet, row, false);
+		table_view_fold(tv, row, false);
 	} else if (action == ACT_FOLD || action == ACT_TOGGLE || action == ACT_LEFT ||
 		   action == ACT_BACK) {
-		if (is_open && !sheet->filter.len)
-			sheet_fold(sheet, row, true);
+		if (is_open && !tv->filter.len)
+			table_view_fold(tv, row, true);
 		else if (row->parent != NO_ROW && action != ACT_TOGGLE)
-			sheet_select(sheet, &sheet->table.rows.at[row->parent]);
+			table_view_select(tv, &tv->table.rows.at[row->parent]);
 	} else if (action == ACT_RIGHT && is_open) {
-		sheet_move(sheet, 1);
+		table_view_move(tv, 1);
 	} else if ((action == ACT_ENTER || action == ACT_RIGHT) && row->kind == ROW_THREAD) {
 		browser_go_to(browser, &row_thread(row)->allowed->cpus);
 	} else if (action == ACT_ENTER || action == ACT_RIGHT) {
-		browser->subject = sheet;
+		browser->subject = tv;
 		browser_enter(browser, PANE_DETAIL);
 	} else {
 		return false;
@@ -63,17 +63,17 @@ static bool is_marked(const struct browser *browser, const struct row *row)
 int list_draw_label(struct browser *browser, const struct canvas *canvas, int y,
 		    const struct row *row, int width)
 {
-	const struct sheet *sheet = browser_sheet(browser);
+	const struct table_view *tv = browser_table(browser);
 	const bool marked = is_marked(browser, row);
 	AUTO_BUF struct buf text = { 0 };
 	int x = draw_text(canvas, y, 0, STYLE_WARN, marked ? "!" : " ");
 
-	put_tree_prefix(&text, &sheet->table, row, canvas->ascii);
-	x = draw_slice(canvas, y, x, STYLE_DIM,
-		       text_clip(slice_of_buf(&text), (size_t)MAX(width - x, 0)));
+	put_tree_prefix(&text, &tv->table, row, canvas->ascii);
+	x = draw_substr(canvas, y, x, STYLE_DIM,
+			text_clip(substr_of_buf(&text), (size_t)MAX(width - x, 0)));
 	text.len = 0;
-	sheet_put_label(&text, sheet, row, canvas->ascii);
-	buf_puts(&text, sheet_is_folded(sheet, row) ? " +" : "");
+	table_view_put_label(&text, tv, row, canvas->ascii);
+	buf_puts(&text, table_view_is_folded(tv, row) ? " +" : "");
 	return draw_fitted(canvas, y, x, width - x,
 			   marked	   ? STYLE_WARN
 			   : row->size > 1 ? STYLE_BOLD
@@ -83,18 +83,18 @@ int list_draw_label(struct browser *browser, const struct canvas *canvas, int y,
 
 int list_label_width(struct browser *browser, const struct canvas *canvas, int lines)
 {
-	struct sheet *sheet = browser_sheet(browser);
+	struct table_view *tv = browser_table(browser);
 	const struct canvas nowhere = { canvas->window, 0, 0, canvas->width, canvas->ascii };
 
-	scroll_follow(&sheet->scroll, sheet->shown.len, (size_t)MAX(lines, 1));
-	for (int i = 0; i < lines && sheet_row(sheet, sheet->scroll.top + (size_t)i); i++) {
+	scroll_follow(&tv->scroll, tv->shown.len, (size_t)MAX(lines, 1));
+	for (int i = 0; i < lines && table_view_row(tv, tv->scroll.top + (size_t)i); i++) {
 		const int width = list_draw_label(browser, &nowhere, 0,
-						  sheet_row(sheet, sheet->scroll.top + (size_t)i),
+						  table_view_row(tv, tv->scroll.top + (size_t)i),
 						  canvas->width);
 
-		sheet->label_width = MAX(sheet->label_width, width);
+		tv->label_width = MAX(tv->label_width, width);
 	}
-	return MIN(MAX(sheet->label_width, LEAST_LABEL), canvas->width / 2);
+	return MIN(MAX(tv->label_width, LEAST_LABEL), canvas->width / 2);
 }
 
 enum style change_style(const struct figure *figure)
@@ -104,72 +104,71 @@ enum style change_style(const struct figure *figure)
 	return figure->is_new || change > 0 ? STYLE_UP : change < 0 ? STYLE_DOWN : STYLE_DIM;
 }
 
-static void put_title(struct buf *out, const struct sheet *sheet, const struct canvas *canvas,
+static void put_title(struct buf *out, const struct table_view *tv, const struct canvas *canvas,
 		      size_t index)
 {
 	out->len = 0;
-	if (sheet->sorted && index == sheet->active)
-		buf_puts(out, sheet->ascending ? glyph(canvas, "▴", "^") : glyph(canvas, "▾", "v"));
-	put_column_title(out, sheet_shown_column(sheet, sheet->columns.at[index]), canvas->ascii,
+	if (tv->sorted && index == tv->active)
+		buf_puts(out, tv->ascending ? glyph(canvas, "▴", "^") : glyph(canvas, "▾", "v"));
+	put_column_title(out, table_view_shown_column(tv, tv->columns.at[index]), canvas->ascii,
 			 TITLE_WIDTH);
 }
 
-static struct cell_text cell_of(const struct sheet *sheet, size_t index, struct value value)
+static struct cell_text cell_of(const struct table_view *tv, size_t index, struct value value)
 {
-	return value_text(sheet_shown_column(sheet, sheet->columns.at[index]), value,
+	return value_text(table_view_shown_column(tv, tv->columns.at[index]), value,
 			  PRECISION_SHORT);
 }
 
 /* With two runs a column is both values and the change. */
-static int span_of(const struct sheet *sheet, size_t index)
+static int span_of(const struct table_view *tv, size_t index)
 {
-	const int width = sheet->widths.at[index] + GAP;
+	const int width = tv->widths.at[index] + GAP;
 
-	return sheet->base_view ? 2 * width + CHANGE_WIDTH + 1 : width;
+	return tv->base_view ? 2 * width + CHANGE_WIDTH + 1 : width;
 }
 
 /* Gives the values of the rows in view, line after line, and widens the columns to hold them. */
-static struct paired_value *measure(struct sheet *sheet, const struct canvas *canvas, int lines)
+static struct paired_value *measure(struct table_view *tv, const struct canvas *canvas, int lines)
 {
-	const size_t count = sheet->columns.len;
+	const size_t count = tv->columns.len;
 	struct paired_value *values = xcalloc((size_t)lines * count, sizeof(*values));
 	AUTO_BUF struct buf title = { 0 };
 
-	vec_extend(&sheet->widths, count);
+	vec_extend(&tv->widths, count);
 	for (size_t c = 0; c < count; c++) {
-		int *width = &sheet->widths.at[c];
+		int *width = &tv->widths.at[c];
 
-		put_title(&title, sheet, canvas, c);
+		put_title(&title, tv, canvas, c);
 		*width = MAX(*width,
-			     (int)text_width(slice_of_buf(&title)) / (sheet->base_view ? 2 : 1));
+			     (int)text_width(substr_of_buf(&title)) / (tv->base_view ? 2 : 1));
 		for (size_t line = 0; line < (size_t)lines; line++) {
 			struct paired_value *paired = &values[line * count + c];
 
-			*paired = sheet_value(sheet, sheet_row(sheet, sheet->scroll.top + line),
-					      sheet_shown_column(sheet, sheet->columns.at[c]));
-			*width = MAX(*width,
-				     width_of(cell_of(sheet, c, paired->figure.median).text));
-			*width = MAX(*width, width_of(cell_of(sheet, c, paired->base).text));
+			*paired = table_view_value(tv, table_view_row(tv, tv->scroll.top + line),
+						   table_view_shown_column(tv, tv->columns.at[c]));
+			*width = MAX(*width, width_of(cell_of(tv, c, paired->figure.median).text));
+			*width = MAX(*width, width_of(cell_of(tv, c, paired->base).text));
 		}
 	}
 	return values;
 }
 
 /* Columns come and go whole, and the active one is always among them. */
-static void fit_columns(struct sheet *sheet, struct layout *layout, int room)
+static void fit_columns(struct table_view *tv, struct layout *layout, int room)
 {
-	size_t first = MIN(sheet->first_column, sheet->active), end = sheet->active + 1;
+	size_t first = MIN(tv->first_column, tv->active), end = tv->active + 1;
 	int used = 0;
 
 	for (size_t c = first; c < end; c++)
-		used += span_of(sheet, c);
-	while (used > room && first < sheet->active)
-		used -= span_of(sheet, first++);
-	while (end < sheet->columns.len && used + span_of(sheet, end) <= room)
-		used += span_of(sheet, end++);
-	while (first && used + span_of(sheet, first - 1) <= room)
-		used += span_of(sheet, --first);
-	layout->first = sheet->first_column = first;
+		used += span_of(tv, c);
+	while (used > room && first < tv->active)
+		used -= span_of(tv, first++);
+	while (end < tv->columns.len && used + span_of(tv, end) <= room)
+		used += span_of(tv, end++);
+	while (first && used + span_of(tv, first - 1) <= room)
+		used += span_of(tv, --first);
+	layout->first = tv->first_column = first;
 	layout->end = end;
 }
 
@@ -184,12 +183,12 @@ static void draw_heads(struct browser *browser, const struct canvas *canvas, int
 	static const char *const names[NR_GROUPINGS] = {
 		[BY_LEVEL] = "LEVEL", [BY_DOMAIN] = "DOMAIN", [BY_THREAD] = "THREAD"
 	};
-	const struct sheet *sheet = browser_sheet(browser);
+	const struct table_view *tv = browser_table(browser);
 	AUTO_BUF struct buf title = { 0 };
 	int x = columns_start(layout);
 
-	draw_text(canvas, y, 1, STYLE_TITLE, names[sheet->by]);
-	browser_hotspot(browser, y, 0, layout->label_end, ACT_UNSORT, 0);
+	draw_text(canvas, y, 1, STYLE_TITLE, names[tv->by]);
+	browser_add_click_area(browser, y, 0, layout->label_end, ACT_UNSORT, 0);
 	if (layout->bar_width) {
 		draw_text(canvas, y, layout->label_end + 1, STYLE_TITLE, "LOAD");
 		draw_text(canvas, y, layout->label_end + 2 + layout->bar_width, STYLE_TITLE,
@@ -197,41 +196,41 @@ static void draw_heads(struct browser *browser, const struct canvas *canvas, int
 	}
 	if (layout->first)
 		draw_text(canvas, y, x, STYLE_KEY, "<");
-	for (size_t c = layout->first; c < layout->end; x += span_of(sheet, c++)) {
-		const bool active = sheet->sorted && c == sheet->active;
-		const int width = sheet->widths.at[c] + GAP, end = x + span_of(sheet, c);
+	for (size_t c = layout->first; c < layout->end; x += span_of(tv, c++)) {
+		const bool active = tv->sorted && c == tv->active;
+		const int width = tv->widths.at[c] + GAP, end = x + span_of(tv, c);
 
-		put_title(&title, sheet, canvas, c);
+		put_title(&title, tv, canvas, c);
 		draw_right(canvas, y, end, active ? STYLE_ACTIVE : STYLE_TITLE, buf_str(&title));
-		browser_hotspot(browser, y, x, end, ACT_PICK_COLUMN, c);
-		if (!sheet->base_view)
+		browser_add_click_area(browser, y, x, end, ACT_PICK_COLUMN, c);
+		if (!tv->base_view)
 			continue;
 		draw_right(canvas, y + 1, x + width, STYLE_DIM, "A");
 		draw_right(canvas, y + 1, x + 2 * width,
-			   active && !sheet->by_change ? STYLE_ACTIVE : STYLE_DIM, "B");
-		draw_right(canvas, y + 1, end,
-			   active && sheet->by_change ? STYLE_ACTIVE : STYLE_DIM, "change");
+			   active && !tv->by_change ? STYLE_ACTIVE : STYLE_DIM, "B");
+		draw_right(canvas, y + 1, end, active && tv->by_change ? STYLE_ACTIVE : STYLE_DIM,
+			   "change");
 	}
-	if (layout->end < sheet->columns.len)
+	if (layout->end < tv->columns.len)
 		draw_text(canvas, y, canvas->width - 1, STYLE_KEY, ">");
 }
 
-static void draw_cells(const struct sheet *sheet, const struct canvas *canvas, int y,
+static void draw_cells(const struct table_view *tv, const struct canvas *canvas, int y,
 		       const struct layout *layout, const struct paired_value *values)
 {
 	int x = columns_start(layout);
 
-	for (size_t c = layout->first; c < layout->end; x += span_of(sheet, c++)) {
+	for (size_t c = layout->first; c < layout->end; x += span_of(tv, c++)) {
 		const struct figure *figure = &values[c].figure;
-		const int width = sheet->widths.at[c] + GAP;
+		const int width = tv->widths.at[c] + GAP;
 
-		draw_right(canvas, y, x + (sheet->base_view ? 2 : 1) * width,
+		draw_right(canvas, y, x + (tv->base_view ? 2 : 1) * width,
 			   value_number(figure->median) > 0 ? STYLE_PLAIN : STYLE_DIM,
-			   cell_of(sheet, c, figure->median).text);
-		if (!sheet->base_view)
+			   cell_of(tv, c, figure->median).text);
+		if (!tv->base_view)
 			continue;
-		draw_right(canvas, y, x + width, STYLE_DIM, cell_of(sheet, c, values[c].base).text);
-		draw_right(canvas, y, x + span_of(sheet, c), change_style(figure),
+		draw_right(canvas, y, x + width, STYLE_DIM, cell_of(tv, c, values[c].base).text);
+		draw_right(canvas, y, x + span_of(tv, c), change_style(figure),
 			   change_text(figure).text);
 	}
 }
@@ -250,62 +249,62 @@ static void draw_headline(struct browser *browser, const struct canvas *canvas)
 	else if (found)
 		put_finding_message(&text, &browser->findings.at[0], &browser->view);
 	else
-		put_run_summary(&text, &browser->view);
+		put_run_heading(&text, &browser->view);
 	draw_text(canvas, canvas->top, 0, STYLE_WARN, found ? "!" : "");
 	draw_fitted(canvas, canvas->top, 1 + found, canvas->width - 3,
 		    found ? STYLE_WARN : STYLE_DIM, buf_str(&text));
-	browser_hotspot(browser, canvas->top, 0, canvas->width, ACT_PANE, PANE_NOTES);
+	browser_add_click_area(browser, canvas->top, 0, canvas->width, ACT_PANE, PANE_NOTES);
 }
 
 static int draw_list(struct browser *browser, const struct canvas *canvas)
 {
-	struct sheet *sheet = browser_sheet(browser);
+	struct table_view *tv = browser_table(browser);
 	const int heads = canvas->top + 1;
-	const int first_y = heads + 1 + (sheet->base_view != NULL);
-	const bool bars = sheet->by != BY_LEVEL && !sheet->base_view;
-	const double full_ns = bars ? gauges_full_ns(sheet->view) : 0;
+	const int first_y = heads + 1 + (tv->base_view != NULL);
+	const bool bars = tv->by != BY_LEVEL && !tv->base_view;
+	const double full_ns = bars ? cpu_load_full_ns(tv->view) : 0;
 	AUTO_FREE struct paired_value *values = NULL;
 	struct layout layout = { .bar_width = bars ? (canvas->width >= 110 ? 10 : 4) : 0 };
 
 	draw_headline(browser, canvas);
 	layout.label_end = list_label_width(browser, canvas, canvas->bottom - first_y);
-	layout.lines =
-		MAX(MIN(canvas->bottom - first_y, (int)(sheet->shown.len - sheet->scroll.top)), 0);
-	values = measure(sheet, canvas, layout.lines);
-	fit_columns(sheet, &layout, canvas->width - 1 - columns_start(&layout));
+	layout.lines = MAX(MIN(canvas->bottom - first_y, (int)(tv->shown.len - tv->scroll.top)), 0);
+	values = measure(tv, canvas, layout.lines);
+	fit_columns(tv, &layout, canvas->width - 1 - columns_start(&layout));
 	draw_heads(browser, canvas, heads, &layout);
 
 	for (int i = 0; i < layout.lines; i++) {
-		const size_t line = sheet->scroll.top + (size_t)i;
-		const struct row *row = sheet_row(sheet, line);
+		const size_t line = tv->scroll.top + (size_t)i;
+		const struct row *row = table_view_row(tv, line);
 		const int y = first_y + i;
 
 		list_draw_label(browser, canvas, y, row, layout.label_end);
-		draw_cells(sheet, canvas, y, &layout, &values[(size_t)i * sheet->columns.len]);
-		if (line == sheet->scroll.cursor) {
+		draw_cells(tv, canvas, y, &layout, &values[(size_t)i * tv->columns.len]);
+		if (line == tv->scroll.cursor) {
 			restyle(canvas, y, 0, layout.label_end + !bars, STYLE_CURSOR);
 			restyle(canvas, y, columns_start(&layout) + 1, canvas->width, STYLE_CURSOR);
 		}
 		if (bars) {
-			const struct gauges gauges = gauges_of(&row->scope, full_ns);
+			const struct cpu_load load = cpu_load_of(&row->scope, full_ns);
 
 			draw_bar(canvas, y, layout.label_end + 1, layout.bar_width, STYLE_LOAD,
-				 MIN(1, gauges.load));
+				 MIN(1, load.busy));
 			draw_bar(canvas, y, layout.label_end + 2 + layout.bar_width,
-				 layout.bar_width, STYLE_QUEUE, gauges.queue);
+				 layout.bar_width, STYLE_QUEUE, load.queue);
 		}
-		browser_hotspot(browser, y, 0, canvas->width,
-				line == sheet->scroll.cursor ? ACT_TOGGLE : ACT_PICK_LINE, line);
+		browser_add_click_area(browser, y, 0, canvas->width,
+				       line == tv->scroll.cursor ? ACT_TOGGLE : ACT_PICK_LINE,
+				       line);
 	}
-	if (!sheet->shown.len)
+	if (!tv->shown.len)
 		draw_wrapped(canvas, first_y + 1, 1, STYLE_DIM,
-			     sheet->filter.len	     ? "Nothing matches the filter. Esc drops it."
-			     : sheet->by == BY_LEVEL ? "These CPUs have no domains."
+			     tv->filter.len	  ? "Nothing matches the filter. Esc drops it."
+			     : tv->by == BY_LEVEL ? "These CPUs have no domains."
 			     : browser->view.account->threads.len
 				     ? "No sampled thread ran in this time."
 				     : "No threads here. 'record' samples those of its command; "
 				       "'record' and 'top' take -p PID.");
-	return first_y - canvas->top + MAX((int)sheet->shown.len, 3);
+	return first_y - canvas->top + MAX((int)tv->shown.len, 3);
 }
 
 const struct pane tree_pane = {

@@ -8,13 +8,13 @@ static void go_to_time(struct browser *browser, const struct finding *finding)
 	const struct timeline *timeline = &browser->setup->analysis->timeline;
 	size_t first = 0, last = 0;
 
-	for (size_t i = 0; i < timeline_slices(timeline); i++) {
-		const uint64_t start = moment_of(&timeline->marks.at[i]).ticks;
+	for (size_t i = 0; i < timeline_segments(timeline); i++) {
+		const uint64_t start = moment_of(&timeline->marks.at[i]).elapsed;
 
-		first = start <= finding->start.ticks ? i : first;
-		last = start < finding->end.ticks ? i : last;
+		first = start <= finding->start.elapsed ? i : first;
+		last = start < finding->end.elapsed ? i : last;
 	}
-	stretch_pick(browser, first, last);
+	range_pick(browser, first, last);
 }
 
 static bool act(struct browser *browser, enum action action, size_t argument)
@@ -59,8 +59,8 @@ static int draw_item(struct browser *browser, const struct canvas *canvas, int y
 		restyle(canvas, y, 0, x + 1, STYLE_CURSOR);
 	lines = 1 + draw_wrapped(canvas, y + 1, INDENT, STYLE_PLAIN, buf_str(&text));
 	for (int i = y; i < MIN(y + lines, canvas->bottom); i++)
-		browser_hotspot(browser, i, 0, canvas->width, selected ? ACT_ENTER : ACT_PICK_LINE,
-				index);
+		browser_add_click_area(browser, i, 0, canvas->width,
+				       selected ? ACT_ENTER : ACT_PICK_LINE, index);
 	return lines + 1;
 }
 

@@ -4,21 +4,21 @@
 #include "tui/browser.h"
 
 #define VALUE_WIDTH 11
-#define WIDEST_SLICE 4
+#define WIDEST_SEGMENT 4
 #define HEAD_LINES 2
 
 /* Each bucket is `step` slices, and `width` cells across. */
 struct axis {
 	int x, width;
-	size_t slices, step, buckets;
+	size_t segments, step, buckets;
 };
 
 static bool act(struct browser *browser, enum action action, size_t argument)
 {
 	if (action == ACT_LEFT || action == ACT_RIGHT)
-		stretch_move(browser, (action == ACT_LEFT ? -1 : 1) * (long)browser->time_step);
-	else if (action == ACT_PICK_SLICE)
-		stretch_pick(browser, argument, argument + browser->time_step - 1);
+		range_move(browser, (action == ACT_LEFT ? -1 : 1) * (long)browser->time_step);
+	else if (action == ACT_PICK_SEGMENT)
+		range_pick(browser, argument, argument + browser->time_step - 1);
 	else
 		return list_act(browser, action, argument);
 	return true;
@@ -30,7 +30,7 @@ static struct window bucket_window(const struct browser *browser, const struct a
 	const struct analysis *analysis = browser->setup->analysis;
 
 	return timeline_window(&analysis->timeline, &analysis->account, bucket * axis->step,
-			       MIN((bucket + 1) * axis->step, axis->slices) - 1);
+			       MIN((bucket + 1) * axis->step, axis->segments) - 1);
 }
 
 static void draw_axis(struct browser *browser, const struct canvas *canvas, const struct axis *axis)
@@ -49,9 +49,9 @@ static void draw_axis(struct browser *browser, const struct canvas *canvas, cons
 	draw_right(canvas, canvas->top, MAX(right, x + 1 + (int)text.len), STYLE_DIM,
 		   buf_str(&text));
 
-	stretch_slices(browser, &first, &last);
+	range_segments(browser, &first, &last);
 	for (size_t bucket = 0; bucket < axis->buckets; bucket++) {
-		const bool picked = browser->stretch.kind != STRETCH_ALL &&
+		const bool picked = browser->range.kind != RANGE_ALL &&
 				    bucket >= first / axis->step && bucket <= last / axis->step;
 
 		x = axis->x + (int)bucket * axis->width;
@@ -59,8 +59,8 @@ static void draw_axis(struct browser *browser, const struct canvas *canvas, cons
 			      picked ? STYLE_WARN : STYLE_DIM,
 			      picked ? glyph(canvas, "▼", "v") : glyph(canvas, "─", "-"));
 		for (int y = canvas->top; y < canvas->bottom; y++)
-			browser_hotspot(browser, y, x, x + axis->width, ACT_PICK_SLICE,
-					bucket * axis->step);
+			browser_add_click_area(browser, y, x, x + axis->width, ACT_PICK_SEGMENT,
+					       bucket * axis->step);
 	}
 }
 
@@ -73,37 +73,37 @@ static size_t scale_of(const struct row *row)
 static void draw_rows(struct browser *browser, const struct canvas *canvas, const struct axis *axis,
 		      const struct column *plotted, int lines)
 {
-	const struct sheet *sheet = &browser->tree;
-	const struct column *column = sheet_active_column(sheet);
+	const struct table_view *tv = &browser->tree;
+	const struct column *column = table_view_active_column(tv);
 	AUTO_FREE double *points = xcalloc((size_t)lines * axis->buckets, sizeof(*points));
 	double highest[MAX_LEVELS + 2] = { 0 };
 
 	for (size_t i = 0; i < (size_t)lines * axis->buckets; i++) {
-		const struct row *row = sheet_row(sheet, sheet->scroll.top + i / axis->buckets);
+		const struct row *row = table_view_row(tv, tv->scroll.top + i / axis->buckets);
 		const struct window window = bucket_window(browser, axis, i % axis->buckets);
 		struct scope scope = row->scope;
 		struct value value = { 0 };
 
 		scope.window = &window;
-		if (sheet_owns(sheet, row))
+		if (table_view_owns(tv, row))
 			value = column_value(plotted, &scope);
 		points[i] = value.bound ? NAN : value_number(value);
 		highest[scale_of(row)] = fmax(highest[scale_of(row)],
 					      plotted->unit == UNIT_PERCENT ? 100 : points[i]);
 	}
 	for (int i = 0; i < lines; i++) {
-		const size_t line = sheet->scroll.top + (size_t)i;
-		const struct row *row = sheet_row(sheet, line);
+		const size_t line = tv->scroll.top + (size_t)i;
+		const struct row *row = table_view_row(tv, line);
 		const int y = canvas->top + HEAD_LINES + i;
 
 		list_draw_label(browser, canvas, y, row, axis->x - VALUE_WIDTH - 2);
 		draw_right(canvas, y, axis->x - 2, STYLE_PLAIN,
-			   value_text(column, sheet_value(sheet, row, column).figure.median,
+			   value_text(column, table_view_value(tv, row, column).figure.median,
 				      PRECISION_SHORT)
 				   .text);
-		if (line == sheet->scroll.cursor)
+		if (line == tv->scroll.cursor)
 			restyle(canvas, y, 0, axis->x - 1, STYLE_CURSOR);
-		browser_hotspot(browser, y, 0, axis->x, ACT_PICK_LINE, line);
+		browser_add_click_area(browser, y, 0, axis->x, ACT_PICK_LINE, line);
 		for (size_t bucket = 0; bucket < axis->buckets; bucket++) {
 			const double point = points[(size_t)i * axis->buckets + bucket];
 			const double share = point == 0 ? 0 : point / highest[scale_of(row)];
@@ -117,33 +117,34 @@ static void draw_rows(struct browser *browser, const struct canvas *canvas, cons
 
 static int draw(struct browser *browser, const struct canvas *canvas)
 {
-	struct sheet *sheet = &browser->tree;
-	const struct column *column = sheet->columns.at[sheet->active];
-	struct axis axis = { .slices = timeline_slices(&browser->setup->analysis->timeline) };
+	struct table_view *tv = &browser->tree;
+	const struct column *column = tv->columns.at[tv->active];
+	struct axis axis = { .segments = timeline_segments(&browser->setup->analysis->timeline) };
 	const int height = canvas->bottom - canvas->top - HEAD_LINES;
 	AUTO_BUF struct buf title = { 0 };
 	size_t room;
 
-	if (axis.slices < 2 && !browser->setup->feed)
+	if (axis.segments < 2 && !browser->setup->feed)
 		return 1 + draw_wrapped(
 				   canvas, canvas->top + 1, 1, STYLE_DIM,
 				   "This run is a single interval, so it has no timeline. 'record' "
 				   "takes a sample each second, or each -I milliseconds.");
 	axis.x = list_label_width(browser, canvas, height) + VALUE_WIDTH + 2;
 	room = (size_t)(canvas->width - axis.x - 1);
-	browser->time_step = axis.step = (axis.slices + room - 1) / room;
-	axis.buckets = (axis.slices + axis.step - 1) / axis.step;
-	axis.width = browser->setup->feed ? 1 : (int)MIN(room / axis.buckets, WIDEST_SLICE);
+	browser->time_step = axis.step = (axis.segments + room - 1) / room;
+	axis.buckets = (axis.segments + axis.step - 1) / axis.step;
+	axis.width = browser->setup->feed ? 1 : (int)MIN(room / axis.buckets, WIDEST_SEGMENT);
 
-	put_column_title(&title, sheet_active_column(sheet), canvas->ascii, (size_t)(axis.x - 10));
+	put_column_title(&title, table_view_active_column(tv), canvas->ascii,
+			 (size_t)(axis.x - 10));
 	draw_text(canvas, canvas->top + 1, 1, STYLE_TITLE, "DOMAIN");
 	draw_right(canvas, canvas->top + 1, axis.x - 2, STYLE_ACTIVE, buf_str(&title));
 	draw_axis(browser, canvas, &axis);
 	/* Buckets differ in length, so an amount is plotted as its rate. */
 	draw_rows(browser, canvas, &axis,
 		  column->rate && browser->view.account->timed ? column->rate : column,
-		  MAX(MIN(height, (int)(sheet->shown.len - sheet->scroll.top)), 0));
-	return HEAD_LINES + (int)sheet->shown.len;
+		  MAX(MIN(height, (int)(tv->shown.len - tv->scroll.top)), 0));
+	return HEAD_LINES + (int)tv->shown.len;
 }
 
 const struct pane time_pane = {

@@ -74,8 +74,8 @@ static void plan_cpus(const struct plan *plan, const struct cpuset *online, stru
 		cpuset_and(cpus, &plan->pmu->cpus);
 }
 
-static char *describe_obstacle(const struct events *events, const struct encoding *encoding,
-			       int error)
+static char *explain_open_error(const struct events *events, const struct encoding *encoding,
+				int error)
 {
 	AUTO_BUF struct buf text = { 0 };
 	const char *paranoid;
@@ -128,9 +128,9 @@ static void open_on(struct counters *counters, struct plan *plan, uint32_t cpu)
 			own->fd = calls->open(member->encoding, event->spec->modifiers, cpu, -1,
 					      &own->id);
 		}
-		if (own->fd < 0 && !event->obstacle)
-			event->obstacle =
-				describe_obstacle(counters->events, member->encoding, errno);
+		if (own->fd < 0 && !event->why_uncounted)
+			event->why_uncounted =
+				explain_open_error(counters->events, member->encoding, errno);
 		own->leader = own->leader < 0 ? own->fd : own->leader;
 		leader = leader < 0 ? own->fd : leader;
 		member->ever_opened |= own->fd >= 0;

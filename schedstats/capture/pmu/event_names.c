@@ -85,8 +85,9 @@ bool generic_encode(const char *name, struct encoding *encoding)
 	}
 	*encoding = (struct encoding){ PERF_TYPE_RAW };
 	return name[0] == 'r' &&
-	       slice_to_u64_or_hex(slice_of(slice_starts(slice_of(name), "r0x") ? name + 1 : hex),
-				   &encoding->config[0]);
+	       substr_to_u64_or_hex(
+		       substr_of(substr_starts(substr_of(name), "r0x") ? name + 1 : hex),
+		       &encoding->config[0]);
 }
 
 void generic_each(bool with_hardware, event_name_fn *visit, void *context)
@@ -121,15 +122,15 @@ int tracepoint_encode(const struct sysroot *root, const char *name, struct encod
 		      struct error *err)
 {
 	const char *events = tracing_events(root), *id;
-	struct slice event = slice_of(name);
-	const struct slice system = slice_cut(&event, ':');
+	struct substr event = substr_of(name);
+	const struct substr system = substr_cut(&event, ':');
 	AUTO_BUF struct buf text = { 0 };
 
 	*encoding = (struct encoding){ PERF_TYPE_TRACEPOINT };
 	id = sysroot_read(root, &text, "%s/%.*s/%s/id", events, (int)system.len, system.at,
 			  event.at);
 	if (id)
-		return slice_to_u64(slice_of(id), &encoding->config[0]);
+		return substr_to_u64(substr_of(id), &encoding->config[0]);
 	if (errno == EACCES || errno == EPERM)
 		return error_set(err, "only root may read tracefs. Run as root.");
 	if (faccessat(root->dir, events, F_OK, 0) < 0)

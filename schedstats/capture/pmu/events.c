@@ -115,8 +115,8 @@ static int resolve_name(const struct pmus *pmus, struct event *event, struct err
 	else if (model_encode(name, &encoding))
 		add_model(pmus, event, encoding);
 	else if (found < 0)
-		event->obstacle = xstrdup(err->text);
-	if (event->encodings.len || event->obstacle)
+		event->why_uncounted = xstrdup(err->text);
+	if (event->encodings.len || event->why_uncounted)
 		return 0;
 	events_each_name(pmus, true, offer_name, &nearest);
 	return nearest_error(&nearest, "event", err);
@@ -130,7 +130,7 @@ static bool exists_elsewhere(const char *name)
 						"intel_", "nvidia_", "msr" };
 
 	array_for_each(family, families)
-		if (slice_starts(slice_of(name), *family))
+		if (substr_starts(substr_of(name), *family))
 			return true;
 	return false;
 }
@@ -151,7 +151,7 @@ static int resolve_terms(const struct pmus *pmus, struct event *event, struct er
 		return 0;
 	if (!exists_elsewhere(spec->pmu) || (nearest.best[0] && nearest.distance <= TYPO_DISTANCE))
 		return nearest_error(&nearest, "PMU", err);
-	event->obstacle = xasprintf(
+	event->why_uncounted = xasprintf(
 		"this machine has no PMU '%s'. 'schedstats list events' shows what it has.",
 		spec->pmu);
 	return 0;
@@ -203,9 +203,9 @@ void events_describe(const struct events *events, struct run_info *info)
 		copy->name = xstrdup(copy->name);
 		copy->pmu = copy->pmu ? xstrdup(copy->pmu) : NULL;
 		copy->unit = copy->unit ? xstrdup(copy->unit) : NULL;
-		if (event->obstacle)
+		if (event->why_uncounted)
 			notes_add(&info->notes, "event-unavailable", NULL,
-				  "%s cannot be counted: %s", copy->name, event->obstacle);
+				  "%s cannot be counted: %s", copy->name, event->why_uncounted);
 	}
 }
 
@@ -215,7 +215,7 @@ void events_free(struct events *events)
 		free(event->info.name);
 		free(event->info.pmu);
 		free(event->info.unit);
-		free(event->obstacle);
+		free(event->why_uncounted);
 		vec_free(&event->encodings);
 	}
 	vec_free(&events->all);

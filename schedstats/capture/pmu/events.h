@@ -8,7 +8,7 @@ struct event {
 	const struct event_spec *spec;
 	struct event_info info;
 	VEC(struct encoding) encodings; /* one per kind of core, or per bus PMU instance */
-	char *obstacle;			/* why this machine or user cannot count it, or NULL */
+	char *why_uncounted;		/* why this machine or user cannot count it, or NULL */
 };
 
 struct events {

@@ -12,7 +12,7 @@ static void read_pmu(struct pmus *pmus, const char *name)
 	struct pmu *pmu;
 	uint64_t type;
 
-	if (!digits || !slice_to_u64(slice_of(digits), &type))
+	if (!digits || !substr_to_u64(substr_of(digits), &type))
 		return;
 	pmu = vec_add(&pmus->all);
 	*pmu = (struct pmu){ xstrdup(name), (uint32_t)type, PMU_PER_CPU };
@@ -43,29 +43,29 @@ void pmus_free(struct pmus *pmus)
 	vec_free(&pmus->all);
 }
 
-static bool is_instance_of(struct slice full, const char *name)
+static bool is_instance_of(struct substr full, const char *name)
 {
 	uint64_t number;
 
-	if (!slice_skip(&full, name))
+	if (!substr_skip(&full, name))
 		return false;
 	if (!full.len)
 		return true;
 	/* "imx8_ddr1" is not an instance of "imx8_ddr1" followed by more digits. */
-	if (!slice_skip(&full, "_"))
-		return !is_digit(name[strlen(name) - 1]) && slice_to_u64(full, &number);
+	if (!substr_skip(&full, "_"))
+		return !is_digit(name[strlen(name) - 1]) && substr_to_u64(full, &number);
 	for (size_t i = 0; i < full.len; i++)
 		if (hex_digit(full.at[i]) < 0)
 			return false;
-	return full.len >= 3 || slice_all_digits(full);
+	return full.len >= 3 || substr_all_digits(full);
 }
 
 bool pmu_answers_to(const struct pmu *pmu, const char *name)
 {
-	struct slice short_name = slice_of(pmu->name);
+	struct substr short_name = substr_of(pmu->name);
 
 	return is_instance_of(short_name, name) ||
-	       (slice_skip(&short_name, "uncore_") && is_instance_of(short_name, name)) ||
+	       (substr_skip(&short_name, "uncore_") && is_instance_of(short_name, name)) ||
 	       (pmu->kind == PMU_CORE && streq(name, "cpu"));
 }
 
@@ -79,7 +79,7 @@ void pmu_aliases(const struct pmus *pmus, const struct pmu *pmu, struct names *a
 		bool is_event = true;
 
 		array_for_each(suffix, side_files)
-			is_event &= !slice_ends(slice_of(*file), *suffix);
+			is_event &= !substr_ends(substr_of(*file), *suffix);
 		if (is_event)
 			*vec_add(aliases) = xstrdup(*file);
 	}
@@ -106,8 +106,8 @@ static int find_format(const struct encoder *e, const char *name, struct event_f
 	AUTO_FREE char *whole_word = xasprintf("%s:0-63", name);
 
 	if (sysroot_read(e->pmus->root, &text, PMU_DIR "/%s/format/%s", e->pmu->name, name))
-		return event_format_parse(format, slice_of_buf(&text), err) < 0 ? -1 : 1;
-	return event_format_parse(format, slice_of(whole_word), err) == 0;
+		return event_format_parse(format, substr_of_buf(&text), err) < 0 ? -1 : 1;
+	return event_format_parse(format, substr_of(whole_word), err) == 0;
 }
 
 /* perf would OR two values of one term together, and count some third event. */
@@ -116,7 +116,7 @@ static int set_term(struct encoder *e, const struct event_term *term,
 {
 	uint64_t value = 1, placed;
 
-	if (term->value && !slice_to_u64_or_hex(slice_of(term->value), &value))
+	if (term->value && !substr_to_u64_or_hex(substr_of(term->value), &value))
 		return error_set(err, "%s=%s is not a number", term->name, term->value);
 	if (!event_format_place(format, value, &placed))
 		return error_set(err, "%s=%s is too big: the maximum is %" PRIu64, term->name,
@@ -167,7 +167,7 @@ static int apply_alias(struct encoder *e, const char *alias, struct error *err)
 
 	if (!sysroot_read(e->pmus->root, &text, PMU_DIR "/%s/events/%s", e->pmu->name, alias))
 		return error_errno(err, "%s", alias);
-	status = event_terms_parse(&terms, slice_of_buf(&text), err);
+	status = event_terms_parse(&terms, substr_of_buf(&text), err);
 	for (size_t i = 0; status == 0 && i < terms.len; i++) {
 		const struct event_term *term = &terms.at[i];
 
@@ -199,7 +199,7 @@ static int apply_term(struct encoder *e, const struct event_term *term, bool typ
 	vec_for_each(alias, &names)
 		if (!strcasecmp(*alias, nearest.wanted))
 			return apply_alias(e, *alias, err);
-	if (slice_starts(slice_of(term->name), "r") && !term->value && term->name[1] &&
+	if (substr_starts(substr_of(term->name), "r") && !term->value && term->name[1] &&
 	    !term->name[1 + strspn(term->name + 1, "0123456789abcdefABCDEFx")]) {
 		e->encoding->config[0] |= strtoull(term->name + 1, NULL, 16);
 		return 0;

@@ -15,7 +15,7 @@
 #define STEPS_BETWEEN_CLOCKS 32
 #define START_TIME_FIELD 22
 
-enum kinship { KIN_UNKNOWN, KIN_STRANGER, KIN_MEMBER };
+enum membership { MEMBERSHIP_UNKNOWN, OUTSIDE_WORKLOAD, IN_WORKLOAD };
 
 /* A thread to read or, with a tid of 0, a process whose threads to list. */
 struct watched {
@@ -46,7 +46,7 @@ static bool list_ids(int fd, struct ids *ids)
 		return false;
 	}
 	for (const struct dirent *entry; (entry = readdir(dir));)
-		if (slice_to_u64(slice_of(entry->d_name), &id))
+		if (substr_to_u64(substr_of(entry->d_name), &id))
 			*vec_add(ids) = (uint32_t)id;
 	closedir(dir);
 	return true;
@@ -56,21 +56,21 @@ static bool list_ids(int fd, struct ids *ids)
 static uint64_t stat_field(const char *stat, unsigned field)
 {
 	const char *name_end = strrchr(stat, ')');
-	struct slice rest = slice_of(name_end ? name_end + 1 : "");
+	struct substr rest = substr_of(name_end ? name_end + 1 : "");
 	uint64_t number = 0;
 
 	for (unsigned i = 3; i < field; i++)
-		slice_word(&rest);
-	slice_numbers(&rest, &number, 1);
+		substr_word(&rest);
+	substr_numbers(&rest, &number, 1);
 	return number;
 }
 
-static struct slice status_field(const char *status, const char *heading)
+static struct substr status_field(const char *status, const char *heading)
 {
 	const char *line = status ? strstr(status, heading) : NULL;
-	struct slice rest = slice_of(line ? line + strlen(heading) : "");
+	struct substr rest = substr_of(line ? line + strlen(heading) : "");
 
-	return slice_trim(slice_cut(&rest, '\n'));
+	return substr_trim(substr_cut(&rest, '\n'));
 }
 
 uint32_t process_of(const struct sysroot *root, uint32_t id)
@@ -80,10 +80,10 @@ uint32_t process_of(const struct sysroot *root, uint32_t id)
 	uint64_t pid = id;
 
 	/* A leader that has exited is a zombie while its other threads run on. */
-	if (!status || (slice_starts(status_field(status, "\nState:"), "Z") &&
-			slice_is(status_field(status, "\nThreads:"), "1")))
+	if (!status || (substr_starts(status_field(status, "\nState:"), "Z") &&
+			substr_is(status_field(status, "\nThreads:"), "1")))
 		return 0;
-	slice_to_u64(status_field(status, "\nTgid:"), &pid);
+	substr_to_u64(status_field(status, "\nTgid:"), &pid);
 	return (uint32_t)pid;
 }
 
@@ -101,24 +101,25 @@ static void enqueue(struct threads *threads, uint32_t pid, uint32_t tid)
 }
 
 /* Each process's parent is read once, when it is first seen, so an orphan stays a member. */
-static enum kinship classify(struct threads *threads, struct map *now, uint32_t pid)
+static enum membership classify(struct threads *threads, struct map *now, uint32_t pid)
 {
-	enum kinship kinship = map_get(now, pid);
+	enum membership membership = map_get(now, pid);
 	const char *stat;
 
-	if (!kinship)
-		kinship = pid == threads->ancestor ? KIN_MEMBER : map_get(&threads->kin, pid);
-	if (!kinship) {
+	if (!membership)
+		membership =
+			pid == threads->ancestor ? IN_WORKLOAD : map_get(&threads->membership, pid);
+	if (!membership) {
 		map_put(now, pid,
-			KIN_STRANGER); /* ends the climb, should the parents form a ring */
+			OUTSIDE_WORKLOAD); /* ends the climb, should the parents form a ring */
 		stat = pid && threads->ancestor
 			       ? sysroot_read(threads->root, &threads->text, "proc/%u/stat", pid)
 			       : NULL;
-		kinship =
-			stat ? classify(threads, now, (uint32_t)stat_field(stat, 4)) : KIN_STRANGER;
+		membership = stat ? classify(threads, now, (uint32_t)stat_field(stat, 4))
+				  : OUTSIDE_WORKLOAD;
 	}
-	map_put(now, pid, kinship);
-	return kinship;
+	map_put(now, pid, membership);
+	return membership;
 }
 
 static void find_processes(struct threads *threads)
@@ -128,10 +129,10 @@ static void find_processes(struct threads *threads)
 
 	list_ids(sysroot_openf(threads->root, O_RDONLY | O_DIRECTORY, "proc"), &pids);
 	vec_for_each(pid, &pids)
-		if (classify(threads, &now, *pid) == KIN_MEMBER)
+		if (classify(threads, &now, *pid) == IN_WORKLOAD)
 			enqueue(threads, *pid, 0);
-	map_free(&threads->kin);
-	threads->kin = now;
+	map_free(&threads->membership);
+	threads->membership = now;
 	vec_free(&pids);
 }
 
@@ -178,9 +179,9 @@ static bool read_thread(struct threads *threads, struct watched *thread, struct 
 	struct thread_reading reading = { thread->tid, thread->pid };
 	const char *text = sysroot_read(threads->root, &threads->text, "proc/%u/task/%u/schedstat",
 					thread->pid, thread->tid);
-	struct slice rest = slice_of(text ? text : "");
+	struct substr rest = substr_of(text ? text : "");
 
-	if (!slice_numbers(&rest, reading.values, NR_RUNTIME_FIELDS))
+	if (!substr_numbers(&rest, reading.values, NR_RUNTIME_FIELDS))
 		return false;
 	if (thread->reported && !memcmp(reading.values, thread->values, sizeof(thread->values)))
 		return true;
@@ -242,10 +243,10 @@ static size_t read_range(struct threads *threads, size_t from, size_t end, uint6
 	return SIZE_MAX;
 }
 
-bool threads_read(struct threads *threads, bool thorough, struct buf *out)
+bool threads_read(struct threads *threads, bool exhaustive, struct buf *out)
 {
-	const uint64_t deadline = thorough ? UINT64_MAX : monotonic_ns() + threads->budget_ns;
-	const size_t start = thorough ? 0 : threads->cursor;
+	const uint64_t deadline = exhaustive ? UINT64_MAX : monotonic_ns() + threads->budget_ns;
+	const size_t start = exhaustive ? 0 : threads->cursor;
 	size_t stopped;
 
 	find_processes(threads);
@@ -259,7 +260,7 @@ bool threads_read(struct threads *threads, bool thorough, struct buf *out)
 
 void threads_close(struct threads *threads)
 {
-	map_free(&threads->kin);
+	map_free(&threads->membership);
 	map_free(&threads->queued);
 	vec_free(&threads->queue);
 	buf_free(&threads->text);

@@ -55,7 +55,7 @@ static void put_nodes(struct buf *out, const struct sysroot *root)
 
 	sysroot_list(root, &entries, "sys/devices/system/node");
 	vec_for_each(entry, &entries)
-		if (slice_starts(slice_of(*entry), "node") &&
+		if (substr_starts(substr_of(*entry), "node") &&
 		    sysroot_cpus(root, &node, "sys/devices/system/node/%s/cpulist", *entry))
 			put_cpus(out, sharing_names[SHARE_NODE], &node);
 }
@@ -75,7 +75,7 @@ static void put_debugfs_names(struct buf *out, const struct sysroot *root,
 				root, &text, SCHED_DEBUG_DIR "/domains/cpu%u/domain%u/name",
 				cpu->cpu, i);
 
-			if (!name || !span_is_level_name(slice_of(name)))
+			if (!name || !span_is_level_name(substr_of(name)))
 				return;
 			buf_printf(&lines, " %s", name);
 		}
