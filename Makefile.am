@@ -7,19 +7,24 @@ LDADD = libschedstats.a $(CJSON_LIBS) $(ZSTD_LIBS)
 # All but the commands and the browser, so that the tests can link it too.
 noinst_LIBRARIES = libschedstats.a
 libschedstats_a_SOURCES = \
-	lib/buf.c lib/buf.h lib/clock.c lib/clock.h lib/cpuset.c lib/cpuset.h lib/error.c \
-	lib/error.h lib/fd.c lib/fd.h lib/human.c lib/human.h lib/map.c lib/map.h lib/mem.c \
-	lib/mem.h lib/text.c lib/text.h
+	lib/attachments.c lib/attachments.h lib/buf.c lib/buf.h lib/clock.c lib/clock.h \
+	lib/cpuset.c lib/cpuset.h lib/error.c lib/error.h lib/fd.c lib/fd.h lib/human.c \
+	lib/human.h lib/map.c lib/map.h lib/mem.c lib/mem.h lib/text.c lib/text.h
 libschedstats_a_SOURCES += \
 	parse/event_syntax.c parse/event_syntax.h parse/fields.c parse/fields.h parse/frames.c \
-	parse/frames.h parse/input.c parse/input.h parse/pasted.c parse/pasted.h \
-	parse/perf_features.c parse/perf_features.h parse/perf_file.c parse/perf_file.h \
-	parse/perfdata.c parse/perfdata.h parse/recording.h parse/recording_meta.c \
-	parse/recording_meta.h parse/recording_read.c parse/recording_write.c parse/run.c \
-	parse/run.h parse/sample.c parse/sample.h parse/snapshot.c parse/snapshot.h parse/span.c \
-	parse/span.h parse/stream.c parse/stream.h parse/tidy.c parse/tidy.h
+	parse/frames.h parse/input.c parse/input.h parse/meta.c parse/meta.h parse/pasted.c \
+	parse/pasted.h parse/perf_features.c parse/perf_features.h parse/perf_file.c \
+	parse/perf_file.h parse/perfdata.c parse/perfdata.h parse/recording_lines.c \
+	parse/recording_lines.h parse/recording_read.c parse/recording_read.h \
+	parse/recording_write.c parse/recording_write.h parse/run.c parse/run.h parse/sample.c \
+	parse/sample.h parse/snapshot.c parse/snapshot.h parse/snapshot_text.c \
+	parse/snapshot_text.h parse/span.c parse/span.h parse/stream.c parse/stream.h \
+	parse/tidy.c parse/tidy.h
 libschedstats_a_SOURCES += \
-	parse/sources/schedstat.c parse/sources/schedstat.h parse/sources/topology.c \
+	parse/sources/cpu_time.c parse/sources/cpu_time.h parse/sources/events.c \
+	parse/sources/events.h parse/sources/schedstat.c parse/sources/schedstat.h \
+	parse/sources/source.h parse/sources/table.c parse/sources/table.h \
+	parse/sources/threads.c parse/sources/threads.h parse/sources/topology.c \
 	parse/sources/topology.h
 libschedstats_a_SOURCES += \
 	report/topology/hierarchy.c report/topology/hierarchy.h report/topology/level_guess.c \
@@ -66,10 +71,10 @@ libschedstats_a_SOURCES += \
 libschedstats_a_SOURCES += \
 	schedstats/capture/clocks.c schedstats/capture/clocks.h schedstats/capture/host.c \
 	schedstats/capture/host.h schedstats/capture/machine.c schedstats/capture/machine.h \
-	schedstats/capture/outfile.c schedstats/capture/outfile.h \
-	schedstats/capture/rebuild_watch.c schedstats/capture/rebuild_watch.h \
-	schedstats/capture/recorder.c schedstats/capture/recorder.h schedstats/capture/sampler.c \
-	schedstats/capture/sampler.h schedstats/capture/signals.c schedstats/capture/signals.h \
+	schedstats/capture/outfile.c schedstats/capture/outfile.h schedstats/capture/process.c \
+	schedstats/capture/process.h schedstats/capture/rebuild_watch.c \
+	schedstats/capture/rebuild_watch.h schedstats/capture/recorder.c \
+	schedstats/capture/recorder.h schedstats/capture/signals.c schedstats/capture/signals.h \
 	schedstats/capture/sysctl.c schedstats/capture/sysctl.h schedstats/capture/sysroot.c \
 	schedstats/capture/sysroot.h schedstats/capture/workload.c schedstats/capture/workload.h
 libschedstats_a_SOURCES += \
@@ -80,17 +85,21 @@ libschedstats_a_SOURCES += \
 	schedstats/capture/pmu/perf_calls.h schedstats/capture/pmu/pmu.c \
 	schedstats/capture/pmu/pmu.h
 libschedstats_a_SOURCES += \
-	schedstats/capture/sources/threads.c schedstats/capture/sources/threads.h \
-	schedstats/capture/sources/topology.c
+	schedstats/capture/sources/cpu_time.c schedstats/capture/sources/cpu_time.h \
+	schedstats/capture/sources/events.c schedstats/capture/sources/events.h \
+	schedstats/capture/sources/schedstat.c schedstats/capture/sources/schedstat.h \
+	schedstats/capture/sources/source.h schedstats/capture/sources/threads.c \
+	schedstats/capture/sources/threads.h schedstats/capture/sources/topology.c \
+	schedstats/capture/sources/topology.h
 
 # The program is built in bin/, because schedstats/ is a directory of its sources.
 bin_PROGRAMS = bin/schedstats
 bin_schedstats_SOURCES = \
 	schedstats/cmd_diff.c schedstats/cmd_explain.c schedstats/cmd_export.c \
 	schedstats/cmd_list.c schedstats/cmd_record.c schedstats/cmd_report.c \
-	schedstats/cmd_topology.c schedstats/commands.h schedstats/load.c schedstats/load.h \
-	schedstats/main.c schedstats/options.c schedstats/options.h schedstats/output.c \
-	schedstats/output.h
+	schedstats/cmd_topology.c schedstats/commands.h schedstats/live.c schedstats/live.h \
+	schedstats/load.c schedstats/load.h schedstats/main.c schedstats/options.c \
+	schedstats/options.h schedstats/output.c schedstats/output.h
 bin_schedstats_LDADD = $(LDADD) $(NCURSES_LIBS)
 if WITH_NCURSES
 bin_schedstats_SOURCES += \

@@ -39,6 +39,14 @@ void buf_vprintf(struct buf *buf, const char *format, va_list args)
 	buf->len += (size_t)MAX(len, 0);
 }
 
+void buf_put_numbers(struct buf *buf, const uint64_t *numbers, size_t count, char after)
+{
+	for (size_t i = 0; i < count; i++) {
+		buf_put_u64(buf, numbers[i]);
+		buf_putc(buf, (char)(i + 1 < count ? ' ' : after));
+	}
+}
+
 void buf_printf(struct buf *buf, const char *format, ...)
 {
 	va_list args;

@@ -44,6 +44,8 @@ static inline void buf_puts(struct buf *buf, const char *text)
 
 void buf_fill(struct buf *buf, char c, size_t count);
 void buf_put_u64(struct buf *buf, uint64_t number);
+/* Blanks between them, and `after` at the end. */
+void buf_put_numbers(struct buf *buf, const uint64_t *numbers, size_t count, char after);
 void buf_printf(struct buf *buf, const char *format, ...) PRINTF(2);
 void buf_vprintf(struct buf *buf, const char *format, va_list args)
 	__attribute__((format(printf, 2, 0)));

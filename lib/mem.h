@@ -64,6 +64,11 @@ static inline void *mem_extend(void *array, size_t *len, size_t *capacity, size_
 #define array_for_each(item, array) \
 	for (__typeof__(&(array)[0]) item = (array); (item) < (array) + ARRAY_SIZE(array); (item)++)
 
+/* For an array of pointers that ends with NULL. */
+#define list_for_each(item, list)                                                           \
+	for (__typeof__(&*(list)[0]) item = (list)[0], *item##_at = (void *)(list); (item); \
+	     (item) = *++item##_at)
+
 /* The -1, 0 or 1 of a sort function. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 

@@ -1,6 +1,6 @@
 #include "parse/event_syntax.h"
 
-#include "parse/run.h"
+#include "parse/sources/events.h"
 
 /* perf's. Those that mean nothing to a count, such as precision, are taken and ignored. */
 #define MODIFIERS "ukhGHIDWepPSbRX"

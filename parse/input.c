@@ -5,7 +5,7 @@
 #include "parse/pasted.h"
 #include "parse/perf_file.h"
 #include "parse/perfdata.h"
-#include "parse/recording.h"
+#include "parse/recording_read.h"
 
 #define LONGEST_MAGIC 16
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "parse/snapshot_text.h"
 #include "parse/sources/schedstat.h"
 #include "parse/tidy.h"
 
@@ -22,7 +23,7 @@ struct pasted {
 	const struct reader *reader;
 	struct stream *stream;
 	struct run_info *info; /* NULL until the first snapshot */
-	struct schedstat_parser parser;
+	struct snapshot_parser parser;
 	enum place place;
 	uint64_t line, snapshots;
 	struct tidier tidy;
@@ -86,7 +87,7 @@ static int64_t held_surplus(const struct pasted *p, bool with_extras)
 	int64_t fields = 0;
 
 	for (struct substr word; (word = substr_word(&rest)).len; fields++)
-		needed += !fields && !is_cpu && !schedstat_is_mask(word);
+		needed += !fields && !is_cpu && !snapshot_word_is_mask(word);
 	if (with_extras)
 		needed += is_cpu ? snap->cpu_extras : snap->domain_extras;
 	return fields - (int64_t)needed;
@@ -106,7 +107,7 @@ static int release_held(struct pasted *p, bool cut_here, struct error *err)
 				   "this wrapped line has too many fields: a number was split in "
 				   "two, or the kernel has extra counters (then give --layout)");
 	else
-		status = schedstat_line(&p->parser, substr_of(buf_str(&p->held)), err);
+		status = snapshot_parse_line(&p->parser, substr_of(buf_str(&p->held)), err);
 	p->held.len = 0;
 	return status < 0 ? fail_at(p, p->held_line, err) : 0;
 }
@@ -147,11 +148,11 @@ static int end_snapshot(struct pasted *p, struct error *err)
 		return 0;
 	enter_gap(p, p->line, false);
 	p->place = OUTSIDE;
-	if (!sample->snap.cpus.len && p->snapshots) {
+	if (!p->parser.snap->cpus.len && p->snapshots) {
 		note_cut(p, p->line);
 		return 0;
 	}
-	if (schedstat_end(&p->parser, err) < 0)
+	if (snapshot_parse_end(&p->parser, err) < 0)
 		return error_wrap(err, "%s", sample->where);
 	mark_cut_cpus(p);
 	if (!p->info)
@@ -180,14 +181,15 @@ static int begin_snapshot(struct pasted *p, struct substr timestamp, struct erro
 	sample_clear(sample);
 	snprintf(sample->where, sizeof(sample->where), "%.200s:%" PRIu64, p->stream->name,
 		 p->version_line);
-	schedstat_begin(&p->parser);
+	p->parser.snap = &sample_edit_schedstat(sample)->snap;
+	snapshot_parse_begin(&p->parser);
 	cpuset_clear(&p->before_gap);
 	p->date_line = 0;
 	p->place = INSIDE;
-	if (schedstat_line(&p->parser, substr_of_buf(&p->version), err) < 0)
+	if (snapshot_parse_line(&p->parser, substr_of_buf(&p->version), err) < 0)
 		return fail_at(p, p->version_line, err);
 	p->version.len = 0;
-	return schedstat_line(&p->parser, timestamp, err) < 0 ? fail_at(p, p->line, err) : 0;
+	return snapshot_parse_line(&p->parser, timestamp, err) < 0 ? fail_at(p, p->line, err) : 0;
 }
 
 static int stray_numbers(const struct pasted *p, uint64_t line, struct error *err)
@@ -314,7 +316,7 @@ static int take_clean_line(struct pasted *p, struct substr line, struct error *e
 	if (release_held(p, false, err) < 0)
 		return -1;
 	return (is_cpu ? snap->cpus.len : snap->domains.len) &&
-	       schedstat_line(&p->parser, line, err) == 0;
+	       snapshot_parse_line(&p->parser, line, err) == 0;
 }
 
 static int take_untidy_line(struct pasted *p, struct substr raw, struct error *err)
@@ -445,7 +447,8 @@ int pasted_read(struct stream *stream, const struct reader *reader, struct error
 	struct pasted p = {
 		.reader = reader,
 		.stream = stream,
-		.parser = { &reader->sample->snap, reader->spans, reader->layout },
+		.parser = { &sample_edit_schedstat(reader->sample)->snap, reader->spans,
+			    reader->layout },
 	};
 	struct substr line;
 	bool whole = true;

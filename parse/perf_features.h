@@ -3,7 +3,8 @@
 #define PARSE_PERF_FEATURES_H
 
 #include "parse/perf_file.h"
-#include "parse/sample.h"
+#include "parse/snapshot.h"
+#include "parse/sources/topology.h"
 
 /* Gives the chains of domains as perf saw them at exit, in a snapshot with no counters. */
 int perf_read_chains(const struct perf_file *file, struct span_table *spans,

@@ -6,6 +6,7 @@
 
 #include "lib/fd.h"
 #include "parse/perf_features.h"
+#include "parse/snapshot_text.h"
 #include "parse/sources/schedstat.h"
 
 enum {
@@ -145,14 +146,15 @@ static int add_cpu(const struct perfdata *perf, const struct record *record, str
 		columns[i] = perf_decode(&perf->file, at, bytes);
 		at += bytes;
 	}
-	return snapshot_add_cpu(&perf->reader->sample->snap, record->cpu, columns, err);
+	return snapshot_add_cpu(&sample_edit_schedstat(perf->reader->sample)->snap, record->cpu,
+				columns, err);
 }
 
 static int add_domain(const struct perfdata *perf, const struct record *record,
 		      const struct snapshot_cpu *chain, const struct line_layout *line,
 		      struct error *err)
 {
-	struct snapshot *snap = &perf->reader->sample->snap;
+	struct snapshot *snap = &sample_edit_schedstat(perf->reader->sample)->snap;
 	uint64_t columns[ARRAY_SIZE(line->field)];
 
 	if (record->size < COUNTERS_AT + 4 * line->columns)
@@ -169,7 +171,7 @@ static int read_snapshot(struct perfdata *perf, const struct listing *listing, s
 	AUTO_CURSOR struct perf_cursor in = perf_cursor_on(
 		&perf->file,
 		(struct perf_section){ listing->offset, listing->end - listing->offset });
-	struct snapshot *snap = &perf->reader->sample->snap;
+	struct snapshot *snap = &sample_edit_schedstat(perf->reader->sample)->snap;
 	const struct snapshot_cpu *chain = NULL;
 	struct line_layout line = { 0 };
 	struct record record;
@@ -184,7 +186,7 @@ static int read_snapshot(struct perfdata *perf, const struct listing *listing, s
 		if (!snap->layout) {
 			snap->version = version;
 			snap->jiffies = record.jiffies;
-			snap->layout = schedstat_layout(version, perf->reader->layout, err);
+			snap->layout = snapshot_layout(version, perf->reader->layout, err);
 			if (!snap->layout)
 				return -1;
 			line = domain_line_layout(snap->layout);
@@ -208,7 +210,7 @@ static int read_snapshot(struct perfdata *perf, const struct listing *listing, s
 
 /* With no masks for the first snapshot, a rebuild shows only in who has how many domains. */
 static void compare_listings(const struct listing *before, const struct listing *after,
-			     struct sample *sample)
+			     struct schedstat_sample *sample)
 {
 	AUTO_CPUSET struct cpuset spanned = { 0 };
 	const size_t cpus = MAX(before->domains_plus_one.len, after->domains_plus_one.len);
@@ -228,7 +230,7 @@ static void compare_listings(const struct listing *before, const struct listing 
 	}
 	if (member_left && one_partition)
 		cpuset_or(&sample->evidence.recreated, &spanned);
-	sample->evidence.unplaced = member_left && !one_partition;
+	sample->evidence.somewhere = member_left && !one_partition;
 }
 
 static int read_file(struct perfdata *perf, const char *name, struct error *err)
@@ -256,16 +258,18 @@ static int read_file(struct perfdata *perf, const char *name, struct error *err)
 	info = sink->begin(sink, INPUT_PERF, name, err);
 	if (!info)
 		return -1;
+	*run_edit_topology(info) = perf->topology;
+	perf->topology = (struct topology){ 0 };
 	info->hostname = perf_read_string(&perf->file, PERF_HOSTNAME);
 	info->kernel = perf_read_string(&perf->file, PERF_OS_RELEASE);
 	vec_for_each(listing, &perf->listings) {
 		sample_clear(sample);
-		sample->topology = &perf->topology;
+
 		snprintf(sample->where, sizeof(sample->where), "%.200s", name);
 		if (read_snapshot(perf, listing, err) < 0)
 			return error_wrap(err, "%s", name);
 		if (listing != perf->listings.at)
-			compare_listings(listing - 1, listing, sample);
+			compare_listings(listing - 1, listing, sample_edit_schedstat(sample));
 		if (sink->sample(sink, sample, err) < 0)
 			return -1;
 	}

@@ -1,28 +1,29 @@
+#include "parse/recording_read.h"
+
+#include <cJSON.h>
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "parse/frames.h"
-#include "parse/recording.h"
-#include "parse/recording_meta.h"
-#include "parse/sources/schedstat.h"
+#include "parse/recording_lines.h"
+#include "parse/recording_write.h"
+#include "parse/sources/table.h"
 
 #define NOT_A_RECORDING "compressed data that is not a schedstats recording: unpack it first"
 
 struct decoder {
 	struct frame_sink frames;
 	const char *name;
-	struct reader reader;
-	struct run_info *info; /* the latest run, or NULL before the first */
-	bool in_run;	       /* it has not ended, and nothing of it has been lost */
-	bool in_sample, has_samples;
+	struct sample_sink *sink;
+	struct source_input in; /* its run is the latest, or NULL before the first */
+	bool in_run;		/* it has not ended, and nothing of it has been lost */
+	bool in_sample;
 	bool damaged; /* ever */
 	uint64_t line;
 	struct buf partial; /* a line whose end is in the next piece */
 
-	enum data_kind data; /* NR_DATA_KINDS: a kind that we skip */
+	const struct source_parser *source; /* of the data being read; NULL to skip it */
 	uint64_t data_left;
-	struct schedstat_parser parser;
-	struct topology topology; /* holds until the run gives another */
 };
 
 static int fail_here(const struct decoder *decoder, struct error *err)
@@ -32,16 +33,13 @@ static int fail_here(const struct decoder *decoder, struct error *err)
 
 static int deliver_sample(struct decoder *decoder, struct error *err)
 {
-	struct sample *sample = decoder->reader.sample;
-
 	if (!decoder->in_sample)
 		return 0;
 	decoder->in_sample = false;
-	decoder->has_samples = true;
-	if (schedstat_end(&decoder->parser, err) < 0)
-		return error_wrap(err, "%s", sample->where);
-	sample->topology = &decoder->topology;
-	return decoder->reader.sink->sample(decoder->reader.sink, sample, err);
+	list_for_each(source, source_parsers)
+		if (source->end_sample && source->end_sample(&decoder->in, err) < 0)
+			return error_wrap(err, "%s", decoder->in.sample->where);
+	return decoder->sink->sample(decoder->sink, decoder->in.sample, err);
 }
 
 static void end_unfinished_run(struct decoder *decoder)
@@ -49,15 +47,15 @@ static void end_unfinished_run(struct decoder *decoder)
 	if (!decoder->in_run)
 		return;
 	decoder->in_run = false;
-	decoder->info->truncated = true;
-	notes_add(&decoder->info->notes, "truncated", NULL,
+	decoder->in.info->truncated = true;
+	notes_add(&decoder->in.info->notes, "truncated", NULL,
 		  "The run has no end: its recorder was killed or is still running. It is read up "
 		  "to its last sample.");
 }
 
 static int begin_run(struct decoder *decoder, struct meta *meta, struct error *err)
 {
-	struct sample_sink *sink = decoder->reader.sink;
+	struct sample_sink *sink = decoder->sink;
 	const uint64_t format = meta_number(meta, "format", UINT32_MAX);
 
 	if (format != RECORDING_FORMAT) {
@@ -67,43 +65,42 @@ static int begin_run(struct decoder *decoder, struct meta *meta, struct error *e
 		return fail_here(decoder, err);
 	}
 	end_unfinished_run(decoder);
-	decoder->info = sink->begin(sink, INPUT_RECORDING, decoder->name, err);
-	if (!decoder->info)
+	decoder->in.info = sink->begin(sink, INPUT_RECORDING, decoder->name, err);
+	if (!decoder->in.info)
 		return -1;
 	if (decoder->damaged)
-		notes_add(&decoder->info->notes, "truncated", NULL,
+		notes_add(&decoder->in.info->notes, "truncated", NULL,
 			  "The file is damaged before this run, which is whole. An earlier run is "
 			  "cut short or lost.");
 	decoder->in_run = true;
-	decoder->has_samples = false;
-	topology_free(&decoder->topology);
-	meta_read_run(meta, decoder->info);
+	decoder->in.past_header = false;
+	recording_read_run(meta, decoder->in.info);
 	return 0;
 }
 
 static void begin_sample(struct decoder *decoder, struct meta *meta)
 {
-	struct sample *sample = decoder->reader.sample;
+	struct sample *sample = decoder->in.sample;
 
 	sample_clear(sample);
-	schedstat_begin(&decoder->parser);
+
 	snprintf(sample->where, sizeof(sample->where), "%.200s:%" PRIu64, decoder->name,
 		 decoder->line);
-	meta_read_sample(meta, sample);
-	decoder->in_sample = true;
+	recording_read_clocks(meta, &sample->clocks);
+	decoder->in_sample = decoder->in.past_header = true;
 }
 
 static void begin_data(struct decoder *decoder, struct meta *meta)
 {
-	const char *stream = meta_string(meta, "source");
+	const char *name = meta_string(meta, "source");
 
 	decoder->data_left = meta_number(meta, "length", UINT64_C(1) << 53);
-	decoder->data = NR_DATA_KINDS;
-	for (enum data_kind kind = 0; kind < NR_DATA_KINDS; kind++)
-		if (decoder->in_sample && stream && streq(stream, data_sources[kind]))
-			decoder->data = kind;
-	if (decoder->data == DATA_TOPOLOGY)
-		topology_free(&decoder->topology);
+	decoder->source = NULL;
+	list_for_each(source, source_parsers)
+		if (decoder->in_sample && name && streq(name, source->name))
+			decoder->source = source;
+	if (decoder->source && decoder->source->begin_data)
+		decoder->source->begin_data(&decoder->in);
 }
 
 static int take_object(struct decoder *decoder, struct meta *meta, const char *type,
@@ -114,22 +111,25 @@ static int take_object(struct decoder *decoder, struct meta *meta, const char *t
 
 	if ((is_run || is_sample || is_end) && deliver_sample(decoder, err) < 0)
 		return -1;
-	if (is_run)
-		return begin_run(decoder, meta, err);
+	if (is_run && begin_run(decoder, meta, err) < 0)
+		return -1;
 	if (streq(type, "data")) {
 		begin_data(decoder, meta);
-	} else if (!decoder->in_run) {
 		return 0;
-	} else if (is_sample) {
-		begin_sample(decoder, meta);
-	} else if (is_end) {
-		meta_read_end(meta, decoder->info);
-		decoder->in_run = false;
-	} else if (streq(type, "event") && (decoder->in_sample || decoder->has_samples)) {
-		meta->bad = "type"; /* the accounts have been laid out by now */
-	} else {
-		meta_read_detail(meta, type, decoder->info);
 	}
+	if (!decoder->in_run)
+		return 0;
+
+	if (is_sample)
+		begin_sample(decoder, meta);
+	else if (is_end)
+		recording_read_end(meta, decoder->in.info);
+	else
+		recording_read_detail(meta, type, decoder->in.info);
+	list_for_each(source, source_parsers)
+		if (source->read_keys)
+			source->read_keys(&decoder->in, type, meta);
+	decoder->in_run = !is_end;
 	return 0;
 }
 
@@ -140,8 +140,9 @@ static int take_json_line(struct decoder *decoder, struct substr line, struct er
 	const char *type = meta_string(&meta, "type");
 	int status;
 
-	if (!type || (!decoder->info && !decoder->damaged && !streq(type, "run"))) {
-		error_format(err, decoder->info ? "not a JSON line with a type" : NOT_A_RECORDING);
+	if (!type || (!decoder->in.info && !decoder->damaged && !streq(type, "run"))) {
+		error_format(err,
+			     decoder->in.info ? "not a JSON line with a type" : NOT_A_RECORDING);
 		status = fail_here(decoder, err);
 	} else {
 		status = take_object(decoder, &meta, type, err);
@@ -153,27 +154,6 @@ static int take_json_line(struct decoder *decoder, struct substr line, struct er
 	}
 	cJSON_Delete(json);
 	return status;
-}
-
-static int take_data_line(struct decoder *decoder, struct substr line, struct error *err)
-{
-	struct sample *sample = decoder->reader.sample;
-	struct span_table *spans = decoder->reader.spans;
-
-	switch (decoder->data) {
-	case DATA_SCHEDSTAT:
-		return schedstat_line(&decoder->parser, line, err);
-	case DATA_STAT:
-		return sample_stat_line(sample, line, err);
-	case DATA_TOPOLOGY:
-		return topology_line(&decoder->topology, spans, line, err);
-	case DATA_EVENTS:
-		return sample_event_line(sample, line, decoder->info->events.len, err);
-	case DATA_THREADS:
-		return sample_thread_line(sample, spans, line, err);
-	default:
-		return 0;
-	}
 }
 
 static int take_text(struct frame_sink *frames, struct substr text, struct error *err)
@@ -199,7 +179,8 @@ static int take_text(struct frame_sink *frames, struct substr text, struct error
 			decoder->partial.len = 0;
 		}
 		decoder->line++;
-		if (is_data && take_data_line(decoder, line, err) < 0)
+		if (is_data && decoder->source &&
+		    decoder->source->read_line(&decoder->in, line, err) < 0)
 			return fail_here(decoder, err);
 		if (!is_data && line.len && take_json_line(decoder, line, err) < 0)
 			return -1;
@@ -213,8 +194,8 @@ static int end_frame(struct frame_sink *frames, uint64_t offset, struct error *e
 
 	(void)offset;
 	if (decoder->data_left || decoder->partial.len) {
-		error_format(err, decoder->info ? "the frame ends amid a line or its data"
-						: NOT_A_RECORDING);
+		error_format(err, decoder->in.info ? "the frame ends amid a line or its data"
+						   : NOT_A_RECORDING);
 		decoder->line++;
 		return fail_here(decoder, err);
 	}
@@ -226,10 +207,10 @@ static void take_damage(struct frame_sink *frames, uint64_t offset)
 	struct decoder *decoder = (struct decoder *)frames;
 
 	decoder->damaged = true;
-	if (!decoder->info)
+	if (!decoder->in.info)
 		return;
-	decoder->info->truncated |= decoder->in_run;
-	notes_add(&decoder->info->notes, "truncated", NULL,
+	decoder->in.info->truncated |= decoder->in_run;
+	notes_add(&decoder->in.info->notes, "truncated", NULL,
 		  "The file is cut short or damaged at byte %" PRIu64 "%s.", offset,
 		  decoder->in_run ? "; the run is read up to its last whole sample"
 				  : ", after this run");
@@ -243,8 +224,8 @@ struct decoder *decoder_new(const char *name, const struct reader *reader)
 	*decoder = (struct decoder){
 		.frames = { take_text, end_frame, take_damage },
 		.name = name,
-		.reader = *reader,
-		.parser = { &reader->sample->snap, reader->spans, reader->layout },
+		.sink = reader->sink,
+		.in = { NULL, reader->sample, reader->spans, reader->layout },
 	};
 	return decoder;
 }
@@ -260,7 +241,6 @@ void decoder_free(struct decoder *decoder)
 	if (!decoder)
 		return;
 	buf_free(&decoder->partial);
-	topology_free(&decoder->topology);
 	free(decoder);
 }
 
@@ -269,7 +249,7 @@ int recording_read(struct stream *stream, const struct reader *reader, struct er
 	struct decoder *decoder = decoder_new(stream->name, reader);
 	int status = frames_read(stream, &decoder->frames, err);
 
-	if (status == 0 && !decoder->info)
+	if (status == 0 && !decoder->in.info)
 		status = error_set(err, "%s:1: the recording is cut short or damaged in its header",
 				   stream->name);
 	if (status == 0)
@@ -278,30 +258,30 @@ int recording_read(struct stream *stream, const struct reader *reader, struct er
 	return status;
 }
 
-struct survey {
+struct frame_scan {
 	struct frame_sink frames;
 	bool is_recording;
 	uint64_t good_length;
 };
 
-static int survey_text(struct frame_sink *frames, struct substr text, struct error *err)
+static int scan_text(struct frame_sink *frames, struct substr text, struct error *err)
 {
-	struct survey *survey = (struct survey *)frames;
+	struct frame_scan *scan = (struct frame_scan *)frames;
 
 	(void)err;
-	if (!survey->good_length)
-		survey->is_recording |= substr_starts(text, "{\"type\":\"run\",");
+	if (!scan->good_length)
+		scan->is_recording |= substr_starts(text, "{\"type\":\"run\",");
 	return 0;
 }
 
-static int survey_end(struct frame_sink *frames, uint64_t offset, struct error *err)
+static int scan_end(struct frame_sink *frames, uint64_t offset, struct error *err)
 {
 	(void)err;
-	((struct survey *)frames)->good_length = offset;
+	((struct frame_scan *)frames)->good_length = offset;
 	return 0;
 }
 
-static void survey_damage(struct frame_sink *frames, uint64_t offset)
+static void scan_damage(struct frame_sink *frames, uint64_t offset)
 {
 	(void)frames;
 	(void)offset;
@@ -309,14 +289,14 @@ static void survey_damage(struct frame_sink *frames, uint64_t offset)
 
 int recording_good_length(struct stream *stream, uint64_t *length, struct error *err)
 {
-	struct survey survey = { .frames = { survey_text, survey_end, survey_damage } };
+	struct frame_scan scan = { .frames = { scan_text, scan_end, scan_damage } };
 
 	if (stream_fill(stream, strlen(FRAME_MAGIC), err) < 0)
 		return -1;
-	survey.is_recording = !stream_peek(stream).len;
+	scan.is_recording = !stream_peek(stream).len;
 	if (substr_starts(stream_peek(stream), FRAME_MAGIC) &&
-	    frames_read(stream, &survey.frames, err) < 0)
+	    frames_read(stream, &scan.frames, err) < 0)
 		return -1;
-	*length = survey.good_length;
-	return survey.is_recording ? 0 : error_set(err, "%s: not a recording", stream->name);
+	*length = scan.good_length;
+	return scan.is_recording ? 0 : error_set(err, "%s: not a recording", stream->name);
 }

@@ -61,14 +61,6 @@ void run_info_add_setting(struct run_info *info, const char *name, const char *v
 	*vec_add(&info->settings) = (struct setting){ xstrdup(name), xstrdup(value) };
 }
 
-bool run_info_has_bus(const struct run_info *info)
-{
-	vec_for_each(event, &info->events)
-		if (event->pmu)
-			return true;
-	return false;
-}
-
 static void put_quoted(struct buf *out, const char *word)
 {
 	if (*word && !strpbrk(word, " \t\n'\"\\$`;&|<>()*?[]{}#~!")) {
@@ -103,14 +95,10 @@ void run_info_free(struct run_info *info)
 		free(setting->name);
 		free(setting->value);
 	}
-	vec_for_each(event, &info->events) {
-		free(event->name);
-		free(event->pmu);
-		free(event->unit);
-	}
+
 	vec_free(&info->command);
 	vec_free(&info->settings);
-	vec_free(&info->events);
+	attachments_free(&info->sources);
 	notes_free(&info->notes);
 	free(info->label);
 	free(info->hostname);

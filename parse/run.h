@@ -2,10 +2,9 @@
 #ifndef PARSE_RUN_H
 #define PARSE_RUN_H
 
+#include "lib/attachments.h"
 #include "lib/clock.h"
 #include "lib/cpuset.h"
-
-#define MAX_EVENTS 256
 
 enum input_kind { INPUT_TEXT, INPUT_RECORDING, INPUT_PERF };
 
@@ -42,14 +41,6 @@ struct setting {
 	char *name, *value;
 };
 
-struct event_info {
-	char *name;
-	char *pmu;  /* set for a bus or uncore event, which belongs to no CPU */
-	char *unit; /* of the count times the scale */
-	double scale;
-	bool gauge; /* a reading such as a temperature, never to be subtracted */
-};
-
 struct outcome {
 	bool interrupted; /* a signal ended it before its time */
 	bool has_status;
@@ -65,18 +56,18 @@ struct run_info {
 	uint32_t hz, user_hz; /* 0: unknown */
 	uint64_t interval_ns;
 	uint32_t pid;
-	bool threads; /* whether they were sampled */
+
 	enum clock_kind clock;
 	VEC(char *) command;
 	VEC(struct setting) settings;
-	VEC(struct event_info) events;
+	struct attachments sources; /* what each source says of the run; see parse/sources */
 	struct notes notes;
 	struct outcome outcome;
 	bool truncated;
 };
 
 void run_info_add_setting(struct run_info *info, const char *name, const char *value);
-bool run_info_has_bus(const struct run_info *info);
+
 /* Appends the command as a shell would take it, or the process that was watched. */
 void run_info_put_command(struct buf *out, const struct run_info *info);
 void run_info_free(struct run_info *info);

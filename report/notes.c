@@ -168,13 +168,14 @@ static void note_events(struct notes *notes, const struct view *view)
 	AUTO_BUF struct buf missed = { 0 }, shared = { 0 };
 	AUTO_CPUSET struct cpuset cpus = { 0 };
 
-	for (size_t i = 0; i < info->events.len; i++) {
-		const char *name = info->events.at[i].name;
+	for (size_t i = 0; i < run_events(info)->len; i++) {
+		const char *name = run_events(info)->at[i].name;
 		struct tally all = { 0 };
 		const struct value count = columns_value(view->columns, name, &total);
 
 		window_tally(&view->window, GROUP_EVENTS + i, EVENT_COUNT,
-			     info->events.at[i].pmu ? NULL : view->cpus.at, view->cpus.len, &all);
+			     run_events(info)->at[i].pmu ? NULL : view->cpus.at, view->cpus.len,
+			     &all);
 		if (all.gaps)
 			buf_printf(&missed, "%s%s", missed.len ? ", " : "", name);
 		if (count.missed > 0)
@@ -238,7 +239,7 @@ static void note_threads(struct notes *notes, const struct view *view)
 	AUTO_BUF struct buf more = { 0 };
 	struct tally ran = { 0 };
 
-	if (!info->threads) {
+	if (!run_has_threads(info)) {
 		notes_add(notes, "threads-sampled", NULL,
 			  "This input has no threads: 'record' samples those of its command, or of "
 			  "-p PID.");

@@ -2,6 +2,7 @@
 
 #include "report/format/json.h"
 #include "report/format/manual.h"
+#include "schedstats/capture/pmu/events.h"
 #include "schedstats/commands.h"
 
 #define NAME_WIDTH 50

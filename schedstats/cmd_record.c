@@ -7,6 +7,7 @@
 #include "lib/human.h"
 #include "schedstats/capture/recorder.h"
 #include "schedstats/commands.h"
+#include "schedstats/live.h"
 
 #define CLEAR_LINE "\r\033[K"
 #define BAR_WIDTH 24
@@ -84,42 +85,23 @@ static const char *misuse(const struct options *options)
 	return NULL;
 }
 
-int check_columns(const struct options *options, const struct machine *machine, struct error *err)
+/* Such as an event that cannot be counted. The report repeats them. */
+static void show_start_notes(const struct machine *machine)
 {
 	struct run_info info = { 0 };
-	const struct account account = { &info, .layout = NEWEST_VERSION };
-	struct columns columns;
-	int status = 0;
 
-	if (!machine->events.all.len && !options->query.metrics.len)
-		return 0;
-	events_describe(&machine->events, &info);
-	columns_init(&columns, &account);
-	vec_for_each(event, &info.events)
-		if (columns_get(&columns, event->name)->kind != COLUMN_EVENT ||
-		    streq(event->name, "seconds"))
-			status = error_set(err, "an event cannot be called '%s', as a field is",
-					   event->name);
-	for (size_t i = 0; status == 0 && i < options->query.metrics.len; i++)
-		status = columns_define(&columns, options->query.metrics.at[i], err);
-	columns_free(&columns);
+	machine_describe(machine, &info);
+	vec_for_each(note, &info.notes)
+		complain("%s", note->message);
 	run_info_free(&info);
-	return status;
 }
 
 static int prepare(struct recorder *recorder, const struct options *options, struct error *err)
 {
 	struct machine *machine = recorder->machine;
 
-	if (machine_open(machine, options->sysroot, options->events.at, options->events.len, err) <
-		    0 ||
-	    check_columns(options, machine, err) < 0)
+	if (live_open(machine, options, err) < 0)
 		return -1;
-	if (options->pid) {
-		recorder->pid = process_of(&machine->root, (uint32_t)options->pid);
-		if (!recorder->pid)
-			return error_set(err, "-p %" PRIu64 ": no such process", options->pid);
-	}
 	/* Opening a FIFO waits for its reader, which Ctrl-C must be able to end. */
 	if (outfile_open(recorder->file, options->output ? options->output : DEFAULT_FILE,
 			 options->append ? OUTFILE_APPEND : OUTFILE_ROTATE, err) < 0)
@@ -142,10 +124,7 @@ static int prepare(struct recorder *recorder, const struct options *options, str
 
 	if (machine_start(machine, err) < 0)
 		complain("%s", err->text);
-	vec_for_each(event, &machine->events.all)
-		if (event->why_uncounted)
-			complain("%s cannot be counted: %s", event->info.name,
-				 event->why_uncounted);
+	show_start_notes(machine);
 	return 0;
 }
 
@@ -205,8 +184,7 @@ int cmd_record(const struct options *options)
 		.copy = -1,
 		.signals = -1,
 		.command = options->nr_args ? options->args : NULL,
-		.threads = !options->no_threads && (options->nr_args || options->pid),
-		.interval_ns = options->interval_ms * NS_PER_MS,
+
 		.duration_ns = options->duration_ns,
 		.clock = options->query.clock,
 		.progress = !options->nr_args && has_terminal(options) ? show_time : NULL,

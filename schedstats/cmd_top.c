@@ -1,7 +1,9 @@
 #include <time.h>
 
-#include "parse/recording.h"
+#include "parse/recording_read.h"
+#include "parse/recording_write.h"
 #include "schedstats/commands.h"
+#include "schedstats/live.h"
 #include "tui/tui.h"
 
 #define SHORTEST_INTERVAL_MS 10
@@ -12,7 +14,7 @@
 struct top {
 	struct tui_feed feed;
 	struct machine machine;
-	struct threads threads;
+
 	struct decoder *decoder;
 	struct buf text;
 };
@@ -20,9 +22,7 @@ struct top {
 static int take_sample(struct tui_feed *feed, struct error *err)
 {
 	struct top *top = (struct top *)feed;
-	/* A thread that the first sample missed would seem to have been born after it. */
-	const bool first = top->text.len;
-	int status = sampler_take(&top->machine.sampler, &top->text, first, err);
+	int status = machine_sample(&top->machine, &top->text, false, err);
 
 	if (status == 0)
 		status = decoder_frame(top->decoder, substr_of_buf(&top->text), err);
@@ -30,17 +30,10 @@ static int take_sample(struct tui_feed *feed, struct error *err)
 	return status;
 }
 
-static int start(struct top *top, const struct options *options, struct error *err)
+static int start(struct top *top, struct error *err)
 {
-	struct run_info info = { .interval_ns = top->feed.interval_ns, .threads = options->pid };
+	struct run_info info = { 0 };
 
-	if (options->pid) {
-		info.pid = process_of(&top->machine.root, (uint32_t)options->pid);
-		if (!info.pid)
-			return error_set(err, "-p %u: no such process", (unsigned)options->pid);
-		threads_open(&top->threads, &top->machine.root, info.pid, top->feed.interval_ns);
-		top->machine.sampler.threads = &top->threads;
-	}
 	(void)machine_start(&top->machine, err); /* if it cannot, the notes say so */
 	machine_describe(&top->machine, &info);
 	recording_put_header(&top->text, &info);
@@ -59,12 +52,9 @@ static int watch(struct top *top, const struct options *options, const struct co
 	struct tui_setup setup = { .feed = &top->feed };
 	struct error err;
 
-	if (machine_open(&top->machine, options->sysroot, options->events.at, options->events.len,
-			 &err) < 0)
-		return fail(top->machine.bad_events ? EXIT_USAGE : EXIT_FAILED, &err);
-	if (check_columns(options, &top->machine, &err) < 0)
-		return fail(EXIT_USAGE, &err);
-	if (tui_check_terminal(&err) < 0 || start(top, options, &err) < 0)
+	if (live_open(&top->machine, options, &err) < 0)
+		return fail(top->machine.bad_request ? EXIT_USAGE : EXIT_FAILED, &err);
+	if (tui_check_terminal(&err) < 0 || start(top, &err) < 0)
 		return fail(EXIT_FAILED, &err);
 	setup.analysis = collector->current;
 	if (analysis_view(setup.analysis, &options->query, &view, &err) < 0)
@@ -91,7 +81,7 @@ int cmd_top(const struct options *options)
 	top.decoder = decoder_new("this machine", &reader);
 	status = watch(&top, options, &collector);
 	machine_close(&top.machine);
-	threads_close(&top.threads);
+
 	decoder_free(top.decoder);
 	buf_free(&top.text);
 	return status;

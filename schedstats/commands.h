@@ -17,9 +17,6 @@ int cmd_explain(const struct options *options);
 
 /* Prints the report of the collector's run on a descriptor. */
 int show_report(const struct options *options, const struct collector *collector, int fd);
-/* Fails unless the events' names are free to be columns, and each --metric makes sense with them.
- */
-int check_columns(const struct options *options, const struct machine *machine, struct error *err);
 
 /* Fills in the rest of the setup, and runs it. Closes the machine, if any, before a signal ends us.
  */

@@ -6,7 +6,8 @@
 
 #include "lib/fd.h"
 #include "parse/input.h"
-#include "parse/recording.h"
+#include "parse/recording_read.h"
+#include "parse/recording_write.h"
 #include "schedstats/output.h"
 
 void loader_free(struct loader *loader)
@@ -81,12 +82,13 @@ int load_live(struct loader *loader, struct collector *collector)
 	struct run_info info = { 0 };
 	struct machine machine;
 	struct error err;
-	int read = machine_open(&machine, loader->options->sysroot, NULL, 0, &err);
+	int read =
+		machine_open(&machine, &(struct capture_request){ loader->options->sysroot }, &err);
 
 	if (read == 0) {
 		machine_describe(&machine, &info);
 		recording_put_header(&text, &info);
-		read = sampler_take(&machine.sampler, &text, true, &err);
+		read = machine_sample(&machine, &text, false, &err);
 	}
 	if (read == 0)
 		read = decoder_frame(decoder, substr_of_buf(&text), &err);

@@ -35,7 +35,7 @@ static uint64_t identity(const struct table_view *tv, const struct row *row)
 static void build_table(const struct table_view *tv, struct table *table, const struct view *view)
 {
 	/* Only a total can be paired between any two machines, or show the buses. */
-	const bool needs_total = tv->base_view || run_info_has_bus(view->account->info);
+	const bool needs_total = tv->base_view || run_has_bus_events(view->account->info);
 
 	table_free(table);
 	if (tv->by == BY_LEVEL)

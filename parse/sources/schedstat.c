@@ -1,258 +1,87 @@
 #include "parse/sources/schedstat.h"
 
-#include <endian.h>
-#include <inttypes.h>
+#include "parse/snapshot_text.h"
 
-#define MAX_COLUMNS (48 + MAX_EXTRAS)
-/* Any number of fewer digits fits in 64 bits. */
-#define U64_DIGITS 20
-/* openEuler's CONFIG_SCHED_STEAL adds these, and says 16 while keeping the order of 15. */
-#define STEAL_EXTRAS 7
-
-struct numbers {
-	uint64_t at[MAX_COLUMNS];
-	size_t len;
+struct state {
+	struct schedstat_sample sample;
+	struct snapshot_parser parser;
 };
 
-static int bad_number(const char *start, const char *end, struct error *err)
+static void clear_state(void *data)
 {
-	struct substr rest = { start, (size_t)(end - start) };
-	const struct substr word = substr_cut(&rest, ' ');
+	struct schedstat_sample *sample = &((struct state *)data)->sample;
 
-	if (!word.len)
-		return error_set(err, "stray blank between counters");
-	if (substr_all_digits(word))
-		return error_set(err, "'%.*s' is more than 64 bits can hold", SUBSTR_ARG(word));
-	return error_set(err, "'%.*s' is not a counter", SUBSTR_ARG(word));
+	snapshot_clear(&sample->snap);
+	sample->enabled = sample->sched_ext = STATE_UNKNOWN;
+	cpuset_clear(&sample->evidence.bounced);
+	cpuset_clear(&sample->evidence.recreated);
+	sample->evidence.somewhere = false;
 }
 
-/*
- * Reads the digits among the next eight bytes without a branch for each, as counters of every
- * length follow each other and would defeat prediction. Gives how many digits there are.
- */
-static size_t parse_short_number(const char *at, uint64_t *value)
+static void free_state(void *data)
 {
-	const uint64_t ones = UINT64_MAX / 0xff;
-	uint64_t digits, others;
-	size_t len;
+	struct schedstat_sample *sample = &((struct state *)data)->sample;
 
-	memcpy(&digits, at, sizeof(digits));
-	digits = le64toh(digits) ^ ones * '0';
-	/* A byte's top bit ends up set unless it is from 0 to 9. */
-	others = ((digits + ones * (0x80 - 10)) | digits) & ones * 0x80;
-	len = others ? (size_t)__builtin_ctzll(others) / 8 : sizeof(digits);
-	/* With the digits at the high end, neighbours join into pairs, fours and then eight. */
-	digits = digits << (64 - 8 * len) % 64;
-	digits = (digits * 10 + (digits >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
-	digits = (digits * 100 + (digits >> 16)) & UINT64_C(0x0000ffff0000ffff);
-	*value = (uint32_t)(digits * 10000 + (digits >> 32));
-	return len;
+	snapshot_free(&sample->snap);
+	cpuset_free(&sample->evidence.bounced);
+	cpuset_free(&sample->evidence.recreated);
 }
 
-/*
- * Most of the time spent on a long recording is spent here. The byte after a line is
- * always readable and never a digit, so the inner loop needs no bound.
- */
-static int parse_numbers(struct substr text, struct numbers *numbers, struct error *err)
+static const struct attachment_type in_sample =
+	ATTACHMENT_TYPE(struct state, clear_state, free_state);
+
+static struct state *state_of(struct sample *sample)
 {
-	const char *at = text.at, *const end = text.at + text.len;
-	size_t len = 0;
-
-	for (; at < end; at++) {
-		const char *const start = at;
-		uint64_t value = 0;
-
-		/* Most columns are always 0, in a pattern that the processor can learn. */
-		if (at[0] == '0' && at[1] == ' ')
-			at++;
-		else if (end - at >= (ptrdiff_t)sizeof(value))
-			at += parse_short_number(at, &value);
-		if (*at != ' ' || at == start) {
-			for (; is_digit(*at); at++)
-				value = value * 10 + (uint64_t)(*at - '0');
-			if (at == start || (*at != ' ' && at != end) ||
-			    (at - start >= U64_DIGITS &&
-			     !substr_to_u64((struct substr){ start, (size_t)(at - start) },
-					    &value)))
-				return bad_number(start, end, err);
-		}
-		if (len == MAX_COLUMNS)
-			return error_set(err, "more than the limit of %d extra counters",
-					 MAX_EXTRAS);
-		numbers->at[len++] = value;
-	}
-	numbers->len = len;
-	return 0;
+	return attachments_get(&sample->sources, &in_sample);
 }
 
-unsigned schedstat_layout(uint64_t version, unsigned forced_layout, struct error *err)
+const struct schedstat_sample *sample_schedstat(const struct sample *sample)
 {
-	if (version < OLDEST_VERSION) {
-		error_format(err,
-			     "schedstat version %" PRIu64
-			     " is too old: versions %d to %d are supported",
-			     version, OLDEST_VERSION, NEWEST_VERSION);
-		return 0;
-	}
-	if (version > UINT16_MAX || (version > NEWEST_VERSION && !forced_layout)) {
-		error_format(
-			err,
-			"unknown schedstat version %" PRIu64
-			": if its columns are those of a known one, give --layout 15, 16 or 17",
-			version);
-		return 0;
-	}
-	return forced_layout ? forced_layout : (unsigned)version;
+	return &((const struct state *)attachments_peek(&sample->sources, &in_sample))->sample;
 }
 
-static void set_layout(struct schedstat_parser *parser, unsigned layout)
+struct schedstat_sample *sample_edit_schedstat(struct sample *sample)
 {
-	parser->snap->layout = layout;
-	parser->domain_line = domain_line_layout(layout);
+	return &state_of(sample)->sample;
 }
 
-static int parse_version(struct schedstat_parser *parser, struct substr line, struct error *err)
+static void read_keys(const struct source_input *in, const char *type, struct meta *line)
 {
-	uint64_t version;
-	unsigned layout;
+	struct state *state = state_of(in->sample);
 
-	if (!substr_skip(&line, "version ") || !substr_to_u64(line, &version))
-		return error_set(err, "expected a line such as 'version 17'");
-	layout = schedstat_layout(version, parser->forced_layout, err);
-	if (!layout)
-		return -1;
-	parser->snap->version = (unsigned)version;
-	set_layout(parser, layout);
-	return 0;
+	if (!streq(type, "sample"))
+		return;
+	state->parser = (struct snapshot_parser){ &state->sample.snap, in->spans, in->layout };
+	state->sample.enabled = meta_state(line, "schedstats");
+	state->sample.sched_ext = meta_state(line, "sched_ext");
+	meta_cpus(line, "bounced", &state->sample.evidence.bounced);
+	meta_cpus(line, "recreated", &state->sample.evidence.recreated);
 }
 
-static int parse_timestamp(struct schedstat_parser *parser, struct substr line, struct error *err)
+static void add_sample_keys(const struct sample *sample, struct meta *line)
 {
-	if (!substr_skip(&line, "timestamp ") || !substr_to_u64(line, &parser->snap->jiffies))
-		return error_set(
-			err, "expected a line such as 'timestamp 4295000000' after the version");
-	parser->has_timestamp = true;
-	return 0;
+	const struct schedstat_sample *schedstat = sample_schedstat(sample);
+
+	meta_add_state(line, "schedstats", schedstat->enabled);
+	meta_add_state(line, "sched_ext", schedstat->sched_ext);
+	meta_add_cpus(line, "bounced", &schedstat->evidence.bounced);
+	meta_add_cpus(line, "recreated", &schedstat->evidence.recreated);
 }
 
-/* The first line of a kind sets how many extras there are; the others must agree. */
-static int check_count(const struct snapshot *snap, struct substr label, size_t count,
-		       size_t needed, bool first, size_t *extras, struct error *err)
+static int read_line(const struct source_input *in, struct substr line, struct error *err)
 {
-	if (count < needed)
-		return error_set(err, "%.*s has %zu field%s, version %u needs %zu%s",
-				 SUBSTR_ARG(label), count, plural(count), snap->layout, needed,
-				 count == domain_line_layout(16).columns
-					 ? "; for an older layout, give --layout 15 or 16"
-					 : "");
-	if (count - needed > MAX_EXTRAS)
-		return error_set(err, "more than the limit of %d extra counters", MAX_EXTRAS);
-	if (first)
-		*extras = count - needed;
-	else if (count != needed + *extras)
-		return error_set(err, "%.*s has %zu fields, but earlier lines of its kind have %zu",
-				 SUBSTR_ARG(label), count, needed + *extras);
-	return 0;
+	return snapshot_parse_line(&state_of(in->sample)->parser, line, err);
 }
 
-static int parse_cpu(struct schedstat_parser *parser, struct substr label, uint64_t cpu,
-		     struct substr rest, struct error *err)
+static int end_sample(const struct source_input *in, struct error *err)
 {
-	struct snapshot *snap = parser->snap;
-	struct numbers numbers;
-
-	if (parse_numbers(rest, &numbers, err) < 0 ||
-	    check_count(snap, label, numbers.len, cpu_line_layout.columns, !snap->cpus.len,
-			&snap->cpu_extras, err) < 0 ||
-	    snapshot_add_cpu(snap, cpu, numbers.at, err) < 0)
-		return -1;
-	if (snap->layout == 16 && snap->cpu_extras == STEAL_EXTRAS && !parser->forced_layout)
-		set_layout(parser, 15);
-	return 0;
+	return snapshot_parse_end(&state_of(in->sample)->parser, err);
 }
 
-bool schedstat_is_mask(struct substr word)
-{
-	for (size_t i = 0; i < MIN(word.len, MAX_NAME); i++)
-		if (!is_digit(word.at[i]) && (word.at[i] < 'a' || word.at[i] > 'f') &&
-		    word.at[i] != ',')
-			return is_digit(word.at[0]);
-	return true;
-}
-
-static int parse_domain(struct schedstat_parser *parser, struct substr label, uint64_t index,
-			struct substr rest, struct error *err)
-{
-	struct snapshot *snap = parser->snap;
-	struct snapshot_domain domain = { 0 };
-	struct substr word = substr_cut(&rest, ' ');
-	struct numbers numbers;
-
-	if (!snap->cpus.len)
-		return error_set(err, "%.*s comes before any cpu line", SUBSTR_ARG(label));
-	if (index != vec_last(&snap->cpus)->nr_domains)
-		return error_set(
-			err, "%.*s where domain%u of cpu%u was due: a line is missing or repeated",
-			SUBSTR_ARG(label), vec_last(&snap->cpus)->nr_domains,
-			vec_last(&snap->cpus)->cpu);
-	if (!schedstat_is_mask(word)) {
-		domain.name = span_level_name(parser->spans, word, err);
-		if (!domain.name)
-			return -1;
-		word = substr_cut(&rest, ' ');
-	}
-	domain.span = span_from_mask(parser->spans, word, index, err);
-	if (!domain.span || parse_numbers(rest, &numbers, err) < 0)
-		return -1;
-	if (snap->layout < 17 && !parser->forced_layout && !snap->domains.len &&
-	    numbers.len == domain_line_layout(17).columns)
-		return error_set(err,
-				 "%.*s has the %zu fields of version 17 but the file says %u: give "
-				 "--layout 17, or --layout %u if the last nine are extra counters",
-				 SUBSTR_ARG(label), numbers.len, snap->version, snap->layout);
-	if (check_count(snap, label, numbers.len, parser->domain_line.columns, !snap->domains.len,
-			&snap->domain_extras, err) < 0)
-		return -1;
-	snap->mask_width = !snap->domains.len || snap->mask_width == word.len ? word.len : 0;
-	return snapshot_add_domain(snap, domain, &parser->domain_line, numbers.at, err);
-}
-
-void schedstat_begin(struct schedstat_parser *parser)
-{
-	snapshot_clear(parser->snap);
-	parser->has_timestamp = false;
-}
-
-int schedstat_line(struct schedstat_parser *parser, struct substr line, struct error *err)
-{
-	struct substr label, number;
-	uint64_t index;
-
-	if (!parser->snap->version)
-		return parse_version(parser, line, err);
-	if (!parser->has_timestamp)
-		return parse_timestamp(parser, line, err);
-
-	number = label = substr_cut(&line, ' ');
-	if (substr_skip(&number, "domain") && substr_to_u64(number, &index))
-		return parse_domain(parser, label, index, line, err);
-	if (substr_skip(&number, "cpu") && substr_to_u64(number, &index))
-		return parse_cpu(parser, label, index, line, err);
-	if (number.len != label.len && number.len && is_digit(number.at[0]))
-		return error_set(err, "'%.*s' is not a CPU or a domain", SUBSTR_ARG(label));
-	return 0; /* a vendor's own kind of line, such as Android's "eas" */
-}
-
-int schedstat_end(const struct schedstat_parser *parser, struct error *err)
-{
-	return parser->snap->cpus.len ? 0 : error_set(err, "the snapshot has no cpu lines");
-}
-
-int schedstat_parse(struct schedstat_parser *parser, struct substr text, struct error *err)
-{
-	schedstat_begin(parser);
-	while (text.len)
-		if (schedstat_line(parser, substr_cut(&text, '\n'), err) < 0)
-			return -1;
-	return schedstat_end(parser, err);
-}
+const struct source_parser schedstat_parser = {
+	.name = "/proc/schedstat",
+	.read_keys = read_keys,
+	.read_line = read_line,
+	.end_sample = end_sample,
+	.add_sample_keys = add_sample_keys,
+};

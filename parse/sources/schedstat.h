@@ -1,31 +1,32 @@
-/* The text of /proc/schedstat, exactly as a kernel prints it. pasted.h takes it untidy. */
+/* /proc/schedstat, and what the recorder saw of the scheduler as it read the file. */
 #ifndef PARSE_SOURCES_SCHEDSTAT_H
 #define PARSE_SOURCES_SCHEDSTAT_H
 
 #include "parse/snapshot.h"
+#include "parse/sources/source.h"
 
-struct schedstat_parser {
-	struct snapshot *snap;
-	struct span_table *spans;
-	unsigned forced_layout; /* 0: go by the version and the shape of the lines */
-	bool has_timestamp;
-	struct line_layout domain_line;
+/* Signs of a rebuild of the domains since the sample before. */
+struct rebuild_evidence {
+	struct cpuset bounced;	 /* CPUs that went both offline and online */
+	struct cpuset recreated; /* CPUs that seem to have new domains */
+	bool somewhere;		 /* some partition was rebuilt, and nothing says which */
 };
 
-/* Empties the snapshot, ready for its "version" line. */
-void schedstat_begin(struct schedstat_parser *parser);
-/*
- * Takes a line without its newline, which (or a NUL) must follow it in memory.
- * A line that fails adds nothing to the snapshot.
- */
-int schedstat_line(struct schedstat_parser *parser, struct substr line, struct error *err);
-int schedstat_end(const struct schedstat_parser *parser, struct error *err);
-/* All three steps, for a snapshot that is in memory. */
-int schedstat_parse(struct schedstat_parser *parser, struct substr text, struct error *err);
+struct schedstat_sample {
+	struct snapshot snap;
+	enum tristate enabled;	 /* kernel.sched_schedstats */
+	enum tristate sched_ext; /* whether a BPF scheduler was loaded */
+	struct rebuild_evidence evidence;
+};
 
-/* The layout to read a version with, or 0 and an error. */
-unsigned schedstat_layout(uint64_t version, unsigned forced_layout, struct error *err);
-/* Whether the word is a mask rather than a level's name: the kernel prints masks in lower case. */
-bool schedstat_is_mask(struct substr word);
+extern const struct source_parser schedstat_parser;
+
+const struct schedstat_sample *sample_schedstat(const struct sample *sample);
+struct schedstat_sample *sample_edit_schedstat(struct sample *sample);
+
+static inline const struct snapshot *sample_snapshot(const struct sample *sample)
+{
+	return &sample_schedstat(sample)->snap;
+}
 
 #endif

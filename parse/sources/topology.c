@@ -49,19 +49,42 @@ static int parse_names(struct topology *topology, struct span_table *spans, stru
 	return 0;
 }
 
-int topology_line(struct topology *topology, struct span_table *spans, struct substr line,
-		  struct error *err)
+static void free_topology(void *topology)
 {
+	topology_free(topology);
+}
+
+static const struct attachment_type in_run = ATTACHMENT_TYPE(struct topology, NULL, free_topology);
+
+const struct topology *run_topology(const struct run_info *info)
+{
+	return attachments_peek(&info->sources, &in_run);
+}
+
+struct topology *run_edit_topology(struct run_info *info)
+{
+	return attachments_get(&info->sources, &in_run);
+}
+
+/* New data replaces the old. */
+static void begin_data(const struct source_input *in)
+{
+	topology_free(run_edit_topology(in->info));
+}
+
+static int read_line(const struct source_input *in, struct substr line, struct error *err)
+{
+	struct topology *topology = run_edit_topology(in->info);
 	const struct substr kind = substr_word(&line);
 
 	if (substr_is(kind, "names"))
-		return parse_names(topology, spans, line, err);
+		return parse_names(topology, in->spans, line, err);
 	for (enum cpu_list list = 0; list < NR_CPU_LISTS; list++)
 		if (substr_is(kind, cpu_list_names[list]))
 			return cpuset_parse_list(&topology->lists[list], line, err);
 	for (enum sharing sharing = 0; sharing < NR_SHARINGS; sharing++) {
 		if (substr_is(kind, sharing_names[sharing])) {
-			const struct span *span = span_from_list(spans, line, err);
+			const struct span *span = span_from_list(in->spans, line, err);
 
 			if (!span)
 				return -1;
@@ -78,3 +101,9 @@ void topology_free(struct topology *topology)
 	array_for_each(list, topology->lists)
 		cpuset_free(list);
 }
+
+const struct source_parser topology_parser = {
+	.name = "topology",
+	.begin_data = begin_data,
+	.read_line = read_line,
+};

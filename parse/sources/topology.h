@@ -2,7 +2,7 @@
 #ifndef PARSE_SOURCES_TOPOLOGY_H
 #define PARSE_SOURCES_TOPOLOGY_H
 
-#include "parse/span.h"
+#include "parse/sources/source.h"
 
 /* What CPUs can share, smallest first. */
 enum sharing { SHARE_CORE, SHARE_CLUSTER, SHARE_CACHE, SHARE_NODE, SHARE_PACKAGE, NR_SHARINGS };
@@ -28,15 +28,19 @@ struct topology {
 	struct cpuset lists[NR_CPU_LISTS];
 };
 
+extern const struct source_parser topology_parser;
+
+/* The latest that the run has given; an empty one if it has given none. */
+const struct topology *run_topology(const struct run_info *info);
+struct topology *run_edit_topology(struct run_info *info);
+
 /* powerpc and s390 have levels of their own, which these facts would name wrongly. */
 bool topology_names_levels_on(const char *arch);
 void topology_add(struct topology *topology, enum sharing sharing, const struct span *span);
 /* Gives NULL where it is not known. */
 const struct span *topology_shared(const struct topology *topology, uint32_t cpu,
 				   enum sharing sharing);
-/* Takes a line of a recording's "topology" data. */
-int topology_line(struct topology *topology, struct span_table *spans, struct substr line,
-		  struct error *err);
+
 void topology_free(struct topology *topology);
 
 #endif

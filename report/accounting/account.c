@@ -17,28 +17,31 @@ static void open_books(struct account *account, const struct sample *sample)
 {
 	struct ledger *ledger = &account->ledger;
 
-	account->version = sample->snap.version;
-	account->layout = sample->snap.layout;
-	account->cpu_extras = sample->snap.cpu_extras;
+	account->version = sample_snapshot(sample)->version;
+	account->layout = sample_snapshot(sample)->layout;
+	account->cpu_extras = sample_snapshot(sample)->cpu_extras;
 	account->hz = account->info->hz ? account->info->hz : account->hints->hz;
 	account->timed = sample->clocks.known || account->hz;
 
-	ledger_expect(ledger, 2 * sample->snap.cpus.len + sample->snap.domains.len,
-		      sample->snap.cpu_values.len + sample->snap.domain_values.len);
+	ledger_expect(ledger,
+		      2 * sample_snapshot(sample)->cpus.len + sample_snapshot(sample)->domains.len,
+		      sample_snapshot(sample)->cpu_values.len +
+			      sample_snapshot(sample)->domain_values.len);
 	ledger_add_group(ledger, NR_RUNTIME_FIELDS);
 	ledger_add_group(ledger, NR_CPU_FIELDS - NR_RUNTIME_FIELDS + account->cpu_extras);
 	ledger_add_group(ledger, NR_STAT_COUNTERS);
 	ledger_add_group(ledger, NR_HISTORY_COUNTERS);
 	ledger_add_group(ledger, NR_RUNTIME_FIELDS);
-	for (size_t i = 0; i < account->info->events.len; i++)
+	for (size_t i = 0; i < run_events(account->info)->len; i++)
 		ledger_add_group(ledger, NR_EVENT_COUNTERS);
 }
 
 /* A span can name a CPU that has no lines: in an excerpt, or when perf was given -C. */
 static void find_unlisted(struct account *account, const struct sample *sample)
 {
-	const bool is_excerpt = account->info->kind == INPUT_TEXT &&
-				(sample->snap.excerpt || vec_last(&sample->snap.cpus)->cut);
+	const bool is_excerpt =
+		account->info->kind == INPUT_TEXT &&
+		(sample_snapshot(sample)->excerpt || vec_last(&sample_snapshot(sample)->cpus)->cut);
 	AUTO_CPUSET struct cpuset listed = { 0 };
 
 	cpuset_clear(&account->unlisted);
@@ -46,8 +49,8 @@ static void find_unlisted(struct account *account, const struct sample *sample)
 	if (account->info->kind == INPUT_RECORDING ||
 	    (account->info->kind == INPUT_PERF && !account->samples))
 		return;
-	snapshot_listed(&sample->snap, &listed);
-	snapshot_spanned(&sample->snap, &account->unlisted);
+	snapshot_listed(sample_snapshot(sample), &listed);
+	snapshot_spanned(sample_snapshot(sample), &account->unlisted);
 	cpuset_remove(&account->unlisted, &listed);
 
 	cpuset_for_each(cpu, &account->unlisted)
@@ -60,37 +63,43 @@ static void find_unlisted(struct account *account, const struct sample *sample)
 		    (hierarchy_cpu(&account->hierarchy, cpu)->state == CPU_BALANCED ||
 		     hierarchy_cpu(&account->hierarchy, cpu)->state == CPU_NO_DOMAINS))
 			cpuset_add(&account->unlisted, cpu);
-	account->end_unseen |= is_excerpt && !sample->snap.domains.len;
+	account->end_unseen |= is_excerpt && !sample_snapshot(sample)->domains.len;
 }
 
 /* Moves the account's shape to *old, and builds the sample's. */
 static int reshape(struct account *account, const struct sample *sample, struct hierarchy *old,
 		   struct error *err)
 {
-	const struct naming naming = { &account->levels,       &account->hierarchy,  old, sample,
-				       &account->hints->names, account->info->kernel };
+	const struct topology *topology = run_topology(account->info);
+	const struct naming naming = { &account->levels,
+				       &account->hierarchy,
+				       old,
+				       sample_snapshot(sample),
+				       topology,
+				       &account->hints->names,
+				       account->info->kernel };
 
-	if (account->levels.len && sample->snap.domains.len &&
-	    sample->snap.domain_extras != account->domain_extras)
+	if (account->levels.len && sample_snapshot(sample)->domains.len &&
+	    sample_snapshot(sample)->domain_extras != account->domain_extras)
 		return error_set(err,
 				 "%s: its domain lines have more or fewer fields than earlier ones",
 				 sample->where);
-	if (sample->snap.domains.len)
-		account->domain_extras = sample->snap.domain_extras;
+	if (sample_snapshot(sample)->domains.len)
+		account->domain_extras = sample_snapshot(sample)->domain_extras;
 
 	find_unlisted(account, sample);
 	*old = account->hierarchy;
 	account->hierarchy = (struct hierarchy){ 0 };
-	hierarchy_build(&account->hierarchy, old, sample, &account->unlisted);
+	hierarchy_build(&account->hierarchy, old, sample_snapshot(sample), topology,
+			&account->unlisted);
 	if (naming_apply(&naming, err) < 0)
-		return -1;
+		return error_wrap(err, "%s", sample->where);
 	while (account->ledger.groups.len < account_level_group(account, account->levels.len))
 		ledger_add_group(&account->ledger, NR_DOMAIN_FIELDS + account->domain_extras);
-	for (uint32_t cpu = 0; sample->topology && cpu < sample->topology->cpus.len; cpu++) {
+	for (uint32_t cpu = 0; cpu < topology->cpus.len; cpu++) {
 		vec_extend(&account->packages, cpu + 1);
-		if (topology_shared(sample->topology, cpu, SHARE_PACKAGE))
-			account->packages.at[cpu] =
-				topology_shared(sample->topology, cpu, SHARE_PACKAGE);
+		if (topology_shared(topology, cpu, SHARE_PACKAGE))
+			account->packages.at[cpu] = topology_shared(topology, cpu, SHARE_PACKAGE);
 	}
 	account->reshapes++;
 	return 0;
@@ -118,8 +127,9 @@ static void book_interval(struct account *account, const struct hierarchy *old,
 	cells[CELL_INTERVALS]++;
 	cells[CELL_JIFFIES] = jiffies;
 	cells[CELL_ELAPSED] += interval->elapsed;
-	cells[CELL_SCHED_EXT] += before->sched_ext == STATE_ON || after->sched_ext == STATE_ON;
-	cells[CELL_THREADS_BEHIND] += after->threads_behind;
+	cells[CELL_SCHED_EXT] += sample_schedstat(before)->sched_ext == STATE_ON ||
+				 sample_schedstat(after)->sched_ext == STATE_ON;
+	cells[CELL_THREADS_BEHIND] += sample_threads(after)->behind;
 
 	cpuset_or(unlisted, &account->unlisted);
 	book_schedstat(account, old, unlisted);
@@ -140,9 +150,10 @@ int account_add(struct account *account, struct sample *sample, struct error *er
 			       account->info->kind == INPUT_RECORDING, err) < 0)
 		return -1;
 
-	sort_event_readings(sample);
+	account->interval.topology = run_topology(account->info);
 	cpuset_copy(&unlisted, &account->unlisted);
-	reshaped = !snapshot_same_hierarchy(&account->latest.snap, &sample->snap) ||
+	reshaped = !snapshot_same_hierarchy(sample_snapshot(&account->latest),
+					    sample_snapshot(sample)) ||
 		   account->info->kind == INPUT_PERF;
 	if (reshaped)
 		status = reshape(account, sample, &old, err);
@@ -158,14 +169,14 @@ int account_add(struct account *account, struct sample *sample, struct error *er
 	if (!account->samples++)
 		cells_copy(&account->start, &account->ledger.cells);
 	sample_swap(&account->latest, sample);
-	account->latest.topology = NULL;
+
 	return 0;
 }
 
 /* Only a 64-bit timestamp, and only with HZ, tells how long ago the boot was. */
 static void count_from_boot(struct account *account)
 {
-	const uint64_t stamp = account->latest.snap.jiffies;
+	const uint64_t stamp = sample_snapshot(&account->latest)->jiffies;
 	uint64_t *cells = account->ledger.cells.at;
 
 	account->since_boot = true;

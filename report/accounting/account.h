@@ -2,6 +2,9 @@
 #ifndef ACCOUNTING_ACCOUNT_H
 #define ACCOUNTING_ACCOUNT_H
 
+#include "parse/sources/cpu_time.h"
+#include "parse/sources/events.h"
+#include "parse/sources/threads.h"
 #include "report/accounting/ledger.h"
 #include "report/accounting/rebuild.h"
 #include "report/topology/naming.h"
@@ -83,7 +86,7 @@ void account_free(struct account *account);
 
 static inline size_t account_level_group(const struct account *account, uint32_t level)
 {
-	return GROUP_EVENTS + account->info->events.len + level;
+	return GROUP_EVENTS + run_events(account->info)->len + level;
 }
 
 static inline struct window account_window(const struct account *account)

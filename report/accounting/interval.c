@@ -7,7 +7,8 @@
 
 static void pair_cpus(struct interval *interval)
 {
-	const struct snapshot *before = &interval->before->snap, *after = &interval->after->snap;
+	const struct snapshot *before = sample_snapshot(interval->before),
+			      *after = sample_snapshot(interval->after);
 
 	interval->pairs.len = 0;
 	vec_reserve(&interval->pairs, before->cpus.len + after->cpus.len);
@@ -24,8 +25,9 @@ static void pair_cpus(struct interval *interval)
 
 const struct field *interval_cpu_fell(const struct interval *interval, const struct cpu_pair *pair)
 {
-	const uint64_t *before = snapshot_cpu_values(&interval->before->snap, pair->before);
-	const uint64_t *after = snapshot_cpu_values(&interval->after->snap, pair->after);
+	const uint64_t *before =
+		snapshot_cpu_values(sample_snapshot(interval->before), pair->before);
+	const uint64_t *after = snapshot_cpu_values(sample_snapshot(interval->after), pair->after);
 
 	for (size_t i = 0; i < NR_CPU_FIELDS; i++) {
 		if (after[i] >= before[i])
@@ -41,8 +43,9 @@ static bool any_time_grew(const struct interval *interval)
 {
 	vec_for_each(pair, &interval->pairs)
 		if (pair->before && pair->after &&
-		    snapshot_cpu_values(&interval->after->snap, pair->after)[CPU_RQ_CPU_TIME] >
-			    snapshot_cpu_values(&interval->before->snap,
+		    snapshot_cpu_values(sample_snapshot(interval->after),
+					pair->after)[CPU_RQ_CPU_TIME] >
+			    snapshot_cpu_values(sample_snapshot(interval->before),
 						pair->before)[CPU_RQ_CPU_TIME])
 			return true;
 	return false;
@@ -50,7 +53,7 @@ static bool any_time_grew(const struct interval *interval)
 
 static int check_format(const struct sample *before, const struct sample *after, struct error *err)
 {
-	const struct snapshot *old = &before->snap, *new = &after->snap;
+	const struct snapshot *old = sample_snapshot(before), *new = sample_snapshot(after);
 
 	if (old->version != new->version)
 		return error_set(err,
@@ -75,8 +78,9 @@ static int check_order(const struct interval *interval, bool same_boot, struct e
 {
 	const struct sample *before = interval->before, *after = interval->after;
 	/* Only a 32-bit kernel's timestamp wraps, and it does so five minutes after boot. */
-	const bool time_fell = after->snap.jiffies < before->snap.jiffies &&
-			       (before->snap.jiffies > UINT32_MAX || interval->jiffies > INT32_MAX);
+	const bool time_fell =
+		sample_snapshot(after)->jiffies < sample_snapshot(before)->jiffies &&
+		(sample_snapshot(before)->jiffies > UINT32_MAX || interval->jiffies > INT32_MAX);
 
 	if (time_fell ||
 	    after->clocks.ns[CLOCK_KIND_MONOTONIC] < before->clocks.ns[CLOCK_KIND_MONOTONIC])
@@ -107,7 +111,8 @@ int interval_pair(struct interval *interval, const struct sample *before,
 {
 	interval->before = before;
 	interval->after = after;
-	interval->jiffies = counter_gain(before->snap.jiffies, after->snap.jiffies);
+	interval->jiffies =
+		counter_gain(sample_snapshot(before)->jiffies, sample_snapshot(after)->jiffies);
 	pair_cpus(interval);
 	return check_format(before, after, err) < 0 ? -1 : check_order(interval, same_boot, err);
 }

@@ -2,7 +2,8 @@
 #ifndef ACCOUNTING_INTERVAL_H
 #define ACCOUNTING_INTERVAL_H
 
-#include "parse/sample.h"
+#include "parse/sources/schedstat.h"
+#include "parse/sources/topology.h"
 
 struct cpu_pair {
 	uint32_t cpu;
@@ -11,6 +12,7 @@ struct cpu_pair {
 
 struct interval {
 	const struct sample *before, *after;
+	const struct topology *topology;
 	uint64_t jiffies, elapsed;
 	VEC(struct cpu_pair) pairs;
 };

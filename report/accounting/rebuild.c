@@ -136,7 +136,8 @@ static bool wakeups_went_missing(const struct chains *c)
 
 static unsigned signs_of(const struct interval *interval, const struct cpu_pair *pair)
 {
-	const struct chains c = { interval, pair, &interval->before->snap, &interval->after->snap,
+	const struct chains c = { interval, pair, sample_snapshot(interval->before),
+				  sample_snapshot(interval->after),
 				  MIN(pair->before->nr_domains, pair->after->nr_domains) };
 	unsigned signs = age_signs(&c) | chain_signs(&c);
 
@@ -156,8 +157,10 @@ static unsigned signs_of(const struct interval *interval, const struct cpu_pair 
 static void add_partitions(struct cpuset *cpus, const struct interval *interval,
 			   const struct cpu_pair *pair)
 {
-	const struct span *tops[] = { snapshot_partition(&interval->before->snap, pair->before),
-				      snapshot_partition(&interval->after->snap, pair->after) };
+	const struct span *tops[] = {
+		snapshot_partition(sample_snapshot(interval->before), pair->before),
+		snapshot_partition(sample_snapshot(interval->after), pair->after)
+	};
 
 	array_for_each(top, tops) {
 		if (*top) {
@@ -177,16 +180,15 @@ static bool rebuilt_somewhere(const struct interval *interval)
 		(int64_t)((new[CLOCK_KIND_BOOTTIME] - old[CLOCK_KIND_BOOTTIME]) -
 			  (new[CLOCK_KIND_MONOTONIC] - old[CLOCK_KIND_MONOTONIC]));
 
-	if (!cpuset_empty(&after->evidence.bounced)) {
+	if (!cpuset_empty(&sample_schedstat(after)->evidence.bounced)) {
 		AUTO_CPUSET struct cpuset listed = { 0 };
 
-		cpuset_copy(&visitors, &after->evidence.bounced);
-		snapshot_listed(&after->snap, &listed);
+		cpuset_copy(&visitors, &sample_schedstat(after)->evidence.bounced);
+		snapshot_listed(sample_snapshot(after), &listed);
 		cpuset_remove(&visitors, &listed);
-		if (after->topology)
-			cpuset_remove(&visitors, &after->topology->lists[LIST_ISOLCPUS]);
+		cpuset_remove(&visitors, &interval->topology->lists[LIST_ISOLCPUS]);
 	}
-	return after->evidence.unplaced || !cpuset_empty(&visitors) ||
+	return sample_schedstat(after)->evidence.somewhere || !cpuset_empty(&visitors) ||
 	       suspended > (int64_t)(SUSPEND_NS + after->clocks.error_ns +
 				     interval->before->clocks.error_ns);
 }
@@ -201,7 +203,7 @@ static enum fate fate_of(unsigned signs, bool rebuilt, bool torn)
 
 void rebuilds_find(struct rebuilds *rebuilds, const struct interval *interval)
 {
-	const struct evidence *evidence = &interval->after->evidence;
+	const struct rebuild_evidence *evidence = &sample_schedstat(interval->after)->evidence;
 	AUTO_CPUSET struct cpuset rebuilt = { 0 }, suspected = { 0 }, cleared = { 0 }, torn = { 0 };
 	const bool anywhere = rebuilt_somewhere(interval);
 	uint8_t *fate;
@@ -226,8 +228,8 @@ void rebuilds_find(struct rebuilds *rebuilds, const struct interval *interval)
 	cpuset_remove(&suspected, &cleared);
 	cpuset_or(&rebuilt, &suspected);
 	if (!cpuset_empty(&rebuilt)) {
-		snapshot_inconsistent(&interval->before->snap, &torn);
-		snapshot_inconsistent(&interval->after->snap, &torn);
+		snapshot_inconsistent(sample_snapshot(interval->before), &torn);
+		snapshot_inconsistent(sample_snapshot(interval->after), &torn);
 	}
 
 	for (size_t i = 0; i < interval->pairs.len; i++) {

@@ -11,7 +11,7 @@ static void put_topology(struct buf *out, const struct view *view)
 	const struct account *account = view->account;
 	AUTO_CPUSET struct cpuset cpus = { 0 };
 
-	snapshot_listed(&account->latest.snap, &cpus);
+	snapshot_listed(sample_snapshot(&account->latest), &cpus);
 	cpuset_put_phrase(out, &cpus);
 	for (uint32_t i = 0, shown = 0; i < account->levels.len; i++) {
 		uint32_t widest = 0;
@@ -68,7 +68,7 @@ void run_summary_make(struct run_summary *summary, struct analysis *analysis,
 
 	*summary = (struct run_summary){
 		.version = account->version,
-		.cpus = (uint32_t)account->latest.snap.cpus.len,
+		.cpus = (uint32_t)sample_snapshot(&account->latest)->cpus.len,
 		.sound = account->samples > 1 && !analysis->info.truncated && !outcome->status &&
 			 !outcome->interrupted,
 		.since_boot = account->since_boot,

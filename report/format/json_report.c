@@ -65,7 +65,8 @@ static void put_row_as(struct writer *w, const struct scope *scope, enum counter
 	put_columns(w, "counters", 1 << COLUMN_COUNTER, scope, owner, complete);
 	put_columns(w, "metrics", 1 << COLUMN_METRIC | 1 << COLUMN_COVERAGE | 1 << COLUMN_USER,
 		    scope, owner, complete);
-	if (owner == OF_CPU && scope->kind != SCOPE_THREADS && w->view->account->info->events.len)
+	if (owner == OF_CPU && scope->kind != SCOPE_THREADS &&
+	    run_events(w->view->account->info)->len)
 		put_events(w, scope, owner);
 }
 
@@ -292,7 +293,7 @@ static void put_pmus(struct writer *w)
 	AUTO_TABLE struct table table = { 0 };
 
 	json_array(&w->json, "event_info");
-	vec_for_each(event, &info->events) {
+	vec_for_each(event, run_events(info)) {
 		json_object(&w->json, NULL);
 		json_string(&w->json, "name", event->name);
 		json_string(&w->json, "pmu", event->pmu);
@@ -357,7 +358,7 @@ void print_json(struct printer *printer, const struct report *report)
 	put_row(&w, &total, OF_CPU);
 	json_end(&w.json);
 	put_hierarchy(&w);
-	if (view->account->info->events.len)
+	if (run_events(view->account->info)->len)
 		put_pmus(&w);
 	if (view->query->by == BY_TIME)
 		put_intervals(&w, &report->analysis->intervals);

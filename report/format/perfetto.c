@@ -56,8 +56,8 @@ static uint64_t salt_of(const struct view *view, const struct moment *start)
 	const char *boot_id = account->info->boot_id ? account->info->boot_id : "";
 	const uint64_t hash = hash_bytes(HASH_START, boot_id, strlen(boot_id));
 
-	return hash_bytes(hash_bytes(hash, start, sizeof(*start)), &account->latest.snap.jiffies,
-			  sizeof(uint64_t));
+	return hash_bytes(hash_bytes(hash, start, sizeof(*start)),
+			  &sample_snapshot(&account->latest)->jiffies, sizeof(uint64_t));
 }
 
 /* Describes the track when it is first met. `column` is NULL for a group. */

@@ -57,7 +57,7 @@ static void end_series(struct printer *printer, uint64_t value, bool nanoseconds
 static void put_cpu_counter(struct printer *printer, const struct view *view, size_t index,
 			    const struct field *field)
 {
-	const struct snapshot *snap = &view->account->latest.snap;
+	const struct snapshot *snap = sample_snapshot(&view->account->latest);
 	AUTO_FREE char *name =
 		xasprintf("%s%s_total", field->name, field->nanoseconds ? "_seconds" : "");
 
@@ -75,7 +75,7 @@ static void put_domain_series(struct printer *printer, const struct view *view, 
 			      size_t index, const char *idle_type)
 {
 	const struct account *account = view->account;
-	const struct snapshot *snap = &account->latest.snap;
+	const struct snapshot *snap = sample_snapshot(&account->latest);
 	struct buf *out = &printer->buf;
 
 	vec_for_each(cpu, &snap->cpus) {
@@ -146,7 +146,7 @@ static void put_extras(struct printer *printer, const struct view *view, const c
 void print_prometheus(struct printer *printer, const struct view *view)
 {
 	const struct account *account = view->account;
-	const enum tristate counting = account->latest.counting;
+	const enum tristate counting = sample_schedstat(&account->latest)->enabled;
 	/* A frozen counter has a rate of zero, which would read as a quiet balancer. */
 	const bool frozen = counting == STATE_OFF ||
 			    (counting == STATE_UNKNOWN && account->counting == COUNTING_OFF);
@@ -168,7 +168,7 @@ void print_prometheus(struct printer *printer, const struct view *view)
 	if (!frozen)
 		put_extras(printer, view, "cpu", NR_CPU_FIELDS, account->cpu_extras,
 			   put_cpu_counter);
-	if (!account->latest.snap.domains.len)
+	if (!sample_snapshot(&account->latest)->domains.len)
 		return;
 	put_family(printer, "domain_info", "gauge", "The span of each CPU's domain at each level.");
 	put_domain_series(printer, view, "domain_info", SIZE_MAX, NULL);

@@ -211,7 +211,8 @@ void print_topology(struct printer *printer, const struct report *report)
 	AUTO_BUF struct buf line = { 0 };
 
 	buf_printf(&line, "schedstat %u, %zu CPU%s", account->version,
-		   account->latest.snap.cpus.len, plural(account->latest.snap.cpus.len));
+		   sample_snapshot(&account->latest)->cpus.len,
+		   plural(sample_snapshot(&account->latest)->cpus.len));
 	if (account->info->kernel)
 		buf_printf(&line, ", Linux %s", account->info->kernel);
 	print_clipped(printer, TEXT_BOLD, buf_str(&line), PAGE_WIDTH);

@@ -266,7 +266,7 @@ void put_run_length(struct buf *out, const struct view *view)
 void put_run_heading(struct buf *out, const struct view *view)
 {
 	const struct account *account = view->account;
-	const size_t online = account->latest.snap.cpus.len;
+	const size_t online = sample_snapshot(&account->latest)->cpus.len;
 
 	put_run_length(out, view);
 	buf_printf(out, ", schedstat %u, ", account->version);

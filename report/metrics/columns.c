@@ -259,8 +259,8 @@ void columns_init(struct columns *columns, const struct account *account)
 		 "Time that the CPUs were idle or waiting for I/O, from /proc/stat.");
 	for (size_t i = 0; i < nr_metrics; i++)
 		add_metric(columns, &metrics[i], compile(columns, metrics[i].formula, &unused));
-	for (size_t i = 0; account && i < account->info->events.len; i++)
-		add_event(columns, &account->info->events.at[i], i);
+	for (size_t i = 0; account && i < run_events(account->info)->len; i++)
+		add_event(columns, &run_events(account->info)->at[i], i);
 	add_ipc(columns, !account);
 }
 

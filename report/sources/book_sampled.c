@@ -16,6 +16,19 @@ static uint64_t with_lost_ticks(uint64_t busy_ns, uint64_t idle_ns, uint64_t int
 									     : busy_ns;
 }
 
+static uint64_t busy_ticks(const struct cpu_time *time)
+{
+	const uint64_t *ticks = time->ticks;
+
+	return ticks[TIME_USER] + ticks[TIME_NICE] + ticks[TIME_SYSTEM] + ticks[TIME_IRQ] +
+	       ticks[TIME_SOFTIRQ] + ticks[TIME_STEAL];
+}
+
+static uint64_t idle_ticks(const struct cpu_time *time)
+{
+	return time->ticks[TIME_IDLE] + time->ticks[TIME_IOWAIT];
+}
+
 void book_busy_time(struct account *account)
 {
 	const struct interval *interval = &account->interval;
@@ -23,49 +36,40 @@ void book_busy_time(struct account *account)
 	const uint32_t user_hz = account->info->user_hz;
 	size_t b = 0, a = 0;
 
-	if (!user_hz || (!before->times.len && !after->times.len))
+	if (!user_hz || (!sample_cpu_times(before)->len && !sample_cpu_times(after)->len))
 		return;
 	vec_for_each(pair, &interval->pairs) {
 		const struct cpu_time *old, *new;
 		uint64_t *sums, idle_ns;
 
-		while (b < before->times.len && before->times.at[b].cpu < pair->cpu)
+		while (b < sample_cpu_times(before)->len &&
+		       sample_cpu_times(before)->at[b].cpu < pair->cpu)
 			b++;
-		while (a < after->times.len && after->times.at[a].cpu < pair->cpu)
+		while (a < sample_cpu_times(after)->len &&
+		       sample_cpu_times(after)->at[a].cpu < pair->cpu)
 			a++;
-		old = b < before->times.len ? &before->times.at[b] : NULL;
-		new = a < after->times.len ? &after->times.at[a] : NULL;
+		old = b < sample_cpu_times(before)->len ? &sample_cpu_times(before)->at[b] : NULL;
+		new = a < sample_cpu_times(after)->len ? &sample_cpu_times(after)->at[a] : NULL;
 		/* Idle and iowait are read apart, so their sum can slip back by a tick or two. */
 		if (!old || !new || old->cpu != pair->cpu || new->cpu != pair->cpu ||
-		    new->busy < old->busy || new->idle + 2 < old->idle ||
-		    cpuset_has(&after->evidence.bounced, pair->cpu)) {
+		    busy_ticks(new) < busy_ticks(old) || idle_ticks(new) + 2 < idle_ticks(old) ||
+		    cpuset_has(&sample_schedstat(after)->evidence.bounced, pair->cpu)) {
 			ledger_gap(&account->ledger, GROUP_STAT, pair->cpu, interval->elapsed);
 			continue;
 		}
 		sums = ledger_whole(&account->ledger, GROUP_STAT, pair->cpu);
-		idle_ns = (MAX(new->idle, old->idle) - old->idle) * NS_PER_SECOND / user_hz;
+		idle_ns = (MAX(idle_ticks(new), idle_ticks(old)) - idle_ticks(old)) *
+			  NS_PER_SECOND / user_hz;
 		sums[STAT_IDLE_NS] += idle_ns;
-		sums[STAT_BUSY_NS] +=
-			with_lost_ticks((new->busy - old->busy) * NS_PER_SECOND / user_hz, idle_ns,
-					interval->elapsed, NS_PER_SECOND / user_hz);
+		sums[STAT_BUSY_NS] += with_lost_ticks(
+			(busy_ticks(new) - busy_ticks(old)) * NS_PER_SECOND / user_hz, idle_ns,
+			interval->elapsed, NS_PER_SECOND / user_hz);
 	}
 }
 
 static int by_place(const struct event_reading *a, const struct event_reading *b)
 {
 	return a->event != b->event ? COMPARE(a->event, b->event) : COMPARE(a->cpu, b->cpu);
-}
-
-static int by_place_and_id(const void *left, const void *right)
-{
-	const struct event_reading *a = left, *b = right;
-
-	return by_place(a, b) ? by_place(a, b) : COMPARE(a->id, b->id);
-}
-
-void sort_event_readings(struct sample *sample)
-{
-	vec_sort(&sample->events, by_place_and_id);
 }
 
 /* One event on one CPU. A bus event has a counter for each instance of its PMU. */
@@ -118,13 +122,15 @@ void book_events(struct account *account)
 	const struct event_reading *place = NULL;
 	struct event_gain gain = { 0 };
 
-	for (size_t b = 0, a = 0; b < before->events.len || a < after->events.len;) {
-		const int order = b == before->events.len  ? 1
-				  : a == after->events.len ? -1
-							   : by_place_and_id(&before->events.at[b],
-									     &after->events.at[a]);
+	for (size_t b = 0, a = 0;
+	     b < sample_events(before)->len || a < sample_events(after)->len;) {
+		const int order = b == sample_events(before)->len ? 1
+				  : a == sample_events(after)->len
+					  ? -1
+					  : event_reading_compare(&sample_events(before)->at[b],
+								  &sample_events(after)->at[a]);
 		const struct event_reading *next =
-			order < 0 ? &before->events.at[b] : &after->events.at[a];
+			order < 0 ? &sample_events(before)->at[b] : &sample_events(after)->at[a];
 
 		if (place && by_place(place, next)) {
 			book_event(account, place, &gain);
@@ -134,8 +140,8 @@ void book_events(struct account *account)
 		if (order)
 			gain.lost = true; /* opened or closed within the interval */
 		else
-			add_reading(&gain, &before->events.at[b], next,
-				    account->info->events.at[next->event].gauge);
+			add_reading(&gain, &sample_events(before)->at[b], next,
+				    run_events(account->info)->at[next->event].gauge);
 		b += order <= 0;
 		a += order >= 0;
 	}
@@ -162,7 +168,7 @@ void book_threads(struct account *account, const struct sample *sample)
 {
 	struct ledger *ledger = &account->ledger;
 
-	vec_for_each(reading, &sample->threads) {
+	vec_for_each(reading, sample_threads(sample)) {
 		const size_t known = map_get(&account->thread_by_tid, reading->tid);
 		struct thread_reading *last;
 		uint32_t member;

@@ -9,7 +9,8 @@
 static enum counting judge_counting(const struct account *account)
 {
 	const struct interval *interval = &account->interval;
-	const enum tristate first = interval->before->counting, last = interval->after->counting;
+	const enum tristate first = sample_schedstat(interval->before)->enabled,
+			    last = sample_schedstat(interval->after)->enabled;
 	uint64_t entries = 0, slices = 0, idles = 0;
 
 	vec_for_each(pair, &interval->pairs) {
@@ -17,8 +18,8 @@ static enum counting judge_counting(const struct account *account)
 
 		if (!pair->before || !pair->after || interval_cpu_fell(interval, pair))
 			continue;
-		before = snapshot_cpu_values(&interval->before->snap, pair->before);
-		after = snapshot_cpu_values(&interval->after->snap, pair->after);
+		before = snapshot_cpu_values(sample_snapshot(interval->before), pair->before);
+		after = snapshot_cpu_values(sample_snapshot(interval->after), pair->after);
 		entries += counter_gain(before[CPU_SCHED_COUNT], after[CPU_SCHED_COUNT]);
 		idles += counter_gain(before[CPU_SCHED_GOIDLE], after[CPU_SCHED_GOIDLE]);
 		slices += counter_gain(before[CPU_PCOUNT], after[CPU_PCOUNT]);
@@ -66,8 +67,9 @@ static void add_values(uint64_t *sums, const uint64_t *values, size_t count)
 static void book_cpu_line(struct account *account, const struct cpu_pair *pair)
 {
 	const struct interval *interval = &account->interval;
-	const uint64_t *before = snapshot_cpu_values(&interval->before->snap, pair->before);
-	const uint64_t *after = snapshot_cpu_values(&interval->after->snap, pair->after);
+	const uint64_t *before =
+		snapshot_cpu_values(sample_snapshot(interval->before), pair->before);
+	const uint64_t *after = snapshot_cpu_values(sample_snapshot(interval->after), pair->after);
 
 	add_gains(ledger_whole(&account->ledger, GROUP_RUNTIME, pair->cpu), before, after,
 		  NR_RUNTIME_FIELDS);
@@ -95,8 +97,8 @@ static void add_domain_values(uint64_t *sums, const struct snapshot *snap,
 static void add_domain_gains(struct account *account, uint64_t *sums, const struct cpu_pair *pair,
 			     size_t domain)
 {
-	const struct snapshot *old = &account->interval.before->snap,
-			      *new = &account->interval.after->snap;
+	const struct snapshot *old = sample_snapshot(account->interval.before),
+			      *new = sample_snapshot(account->interval.after);
 	const uint32_t *before = snapshot_domain_values(old, pair->before, domain);
 	const uint32_t *after = snapshot_domain_values(new, pair->after, domain);
 	uint32_t bits = 0;
@@ -162,7 +164,8 @@ static void book_domains(struct account *account, const struct hierarchy *old,
 
 		unbooked &= ~(UINT64_C(1) << level);
 		if (fate == FATE_RESET)
-			add_domain_values(sums, &account->interval.after->snap, pair->after, i);
+			add_domain_values(sums, sample_snapshot(account->interval.after),
+					  pair->after, i);
 		else if (sums)
 			add_domain_gains(account, sums, pair, i);
 	}
@@ -214,7 +217,7 @@ void book_schedstat(struct account *account, const struct hierarchy *old,
 /* Any 32-bit counter may have wrapped since boot, so only the times are exact. */
 void book_since_boot(struct account *account)
 {
-	const struct snapshot *snap = &account->latest.snap;
+	const struct snapshot *snap = sample_snapshot(&account->latest);
 	uint64_t entries = 0;
 
 	vec_for_each(cpu, &snap->cpus)

@@ -13,7 +13,4 @@ void book_events(struct account *account);
 /* Also for the first sample, which only sets where each thread starts from. */
 void book_threads(struct account *account, const struct sample *sample);
 
-/* Puts a sample's event readings in the order that book_events() needs. */
-void sort_event_readings(struct sample *sample);
-
 #endif

@@ -81,15 +81,15 @@ void table_buses(struct table *table, const struct view *view)
 	AUTO_CPUSET struct cpuset handles = { 0 }, left = { 0 };
 	struct scope scope = { SCOPE_MACHINE, account, &view->window, .level = ALL_LEVELS };
 
-	for (size_t i = 0; i < account->info->events.len; i++) {
+	for (size_t i = 0; i < run_events(account->info)->len; i++) {
 		const struct group *group = &account->ledger.groups.at[GROUP_EVENTS + i];
 
-		for (uint32_t cpu = 0; account->info->events.at[i].pmu && cpu < group->lines.len;
-		     cpu++)
+		for (uint32_t cpu = 0;
+		     run_events(account->info)->at[i].pmu && cpu < group->lines.len; cpu++)
 			if (group->lines.at[cpu].whole)
 				cpuset_add(&handles, cpu);
 	}
-	if (!run_info_has_bus(account->info))
+	if (!run_has_bus_events(account->info))
 		return;
 	/* Reserved at once, as the scopes point into it. */
 	vec_reserve(&table->members, account->hierarchy.cpus.len + cpuset_count(&handles));

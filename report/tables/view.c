@@ -20,7 +20,7 @@ static int no_such_cpus(const struct view *view, struct error *err)
 	AUTO_CPUSET struct cpuset listed = { 0 };
 	AUTO_BUF struct buf has = { 0 };
 
-	snapshot_listed(&view->account->latest.snap, &listed);
+	snapshot_listed(sample_snapshot(&view->account->latest), &listed);
 	cpuset_put_phrase(&has, &listed);
 	return error_set(err, "-C selects no CPU: %s has %s", view->account->info->label,
 			 buf_str(&has));

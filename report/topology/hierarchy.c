@@ -20,23 +20,23 @@ const struct span *hierarchy_partition(const struct hierarchy *hierarchy, uint32
 	return domains ? hierarchy_domain(hierarchy, cpu, domains - 1)->span : NULL;
 }
 
-static const char *why_no_domains(const struct sample *sample, const struct snapshot_cpu *cpu)
+static const char *why_no_domains(const struct snapshot *snap, const struct topology *topology,
+				  const struct snapshot_cpu *cpu)
 {
 	static const char *const reasons[NR_CPU_LISTS] = {
 		[LIST_ISOLCPUS] = "isolcpus",
 		[LIST_ISOLATED] = "isolated cpuset partition",
 		[LIST_PARTITION] = "alone in its cpuset partition",
 	};
-	const struct topology *topology = sample->topology;
 
 	if (cpu->cut)
 		return "none in the input";
-	if (!topology || cpuset_empty(&topology->lists[LIST_PRESENT]))
+	if (cpuset_empty(&topology->lists[LIST_PRESENT]))
 		return NULL;
 	for (enum cpu_list list = LIST_ISOLCPUS; list < NR_CPU_LISTS; list++)
 		if (cpuset_has(&topology->lists[list], cpu->cpu))
 			return reasons[list];
-	return sample->snap.cpus.len == 1 ? "the only online CPU" : NULL;
+	return snap->cpus.len == 1 ? "the only online CPU" : NULL;
 }
 
 static struct hierarchy_cpu *add_cpu(struct hierarchy *hierarchy, uint32_t cpu)
@@ -67,27 +67,24 @@ static bool starts_old_chain(const struct snapshot *snap, const struct snapshot_
 	return true;
 }
 
-static void add_listed(struct hierarchy *hierarchy, const struct sample *sample,
-		       const struct snapshot_cpu *listed)
+static void add_listed(struct hierarchy *hierarchy, const struct snapshot *snap,
+		       const struct topology *topology, const struct snapshot_cpu *listed)
 {
 	struct hierarchy_cpu *cpu = add_cpu(hierarchy, listed->cpu);
 
 	cpu->nr_domains = listed->nr_domains;
 	cpu->state = cpu->nr_domains ? CPU_BALANCED : CPU_NO_DOMAINS;
-	cpu->reason = cpu->nr_domains ? NULL : why_no_domains(sample, listed);
+	cpu->reason = cpu->nr_domains ? NULL : why_no_domains(snap, topology, listed);
 	for (uint32_t i = 0; i < cpu->nr_domains; i++)
 		*vec_add(&hierarchy->domains) =
-			(struct cpu_domain){ snapshot_domain(&sample->snap, listed, i)->span,
-					     NO_LEVEL };
+			(struct cpu_domain){ snapshot_domain(snap, listed, i)->span, NO_LEVEL };
 }
 
 void hierarchy_build(struct hierarchy *hierarchy, const struct hierarchy *old,
-		     const struct sample *sample, const struct cpuset *unlisted)
+		     const struct snapshot *snap, const struct topology *topology,
+		     const struct cpuset *unlisted)
 {
-	static const struct topology no_topology;
-	const struct cpuset *present =
-		&(sample->topology ? sample->topology : &no_topology)->lists[LIST_PRESENT];
-	const struct snapshot *snap = &sample->snap;
+	const struct cpuset *present = &topology->lists[LIST_PRESENT];
 	const uint32_t highest = vec_last(&snap->cpus)->cpu;
 	const bool has_holes = cpuset_empty(present) && cpuset_empty(unlisted);
 
@@ -95,7 +92,7 @@ void hierarchy_build(struct hierarchy *hierarchy, const struct hierarchy *old,
 		if (cpu->cut && starts_old_chain(snap, cpu, old))
 			keep_cpu(hierarchy, old, cpu->cpu);
 		else
-			add_listed(hierarchy, sample, cpu);
+			add_listed(hierarchy, snap, topology, cpu);
 	}
 	for (uint32_t cpu = 0; cpu < MAX(MAX(old->cpus.len, highest), present->len * 64); cpu++) {
 		const bool was_seen = hierarchy_has_seen(old, cpu);

@@ -2,7 +2,8 @@
 #ifndef TOPOLOGY_HIERARCHY_H
 #define TOPOLOGY_HIERARCHY_H
 
-#include "parse/sample.h"
+#include "parse/snapshot.h"
+#include "parse/sources/topology.h"
 #include "report/topology/levels.h"
 
 enum cpu_state {
@@ -60,7 +61,8 @@ const struct span *hierarchy_partition(const struct hierarchy *hierarchy, uint32
  * were in `old`. The links of the sample's own domains are left for naming.h to give levels.
  */
 void hierarchy_build(struct hierarchy *hierarchy, const struct hierarchy *old,
-		     const struct sample *sample, const struct cpuset *unlisted);
+		     const struct snapshot *snap, const struct topology *topology,
+		     const struct cpuset *unlisted);
 void hierarchy_free(struct hierarchy *hierarchy);
 
 #endif

@@ -10,7 +10,7 @@ static bool from_kernel(const struct naming *naming, const struct snapshot_cpu *
 			const char **names)
 {
 	for (uint32_t i = 0; i < cpu->nr_domains; i++) {
-		names[i] = snapshot_domain(&naming->sample->snap, cpu, i)->name;
+		names[i] = snapshot_domain(naming->snap, cpu, i)->name;
 		if (!names[i])
 			return false;
 	}
@@ -20,9 +20,9 @@ static bool from_kernel(const struct naming *naming, const struct snapshot_cpu *
 static bool from_debugfs(const struct naming *naming, const struct snapshot_cpu *cpu,
 			 const char **names)
 {
-	const struct topology *topology = naming->sample->topology;
+	const struct topology *topology = naming->topology;
 
-	if (!topology || cpu->cpu >= topology->cpus.len ||
+	if (cpu->cpu >= topology->cpus.len ||
 	    topology->cpus.at[cpu->cpu].nr_names != cpu->nr_domains)
 		return false;
 	memcpy(names, &topology->names.at[topology->cpus.at[cpu->cpu].first_name],
@@ -39,8 +39,7 @@ static const char *node_level_name(const struct naming *naming, const struct spa
 
 	if (node && package && node != package && cpuset_subset(&node->cpus, &package->cpus))
 		return "NODE";
-	if (naming->sample->snap.version == 15 &&
-	    substr_to_u64(substr_cut(&release, '.'), &major) &&
+	if (naming->snap->version == 15 && substr_to_u64(substr_cut(&release, '.'), &major) &&
 	    substr_to_u64(substr_cut(&release, '.'), &minor) &&
 	    (major < 6 || (major == 6 && minor < 7)))
 		return "DIE";
@@ -54,11 +53,11 @@ static const char *node_level_name(const struct naming *naming, const struct spa
 static bool from_topology(const struct naming *naming, const struct snapshot_cpu *cpu,
 			  const char **names)
 {
-	const struct snapshot *snap = &naming->sample->snap;
-	const struct topology *topology = naming->sample->topology;
+	const struct snapshot *snap = naming->snap;
+	const struct topology *topology = naming->topology;
 	const struct span *top = snapshot_partition(snap, cpu), *const * shares, *node, *cache;
 
-	if (!topology || !topology_shared(topology, cpu->cpu, SHARE_CORE))
+	if (!topology_shared(topology, cpu->cpu, SHARE_CORE))
 		return false;
 	shares = topology->cpus.at[cpu->cpu].shares;
 	node = shares[SHARE_NODE] ? shares[SHARE_NODE] : top;
@@ -97,7 +96,7 @@ static bool names_every_chain(const struct naming *naming, name_chain_fn *name_c
 {
 	const char *names[MAX_DOMAINS];
 
-	vec_for_each(cpu, &naming->sample->snap.cpus)
+	vec_for_each(cpu, &naming->snap->cpus)
 		if (cpu->nr_domains && !name_chain(naming, cpu, names))
 			return false;
 	return true;
@@ -106,7 +105,7 @@ static bool names_every_chain(const struct naming *naming, name_chain_fn *name_c
 static bool apply_names(const struct naming *naming, name_chain_fn *name_chain,
 			enum name_origin origin)
 {
-	vec_for_each(cpu, &naming->sample->snap.cpus) {
+	vec_for_each(cpu, &naming->snap->cpus) {
 		const char *names[MAX_DOMAINS];
 		uint32_t id = NO_LEVEL;
 
@@ -143,6 +142,5 @@ int naming_apply(const struct naming *naming, struct error *err)
 {
 	if (apply_best(naming))
 		return 0;
-	return error_set(err, "%s: more than the limit of %d levels", naming->sample->where,
-			 MAX_LEVELS);
+	return error_set(err, "more than the limit of %d levels", MAX_LEVELS);
 }

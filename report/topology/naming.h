@@ -13,7 +13,8 @@ struct naming {
 	struct levels *levels;
 	struct hierarchy *hierarchy; /* whose links get their levels */
 	const struct hierarchy *old; /* the shape before, or an empty one */
-	const struct sample *sample;
+	const struct snapshot *snap;
+	const struct topology *topology;
 	const struct level_names *user_names;
 	const char *kernel; /* its release, or NULL */
 };

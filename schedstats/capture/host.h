@@ -9,7 +9,5 @@
 void host_identify(const struct sysroot *root, struct run_info *info);
 /* Scheduler features, tunables and governors, for `diff` to compare. */
 void host_read_settings(const struct sysroot *root, struct run_info *info);
-/* Appends a recording's "topology" data for the CPUs of a snapshot. */
-void host_put_topology(struct buf *out, const struct sysroot *root, const struct snapshot *snap);
 
 #endif

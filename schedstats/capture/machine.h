@@ -1,28 +1,34 @@
-/* The live machine, set up for sampling. `record`, `top`, `topology` and `export` all start here.
+/* The live machine and its sources. `record`, `top`, `topology` and `export` all sample through it.
  */
 #ifndef CAPTURE_MACHINE_H
 #define CAPTURE_MACHINE_H
 
-#include "schedstats/capture/sampler.h"
-#include "schedstats/capture/sysctl.h"
+#include "schedstats/capture/sources/source.h"
 
-/* Its parts point at each other, so it must stay where it was opened. */
+struct open_source {
+	const struct source_sampler *sampler;
+	void *state;
+	struct buf data;
+};
+
+/* The sources point into it, so it must stay where it was opened. */
 struct machine {
-	struct sysroot root;
-	struct events events;
-	struct counters counters;
-	struct sampler sampler;
-	struct sysctl_hold hold;
-	bool bad_events; /* machine_open() failed for them, which is the user's mistake */
+	struct sampling sampling;
+	VEC(struct open_source) sources;
+	uint32_t pid;	  /* the process of -p, or 0 */
+	bool bad_request; /* machine_open() failed through the user's mistake */
 };
 
 /* Changes nothing yet. Close it even if this fails. */
-int machine_open(struct machine *machine, const char *sysroot, const char *const *event_lists,
-		 size_t count, struct error *err);
+int machine_open(struct machine *machine, const struct capture_request *request, struct error *err);
 /* Switches schedstats on and opens the events. A failure is a warning: sampling still works. */
 int machine_start(struct machine *machine, struct error *warning);
-/* Fills in what a run's header says of the machine and its events. */
+/* Fills in what a run's header says of the machine and its sources. */
 void machine_describe(const struct machine *machine, struct run_info *info);
+/* Makes the next sample the first of a run. */
+void machine_begin_run(struct machine *machine);
+/* Appends a sample, as the text of a recording. A run's first and last read everything. */
+int machine_sample(struct machine *machine, struct buf *out, bool last, struct error *err);
 /* Puts the machine back as it was. Safe to repeat. */
 void machine_close(struct machine *machine);
 

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "lib/fd.h"
-#include "parse/recording.h"
+#include "parse/recording_read.h"
 
 #define MOST_LINKS 40
 #define MODE 0666

@@ -11,7 +11,7 @@
 #define KERNEL_UEVENTS 1
 #define CPU_DEVICE "@/devices/system/cpu/cpu"
 
-/* The kernel recreates a CPU's directory for exactly the CPUs whose domains it rebuilds. */
+/* update_sched_domain_debugfs() recreates the directories of exactly the CPUs that were rebuilt. */
 struct watched_dir {
 	uint32_t cpu;
 	ino_t inode;
@@ -81,7 +81,7 @@ void rebuild_watch_bounced(struct rebuild_watch *watch, struct cpuset *bounced)
 		uint64_t cpu;
 
 		if (len < 0 && errno == ENOBUFS)
-			continue; /* some were dropped; the counters are witnesses too */
+			continue; /* some were dropped; the counters show most rebuilds too */
 		if (len <= 0)
 			break;
 		line = (struct substr){ message, strnlen(message, (size_t)len) };
@@ -98,6 +98,7 @@ void rebuild_watch_bounced(struct rebuild_watch *watch, struct cpuset *bounced)
 
 void rebuild_watch_close(struct rebuild_watch *watch)
 {
-	fd_close(&watch->uevents);
+	if (watch->root)
+		fd_close(&watch->uevents);
 	vec_free(&watch->dirs);
 }

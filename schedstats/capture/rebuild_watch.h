@@ -2,7 +2,7 @@
 #ifndef CAPTURE_REBUILD_WATCH_H
 #define CAPTURE_REBUILD_WATCH_H
 
-#include "parse/sample.h"
+#include "parse/snapshot.h"
 #include "schedstats/capture/sysroot.h"
 
 struct rebuild_watch {
@@ -18,6 +18,7 @@ void rebuild_watch_select(struct rebuild_watch *watch, const struct snapshot *sn
 bool rebuild_watch_recreated(struct rebuild_watch *watch, struct cpuset *recreated);
 /* Adds the CPUs that have gone both offline and online since the last call. */
 void rebuild_watch_bounced(struct rebuild_watch *watch, struct cpuset *bounced);
+/* Safe on a zeroed watch. */
 void rebuild_watch_close(struct rebuild_watch *watch);
 
 #endif

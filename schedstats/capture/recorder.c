@@ -5,8 +5,9 @@
 
 #include "lib/clock.h"
 #include "lib/fd.h"
-#include "parse/recording.h"
+#include "parse/recording_write.h"
 #include "schedstats/capture/host.h"
+#include "schedstats/capture/process.h"
 
 #define PROCESS_POLL_NS (200 * NS_PER_MS)
 
@@ -27,9 +28,9 @@ static int write_frame(struct recorder *recorder, struct error *err)
 	return outfile_write(recorder->file, frame, err);
 }
 
-static int write_sample(struct recorder *recorder, bool exhaustive, struct error *err)
+static int write_sample(struct recorder *recorder, bool last, struct error *err)
 {
-	if (sampler_take(&recorder->machine->sampler, &recorder->text, exhaustive, err) < 0)
+	if (machine_sample(recorder->machine, &recorder->text, last, err) < 0)
 		return -1;
 	recorder->samples++;
 	return write_frame(recorder, err);
@@ -37,13 +38,10 @@ static int write_sample(struct recorder *recorder, bool exhaustive, struct error
 
 static int write_header(struct recorder *recorder, struct error *err)
 {
-	struct run_info info = { .interval_ns = recorder->interval_ns,
-				 .pid = recorder->pid,
-				 .threads = recorder->threads,
-				 .clock = recorder->clock };
+	struct run_info info = { .clock = recorder->clock };
 
 	machine_describe(recorder->machine, &info);
-	host_read_settings(&recorder->machine->root, &info);
+	host_read_settings(&recorder->machine->sampling.root, &info);
 	for (char *const *word = recorder->command; word && *word; word++)
 		*vec_add(&info.command) = xstrdup(*word);
 	recording_put_header(&recorder->text, &info);
@@ -84,7 +82,8 @@ static bool is_over(const struct run *run, uint64_t now)
 		return run->workload.outcome.elapsed_ns;
 	return recorder->interrupted || !run->sampling ||
 	       (recorder->duration_ns && now - run->start_ns >= recorder->duration_ns) ||
-	       (recorder->pid && !process_of(&recorder->machine->root, recorder->pid));
+	       (recorder->machine->pid &&
+		!process_of(&recorder->machine->sampling.root, recorder->machine->pid));
 }
 
 static uint64_t next_wake(const struct run *run, uint64_t next_sample, uint64_t now)
@@ -96,7 +95,7 @@ static uint64_t next_wake(const struct run *run, uint64_t next_sample, uint64_t 
 		wake = MIN(wake, run->start_ns + recorder->duration_ns);
 	if (recorder->progress)
 		wake = MIN(wake, next_on_schedule(run->start_ns, NS_PER_SECOND, now));
-	if (recorder->pid && !run->workload.pid)
+	if (recorder->machine->pid && !run->workload.pid)
 		wake = MIN(wake, next_on_schedule(run->start_ns, PROCESS_POLL_NS, now));
 	return wake;
 }
@@ -111,7 +110,7 @@ static void stop_sampling(struct run *run, const struct error *err)
 static void follow(struct run *run, struct error *err)
 {
 	struct recorder *recorder = run->recorder;
-	const uint64_t interval = recorder->interval_ns;
+	const uint64_t interval = recorder->machine->sampling.request.interval_ns;
 	uint64_t next_sample = interval ? run->start_ns + interval : NO_DEADLINE;
 
 	for (uint64_t now = monotonic_ns(); !is_over(run, now); now = monotonic_ns()) {
@@ -130,19 +129,19 @@ static void follow(struct run *run, struct error *err)
 	}
 }
 
-static int record(struct run *run, struct threads *threads, struct error *err)
+static int record(struct run *run, struct error *err)
 {
 	struct recorder *recorder = run->recorder;
-	const struct sampler *sampler = &recorder->machine->sampler;
+	struct sampling *sampling = &recorder->machine->sampling;
 
-	if (write_header(recorder, err) < 0 || write_sample(recorder, true, err) < 0)
+	if (write_header(recorder, err) < 0 || write_sample(recorder, false, err) < 0)
 		return -1;
-	run->start_ns = sampler->sample.clocks.ns[CLOCK_KIND_MONOTONIC];
+	run->start_ns = sampling->sample.clocks.ns[CLOCK_KIND_MONOTONIC];
 	if (recorder->command &&
 	    workload_start(&run->workload, recorder->command, &recorder->files, err) < 0)
 		return -1;
-	if (!threads->ancestor)
-		threads->ancestor = (uint32_t)run->workload.pid;
+	if (!sampling->workload_pid)
+		sampling->workload_pid = (uint32_t)run->workload.pid;
 
 	/* Only now that there is something to record does the old recording make way. */
 	if (outfile_commit(recorder->file, err) < 0)
@@ -166,19 +165,13 @@ static int record(struct run *run, struct threads *threads, struct error *err)
 
 int recorder_run(struct recorder *recorder, struct error *err)
 {
-	struct sampler *sampler = &recorder->machine->sampler;
 	struct run run = { recorder, .sampling = true };
-	struct threads threads;
 	int status;
 
-	threads_open(&threads, &recorder->machine->root, recorder->pid, recorder->interval_ns);
-	sampler->threads = recorder->threads ? &threads : NULL;
-	sampler_restart(sampler);
+	machine_begin_run(recorder->machine);
 	recorder->samples = 0;
-	status = record(&run, &threads, err);
+	status = record(&run, err);
 	recorder->outcome = run.workload.outcome;
-	sampler->threads = NULL;
-	threads_close(&threads);
 	return status;
 }
 

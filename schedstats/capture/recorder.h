@@ -15,9 +15,7 @@ struct recorder {
 	struct rlimit files; /* for the workload */
 
 	char *const *command; /* NULL-terminated; NULL for none */
-	uint32_t pid;	      /* whose threads to sample, if not the command's */
-	bool threads;
-	uint64_t interval_ns, duration_ns; /* 0: none */
+	uint64_t duration_ns; /* 0: none */
 	enum clock_kind clock;
 	/* Optional; called about once a second, and at once when writing fails. */
 	void (*progress)(const struct recorder *recorder);

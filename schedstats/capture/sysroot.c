@@ -114,29 +114,31 @@ void names_free(struct names *names)
 	vec_free(names);
 }
 
-int polled_read(const struct sysroot *root, struct polled_file *file)
+int polled_read(const struct sysroot *root, struct polled_file *file, struct buf *text)
 {
-	file->text.len = 0;
+	text->len = 0;
 	/* In a tree of plain files, one may be replaced between samples. */
 	if (!sysroot_is_live(root))
-		fd_close(&file->fd);
+		polled_close(file);
 	if (file->missing) {
 		errno = ENOENT;
 		return -1;
 	}
-	if (file->fd < 0)
+	if (!file->is_open)
 		file->fd = sysroot_openf(root, O_RDONLY, "%s", file->path);
 	else if (lseek(file->fd, 0, SEEK_SET) < 0)
 		return -1;
-	file->missing = file->fd < 0 && errno == ENOENT && sysroot_is_live(root);
-	if (file->fd < 0 || fd_read_all(file->fd, &file->text) < 0)
+	file->is_open = file->fd >= 0;
+	file->missing = !file->is_open && errno == ENOENT && sysroot_is_live(root);
+	if (!file->is_open || fd_read_all(file->fd, text) < 0)
 		return -1;
-	buf_str(&file->text);
+	buf_str(text);
 	return 0;
 }
 
 void polled_close(struct polled_file *file)
 {
-	fd_close(&file->fd);
-	buf_free(&file->text);
+	if (file->is_open)
+		fd_close(&file->fd);
+	file->is_open = false;
 }

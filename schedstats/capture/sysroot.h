@@ -41,15 +41,16 @@ bool sysroot_list(const struct sysroot *root, struct names *names, const char *f
 void names_free(struct names *names);
 #define AUTO_NAMES __attribute__((cleanup(names_free)))
 
-/* A file that is read with every sample. Start with fd -1. */
+/* A file that is read with every sample. Start with only its path set. */
 struct polled_file {
 	const char *path;
 	int fd;
+	bool is_open;
 	bool missing; /* on the live system, where it will not appear later */
-	struct buf text;
 };
 
-int polled_read(const struct sysroot *root, struct polled_file *file);
+/* Replaces `text` with the file's, followed by a NUL. */
+int polled_read(const struct sysroot *root, struct polled_file *file, struct buf *text);
 void polled_close(struct polled_file *file);
 
 #endif

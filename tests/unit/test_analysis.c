@@ -1,6 +1,6 @@
 #include <inttypes.h>
 
-#include "parse/sources/schedstat.h"
+#include "parse/snapshot_text.h"
 #include "report/accounting/timeline.h"
 #include "report/compare/permute.h"
 #include "tests/unit/unit.h"
@@ -9,7 +9,7 @@ TEST(numbers_of_every_length_are_read_at_every_distance_from_the_end)
 {
 	struct snapshot snap = { 0 };
 	struct span_table spans = { 0 };
-	struct schedstat_parser parser = { &snap, &spans };
+	struct snapshot_parser parser = { &snap, &spans };
 	struct error err;
 
 	for (uint64_t a = UINT64_MAX; a; a /= 10) {
@@ -18,7 +18,7 @@ TEST(numbers_of_every_length_are_read_at_every_distance_from_the_end)
 				"version 17\ntimestamp 1\ncpu0 0 0 0 0 0 0 7 %" PRIu64 " %" PRIu64,
 				a, b);
 
-			assert_int_equal(schedstat_parse(&parser, substr_of(text), &err), 0);
+			assert_int_equal(snapshot_parse(&parser, substr_of(text), &err), 0);
 			assert_int_equal(snap.cpu_values.at[CPU_RUN_DELAY], a);
 			assert_int_equal(snap.cpu_values.at[CPU_PCOUNT], b);
 		}

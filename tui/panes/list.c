@@ -240,7 +240,7 @@ static void draw_headline(struct browser *browser, const struct canvas *canvas)
 {
 	AUTO_BUF struct buf text = { 0 };
 	const bool of_threads =
-		browser->pane == PANE_THREADS && browser->view.account->info->threads;
+		browser->pane == PANE_THREADS && run_has_threads(browser->view.account->info);
 	const bool found = browser->findings.len && !of_threads;
 
 	if (of_threads)

@@ -4,8 +4,6 @@
 #include <linux/perf_event.h>
 #include <sys/resource.h>
 
-#include "parse/recording.h"
-
 #define SPARE_DESCRIPTORS 64
 /* A counter's clock is not CLOCK_MONOTONIC, so it may fall this far behind and still be alive. */
 #define CLOCK_SLACK_NS (2 * NS_PER_MS)
@@ -222,7 +220,7 @@ static bool read_group(struct counters *counters, const struct plan *plan, uint3
 		reading.value = alive ? words[WORD_FIRST + 2 * found] : 0;
 		reading.enabled_ns = words[WORD_ENABLED];
 		reading.running_ns = words[WORD_RUNNING];
-		recording_put_event(out, &reading);
+		event_reading_put(out, &reading);
 	}
 	leader->enabled_ns = alive ? words[WORD_ENABLED] : 0;
 	leader->read_at_ns = counters->calls->now_ns();
@@ -251,7 +249,7 @@ static void put_uncounted(const struct plan *plan, uint32_t cpu, bool all, struc
 {
 	for (size_t i = 0; i < plan->members.len; i++)
 		if (plan->members.at[i].ever_opened && (all || plan->by_cpu.at[cpu][i].fd < 0))
-			recording_put_event(
+			event_reading_put(
 				out, &(struct event_reading){ plan->members.at[i].event, cpu });
 }
 

@@ -12,7 +12,7 @@ struct counters {
 	VEC(uint64_t) words;
 };
 
-/* Opens what it can, and gives each event that it cannot an obstacle. */
+/* Opens what it can, and sets `why_uncounted` for each event that it cannot. */
 void counters_open(struct counters *counters, struct events *events, const struct cpuset *online,
 		   const struct perf_calls *calls);
 /* Appends a line for each counter. Those of `bounced` CPUs are dead, and are opened anew. */

@@ -194,27 +194,10 @@ int events_resolve(struct events *events, const struct sysroot *root, const char
 	return status;
 }
 
-void events_describe(const struct events *events, struct run_info *info)
-{
-	vec_for_each(event, &events->all) {
-		struct event_info *copy = vec_add(&info->events);
-
-		*copy = event->info;
-		copy->name = xstrdup(copy->name);
-		copy->pmu = copy->pmu ? xstrdup(copy->pmu) : NULL;
-		copy->unit = copy->unit ? xstrdup(copy->unit) : NULL;
-		if (event->why_uncounted)
-			notes_add(&info->notes, "event-unavailable", NULL,
-				  "%s cannot be counted: %s", copy->name, event->why_uncounted);
-	}
-}
-
 void events_free(struct events *events)
 {
 	vec_for_each(event, &events->all) {
-		free(event->info.name);
-		free(event->info.pmu);
-		free(event->info.unit);
+		event_info_free(&event->info);
 		free(event->why_uncounted);
 		vec_free(&event->encodings);
 	}

@@ -17,12 +17,11 @@ struct events {
 	VEC(struct event) all;
 };
 
-/* Fails for an event that is misspelt. One that cannot be counted here only has an obstacle. */
+/* Fails for an event that is misspelt. One that cannot be counted here only has `why_uncounted`
+ * set. */
 int events_resolve(struct events *events, const struct sysroot *root, const char *const *lists,
 		   size_t count, struct error *err);
 void events_free(struct events *events);
-/* Gives the run its events, and a note for each that cannot be counted. */
-void events_describe(const struct events *events, struct run_info *info);
 
 /* Every name that -e takes here. `all_generic`: the hardware names too, though there is no PMU. */
 void events_each_name(const struct pmus *pmus, bool all_generic, event_name_fn *visit,

@@ -3,7 +3,7 @@
 #define PMU_PMU_H
 
 #include "parse/event_syntax.h"
-#include "parse/run.h"
+#include "parse/sources/events.h"
 #include "schedstats/capture/sysroot.h"
 
 #define PMU_DIR "sys/bus/event_source/devices"

@@ -7,13 +7,13 @@
 
 #include "lib/clock.h"
 #include "lib/fd.h"
-#include "parse/recording.h"
+#include "parse/sources/threads.h"
+#include "schedstats/capture/process.h"
 
-/* A sample may spend this part of its interval on threads. */
+/* A sample may spend a twentieth of its interval on threads. */
 #define BUDGET_SHARE 20
 #define LEAST_BUDGET_NS (5 * NS_PER_MS)
 #define STEPS_BETWEEN_CLOCKS 32
-#define START_TIME_FIELD 22
 
 enum membership { MEMBERSHIP_UNKNOWN, OUTSIDE_WORKLOAD, IN_WORKLOAD };
 
@@ -24,17 +24,21 @@ struct watched {
 	uint64_t values[NR_RUNTIME_FIELDS];
 };
 
+struct threads {
+	const struct sysroot *root;
+	uint32_t ancestor;     /* 0 until there is one */
+	struct map membership; /* an enum membership for each process of the last scan */
+	VEC(struct watched) queue;
+	size_t cursor; /* the next to read, so that a sample goes on where the last stopped */
+	struct map queued;
+	struct buf text;
+	struct cpuset allowed;
+};
+
 struct ids {
 	uint32_t *at;
 	size_t len, cap;
 };
-
-void threads_open(struct threads *threads, const struct sysroot *root, uint32_t ancestor,
-		  uint64_t interval_ns)
-{
-	*threads = (struct threads){ root, MAX(interval_ns / BUDGET_SHARE, LEAST_BUDGET_NS),
-				     ancestor };
-}
 
 static bool list_ids(int fd, struct ids *ids)
 {
@@ -50,41 +54,6 @@ static bool list_ids(int fd, struct ids *ids)
 			*vec_add(ids) = (uint32_t)id;
 	closedir(dir);
 	return true;
-}
-
-/* A field of a stat file, numbered as proc(5) does. The name, the second, can hold anything. */
-static uint64_t stat_field(const char *stat, unsigned field)
-{
-	const char *name_end = strrchr(stat, ')');
-	struct substr rest = substr_of(name_end ? name_end + 1 : "");
-	uint64_t number = 0;
-
-	for (unsigned i = 3; i < field; i++)
-		substr_word(&rest);
-	substr_numbers(&rest, &number, 1);
-	return number;
-}
-
-static struct substr status_field(const char *status, const char *heading)
-{
-	const char *line = status ? strstr(status, heading) : NULL;
-	struct substr rest = substr_of(line ? line + strlen(heading) : "");
-
-	return substr_trim(substr_cut(&rest, '\n'));
-}
-
-uint32_t process_of(const struct sysroot *root, uint32_t id)
-{
-	AUTO_BUF struct buf text = { 0 };
-	const char *status = sysroot_read(root, &text, "proc/%u/status", id);
-	uint64_t pid = id;
-
-	/* A leader that has exited is a zombie while its other threads run on. */
-	if (!status || (substr_starts(status_field(status, "\nState:"), "Z") &&
-			substr_is(status_field(status, "\nThreads:"), "1")))
-		return 0;
-	substr_to_u64(status_field(status, "\nTgid:"), &pid);
-	return (uint32_t)pid;
 }
 
 static uint64_t key_of(uint32_t pid, uint32_t tid)
@@ -115,7 +84,8 @@ static enum membership classify(struct threads *threads, struct map *now, uint32
 		stat = pid && threads->ancestor
 			       ? sysroot_read(threads->root, &threads->text, "proc/%u/stat", pid)
 			       : NULL;
-		membership = stat ? classify(threads, now, (uint32_t)stat_field(stat, 4))
+		membership = stat ? classify(threads, now,
+					     (uint32_t)process_stat_field(stat, STAT_PARENT))
 				  : OUTSIDE_WORKLOAD;
 	}
 	map_put(now, pid, membership);
@@ -160,8 +130,8 @@ static bool read_allowed(struct threads *threads, const struct watched *thread)
 			sysroot_read(threads->root, &threads->text, "proc/%u/task/%u/status",
 				     thread->pid, thread->tid);
 
-		cpuset_parse_list(&threads->allowed, status_field(status, "\nCpus_allowed_list:"),
-				  &ignored);
+		cpuset_parse_list(&threads->allowed,
+				  process_status_field(status, "\nCpus_allowed_list:"), &ignored);
 	} else if (sched_getaffinity((pid_t)thread->tid, sizeof(mask), mask) == 0) {
 		for (int cpu = 0, left = CPU_COUNT_S(sizeof(mask), mask); left; cpu++) {
 			if (CPU_ISSET_S(cpu, sizeof(mask), mask)) {
@@ -189,12 +159,12 @@ static bool read_thread(struct threads *threads, struct watched *thread, struct 
 			    thread->tid);
 	if (!text || !strchr(text, '(') || strrchr(text, ')') < strchr(text, '('))
 		return false;
-	reading.start_ticks = stat_field(text, START_TIME_FIELD);
+	reading.start_ticks = process_stat_field(text, STAT_START_TIME);
 	snprintf(reading.name, sizeof(reading.name), "%.*s",
 		 (int)(strrchr(text, ')') - strchr(text, '(') - 1), strchr(text, '(') + 1);
 	if (!read_allowed(threads, thread))
 		return false;
-	recording_put_thread(out, &reading, &threads->allowed);
+	thread_reading_put(out, &reading, &threads->allowed);
 	memcpy(thread->values, reading.values, sizeof(thread->values));
 	thread->reported = true;
 	return true;
@@ -209,7 +179,7 @@ static void step(struct threads *threads, size_t index, struct buf *out)
 		return;
 	threads->queue.at[index].gone = true;
 	if (item.reported)
-		recording_put_thread(out, &(struct thread_reading){ item.tid, .gone = true }, NULL);
+		thread_reading_put(out, &(struct thread_reading){ item.tid, .gone = true }, NULL);
 }
 
 static void drop_gone(struct threads *threads)
@@ -243,11 +213,36 @@ static size_t read_range(struct threads *threads, size_t from, size_t end, uint6
 	return SIZE_MAX;
 }
 
-bool threads_read(struct threads *threads, bool exhaustive, struct buf *out)
+static void close_source(void *state)
 {
-	const uint64_t deadline = exhaustive ? UINT64_MAX : monotonic_ns() + threads->budget_ns;
-	const size_t start = exhaustive ? 0 : threads->cursor;
-	size_t stopped;
+	struct threads *threads = state;
+
+	map_free(&threads->membership);
+	map_free(&threads->queued);
+	vec_free(&threads->queue);
+	buf_free(&threads->text);
+	cpuset_free(&threads->allowed);
+	*threads = (struct threads){ 0 };
+}
+
+/* Appends a line for each thread that has run, waited or gone. */
+static int read_source(void *state, struct sampling *sampling, struct buf *out, struct error *err)
+{
+	const uint64_t budget_ns =
+		MAX(sampling->request.interval_ns / BUDGET_SHARE, LEAST_BUDGET_NS);
+	struct threads *threads = state;
+	uint64_t deadline;
+	size_t start, stopped;
+
+	(void)err;
+	if (!sampling->request.threads)
+		return 0;
+	if (sampling->first)
+		close_source(threads);
+	threads->root = &sampling->root;
+	threads->ancestor = sampling->workload_pid;
+	deadline = sampling->exhaustive ? NO_DEADLINE : monotonic_ns() + budget_ns;
+	start = sampling->exhaustive ? 0 : threads->cursor;
 
 	find_processes(threads);
 	stopped = read_range(threads, start, SIZE_MAX, deadline, out);
@@ -255,14 +250,22 @@ bool threads_read(struct threads *threads, bool exhaustive, struct buf *out)
 		stopped = read_range(threads, 0, start, deadline, out);
 	threads->cursor = stopped == SIZE_MAX ? 0 : stopped;
 	drop_gone(threads);
-	return stopped == SIZE_MAX;
+	if (stopped != SIZE_MAX)
+		sample_set_threads_behind(&sampling->sample);
+	return 0;
 }
 
-void threads_close(struct threads *threads)
+static void describe(const void *state, const struct sampling *sampling, struct run_info *info)
 {
-	map_free(&threads->membership);
-	map_free(&threads->queued);
-	vec_free(&threads->queue);
-	buf_free(&threads->text);
-	cpuset_free(&threads->allowed);
+	(void)state;
+	if (sampling->request.threads)
+		run_set_has_threads(info);
 }
+
+const struct source_sampler threads_sampler = {
+	.parser = &threads_parser,
+	.state_size = sizeof(struct threads),
+	.describe = describe,
+	.read = read_source,
+	.close = close_source,
+};

@@ -1,6 +1,8 @@
+#include "schedstats/capture/sources/topology.h"
+
 #include <sys/utsname.h>
 
-#include "schedstats/capture/host.h"
+#include "parse/sources/topology.h"
 
 #define CGROUP_DIR "sys/fs/cgroup"
 #define DEEPEST_PARTITION 8
@@ -124,7 +126,7 @@ static void put_isolation(struct buf *out, const struct sysroot *root, const str
 	}
 }
 
-void host_put_topology(struct buf *out, const struct sysroot *root, const struct snapshot *snap)
+static void put_topology(struct buf *out, const struct sysroot *root, const struct snapshot *snap)
 {
 	struct utsname names;
 
@@ -142,3 +144,13 @@ void host_put_topology(struct buf *out, const struct sysroot *root, const struct
 	put_units(out, root, snap, SHARE_CACHE, NULL);
 	put_nodes(out, root);
 }
+
+static int read_source(void *state, struct sampling *sampling, struct buf *data, struct error *err)
+{
+	(void)state, (void)err;
+	if (sampling->new_hierarchy)
+		put_topology(data, &sampling->root, sampling->new_hierarchy);
+	return 0;
+}
+
+const struct source_sampler topology_sampler = { .parser = &topology_parser, .read = read_source };

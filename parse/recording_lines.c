@@ -1,0 +1,91 @@
+#include "parse/recording_lines.h"
+
+#include <cJSON.h>
+
+#define MAX_HZ 1000000
+/* Far more than a recorder writes. They limit the memory that a bad file can take. */
+#define MAX_DETAILS 4096
+#define MAX_ARGUMENTS (1 << 20)
+
+void recording_read_run(struct meta *line, struct run_info *info)
+{
+	const char *clock = meta_string(line, "clock");
+
+	info->hostname = meta_string_copy(line, "hostname");
+	info->kernel = meta_string_copy(line, "kernel");
+	info->cmdline = meta_string_copy(line, "cmdline");
+	info->boot_id = meta_string_copy(line, "boot_id");
+	info->hz = (uint32_t)meta_number(line, "hz", MAX_HZ);
+	info->user_hz = (uint32_t)meta_number(line, "user_hz", MAX_HZ);
+	info->interval_ns = meta_u64(line, "interval_ns");
+	info->pid = (uint32_t)meta_number(line, "pid", INT32_MAX);
+	info->clock = clock ? clock_kind_of(clock) : CLOCK_KIND_UNSET;
+}
+
+void recording_read_clocks(struct meta *line, struct clocks *clocks)
+{
+	meta_required(line, "monotonic_ns");
+	*clocks = (struct clocks){
+		.known = true,
+		.ns[CLOCK_KIND_MONOTONIC] = meta_u64(line, "monotonic_ns"),
+		.ns[CLOCK_KIND_BOOTTIME] = meta_u64(line, "boottime_ns"),
+		.ns[CLOCK_KIND_WALL] = meta_u64(line, "wall_ns"),
+		.error_ns = meta_u64(line, "clock_error_ns"),
+		.read_ns = meta_u64(line, "read_ns"),
+	};
+}
+
+void recording_read_end(struct meta *line, struct run_info *info)
+{
+	info->outcome = (struct outcome){
+		.interrupted = meta_flag(line, "interrupted"),
+		.has_status = meta_has_number(line, "exit_status"),
+		.status = (int)meta_number(line, "exit_status", UINT8_MAX),
+		.elapsed_ns = meta_u64(line, "elapsed_ns"),
+		.cpu_ns = meta_u64(line, "cpu_ns"),
+	};
+}
+
+static void read_command(struct meta *line, struct run_info *info)
+{
+	const cJSON *argv = meta_array(line, "argv"), *word;
+
+	cJSON_ArrayForEach(word, argv) {
+		if (cJSON_IsString(word) && info->command.len < MAX_ARGUMENTS)
+			*vec_add(&info->command) = xstrdup(word->valuestring);
+		else
+			line->bad = "argv";
+	}
+}
+
+static void read_setting(struct meta *line, struct run_info *info)
+{
+	if (info->settings.len < MAX_DETAILS)
+		run_info_add_setting(info, meta_required(line, "name"),
+				     meta_required(line, "value"));
+}
+
+static void read_note(struct meta *line, struct run_info *info)
+{
+	if (info->notes.len >= MAX_DETAILS)
+		return;
+	notes_add(&info->notes, meta_required(line, "code"), NULL, "%s",
+		  meta_required(line, "message"));
+	meta_cpus(line, "cpus", &vec_last(&info->notes)->cpus);
+}
+
+void recording_read_detail(struct meta *line, const char *type, struct run_info *info)
+{
+	static const struct {
+		const char *type;
+		void (*read)(struct meta *line, struct run_info *info);
+	} details[] = {
+		{ "command", read_command },
+		{ "setting", read_setting },
+		{ "note", read_note },
+	};
+
+	array_for_each(detail, details)
+		if (streq(type, detail->type))
+			detail->read(line, info);
+}

@@ -1,0 +1,15 @@
+/* Writes the text inside a recording's frames. schedstats.data(5) defines it. */
+#ifndef PARSE_RECORDING_WRITE_H
+#define PARSE_RECORDING_WRITE_H
+
+#include "parse/sources/source.h"
+
+#define RECORDING_FORMAT 1
+
+/* Each appends lines. A sample is its own line and then its data, all in one frame. */
+void recording_put_header(struct buf *out, const struct run_info *info);
+void recording_put_sample(struct buf *out, const struct sample *sample);
+void recording_put_data(struct buf *out, const struct source_parser *source, struct substr data);
+void recording_put_end(struct buf *out, const struct outcome *outcome);
+
+#endif

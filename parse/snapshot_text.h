@@ -1,0 +1,31 @@
+/* The text of /proc/schedstat, exactly as a kernel prints it. pasted.h takes it untidy. */
+#ifndef PARSE_SNAPSHOT_TEXT_H
+#define PARSE_SNAPSHOT_TEXT_H
+
+#include "parse/snapshot.h"
+
+struct snapshot_parser {
+	struct snapshot *snap;
+	struct span_table *spans;
+	unsigned forced_layout; /* 0: go by the version and the shape of the lines */
+	bool has_timestamp;
+	struct line_layout domain_line;
+};
+
+/* Empties the snapshot, ready for its "version" line. */
+void snapshot_parse_begin(struct snapshot_parser *parser);
+/*
+ * Takes a line without its newline, which (or a NUL) must follow it in memory.
+ * A line that fails adds nothing to the snapshot.
+ */
+int snapshot_parse_line(struct snapshot_parser *parser, struct substr line, struct error *err);
+int snapshot_parse_end(const struct snapshot_parser *parser, struct error *err);
+/* All three steps, for a snapshot that is in memory. */
+int snapshot_parse(struct snapshot_parser *parser, struct substr text, struct error *err);
+
+/* The layout to read a version with, or 0 and an error. */
+unsigned snapshot_layout(uint64_t version, unsigned forced_layout, struct error *err);
+/* Whether the word is a mask rather than a level's name: the kernel prints masks in lower case. */
+bool snapshot_word_is_mask(struct substr word);
+
+#endif

@@ -1,0 +1,37 @@
+/* A source is one thing that is sampled. This is how its part of a recording is read and written.
+ */
+#ifndef PARSE_SOURCES_SOURCE_H
+#define PARSE_SOURCES_SOURCE_H
+
+#include "parse/meta.h"
+#include "parse/sample.h"
+
+/* A limit on the lines of one source in one sample, so that a bad file cannot take all memory. */
+#define MAX_READINGS (1 << 20)
+
+/* Where a source puts what it reads. */
+struct source_input {
+	struct run_info *info;
+	struct sample *sample;
+	struct span_table *spans;
+	unsigned layout;  /* from --layout, or 0 */
+	bool past_header; /* the run's first sample has begun */
+};
+
+/* Only `name` and `read_line` are required. */
+struct source_parser {
+	const char *name; /* the "source" of its data lines */
+
+	/* Sees each JSON line of a run, and takes the keys that are its own. */
+	void (*read_keys)(const struct source_input *in, const char *type, struct meta *line);
+	void (*begin_data)(const struct source_input *in);
+	int (*read_line)(const struct source_input *in, struct substr line, struct error *err);
+	/* Called for every sample, with or without data from this source. */
+	int (*end_sample)(const struct source_input *in, struct error *err);
+
+	void (*add_run_keys)(const struct run_info *info, struct meta *line);
+	void (*put_header_lines)(const struct run_info *info, struct buf *out);
+	void (*add_sample_keys)(const struct sample *sample, struct meta *line);
+};
+
+#endif

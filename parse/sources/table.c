@@ -1,0 +1,18 @@
+#include "parse/sources/table.h"
+
+#include "parse/sources/cpu_time.h"
+#include "parse/sources/events.h"
+#include "parse/sources/schedstat.h"
+#include "parse/sources/threads.h"
+#include "parse/sources/topology.h"
+
+/* clang-format off */
+const struct source_parser *const source_parsers[] = {
+	&schedstat_parser,
+	&cpu_time_parser,
+	&events_parser,
+	&threads_parser,
+	&topology_parser,
+	NULL,
+};
+/* clang-format on */

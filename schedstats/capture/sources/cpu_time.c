@@ -1,0 +1,31 @@
+#include "schedstats/capture/sources/cpu_time.h"
+
+#include "parse/sources/cpu_time.h"
+
+static int read_source(void *state, struct sampling *sampling, struct buf *text, struct error *err)
+{
+	struct polled_file *stat = state;
+	struct substr rest;
+
+	(void)err;
+	stat->path = "proc/stat";
+	if (polled_read(&sampling->root, stat, text) < 0)
+		text->len = 0;
+	/* The lines after these, of interrupts above all, are large and are not used. */
+	for (rest = substr_of_buf(text); substr_starts(rest, "cpu");)
+		substr_cut(&rest, '\n');
+	text->len -= rest.len;
+	return 0;
+}
+
+static void close_source(void *state)
+{
+	polled_close(state);
+}
+
+const struct source_sampler cpu_time_sampler = {
+	.parser = &cpu_time_parser,
+	.state_size = sizeof(struct polled_file),
+	.read = read_source,
+	.close = close_source,
+};
