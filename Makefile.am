@@ -8,8 +8,9 @@ LDADD = libschedstats.a $(CJSON_LIBS) $(ZSTD_LIBS)
 noinst_LIBRARIES = libschedstats.a
 libschedstats_a_SOURCES = \
 	lib/attachments.c lib/attachments.h lib/buf.c lib/buf.h lib/clock.c lib/clock.h \
-	lib/cpuset.c lib/cpuset.h lib/error.c lib/error.h lib/fd.c lib/fd.h lib/human.c \
-	lib/human.h lib/map.c lib/map.h lib/mem.c lib/mem.h lib/text.c lib/text.h
+	lib/cpuset.c lib/cpuset.h lib/error.c lib/error.h lib/fatal.c lib/fatal.h lib/fd.c \
+	lib/fd.h lib/human.c lib/human.h lib/map.c lib/map.h lib/mem.c lib/mem.h lib/spool.c \
+	lib/spool.h lib/text.c lib/text.h
 libschedstats_a_SOURCES += \
 	parse/event_syntax.c parse/event_syntax.h parse/fields.c parse/fields.h parse/frames.c \
 	parse/frames.h parse/input.c parse/input.h parse/meta.c parse/meta.h parse/pasted.c \
@@ -33,14 +34,25 @@ libschedstats_a_SOURCES += \
 libschedstats_a_SOURCES += \
 	report/accounting/account.c report/accounting/account.h report/accounting/interval.c \
 	report/accounting/interval.h report/accounting/ledger.c report/accounting/ledger.h \
+	report/accounting/member_pool.c report/accounting/member_pool.h \
 	report/accounting/rebuild.c report/accounting/rebuild.h report/accounting/timeline.c \
-	report/accounting/timeline.h
+	report/accounting/timeline.h report/accounting/window.c report/accounting/window.h
 libschedstats_a_SOURCES += \
-	report/sources/book_sampled.c report/sources/book_schedstat.c report/sources/booking.h
+	report/sources/column_spec.h report/sources/cpu_time.c report/sources/cpu_time.h \
+	report/sources/events.c report/sources/events.h report/sources/schedstat.c \
+	report/sources/schedstat.h report/sources/schedstat_book.c \
+	report/sources/schedstat_book.h report/sources/schedstat_notes.c \
+	report/sources/schedstat_notes.h report/sources/schedstat_series.c \
+	report/sources/schedstat_series.h report/sources/schedstat_state.c \
+	report/sources/schedstat_state.h report/sources/source.c report/sources/source.h \
+	report/sources/table.c report/sources/table.h report/sources/threads.c \
+	report/sources/threads.h
 libschedstats_a_SOURCES += \
-	report/metrics/builtin.c report/metrics/builtin.h report/metrics/columns.c \
-	report/metrics/columns.h report/metrics/expr.c report/metrics/expr.h \
-	report/metrics/expr_parse.c report/metrics/scope.c report/metrics/scope.h
+	report/metrics/builtin.c report/metrics/builtin.h report/metrics/column_lists.c \
+	report/metrics/column_lists.h report/metrics/columns.c report/metrics/columns.h \
+	report/metrics/expr.c report/metrics/expr.h report/metrics/expr_parse.c \
+	report/metrics/expr_parse.h report/metrics/scope.c report/metrics/scope.h \
+	report/metrics/value.c report/metrics/value.h
 libschedstats_a_SOURCES += \
 	report/tables/cpu_load.c report/tables/cpu_load.h report/tables/intervals.c \
 	report/tables/intervals.h report/tables/order.c report/tables/query.h \

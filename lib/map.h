@@ -13,6 +13,7 @@ struct map {
 /* Gives 0 for a key that is not there. */
 size_t map_get(const struct map *map, uint64_t key);
 void map_put(struct map *map, uint64_t key, size_t value);
+void map_remove(struct map *map, uint64_t key);
 void map_free(struct map *map);
 #define AUTO_MAP __attribute__((cleanup(map_free)))
 

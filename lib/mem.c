@@ -4,20 +4,13 @@
 #include <stdio.h>
 #include <string.h>
 
-static void (*exhausted)(void);
-
-void mem_on_exhaustion(void (*handler)(void))
-{
-	exhausted = handler;
-}
+#include "lib/fatal.h"
 
 void *mem_must(void *allocation)
 {
-	if (allocation)
-		return allocation;
-	if (exhausted)
-		exhausted();
-	abort();
+	if (!allocation)
+		fatal("out of memory");
+	return allocation;
 }
 
 void *xcalloc(size_t count, size_t size)

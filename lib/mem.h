@@ -12,8 +12,7 @@
 #define PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 #define NEVER_NULL __attribute__((returns_nonnull))
 
-/* The handler must not return. Without one, running out of memory aborts. */
-void mem_on_exhaustion(void (*handler)(void));
+/* Running out of memory is fatal(). */
 NEVER_NULL void *mem_must(void *allocation);
 
 NEVER_NULL void *xcalloc(size_t count, size_t size);

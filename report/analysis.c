@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "report/notes.h"
+#include "report/sources/table.h"
 
 void analysis_free(struct analysis *analysis)
 {
@@ -89,7 +90,7 @@ static int finish_run(struct collector *collector, struct error *err)
 		analysis_free(analysis);
 		return 0;
 	}
-	if (account_finish(&analysis->account, err) < 0) {
+	if (sources_finish(&analysis->account, err) < 0) {
 		collector->misused = true;
 		analysis_free(analysis);
 		return -1;
@@ -156,7 +157,7 @@ static int take_sample(struct sample_sink *sink, struct sample *sample, struct e
 	collector->kept = NULL;
 
 	watch_for_bursts(collector);
-	if (account_add(&analysis->account, sample, err) < 0)
+	if (sources_book(&analysis->account, sample, err) < 0)
 		return -1;
 	timeline_mark(&analysis->timeline, &analysis->account, false);
 	if (analysis->account.samples == 1)

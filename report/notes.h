@@ -4,14 +4,15 @@
 
 #include "report/tables/view.h"
 
-/* Appends those that hold for the view, the gravest first. */
+/* Appends those that hold for the view, the most serious first. */
 void notes_gather(struct notes *notes, const struct view *view);
 
-struct note_help {
-	const char *code, *help;
+struct note_helps {
+	struct note_help *at;
+	size_t len, cap;
 };
 
-extern const struct note_help note_helps[];
-extern const size_t nr_note_helps;
+/* Appends the explanation of every note's code. */
+void notes_list_helps(struct note_helps *helps);
 
 #endif

@@ -7,12 +7,12 @@ static int check_columns(const struct options *options, const struct machine *ma
 			 struct error *err)
 {
 	struct run_info info = { 0 };
-	const struct account account = { &info, .layout = NEWEST_VERSION };
+
 	struct columns columns;
 	int status = 0;
 
 	machine_describe(machine, &info);
-	columns_init(&columns, &account);
+	columns_init_for_run(&columns, &info);
 	vec_for_each(event, run_events(&info))
 		if (columns_get(&columns, event->name)->kind != COLUMN_EVENT ||
 		    streq(event->name, "seconds"))

@@ -2,6 +2,7 @@
 #include <locale.h>
 #include <unistd.h>
 
+#include "lib/fatal.h"
 #include "lib/fd.h"
 #include "schedstats/capture/signals.h"
 #include "schedstats/commands.h"
@@ -33,11 +34,10 @@ static const struct command {
 
 static int failure_status = EXIT_FAILED;
 
-_Noreturn static void out_of_memory(void)
+/* It must not allocate, because that may be what failed. */
+_Noreturn static void die(const char *message)
 {
-	static const char message[] = "schedstats: out of memory\n";
-
-	fd_write_all(STDERR_FILENO, message, sizeof(message) - 1);
+	fprintf(stderr, "schedstats: %s\n", message);
 	exit(failure_status);
 }
 
@@ -131,7 +131,7 @@ int main(int argc, char **argv)
 
 	fill_closed_streams();
 	signals_remember();
-	mem_on_exhaustion(out_of_memory);
+	fatal_set_handler(die);
 	setlocale(LC_CTYPE, ""); /* and nothing else: numbers are the same everywhere */
 	status = run(&options, argc, argv);
 	options_free(&options);

@@ -134,7 +134,7 @@ static void bring_added_forward(struct column_list *columns)
 	for (size_t i = LEADING_COLUMNS, front = i; i < columns->len; i++) {
 		const struct column *column = columns->at[i];
 
-		if (!column_is_added(column))
+		if (!column->requested)
 			continue;
 		memmove(columns->at + front + 1, columns->at + front,
 			(i - front) * sizeof(*columns->at));

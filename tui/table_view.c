@@ -25,8 +25,9 @@ bool table_view_owns(const struct table_view *tv, const struct row *row)
 
 static uint64_t identity(const struct table_view *tv, const struct row *row)
 {
-	const uint64_t place =
-		row->kind == ROW_TOTAL || row->kind == ROW_LEVEL ? 0 : row->scope.members[0];
+	const uint64_t place = row->kind == ROW_TOTAL || row->kind == ROW_LEVEL ? 0
+			       : row->thread					? row->thread->tid
+					     : row->scope.cpus[0];
 
 	return (uint64_t)table_view_owns(tv, row) << 48 | (uint64_t)(row->kind + 1) << 40 |
 	       (uint64_t)(uint8_t)row->scope.level << 32 | place;
@@ -143,7 +144,7 @@ static struct matcher matcher_for(const struct table_view *tv, const char *text)
 static bool matches(struct matcher *matcher, const struct table_view *tv, const struct row *row)
 {
 	if (!cpuset_empty(&matcher->cpus))
-		return row->kind == ROW_CPU && cpuset_has(&matcher->cpus, row->scope.members[0]);
+		return row->kind == ROW_CPU && cpuset_has(&matcher->cpus, row->scope.cpus[0]);
 	matcher->label.len = 0;
 	table_view_put_label(&matcher->label, tv, row, false);
 	return strcasestr(buf_str(&matcher->label), matcher->text);
@@ -241,8 +242,8 @@ const struct row *table_view_find_cpus(const struct table_view *tv, const struct
 	vec_for_each(row, &tv->table.rows) {
 		uint32_t held = 0;
 
-		for (uint32_t i = 0; table_view_owns(tv, row) && i < row->scope.count; i++)
-			held += cpuset_has(cpus, row->scope.members[i]);
+		for (uint32_t i = 0; table_view_owns(tv, row) && i < row->scope.nr_cpus; i++)
+			held += cpuset_has(cpus, row->scope.cpus[i]);
 		if (held && held == wanted)
 			holder = row;
 		if (held && !first && row->kind == ROW_CPU)

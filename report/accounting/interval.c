@@ -7,8 +7,7 @@
 
 static void pair_cpus(struct interval *interval)
 {
-	const struct snapshot *before = sample_snapshot(interval->before),
-			      *after = sample_snapshot(interval->after);
+	const struct snapshot *before = interval->old, *after = interval->new;
 
 	interval->pairs.len = 0;
 	vec_reserve(&interval->pairs, before->cpus.len + after->cpus.len);
@@ -25,9 +24,8 @@ static void pair_cpus(struct interval *interval)
 
 const struct field *interval_cpu_fell(const struct interval *interval, const struct cpu_pair *pair)
 {
-	const uint64_t *before =
-		snapshot_cpu_values(sample_snapshot(interval->before), pair->before);
-	const uint64_t *after = snapshot_cpu_values(sample_snapshot(interval->after), pair->after);
+	const uint64_t *before = snapshot_cpu_values(interval->old, pair->before);
+	const uint64_t *after = snapshot_cpu_values(interval->new, pair->after);
 
 	for (size_t i = 0; i < NR_CPU_FIELDS; i++) {
 		if (after[i] >= before[i])
@@ -43,10 +41,8 @@ static bool any_time_grew(const struct interval *interval)
 {
 	vec_for_each(pair, &interval->pairs)
 		if (pair->before && pair->after &&
-		    snapshot_cpu_values(sample_snapshot(interval->after),
-					pair->after)[CPU_RQ_CPU_TIME] >
-			    snapshot_cpu_values(sample_snapshot(interval->before),
-						pair->before)[CPU_RQ_CPU_TIME])
+		    snapshot_cpu_values(interval->new, pair->after)[CPU_RQ_CPU_TIME] >
+			    snapshot_cpu_values(interval->old, pair->before)[CPU_RQ_CPU_TIME])
 			return true;
 	return false;
 }
@@ -79,8 +75,8 @@ static int check_order(const struct interval *interval, bool same_boot, struct e
 	const struct sample *before = interval->before, *after = interval->after;
 	/* Only a 32-bit kernel's timestamp wraps, and it does so five minutes after boot. */
 	const bool time_fell =
-		sample_snapshot(after)->jiffies < sample_snapshot(before)->jiffies &&
-		(sample_snapshot(before)->jiffies > UINT32_MAX || interval->jiffies > INT32_MAX);
+		interval->new->jiffies < interval->old->jiffies &&
+		(interval->old->jiffies > UINT32_MAX || interval->jiffies > INT32_MAX);
 
 	if (time_fell ||
 	    after->clocks.ns[CLOCK_KIND_MONOTONIC] < before->clocks.ns[CLOCK_KIND_MONOTONIC])
@@ -111,8 +107,9 @@ int interval_pair(struct interval *interval, const struct sample *before,
 {
 	interval->before = before;
 	interval->after = after;
-	interval->jiffies =
-		counter_gain(sample_snapshot(before)->jiffies, sample_snapshot(after)->jiffies);
+	interval->old = sample_snapshot(before);
+	interval->new = sample_snapshot(after);
+	interval->jiffies = counter_gain(interval->old->jiffies, interval->new->jiffies);
 	pair_cpus(interval);
 	return check_format(before, after, err) < 0 ? -1 : check_order(interval, same_boot, err);
 }

@@ -3,7 +3,7 @@
 #define ACCOUNTING_INTERVAL_H
 
 #include "parse/sources/schedstat.h"
-#include "parse/sources/topology.h"
+#include "report/topology/hierarchy.h"
 
 struct cpu_pair {
 	uint32_t cpu;
@@ -12,21 +12,26 @@ struct cpu_pair {
 
 struct interval {
 	const struct sample *before, *after;
-	const struct topology *topology;
-	uint64_t jiffies, elapsed;
+	const struct snapshot *old, *new; /* theirs */
+	uint64_t jiffies;
 	VEC(struct cpu_pair) pairs;
+
+	/* The account sets these. */
+	uint64_t elapsed; /* in the unit of CELL_ELAPSED */
+	const struct hierarchy *old_hierarchy, *new_hierarchy;
 };
 
 /*
  * Pairs the CPUs and finds the jiffies. It is an error if the samples cannot be of one boot
- * and in order; `same_boot` says that a recorder vouches for that.
+ * and in order. With `same_boot`, a recorder took both, so a counter that fell is no error.
  */
 int interval_pair(struct interval *interval, const struct sample *before,
 		  const struct sample *after, bool same_boot, struct error *err);
 /* The field that went down in a way that no wrap explains, or NULL. */
 const struct field *interval_cpu_fell(const struct interval *interval, const struct cpu_pair *pair);
 
-/* What a counter of unknown width gained: one that fell from 32 bits has wrapped there. */
+/* What a counter of unknown width gained. If it fell from a value that fits 32 bits, it wrapped
+ * there. */
 static inline uint64_t counter_gain(uint64_t before, uint64_t after)
 {
 	return after < before && before <= UINT32_MAX ? (uint32_t)(after - before) : after - before;

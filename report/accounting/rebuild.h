@@ -1,24 +1,27 @@
 /*
- * Finds the domains that were rebuilt in an interval. The kernel rebuilds a whole partition
- * at once and zeroes its counters, often leaving the masks as they were.
+ * Finds the domains that were rebuilt in an interval. partition_sched_domains_locked() rebuilds
+ * a whole partition at once, with all its counters at zero and often with the same masks.
  */
 #ifndef ACCOUNTING_REBUILD_H
 #define ACCOUNTING_REBUILD_H
 
 #include "report/accounting/interval.h"
 
-/* What a CPU's domain counters say about the interval. */
-enum fate {
-	FATE_KEPT,	  /* their gain is exact */
-	FATE_RESET,	  /* their new values are the counts since the rebuild */
-	FATE_MAYBE_RESET, /* their gain is a lower bound either way */
-	FATE_INSCRUTABLE, /* nothing */
+/* What happened to one CPU's domains, and so what may be booked for them. */
+enum rebuild {
+	REBUILD_NONE,	  /* book the counters' gains, which are exact */
+	REBUILD_CERTAIN,  /* book their new values, which are the counts since the rebuild */
+	REBUILD_POSSIBLE, /* book their gains, which are a lower bound with or without a rebuild */
+	REBUILD_UNKNOWN,  /* they may have been reset, or have wrapped; book none of them */
 };
 
 struct rebuilds {
-	VEC(uint8_t) fates; /* an enum fate for each pair of the interval */
+	uint8_t *at; /* an enum rebuild for each pair of the interval */
+	size_t len, cap;
 };
 
-void rebuilds_find(struct rebuilds *rebuilds, const struct interval *interval);
+/* `isolcpus`: the CPUs isolated at boot, whose hotplug rebuilds nothing. */
+void rebuilds_find(struct rebuilds *rebuilds, const struct interval *interval,
+		   const struct cpuset *isolcpus);
 
 #endif

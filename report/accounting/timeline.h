@@ -13,9 +13,9 @@ enum timeline_policy {
 
 struct timeline {
 	enum timeline_policy policy;
-	VEC(struct cells) marks; /* slice i runs from mark i to mark i + 1 */
-	uint64_t stride;	 /* intervals in a slice */
-	uint64_t forgotten;	 /* slices dropped from the start */
+	VEC(struct cells) marks; /* segment i runs from mark i to mark i + 1 */
+	uint64_t stride;	 /* intervals in a segment */
+	uint64_t forgotten;	 /* segments dropped from the start */
 };
 
 /* Call after each sample, and with `last` once more at the end of the run. */
@@ -27,7 +27,7 @@ static inline size_t timeline_segments(const struct timeline *timeline)
 	return timeline->marks.len ? timeline->marks.len - 1 : 0;
 }
 
-/* The slices from `first` to `last`, both included. */
+/* The segments from `first` to `last`, both included. */
 static inline struct window timeline_window(const struct timeline *timeline,
 					    const struct account *account, size_t first,
 					    size_t last)

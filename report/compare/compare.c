@@ -19,13 +19,13 @@ static const struct length {
 	struct column column;
 	size_t offset;
 } lengths[] = {
-	{ { COLUMN_METRIC, "workload_seconds", "workload_seconds", "workload_seconds", "s",
-	    .per = "run", .unit = UNIT_NUMBER, .expr = &no_expr },
+	{ { COLUMN_METRIC, "workload_seconds", "workload_seconds", "workload_seconds", .per = "run",
+	    .unit = { UNIT_NUMBER, "s" }, .expr = &no_expr },
 	  offsetof(struct run_summary, workload_seconds) },
-	{ { COLUMN_METRIC, "seconds", "seconds", "seconds", "s", .per = "run", .unit = UNIT_NUMBER,
-	    .expr = &no_expr },
+	{ { COLUMN_METRIC, "seconds", "seconds", "seconds", .per = "run",
+	    .unit = { UNIT_NUMBER, "s" }, .expr = &no_expr },
 	  offsetof(struct run_summary, seconds) },
-	{ { COLUMN_METRIC, "jiffies", "jiffies", "jiffies", .per = "run", .unit = UNIT_COUNT,
+	{ { COLUMN_METRIC, "jiffies", "jiffies", "jiffies", .per = "run", .unit = { UNIT_COUNT },
 	    .expr = &no_expr },
 	  offsetof(struct run_summary, jiffies) },
 };

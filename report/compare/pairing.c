@@ -18,8 +18,8 @@ static uint64_t key_of(const struct row *row, const size_t *levels)
 
 	/* A sum, as the two trees may hold the same CPUs in different orders. */
 	for (uint32_t i = 0;
-	     row->kind != ROW_TOTAL && row->kind != ROW_LEVEL && i < row->scope.count; i++)
-		cpus += hash_bytes(HASH_START, &row->scope.members[i], sizeof(uint32_t));
+	     row->kind != ROW_TOTAL && row->kind != ROW_LEVEL && i < row->scope.nr_cpus; i++)
+		cpus += hash_bytes(HASH_START, &row->scope.cpus[i], sizeof(uint32_t));
 
 	const uint64_t parts[] = { row->kind, cpus,
 				   row->kind == ROW_DOMAIN || row->kind == ROW_LEVEL

@@ -11,7 +11,7 @@ static void put_topology(struct buf *out, const struct view *view)
 	const struct account *account = view->account;
 	AUTO_CPUSET struct cpuset cpus = { 0 };
 
-	snapshot_listed(sample_snapshot(&account->latest), &cpus);
+	cpuset_copy(&cpus, &account->hierarchy.listed);
 	cpuset_put_phrase(out, &cpus);
 	for (uint32_t i = 0, shown = 0; i < account->levels.len; i++) {
 		uint32_t widest = 0;
@@ -33,7 +33,7 @@ static void put_topology(struct buf *out, const struct view *view)
 static void describe(struct run_info *info, const struct view *view)
 {
 	AUTO_BUF struct buf command = { 0 }, topology = { 0 };
-	AUTO_FREE char *version = xasprintf("%u", view->account->version);
+	AUTO_FREE char *version = xasprintf("%u", schedstat_state(view->account)->version);
 	AUTO_FREE char *hz = info->hz ? xasprintf("%u", info->hz) : NULL;
 	struct run_info first = { 0 };
 
@@ -67,8 +67,8 @@ void run_summary_make(struct run_summary *summary, struct analysis *analysis,
 	AUTO_TABLE struct table levels = { 0 };
 
 	*summary = (struct run_summary){
-		.version = account->version,
-		.cpus = (uint32_t)sample_snapshot(&account->latest)->cpus.len,
+		.version = schedstat_state(account)->version,
+		.cpus = (uint32_t)(size_t)cpuset_count(&account->hierarchy.listed),
 		.sound = account->samples > 1 && !analysis->info.truncated && !outcome->status &&
 			 !outcome->interrupted,
 		.since_boot = account->since_boot,
@@ -76,12 +76,12 @@ void run_summary_make(struct run_summary *summary, struct analysis *analysis,
 		.seconds = value_real(scope_seconds(&total)),
 		.workload_seconds = value_real(
 			outcome->has_status ? (double)outcome->elapsed_ns / NS_PER_SECOND : NAN),
-		.total = columns_freeze(view->columns, NULL, &total),
+		.total = columns_evaluate(view->columns, &total),
 	};
 	table_levels(&levels, view);
 	vec_for_each(row, &levels.rows) {
 		*vec_add(&summary->levels) = level_key_of(view, row->scope.level);
-		*vec_add(&summary->level_values) = columns_freeze(view->columns, NULL, &row->scope);
+		*vec_add(&summary->level_values) = columns_evaluate(view->columns, &row->scope);
 	}
 	notes_gather(&summary->notes, view);
 	describe(&analysis->info, view);

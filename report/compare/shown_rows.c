@@ -100,8 +100,8 @@ static void add_headlines(struct comparison *comparison, size_t scope, bool show
 		const struct column *column = row->column;
 
 		if (row->scope == scope &&
-		    (column_is_added(column) || (column->kind == COLUMN_COUNTER &&
-						 substr_starts(substr_of(column->name), "extra"))))
+		    (column->requested || (column->kind == COLUMN_COUNTER &&
+					   substr_starts(substr_of(column->name), "extra"))))
 			add_headline(comparison, row, shown);
 	}
 }

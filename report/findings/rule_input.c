@@ -15,7 +15,7 @@
 
 double rule_input_cpu(const struct scope *scope, enum cpu_field field)
 {
-	return scope_exact(scope, counter_of_cpu(field));
+	return scope_exact(scope, schedstat_cpu_counter(scope->account, field));
 }
 
 double rule_input_lb(const struct scope *scope, enum idle_type first, enum lb_field field)
@@ -23,13 +23,14 @@ double rule_input_lb(const struct scope *scope, enum idle_type first, enum lb_fi
 	double sum = 0;
 
 	for (enum idle_type type = first; type < NR_IDLE_TYPES; type++)
-		sum += scope_exact(scope, counter_of_domain(DOMAIN_LB(type, field)));
+		sum += scope_exact(
+			scope, schedstat_domain_counter(scope->account, DOMAIN_LB(type, field)));
 	return sum;
 }
 
 double rule_input_imbalance(const struct scope *scope, enum idle_type first)
 {
-	if (scope->account->layout < 17)
+	if (schedstat_state(scope->account)->layout < 17)
 		return rule_input_lb(scope, first, LB_IMBALANCE);
 	return rule_input_lb(scope, first, LB_IMBALANCE_TASK) +
 	       (rule_input_lb(scope, first, LB_IMBALANCE_LOAD) +
@@ -39,10 +40,9 @@ double rule_input_imbalance(const struct scope *scope, enum idle_type first)
 
 static double measured_busy(const struct scope *cpu)
 {
-	const double busy = scope_exact(cpu, (struct counter){ OF_CPU, GROUP_STAT, STAT_BUSY_NS });
+	const double busy = scope_exact(cpu, cpu_time_busy(cpu->account));
 
-	return busy /
-	       (busy + scope_exact(cpu, (struct counter){ OF_CPU, GROUP_STAT, STAT_IDLE_NS }));
+	return busy / (busy + scope_exact(cpu, cpu_time_idle(cpu->account)));
 }
 
 /* Run time cannot show idleness, as it is booked late. The kind of each periodic balance can. */
@@ -51,11 +51,13 @@ static double estimated_busy(const struct scope *cpu, const struct hierarchy *hi
 	struct scope lowest;
 	double busy, idle;
 
-	if (!hierarchy_cpu(hierarchy, cpu->members[0])->nr_domains)
+	if (!hierarchy_cpu(hierarchy, cpu->cpus[0])->nr_domains)
 		return NAN;
-	lowest = scope_at_level(cpu, hierarchy_domain(hierarchy, cpu->members[0], 0)->level);
-	busy = scope_exact(&lowest, counter_of_domain(DOMAIN_LB(TYPE_BUSY, LB_COUNT)));
-	idle = scope_exact(&lowest, counter_of_domain(DOMAIN_LB(TYPE_IDLE, LB_COUNT)));
+	lowest = scope_at_level(cpu, hierarchy_domain(hierarchy, cpu->cpus[0], 0)->level);
+	busy = scope_exact(
+		&lowest, schedstat_domain_counter(lowest.account, DOMAIN_LB(TYPE_BUSY, LB_COUNT)));
+	idle = scope_exact(
+		&lowest, schedstat_domain_counter(lowest.account, DOMAIN_LB(TYPE_IDLE, LB_COUNT)));
 	return BUSY_FACTOR * busy + idle >= FEWEST_BALANCES
 		       ? BUSY_FACTOR * busy / (BUSY_FACTOR * busy + idle)
 		       : NAN;
@@ -100,8 +102,8 @@ void rule_input_open(struct rule_input *input, const struct view *view)
 	*input = (struct rule_input){
 		.view = view,
 		.total = view_total(view),
-		.busy_measured = view->account->ledger.groups.at[GROUP_STAT].lines.len,
-		.fair = !window_cell(&view->window, CELL_SCHED_EXT),
+		.busy_measured = cpu_time_measured(view->account),
+		.fair = !window_cell(&view->window, schedstat_state(view->account)->sched_ext_cell),
 	};
 	input->total.level = ALL_LEVELS;
 	for (uint32_t id = 0; id < view->account->levels.len; id++)
@@ -182,7 +184,9 @@ double finding_name_threads(struct finding *finding, const struct rule_input *in
 	vec_for_each(row, &threads.rows) {
 		const struct thread_reading *thread = row_thread(row);
 		const double wait =
-			(double)scope_tally(&row->scope, counter_of_cpu(CPU_RUN_DELAY)).seen;
+			(double)scope_sum(&row->scope,
+					  schedstat_cpu_counter(row->scope.account, CPU_RUN_DELAY))
+				.total;
 
 		/* One that barely waited, such as the shell that started the rest, is no victim. */
 		if (!cpuset_intersects(&thread->allowed->cpus, &finding->cpus) ||

@@ -148,7 +148,8 @@ static double hot_pulls(const struct scope *scope)
 
 static double remote_wakeups(const struct scope *scope)
 {
-	return scope_exact(scope, counter_of_domain(DOMAIN_TTWU_WAKE_REMOTE));
+	return scope_exact(scope,
+			   schedstat_domain_counter(scope->account, DOMAIN_TTWU_WAKE_REMOTE));
 }
 
 static const char *if_guessed(const struct rule_input *input)
@@ -234,7 +235,8 @@ bool check_misfit(const struct rule_input *input, struct finding *finding)
 	buf_printf(&finding->evidence,
 		   " tried %s times to take a task too big for its CPU; %s were moved by force.",
 		   THOUSANDS(misfits),
-		   THOUSANDS(scope_exact(&scope, counter_of_domain(DOMAIN_ALB_PUSHED))));
+		   THOUSANDS(scope_exact(
+			   &scope, schedstat_domain_counter(scope.account, DOMAIN_ALB_PUSHED))));
 	buf_puts(&finding->cause, "Heavy tasks keep landing on little cores.");
 	finding->advice = "Raise their uclamp.min, or bind them to the big cores.";
 	return true;

@@ -144,7 +144,7 @@ bool check_waiting_beside_idle(const struct rule_input *input, struct finding *f
 
 static bool is_uniprocessor(const struct rule_input *input)
 {
-	return sample_snapshot(&input->view->account->latest)->cpus.len == 1;
+	return (size_t)cpuset_count(&input->view->account->hierarchy.listed) == 1;
 }
 
 static void saturated_in(const struct rule_input *input, const struct span *partition,

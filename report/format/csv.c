@@ -69,14 +69,14 @@ static void identify_domain(struct printer *printer, const struct view *view, co
 			 row->kind == ROW_BUS ? "bus" : cpu_state_names[row_cpu(row)->state]);
 	csv_cpus(printer, row->span ? &row->span->cpus : NULL);
 	if (row->kind != ROW_BUS)
-		scope_cpus(&row->scope, &cpus);
+		scope_cpuset(&row->scope, &cpus);
 	csv_cpus(printer, &cpus);
 }
 
 static void identify_cpu(struct printer *printer, const struct view *view, const struct row *row)
 {
 	(void)view;
-	csv_count(printer, row->scope.members[0]);
+	csv_count(printer, row->scope.cpus[0]);
 	csv_text(printer, cpu_state_names[row_cpu(row)->state]);
 }
 
@@ -125,7 +125,7 @@ static void put_rows(struct printer *printer, const struct view *view, enum grou
 		unsigned owners = 0;
 		bool bound = false;
 
-		if (row->kind == ROW_OUTSIDE && row_cpu(row)->state == CPU_HOLE)
+		if (row->kind == ROW_OUTSIDE && row_cpu(row)->state == CPU_ABSENT)
 			continue;
 		for (size_t i = 0; i < columns->len; i++) {
 			const struct column *column = columns->at[i];

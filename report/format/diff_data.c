@@ -71,7 +71,7 @@ static void put_row(struct json *json, const struct comparison *comparison,
 	json_object(json, NULL);
 	json_string(json, "scope", comparison->scopes.at[row->scope].name);
 	json_string(json, "name", row->column->key);
-	json_string(json, "unit", unit_name(row->column));
+	json_string(json, "unit", column_unit_name(row->column));
 	json_string(json, "per", row->column->per);
 	json_bool(json, "complete", row_is_complete(comparison, row));
 	array_for_each(list, by_side) {
@@ -135,7 +135,7 @@ void print_diff_csv(struct printer *printer, const struct comparison *comparison
 
 		csv_text(printer, comparison->scopes.at[row->scope].name);
 		csv_text(printer, row->column->key);
-		csv_text(printer, unit_name(row->column));
+		csv_text(printer, column_unit_name(row->column));
 		csv_text(printer, row->column->per);
 		csv_text(printer, row_is_complete(comparison, row) ? "true" : "false");
 		for (size_t i = 0; i < comparison->sides.len; i++) {

@@ -128,7 +128,7 @@ static void add_change(struct grid *grid, const struct comparison *comparison,
 
 	/* A ratio is absent whenever its denominator is zero, which is no news. */
 	if (here != (row->figures[0].median.kind != VALUE_ABSENT) &&
-	    row->column->unit != UNIT_PERCENT) {
+	    row->column->unit.kind != UNIT_PERCENT) {
 		grid_printf(grid, TEXT_DIM, "%s only%s", here ? "this" : "base",
 			    comparison->tested ? "  " : "");
 		return;

@@ -16,9 +16,11 @@ static bool belongs(const struct column *column, const struct scope *scope,
 
 	if (!column_exists(column))
 		return false;
-	if (scope->kind == SCOPE_THREADS)
+	if (scope->kind == SCOPE_MEMBER)
 		return column->kind == COLUMN_COUNTER
-			       ? column->expr->counter.group == GROUP_RUNTIME && uses == OF_CPU
+			       ? column->expr->counter.group ==
+						 schedstat_state(scope->account)->runtime_group &&
+					 uses == OF_CPU
 			       : column_value(column, scope).kind != VALUE_ABSENT;
 	if (column->kind == COLUMN_USER)
 		return owner == OF_CPU || uses & owner;
@@ -65,7 +67,7 @@ static void put_row_as(struct writer *w, const struct scope *scope, enum counter
 	put_columns(w, "counters", 1 << COLUMN_COUNTER, scope, owner, complete);
 	put_columns(w, "metrics", 1 << COLUMN_METRIC | 1 << COLUMN_COVERAGE | 1 << COLUMN_USER,
 		    scope, owner, complete);
-	if (owner == OF_CPU && scope->kind != SCOPE_THREADS &&
+	if (owner == OF_CPU && scope->kind != SCOPE_MEMBER &&
 	    run_events(w->view->account->info)->len)
 		put_events(w, scope, owner);
 }
@@ -107,9 +109,9 @@ static void put_domains(struct writer *w, uint32_t *parents)
 	vec_for_each(row, &table.rows) {
 		if (row->kind != ROW_DOMAIN)
 			continue;
-		for (uint32_t i = 0; i < row->scope.count; i++)
-			parents[row->scope.members[i]] = row->id + 1;
-		scope_cpus(&row->scope, &cpus);
+		for (uint32_t i = 0; i < row->scope.nr_cpus; i++)
+			parents[row->scope.cpus[i]] = row->id + 1;
+		scope_cpuset(&row->scope, &cpus);
 		json_object(&w->json, NULL);
 		json_count(&w->json, "id", row->id);
 		json_count_if(&w->json, "parent", row->parent != NO_ROW, row->parent);
@@ -135,10 +137,10 @@ static void put_cpu_domains(struct writer *w, const struct scope *cpu)
 	for (uint32_t i = 0; i < account->levels.len; i++) {
 		const struct scope scope = scope_at_level(cpu, account->levels.order[i]);
 		const struct span *span =
-			hierarchy_span(&account->hierarchy, cpu->members[0], scope.level);
+			hierarchy_span(&account->hierarchy, cpu->cpus[0], scope.level);
 
 		if (!view_shows_level(w->view, scope.level) ||
-		    !(w->with_rows ? view_cpu_has_level(w->view, cpu->members[0], scope.level)
+		    !(w->with_rows ? view_cpu_has_level(w->view, cpu->cpus[0], scope.level)
 				   : span != NULL))
 			continue;
 		json_object(&w->json, NULL);
@@ -162,7 +164,7 @@ static void put_hierarchy(struct writer *w)
 	table_cpus(&table, w->view);
 	json_array(&w->json, "cpus");
 	vec_for_each(row, &table.rows) {
-		const uint32_t cpu = row->scope.members[0];
+		const uint32_t cpu = row->scope.cpus[0];
 
 		json_object(&w->json, NULL);
 		json_count(&w->json, "cpu", cpu);
@@ -174,7 +176,7 @@ static void put_hierarchy(struct writer *w)
 		json_end(&w->json);
 	}
 	json_end(&w->json);
-	view_cpus_in_state(w->view, CPU_HOLE, &holes);
+	view_cpus_in_state(w->view, CPU_ABSENT, &holes);
 	json_cpus(&w->json, "absent_cpus", &holes);
 }
 
@@ -246,7 +248,7 @@ static void put_intervals(struct writer *w, const struct intervals *intervals)
 		put_moment(w, "start", &interval->start);
 		put_moment(w, "end", &interval->end);
 		put_elapsed(w, &interval->start, &interval->end);
-		put_row_as(w, &(struct scope){ .frozen = interval->total.values }, OF_CPU,
+		put_row_as(w, &(struct scope){ .stored = interval->total.values }, OF_CPU,
 			   interval->total.complete);
 		json_array(&w->json, "levels");
 		for (uint32_t i = 0; i < levels->len; i++) {
@@ -256,7 +258,7 @@ static void put_intervals(struct writer *w, const struct intervals *intervals)
 				continue;
 			json_object(&w->json, NULL);
 			json_string(&w->json, "name", levels->at[id].name);
-			put_row_as(w, &(struct scope){ .frozen = interval->levels.at[id].values },
+			put_row_as(w, &(struct scope){ .stored = interval->levels.at[id].values },
 				   OF_DOMAIN, interval->levels.at[id].complete);
 			json_end(&w->json);
 		}
@@ -325,7 +327,7 @@ static void put_preamble(struct writer *w, const struct report *report)
 	const struct moment start = moment_of(w->view->window.from),
 			    end = moment_of(w->view->window.to);
 
-	json_count(&w->json, "schedstat_version", account->version);
+	json_count(&w->json, "schedstat_version", schedstat_state(account)->version);
 	json_count(&w->json, "run", report->analysis->run);
 	json_count(&w->json, "runs", report->analysis->runs);
 	json_count(&w->json, "samples", account->samples);

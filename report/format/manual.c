@@ -16,18 +16,6 @@ bool pattern_matches(const char *pattern, const char *name)
 	return !pattern || strcasestr(name, pattern);
 }
 
-static const struct field *field_of(const struct column *column)
-{
-	const struct counter counter = column->expr->counter;
-
-	if (column->kind != COLUMN_COUNTER)
-		return NULL;
-	if (counter.owner == OF_DOMAIN)
-		return &domain_fields[counter.index];
-	return &cpu_fields[counter.index +
-			   (counter.group == GROUP_SWITCHED ? NR_RUNTIME_FIELDS : 0)];
-}
-
 static const char *owner_name(const struct column *column)
 {
 	return column->expr->owners & OF_DOMAIN ? "domain" : "cpu";
@@ -35,7 +23,7 @@ static const char *owner_name(const struct column *column)
 
 static struct cell_text versions_text(const struct column *column)
 {
-	const struct field *field = field_of(column);
+	const struct field *field = column->field;
 	struct cell_text cell = { "" };
 
 	if (field)
@@ -65,12 +53,15 @@ static void add_code(struct grid *grid, const char *pattern, const char *code, c
 void print_codes(struct printer *printer, const char *pattern)
 {
 	AUTO_GRID struct grid grid = { 0 };
+	struct note_helps notes = { 0 };
 
+	notes_list_helps(&notes);
 	add_code(&grid, NULL, "CODE", "OF", "MEANING");
 	array_for_each(rule, rules)
 		add_code(&grid, pattern, rule->code, "finding", rule->summary);
-	for (size_t i = 0; i < nr_note_helps; i++)
-		add_code(&grid, pattern, note_helps[i].code, "note", note_helps[i].help);
+	vec_for_each(note, &notes)
+		add_code(&grid, pattern, note->code, "note", note->help);
+	vec_free(&notes);
 	grid_print(printer, &grid, 0);
 }
 
@@ -80,7 +71,7 @@ void print_fields(struct printer *printer, const char *pattern)
 	AUTO_GRID struct grid grid = { 0 };
 	struct columns columns;
 
-	columns_init(&columns, NULL);
+	columns_init_for_manual(&columns);
 	array_for_each(head, heads)
 		grid_add_left(&grid, TEXT_BOLD, substr_of(*head));
 	grid_end_row(&grid);
@@ -91,9 +82,9 @@ void print_fields(struct printer *printer, const char *pattern)
 			continue;
 		grid_add(&grid, TEXT_PLAIN, substr_of(column->key));
 		grid_add(&grid, TEXT_PLAIN, substr_of(owner_name(column)));
-		grid_add(&grid, TEXT_PLAIN, substr_of(unit_name(column)));
+		grid_add(&grid, TEXT_PLAIN, substr_of(column_unit_name(column)));
 		grid_add(&grid, TEXT_PLAIN,
-			 substr_of(field_of(column) ? versions_text(column).text : "derived"));
+			 substr_of(column->field ? versions_text(column).text : "derived"));
 		grid_add(&grid, TEXT_PLAIN, first_sentence(column->help));
 		grid_end_row(&grid);
 	}
@@ -106,7 +97,7 @@ void print_fields_json(struct printer *printer, const char *pattern)
 	struct columns columns;
 	struct json json;
 
-	columns_init(&columns, NULL);
+	columns_init_for_manual(&columns);
 	json_begin(&json, printer, "fields");
 	json_array(&json, "fields");
 	vec_for_each(entry, &columns.all) {
@@ -117,9 +108,8 @@ void print_fields_json(struct printer *printer, const char *pattern)
 		json_object(&json, NULL);
 		json_string(&json, "name", column->key);
 		json_string(&json, "of", owner_name(column));
-		json_string(&json, "unit", unit_name(column));
-		json_string(&json, "versions",
-			    field_of(column) ? versions_text(column).text : NULL);
+		json_string(&json, "unit", column_unit_name(column));
+		json_string(&json, "versions", column->field ? versions_text(column).text : NULL);
 		json_string(&json, "formula", column->formula);
 		json_string(&json, "help", column->help);
 		json_end(&json);
@@ -137,7 +127,7 @@ static void print_title(struct printer *printer, const char *name, const char *w
 
 static void explain_column(struct printer *printer, const struct column *column)
 {
-	const struct field *field = field_of(column);
+	const struct field *field = column->field;
 	AUTO_BUF struct buf text = { 0 };
 
 	buf_printf(&text, "a %s of each %s", field ? "counter" : "metric",
@@ -147,7 +137,7 @@ static void explain_column(struct printer *printer, const struct column *column)
 	print_title(printer, column->key, buf_str(&text));
 	print_wrapped(printer, TEXT_PLAIN, "", column->help);
 	print_newline(printer);
-	print_wrapped(printer, TEXT_BOLD, "Unit      ", unit_name(column));
+	print_wrapped(printer, TEXT_BOLD, "Unit      ", column_unit_name(column));
 	if (column->amount)
 		buf_printf(&printer->buf, "Formula   %s / seconds\n", column->amount->key);
 	if (column->formula)
@@ -162,6 +152,9 @@ static void explain_column(struct printer *printer, const struct column *column)
 
 static bool explain_code(struct printer *printer, struct nearest *nearest)
 {
+	struct note_helps notes = { 0 };
+	const char *help = NULL;
+
 	array_for_each(rule, rules) {
 		nearest_offer(nearest, rule->code);
 		if (!streq(rule->code, nearest->wanted))
@@ -174,15 +167,17 @@ static bool explain_code(struct printer *printer, struct nearest *nearest)
 		print_wrapped(printer, TEXT_BOLD, "False alarms  ", rule->false_alarms);
 		return true;
 	}
-	for (size_t i = 0; i < nr_note_helps; i++) {
-		nearest_offer(nearest, note_helps[i].code);
-		if (!streq(note_helps[i].code, nearest->wanted))
-			continue;
-		print_title(printer, note_helps[i].code, "a note");
-		print_wrapped(printer, TEXT_PLAIN, "", note_helps[i].help);
-		return true;
+	notes_list_helps(&notes);
+	vec_for_each(note, &notes) {
+		nearest_offer(nearest, note->code);
+		help = streq(note->code, nearest->wanted) ? note->help : help;
 	}
-	return false;
+	vec_free(&notes);
+	if (help) {
+		print_title(printer, nearest->wanted, "a note");
+		print_wrapped(printer, TEXT_PLAIN, "", help);
+	}
+	return help;
 }
 
 int print_explanation(struct printer *printer, const char *name, struct error *err)
@@ -194,7 +189,7 @@ int print_explanation(struct printer *printer, const char *name, struct error *e
 
 	if (explain_code(printer, &nearest))
 		return 0;
-	columns_init(&columns, NULL);
+	columns_init_for_manual(&columns);
 	column = columns_find(&columns, name, err);
 	known = column;
 	if (column)

@@ -56,8 +56,8 @@ static uint64_t salt_of(const struct view *view, const struct moment *start)
 	const char *boot_id = account->info->boot_id ? account->info->boot_id : "";
 	const uint64_t hash = hash_bytes(HASH_START, boot_id, strlen(boot_id));
 
-	return hash_bytes(hash_bytes(hash, start, sizeof(*start)),
-			  &sample_snapshot(&account->latest)->jiffies, sizeof(uint64_t));
+	return hash_bytes(hash_bytes(hash, start, sizeof(*start)), &account->timestamp,
+			  sizeof(uint64_t));
 }
 
 /* Describes the track when it is first met. `column` is NULL for a group. */
@@ -74,7 +74,7 @@ static struct track *track_of(struct perfetto *p, uint64_t uuid, uint64_t parent
 		pb_number(&p->body, TRACK_PARENT, parent);
 	if (column) {
 		AUTO_FREE char *unit =
-			xasprintf("%s%s", unit_name(column), column->amount ? "/s" : "");
+			xasprintf("%s%s", column_unit_name(column), column->amount ? "/s" : "");
 
 		pb_string(&p->inner, COUNTER_UNIT_NAME, unit);
 		pb_message(&p->body, TRACK_COUNTER, &p->inner);
@@ -139,10 +139,10 @@ static void put_rows(struct perfetto *p, const struct table *table,
 		put_row_label(&label, row, LIST_WIDTH, false);
 		uuids[row->id] = track_of(p,
 					  child_uuid(parent, buf_str(&label)) +
-						  2 * (uint64_t)row->scope.count,
+						  2 * (uint64_t)row->scope.nr_cpus,
 					  parent, buf_str(&label),
 					  FIRST_GROUP_RANK + (row->kind == ROW_BUS ? MAX_CPUS : 0) +
-						  row->scope.members[0],
+						  row->scope.cpus[0],
 					  NULL)
 					 ->uuid;
 		for (size_t i = 0; i < columns->len; i++) {

@@ -210,9 +210,9 @@ void print_topology(struct printer *printer, const struct report *report)
 	AUTO_TABLE struct table table = { 0 };
 	AUTO_BUF struct buf line = { 0 };
 
-	buf_printf(&line, "schedstat %u, %zu CPU%s", account->version,
-		   sample_snapshot(&account->latest)->cpus.len,
-		   plural(sample_snapshot(&account->latest)->cpus.len));
+	buf_printf(&line, "schedstat %u, %zu CPU%s", schedstat_state(account)->version,
+		   (size_t)cpuset_count(&account->hierarchy.listed),
+		   plural((size_t)cpuset_count(&account->hierarchy.listed)));
 	if (account->info->kernel)
 		buf_printf(&line, ", Linux %s", account->info->kernel);
 	print_clipped(printer, TEXT_BOLD, buf_str(&line), PAGE_WIDTH);

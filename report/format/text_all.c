@@ -83,7 +83,7 @@ static void add_level_heads(struct sheet *sheet, const struct scope *scope, uint
 static void print_sheet(struct sheet *sheet, const struct row *row)
 {
 	struct printer *printer = sheet->printer;
-	const uint32_t cpu = row->kind == ROW_CPU ? row->scope.members[0] : NO_CPU;
+	const uint32_t cpu = row->kind == ROW_CPU ? row->scope.cpus[0] : NO_CPU;
 
 	sheet->text.len = 0;
 	put_row_label(&sheet->text, row, 0, printer->ascii);

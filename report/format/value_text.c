@@ -15,12 +15,12 @@ static struct human number_text(const struct column *column, struct value value,
 {
 	const double number = value_number(value);
 	const bool whole =
-		value.kind == VALUE_COUNT || (column->unit == UNIT_COUNT && number >= 0 &&
+		value.kind == VALUE_COUNT || (column->unit.kind == UNIT_COUNT && number >= 0 &&
 					      number < 0x1p63 && number == floor(number));
 
-	if (column->unit == UNIT_NS && (precision != PRECISION_EXACT || !whole))
+	if (column->unit.kind == UNIT_NS && (precision != PRECISION_EXACT || !whole))
 		return human_time(number);
-	if (column->unit == UNIT_PERCENT)
+	if (column->unit.kind == UNIT_PERCENT)
 		return human_percent(number);
 	if (!whole || (precision == PRECISION_SHORT && number >= 1e6))
 		return human_real(number);
@@ -37,10 +37,10 @@ struct cell_text value_text(const struct column *column, struct value value,
 		return (struct cell_text){ "-" };
 	end = stpcpy(end, value.bound ? ">=" : "");
 	end = stpcpy(end, number_text(column, value, precision).text);
-	if (column->symbol) {
+	if (column->unit.symbol) {
 		AUTO_BUF struct buf symbol = { 0 };
 
-		text_put_safe(&symbol, column->symbol, true);
+		text_put_safe(&symbol, column->unit.symbol, true);
 		text_shorten(&symbol, 0, SYMBOL_WIDTH);
 		end = stpcpy(stpcpy(end, " "), buf_str(&symbol));
 	}
@@ -87,18 +87,6 @@ void put_plain_value(struct buf *out, struct value value)
 	}
 }
 
-const char *unit_name(const struct column *column)
-{
-	static const char *const names[] = { [UNIT_COUNT] = "count",
-					     [UNIT_NS] = "ns",
-					     [UNIT_PERCENT] = "percent",
-					     [UNIT_NUMBER] = "number" };
-
-	if (column->amount)
-		column = column->amount;
-	return column->symbol ? column->symbol : names[column->unit];
-}
-
 void put_column_title(struct buf *out, const struct column *column, bool ascii, size_t width)
 {
 	const size_t start = out->len;
@@ -138,7 +126,7 @@ void put_cpu_state(struct buf *out, const struct hierarchy_cpu *cpu)
 					      [CPU_BALANCED] = "",
 					      [CPU_NO_DOMAINS] = "no domains",
 					      [CPU_OFFLINE] = "offline",
-					      [CPU_HOLE] = "offline or absent" };
+					      [CPU_ABSENT] = "offline or absent" };
 
 	buf_puts(out, states[cpu->state]);
 	if (cpu->reason)
@@ -151,7 +139,7 @@ static void put_domain_label(struct buf *out, const struct row *row, const struc
 	put_level_name(out, &row->scope.account->levels.at[row->scope.level]);
 	buf_putc(out, ' ');
 	cpuset_put_short(out, cpus, list_width);
-	if (row->scope.count == row->span->count)
+	if (row->scope.nr_cpus == row->span->count)
 		return;
 	buf_puts(out, " (spans ");
 	cpuset_put_short(out, &row->span->cpus, list_width);
@@ -163,7 +151,7 @@ void put_row_label(struct buf *out, const struct row *row, size_t list_width, bo
 	AUTO_CPUSET struct cpuset cpus = { 0 };
 
 	if (row->kind == ROW_DOMAIN || row->kind == ROW_OUTSIDE)
-		scope_cpus(&row->scope, &cpus);
+		scope_cpuset(&row->scope, &cpus);
 	switch (row->kind) {
 	case ROW_TOTAL:
 		buf_puts(out, "total");
@@ -181,7 +169,7 @@ void put_row_label(struct buf *out, const struct row *row, size_t list_width, bo
 		break;
 	case ROW_CPU:
 		buf_puts(out, "cpu");
-		buf_put_u64(out, row->scope.members[0]);
+		buf_put_u64(out, row->scope.cpus[0]);
 		break;
 	case ROW_INTERVAL:
 		put_offset(out, row->scope.account, &row->interval->start);
@@ -266,15 +254,15 @@ void put_run_length(struct buf *out, const struct view *view)
 void put_run_heading(struct buf *out, const struct view *view)
 {
 	const struct account *account = view->account;
-	const size_t online = sample_snapshot(&account->latest)->cpus.len;
+	const size_t online = (size_t)cpuset_count(&account->hierarchy.listed);
 
 	put_run_length(out, view);
-	buf_printf(out, ", schedstat %u, ", account->version);
+	buf_printf(out, ", schedstat %u, ", schedstat_state(account)->version);
 	if (!cpuset_empty(&view->query->cpus)) {
 		const struct scope total = view_total(view);
 		AUTO_CPUSET struct cpuset cpus = { 0 };
 
-		scope_cpus(&total, &cpus);
+		scope_cpuset(&total, &cpus);
 		cpuset_put_phrase(out, &cpus);
 		buf_printf(out, " of %zu", online);
 	} else {

@@ -22,8 +22,6 @@ struct cell_text value_text(const struct column *column, struct value value,
 struct cell_text change_text(const struct figure *figure);
 /* Unscaled and without an exponent, for programs. Nothing if absent. */
 void put_plain_value(struct buf *out, struct value value);
-/* "ns", "count", "percent", "number", or an event's own. */
-const char *unit_name(const struct column *column);
 
 /* These append text that is safe for a terminal. */
 void put_column_title(struct buf *out, const struct column *column, bool ascii, size_t width);

@@ -1,7 +1,5 @@
 #include "report/metrics/builtin.h"
 
-#include "lib/mem.h"
-
 #define ALL_TYPES(field) "busy_lb_" field " + idle_lb_" field " + newidle_lb_" field
 
 /* clang-format off */
@@ -14,9 +12,8 @@
 	  "100 * " type "_moved / " type "_lb_count", \
 	  "Share of " type " attempts that moved at least one task." }
 
-const struct metric metrics[] = {
-	{ "busy_pct", "BUSY", UNIT_PERCENT, "CPU time", "100 * busy_ns / (busy_ns + idle_ns)",
-	  "Share of the time that the CPUs were not idle, from /proc/stat." },
+static const struct column_spec metrics[] = {
+	
 	{ "waiting_tasks", "WAITING", UNIT_NUMBER, "second", "run_delay / 1e9 / seconds",
 	  "Mean number of tasks that were runnable but not running." },
 	{ "wait_per_slice_ns", "WAIT/SLICE", UNIT_NS, "slice", "run_delay / pcount",
@@ -61,4 +58,8 @@ const struct metric metrics[] = {
 };
 /* clang-format on */
 
-const size_t nr_metrics = ARRAY_SIZE(metrics);
+void builtin_list_columns(struct column_sink *sink)
+{
+	array_for_each(metric, metrics)
+		sink->add(sink, metric);
+}

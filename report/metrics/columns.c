@@ -3,155 +3,26 @@
 #include <ctype.h>
 #include <strings.h>
 
-static const struct {
-	enum cpu_field field;
-	const char *title;
-} short_titles[] = {
-	{ CPU_RQ_CPU_TIME, "RAN" },
-	{ CPU_RUN_DELAY, "WAITED" },
-	{ CPU_PCOUNT, "SLICES" },
-	{ CPU_TTWU_COUNT, "WAKE-UPS" },
-};
+#include "lib/fatal.h"
+#include "report/metrics/builtin.h"
+#include "report/metrics/expr_parse.h"
+#include "report/sources/table.h"
 
 const struct column *columns_get(const struct columns *columns, const char *key)
 {
 	vec_for_each(column, &columns->all)
-		if (streq((*column)->key, key))
+		if ((*column)->key[0] == key[0] && streq((*column)->key, key))
 			return *column;
 	return NULL;
 }
 
-static struct column *append(struct columns *columns, struct column proto, const char *key,
-			     const char *title)
+const struct column *columns_builtin(const struct columns *columns, const char *key)
 {
-	struct column *column = xmemdup(&proto, 1, sizeof(proto));
+	const struct column *column = columns_get(columns, key);
 
-	column->key = xstrdup(key);
-	column->name = column->key;
-	column->title = xstrdup(title);
-	column->index = columns->all.len;
-	if (!column->per)
-		column->per = column->expr->degree == DEGREE_RATIO ? "formula" : "run";
-	*vec_add(&columns->all) = column;
+	if (!column)
+		fatal(xasprintf("internal error: there is no built-in column '%s'", key));
 	return column;
-}
-
-/* Adds the column and, if it is an amount, the same per second. */
-static struct column *add(struct columns *columns, struct column proto, const char *key,
-			  const char *title)
-{
-	struct column *column = append(columns, proto, key, title ? title : key), *rate;
-	AUTO_FREE char *rate_key = xasprintf("%s_per_s", key);
-	AUTO_FREE char *rate_title = xasprintf("%s/s", column->title);
-
-	if (column->expr->degree != DEGREE_AMOUNT)
-		return column;
-	rate = append(columns,
-		      (struct column){
-			      COLUMN_RATE,
-			      .help = column->help,
-			      .per = "second",
-			      .unit = column->unit == UNIT_NS ? UNIT_NS : UNIT_NUMBER,
-			      .expr = expr_join(&columns->pool, EXPR_DIVIDE, column->expr,
-						expr_leaf(&columns->pool, EXPR_SECONDS,
-							  (struct counter){ 0 })),
-			      .amount = column,
-		      },
-		      rate_key, rate_title);
-	rate->symbol = column->symbol ? xstrdup(column->symbol) : NULL;
-	column->rate = rate;
-	return column;
-}
-
-static void add_field(struct columns *columns, const struct field *field, struct counter counter,
-		      bool exists, const char *title)
-{
-	add(columns,
-	    (struct column){ COLUMN_COUNTER, .help = field->help,
-			     .unit = field->nanoseconds ? UNIT_NS : UNIT_COUNT,
-			     .expr = expr_leaf(&columns->pool, exists ? EXPR_COUNTER : EXPR_ABSENT,
-					       counter) },
-	    field->name, title);
-}
-
-static void add_extra(struct columns *columns, size_t index, struct counter counter)
-{
-	AUTO_FREE char *qualified = xasprintf("domain_extra%zu", index + 1);
-	const char *plain = strchr(qualified, '_') + 1;
-	const struct field field = {
-		columns_get(columns, plain) ? qualified : plain,
-		.help = "A counter that this kernel appends to its lines, beyond those of its "
-			"version.",
-	};
-	const size_t at = columns->all.len;
-
-	add_field(columns, &field, counter, true, NULL);
-	columns->all.at[at]->name = strstr(columns->all.at[at]->key, "extra");
-}
-
-static void add_fields(struct columns *columns, const struct account *account)
-{
-	for (size_t i = 0; i < NR_CPU_FIELDS; i++) {
-		const char *title = NULL;
-
-		array_for_each(entry, short_titles)
-			title = entry->field == i ? entry->title : title;
-		add_field(columns, &cpu_fields[i], counter_of_cpu(i), true, title);
-	}
-	for (size_t i = 0; account && i < account->cpu_extras; i++)
-		add_extra(columns, i, counter_of_cpu(NR_CPU_FIELDS + i));
-	for (size_t i = 0; i < NR_DOMAIN_FIELDS; i++)
-		add_field(columns, &domain_fields[i], counter_of_domain(i),
-			  !account || field_in_layout(&domain_fields[i], account->layout), NULL);
-	for (size_t i = 0; account && i < account->domain_extras; i++)
-		add_extra(columns, i, counter_of_domain(NR_DOMAIN_FIELDS + i));
-}
-
-static void add_stat(struct columns *columns, enum stat_counter counter, const char *key,
-		     const char *title, const char *help)
-{
-	add(columns,
-	    (struct column){ COLUMN_METRIC, .help = help, .unit = UNIT_NS,
-			     .expr = expr_leaf(&columns->pool, EXPR_COUNTER,
-					       (struct counter){ OF_CPU, GROUP_STAT, counter }) },
-	    key, title);
-}
-
-static void add_event(struct columns *columns, const struct event_info *event, size_t index)
-{
-	struct expr_pool *pool = &columns->pool;
-	AUTO_FREE char *coverage_key = xasprintf("%s_coverage_pct", event->name);
-	const struct expr *part[NR_EVENT_COUNTERS], *count;
-
-	if (columns_get(columns, event->name))
-		return;
-	for (size_t i = 0; i < NR_EVENT_COUNTERS; i++)
-		part[i] = expr_leaf(pool, EXPR_COUNTER,
-				    (struct counter){ event->pmu ? OF_BUS : OF_CPU,
-						      (uint16_t)(GROUP_EVENTS + index),
-						      (uint16_t)i });
-	count = part[EVENT_COUNT];
-	if (event->gauge)
-		count = expr_join(pool, EXPR_DIVIDE, count, part[EVENT_READINGS]);
-	if (event->scale != 1)
-		count = expr_join(pool, EXPR_MULTIPLY, count, expr_number(pool, event->scale));
-	add(columns,
-	    (struct column){
-		    COLUMN_EVENT, .symbol = event->unit ? xstrdup(event->unit) : NULL,
-		    .help = event->gauge
-				    ? "The mean of a gauge's readings."
-				    : "An event, scaled up for any time that it had no counter.",
-		    .per = event->gauge ? "reading" : NULL,
-		    .unit = count->is_sum ? UNIT_COUNT : UNIT_NUMBER, .expr = count },
-	    event->name, NULL);
-	add(columns,
-	    (struct column){ COLUMN_COVERAGE,
-			     .help = "Share of the time that the event had a counter.",
-			     .per = "time enabled", .unit = UNIT_PERCENT,
-			     .expr = expr_join(pool, EXPR_MULTIPLY, expr_number(pool, 100),
-					       expr_join(pool, EXPR_DIVIDE, part[EVENT_RUNNING_NS],
-							 part[EVENT_ENABLED_NS])) },
-	    coverage_key, NULL);
 }
 
 static int unknown_column(const struct columns *columns, const char *name, struct error *err)
@@ -164,9 +35,21 @@ static int unknown_column(const struct columns *columns, const char *name, struc
 	return nearest_error(&nearest, "field", err);
 }
 
-/* Events have '-', '/' and ',' in their names, so the longest known name wins. */
-static const struct column *take_longest(const struct columns *columns, struct substr *rest,
-					 bool (*continues)(char))
+const struct column *columns_find(const struct columns *columns, const char *name,
+				  struct error *err)
+{
+	const struct column *found = columns_get(columns, name);
+
+	vec_for_each(column, &columns->all)
+		if (!found && !strcasecmp((*column)->title, name))
+			found = *column;
+	if (!found)
+		unknown_column(columns, name, err);
+	return found;
+}
+
+const struct column *columns_take_longest(const struct columns *columns, struct substr *rest,
+					  bool (*continues)(char))
 {
 	const struct column *best = NULL;
 	size_t best_len = 0;
@@ -185,83 +68,192 @@ static const struct column *take_longest(const struct columns *columns, struct s
 	return best;
 }
 
-static const struct expr *take_name(const void *context, struct substr *rest, struct error *err)
+static const struct expr *take_name(const void *columns, struct substr *rest, struct error *err)
 {
-	const struct column *column = take_longest(context, rest, expr_name_char);
+	const struct column *column = columns_take_longest(columns, rest, expr_name_char);
 	AUTO_FREE char *word = NULL;
 
 	if (column)
 		return column->expr;
 	word = xstrndup(rest->at, strcspn(rest->at, " +*/(),"));
-	unknown_column(context, word, err);
+	unknown_column(columns, word, err);
 	return NULL;
 }
 
-static const struct expr *compile(struct columns *columns, const char *formula, struct error *err)
+static const struct expr *compile(struct columns *columns, const struct column_spec *spec,
+				  struct error *err)
 {
-	return expr_parse(&columns->pool, formula, &(struct expr_names){ take_name, columns }, err);
-}
+	struct expr_pool *pool = &columns->pool;
+	const struct expr *expr;
 
-static void add_metric(struct columns *columns, const struct metric *metric,
-		       const struct expr *expr)
-{
-	if (expr && !columns_get(columns, metric->key))
-		add(columns,
-		    (struct column){ COLUMN_METRIC, .help = metric->help,
-				     .formula = metric->formula, .per = metric->per,
-				     .unit = metric->unit, .expr = expr },
-		    metric->key, metric->title);
-}
+	if (spec->numerator) {
+		const struct column *above = columns_get(columns, spec->numerator);
+		const struct column *below = columns_get(columns, spec->denominator);
 
-static void add_ipc(struct columns *columns, bool for_manual)
-{
-	static const struct metric ipc = {
-		"ipc",
-		"IPC",
-		UNIT_NUMBER,
-		"cycle",
-		"instructions / cycles",
-		"Instructions per cycle. It needs both events, with the same modifiers."
-	};
-	static const char *const cycle_names[] = { "cycles", "cpu-cycles" };
-
-	if (for_manual)
-		add_metric(columns, &ipc, expr_number(&columns->pool, 0));
-	for (size_t i = 0; i < columns->all.len; i++) {
-		const struct column *instructions = columns->all.at[i];
-		struct substr modifiers = substr_of(instructions->key);
-
-		if (instructions->kind != COLUMN_EVENT || !substr_skip(&modifiers, "instructions"))
-			continue;
-		array_for_each(name, cycle_names) {
-			AUTO_FREE char *key = xasprintf("%s%s", *name, modifiers.at);
-			const struct column *cycles = columns_get(columns, key);
-
-			if (cycles && cycles->expr->owners == instructions->expr->owners)
-				add_metric(columns, &ipc,
-					   expr_join(&columns->pool, EXPR_DIVIDE,
-						     instructions->expr, cycles->expr));
-		}
+		/* Only the manual lists such a column without its parts, and shows no values. */
+		return above && below ? expr_join(pool, EXPR_DIVIDE, above->expr, below->expr)
+				      : expr_number(pool, 0);
 	}
+	if (spec->formula)
+		return expr_parse(pool, spec->formula, &(struct expr_names){ take_name, columns },
+				  err);
+	expr = expr_leaf(pool, spec->absent ? EXPR_ABSENT : EXPR_COUNTER, spec->counter);
+	if (spec->divisor.group)
+		expr = expr_join(pool, EXPR_DIVIDE, expr,
+				 expr_leaf(pool, EXPR_COUNTER, spec->divisor));
+	return spec->factor ? expr_join(pool, EXPR_MULTIPLY, expr, expr_number(pool, *spec->factor))
+			    : expr;
+}
+
+static struct column *append(struct columns *columns, const struct column_spec *spec,
+			     const struct expr *expr)
+{
+	struct column *column = xcalloc(1, sizeof(*column));
+	const char *usual_per = expr->degree == DEGREE_RATIO ? "formula" : "run";
+
+	*column = (struct column){
+		.kind = spec->kind,
+		.key = xstrdup(spec->key),
+		.name = xstrdup(spec->name ? spec->name : spec->key),
+		.title = xstrdup(spec->title ? spec->title : spec->key),
+		.help = spec->help,
+		.formula = spec->formula,
+		.per = spec->per ? spec->per : usual_per,
+		.field = spec->field,
+		.requested = spec->requested,
+		.added_later = spec->added_later,
+		.unit = { spec->unit, spec->symbol ? xstrdup(spec->symbol) : NULL },
+		.expr = expr,
+		.index = columns->all.len,
+	};
+	*vec_add(&columns->all) = column;
+	return column;
+}
+
+static void append_rate(struct columns *columns, struct column *amount)
+{
+	AUTO_FREE char *key = xasprintf("%s_per_s", amount->key),
+		       *title = xasprintf("%s/s", amount->title);
+	const struct expr *seconds = expr_leaf(&columns->pool, EXPR_SECONDS, (struct counter){ 0 });
+	const struct column_spec spec = {
+		.key = key,
+		.title = title,
+		.unit = amount->unit.kind == UNIT_NS ? UNIT_NS : UNIT_NUMBER,
+		.per = "second",
+		.help = amount->help,
+		.kind = COLUMN_RATE,
+		.symbol = amount->unit.symbol,
+		.added_later = amount->added_later,
+	};
+	struct column *rate = append(columns, &spec,
+				     expr_join(&columns->pool, EXPR_DIVIDE, amount->expr, seconds));
+
+	rate->amount = amount;
+	amount->rate = rate;
+}
+
+static void column_free(struct column *column)
+{
+	free(column->key);
+	free(column->name);
+	free(column->title);
+	free((char *)column->unit.symbol);
+	free(column);
+}
+
+/* Removes an amount and its rate together. Formulas that use them keep their expressions. */
+static void remove_column(struct columns *columns, const struct column *column)
+{
+	const struct column *other = column->rate ? column->rate : column->amount;
+	size_t kept = 0;
+
+	vec_for_each(entry, &columns->all) {
+		if (*entry == column || *entry == other) {
+			column_free(*entry);
+			continue;
+		}
+		(*entry)->index = kept;
+		columns->all.at[kept++] = *entry;
+	}
+	columns->all.len = kept;
+}
+
+int columns_add(struct columns *columns, const struct column_spec *spec, struct error *err)
+{
+	const struct column *taken = columns_get(columns, spec->key);
+	const struct expr *expr;
+	struct column *column;
+
+	if (taken && !(taken->added_later && spec->requested))
+		return 0;
+	expr = compile(columns, spec, err);
+	if (!expr)
+		return -1;
+	if (taken)
+		remove_column(columns, taken);
+	column = append(columns, spec, expr);
+	if (spec->kind == COLUMN_USER)
+		column->unit.kind = expr->is_sum ? UNIT_COUNT : UNIT_NUMBER;
+	if (expr->degree == DEGREE_AMOUNT)
+		append_rate(columns, column);
+	return 1;
+}
+
+struct registrar {
+	struct column_sink sink;
+	struct columns *columns;
+};
+
+static bool add_builtin(struct column_sink *sink, const struct column_spec *spec)
+{
+	struct error err;
+	const int added = columns_add(((struct registrar *)sink)->columns, spec, &err);
+
+	if (added < 0) {
+		error_prepend(&err, "internal error in the formula of %s", spec->key);
+		fatal(err.text);
+	}
+	return added;
+}
+
+static void add_all(struct columns *columns, const struct account *account, bool for_manual)
+{
+	struct registrar registrar = { { add_builtin, for_manual }, columns };
+
+	*columns = (struct columns){ 0 };
+	list_for_each(source, source_analysers)
+		if (source->list_columns)
+			source->list_columns(account, &registrar.sink);
+	builtin_list_columns(&registrar.sink);
+	list_for_each(source, source_analysers)
+		if (source->list_requested_columns)
+			source->list_requested_columns(account, &registrar.sink);
 }
 
 void columns_init(struct columns *columns, const struct account *account)
 {
-	struct error unused;
+	add_all(columns, account, false);
+}
 
-	*columns = (struct columns){ 0 };
-	add_fields(columns, account);
-	add_stat(columns, STAT_BUSY_NS, "busy_ns", "BUSY-TIME",
-		 "Time that the CPUs were not idle, from /proc/stat: user, system, interrupts and "
-		 "steal. Where those and idle time come to under 90% of an interval, ticks were "
-		 "lost, and the rest counts as busy.");
-	add_stat(columns, STAT_IDLE_NS, "idle_ns", "IDLE-TIME",
-		 "Time that the CPUs were idle or waiting for I/O, from /proc/stat.");
-	for (size_t i = 0; i < nr_metrics; i++)
-		add_metric(columns, &metrics[i], compile(columns, metrics[i].formula, &unused));
-	for (size_t i = 0; account && i < run_events(account->info)->len; i++)
-		add_event(columns, &run_events(account->info)->at[i], i);
-	add_ipc(columns, !account);
+static void add_all_unsampled(struct columns *columns, const struct run_info *info, bool for_manual)
+{
+	struct account account;
+
+	account_init(&account, info, &(const struct hints){ 0 });
+	list_for_each(source, source_analysers)
+		source->open(&account, &(const struct sample){ 0 });
+	add_all(columns, &account, for_manual);
+	account_free(&account);
+}
+
+void columns_init_for_run(struct columns *columns, const struct run_info *info)
+{
+	add_all_unsampled(columns, info, false);
+}
+
+void columns_init_for_manual(struct columns *columns)
+{
+	add_all_unsampled(columns, &(const struct run_info){ 0 }, true);
 }
 
 static bool is_metric_name(const char *name)
@@ -276,91 +268,26 @@ int columns_define(struct columns *columns, const char *definition, struct error
 {
 	struct substr formula = substr_of(definition);
 	AUTO_FREE char *name = substr_dup(substr_trim(substr_cut(&formula, '=')));
-	const struct expr *expr;
+	const struct column_spec spec = { name, .formula = formula.at,
+					  .help = "Defined with --metric.", .kind = COLUMN_USER,
+					  .requested = true };
+	int added;
 
 	if (!formula.len || !is_metric_name(name))
 		return error_set(err, "--metric takes NAME=EXPR, where NAME is a word: not '%s'",
 				 definition);
-	if (columns_get(columns, name) || streq(name, "seconds"))
+	added = streq(name, "seconds") ? 0 : columns_add(columns, &spec, err);
+	if (!added)
 		return error_set(err, "--metric: there is a field '%s' already", name);
-	expr = compile(columns, formula.at, err);
-	if (!expr)
-		return error_wrap(err, "--metric %s", name);
-	add(columns,
-	    (struct column){ COLUMN_USER, .help = "Defined with --metric.", .formula = formula.at,
-			     .unit = expr->is_sum ? UNIT_COUNT : UNIT_NUMBER, .expr = expr },
-	    name, NULL);
-	return 0;
+	return added < 0 ? error_wrap(err, "--metric %s", name) : 0;
 }
 
 void columns_free(struct columns *columns)
 {
-	vec_for_each(column, &columns->all) {
-		free((*column)->key);
-		free((*column)->title);
-		free((*column)->symbol);
-		free(*column);
-	}
+	vec_for_each(column, &columns->all)
+		column_free(*column);
 	vec_free(&columns->all);
 	expr_pool_free(&columns->pool);
-}
-
-const struct column *columns_find(const struct columns *columns, const char *name,
-				  struct error *err)
-{
-	const struct column *found = columns_get(columns, name);
-
-	vec_for_each(column, &columns->all)
-		if (!found && !strcasecmp((*column)->title, name))
-			found = *column;
-	if (!found)
-		unknown_column(columns, name, err);
-	return found;
-}
-
-static bool is_not_comma(char c)
-{
-	return c != ',';
-}
-
-static const struct column *take_item(const struct columns *columns, struct substr *rest,
-				      struct error *err)
-{
-	const struct column *column = take_longest(columns, rest, is_not_comma);
-	AUTO_FREE char *name = substr_dup(substr_trim(substr_cut(rest, ',')));
-
-	return column ? column : columns_find(columns, name, err);
-}
-
-int columns_parse_list(const struct columns *columns, const char *text, struct column_list *list,
-		       struct error *err)
-{
-	struct substr rest = substr_of(text);
-
-	do {
-		const struct column *column = take_item(columns, &rest, err);
-
-		if (!column)
-			return -1;
-		*vec_add(list) = column;
-	} while (rest.len);
-	return 0;
-}
-
-int columns_parse_sort(const struct columns *columns, const char *text, struct sort_keys *keys,
-		       struct error *err)
-{
-	struct substr rest = substr_of(text);
-
-	do {
-		const bool descending = !substr_skip(&rest, "+") && substr_skip(&rest, "-");
-		const struct column *column = take_item(columns, &rest, err);
-
-		if (!column)
-			return -1;
-		*vec_add(keys) = (struct sort_key){ column, descending };
-	} while (rest.len);
-	return 0;
 }
 
 size_t column_list_place(const struct column_list *list, const struct column *column)
@@ -374,24 +301,20 @@ size_t column_list_place(const struct column_list *list, const struct column *co
 
 struct value column_value(const struct column *column, const struct scope *scope)
 {
-	return scope->frozen ? scope->frozen[column->index] : expr_value(column->expr, scope);
+	return scope->stored ? scope->stored[column->index] : expr_value(column->expr, scope);
 }
 
 struct value columns_value(const struct columns *columns, const char *key,
 			   const struct scope *scope)
 {
-	return column_value(columns_get(columns, key), scope);
+	return column_value(columns_builtin(columns, key), scope);
 }
 
-struct value *columns_freeze(const struct columns *columns, const struct column_list *wanted,
-			     const struct scope *scope)
+struct value *columns_evaluate(const struct columns *columns, const struct scope *scope)
 {
 	struct value *values = xcalloc(columns->all.len, sizeof(*values));
 
-	for (size_t i = 0; i < (wanted ? wanted->len : columns->all.len); i++) {
-		const struct column *column = wanted ? wanted->at[i] : columns->all.at[i];
-
-		values[column->index] = column_value(column, scope);
-	}
+	vec_for_each(column, &columns->all)
+		values[(*column)->index] = column_value(*column, scope);
 	return values;
 }

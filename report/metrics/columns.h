@@ -1,29 +1,21 @@
-/* The one registry of columns behind text, CSV, JSON, --fields, --sort, explain and the browser. */
+/* The one registry of columns behind every format, --fields, --sort, explain and the browser. */
 #ifndef METRICS_COLUMNS_H
 #define METRICS_COLUMNS_H
 
-#include "report/metrics/builtin.h"
 #include "report/metrics/expr.h"
-
-enum column_kind {
-	COLUMN_COUNTER, /* a field of /proc/schedstat */
-	COLUMN_METRIC,	/* built in */
-	COLUMN_EVENT,
-	COLUMN_COVERAGE, /* of an event */
-	COLUMN_USER,	 /* from --metric */
-	COLUMN_RATE,	 /* another column, per second */
-};
 
 struct column {
 	enum column_kind kind;
-	char *key;	  /* stable: --fields, --sort and CSV share it */
-	const char *name; /* in JSON; differs from the key only for a domain's extra counters */
-	char *title;
-	char *symbol; /* the unit of an event that has its own, or NULL */
+	char *key; /* never changes between releases: --fields, --sort and CSV use it */
+	/* These are as in struct column_spec. */
+	char *name, *title;
 	const char *help, *formula, *per;
-	enum unit unit;
+	const struct field *field;
+	bool requested, added_later;
+
+	struct unit unit;
 	const struct expr *expr;
-	size_t index;
+	size_t index;			    /* in the registry */
 	const struct column *rate, *amount; /* a column and its COLUMN_RATE point at each other */
 };
 
@@ -37,54 +29,51 @@ struct column_list {
 	size_t len, cap;
 };
 
-struct sort_key {
-	const struct column *column;
-	bool descending;
-};
-
-struct sort_keys {
-	struct sort_key *at;
-	size_t len, cap;
-};
-
-/* For the counters and events of an account that has had a sample; with NULL, of any kernel. */
+/* For an account that has had a sample. */
 void columns_init(struct columns *columns, const struct account *account);
+/* For a run that has not begun: with every kernel's counters, and the events in `info`. */
+void columns_init_for_run(struct columns *columns, const struct run_info *info);
+/* With every column that any run could have, but for events. */
+void columns_init_for_manual(struct columns *columns);
+void columns_free(struct columns *columns);
+
+/* Gives 1, or 0 if the key is taken, or -1 if the formula is wrong. */
+int columns_add(struct columns *columns, const struct column_spec *spec, struct error *err);
 /* `definition` is NAME=EXPR, and must outlive the registry. */
 int columns_define(struct columns *columns, const char *definition, struct error *err);
-void columns_free(struct columns *columns);
 
 /* Gives NULL if there is none. */
 const struct column *columns_get(const struct columns *columns, const char *key);
+/* For a key in this program's own code, which must exist. */
+const struct column *columns_builtin(const struct columns *columns, const char *key);
 /* Takes a key, or a title as the tables show it. The error names the nearest key. */
 const struct column *columns_find(const struct columns *columns, const char *name,
 				  struct error *err);
-/* "a,b": appends to the list. */
-int columns_parse_list(const struct columns *columns, const char *text, struct column_list *list,
-		       struct error *err);
-/* "a,-b", where the minus puts the largest first. */
-int columns_parse_sort(const struct columns *columns, const char *text, struct sort_keys *keys,
-		       struct error *err);
+/*
+ * Takes the longest key off the front of *rest that is not followed by a character which
+ * `continues` it. Event names can hold '-', '/' and ','. Gives NULL if there is none.
+ */
+const struct column *columns_take_longest(const struct columns *columns, struct substr *rest,
+					  bool (*continues)(char));
 
-/* Whether this kernel has the counter. */
+/* False for a counter that this kernel lacks, and for its rate. */
 static inline bool column_exists(const struct column *column)
 {
 	return (column->amount ? column->amount : column)->expr->op != EXPR_ABSENT;
 }
 
-/* Whether events or --metric brought it. */
-static inline bool column_is_added(const struct column *column)
+/* For a rate, the unit of what it is a rate of. */
+static inline const char *column_unit_name(const struct column *column)
 {
-	return column->kind == COLUMN_EVENT || column->kind == COLUMN_USER ||
-	       streq(column->key, "ipc");
+	return unit_name((column->amount ? column->amount : column)->unit);
 }
 
 struct value column_value(const struct column *column, const struct scope *scope);
 /* The value of a built-in column. */
 struct value columns_value(const struct columns *columns, const char *key,
 			   const struct scope *scope);
-/* Gives the values of `wanted`, or of all if it is NULL, for a scope that outlives its window. */
-struct value *columns_freeze(const struct columns *columns, const struct column_list *wanted,
-			     const struct scope *scope);
+/* Gives every column's value, by index. The caller frees them. */
+struct value *columns_evaluate(const struct columns *columns, const struct scope *scope);
 
 /* Gives the list's length if the column is not in it. */
 size_t column_list_place(const struct column_list *list, const struct column *column);

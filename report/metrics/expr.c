@@ -66,7 +66,7 @@ void expr_pool_free(struct expr_pool *pool)
 struct evaluation {
 	const struct scope *scope;
 	const struct expr *whole;
-	struct tally first; /* of a ratio's first counter */
+	struct counter_sum first; /* of a ratio's first counter */
 	bool incomplete;
 	float missed;
 };
@@ -75,64 +75,63 @@ static void note_coverage(struct evaluation *e, struct counter counter)
 {
 	uint64_t enabled, running;
 
-	if (counter.owner == OF_DOMAIN || counter.group < GROUP_EVENTS ||
-	    counter.index != EVENT_COUNT)
+	if (!counter.multiplexed)
 		return;
-	counter.index = EVENT_ENABLED_NS;
-	enabled = scope_tally(e->scope, counter).seen;
-	counter.index = EVENT_RUNNING_NS;
-	running = scope_tally(e->scope, counter).seen;
+	counter.index++;
+	enabled = scope_sum(e->scope, counter).total;
+	counter.index++;
+	running = scope_sum(e->scope, counter).total;
 	if (running < enabled)
 		e->missed =
 			fmaxf(e->missed, (float)((double)(enabled - running) / (double)enabled));
 }
 
-static bool read_sum(struct evaluation *e, const struct expr *expr, uint64_t *sum)
+static bool read_sum(struct evaluation *e, const struct expr *expr, uint64_t *total)
 {
-	struct tally tally;
+	struct counter_sum sum;
 
 	if (expr->op == EXPR_ADD)
-		return read_sum(e, expr->left, sum) && read_sum(e, expr->right, sum);
+		return read_sum(e, expr->left, total) && read_sum(e, expr->right, total);
 	if (expr->op == EXPR_ABSENT)
 		return false;
-	tally = scope_tally(e->scope, expr->counter);
+	sum = scope_sum(e->scope, expr->counter);
 	note_coverage(e, expr->counter);
-	e->incomplete |= tally.gaps || (e->scope->partial && expr->owners != OF_BUS);
-	if (__builtin_add_overflow(*sum, tally.seen, sum)) {
-		*sum = UINT64_MAX;
+	e->incomplete |= sum.gaps || (e->scope->partial && expr->owners != OF_BUS);
+	if (__builtin_add_overflow(*total, sum.total, total)) {
+		*total = UINT64_MAX;
 		e->incomplete = true;
 	}
-	return tally.counted;
+	return sum.counted;
 }
 
 /* A ratio leaves out the intervals with gaps, so all its counters must have the same ones. */
 static double read_for_ratio(struct evaluation *e, struct counter counter)
 {
-	const struct tally tally = scope_tally(e->scope, counter);
+	const struct counter_sum sum = scope_sum(e->scope, counter);
 
-	if (!e->first.lines)
-		e->first = tally;
-	if (!tally.counted || tally.blind ||
-	    tally.gaps * e->first.lines != e->first.gaps * tally.lines ||
-	    tally.gap_time / tally.lines != e->first.gap_time / e->first.lines)
+	if (!e->first.entries)
+		e->first = sum;
+	if (!sum.counted || sum.never_exact ||
+	    sum.gaps * e->first.entries != e->first.gaps * sum.entries ||
+	    sum.gap_time / sum.entries != e->first.gap_time / e->first.entries)
 		return NAN;
 	note_coverage(e, counter);
-	return e->whole->timed ? tally.paced : (double)tally.exact;
+	return e->whole->timed ? sum.extrapolated : (double)sum.exact;
 }
 
 static double read_real(struct evaluation *e, const struct expr *expr)
 {
-	uint64_t sum = 0;
+	uint64_t total = 0;
 	double a, b;
 
 	if (expr->op == EXPR_NUMBER)
 		return expr->number;
-	if (expr->op == EXPR_SECONDS) /* a rate over some of the CPUs is no rate of them all */
+	if (expr->op == EXPR_SECONDS) /* a rate would pass for that of all the CPUs */
 		return e->scope->partial ? NAN : scope_seconds(e->scope);
 	if (expr->op == EXPR_COUNTER && e->whole->degree == DEGREE_RATIO)
 		return read_for_ratio(e, expr->counter);
 	if (expr->op == EXPR_COUNTER || expr->op == EXPR_ABSENT)
-		return read_sum(e, expr, &sum) ? (double)sum : NAN;
+		return read_sum(e, expr, &total) ? (double)total : NAN;
 
 	a = read_real(e, expr->left);
 	b = isfinite(a) ? read_real(e, expr->right) : NAN;

@@ -27,11 +27,11 @@ struct expr {
 	const struct expr *left, *right;
 
 	int degree;
-	unsigned owners;
-	uint32_t size; /* its nodes, which is what evaluating it costs */
-	bool timed;    /* it uses `seconds` */
-	bool is_sum;   /* of counters alone, and so an exact integer */
-	bool grows;    /* with every counter in it, so lower bounds give a lower bound */
+	unsigned owners; /* of its counters, or-ed together */
+	uint32_t size;	 /* its nodes, which is what evaluating it costs */
+	bool timed;	 /* it uses `seconds` */
+	bool is_sum;	 /* of counters alone, and so an exact integer */
+	bool grows;	 /* it never falls as a counter grows, so lower bounds give a lower bound */
 };
 
 /* Owns the nodes, which expressions share. */
@@ -47,18 +47,5 @@ const struct expr *expr_join(struct expr_pool *pool, enum expr_op op, const stru
 void expr_pool_free(struct expr_pool *pool);
 
 struct value expr_value(const struct expr *expr, const struct scope *scope);
-
-/* The names that a formula may use. */
-struct expr_names {
-	/* Takes the longest name off the front of *rest, or gives NULL and says why not. */
-	const struct expr *(*take)(const void *context, struct substr *rest, struct error *err);
-	const void *context;
-};
-
-/* Numbers, names, + - * /, parentheses, min(a,b), max(a,b) and `seconds`. NULL on an error. */
-const struct expr *expr_parse(struct expr_pool *pool, const char *formula,
-			      const struct expr_names *names, struct error *err);
-/* Whether the character can continue a name, so that a shorter name must not end before it. */
-bool expr_name_char(char c);
 
 #endif

@@ -1,6 +1,6 @@
-#include <ctype.h>
+#include "report/metrics/expr_parse.h"
 
-#include "report/metrics/expr.h"
+#include <ctype.h>
 
 #define MAX_DEPTH 32
 #define MAX_SIZE 500

@@ -2,31 +2,18 @@
 
 #include <math.h>
 
-double value_number(struct value value)
-{
-	if (value.kind == VALUE_ABSENT)
-		return NAN;
-	return value.kind == VALUE_COUNT ? (double)value.count : value.real;
-}
+#include "report/sources/schedstat_state.h"
 
-struct value value_real(double real)
+struct scope scope_narrow(const struct scope *scope, const uint32_t *cpus, uint32_t count)
 {
-	return (struct value){ .kind = isfinite(real) ? VALUE_REAL : VALUE_ABSENT, .real = real };
-}
-
-int value_compare(struct value a, struct value b)
-{
-	if (a.kind == VALUE_ABSENT || b.kind == VALUE_ABSENT)
-		return COMPARE(a.kind != VALUE_ABSENT, b.kind != VALUE_ABSENT);
-	if (a.kind == VALUE_COUNT && b.kind == VALUE_COUNT)
-		return COMPARE(a.count, b.count);
-	return COMPARE(value_number(a), value_number(b));
-}
-
-struct scope scope_narrow(const struct scope *scope, const uint32_t *members, uint32_t count)
-{
-	return (struct scope){ SCOPE_CPUS, scope->account, scope->window,
-			       members,	   count,	   scope->level };
+	return (struct scope){
+		.kind = SCOPE_CPUS,
+		.account = scope->account,
+		.window = scope->window,
+		.cpus = cpus,
+		.nr_cpus = count,
+		.level = scope->level,
+	};
 }
 
 struct scope scope_at_level(const struct scope *scope, uint32_t level)
@@ -37,82 +24,106 @@ struct scope scope_at_level(const struct scope *scope, uint32_t level)
 	return other;
 }
 
-void scope_cpus(const struct scope *scope, struct cpuset *cpus)
+void scope_cpuset(const struct scope *scope, struct cpuset *cpus)
 {
 	cpuset_clear(cpus);
-	for (uint32_t i = 0; scope->kind != SCOPE_THREADS && i < scope->count; i++)
-		cpuset_add(cpus, scope->members[i]);
+	for (uint32_t i = 0; i < scope->nr_cpus; i++)
+		cpuset_add(cpus, scope->cpus[i]);
 }
 
-static void add_group(const struct scope *scope, size_t group, size_t index, struct tally *tally)
+/* The groups that hold a counter: its own, or those of the scope's levels. Gives how many. */
+static size_t groups_of(const struct scope *scope, struct counter counter, const uint32_t **groups,
+			uint32_t *own)
 {
-	if (scope->count)
-		window_tally(scope->window, group, index, scope->members, scope->count, tally);
-}
+	const struct ledger_group *parent = &scope->window->ledger->groups.at[counter.group];
 
-struct tally scope_tally(const struct scope *scope, struct counter counter)
-{
-	const struct account *account = scope->account;
-	struct tally tally = { 0 };
-
-	if (scope->kind == SCOPE_THREADS) {
-		if (counter.owner == OF_CPU && counter.group == GROUP_RUNTIME)
-			add_group(scope, GROUP_THREAD, counter.index, &tally);
-	} else if (counter.owner == OF_BUS && scope->kind == SCOPE_MACHINE) {
-		window_tally(scope->window, counter.group, counter.index, NULL, 0, &tally);
-	} else if ((counter.owner == OF_BUS) != (scope->kind == SCOPE_BUS)) {
-		return tally;
-	} else if (counter.owner != OF_DOMAIN) {
-		add_group(scope, counter.group, counter.index, &tally);
-	} else if (scope->level != ALL_LEVELS) {
-		add_group(scope, account_level_group(account, scope->level), counter.index, &tally);
-	} else {
-		for (uint32_t level = 0; level < account->levels.len; level++)
-			add_group(scope, account_level_group(account, level), counter.index,
-				  &tally);
+	if (counter.owner == OF_DOMAIN && scope->level == ALL_LEVELS) {
+		*groups = parent->levels.at;
+		return parent->levels.len;
 	}
-	return tally;
+	*own = counter.owner == OF_DOMAIN
+		       ? ledger_level_group(scope->window->ledger, counter.group, scope->level)
+		       : counter.group;
+	*groups = own;
+	return 1;
 }
 
-/* The rules ask this of each CPU at every step of a long run, so it has a short cut. */
-static bool add_steady_cpu(const struct scope *scope, struct counter counter, uint64_t *sum,
-			   bool *found)
+static struct counter_sum member_sum(const struct scope *scope, struct counter counter)
 {
-	const struct group *groups = scope->window->ledger->groups.at;
-	size_t first = counter.group, end = first + 1;
+	const struct scope_member *member = &scope->member;
 
-	if (counter.owner == OF_DOMAIN) {
-		first = account_level_group(scope->account,
-					    scope->level == ALL_LEVELS ? 0 : scope->level);
-		end = first + (scope->level == ALL_LEVELS ? scope->account->levels.len : 1);
+	for (uint32_t i = 0; i < member->width; i++) {
+		if (member->counters[i].group != counter.group ||
+		    member->counters[i].index != counter.index)
+			continue;
+		return (struct counter_sum){
+			.total = member->gains[i],
+			.exact = member->gains[i],
+			.extrapolated = (double)member->gains[i],
+			.counted = 1,
+			.gaps = member->has_gap,
+			.entries = 1,
+			.never_exact =
+				member->has_gap && window_cell(scope->window, CELL_INTERVALS) == 1,
+		};
 	}
-	for (size_t i = first; i < end; i++) {
-		if (!window_is_steady(scope->window, &groups[i]))
+	return (struct counter_sum){ 0 };
+}
+
+struct counter_sum scope_sum(const struct scope *scope, struct counter counter)
+{
+	struct counter_sum sum = { 0 };
+	const uint32_t *groups;
+	uint32_t own;
+
+	if (scope->kind == SCOPE_MEMBER)
+		return member_sum(scope, counter);
+	if (counter.owner == OF_BUS && scope->kind == SCOPE_MACHINE)
+		window_sum(scope->window, counter.group, counter.index, NULL, 0, &sum);
+	else if (scope->nr_cpus && (counter.owner == OF_BUS) == (scope->kind == SCOPE_BUS))
+		for (size_t i = 0, count = groups_of(scope, counter, &groups, &own); i < count; i++)
+			window_sum(scope->window, groups[i], counter.index, scope->cpus,
+				   scope->nr_cpus, &sum);
+	return sum;
+}
+
+/* The rules read each CPU at every step of a long run, so one CPU without gaps has a fast path. */
+static bool read_gapless_cpu(const struct scope *scope, struct counter counter, double *exact)
+{
+	const uint32_t *groups;
+	uint64_t sum = 0;
+	bool found = false;
+	uint32_t own;
+
+	for (size_t i = 0, count = groups_of(scope, counter, &groups, &own); i < count; i++) {
+		const struct ledger_group *group = &scope->window->ledger->groups.at[groups[i]];
+
+		if (!window_is_gapless(scope->window, group))
 			return false;
-		*found |= window_add_steady(scope->window, &groups[i], counter.index,
-					    scope->members[0], sum);
+		found |= window_add_gapless(scope->window, group, counter.index, scope->cpus[0],
+					    &sum);
 	}
+	*exact = found ? (double)sum : NAN;
 	return true;
 }
 
 double scope_exact(const struct scope *scope, struct counter counter)
 {
-	struct tally tally;
-	uint64_t sum = 0;
-	bool found = false;
+	struct counter_sum sum;
+	double exact;
 
-	if (scope->kind == SCOPE_CPUS && scope->count == 1 &&
-	    add_steady_cpu(scope, counter, &sum, &found))
-		return found ? (double)sum : NAN;
-	tally = scope_tally(scope, counter);
-	return tally.counted && !tally.gaps ? (double)tally.exact : NAN;
+	if (scope->kind == SCOPE_CPUS && scope->nr_cpus == 1 &&
+	    read_gapless_cpu(scope, counter, &exact))
+		return exact;
+	sum = scope_sum(scope, counter);
+	return sum.counted && !sum.gaps ? (double)sum.exact : NAN;
 }
 
-double scope_paced(const struct scope *scope, struct counter counter)
+double scope_extrapolated(const struct scope *scope, struct counter counter)
 {
-	const struct tally tally = scope_tally(scope, counter);
+	const struct counter_sum sum = scope_sum(scope, counter);
 
-	return tally.counted && !tally.blind ? tally.paced : NAN;
+	return sum.counted && !sum.never_exact ? sum.extrapolated : NAN;
 }
 
 double scope_seconds(const struct scope *scope)
@@ -124,13 +135,17 @@ double scope_seconds(const struct scope *scope)
 
 bool scope_complete(const struct scope *scope, unsigned owners)
 {
-	const struct counter of_cpu[] = { counter_of_cpu(CPU_RUN_DELAY),
-					  counter_of_cpu(CPU_SCHED_COUNT) };
+	/* One counter from each of the source's groups. */
+	const struct counter counters[] = {
+		schedstat_cpu_counter(scope->account, CPU_RUN_DELAY),
+		schedstat_cpu_counter(scope->account, CPU_SCHED_COUNT),
+		schedstat_domain_counter(scope->account, 0),
+	};
 
 	if (scope->partial || !window_cell(scope->window, CELL_INTERVALS))
 		return false;
-	array_for_each(counter, of_cpu)
-		if (owners & OF_CPU && scope_tally(scope, *counter).gaps)
+	array_for_each(counter, counters)
+		if (owners & counter->owner && scope_sum(scope, *counter).gaps)
 			return false;
-	return !(owners & OF_DOMAIN) || !scope_tally(scope, counter_of_domain(0)).gaps;
+	return true;
 }

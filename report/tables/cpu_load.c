@@ -12,22 +12,25 @@ double cpu_load_full_ns(const struct view *view)
 	vec_for_each(cpu, &view->cpus) {
 		const struct scope own = scope_narrow(&total, cpu, 1);
 
-		longest = fmax(longest, scope_paced(&own, counter_of_cpu(CPU_RQ_CPU_TIME)));
+		longest = fmax(longest,
+			       scope_extrapolated(
+				       &own, schedstat_cpu_counter(own.account, CPU_RQ_CPU_TIME)));
 	}
 	return longest;
 }
 
 struct cpu_load cpu_load_of(const struct scope *scope, double full_ns)
 {
-	const struct counter ran = counter_of_cpu(CPU_RQ_CPU_TIME);
-	const double busy =
-		scope_paced(scope, (struct counter){ OF_CPU, GROUP_STAT, STAT_BUSY_NS });
-	const double idle =
-		scope_paced(scope, (struct counter){ OF_CPU, GROUP_STAT, STAT_IDLE_NS });
-	const double capacity = full_ns * scope_tally(scope, ran).lines;
+	const struct counter ran = schedstat_cpu_counter(scope->account, CPU_RQ_CPU_TIME);
+	const double busy = scope_extrapolated(scope, cpu_time_busy(scope->account));
+	const double idle = scope_extrapolated(scope, cpu_time_idle(scope->account));
+	const double capacity = full_ns * scope_sum(scope, ran).entries;
 
 	return (struct cpu_load){
-		.busy = isnan(busy) ? scope_paced(scope, ran) / capacity : busy / (busy + idle),
-		.queue = scope_paced(scope, counter_of_cpu(CPU_RUN_DELAY)) / capacity,
+		.busy = isnan(busy) ? scope_extrapolated(scope, ran) / capacity
+				    : busy / (busy + idle),
+		.queue = scope_extrapolated(scope,
+					    schedstat_cpu_counter(scope->account, CPU_RUN_DELAY)) /
+			 capacity,
 	};
 }

@@ -1,13 +1,5 @@
 #include "report/tables/intervals.h"
 
-struct moment moment_of(const struct cells *mark)
-{
-	struct moment moment = { mark->at[CELL_JIFFIES], mark->at[CELL_ELAPSED] };
-
-	memcpy(moment.clocks, &mark->at[CELL_CLOCKS], sizeof(moment.clocks));
-	return moment;
-}
-
 void intervals_add(struct intervals *intervals, const struct view *view)
 {
 	struct frozen_interval *interval = vec_add(intervals);
@@ -19,15 +11,14 @@ void intervals_add(struct intervals *intervals, const struct view *view)
 		*vec_add(&wanted) = key->column;
 	interval->start = moment_of(view->window.from);
 	interval->end = moment_of(view->window.to);
-	interval->total.values =
-		columns_freeze(view->columns, view->query->json ? NULL : &wanted, &total);
+	interval->total.values = columns_evaluate(view->columns, &total);
 	interval->total.complete = scope_complete(&total, OF_CPU);
 	interval->domains_complete = scope_complete(&total, OF_DOMAIN);
 	for (uint32_t id = 0; view->query->json && id < view->account->levels.len; id++) {
 		const struct scope level = view_level(view, id);
 
 		*vec_add(&interval->levels) =
-			(struct frozen_row){ columns_freeze(view->columns, NULL, &level),
+			(struct frozen_row){ columns_evaluate(view->columns, &level),
 					     scope_complete(&level, OF_DOMAIN) };
 	}
 	vec_free(&wanted);

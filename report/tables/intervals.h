@@ -4,14 +4,6 @@
 
 #include "report/tables/view.h"
 
-/* A sample's place in its run. */
-struct moment {
-	uint64_t jiffies, elapsed;	 /* since the first sample */
-	uint64_t clocks[NR_CLOCK_KINDS]; /* zero for an input with no clock */
-};
-
-struct moment moment_of(const struct cells *mark);
-
 struct frozen_row {
 	struct value *values;
 	bool complete;

@@ -103,7 +103,9 @@ static size_t show_depth(const struct table *table, uint32_t depth, size_t most,
 		if (row->depth == depth && (!depth || shown[row->parent]))
 			*vec_add(&candidates) = (struct candidate){
 				i, row->kind != ROW_DOMAIN,
-				scope_tally(&row->scope, counter_of_cpu(CPU_RUN_DELAY)).seen
+				scope_sum(&row->scope,
+					  schedstat_cpu_counter(row->scope.account, CPU_RUN_DELAY))
+					.total
 			};
 	}
 	vec_sort(&candidates, most_waiting_first);

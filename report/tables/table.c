@@ -34,7 +34,7 @@ void table_cpus(struct table *table, const struct view *view)
 	const struct scope total = view_total(view);
 
 	vec_for_each(cpu, &view->cpus)
-		if (hierarchy_cpu(&view->account->hierarchy, *cpu)->state != CPU_HOLE)
+		if (hierarchy_cpu(&view->account->hierarchy, *cpu)->state != CPU_ABSENT)
 			table_add(table, ROW_CPU, NO_ROW, scope_narrow(&total, cpu, 1));
 }
 
@@ -44,73 +44,76 @@ void table_intervals(struct table *table, const struct view *view,
 	struct scope scope = view_total(view);
 
 	vec_for_each(interval, intervals) {
-		scope.frozen = interval->total.values;
+		scope.stored = interval->total.values;
 		table_add(table, ROW_INTERVAL, NO_ROW, scope)->interval = interval;
 	}
 }
 
-void table_threads(struct table *table, const struct view *view)
+static void add_thread(void *context, const struct thread *thread)
 {
-	const struct account *account = view->account;
-	struct sort_key by_wait = { columns_get(view->columns, "run_delay"), true };
-	struct scope scope = { SCOPE_THREADS, account, &view->window, .count = 1,
-			       .level = ALL_LEVELS };
+	struct table *table = context;
+	struct thread_row *row = vec_add(&table->threads);
 
-	vec_extend(&table->members, account->threads.len);
-	for (uint32_t i = 0; i < account->threads.len; i++) {
-		table->members.at[i] = i;
-		scope.members = &table->members.at[i];
-		if (scope_tally(&scope, counter_of_cpu(CPU_RUN_DELAY)).counted &&
-		    (cpuset_empty(&view->query->cpus) ||
-		     cpuset_intersects(&view->query->cpus, &account->threads.at[i].allowed->cpus)))
-			table_add(table, ROW_THREAD, NO_ROW, scope);
-	}
-	table_sort(table, &(struct sort_keys){ &by_wait, 1 });
-	for (uint32_t i = 0; i < table->rows.len; i++)
-		table->rows.at[i].id = i;
+	*row = (struct thread_row){ *thread->latest, thread->number, thread->has_gap };
+	memcpy(row->latest.values, thread->counters, sizeof(row->latest.values));
 }
 
-static const struct span *package_of(const struct account *account, uint32_t cpu)
+static int most_waiting_first(const void *left, const void *right)
 {
-	return cpu < account->packages.len ? account->packages.at[cpu] : NULL;
+	const struct thread_row *a = left, *b = right;
+	const int order = COMPARE(b->latest.values[CPU_RUN_DELAY], a->latest.values[CPU_RUN_DELAY]);
+
+	return order ? order : COMPARE(a->number, b->number);
+}
+
+void table_threads(struct table *table, const struct view *view)
+{
+	const struct selection selection = view_selection(view);
+	struct scope scope = { SCOPE_MEMBER, .account = view->account, .window = &view->window,
+			       .level = ALL_LEVELS };
+
+	threads_visit(&selection, add_thread, table);
+	vec_sort(&table->threads, most_waiting_first);
+	vec_for_each(thread, &table->threads) {
+		scope.member = (struct scope_member){ threads_counters(view->account),
+						      thread->latest.values, NR_RUNTIME_FIELDS,
+						      thread->has_gap };
+		table_add(table, ROW_THREAD, NO_ROW, scope)->thread = &thread->latest;
+	}
 }
 
 void table_buses(struct table *table, const struct view *view)
 {
 	const struct account *account = view->account;
 	AUTO_CPUSET struct cpuset handles = { 0 }, left = { 0 };
-	struct scope scope = { SCOPE_MACHINE, account, &view->window, .level = ALL_LEVELS };
+	struct scope scope = { SCOPE_MACHINE, .account = account, .window = &view->window,
+			       .level = ALL_LEVELS };
 
-	for (size_t i = 0; i < run_events(account->info)->len; i++) {
-		const struct group *group = &account->ledger.groups.at[GROUP_EVENTS + i];
-
-		for (uint32_t cpu = 0;
-		     run_events(account->info)->at[i].pmu && cpu < group->lines.len; cpu++)
-			if (group->lines.at[cpu].whole)
-				cpuset_add(&handles, cpu);
-	}
+	events_bus_cpus(account, &handles);
 	if (!run_has_bus_events(account->info))
 		return;
 	/* Reserved at once, as the scopes point into it. */
 	vec_reserve(&table->members, account->hierarchy.cpus.len + cpuset_count(&handles));
 	for (uint32_t cpu = 0; cpu < account->hierarchy.cpus.len; cpu++)
 		*vec_add(&table->members) = cpu;
-	scope.members = table->members.at;
-	scope.count = (uint32_t)table->members.len;
+	scope.cpus = table->members.at;
+	scope.nr_cpus = (uint32_t)table->members.len;
 	table_add(table, ROW_BUS, NO_ROW, scope);
 
 	scope.kind = SCOPE_BUS;
 	cpuset_copy(&left, &handles);
-	while (!cpuset_empty(&left) && package_of(account, cpuset_next(&left, 0))) {
-		const struct span *package = package_of(account, cpuset_next(&left, 0));
+	while (!cpuset_empty(&left) &&
+	       hierarchy_package(&account->hierarchy, cpuset_next(&left, 0))) {
+		const struct span *package =
+			hierarchy_package(&account->hierarchy, cpuset_next(&left, 0));
 
 		if (cpuset_subset(&handles, &package->cpus))
 			break;
-		scope.members = table->members.at + table->members.len;
+		scope.cpus = table->members.at + table->members.len;
 		cpuset_for_each(cpu, &left)
 			if (cpuset_has(&package->cpus, cpu))
 				*vec_add(&table->members) = cpu;
-		scope.count = (uint32_t)(table->members.at + table->members.len - scope.members);
+		scope.nr_cpus = (uint32_t)(table->members.at + table->members.len - scope.cpus);
 		table_add(table, ROW_BUS, 0, scope)->span = package;
 		cpuset_remove(&left, &package->cpus);
 	}
@@ -146,6 +149,7 @@ void table_free(struct table *table)
 {
 	vec_free(&table->rows);
 	vec_free(&table->members);
+	vec_free(&table->threads);
 }
 
 bool row_complete(const struct row *row, unsigned owners)

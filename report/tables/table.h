@@ -28,11 +28,19 @@ struct row {
 	bool last;		 /* among its siblings */
 	const struct span *span; /* of a domain; for a bus, the package if it is known */
 	const struct frozen_interval *interval;
+	const struct thread_reading *thread;
+};
+
+struct thread_row {
+	struct thread_reading latest;
+	uint64_t number;
+	bool has_gap;
 };
 
 /* The rows are in preorder. */
 struct table {
 	VEC(struct row) rows;
+	VEC(struct thread_row) threads;
 	VEC(uint32_t) members; /* what their scopes point at */
 };
 
@@ -76,13 +84,13 @@ bool row_complete(const struct row *row, unsigned owners);
 
 static inline const struct thread_reading *row_thread(const struct row *row)
 {
-	return &row->scope.account->threads.at[row->scope.members[0]];
+	return row->thread;
 }
 
 /* Of a ROW_CPU or a ROW_OUTSIDE. */
 static inline const struct hierarchy_cpu *row_cpu(const struct row *row)
 {
-	return hierarchy_cpu(&row->scope.account->hierarchy, row->scope.members[0]);
+	return hierarchy_cpu(&row->scope.account->hierarchy, row->scope.cpus[0]);
 }
 
 #endif

@@ -95,7 +95,7 @@ static void emit(struct table *table, const struct trie *trie, const struct node
 	table_add(table, node->kind, parent, scope)->span = node->domain.span;
 	for (uint32_t child = node->first_child; child; child = trie->nodes.at[child].next)
 		emit(table, trie, &trie->nodes.at[child], (uint32_t)index, total);
-	table->rows.at[index].scope.count = (uint32_t)(table->members.len - first);
+	table->rows.at[index].scope.nr_cpus = (uint32_t)(table->members.len - first);
 }
 
 void table_tree(struct table *table, const struct view *view, unsigned options)

@@ -20,7 +20,7 @@ static int no_such_cpus(const struct view *view, struct error *err)
 	AUTO_CPUSET struct cpuset listed = { 0 };
 	AUTO_BUF struct buf has = { 0 };
 
-	snapshot_listed(sample_snapshot(&view->account->latest), &listed);
+	cpuset_copy(&listed, &view->account->hierarchy.listed);
 	cpuset_put_phrase(&has, &listed);
 	return error_set(err, "-C selects no CPU: %s has %s", view->account->info->label,
 			 buf_str(&has));
@@ -56,10 +56,7 @@ void view_close(struct view *view)
 
 bool view_lacks_cpus(const struct view *view, const struct span *span)
 {
-	cpuset_for_each(cpu, &view->account->unseen)
-		if (view_selects_cpu(view, cpu) && (!span || cpuset_has(&span->cpus, cpu)))
-			return true;
-	return !span && view->account->end_unseen && cpuset_empty(&view->query->cpus);
+	return hierarchy_lacks_cpus(&view->account->hierarchy, &view->query->cpus, span);
 }
 
 struct scope view_total(const struct view *view)
@@ -68,8 +65,8 @@ struct scope view_total(const struct view *view)
 		.kind = cpuset_empty(&view->query->cpus) ? SCOPE_MACHINE : SCOPE_CPUS,
 		.account = view->account,
 		.window = &view->window,
-		.members = view->cpus.at,
-		.count = (uint32_t)view->cpus.len,
+		.cpus = view->cpus.at,
+		.nr_cpus = (uint32_t)view->cpus.len,
 		.level = view->level,
 		.partial = view_lacks_cpus(view, NULL),
 	};
@@ -84,18 +81,23 @@ struct scope view_level(const struct view *view, uint32_t level)
 	return scope;
 }
 
-static struct tally cpu_tally(const struct view *view, size_t group, size_t counter, uint32_t cpu)
+struct selection view_selection(const struct view *view)
 {
-	struct tally tally = { 0 };
-
-	window_tally(&view->window, group, counter, &cpu, 1, &tally);
-	return tally;
+	return (struct selection){ view->account,  &view->window,      view->cpus.at,
+				   view->cpus.len, &view->query->cpus, view->level };
 }
 
 bool view_cpu_has_level(const struct view *view, uint32_t cpu, uint32_t level)
 {
+	const struct scope scope = { SCOPE_CPUS,
+				     .account = view->account,
+				     .window = &view->window,
+				     .cpus = &cpu,
+				     .nr_cpus = 1,
+				     .level = level };
+
 	return hierarchy_span(&view->account->hierarchy, cpu, level) ||
-	       cpu_tally(view, account_level_group(view->account, level), 0, cpu).lines;
+	       scope_sum(&scope, schedstat_domain_counter(view->account, 0)).entries;
 }
 
 void view_level_cpus(const struct view *view, uint32_t level, struct cpuset *cpus)
@@ -103,14 +105,6 @@ void view_level_cpus(const struct view *view, uint32_t level, struct cpuset *cpu
 	cpuset_clear(cpus);
 	vec_for_each(cpu, &view->cpus)
 		if (view_cpu_has_level(view, *cpu, level))
-			cpuset_add(cpus, *cpu);
-}
-
-void view_history(const struct view *view, enum history_counter what, struct cpuset *cpus)
-{
-	cpuset_clear(cpus);
-	vec_for_each(cpu, &view->cpus)
-		if (cpu_tally(view, GROUP_HISTORY, what, *cpu).seen)
 			cpuset_add(cpus, *cpu);
 }
 
@@ -128,7 +122,7 @@ void view_added_columns(const struct view *view, unsigned owners, struct column_
 		const struct column *column = *entry;
 		const unsigned uses = column->expr->owners;
 
-		if (column_is_added(column) &&
+		if (column->requested &&
 		    (uses & OF_BUS ? owners & OF_BUS : (uses ? uses : OF_CPU) & owners))
 			*vec_add(list) = column;
 	}
@@ -162,7 +156,7 @@ static void every_column(const struct view *view, unsigned owners, struct column
 
 static void usual_columns(const struct view *view, enum grouping by, struct column_list *list)
 {
-	const bool has_stat = view->account->ledger.groups.at[GROUP_STAT].lines.len;
+	const bool has_stat = cpu_time_measured(view->account);
 	struct error unused;
 
 	if (tables[by].owners & OF_CPU)

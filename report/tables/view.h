@@ -2,7 +2,11 @@
 #ifndef TABLES_VIEW_H
 #define TABLES_VIEW_H
 
-#include "report/metrics/columns.h"
+#include "report/metrics/column_lists.h"
+#include "report/sources/cpu_time.h"
+#include "report/sources/events.h"
+#include "report/sources/schedstat.h"
+#include "report/sources/threads.h"
 #include "report/tables/query.h"
 
 /* Scopes point into it, so it must stay where it was opened. */
@@ -40,6 +44,7 @@ static inline bool view_shows_level(const struct view *view, uint32_t level)
 	return view->level == ALL_LEVELS || view->level == level;
 }
 
+struct selection view_selection(const struct view *view);
 struct scope view_total(const struct view *view);
 struct scope view_level(const struct view *view, uint32_t level);
 /* Whether the input leaves out selected CPUs of this span, or with NULL of the machine. */
@@ -47,8 +52,7 @@ bool view_lacks_cpus(const struct view *view, const struct span *span);
 /* Whether the CPU has a domain at the level, or had one within the window. */
 bool view_cpu_has_level(const struct view *view, uint32_t cpu, uint32_t level);
 void view_level_cpus(const struct view *view, uint32_t level, struct cpuset *cpus);
-/* The CPUs that something befell within the window. */
-void view_history(const struct view *view, enum history_counter what, struct cpuset *cpus);
+
 void view_cpus_in_state(const struct view *view, enum cpu_state state, struct cpuset *cpus);
 
 /* Appends the columns of a table: the query's, or else the usual ones. */

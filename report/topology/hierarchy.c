@@ -2,7 +2,7 @@
 
 const char *const cpu_state_names[] = {
 	[CPU_UNKNOWN] = "unknown", [CPU_BALANCED] = "balanced", [CPU_NO_DOMAINS] = "no-domains",
-	[CPU_OFFLINE] = "offline", [CPU_HOLE] = "offline",
+	[CPU_OFFLINE] = "offline", [CPU_ABSENT] = "offline",
 };
 
 const struct span *hierarchy_span(const struct hierarchy *hierarchy, uint32_t cpu, uint32_t level)
@@ -18,6 +18,74 @@ const struct span *hierarchy_partition(const struct hierarchy *hierarchy, uint32
 	const uint32_t domains = hierarchy_cpu(hierarchy, cpu)->nr_domains;
 
 	return domains ? hierarchy_domain(hierarchy, cpu, domains - 1)->span : NULL;
+}
+
+const struct span *hierarchy_package(const struct hierarchy *hierarchy, uint32_t cpu)
+{
+	return cpu < hierarchy->packages.len ? hierarchy->packages.at[cpu] : NULL;
+}
+
+bool hierarchy_lacks_cpus(const struct hierarchy *hierarchy, const struct cpuset *filter,
+			  const struct span *span)
+{
+	cpuset_for_each(cpu, &hierarchy->never_listed)
+		if ((cpuset_empty(filter) || cpuset_has(filter, cpu)) &&
+		    (!span || cpuset_has(&span->cpus, cpu)))
+			return true;
+	return !span && hierarchy->may_lack_cpus && cpuset_empty(filter);
+}
+
+static bool is_online(const struct hierarchy *hierarchy, uint32_t cpu)
+{
+	return hierarchy_cpu(hierarchy, cpu)->state == CPU_BALANCED ||
+	       hierarchy_cpu(hierarchy, cpu)->state == CPU_NO_DOMAINS;
+}
+
+/* True if some sample has listed the CPU, or said that it exists. */
+static bool is_known(const struct hierarchy *hierarchy, uint32_t cpu)
+{
+	return is_online(hierarchy, cpu) || hierarchy_cpu(hierarchy, cpu)->state == CPU_OFFLINE;
+}
+
+static void find_unlisted(struct hierarchy *hierarchy, const struct hierarchy_input *input)
+{
+	const struct hierarchy *old = input->old;
+	const struct snapshot *snap = input->snap;
+	const bool is_excerpt =
+		input->kind == INPUT_TEXT && (snap->excerpt || vec_last(&snap->cpus)->cut);
+
+	/*
+	 * A recording lists every online CPU, though its masks can lag behind a hotplug.
+	 * perf's masks are those of its second snapshot, and say nothing of the first.
+	 */
+	if (input->kind == INPUT_RECORDING || (input->kind == INPUT_PERF && !old->cpus.len))
+		return;
+	snapshot_spanned(snap, &hierarchy->unlisted);
+	cpuset_remove(&hierarchy->unlisted, &hierarchy->listed);
+
+	cpuset_copy(&hierarchy->never_listed, &old->never_listed);
+	cpuset_for_each(cpu, &hierarchy->unlisted)
+		if (!is_known(old, cpu))
+			cpuset_add(&hierarchy->never_listed, cpu);
+	cpuset_remove(&hierarchy->never_listed, &hierarchy->listed);
+
+	/* An excerpt's masks need not cover every CPU that it leaves out. */
+	for (uint32_t cpu = 0; is_excerpt && cpu < old->cpus.len; cpu++)
+		if (is_online(old, cpu) && !cpuset_has(&hierarchy->listed, cpu))
+			cpuset_add(&hierarchy->unlisted, cpu);
+	hierarchy->may_lack_cpus = old->may_lack_cpus || (is_excerpt && !snap->domains.len);
+}
+
+/* sysfs has no topology for an offline CPU, so such a CPU keeps the package that it had. */
+static void find_packages(struct hierarchy *hierarchy, const struct hierarchy_input *input)
+{
+	for (uint32_t cpu = 0; cpu < MAX(input->topology->cpus.len, input->old->packages.len);
+	     cpu++) {
+		const struct span *package = topology_shared(input->topology, cpu, SHARE_PACKAGE);
+
+		*vec_add(&hierarchy->packages) =
+			package ? package : hierarchy_package(input->old, cpu);
+	}
 }
 
 static const char *why_no_domains(const struct snapshot *snap, const struct topology *topology,
@@ -56,8 +124,8 @@ static void keep_cpu(struct hierarchy *hierarchy, const struct hierarchy *old, u
 		*vec_add(&hierarchy->domains) = *hierarchy_domain(old, cpu, i);
 }
 
-static bool starts_old_chain(const struct snapshot *snap, const struct snapshot_cpu *cpu,
-			     const struct hierarchy *old)
+static bool is_start_of_old_domains(const struct snapshot *snap, const struct snapshot_cpu *cpu,
+				    const struct hierarchy *old)
 {
 	if (cpu->nr_domains >= hierarchy_cpu(old, cpu->cpu)->nr_domains)
 		return false;
@@ -80,22 +148,25 @@ static void add_listed(struct hierarchy *hierarchy, const struct snapshot *snap,
 			(struct cpu_domain){ snapshot_domain(snap, listed, i)->span, NO_LEVEL };
 }
 
-void hierarchy_build(struct hierarchy *hierarchy, const struct hierarchy *old,
-		     const struct snapshot *snap, const struct topology *topology,
-		     const struct cpuset *unlisted)
+void hierarchy_build(struct hierarchy *hierarchy, const struct hierarchy_input *input)
 {
-	const struct cpuset *present = &topology->lists[LIST_PRESENT];
+	const struct cpuset *present = &input->topology->lists[LIST_PRESENT];
+	const struct cpuset *unlisted = &hierarchy->unlisted;
+	const struct hierarchy *old = input->old;
+	const struct snapshot *snap = input->snap;
 	const uint32_t highest = vec_last(&snap->cpus)->cpu;
-	const bool has_holes = cpuset_empty(present) && cpuset_empty(unlisted);
 
+	snapshot_listed(snap, &hierarchy->listed);
+	find_unlisted(hierarchy, input);
+	find_packages(hierarchy, input);
 	vec_for_each(cpu, &snap->cpus) {
-		if (cpu->cut && starts_old_chain(snap, cpu, old))
+		if (cpu->cut && is_start_of_old_domains(snap, cpu, old))
 			keep_cpu(hierarchy, old, cpu->cpu);
 		else
-			add_listed(hierarchy, snap, topology, cpu);
+			add_listed(hierarchy, snap, input->topology, cpu);
 	}
 	for (uint32_t cpu = 0; cpu < MAX(MAX(old->cpus.len, highest), present->len * 64); cpu++) {
-		const bool was_seen = hierarchy_has_seen(old, cpu);
+		const bool was_seen = is_known(old, cpu);
 
 		if (hierarchy_cpu(hierarchy, cpu)->state != CPU_UNKNOWN)
 			continue;
@@ -103,8 +174,8 @@ void hierarchy_build(struct hierarchy *hierarchy, const struct hierarchy *old,
 			keep_cpu(hierarchy, old, cpu);
 		else if (was_seen || cpuset_has(present, cpu))
 			add_cpu(hierarchy, cpu)->state = CPU_OFFLINE;
-		else if (has_holes && cpu < highest)
-			add_cpu(hierarchy, cpu)->state = CPU_HOLE;
+		else if (cpuset_empty(present) && cpuset_empty(unlisted) && cpu < highest)
+			add_cpu(hierarchy, cpu)->state = CPU_ABSENT;
 	}
 }
 
@@ -112,4 +183,8 @@ void hierarchy_free(struct hierarchy *hierarchy)
 {
 	vec_free(&hierarchy->cpus);
 	vec_free(&hierarchy->domains);
+	vec_free(&hierarchy->packages);
+	cpuset_free(&hierarchy->listed);
+	cpuset_free(&hierarchy->unlisted);
+	cpuset_free(&hierarchy->never_listed);
 }

@@ -1,4 +1,4 @@
-/* The machine at one moment: each CPU's state, and its chain of domains with their levels. */
+/* The machine at one moment: each CPU's state, and its domains with their levels. */
 #ifndef TOPOLOGY_HIERARCHY_H
 #define TOPOLOGY_HIERARCHY_H
 
@@ -11,10 +11,11 @@ enum cpu_state {
 	CPU_BALANCED,
 	CPU_NO_DOMAINS,
 	CPU_OFFLINE,
-	CPU_HOLE, /* never listed, though a higher one is: offline, or not fitted */
+	CPU_ABSENT, /* never listed, though a higher one is: offline, or not fitted */
 };
 extern const char *const cpu_state_names[];
 
+/* One struct sched_domain: a CPU has its own for each level. */
 struct cpu_domain {
 	const struct span *span;
 	uint32_t level;
@@ -27,8 +28,15 @@ struct hierarchy_cpu {
 };
 
 struct hierarchy {
-	VEC(struct hierarchy_cpu) cpus; /* by CPU number */
-	VEC(struct cpu_domain) domains; /* each chain innermost first */
+	VEC(struct hierarchy_cpu) cpus;	   /* by CPU number */
+	VEC(struct cpu_domain) domains;	   /* each CPU's, innermost first */
+	VEC(const struct span *) packages; /* by CPU number; NULL where unknown */
+	struct cpuset listed;		   /* the CPUs that have lines in the snapshot */
+
+	/* An excerpt of text, or perf with -C, leaves out the lines of CPUs that are online. */
+	struct cpuset unlisted;	    /* left out of this snapshot */
+	struct cpuset never_listed; /* and of every one before it */
+	bool may_lack_cpus;	    /* an excerpt ended before any mask could say */
 };
 
 static inline const struct hierarchy_cpu *hierarchy_cpu(const struct hierarchy *hierarchy,
@@ -45,24 +53,30 @@ static inline struct cpu_domain *hierarchy_domain(const struct hierarchy *hierar
 	return &hierarchy->domains.at[hierarchy->cpus.at[cpu].first_domain + index];
 }
 
-/* Whether some sample has listed the CPU, or said that it exists. */
-static inline bool hierarchy_has_seen(const struct hierarchy *hierarchy, uint32_t cpu)
-{
-	return hierarchy_cpu(hierarchy, cpu)->state != CPU_UNKNOWN &&
-	       hierarchy_cpu(hierarchy, cpu)->state != CPU_HOLE;
-}
-
-/* These give NULL if the CPU has no such domain. */
+/* These give NULL if the CPU has no such domain, or if its package is unknown. */
 const struct span *hierarchy_span(const struct hierarchy *hierarchy, uint32_t cpu, uint32_t level);
 const struct span *hierarchy_partition(const struct hierarchy *hierarchy, uint32_t cpu);
+const struct span *hierarchy_package(const struct hierarchy *hierarchy, uint32_t cpu);
 
 /*
- * Fills an empty shape. CPUs in `unlisted`, and chains that the input cuts short, stay as they
- * were in `old`. The links of the sample's own domains are left for naming.h to give levels.
+ * True if the input leaves out a CPU of `span`, or with NULL of the machine. Only the CPUs in
+ * `filter` count, unless that is empty.
  */
-void hierarchy_build(struct hierarchy *hierarchy, const struct hierarchy *old,
-		     const struct snapshot *snap, const struct topology *topology,
-		     const struct cpuset *unlisted);
+bool hierarchy_lacks_cpus(const struct hierarchy *hierarchy, const struct cpuset *filter,
+			  const struct span *span);
+
+struct hierarchy_input {
+	const struct snapshot *snap;
+	const struct topology *topology;
+	enum input_kind kind;
+	const struct hierarchy *old; /* of the sample before; empty for the first */
+};
+
+/*
+ * Fills an empty hierarchy. CPUs and domains that the input leaves out stay as they were in `old`.
+ * The snapshot's own domains have NO_LEVEL, until naming_apply() gives them one.
+ */
+void hierarchy_build(struct hierarchy *hierarchy, const struct hierarchy_input *input);
 void hierarchy_free(struct hierarchy *hierarchy);
 
 #endif

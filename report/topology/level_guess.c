@@ -2,7 +2,7 @@
 
 #define THREADS_A_CORE 2
 
-/* What the spans on a rung look like. */
+/* What a level's spans have looked like so far. */
 struct level_spans {
 	uint32_t most_cpus;
 	uint32_t stride; /* between the CPUs of a pair */
@@ -20,7 +20,7 @@ static uint32_t extent(const struct span *span)
 	return cpuset_last(&span->cpus) - cpuset_next(&span->cpus, 0);
 }
 
-static void learn(struct level_guess *guess, const struct cpu_domain *domain)
+static void remember_span(struct level_guess *guess, const struct cpu_domain *domain)
 {
 	struct level_spans *seen = &guess->spans[domain->level];
 
@@ -33,30 +33,34 @@ static void learn(struct level_guess *guess, const struct cpu_domain *domain)
 	}
 }
 
-/* Two CPUs left of a larger domain are not siblings unless they are numbered as siblings are. */
+/* A span of two CPUs may be what is left of a larger domain. It is a core only if its CPUs are as
+ * far apart as in other cores. */
 static bool fits(const struct level_spans *seen, const struct span *span)
 {
 	return span->count <= seen->most_cpus &&
 	       (seen->most_cpus > THREADS_A_CORE || extent(span) == seen->stride);
 }
 
-/* After a rebuild, a domain keeps the level of the lowest old one that it equals where both reach.
+/*
+ * After a rebuild, a domain keeps the level of the lowest old domain that has the same span.
+ * Only the CPUs that are in both the old and the new partition are compared.
  */
-static void inherit(const struct naming *naming, uint32_t cpu, struct cpuset *common)
+static void inherit(struct hierarchy *hierarchy, const struct hierarchy *before, uint32_t cpu,
+		    struct cpuset *common)
 {
-	const struct span *old_top = hierarchy_partition(naming->old, cpu);
-	const struct span *top = hierarchy_partition(naming->hierarchy, cpu);
+	const struct span *old_top = hierarchy_partition(before, cpu);
+	const struct span *top = hierarchy_partition(hierarchy, cpu);
 	uint32_t from = 0;
 
 	if (!old_top || !top)
 		return;
 	cpuset_copy(common, &top->cpus);
 	cpuset_and(common, &old_top->cpus);
-	for (uint32_t i = 0; i < hierarchy_cpu(naming->hierarchy, cpu)->nr_domains; i++) {
-		struct cpu_domain *domain = hierarchy_domain(naming->hierarchy, cpu, i);
+	for (uint32_t i = 0; i < hierarchy_cpu(hierarchy, cpu)->nr_domains; i++) {
+		struct cpu_domain *domain = hierarchy_domain(hierarchy, cpu, i);
 
-		for (uint32_t j = from; j < hierarchy_cpu(naming->old, cpu)->nr_domains; j++) {
-			const struct cpu_domain *old = hierarchy_domain(naming->old, cpu, j);
+		for (uint32_t j = from; j < hierarchy_cpu(before, cpu)->nr_domains; j++) {
+			const struct cpu_domain *old = hierarchy_domain(before, cpu, j);
 
 			if (cpuset_equal_within(&old->span->cpus, &domain->span->cpus, common)) {
 				domain->level = old->level;
@@ -67,7 +71,8 @@ static void inherit(const struct naming *naming, uint32_t cpu, struct cpuset *co
 	}
 }
 
-/* Places `count` links, which have no level yet, on the rungs from `low` to before `high`. */
+/* Gives `count` domains the levels at positions `low` to `high` - 1, adding levels if those are too
+ * few. */
 static bool place_between(struct level_guess *guess, struct cpu_domain *domains, uint32_t count,
 			  uint32_t low, uint32_t high)
 {
@@ -86,7 +91,7 @@ static bool place_between(struct level_guess *guess, struct cpu_domain *domains,
 	return true;
 }
 
-static bool place_chain(struct level_guess *guess, struct cpu_domain *domains, uint32_t count)
+static bool place_cpu(struct level_guess *guess, struct cpu_domain *domains, uint32_t count)
 {
 	const struct levels *levels = guess->levels;
 	uint32_t placed = 0, low = 0;
@@ -108,7 +113,7 @@ static bool place_chain(struct level_guess *guess, struct cpu_domain *domains, u
 	if (!place_between(guess, domains + placed, count - placed, low, levels->len))
 		return false;
 	for (uint32_t i = 0; i < count; i++)
-		learn(guess, &domains[i]);
+		remember_span(guess, &domains[i]);
 	return true;
 }
 
@@ -155,7 +160,7 @@ static void name_levels(const struct level_guess *guess, const struct level_name
 
 		if (level->origin != NAME_GUESSED && level->origin != NAME_USER)
 			continue;
-		/* Free the names of this rung and those above, then take the first that is free. */
+		/* Clear the names from this level up, so that the search below finds them free. */
 		for (uint32_t j = i; j < levels->len; j++)
 			if (levels->at[levels->order[j]].origin == level->origin)
 				levels->at[levels->order[j]].name[0] = '\0';
@@ -167,26 +172,26 @@ static void name_levels(const struct level_guess *guess, const struct level_name
 	}
 }
 
-bool level_guess_apply(const struct naming *naming)
+bool level_guess_apply(struct levels *levels, struct hierarchy *hierarchy,
+		       const struct hierarchy *old, const struct level_names *user_names)
 {
-	const struct hierarchy *hierarchy = naming->hierarchy;
-	struct level_guess guess = { .levels = naming->levels };
+	struct level_guess guess = { .levels = levels };
 	AUTO_CPUSET struct cpuset scratch = { 0 };
-	const uint32_t known_levels = naming->levels->len;
+	const uint32_t known_levels = levels->len;
 	bool placed = true;
 
-	vec_for_each(domain, &naming->old->domains)
-		learn(&guess, domain);
+	vec_for_each(domain, &old->domains)
+		remember_span(&guess, domain);
 	for (uint32_t cpu = 0; cpu < hierarchy->cpus.len; cpu++)
-		inherit(naming, cpu, &scratch);
+		inherit(hierarchy, old, cpu, &scratch);
 	for (uint32_t length = MAX_DOMAINS; length; length--)
 		for (uint32_t cpu = 0; placed && cpu < hierarchy->cpus.len; cpu++)
 			if (hierarchy->cpus.at[cpu].nr_domains == length)
-				placed = place_chain(&guess, hierarchy_domain(hierarchy, cpu, 0),
-						     length);
-	if (placed && naming->levels->len > known_levels) {
+				placed = place_cpu(&guess, hierarchy_domain(hierarchy, cpu, 0),
+						   length);
+	if (placed && levels->len > known_levels) {
 		find_overlaps(&guess, hierarchy);
-		name_levels(&guess, naming->user_names);
+		name_levels(&guess, user_names);
 	}
 	map_free(&guess.level_by_span);
 	return placed;

@@ -1,13 +1,15 @@
 /*
- * Levels for domains that have no names. The longest chain is a ladder, a rung for each level;
- * other chains are put on it by their spans. The rungs then take --names, or a guess.
+ * Levels for domains that have no names. The CPU with the most domains sets how many levels there
+ * are, and the other CPUs' domains are matched to those by their spans. The levels then take
+ * --names, or a guess.
  */
 #ifndef TOPOLOGY_LEVEL_GUESS_H
 #define TOPOLOGY_LEVEL_GUESS_H
 
-#include "report/topology/naming.h"
+#include "report/topology/hierarchy.h"
 
-/* Fails only for too many levels. */
-bool level_guess_apply(const struct naming *naming);
+/* `old` is the hierarchy before, or an empty one. Returns false if there are too many levels. */
+bool level_guess_apply(struct levels *levels, struct hierarchy *hierarchy,
+		       const struct hierarchy *old, const struct level_names *user_names);
 
 #endif

@@ -2,15 +2,15 @@
 
 #include "report/topology/level_guess.h"
 
-/* Names one CPU's domains, or says that it cannot. */
-typedef bool name_chain_fn(const struct naming *naming, const struct snapshot_cpu *cpu,
-			   const char **names);
+/* Names one CPU's domains. Returns false if it cannot. */
+typedef bool name_domains_fn(const struct naming *naming, const struct snapshot_cpu *cpu,
+			     const char **names);
 
 static bool from_kernel(const struct naming *naming, const struct snapshot_cpu *cpu,
 			const char **names)
 {
 	for (uint32_t i = 0; i < cpu->nr_domains; i++) {
-		names[i] = snapshot_domain(naming->snap, cpu, i)->name;
+		names[i] = snapshot_domain(naming->input->snap, cpu, i)->name;
 		if (!names[i])
 			return false;
 	}
@@ -20,7 +20,7 @@ static bool from_kernel(const struct naming *naming, const struct snapshot_cpu *
 static bool from_debugfs(const struct naming *naming, const struct snapshot_cpu *cpu,
 			 const char **names)
 {
-	const struct topology *topology = naming->topology;
+	const struct topology *topology = naming->input->topology;
 
 	if (cpu->cpu >= topology->cpus.len ||
 	    topology->cpus.at[cpu->cpu].nr_names != cpu->nr_domains)
@@ -39,7 +39,8 @@ static const char *node_level_name(const struct naming *naming, const struct spa
 
 	if (node && package && node != package && cpuset_subset(&node->cpus, &package->cpus))
 		return "NODE";
-	if (naming->snap->version == 15 && substr_to_u64(substr_cut(&release, '.'), &major) &&
+	if (naming->input->snap->version == 15 &&
+	    substr_to_u64(substr_cut(&release, '.'), &major) &&
 	    substr_to_u64(substr_cut(&release, '.'), &minor) &&
 	    (major < 6 || (major == 6 && minor < 7)))
 		return "DIE";
@@ -47,20 +48,22 @@ static const char *node_level_name(const struct naming *naming, const struct spa
 }
 
 /*
- * The kernel cuts each unit of hardware down to the CPU's partition and, of two levels that
- * come out equal, keeps the lower. So a domain is the smallest unit that equals it there.
+ * sd_init() cuts each unit of hardware down to the CPU's partition. Of two levels that come out
+ * equal, sd_parent_degenerate() keeps the lower. So a domain is the smallest unit that equals it
+ * within the partition.
  */
 static bool from_topology(const struct naming *naming, const struct snapshot_cpu *cpu,
 			  const char **names)
 {
-	const struct snapshot *snap = naming->snap;
-	const struct topology *topology = naming->topology;
-	const struct span *top = snapshot_partition(snap, cpu), *const * shares, *node, *cache;
+	const struct snapshot *snap = naming->input->snap;
+	const struct topology *topology = naming->input->topology;
+	const struct span *partition = snapshot_partition(snap, cpu), *const * shares, *node,
+			  *cache;
 
 	if (!topology_shared(topology, cpu->cpu, SHARE_CORE))
 		return false;
 	shares = topology->cpus.at[cpu->cpu].shares;
-	node = shares[SHARE_NODE] ? shares[SHARE_NODE] : top;
+	node = shares[SHARE_NODE] ? shares[SHARE_NODE] : partition;
 	cache = shares[SHARE_CACHE] ? shares[SHARE_CACHE] : shares[SHARE_PACKAGE];
 	if (cache && cpuset_subset(&node->cpus, &cache->cpus))
 		cache = node;
@@ -83,7 +86,7 @@ static bool from_topology(const struct naming *naming, const struct snapshot_cpu
 		names[i] = NULL;
 		array_for_each(unit, units)
 			if (!names[i] && unit->unit &&
-			    cpuset_equal_within(&unit->unit->cpus, span, &top->cpus))
+			    cpuset_equal_within(&unit->unit->cpus, span, &partition->cpus))
 				names[i] = unit->name;
 		if (!names[i] && cpuset_subset(span, &node->cpus))
 			return false;
@@ -92,24 +95,24 @@ static bool from_topology(const struct naming *naming, const struct snapshot_cpu
 	return true;
 }
 
-static bool names_every_chain(const struct naming *naming, name_chain_fn *name_chain)
+static bool names_every_cpu(const struct naming *naming, name_domains_fn *name_domains)
 {
 	const char *names[MAX_DOMAINS];
 
-	vec_for_each(cpu, &naming->snap->cpus)
-		if (cpu->nr_domains && !name_chain(naming, cpu, names))
+	vec_for_each(cpu, &naming->input->snap->cpus)
+		if (cpu->nr_domains && !name_domains(naming, cpu, names))
 			return false;
 	return true;
 }
 
-static bool apply_names(const struct naming *naming, name_chain_fn *name_chain,
+static bool apply_names(const struct naming *naming, name_domains_fn *name_domains,
 			enum name_origin origin)
 {
-	vec_for_each(cpu, &naming->snap->cpus) {
+	vec_for_each(cpu, &naming->input->snap->cpus) {
 		const char *names[MAX_DOMAINS];
 		uint32_t id = NO_LEVEL;
 
-		if (!cpu->nr_domains || !name_chain(naming, cpu, names))
+		if (!cpu->nr_domains || !name_domains(naming, cpu, names))
 			continue;
 		for (uint32_t i = 0; i < cpu->nr_domains; i++) {
 			struct level level = { 0 };
@@ -129,13 +132,14 @@ static bool apply_names(const struct naming *naming, name_chain_fn *name_chain,
 
 static bool apply_best(const struct naming *naming)
 {
-	if (names_every_chain(naming, from_kernel))
+	if (names_every_cpu(naming, from_kernel))
 		return apply_names(naming, from_kernel, NAME_KERNEL);
-	if (!naming->user_names->len && names_every_chain(naming, from_debugfs))
+	if (!naming->user_names->len && names_every_cpu(naming, from_debugfs))
 		return apply_names(naming, from_debugfs, NAME_DEBUGFS);
-	if (!naming->user_names->len && names_every_chain(naming, from_topology))
+	if (!naming->user_names->len && names_every_cpu(naming, from_topology))
 		return apply_names(naming, from_topology, NAME_TOPOLOGY);
-	return level_guess_apply(naming);
+	return level_guess_apply(naming->levels, naming->hierarchy, naming->input->old,
+				 naming->user_names);
 }
 
 int naming_apply(const struct naming *naming, struct error *err)

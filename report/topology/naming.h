@@ -1,20 +1,13 @@
-/* Gives each domain its level, from the best source of names that the input has. */
+/* Gives each domain its level, from the most reliable names that the input has. */
 #ifndef TOPOLOGY_NAMING_H
 #define TOPOLOGY_NAMING_H
 
 #include "report/topology/hierarchy.h"
 
-struct level_names {
-	const char *at[MAX_DOMAINS];
-	uint32_t len;
-};
-
 struct naming {
 	struct levels *levels;
-	struct hierarchy *hierarchy; /* whose links get their levels */
-	const struct hierarchy *old; /* the shape before, or an empty one */
-	const struct snapshot *snap;
-	const struct topology *topology;
+	struct hierarchy *hierarchy;	     /* whose domains get their levels */
+	const struct hierarchy_input *input; /* that it was built from */
 	const struct level_names *user_names;
 	const char *kernel; /* its release, or NULL */
 };

@@ -34,7 +34,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	event_format_parse(&format, substr_of(text), &err);
 	comparison_add_thresholds(&comparison, text, &err);
 	comparison_free(&comparison);
-	columns_init(&columns, NULL);
+	columns_init_for_manual(&columns);
 	columns_define(&columns, text, &err);
 	columns_parse_sort(&columns, text, &keys, &err);
 	vec_free(&keys);

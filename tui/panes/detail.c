@@ -240,7 +240,7 @@ static void draw_wakeups(const struct browser *browser, const struct canvas *can
 			 const struct scope *of_row)
 {
 	const struct levels *levels = &browser->view.account->levels;
-	const struct scope own = scope_narrow(of_row, of_row->members, of_row->count);
+	const struct scope own = scope_narrow(of_row, of_row->cpus, of_row->nr_cpus);
 	struct scope scope = scope_at_level(&own, ALL_LEVELS);
 	const bool whole = scope_complete(&scope, OF_DOMAIN);
 	AUTO_BUF struct buf name = { 0 };

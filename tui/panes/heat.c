@@ -40,8 +40,8 @@ static int place(struct browser *browser, int width, struct heat_plan plan)
 		x += group_of(table, row, plan.depth + 1) != inner;
 		inner = group_of(table, row, plan.depth + 1);
 		if (group_of(table, row, plan.depth) != group ||
-		    (row->scope.members == inner->scope.members || !browser->heat.len
-			     ? x + MIN((int)inner->scope.count * plan.cell,
+		    (row->scope.cpus == inner->scope.cpus || !browser->heat.len
+			     ? x + MIN((int)inner->scope.nr_cpus * plan.cell,
 				       (width - LABEL_WIDTH) / 2)
 			     : x + plan.cell) >= width) {
 			line++;
@@ -113,7 +113,8 @@ static void draw_cell(const struct canvas *canvas, int y, int x, int width,
 		      double highest)
 {
 	const int shade = step_of(value_number(value) / highest, NR_SHADES);
-	const bool offline = row_cpu(row)->state == CPU_OFFLINE || row_cpu(row)->state == CPU_HOLE;
+	const bool offline =
+		row_cpu(row)->state == CPU_OFFLINE || row_cpu(row)->state == CPU_ABSENT;
 	const int shaded = width == VALUE_CELL ? 1 : width - (width > 2);
 
 	if (value.kind == VALUE_ABSENT)
@@ -172,7 +173,7 @@ static int draw(struct browser *browser, const struct canvas *canvas)
 	const int lines = place(browser, canvas->width, plan);
 	AUTO_FREE struct value *values = xcalloc(browser->heat.len, sizeof(*values));
 	struct scroll *scroll = &browser->scrolls[PANE_HEAT], by_line;
-	double highest = column->unit == UNIT_PERCENT ? 100 : 0;
+	double highest = column->unit.kind == UNIT_PERCENT ? 100 : 0;
 	AUTO_BUF struct buf text = { 0 };
 
 	if (!browser->heat.len)

@@ -54,8 +54,8 @@ bool list_act(struct browser *browser, enum action action, size_t argument)
 
 static bool is_marked(const struct browser *browser, const struct row *row)
 {
-	for (uint32_t i = 0; i < row->scope.count; i++)
-		if (!cpuset_has(&browser->marked, row->scope.members[i]))
+	for (uint32_t i = 0; i < row->scope.nr_cpus; i++)
+		if (!cpuset_has(&browser->marked, row->scope.cpus[i]))
 			return false;
 	return row->kind == ROW_CPU || row->kind == ROW_DOMAIN || row->kind == ROW_OUTSIDE;
 }
@@ -300,7 +300,7 @@ static int draw_list(struct browser *browser, const struct canvas *canvas)
 		draw_wrapped(canvas, first_y + 1, 1, STYLE_DIM,
 			     tv->filter.len	  ? "Nothing matches the filter. Esc drops it."
 			     : tv->by == BY_LEVEL ? "These CPUs have no domains."
-			     : browser->view.account->threads.len
+			     : threads_seen(browser->view.account)
 				     ? "No sampled thread ran in this time."
 				     : "No threads here. 'record' samples those of its command; "
 				       "'record' and 'top' take -p PID.");

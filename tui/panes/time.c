@@ -89,7 +89,7 @@ static void draw_rows(struct browser *browser, const struct canvas *canvas, cons
 			value = column_value(plotted, &scope);
 		points[i] = value.bound ? NAN : value_number(value);
 		highest[scale_of(row)] = fmax(highest[scale_of(row)],
-					      plotted->unit == UNIT_PERCENT ? 100 : points[i]);
+					      plotted->unit.kind == UNIT_PERCENT ? 100 : points[i]);
 	}
 	for (int i = 0; i < lines; i++) {
 		const size_t line = tv->scroll.top + (size_t)i;

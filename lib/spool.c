@@ -1,0 +1,136 @@
+#include "lib/spool.h"
+
+#include <unistd.h>
+#include <zstd.h>
+
+#include "lib/fatal.h"
+#include "lib/fd.h"
+
+#define BLOCK_SIZE ((size_t)128 << 10)
+#define MEMORY_LIMIT ((size_t)1 << 20)
+
+struct spool_block {
+	uint64_t first; /* its first record's number */
+	size_t size, packed_size;
+	char *packed; /* NULL if it is in the file */
+	uint64_t offset;
+};
+
+static size_t padded(size_t len)
+{
+	return (len + sizeof(uint64_t) - 1) / sizeof(uint64_t) * sizeof(uint64_t);
+}
+
+static bool write_to_file(struct spool *spool, struct spool_block *block, const char *packed)
+{
+	if (!spool->has_file) {
+		spool->fd = fd_temporary();
+		spool->has_file = spool->fd >= 0;
+	}
+	if (!spool->has_file || pwrite(spool->fd, packed, block->packed_size,
+				       (off_t)spool->file_size) != (ssize_t)block->packed_size)
+		return false;
+	block->offset = spool->file_size;
+	spool->file_size += block->packed_size;
+	return true;
+}
+
+static void pack_tail(struct spool *spool)
+{
+	const size_t bound = ZSTD_compressBound(spool->tail.len);
+	AUTO_FREE char *packed = mem_must(malloc(bound));
+	struct spool_block block = { spool->tail_first, spool->tail.len };
+
+	block.packed_size = ZSTD_compress(packed, bound, spool->tail.at, spool->tail.len, 1);
+	/* With room for the worst case, only a lack of memory can fail it. */
+	if (ZSTD_isError(block.packed_size))
+		fatal("out of memory");
+	if (spool->bytes_in_memory < MEMORY_LIMIT || !write_to_file(spool, &block, packed)) {
+		block.packed = xmemdup(packed, block.packed_size, 1);
+		spool->bytes_in_memory += block.packed_size;
+	}
+	*vec_add(&spool->blocks) = block;
+	spool->tail.len = 0;
+	spool->tail_first = spool->len;
+}
+
+void spool_add(struct spool *spool, const void *record, size_t len)
+{
+	const uint64_t prefix = len;
+
+	if (spool->tail.len >= BLOCK_SIZE)
+		pack_tail(spool);
+	buf_add(&spool->tail, &prefix, sizeof(prefix));
+	buf_add(&spool->tail, record, len);
+	buf_fill(&spool->tail, '\0', padded(len) - len);
+	spool->len++;
+}
+
+void spool_free(struct spool *spool)
+{
+	vec_for_each(block, &spool->blocks)
+		free(block->packed);
+	vec_free(&spool->blocks);
+	buf_free(&spool->tail);
+	if (spool->has_file)
+		close(spool->fd);
+	*spool = (struct spool){ 0 };
+}
+
+static const struct spool_block *block_holding(const struct spool *spool, uint64_t number)
+{
+	size_t low = 0, high = spool->blocks.len;
+
+	while (high - low > 1) {
+		const size_t middle = (low + high) / 2;
+
+		if (spool->blocks.at[middle].first <= number)
+			low = middle;
+		else
+			high = middle;
+	}
+	return &spool->blocks.at[low];
+}
+
+static void unpack_block(struct spool_reader *reader, const struct spool_block *block)
+{
+	char *const packed =
+		block->packed ? block->packed : buf_room(&reader->packed, block->packed_size);
+
+	if ((!block->packed && pread(reader->spool->fd, packed, block->packed_size,
+				     (off_t)block->offset) != (ssize_t)block->packed_size) ||
+	    ZSTD_decompress(buf_room(&reader->block, block->size), block->size, packed,
+			    block->packed_size) != block->size)
+		fatal("cannot read back a temporary file in $TMPDIR");
+	reader->rest = (struct substr){ reader->block.at, block->size };
+	reader->next = block->first;
+}
+
+struct substr spool_read(struct spool_reader *reader, uint64_t number)
+{
+	const struct spool *spool = reader->spool;
+	struct substr record;
+
+	if (!reader->rest.len || number != reader->next) {
+		if (number < spool->tail_first) {
+			unpack_block(reader, block_holding(spool, number));
+		} else {
+			reader->rest = substr_of_buf(&spool->tail);
+			reader->next = spool->tail_first;
+		}
+	}
+	do {
+		uint64_t len;
+
+		memcpy(&len, reader->rest.at, sizeof(len));
+		record = (struct substr){ reader->rest.at + sizeof(len), (size_t)len };
+		reader->rest = substr_from(reader->rest, sizeof(len) + padded(record.len));
+	} while (reader->next++ < number);
+	return record;
+}
+
+void spool_reader_free(struct spool_reader *reader)
+{
+	buf_free(&reader->block);
+	buf_free(&reader->packed);
+}

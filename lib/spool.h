@@ -1,0 +1,42 @@
+/*
+ * A list of records that is only appended to, and takes little memory however long it grows.
+ *
+ * Records are compressed in blocks. Past the first megabyte, blocks go to a nameless file in
+ * $TMPDIR; if that cannot be written, they stay in memory. A zeroed spool is empty.
+ */
+#ifndef LIB_SPOOL_H
+#define LIB_SPOOL_H
+
+#include "lib/text.h"
+
+struct spool {
+	uint64_t len;	     /* records */
+	struct buf tail;     /* the latest records, not yet compressed */
+	uint64_t tail_first; /* the number of the first of them */
+	VEC(struct spool_block) blocks;
+	size_t bytes_in_memory;
+	int fd;
+	bool has_file;
+	uint64_t file_size;
+};
+
+void spool_add(struct spool *spool, const void *record, size_t len);
+void spool_free(struct spool *spool);
+
+/* Start with only `spool` set. The spool must not be added to while it is in use. */
+struct spool_reader {
+	const struct spool *spool;
+	struct buf block, packed;
+	struct substr rest;
+	uint64_t next; /* the number of the record that `rest` starts with */
+};
+
+/*
+ * Gives a record, aligned for any 64-bit type and valid until the next call. Reading in order is
+ * fast; going back costs a block's decompression.
+ */
+struct substr spool_read(struct spool_reader *reader, uint64_t number);
+void spool_reader_free(struct spool_reader *reader);
+#define AUTO_SPOOL_READER __attribute__((cleanup(spool_reader_free)))
+
+#endif

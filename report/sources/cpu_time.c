@@ -1,0 +1,141 @@
+#include "report/sources/cpu_time.h"
+
+#include "parse/sources/cpu_time.h"
+
+/* get_idle_time() and get_iowait_time() are read apart, so their sum can fall by this much. */
+#define IDLE_SKEW_TICKS 2
+
+enum { BUSY_NS, IDLE_NS, NR_COUNTERS };
+
+struct state {
+	uint32_t group;
+};
+
+static const struct attachment_type in_account = ATTACHMENT_TYPE(struct state, NULL, NULL);
+
+static const struct state *state_of(const struct account *account)
+{
+	return attachments_peek(&account->sources, &in_account);
+}
+
+bool cpu_time_measured(const struct account *account)
+{
+	return account->ledger.groups.at[state_of(account)->group].nr_entries;
+}
+
+struct counter cpu_time_busy(const struct account *account)
+{
+	return (struct counter){ OF_CPU, (uint16_t)state_of(account)->group, BUSY_NS };
+}
+
+struct counter cpu_time_idle(const struct account *account)
+{
+	return (struct counter){ OF_CPU, (uint16_t)state_of(account)->group, IDLE_NS };
+}
+
+static void open_source(struct account *account, const struct sample *first)
+{
+	struct state *state = attachments_get(&account->sources, &in_account);
+
+	(void)first;
+	state->group = ledger_add_group(&account->ledger, NR_COUNTERS);
+}
+
+static uint64_t busy_ticks(const struct cpu_time *time)
+{
+	const uint64_t *ticks = time->ticks;
+
+	return ticks[TIME_USER] + ticks[TIME_NICE] + ticks[TIME_SYSTEM] + ticks[TIME_IRQ] +
+	       ticks[TIME_SOFTIRQ] + ticks[TIME_STEAL];
+}
+
+static uint64_t idle_ticks(const struct cpu_time *time)
+{
+	return time->ticks[TIME_IDLE] + time->ticks[TIME_IOWAIT];
+}
+
+static uint64_t ticks_to_ns(const struct account *account, uint64_t ticks)
+{
+	return ticks * NS_PER_SECOND / account->info->user_hz;
+}
+
+/*
+ * Idle time is measured, but account_process_tick() counts busy time in ticks, and a virtual
+ * machine loses ticks. When the two fall well short of the interval, what is missing was busy.
+ */
+static uint64_t with_lost_ticks(uint64_t busy_ns, uint64_t idle_ns, uint64_t interval_ns,
+				uint64_t tick_ns)
+{
+	const uint64_t counted = busy_ns + idle_ns;
+
+	return counted && counted + counted / 10 + 3 * tick_ns < interval_ns ? interval_ns - idle_ns
+									     : busy_ns;
+}
+
+/* `old` and `new` are NULL where the sample has no line for the CPU. */
+static void book_cpu(struct account *account, const struct interval *interval, uint32_t cpu,
+		     const struct cpu_time *old, const struct cpu_time *new)
+{
+	const struct state *state = state_of(account);
+	uint64_t *sums, idle_ns;
+
+	if (!old || !new || busy_ticks(new) < busy_ticks(old) ||
+	    idle_ticks(new) + IDLE_SKEW_TICKS < idle_ticks(old) ||
+	    cpuset_has(&sample_schedstat(interval->after)->evidence.bounced, cpu)) {
+		ledger_book_gap(&account->ledger, state->group, cpu, interval->elapsed);
+		return;
+	}
+	sums = ledger_book_exact(&account->ledger, state->group, cpu);
+	idle_ns = ticks_to_ns(account, MAX(idle_ticks(new), idle_ticks(old)) - idle_ticks(old));
+	sums[IDLE_NS] += idle_ns;
+	sums[BUSY_NS] += with_lost_ticks(ticks_to_ns(account, busy_ticks(new) - busy_ticks(old)),
+					 idle_ns, interval->elapsed, ticks_to_ns(account, 1));
+}
+
+/* For CPUs asked for in ascending order. Gives NULL if the CPU has no line. */
+static const struct cpu_time *find_cpu(const struct cpu_times *times, size_t *next, uint32_t cpu)
+{
+	while (*next < times->len && times->at[*next].cpu < cpu)
+		(*next)++;
+	return *next < times->len && times->at[*next].cpu == cpu ? &times->at[*next] : NULL;
+}
+
+static int book(struct account *account, const struct interval *interval, struct error *err)
+{
+	const struct cpu_times *before = sample_cpu_times(interval->before);
+	const struct cpu_times *after = sample_cpu_times(interval->after);
+	size_t b = 0, a = 0;
+
+	(void)err;
+	if (!account->info->user_hz || (!before->len && !after->len))
+		return 0;
+	vec_for_each(pair, &interval->pairs)
+		book_cpu(account, interval, pair->cpu, find_cpu(before, &b, pair->cpu),
+			 find_cpu(after, &a, pair->cpu));
+	return 0;
+}
+
+static void list_columns(const struct account *account, struct column_sink *sink)
+{
+	/* clang-format off */
+	const struct column_spec columns[] = {
+		{ "busy_ns", "BUSY-TIME", UNIT_NS, .counter = cpu_time_busy(account),
+		  .help = "Time that the CPUs were not idle, from /proc/stat: user, system, "
+			  "interrupts and steal. Where those and idle time come to under 90% of an "
+			  "interval, ticks were lost, and the rest counts as busy." },
+		{ "idle_ns", "IDLE-TIME", UNIT_NS, .counter = cpu_time_idle(account),
+		  .help = "Time that the CPUs were idle or waiting for I/O, from /proc/stat." },
+		{ "busy_pct", "BUSY", UNIT_PERCENT, "CPU time", "100 * busy_ns / (busy_ns + idle_ns)",
+		  "Share of the time that the CPUs were not idle, from /proc/stat." },
+	};
+	/* clang-format on */
+
+	array_for_each(column, columns)
+		sink->add(sink, column);
+}
+
+const struct source_analyser cpu_time_analyser = {
+	.open = open_source,
+	.book = book,
+	.list_columns = list_columns,
+};

@@ -1,0 +1,68 @@
+/* How a source's samples become sums in the ledger, columns and notes. */
+#ifndef REPORT_SOURCES_SOURCE_H
+#define REPORT_SOURCES_SOURCE_H
+
+#include "report/accounting/account.h"
+#include "report/sources/column_spec.h"
+
+/* The part of a run that notes or series are wanted for. */
+struct selection {
+	const struct account *account;
+	const struct window *window;
+	const uint32_t *cpus; /* ascending */
+	size_t nr_cpus;
+	const struct cpuset *filter; /* from -C; empty for the whole machine */
+	uint32_t level;		     /* from --level, or ALL_LEVELS */
+};
+
+/* Adds the selected CPUs whose entries in the group have a gap. */
+void selection_add_cpus_with_gaps(const struct selection *selection, uint32_t group,
+				  struct cpuset *cpus);
+
+/* A report gives its notes in this order. */
+enum note_topic {
+	NOTES_GAPS,	 /* why counts are missing, or are lower bounds */
+	NOTES_ESTIMATES, /* why they are scaled or inferred */
+	NOTES_FORMAT,	 /* how the input was read */
+	NR_NOTE_TOPICS
+};
+
+/* For `explain`. A list of them ends with a zeroed one. */
+struct note_help {
+	const char *code, *help;
+};
+
+/* For monitoring systems, which take cumulative counters and do their own subtraction. */
+struct series_family {
+	const char *name, *help;
+	bool is_counter, nanoseconds;
+};
+
+struct series_label {
+	const char *name, *value;
+};
+
+struct series_sink {
+	void (*begin_family)(struct series_sink *sink, const struct series_family *family);
+	void (*add)(struct series_sink *sink, const struct series_label *labels, size_t count,
+		    uint64_t value);
+};
+
+/* A source keeps its state in the account's attachments. Only `open` and `book` are required. */
+struct source_analyser {
+	/* Allocates its groups. `first` is empty if the account serves only to list the columns. */
+	void (*open)(struct account *account, const struct sample *first);
+	int (*book)(struct account *account, const struct interval *interval, struct error *err);
+	void (*book_since_boot)(struct account *account, const struct sample *only);
+
+	void (*list_columns)(const struct account *account, struct column_sink *sink);
+	/* Those that the user asked to have recorded. They follow every built-in column. */
+	void (*list_requested_columns)(const struct account *account, struct column_sink *sink);
+
+	void (*add_notes[NR_NOTE_TOPICS])(const struct selection *selection, struct notes *notes);
+	const struct note_help *note_helps;
+	/* The raw counters of the latest sample. */
+	void (*list_series)(const struct selection *selection, struct series_sink *sink);
+};
+
+#endif

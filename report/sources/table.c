@@ -1,0 +1,42 @@
+#include "report/sources/table.h"
+
+#include "report/sources/cpu_time.h"
+#include "report/sources/events.h"
+#include "report/sources/schedstat.h"
+#include "report/sources/threads.h"
+
+/* Columns and notes come in this order. */
+/* clang-format off */
+const struct source_analyser *const source_analysers[] = {
+	&schedstat_analyser,
+	&cpu_time_analyser,
+	&events_analyser,
+	&threads_analyser,
+	NULL,
+};
+/* clang-format on */
+
+int sources_book(struct account *account, struct sample *sample, struct error *err)
+{
+	if (account_begin_sample(account, sample, err) < 0)
+		return -1;
+	list_for_each(source, source_analysers) {
+		if (!account->samples)
+			source->open(account, sample);
+		else if (source->book(account, &account->interval, err) < 0)
+			return -1;
+	}
+	account_end_sample(account, sample);
+	return 0;
+}
+
+int sources_finish(struct account *account, struct error *err)
+{
+	if (account->samples == 1 && account->info->kind == INPUT_TEXT) {
+		account_count_from_boot(account);
+		list_for_each(source, source_analysers)
+			if (source->book_since_boot)
+				source->book_since_boot(account, &account->previous);
+	}
+	return account_check_names(account, err);
+}
