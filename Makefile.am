@@ -56,12 +56,21 @@ libschedstats_a_SOURCES += \
 libschedstats_a_SOURCES += \
 	report/tables/cpu_load.c report/tables/cpu_load.h report/tables/intervals.c \
 	report/tables/intervals.h report/tables/order.c report/tables/query.h \
-	report/tables/table.c report/tables/table.h report/tables/tree.c report/tables/view.c \
-	report/tables/view.h
+	report/tables/table.c report/tables/table.h report/tables/time_text.c \
+	report/tables/time_text.h report/tables/tree.c report/tables/view.c report/tables/view.h
 libschedstats_a_SOURCES += \
-	report/findings/bursts.c report/findings/bursts.h report/findings/findings.c \
-	report/findings/findings.h report/findings/rule_input.c report/findings/rule_input.h \
-	report/findings/rules_balancer.c report/findings/rules_waiting.c
+	report/findings/bursts.c report/findings/bursts.h report/findings/cpu_group.c \
+	report/findings/cpu_group.h report/findings/finding.c report/findings/finding.h \
+	report/findings/rule.h report/findings/rule_input.c report/findings/rule_input.h \
+	report/findings/rules.c report/findings/rules.h report/findings/waiting_threads.c \
+	report/findings/waiting_threads.h
+libschedstats_a_SOURCES += \
+	report/findings/rules/cross_cache_pulls.c report/findings/rules/cross_cache_wakeups.c \
+	report/findings/rules/failed_pulls.c report/findings/rules/futile_newidle.c \
+	report/findings/rules/misfit.c report/findings/rules/overloaded_isolated.c \
+	report/findings/rules/saturated.c report/findings/rules/throttled.c \
+	report/findings/rules/throttled.h report/findings/rules/waiting_beside_idle.c \
+	report/findings/rules/yield_storm.c
 libschedstats_a_SOURCES += \
 	report/compare/compare.c report/compare/compare.h report/compare/level_match.c \
 	report/compare/level_match.h report/compare/pairing.c report/compare/pairing.h \

@@ -24,6 +24,11 @@ struct human human_count(uint64_t count)
 	return human;
 }
 
+struct human human_whole(double count)
+{
+	return human_count((uint64_t)llround(count));
+}
+
 PRINTF(1) static struct human human_printf(const char *format, ...)
 {
 	struct human human;

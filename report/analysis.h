@@ -4,6 +4,7 @@
 
 #include "report/accounting/timeline.h"
 #include "report/findings/bursts.h"
+#include "report/tables/intervals.h"
 
 struct analysis {
 	struct run_info info;

@@ -1,5 +1,6 @@
 #include "tui/browser.h"
 
+#include "report/findings/rules.h"
 #include "report/notes.h"
 
 #define LEADING_COLUMNS 2
@@ -66,7 +67,7 @@ static void gather_findings_and_notes(struct browser *browser)
 	if (browser->range.kind == RANGE_ALL && !setup->feed)
 		bursts_gather(&browser->findings, &setup->analysis->bursts, &browser->view);
 	else
-		findings_gather(&browser->findings, &browser->view);
+		rules_check(&browser->findings, &browser->view);
 	analysis_notes(setup->analysis, &browser->view, &browser->notes);
 	if (setup->base)
 		gather_base_notes(browser);

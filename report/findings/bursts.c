@@ -1,8 +1,9 @@
 #include "report/findings/bursts.h"
 
-#include "report/findings/rule_input.h"
+#include "report/findings/rules.h"
 
-/* A little under round intervals, which jitter must not push to the next sample. */
+/* Just under half a second, so that with -I 500 a sample that is a little early still ends a step.
+ */
 #define STEP_SECONDS 0.45
 /* A burst has more than this share of the run's trouble, in less than this share of its time. */
 #define BURST_SHARE 0.6
@@ -15,30 +16,30 @@ bool bursts_step_due(const struct bursts *bursts, const struct account *account)
 	       STEP_SECONDS * (double)(account->timed ? NS_PER_SECOND : NOMINAL_HZ);
 }
 
-static void end_episode(struct episode *current, struct episode *best)
+static void end_burst(struct burst *current, struct burst *largest)
 {
-	if (current->stake_ns > best->stake_ns) {
-		finding_free(&best->worst);
-		*best = *current;
+	if (current->stake_ns > largest->stake_ns) {
+		finding_free(&largest->worst);
+		*largest = *current;
 	} else {
 		finding_free(&current->worst);
 	}
-	*current = (struct episode){ 0 };
+	*current = (struct burst){ 0 };
 }
 
-static void extend_episode(struct episode *episode, const struct finding *finding)
+static void extend_burst(struct burst *burst, const struct finding *finding)
 {
-	if (!episode->worst.rule)
-		episode->start = finding->start;
-	episode->end = finding->end;
-	episode->stake_ns += finding->stake_ns;
-	if (!episode->worst.rule || finding->stake_ns > episode->worst.stake_ns) {
-		finding_free(&episode->worst);
-		finding_copy(&episode->worst, finding);
+	if (!burst->worst.code)
+		burst->start = finding->start;
+	burst->end = finding->end;
+	burst->stake_ns += finding->stake_ns;
+	if (!burst->worst.code || finding->stake_ns > burst->worst.stake_ns) {
+		finding_free(&burst->worst);
+		finding_copy(&burst->worst, finding);
 	}
 }
 
-static struct finding *find_rule(const struct findings *findings, const struct rule *rule)
+static struct finding *find_rule(const struct findings *findings, size_t rule)
 {
 	vec_for_each(finding, findings)
 		if (finding->rule == rule)
@@ -50,14 +51,15 @@ void bursts_step(struct bursts *bursts, const struct view *view)
 {
 	struct findings findings = { 0 };
 
-	findings_gather(&findings, view);
-	for (size_t i = 0; i < NR_RULES; i++) {
-		const struct finding *finding = find_rule(&findings, &rules[i]);
+	rules_check(&findings, view);
+	vec_extend(&bursts->by_rule, nr_rules);
+	for (size_t i = 0; i < nr_rules; i++) {
+		const struct finding *finding = find_rule(&findings, i);
 
 		if (finding)
-			extend_episode(&bursts->current[i], finding);
+			extend_burst(&bursts->by_rule.at[i].current, finding);
 		else
-			end_episode(&bursts->current[i], &bursts->best[i]);
+			end_burst(&bursts->by_rule.at[i].current, &bursts->by_rule.at[i].largest);
 	}
 	findings_free(&findings);
 }
@@ -66,29 +68,30 @@ void bursts_gather(struct findings *findings, const struct bursts *bursts, const
 {
 	const double run_time = (double)window_cell(&view->window, CELL_ELAPSED);
 
-	findings_gather(findings, view);
-	for (size_t i = 0; i < NR_RULES; i++) {
-		const struct episode *episode =
-			bursts->current[i].stake_ns > bursts->best[i].stake_ns ? &bursts->current[i]
-									       : &bursts->best[i];
-		struct finding *finding = find_rule(findings, &rules[i]);
+	rules_check(findings, view);
+	for (size_t i = 0; i < bursts->by_rule.len; i++) {
+		const struct burst *burst = bursts->by_rule.at[i].current.stake_ns >
+							    bursts->by_rule.at[i].largest.stake_ns
+						    ? &bursts->by_rule.at[i].current
+						    : &bursts->by_rule.at[i].largest;
+		struct finding *finding = find_rule(findings, i);
 
-		if (!episode->worst.rule ||
-		    (finding && ((double)(episode->end.elapsed - episode->start.elapsed) >
+		if (!burst->worst.code ||
+		    (finding && ((double)(burst->end.elapsed - burst->start.elapsed) >
 					 BURST_SHARE * run_time ||
-				 episode->stake_ns < BURST_SHARE * finding->stake_ns)))
+				 burst->stake_ns < BURST_SHARE * finding->stake_ns)))
 			continue;
 		if (finding)
 			finding_free(finding);
 		else
 			finding = vec_add(findings);
-		finding_copy(finding, &episode->worst);
+		finding_copy(finding, &burst->worst);
 		finding->is_burst = true;
-		finding->at_worst = episode->start.elapsed != episode->worst.start.elapsed ||
-				    episode->end.elapsed != episode->worst.end.elapsed;
-		finding->stake_ns = episode->stake_ns;
-		finding->start = episode->start;
-		finding->end = episode->end;
+		finding->at_worst = burst->start.elapsed != burst->worst.start.elapsed ||
+				    burst->end.elapsed != burst->worst.end.elapsed;
+		finding->stake_ns = burst->stake_ns;
+		finding->start = burst->start;
+		finding->end = burst->end;
 	}
 	findings_rank(findings);
 }
@@ -96,8 +99,9 @@ void bursts_gather(struct findings *findings, const struct bursts *bursts, const
 void bursts_free(struct bursts *bursts)
 {
 	vec_free(&bursts->step_start);
-	for (size_t i = 0; i < NR_RULES; i++) {
-		finding_free(&bursts->current[i].worst);
-		finding_free(&bursts->best[i].worst);
+	for (size_t i = 0; i < bursts->by_rule.len; i++) {
+		finding_free(&bursts->by_rule.at[i].current.worst);
+		finding_free(&bursts->by_rule.at[i].largest.worst);
 	}
+	vec_free(&bursts->by_rule);
 }

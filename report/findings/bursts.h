@@ -1,22 +1,27 @@
-/* Runs the rules along a run, to find trouble too brief to show in its totals. */
+/* Checks the rules at each step of a run, to find trouble too brief to show in its totals. */
 #ifndef FINDINGS_BURSTS_H
 #define FINDINGS_BURSTS_H
 
-#include "report/findings/findings.h"
+#include "report/findings/finding.h"
 
 /* Consecutive steps in which one rule held. */
-struct episode {
-	struct finding worst; /* of the step with the most at stake; no rule if there is none */
+struct burst {
+	struct finding worst; /* of the step with the most at stake; empty if there is no step */
 	double stake_ns;
 	struct moment start, end;
 };
 
-struct bursts {
-	struct cells step_start;
-	struct episode current[NR_RULES], best[NR_RULES];
+struct rule_bursts {
+	struct burst current, largest;
 };
 
-/* Whether enough of the run has passed since `step_start` for the rules to judge. */
+/* A zeroed one is ready for a run's first step. */
+struct bursts {
+	struct cells step_start;
+	VEC(struct rule_bursts) by_rule;
+};
+
+/* True once enough of the run has passed since `step_start` for the rules to be checked. */
 bool bursts_step_due(const struct bursts *bursts, const struct account *account);
 /* The view's window is the step. */
 void bursts_step(struct bursts *bursts, const struct view *view);

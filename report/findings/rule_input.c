@@ -2,40 +2,61 @@
 
 #include <math.h>
 
-#include "lib/human.h"
-#include "report/tables/table.h"
+#include "report/sources/cpu_time.h"
+#include "report/sources/schedstat.h"
 
-/* A busy CPU balances this many times less often than an idle one. */
+/* get_sd_balance_interval(): a busy CPU balances this many times less often than an idle one. */
 #define BUSY_FACTOR 16
 #define FEWEST_BALANCES 8
 #define OFTEN 0.25
-#define LOAD_OF_A_TASK 1024
-#define FAIR_PART 0.1
-#define NAME_WIDTH 16
+#define NEARLY_ALWAYS 0.9
+#define NICE_0_LOAD 1024
+#define LOWEST_HZ 100
+#define HIGHEST_HZ 1000
 
-double rule_input_cpu(const struct scope *scope, enum cpu_field field)
+double cpu_count(const struct scope *scope, enum cpu_field field)
 {
 	return scope_exact(scope, schedstat_cpu_counter(scope->account, field));
 }
 
-double rule_input_lb(const struct scope *scope, enum idle_type first, enum lb_field field)
+double domain_count(const struct scope *scope, enum domain_field field)
+{
+	return scope_exact(scope, schedstat_domain_counter(scope->account, field));
+}
+
+double lb_count(const struct scope *scope, unsigned idle_types, enum lb_field field)
 {
 	double sum = 0;
 
-	for (enum idle_type type = first; type < NR_IDLE_TYPES; type++)
-		sum += scope_exact(
-			scope, schedstat_domain_counter(scope->account, DOMAIN_LB(type, field)));
+	for (enum idle_type type = 0; type < NR_IDLE_TYPES; type++)
+		if (idle_types >> type & 1)
+			sum += domain_count(scope, DOMAIN_LB(type, field));
 	return sum;
 }
 
-double rule_input_imbalance(const struct scope *scope, enum idle_type first)
+double lb_imbalance(const struct scope *scope, unsigned idle_types)
 {
 	if (schedstat_state(scope->account)->layout < 17)
-		return rule_input_lb(scope, first, LB_IMBALANCE);
-	return rule_input_lb(scope, first, LB_IMBALANCE_TASK) +
-	       (rule_input_lb(scope, first, LB_IMBALANCE_LOAD) +
-		rule_input_lb(scope, first, LB_IMBALANCE_UTIL)) /
-		       LOAD_OF_A_TASK;
+		return lb_count(scope, idle_types, LB_IMBALANCE);
+	return lb_count(scope, idle_types, LB_IMBALANCE_TASK) +
+	       (lb_count(scope, idle_types, LB_IMBALANCE_LOAD) +
+		lb_count(scope, idle_types, LB_IMBALANCE_UTIL)) /
+		       NICE_0_LOAD;
+}
+
+double count_across_caches(const struct rule_input *input, const struct cpu_activity *cpu,
+			   double (*count)(const struct scope *scope))
+{
+	const struct hierarchy *hierarchy = &input->view->account->hierarchy;
+	struct scope scope = cpu->scope;
+	double sum = 0;
+
+	for (uint32_t i = 0; i < hierarchy_cpu(hierarchy, cpu->cpu)->nr_domains; i++) {
+		scope.level = hierarchy_domain(hierarchy, cpu->cpu, i)->level;
+		if (input->crosses_caches[scope.level])
+			sum += count(&scope);
+	}
+	return sum;
 }
 
 static double measured_busy(const struct scope *cpu)
@@ -45,169 +66,107 @@ static double measured_busy(const struct scope *cpu)
 	return busy / (busy + scope_exact(cpu, cpu_time_idle(cpu->account)));
 }
 
-/* Run time cannot show idleness, as it is booked late. The kind of each periodic balance can. */
-static double estimated_busy(const struct scope *cpu, const struct hierarchy *hierarchy)
+/*
+ * sched_info_depart() books run time only at a switch, so run time cannot show that a CPU was
+ * idle. The idle type of each periodic balance can.
+ */
+static double estimated_busy(const struct cpu_activity *cpu)
 {
 	struct scope lowest;
 	double busy, idle;
 
-	if (!hierarchy_cpu(hierarchy, cpu->cpus[0])->nr_domains)
+	if (!cpu->partition)
 		return NAN;
-	lowest = scope_at_level(cpu, hierarchy_domain(hierarchy, cpu->cpus[0], 0)->level);
-	busy = scope_exact(
-		&lowest, schedstat_domain_counter(lowest.account, DOMAIN_LB(TYPE_BUSY, LB_COUNT)));
-	idle = scope_exact(
-		&lowest, schedstat_domain_counter(lowest.account, DOMAIN_LB(TYPE_IDLE, LB_COUNT)));
-	return BUSY_FACTOR * busy + idle >= FEWEST_BALANCES
-		       ? BUSY_FACTOR * busy / (BUSY_FACTOR * busy + idle)
-		       : NAN;
+	lowest = scope_at_level(
+		&cpu->scope, hierarchy_domain(&cpu->scope.account->hierarchy, cpu->cpu, 0)->level);
+	busy = BUSY_FACTOR * domain_count(&lowest, DOMAIN_LB(TYPE_BUSY, LB_COUNT));
+	idle = domain_count(&lowest, DOMAIN_LB(TYPE_IDLE, LB_COUNT));
+	return busy + idle >= FEWEST_BALANCES ? busy / (busy + idle) : NAN;
 }
 
-/* Then its run time is booked promptly, and it may sleep through the idle balancing. */
-static bool idles_often(const struct load *load)
+/* Such a CPU has its run time booked promptly, and its short sleeps may miss the idle balancing. */
+static bool idles_often(const struct cpu_activity *cpu)
 {
-	return rule_input_cpu(&load->scope, CPU_SCHED_GOIDLE) >=
-	       fmax(OFTEN * rule_input_cpu(&load->scope, CPU_PCOUNT), FEWEST_BALANCES);
+	return cpu_count(&cpu->scope, CPU_SCHED_GOIDLE) >=
+	       fmax(OFTEN * cpu_count(&cpu->scope, CPU_PCOUNT), FEWEST_BALANCES);
 }
 
-/* Run time is a floor under the estimate. It can lower one too, but never as far as idle. */
-static double corrected_busy(const struct rule_input *input, const struct load *load)
+/*
+ * A CPU was at least as busy as its run time says. If it idles often, run time is the better
+ * measure, but is never trusted to show that the CPU was nearly idle.
+ */
+static double corrected_busy(const struct rule_input *input, const struct cpu_activity *cpu)
 {
-	const double ran = fmin(
-		rule_input_cpu(&load->scope, CPU_RQ_CPU_TIME) / NS_PER_SECOND / input->seconds, 1);
+	const double ran =
+		fmin(cpu_count(&cpu->scope, CPU_RQ_CPU_TIME) / NS_PER_SECOND / input->seconds, 1);
 
-	if (ran > load->busy || (ran > 0.9 && input->view->account->timed))
+	if (ran > cpu->busy || (ran > NEARLY_ALWAYS && input->view->account->timed))
 		return ran;
-	return !(load->busy <= OFTEN) && idles_often(load) ? fmax(ran, OFTEN) : load->busy;
+	return !(cpu->busy <= OFTEN) && idles_often(cpu) ? fmax(ran, OFTEN) : cpu->busy;
 }
 
-/* Without HZ, a busy CPU that switches often is the best clock there is. */
+/* Without HZ, the run time of a busy CPU that switches often is the best measure of the run's
+ * length. */
 static double guess_seconds(const struct rule_input *input)
 {
 	const double jiffies = (double)window_cell(&input->view->window, CELL_JIFFIES);
 	double longest = 0;
 
-	vec_for_each(load, &input->loads)
-		if (load->busy > 0.9 && !idles_often(load) &&
-		    rule_input_cpu(&load->scope, CPU_PCOUNT) > jiffies / 20)
-			longest = fmax(longest, rule_input_cpu(&load->scope, CPU_RQ_CPU_TIME) /
-							NS_PER_SECOND);
-	return longest ? fmin(fmax(longest, jiffies / 1000), jiffies / 100) : jiffies / NOMINAL_HZ;
+	vec_for_each(cpu, &input->cpus)
+		if (cpu->busy > NEARLY_ALWAYS && !idles_often(cpu) &&
+		    cpu_count(&cpu->scope, CPU_PCOUNT) > jiffies / 20)
+			longest = fmax(longest,
+				       cpu_count(&cpu->scope, CPU_RQ_CPU_TIME) / NS_PER_SECOND);
+	return longest ? fmin(fmax(longest, jiffies / HIGHEST_HZ), jiffies / LOWEST_HZ)
+		       : jiffies / NOMINAL_HZ;
 }
 
 void rule_input_open(struct rule_input *input, const struct view *view)
 {
-	const struct hierarchy *hierarchy = &view->account->hierarchy;
+	const struct account *account = view->account;
 
 	*input = (struct rule_input){
 		.view = view,
 		.total = view_total(view),
-		.busy_measured = cpu_time_measured(view->account),
-		.fair = !window_cell(&view->window, schedstat_state(view->account)->sched_ext_cell),
+		.busy_measured = cpu_time_measured(account),
+		.sched_ext = window_cell(&view->window, schedstat_state(account)->sched_ext_cell),
 	};
 	input->total.level = ALL_LEVELS;
-	for (uint32_t id = 0; id < view->account->levels.len; id++)
-		input->crosses_caches[id] = level_crosses_caches(&view->account->levels.at[id]);
-	vec_reserve(&input->loads, view->cpus.len);
-	vec_for_each(cpu, &view->cpus) {
-		struct load load = { *cpu, hierarchy_partition(hierarchy, *cpu),
-				     scope_narrow(&input->total, cpu, 1) };
+	for (uint32_t id = 0; id < account->levels.len; id++)
+		input->crosses_caches[id] = level_crosses_caches(&account->levels.at[id]);
+	vec_reserve(&input->cpus, view->cpus.len);
+	vec_for_each(number, &view->cpus) {
+		struct cpu_activity cpu = { *number,
+					    hierarchy_partition(&account->hierarchy, *number),
+					    scope_narrow(&input->total, number, 1) };
 
-		if (!load.partition && hierarchy_cpu(hierarchy, *cpu)->state != CPU_NO_DOMAINS)
+		if (!cpu.partition &&
+		    hierarchy_cpu(&account->hierarchy, *number)->state != CPU_NO_DOMAINS)
 			continue;
-		load.wait_ns = rule_input_cpu(&load.scope, CPU_RUN_DELAY);
-		load.busy = input->busy_measured ? measured_busy(&load.scope)
-						 : estimated_busy(&load.scope, hierarchy);
-		input->loads.at[input->loads.len++] = load;
+		cpu.wait_ns = cpu_count(&cpu.scope, CPU_RUN_DELAY);
+		cpu.busy = input->busy_measured ? measured_busy(&cpu.scope) : estimated_busy(&cpu);
+		input->cpus.at[input->cpus.len++] = cpu;
 	}
-	input->seconds = view->account->timed ? scope_seconds(&input->total) : guess_seconds(input);
-	vec_for_each(load, &input->loads) {
-		load->waiting = load->wait_ns / NS_PER_SECOND / input->seconds;
+	input->seconds = account->timed ? scope_seconds(&input->total) : guess_seconds(input);
+	vec_for_each(cpu, &input->cpus) {
+		cpu->waiting = cpu->wait_ns / NS_PER_SECOND / input->seconds;
 		if (!input->busy_measured)
-			load->busy = corrected_busy(input, load);
+			cpu->busy = corrected_busy(input, cpu);
 	}
 }
 
 void rule_input_close(struct rule_input *input)
 {
-	vec_free(&input->loads);
+	vec_free(&input->cpus);
 }
 
-void cpu_group_add(struct cpu_group *group, const struct load *load)
+bool rule_input_is_uniprocessor(const struct rule_input *input)
 {
-	cpuset_add(&group->cpus, load->cpu);
-	*vec_add(&group->members) = load->cpu;
-	group->wait_ns += load->wait_ns;
-	group->waiting += load->waiting;
-	group->busy += load->busy;
+	return cpuset_count(&input->view->account->hierarchy.listed) == 1;
 }
 
-void cpu_group_free(struct cpu_group *group)
+const char *rule_input_caveat(const struct rule_input *input)
 {
-	cpuset_free(&group->cpus);
-	vec_free(&group->members);
-	*group = (struct cpu_group){ 0 };
-}
-
-struct scope cpu_group_scope(const struct cpu_group *group, const struct rule_input *input)
-{
-	return scope_narrow(&input->total, group->members.at, (uint32_t)group->members.len);
-}
-
-void finding_begin(struct finding *finding, const struct cpu_group *group, double stake_ns)
-{
-	cpuset_copy(&finding->cpus, &group->cpus);
-	finding->stake_ns = stake_ns;
-	finding->evidence.len = finding->cause.len = 0;
-	cpuset_put_phrase(&finding->evidence, &group->cpus);
-}
-
-static double barred_share(const struct span *allowed, const struct cpuset *cpus)
-{
-	AUTO_CPUSET struct cpuset barred = { 0 };
-
-	cpuset_copy(&barred, cpus);
-	cpuset_remove(&barred, &allowed->cpus);
-	return (double)cpuset_count(&barred) / cpuset_count(cpus);
-}
-
-double finding_name_threads(struct finding *finding, const struct rule_input *input, double wait_ns,
-			    const struct cpuset *elsewhere)
-{
-	AUTO_TABLE struct table threads = { 0 };
-	AUTO_BUF struct buf names = { 0 };
-	double all = 0, confined = 0;
-	size_t count = 0;
-
-	table_threads(&threads, input->view);
-	finding->nr_tids = 0;
-	vec_for_each(row, &threads.rows) {
-		const struct thread_reading *thread = row_thread(row);
-		const double wait =
-			(double)scope_sum(&row->scope,
-					  schedstat_cpu_counter(row->scope.account, CPU_RUN_DELAY))
-				.total;
-
-		/* One that barely waited, such as the shell that started the rest, is no victim. */
-		if (!cpuset_intersects(&thread->allowed->cpus, &finding->cpus) ||
-		    wait <= FAIR_PART * all / (double)MAX(count, 1))
-			continue;
-		all += wait;
-		confined += elsewhere ? wait * barred_share(thread->allowed, elsewhere) : 0;
-		if (count++ >= THREADS_NAMED)
-			continue;
-		finding->tids[finding->nr_tids++] = thread->tid;
-		buf_printf(&names, "%s%.*s/%u", names.len ? ", " : "", NAME_WIDTH, thread->name,
-			   thread->tid);
-	}
-	if (!count || all < FAIR_PART * wait_ns) {
-		finding->nr_tids = 0;
-		return 0;
-	}
-	buf_printf(&finding->evidence, " Waiting most: %s", buf_str(&names));
-	if (count > THREADS_NAMED)
-		buf_printf(&finding->evidence, " and %s more",
-			   human_count(count - THREADS_NAMED).text);
-	buf_putc(&finding->evidence, '.');
-	return confined / all;
+	return input->view->account->levels.at[0].origin == NAME_GUESSED ? " (by the guessed names)"
+									 : "";
 }

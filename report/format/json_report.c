@@ -220,9 +220,9 @@ static void put_findings(struct writer *w, const struct findings *findings)
 	json_array(&w->json, "findings");
 	vec_for_each(finding, findings) {
 		message.len = 0;
-		put_finding_message(&message, finding, w->view);
+		finding_put_message(&message, finding, w->view);
 		json_object(&w->json, NULL);
-		json_string(&w->json, "code", finding->rule->code);
+		json_string(&w->json, "code", finding->code);
 		json_cpus(&w->json, "cpus", &finding->cpus);
 		json_string(&w->json, "message", buf_str(&message));
 		json_count(&w->json, "stake_ns", (uint64_t)MIN(finding->stake_ns, 0x1p63));

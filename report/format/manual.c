@@ -3,7 +3,7 @@
 #include <fnmatch.h>
 #include <stdio.h>
 
-#include "report/findings/findings.h"
+#include "report/findings/rules.h"
 #include "report/format/grid.h"
 #include "report/format/json.h"
 #include "report/format/value_text.h"
@@ -57,7 +57,7 @@ void print_codes(struct printer *printer, const char *pattern)
 
 	notes_list_helps(&notes);
 	add_code(&grid, NULL, "CODE", "OF", "MEANING");
-	array_for_each(rule, rules)
+	list_for_each(rule, rules)
 		add_code(&grid, pattern, rule->code, "finding", rule->summary);
 	vec_for_each(note, &notes)
 		add_code(&grid, pattern, note->code, "note", note->help);
@@ -155,14 +155,17 @@ static bool explain_code(struct printer *printer, struct nearest *nearest)
 	struct note_helps notes = { 0 };
 	const char *help = NULL;
 
-	array_for_each(rule, rules) {
+	list_for_each(rule, rules) {
+		AUTO_BUF struct buf test = { 0 };
+
 		nearest_offer(nearest, rule->code);
 		if (!streq(rule->code, nearest->wanted))
 			continue;
+		rule->explain(&test);
 		print_title(printer, rule->code, "a finding");
 		print_wrapped(printer, TEXT_PLAIN, "", rule->summary);
 		print_newline(printer);
-		print_wrapped(printer, TEXT_BOLD, "Rule          ", rule->test);
+		print_wrapped(printer, TEXT_BOLD, "Rule          ", buf_str(&test));
 		print_newline(printer);
 		print_wrapped(printer, TEXT_BOLD, "False alarms  ", rule->false_alarms);
 		return true;

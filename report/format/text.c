@@ -22,12 +22,12 @@ void print_heading(struct printer *printer, const struct view *view)
 void print_finding(struct printer *printer, const struct finding *finding, const struct view *view)
 {
 	AUTO_BUF struct buf message = { 0 };
-	AUTO_FREE char *code = xasprintf("[%s]", finding->rule->code);
+	AUTO_FREE char *code = xasprintf("[%s]", finding->code);
 	AUTO_PRINTER struct printer lines = printer_like(printer);
 	const char *last;
 	size_t used;
 
-	put_finding_message(&message, finding, view);
+	finding_put_message(&message, finding, view);
 	print_wrapped(&lines, TEXT_WARN, "! ", buf_str(&message));
 	buf_add(&printer->buf, lines.buf.at, --lines.buf.len);
 	last = strrchr(buf_str(&lines.buf), '\n');

@@ -184,73 +184,6 @@ void put_row_label(struct buf *out, const struct row *row, size_t list_width, bo
 	}
 }
 
-enum clock_kind shown_clock(const struct view *view)
-{
-	if (view->account->info->kind != INPUT_RECORDING)
-		return CLOCK_KIND_UNSET;
-	if (view->query->clock)
-		return view->query->clock;
-	return view->account->info->clock ? view->account->info->clock : CLOCK_KIND_WALL;
-}
-
-static void put_seconds(struct buf *out, uint64_t ns)
-{
-	buf_printf(out, "%" PRIu64 ".%03" PRIu64, ns / NS_PER_SECOND,
-		   ns % NS_PER_SECOND / NS_PER_MS);
-}
-
-void put_offset(struct buf *out, const struct account *account, const struct moment *moment)
-{
-	if (account->timed)
-		buf_printf(out, "%.2f s", (double)moment->elapsed / NS_PER_SECOND);
-	else
-		buf_printf(out, "%s jiffies", human_count(moment->jiffies).text);
-}
-
-/* In UTC, because a report must not depend on the machine that reads it. */
-static void put_wall_time(struct buf *out, uint64_t wall_ns, bool with_date)
-{
-	const time_t seconds = (time_t)(wall_ns / NS_PER_SECOND);
-	struct tm utc;
-
-	gmtime_r(&seconds, &utc);
-	if (with_date)
-		buf_printf(out, "%04d-%02d-%02dT", utc.tm_year + 1900, utc.tm_mon + 1, utc.tm_mday);
-	buf_printf(out, "%02d:%02d:%02d.%03" PRIu64, utc.tm_hour, utc.tm_min, utc.tm_sec,
-		   wall_ns % NS_PER_SECOND / NS_PER_MS);
-}
-
-void put_clock_time(struct buf *out, enum clock_kind clock, const struct moment *moment)
-{
-	if (clock == CLOCK_KIND_WALL)
-		put_wall_time(out, moment->clocks[clock], false);
-	else
-		put_seconds(out, moment->clocks[clock]);
-}
-
-void put_full_time(struct buf *out, enum clock_kind clock, const struct moment *moment)
-{
-	if (clock == CLOCK_KIND_WALL) {
-		put_wall_time(out, moment->clocks[clock], true);
-		buf_putc(out, 'Z');
-	} else if (clock) {
-		put_seconds(out, moment->clocks[clock]);
-	}
-}
-
-void put_run_length(struct buf *out, const struct view *view)
-{
-	const struct account *account = view->account;
-	const uint64_t elapsed = window_cell(&view->window, CELL_ELAPSED);
-
-	if (account->timed)
-		buf_puts(out, elapsed ? human_time((double)elapsed).text : "0 s");
-	else if (!account->since_boot)
-		buf_printf(out, "%s jiffies", human_count(elapsed).text);
-	if (account->since_boot)
-		buf_puts(out, account->timed ? " since boot" : "Since boot");
-}
-
 void put_run_heading(struct buf *out, const struct view *view)
 {
 	const struct account *account = view->account;
@@ -270,28 +203,4 @@ void put_run_heading(struct buf *out, const struct view *view)
 	}
 	if (account->info->kernel)
 		buf_printf(out, ", Linux %s", account->info->kernel);
-}
-
-void put_finding_message(struct buf *out, const struct finding *finding, const struct view *view)
-{
-	const enum clock_kind clock = shown_clock(view);
-
-	buf_add(out, finding->evidence.at, finding->evidence.len);
-	if (finding->is_burst) {
-		buf_puts(out, finding->at_worst ? " That is the worst interval of a burst from "
-						: " That was from ");
-		put_offset(out, view->account, &finding->start);
-		if (clock) {
-			buf_puts(out, " (");
-			put_clock_time(out, clock, &finding->start);
-			buf_printf(out, " %s)",
-				   clock == CLOCK_KIND_WALL ? "UTC" : clock_kind_names[clock]);
-		}
-		buf_puts(out, " to ");
-		put_offset(out, view->account, &finding->end);
-		buf_putc(out, '.');
-	}
-	buf_putc(out, ' ');
-	buf_add(out, finding->cause.at, finding->cause.len);
-	buf_printf(out, " %s", finding->advice);
 }

@@ -4,6 +4,7 @@
 
 #include "report/compare/compare.h"
 #include "report/tables/table.h"
+#include "report/tables/time_text.h"
 
 enum precision {
 	PRECISION_SHORT, /* 12.3M */
@@ -32,20 +33,7 @@ void put_row_label(struct buf *out, const struct row *row, size_t list_width, bo
 /* "no domains: isolcpus", "offline"; nothing for a CPU that is balanced. */
 void put_cpu_state(struct buf *out, const struct hierarchy_cpu *cpu);
 
-/* The clock that times are shown in, or CLOCK_KIND_UNSET if the input has none. */
-enum clock_kind shown_clock(const struct view *view);
-/* Since the run's start: "1.250 s", or "312 jiffies". */
-void put_offset(struct buf *out, const struct account *account, const struct moment *moment);
-/* "14:03:07.250" in UTC, or the seconds of another clock. */
-void put_clock_time(struct buf *out, enum clock_kind clock, const struct moment *moment);
-/* The same for programs: wall time is "2026-01-31T14:03:07.250Z", and no clock gives nothing. */
-void put_full_time(struct buf *out, enum clock_kind clock, const struct moment *moment);
-
-/* "5.60 s", "1,409 jiffies", "Since boot" */
-void put_run_length(struct buf *out, const struct view *view);
-
 /* These append text from the input as it is. */
 void put_run_heading(struct buf *out, const struct view *view);
-void put_finding_message(struct buf *out, const struct finding *finding, const struct view *view);
 
 #endif

@@ -247,7 +247,7 @@ static void draw_headline(struct browser *browser, const struct canvas *canvas)
 		buf_printf(&text, "Sampled%s: threads shorter than an interval are missed.",
 			   browser->setup->base ? ", in B only" : "");
 	else if (found)
-		put_finding_message(&text, &browser->findings.at[0], &browser->view);
+		finding_put_message(&text, &browser->findings.at[0], &browser->view);
 	else
 		put_run_heading(&text, &browser->view);
 	draw_text(canvas, canvas->top, 0, STYLE_WARN, found ? "!" : "");

@@ -48,13 +48,12 @@ static int draw_item(struct browser *browser, const struct canvas *canvas, int y
 	int lines, x;
 
 	if (finding)
-		put_finding_message(&text, finding, &browser->view);
+		finding_put_message(&text, finding, &browser->view);
 	else
 		buf_puts(&text, note->message);
 	draw_text(canvas, y, 1, STYLE_WARN, finding ? "!" : "");
 	x = draw_fitted(canvas, y, INDENT, canvas->width - INDENT,
-			finding ? STYLE_WARN : STYLE_BOLD,
-			finding ? finding->rule->code : note->code);
+			finding ? STYLE_WARN : STYLE_BOLD, finding ? finding->code : note->code);
 	if (selected)
 		restyle(canvas, y, 0, x + 1, STYLE_CURSOR);
 	lines = 1 + draw_wrapped(canvas, y + 1, INDENT, STYLE_PLAIN, buf_str(&text));

@@ -1,0 +1,63 @@
+#include "report/findings/cpu_group.h"
+
+#include "lib/human.h"
+
+void cpu_group_add(struct cpu_group *group, const struct cpu_activity *cpu)
+{
+	cpuset_add(&group->set, cpu->cpu);
+	*vec_add(&group->cpus) = cpu->cpu;
+	group->wait_ns += cpu->wait_ns;
+	group->waiting += cpu->waiting;
+	group->busy += cpu->busy;
+}
+
+void cpu_group_free(struct cpu_group *group)
+{
+	cpuset_free(&group->set);
+	vec_free(&group->cpus);
+}
+
+struct scope cpu_group_scope(const struct cpu_group *group, const struct rule_input *input)
+{
+	return scope_narrow(&input->total, group->cpus.at, (uint32_t)group->cpus.len);
+}
+
+double cpu_group_busy_pct(const struct cpu_group *group)
+{
+	return 100 * group->busy / (double)group->cpus.len;
+}
+
+void finding_begin(struct finding *finding, const struct cpu_group *group, double stake_ns)
+{
+	cpuset_copy(&finding->cpus, &group->set);
+	finding->stake_ns = stake_ns;
+	finding->evidence.len = finding->cause.len = 0;
+	cpuset_put_phrase(&finding->evidence, &group->set);
+}
+
+void finding_put_waiting(struct finding *finding, const struct rule_input *input,
+			 const struct cpu_group *group)
+{
+	buf_printf(&finding->evidence, " kept tasks waiting for %s",
+		   human_time(group->wait_ns).text);
+	if (input->view->account->timed)
+		buf_printf(&finding->evidence, " (%.1f at a time)", group->waiting);
+}
+
+bool check_each_partition(const struct rule_input *input, double least_waiting,
+			  struct finding *finding,
+			  void (*check)(const struct rule_input *input,
+					const struct span *partition, struct finding *finding))
+{
+	AUTO_MAP struct map checked = { 0 };
+
+	vec_for_each(cpu, &input->cpus) {
+		const uint64_t key = cpu->partition ? cpu->partition->id : UINT64_MAX;
+
+		if (cpu->waiting >= least_waiting && !map_get(&checked, key)) {
+			map_put(&checked, key, 1);
+			check(input, cpu->partition, finding);
+		}
+	}
+	return finding->stake_ns > 0;
+}

@@ -1,0 +1,75 @@
+#include <math.h>
+
+#include "lib/human.h"
+#include "report/findings/cpu_group.h"
+#include "report/findings/rule.h"
+
+#define LEAST_FAILED_SHARE 0.8
+#define FEWEST_FAILURES 50
+#define LEAST_WAITING 0.25
+/* A CPU is named if it has this part of an even share of the failures. */
+#define NAMED_SHARE 0.25
+
+static void explain(struct buf *out)
+{
+	buf_printf(out,
+		   "At one level, %g%% of the idle and newidle attempts that chose a source queue "
+		   "moved nothing, %d or more in all, while %g tasks waited on average. It is "
+		   "ranked at one mean wait for each failure.",
+		   100 * LEAST_FAILED_SHARE, FEWEST_FAILURES, LEAST_WAITING);
+}
+
+static void check_level(const struct rule_input *input, uint32_t id, struct finding *finding)
+{
+	const struct level *level = &input->view->account->levels.at[id];
+	const struct scope scope = scope_at_level(&input->total, id);
+	const double failed = lb_count(&scope, WHEN_NOT_BUSY, LB_FAILED);
+	AUTO_GROUP struct cpu_group pullers = { 0 };
+	double tried, wait_ns;
+
+	if (!(failed >= FEWEST_FAILURES))
+		return;
+	tried = fmax(lb_count(&scope, WHEN_NOT_BUSY, LB_COUNT) -
+			     lb_count(&scope, WHEN_NOT_BUSY, LB_BALANCED),
+		     failed);
+	wait_ns = cpu_count(&scope, CPU_RUN_DELAY);
+	if (failed < LEAST_FAILED_SHARE * tried ||
+	    !(wait_ns >= LEAST_WAITING * input->seconds * NS_PER_SECOND))
+		return;
+	vec_for_each(cpu, &input->cpus) {
+		const struct scope own = scope_at_level(&cpu->scope, id);
+
+		if (lb_count(&own, WHEN_NOT_BUSY, LB_FAILED) >
+		    NAMED_SHARE * failed / (double)input->cpus.len)
+			cpu_group_add(&pullers, cpu);
+	}
+	/* Each failure leaves a task waiting for at most about one more turn. */
+	wait_ns = fmin(wait_ns, failed * wait_ns / cpu_count(&scope, CPU_PCOUNT));
+	if (!pullers.cpus.len || wait_ns <= finding->stake_ns)
+		return;
+	finding_begin(finding, &pullers, wait_ns);
+	buf_printf(&finding->evidence,
+		   ", with nothing to run, failed %s of %s pulls at %s%s while tasks waited.",
+		   human_whole(failed).text, human_whole(tried).text, level->name,
+		   level_mark(level));
+	buf_puts(&finding->cause, "The tasks were cache-hot, running or partly pinned.");
+	finding->advice = "Check their affinity, or lower migration_cost_ns.";
+}
+
+static bool check(const struct rule_input *input, struct finding *finding)
+{
+	for (uint32_t id = 0; id < input->view->account->levels.len; id++)
+		check_level(input, id, finding);
+	return finding->stake_ns > 0;
+}
+
+const struct rule failed_pulls_rule = {
+	.code = "failed-pulls",
+	.summary = "Idle CPUs find work and cannot take it.",
+	.explain = explain,
+	.false_alarms =
+		"can_migrate_task() gives no reason for a refusal. The source's only task may have "
+		"been running, and cache-aware scheduling counts its own refusals as failures.",
+	.needs_fair_balancer = true,
+	.check = check,
+};

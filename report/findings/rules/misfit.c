@@ -1,0 +1,58 @@
+#include <math.h>
+
+#include "lib/human.h"
+#include "report/findings/cpu_group.h"
+#include "report/findings/rule.h"
+
+#define ATTEMPTS_A_SECOND 2
+#define FEWEST_ATTEMPTS 20
+/* About a tick on the wrong CPU. It only ranks the finding, and is never shown as measured. */
+#define ATTEMPT_NS 4e6
+
+static void explain(struct buf *out)
+{
+	buf_printf(out,
+		   "The balancer makes %d attempts a second to move a misfit task, %d or more in "
+		   "all. Only version 17 counts them. It is ranked at %g ms an attempt.",
+		   ATTEMPTS_A_SECOND, FEWEST_ATTEMPTS, ATTEMPT_NS / NS_PER_MS);
+}
+
+/* update_lb_imbalance_stat() adds 1 for each attempt of the type migrate_misfit. */
+static double misfit_attempts(const struct scope *scope)
+{
+	return lb_count(scope, WHEN_ANY, LB_IMBALANCE_MISFIT);
+}
+
+static bool check(const struct rule_input *input, struct finding *finding)
+{
+	const double attempts = misfit_attempts(&input->total);
+	AUTO_GROUP struct cpu_group pullers = { 0 };
+	struct scope scope;
+
+	if (!(attempts >= fmax(FEWEST_ATTEMPTS, ATTEMPTS_A_SECOND * input->seconds)))
+		return false;
+	vec_for_each(cpu, &input->cpus)
+		if (misfit_attempts(&cpu->scope) > 0)
+			cpu_group_add(&pullers, cpu);
+	if (!pullers.cpus.len)
+		return false;
+	scope = cpu_group_scope(&pullers, input);
+	finding_begin(finding, &pullers, attempts * ATTEMPT_NS);
+	buf_printf(&finding->evidence,
+		   " tried %s times to take a task too big for its CPU; %s were moved by force.",
+		   human_whole(attempts).text,
+		   human_whole(domain_count(&scope, DOMAIN_ALB_PUSHED)).text);
+	buf_puts(&finding->cause, "Heavy tasks keep landing on little cores.");
+	finding->advice = "Raise their uclamp.min, or bind them to the big cores.";
+	return true;
+}
+
+const struct rule misfit_rule = {
+	.code = "misfit",
+	.summary = "Tasks are too big for the CPUs that they land on.",
+	.explain = explain,
+	.false_alarms =
+		"It counts attempts, not tasks. Some are normal on big.LITTLE as tasks ramp up.",
+	.needs_fair_balancer = true,
+	.check = check,
+};
