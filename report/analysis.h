@@ -4,7 +4,7 @@
 
 #include "report/accounting/timeline.h"
 #include "report/findings/bursts.h"
-#include "report/tables/intervals.h"
+#include "report/tables/rows/intervals.h"
 
 struct analysis {
 	struct run_info info;

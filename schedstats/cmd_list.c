@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "report/format/json.h"
+#include "report/format/json_writer.h"
 #include "report/format/manual.h"
 #include "schedstats/capture/pmu/events.h"
 #include "schedstats/commands.h"

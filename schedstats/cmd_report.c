@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "report/format/report.h"
+#include "report/report.h"
 #include "schedstats/commands.h"
 
 int show_report(const struct options *options, const struct collector *collector, int fd)

@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "report/format/report.h"
+#include "report/report.h"
 #include "schedstats/commands.h"
 
 /* The other notes are about counts, and none are shown here. */

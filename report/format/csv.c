@@ -1,7 +1,7 @@
 #include "report/format/csv.h"
 
-#include "report/format/report.h"
 #include "report/format/value_text.h"
+#include "report/report.h"
 
 void csv_text(struct printer *printer, const char *text)
 {

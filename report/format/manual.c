@@ -5,7 +5,7 @@
 
 #include "report/findings/rules.h"
 #include "report/format/grid.h"
-#include "report/format/json.h"
+#include "report/format/json_writer.h"
 #include "report/format/value_text.h"
 #include "report/notes.h"
 

@@ -3,8 +3,8 @@
 #define FORMAT_TEXT_H
 
 #include "report/format/grid.h"
-#include "report/format/report.h"
 #include "report/format/value_text.h"
+#include "report/report.h"
 
 void print_heading(struct printer *printer, const struct view *view);
 void print_finding(struct printer *printer, const struct finding *finding, const struct view *view);

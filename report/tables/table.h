@@ -2,7 +2,7 @@
 #ifndef TABLES_TABLE_H
 #define TABLES_TABLE_H
 
-#include "report/tables/intervals.h"
+#include "report/tables/rows/intervals.h"
 
 #define NO_ROW UINT32_MAX
 

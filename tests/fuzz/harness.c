@@ -6,7 +6,7 @@
 #include "lib/fd.h"
 #include "parse/input.h"
 #include "report/format/prometheus.h"
-#include "report/format/report.h"
+#include "report/report.h"
 
 static void print_every_form(const struct analysis *analysis, const struct query *query)
 {

@@ -2,8 +2,8 @@
  * JSON written as it is made. cJSON would need the whole tree in memory, and holds numbers
  * as doubles, which a 64-bit counter does not survive.
  */
-#ifndef FORMAT_JSON_H
-#define FORMAT_JSON_H
+#ifndef FORMAT_JSON_WRITER_H
+#define FORMAT_JSON_WRITER_H
 
 #include "report/format/printer.h"
 #include "report/metrics/scope.h"

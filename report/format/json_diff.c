@@ -1,7 +1,7 @@
 /* A comparison for programs: JSON and CSV. */
 #include "report/format/csv.h"
 #include "report/format/diff.h"
-#include "report/format/json.h"
+#include "report/format/json_writer.h"
 #include "report/format/value_text.h"
 
 static bool row_is_complete(const struct comparison *comparison, const struct compared_row *row)

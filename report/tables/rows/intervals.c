@@ -1,4 +1,4 @@
-#include "report/tables/intervals.h"
+#include "report/tables/rows/intervals.h"
 
 void intervals_add(struct intervals *intervals, const struct view *view)
 {

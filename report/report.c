@@ -1,4 +1,4 @@
-#include "report/format/report.h"
+#include "report/report.h"
 
 void report_open(struct report *report, const struct analysis *analysis, const struct view *view)
 {

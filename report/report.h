@@ -1,6 +1,6 @@
 /* A run's report, in each of its forms. */
-#ifndef FORMAT_REPORT_H
-#define FORMAT_REPORT_H
+#ifndef REPORT_REPORT_H
+#define REPORT_REPORT_H
 
 #include "report/analysis.h"
 #include "report/format/printer.h"

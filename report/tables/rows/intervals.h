@@ -1,6 +1,6 @@
 /* A run's intervals, each reduced to the values that a table over time can show. */
-#ifndef TABLES_INTERVALS_H
-#define TABLES_INTERVALS_H
+#ifndef ROWS_INTERVALS_H
+#define ROWS_INTERVALS_H
 
 #include "report/tables/view.h"
 
