@@ -54,13 +54,18 @@ libschedstats_a_SOURCES += \
 	report/metrics/expr_parse.h report/metrics/scope.c report/metrics/scope.h \
 	report/metrics/value.c report/metrics/value.h
 libschedstats_a_SOURCES += \
-	report/tables/cpu_load.c report/tables/cpu_load.h report/tables/order.c \
-	report/tables/query.h report/tables/table.c report/tables/table.h \
-	report/tables/time_text.c report/tables/time_text.h report/tables/view.c \
-	report/tables/view.h
+	report/tables/cpu_load.c report/tables/cpu_load.h report/tables/document.c \
+	report/tables/document.h report/tables/kinds.c report/tables/kinds.h \
+	report/tables/order.c report/tables/order.h report/tables/query.h report/tables/row.c \
+	report/tables/row.h report/tables/table.c report/tables/table.h \
+	report/tables/table_columns.c report/tables/table_columns.h report/tables/time_text.c \
+	report/tables/time_text.h report/tables/view.c report/tables/view.h
 libschedstats_a_SOURCES += \
-	report/tables/rows/domains.c report/tables/rows/intervals.c \
-	report/tables/rows/intervals.h
+	report/tables/rows/buses.c report/tables/rows/buses.h report/tables/rows/cpus.c \
+	report/tables/rows/cpus.h report/tables/rows/domains.c report/tables/rows/domains.h \
+	report/tables/rows/intervals.c report/tables/rows/intervals.h \
+	report/tables/rows/levels.c report/tables/rows/levels.h report/tables/rows/threads.c \
+	report/tables/rows/threads.h
 libschedstats_a_SOURCES += \
 	report/findings/bursts.c report/findings/bursts.h report/findings/cpu_group.c \
 	report/findings/cpu_group.h report/findings/finding.c report/findings/finding.h \
@@ -81,18 +86,21 @@ libschedstats_a_SOURCES += \
 	report/compare/run_summary.h report/compare/settings.c report/compare/shown_rows.c \
 	report/compare/verdicts.c
 libschedstats_a_SOURCES += \
-	report/analysis.c report/analysis.h report/notes.c report/notes.h report/report.c \
-	report/report.h
+	report/analysis.c report/analysis.h report/documents.c report/documents.h report/notes.c \
+	report/notes.h report/report.c report/report.h
 libschedstats_a_SOURCES += \
-	report/format/csv.c report/format/csv.h report/format/diff.h report/format/grid.c \
-	report/format/grid.h report/format/json.c report/format/json_diff.c \
-	report/format/json_writer.c report/format/json_writer.h report/format/manual.c \
-	report/format/manual.h report/format/perfetto.c report/format/perfetto.h \
-	report/format/printer.c report/format/printer.h report/format/prometheus.c \
-	report/format/prometheus.h report/format/protobuf.c report/format/protobuf.h \
-	report/format/text.c report/format/text.h report/format/text_all.c \
-	report/format/text_diff.c report/format/text_document.c report/format/value_text.c \
-	report/format/value_text.h
+	report/format/csv.c report/format/csv.h report/format/format.h report/format/formats.c \
+	report/format/formats.h report/format/grid.c report/format/grid.h report/format/json.c \
+	report/format/json.h report/format/json_diff.c report/format/json_diff.h \
+	report/format/json_rows.c report/format/json_rows.h report/format/json_writer.c \
+	report/format/json_writer.h report/format/manual.c report/format/manual.h \
+	report/format/perfetto.c report/format/perfetto.h report/format/printer.c \
+	report/format/printer.h report/format/prometheus.c report/format/prometheus.h \
+	report/format/protobuf.c report/format/protobuf.h report/format/text.c \
+	report/format/text.h report/format/text_all.c report/format/text_all.h \
+	report/format/text_diff.c report/format/text_diff.h report/format/text_document.c \
+	report/format/text_document.h report/format/text_table.c report/format/text_table.h \
+	report/format/value_text.c report/format/value_text.h
 libschedstats_a_SOURCES += \
 	schedstats/capture/clocks.c schedstats/capture/clocks.h schedstats/capture/host.c \
 	schedstats/capture/host.h schedstats/capture/machine.c schedstats/capture/machine.h \

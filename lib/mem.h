@@ -53,6 +53,8 @@ static inline void *mem_extend(void *array, size_t *len, size_t *capacity, size_
 	((v)->at = mem_extend((v)->at, &(v)->len, &(v)->cap, (n), sizeof(*(v)->at)))
 /* Appends a zeroed item and gives its address. */
 #define vec_add(v) (vec_extend((v), (v)->len + 1), &(v)->at[(v)->len - 1])
+#define vec_remove(v, i) \
+	memmove((v)->at + (i), (v)->at + (i) + 1, (--(v)->len - (i)) * sizeof(*(v)->at))
 #define vec_last(v) (&(v)->at[(v)->len - 1])
 #define vec_free(v) (free((v)->at), (v)->at = NULL, (v)->len = (v)->cap = 0)
 #define vec_sort(v, compare) \

@@ -6,7 +6,8 @@
 #include "lib/fatal.h"
 #include "lib/fd.h"
 
-#define BLOCK_SIZE ((size_t)128 << 10)
+/* Small, because a sorted table reads its records in any order. */
+#define BLOCK_SIZE ((size_t)8 << 10)
 #define MEMORY_LIMIT ((size_t)1 << 20)
 
 struct spool_block {
@@ -41,7 +42,10 @@ static void pack_tail(struct spool *spool)
 	AUTO_FREE char *packed = mem_must(malloc(bound));
 	struct spool_block block = { spool->tail_first, spool->tail.len };
 
-	block.packed_size = ZSTD_compress(packed, bound, spool->tail.at, spool->tail.len, 1);
+	if (!spool->zstd)
+		spool->zstd = mem_must(ZSTD_createCCtx());
+	block.packed_size =
+		ZSTD_compressCCtx(spool->zstd, packed, bound, spool->tail.at, spool->tail.len, 1);
 	/* With room for the worst case, only a lack of memory can fail it. */
 	if (ZSTD_isError(block.packed_size))
 		fatal("out of memory");
@@ -72,6 +76,7 @@ void spool_free(struct spool *spool)
 		free(block->packed);
 	vec_free(&spool->blocks);
 	buf_free(&spool->tail);
+	ZSTD_freeCCtx(spool->zstd);
 	if (spool->has_file)
 		close(spool->fd);
 	*spool = (struct spool){ 0 };
@@ -97,10 +102,12 @@ static void unpack_block(struct spool_reader *reader, const struct spool_block *
 	char *const packed =
 		block->packed ? block->packed : buf_room(&reader->packed, block->packed_size);
 
+	if (!reader->zstd)
+		reader->zstd = mem_must(ZSTD_createDCtx());
 	if ((!block->packed && pread(reader->spool->fd, packed, block->packed_size,
 				     (off_t)block->offset) != (ssize_t)block->packed_size) ||
-	    ZSTD_decompress(buf_room(&reader->block, block->size), block->size, packed,
-			    block->packed_size) != block->size)
+	    ZSTD_decompressDCtx(reader->zstd, buf_room(&reader->block, block->size), block->size,
+				packed, block->packed_size) != block->size)
 		fatal("cannot read back a temporary file in $TMPDIR");
 	reader->rest = (struct substr){ reader->block.at, block->size };
 	reader->next = block->first;
@@ -133,4 +140,5 @@ void spool_reader_free(struct spool_reader *reader)
 {
 	buf_free(&reader->block);
 	buf_free(&reader->packed);
+	ZSTD_freeDCtx(reader->zstd);
 }

@@ -18,6 +18,7 @@ struct spool {
 	int fd;
 	bool has_file;
 	uint64_t file_size;
+	struct ZSTD_CCtx_s *zstd;
 };
 
 void spool_add(struct spool *spool, const void *record, size_t len);
@@ -28,6 +29,7 @@ struct spool_reader {
 	const struct spool *spool;
 	struct buf block, packed;
 	struct substr rest;
+	struct ZSTD_DCtx_s *zstd;
 	uint64_t next; /* the number of the record that `rest` starts with */
 };
 

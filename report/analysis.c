@@ -22,8 +22,11 @@ void analysis_free(struct analysis *analysis)
 int analysis_view(const struct analysis *analysis, const struct query *query, struct view *view,
 		  struct error *err)
 {
-	return view_open(view, &analysis->account, &analysis->columns, query,
-			 account_window(&analysis->account), err);
+	const int status = view_open(view, &analysis->account, &analysis->columns, query,
+				     account_window(&analysis->account), err);
+
+	view->intervals = &analysis->intervals;
+	return status;
 }
 
 void analysis_notes(const struct analysis *analysis, const struct view *view, struct notes *notes)
@@ -35,7 +38,8 @@ void analysis_notes(const struct analysis *analysis, const struct view *view, st
 			  analysis->run, analysis->runs);
 }
 
-/* A query that does not fit this part of the run may fit the whole, which has the last word. */
+/* An error is not reported here: the query may yet fit the whole run, and is checked against that.
+ */
 static bool view_since(struct view *view, const struct collector *collector,
 		       const struct cells *mark)
 {
@@ -56,7 +60,7 @@ static int watch_interval(struct collector *collector, struct error *err)
 	int status = 0;
 
 	if (view_since(&view, collector, &analysis->previous)) {
-		if (collector->query->by == BY_TIME)
+		if (collector->query->by == &interval_table)
 			intervals_add(&analysis->intervals, &view);
 		if (collector->on_interval)
 			status = collector->on_interval(collector, analysis, &view, err);
@@ -162,7 +166,7 @@ static int take_sample(struct sample_sink *sink, struct sample *sample, struct e
 	timeline_mark(&analysis->timeline, &analysis->account, false);
 	if (analysis->account.samples == 1)
 		return define_columns(collector, analysis, err);
-	if (collector->query->by == BY_TIME || collector->on_interval)
+	if (collector->query->by == &interval_table || collector->on_interval)
 		return watch_interval(collector, err);
 	return 0;
 }

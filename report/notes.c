@@ -1,6 +1,7 @@
 #include "report/notes.h"
 
 #include "report/sources/table.h"
+#include "report/tables/table.h"
 
 /* Of the notes that belong to no source. */
 static const struct note_help general_helps[] = {
@@ -119,6 +120,6 @@ void notes_gather(struct notes *notes, const struct view *view)
 	note_sources(&selection, NOTES_ESTIMATES, notes);
 	note_hierarchy(view, notes);
 	note_sources(&selection, NOTES_FORMAT, notes);
-	if (view->query->by == BY_THREAD)
-		threads_note_sampling(&selection, notes);
+	if (view->query->by && view->query->by->add_notes)
+		view->query->by->add_notes(&selection, notes);
 }

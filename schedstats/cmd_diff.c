@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "report/format/diff.h"
+#include "report/tables/rows/levels.h"
 #include "schedstats/commands.h"
 
 struct diff {
@@ -55,7 +55,7 @@ static int show_comparison(struct diff *diff)
 
 	if (diff->misused)
 		return fail(EXIT_USAGE, &diff->misuse);
-	if (query->by != BY_DEFAULT && query->by != BY_LEVEL) {
+	if (query->by && query->by != &level_table) {
 		complain("runs are compared for the machine and by level; 'schedstats browse A B' "
 			 "compares each domain and CPU");
 		return EXIT_USAGE;
@@ -64,12 +64,10 @@ static int show_comparison(struct diff *diff)
 		return fail(EXIT_USAGE, &err);
 
 	output_open(&output, diff->options, STDOUT_FILENO);
-	(query->json  ? print_diff_json
-	 : query->csv ? print_diff_csv
-		      : print_diff_text)(&output.printer, comparison);
+	diff->options->format->print_diff(&output.printer, comparison);
 	status = output_close(&output, comparison->failures.len ? EXIT_THRESHOLD : EXIT_OK);
 	vec_for_each(note, &comparison->notes)
-		if (query->csv || streq(note->code, "threshold-untested"))
+		if (diff->options->format->lacks_notes || streq(note->code, "threshold-untested"))
 			complain("note: %s", note->message);
 	vec_for_each(failure, &comparison->failures)
 		complain("%s", *failure);
@@ -89,7 +87,7 @@ static int compare(struct diff *diff, struct loader *loader, char *const *paths,
 			return fail(EXIT_USAGE, &err);
 	/* In a comparison these choose rows, and may name what only one side has. */
 	of_runs.fields = of_runs.sort = NULL;
-	of_runs.by = BY_DEFAULT;
+	of_runs.by = NULL;
 	for (size_t i = 0; i < count; i++) {
 		diff->sides[i] = collector_for(options);
 		diff->sides[i].query = &of_runs;

@@ -39,9 +39,10 @@ static void tell_notes(const struct analysis *analysis, const struct view *view)
 	notes_free(&notes);
 }
 
-static int make_export(const struct options *options, struct buf *out)
+/* Nothing is written until it is whole: the input may yet turn out bad, or have a later run. */
+static int make_export(const struct options *options, struct spool *out)
 {
-	const bool is_trace = options->format == FORMAT_PERFETTO;
+	const bool is_trace = options->export_format == FORMAT_PERFETTO;
 	AUTO_LOADER struct loader loader = { options };
 	AUTO_COLLECTOR struct collector collector = collector_for(options);
 	AUTO_PRINTER struct printer printer = { 0 };
@@ -60,15 +61,15 @@ static int make_export(const struct options *options, struct buf *out)
 		status = EXIT_FAILED;
 	}
 	if (status == EXIT_OK) {
-		struct buf *made = is_trace ? &trace.perfetto.trace : &printer.buf;
-
 		tell_notes(collector.kept, &view);
-		if (is_trace)
+		if (is_trace) {
 			perfetto_finish(&trace.perfetto);
-		else
+			*out = trace.perfetto.trace;
+			trace.perfetto.trace = (struct spool){ 0 };
+		} else {
 			print_prometheus(&printer, &view);
-		*out = *made;
-		*made = (struct buf){ 0 };
+			spool_add(out, printer.buf.at, printer.buf.len);
+		}
 	}
 	perfetto_free(&trace.perfetto);
 	return status;
@@ -89,11 +90,11 @@ static const char *misuse(const struct options *options)
 
 	for (size_t i = 0; options->output && i < options->nr_args; i++)
 		overwrites |= is_same_file(options->output, options->args[i]);
-	if (!options->format)
+	if (!options->export_format)
 		return "export needs --format perfetto or --format prometheus";
-	if (options->format == FORMAT_PERFETTO && !options->output && isatty(STDOUT_FILENO))
+	if (options->export_format == FORMAT_PERFETTO && !options->output && isatty(STDOUT_FILENO))
 		return "a trace is binary: give -o FILE, or redirect it";
-	if (options->format == FORMAT_PROMETHEUS &&
+	if (options->export_format == FORMAT_PROMETHEUS &&
 	    (options->query.fields || options->query.metrics.len))
 		return "Prometheus gets the raw counters: choose and derive in its queries, not "
 		       "with --fields or --metric";
@@ -101,35 +102,45 @@ static const char *misuse(const struct options *options)
 }
 
 /* The file is replaced in one step, so that a collector never reads half of it. */
-static int write_file(const char *name, const struct buf *bytes)
+static int write_file(const char *name, const struct spool *pieces)
 {
+	AUTO_SPOOL_READER struct spool_reader reader = { pieces };
 	struct outfile file;
 	struct error err, late;
-	const bool written = outfile_open(&file, name, OUTFILE_REPLACE, &err) == 0 &&
-			     outfile_write(&file, substr_of_buf(bytes), &err) == 0 &&
-			     outfile_commit(&file, &err) == 0;
-	const bool closed = outfile_close(&file, &late) == 0;
+	bool written = outfile_open(&file, name, OUTFILE_REPLACE, &err) == 0;
 
-	return written && closed ? EXIT_OK : fail(EXIT_FAILED, written ? &late : &err);
+	for (uint64_t i = 0; written && i < pieces->len; i++)
+		written = outfile_write(&file, spool_read(&reader, i), &err) == 0;
+	written = written && outfile_commit(&file, &err) == 0;
+	if (outfile_close(&file, &late) < 0 && written)
+		return fail(EXIT_FAILED, &late);
+	return written ? EXIT_OK : fail(EXIT_FAILED, &err);
+}
+
+static int write_stdout(const struct options *options, const struct spool *pieces)
+{
+	AUTO_SPOOL_READER struct spool_reader reader = { pieces };
+	struct output output;
+
+	output_open(&output, options, STDOUT_FILENO);
+	for (uint64_t i = 0; i < pieces->len && !output.error; i++)
+		print_bytes(&output.printer, spool_read(&reader, i));
+	return output_close(&output, EXIT_OK);
 }
 
 int cmd_export(const struct options *options)
 {
-	AUTO_BUF struct buf bytes = { 0 };
-	struct output output;
+	struct spool pieces = { 0 };
 	int status;
 
 	if (misuse(options)) {
 		complain("%s", misuse(options));
 		return EXIT_USAGE;
 	}
-	status = make_export(options, &bytes);
-	if (status != EXIT_OK)
-		return status;
-	if (options->output)
-		return write_file(options->output, &bytes);
-	output_open(&output, options, STDOUT_FILENO);
-	output.printer.buf = bytes;
-	bytes = (struct buf){ 0 };
-	return output_close(&output, EXIT_OK);
+	status = make_export(options, &pieces);
+	if (status == EXIT_OK)
+		status = options->output ? write_file(options->output, &pieces)
+					 : write_stdout(options, &pieces);
+	spool_free(&pieces);
+	return status;
 }

@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "report/format/json.h"
 #include "report/format/json_writer.h"
 #include "report/format/manual.h"
 #include "schedstats/capture/pmu/events.h"
@@ -39,7 +40,8 @@ static void list_event(void *context, const char *name, const char *kind)
 static int list_events(struct printer *printer, const struct options *options, const char *pattern)
 {
 	struct json json;
-	struct listing listing = { printer, options->query.json ? &json : NULL, pattern };
+	struct listing listing = { printer, options->format == &json_format ? &json : NULL,
+				   pattern };
 	struct sysroot root;
 	struct pmus pmus;
 	struct error err;
@@ -80,7 +82,7 @@ int cmd_list(const struct options *options)
 			"list takes 'fields', 'events' or 'codes', and then a pattern if you like");
 		return EXIT_USAGE;
 	}
-	if (streq(what, "codes") && options->query.json) {
+	if (streq(what, "codes") && options->format == &json_format) {
 		complain("'list codes' has no JSON form");
 		return EXIT_USAGE;
 	}
@@ -90,6 +92,7 @@ int cmd_list(const struct options *options)
 	else if (streq(what, "codes"))
 		print_codes(&output.printer, pattern);
 	else
-		(options->query.json ? print_fields_json : print_fields)(&output.printer, pattern);
+		(options->format == &json_format ? print_fields_json
+						 : print_fields)(&output.printer, pattern);
 	return output_close(&output, status);
 }

@@ -14,9 +14,9 @@ int show_report(const struct options *options, const struct collector *collector
 		return status;
 	report_open(&report, collector->kept, &view);
 	output_open(&output, options, fd);
-	report_print(&output.printer, &report);
-	/* CSV has no place for them, and they must not go unsaid. */
-	for (size_t i = 0; options->query.csv && i < report.notes.len; i++)
+	options->format->print_report(&output.printer, &report);
+
+	for (size_t i = 0; options->format->lacks_notes && i < report.notes.len; i++)
 		complain("note: %s", report.notes.at[i].message);
 	report_close(&report);
 	return output_close(&output, EXIT_OK);

@@ -4,6 +4,7 @@
 
 #include "lib/fatal.h"
 #include "lib/fd.h"
+#include "report/format/formats.h"
 #include "schedstats/capture/signals.h"
 #include "schedstats/commands.h"
 
@@ -126,7 +127,9 @@ static void fill_closed_streams(void)
 
 int main(int argc, char **argv)
 {
-	struct options options = { .interval_ms = DEFAULT_INTERVAL_MS, .repeat = 1 };
+	struct options options = { .interval_ms = DEFAULT_INTERVAL_MS,
+				   .repeat = 1,
+				   .format = formats[0] };
 	int status;
 
 	fill_closed_streams();

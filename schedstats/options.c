@@ -4,7 +4,9 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "report/format/formats.h"
 #include "report/format/grid.h"
+#include "report/tables/kinds.h"
 
 #define ON(command) (1U << CMD_##command)
 #define VIEWS (ON(REPORT) | ON(DIFF) | ON(BROWSE) | ON(TOP) | ON(EXPORT))
@@ -24,8 +26,8 @@ typedef int setter(const struct option_spec *spec, void *field, const char *valu
 struct option_spec {
 	const char *name;
 	char letter;
-	const char *
-		value; /* its placeholder; NULL for a flag. Choices are "a|b|c", from `least` up. */
+	/* NULL for a flag. Choices are "a|b|c", and are numbered from `least`. */
+	const char *value;
 	unsigned commands;
 	setter *set;
 	size_t offset;
@@ -34,7 +36,7 @@ struct option_spec {
 };
 
 static setter set_flag, set_string, add_string, set_number, set_hz, set_seconds, set_choice,
-	set_cpus, set_names;
+	set_cpus, set_names, set_table, set_format;
 
 /* clang-format off */
 #define AT(field) offsetof(struct options, field)
@@ -61,10 +63,10 @@ static const struct option_spec specs[] = {
 	{ "quiet", 'q', NULL, ON(RECORD), set_flag, AT(quiet),
 	  "print no progress and no report" },
 
-	{ "format", 0, "perfetto|prometheus", ON(EXPORT), set_choice, AT(format),
+	{ "format", 0, "perfetto|prometheus", ON(EXPORT), set_choice, AT(export_format),
 	  "a timeline, or the raw counters", FORMAT_PERFETTO },
-	{ "by", 0, "level|domain|cpu|time|thread", TABLES, set_choice, AT(query.by),
-	  "one table, with a row for each of these", BY_LEVEL },
+	{ "by", 0, "KIND", TABLES, set_table, AT(query.by),
+	  "one table, with a row for each of these" },
 	{ "all", 0, NULL, TABLES, set_flag, AT(query.all),
 	  "every counter and every finding" },
 	{ "cpus", 'C', "LIST", VIEWS | ON(TOPOLOGY), set_cpus, AT(query.cpus),
@@ -83,9 +85,9 @@ static const struct option_spec specs[] = {
 	  "the clock that times are shown in (wall, in UTC)", CLOCK_KIND_WALL },
 	{ "run", 0, "N", READERS, set_number, AT(run),
 	  "read run N of a file with several", 1, UINT32_MAX },
-	{ "json", 0, NULL, TABLES | ON(TOPOLOGY) | ON(LIST), set_flag, AT(query.json),
+	{ "json", 0, NULL, TABLES | ON(TOPOLOGY) | ON(LIST), set_format, 0,
 	  "print JSON" },
-	{ "csv", 0, NULL, TABLES, set_flag, AT(query.csv),
+	{ "csv", 0, NULL, TABLES, set_format, 0,
 	  "print one table as CSV" },
 	{ "labels", 0, "A,B", ON(DIFF) | ON(BROWSE), set_string, AT(labels),
 	  "names for the sides" },
@@ -185,6 +187,44 @@ static int set_choice(const struct option_spec *spec, void *field, const char *v
 	return error_set(err, "--%s takes %s, not '%s'", spec->name, spec->value, value);
 }
 
+static void put_table_names(struct buf *out)
+{
+	list_for_each(kind, table_kinds)
+		buf_printf(out, "%s%s", kind == table_kinds[0] ? "" : "|", kind->name);
+}
+
+static int set_table(const struct option_spec *spec, void *field, const char *value,
+		     struct error *err)
+{
+	AUTO_BUF struct buf names = { 0 };
+
+	list_for_each(kind, table_kinds) {
+		if (streq(kind->name, value)) {
+			*(const struct table_kind **)field = kind;
+			return 0;
+		}
+	}
+	put_table_names(&names);
+	return error_set(err, "--%s takes %s, not '%s'", spec->name, buf_str(&names), value);
+}
+
+/* The option has the format's name. */
+static int set_format(const struct option_spec *spec, void *field, const char *value,
+		      struct error *err)
+{
+	struct options *options = field;
+
+	(void)value;
+	if (options->format != formats[0] && !streq(options->format->name, spec->name))
+		return error_set(err, "give --%s or --%s, not both", options->format->name,
+				 spec->name);
+	list_for_each(format, formats)
+		if (streq(format->name, spec->name))
+			options->format = format;
+	options->query.detail = options->format->detail;
+	return 0;
+}
+
 static int set_cpus(const struct option_spec *spec, void *field, const char *value,
 		    struct error *err)
 {
@@ -275,7 +315,8 @@ int options_parse(struct options *options, enum command_id command, int argc, ch
 	struct option longs[ARRAY_SIZE(specs) + 1] = { 0 }, *next = longs;
 	AUTO_BUF struct buf letters = { 0 };
 
-	/* What follows the first plain word is a command's own, be it ours or the workload's. */
+	/* Stop at the first word that is no option: the rest are the command's, or the workload's.
+	 */
 	buf_puts(&letters, command == CMD_NONE || command == CMD_RECORD ? "+:" : ":");
 	array_for_each(spec, specs) {
 		if (!(spec->commands >> command & 1))
@@ -300,8 +341,7 @@ int options_parse(struct options *options, enum command_id command, int argc, ch
 	}
 	options->args = argv + optind;
 	options->nr_args = (size_t)(argc - optind);
-	if (options->query.json && options->query.csv)
-		return error_set(err, "give --json or --csv, not both");
+
 	return 0;
 }
 
@@ -317,8 +357,11 @@ void options_print_help(struct printer *printer, enum command_id command)
 			buf_printf(&printer->buf, "  -%c, --%s", spec->letter, spec->name);
 		else
 			buf_printf(&printer->buf, "      --%s", spec->name);
-		if (spec->value)
-			buf_printf(&printer->buf, " %s", spec->value);
+		buf_fill(&printer->buf, ' ', spec->value != NULL);
+		if (spec->set == set_table)
+			put_table_names(&printer->buf);
+		else if (spec->value)
+			buf_puts(&printer->buf, spec->value);
 		width = printer->buf.len - start;
 		if (width + GRID_GAP > HELP_COLUMN) {
 			buf_putc(&printer->buf, '\n');

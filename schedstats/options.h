@@ -2,8 +2,7 @@
 #ifndef SCHEDSTATS_OPTIONS_H
 #define SCHEDSTATS_OPTIONS_H
 
-#include "report/format/printer.h"
-#include "report/tables/query.h"
+#include "report/format/format.h"
 
 #define DEFAULT_FILE "schedstats.data"
 
@@ -31,7 +30,8 @@ struct options {
 	const char *output, *sysroot, *labels;
 	struct strings events, fail_on;
 	uint64_t interval_ms, duration_ns, repeat, warmup, pid, run, layout;
-	enum export_format format;
+	const struct format *format;
+	enum export_format export_format;
 	enum color_mode color;
 	bool append, no_threads, quiet, ascii, no_pager, no_mouse, help, version;
 	char *names; /* the storage of query.hints.names */

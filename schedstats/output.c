@@ -62,7 +62,7 @@ static void drain(struct printer *printer)
 
 void output_open(struct output *output, const struct options *options, int fd)
 {
-	const bool for_programs = options->query.json || options->query.csv;
+
 	struct winsize size;
 
 	*output = (struct output){
@@ -71,8 +71,8 @@ void output_open(struct output *output, const struct options *options, int fd)
 			     .drain = drain },
 		.fd = fd,
 	};
-	if (fd == STDOUT_FILENO && !options->no_pager && !for_programs && is_screen(fd) &&
-	    ioctl(fd, TIOCGWINSZ, &size) == 0)
+	if (fd == STDOUT_FILENO && !options->no_pager && !options->format->for_programs &&
+	    is_screen(fd) && ioctl(fd, TIOCGWINSZ, &size) == 0)
 		output->screen_lines = size.ws_row;
 }
 

@@ -143,7 +143,7 @@ static void bring_added_forward(struct column_list *columns)
 	}
 }
 
-static void open_table(struct browser *browser, struct table_view *tv, enum grouping by)
+static void open_table(struct browser *browser, struct table_view *tv, const struct table_kind *by)
 {
 	const struct view *view = &browser->view;
 	const struct column *active =
@@ -152,14 +152,14 @@ static void open_table(struct browser *browser, struct table_view *tv, enum grou
 	*tv = (struct table_view){
 		by,
 		view,
-		browser->setup->base && by != BY_THREAD ? &browser->base_view : NULL,
+		browser->setup->base && by != &thread_table ? &browser->base_view : NULL,
 		.rates = starts_with_rates(browser),
 		.sorted = view->sort.len,
 		.ascending = view->sort.len && !view->sort.at[0].descending,
 	};
-	view_columns(view, by, &tv->columns);
-	if (!view->fields.len && by == BY_DOMAIN)
-		view_added_columns(view, OF_BUS, &tv->columns);
+	table_columns(by, view, &tv->columns);
+	if (!view->fields.len && by == &domain_table)
+		requested_columns(view, OF_BUS, &tv->columns);
 	if (!view->fields.len)
 		bring_added_forward(&tv->columns);
 	tv->active = column_list_place(&tv->columns, active);
@@ -181,9 +181,9 @@ int browser_open(struct browser *browser, const struct tui_setup *setup, struct 
 	     analysis_view(setup->base, &browser->query, &browser->base_view, err) < 0))
 		return -1;
 	set_window(browser);
-	open_table(browser, &browser->tree, BY_DOMAIN);
-	open_table(browser, &browser->levels, BY_LEVEL);
-	open_table(browser, &browser->threads, BY_THREAD);
+	open_table(browser, &browser->tree, &domain_table);
+	open_table(browser, &browser->levels, &level_table);
+	open_table(browser, &browser->threads, &thread_table);
 	gather_findings_and_notes(browser);
 	return 0;
 }

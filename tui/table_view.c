@@ -25,11 +25,11 @@ bool table_view_owns(const struct table_view *tv, const struct row *row)
 
 static uint64_t identity(const struct table_view *tv, const struct row *row)
 {
-	const uint64_t place = row->kind == ROW_TOTAL || row->kind == ROW_LEVEL ? 0
-			       : row->thread					? row->thread->tid
-					     : row->scope.cpus[0];
+	const uint64_t place = row->kind->has_all_cpus ? 0
+			       : row->scope.nr_cpus    ? row->scope.cpus[0]
+						       : row->member;
 
-	return (uint64_t)table_view_owns(tv, row) << 48 | (uint64_t)(row->kind + 1) << 40 |
+	return (uint64_t)table_view_owns(tv, row) << 48 | (uint64_t)(row->kind->rank + 1) << 40 |
 	       (uint64_t)(uint8_t)row->scope.level << 32 | place;
 }
 
@@ -39,12 +39,12 @@ static void build_table(const struct table_view *tv, struct table *table, const 
 	const bool needs_total = tv->base_view || run_has_bus_events(view->account->info);
 
 	table_free(table);
-	if (tv->by == BY_LEVEL)
-		table_levels(table, view);
-	else if (tv->by == BY_THREAD)
-		table_threads(table, view);
+	if (tv->kind == &domain_table)
+		table_build_tree(table, view,
+				 TREE_CPUS | (needs_total ? TREE_ALWAYS_TOTAL : TREE_TOTAL));
 	else
-		table_tree(table, view, TREE_CPUS | (needs_total ? TREE_ALWAYS_TOTAL : TREE_TOTAL));
+		table_build(table, tv->kind, view);
+	table_make_rows(table);
 }
 
 void table_view_build(struct table_view *tv)
@@ -113,11 +113,7 @@ void table_view_sort(struct table_view *tv)
 void table_view_put_label(struct buf *out, const struct table_view *tv, const struct row *row,
 			  bool ascii)
 {
-	put_row_label(out, row, LIST_WIDTH, ascii);
-	if (row->kind == ROW_THREAD) {
-		buf_printf(out, "/%u on ", row_thread(row)->tid);
-		cpuset_put_short(out, &row_thread(row)->allowed->cpus, LIST_WIDTH);
-	}
+	row_put_long_label(out, row, LIST_WIDTH, ascii);
 	if (tv->base_view && !table_view_owns(tv, row))
 		buf_puts(out, " (A only)");
 	else if (tv->base_view && !tv->pairing.base_by_id.at[row->id])
@@ -136,7 +132,8 @@ static struct matcher matcher_for(const struct table_view *tv, const char *text)
 	struct matcher matcher = { text };
 	struct error ignored;
 
-	if (tv->by != BY_DOMAIN || cpuset_parse_list(&matcher.cpus, substr_of(text), &ignored) < 0)
+	if (tv->kind != &domain_table ||
+	    cpuset_parse_list(&matcher.cpus, substr_of(text), &ignored) < 0)
 		cpuset_clear(&matcher.cpus);
 	return matcher;
 }
@@ -144,7 +141,7 @@ static struct matcher matcher_for(const struct table_view *tv, const char *text)
 static bool matches(struct matcher *matcher, const struct table_view *tv, const struct row *row)
 {
 	if (!cpuset_empty(&matcher->cpus))
-		return row->kind == ROW_CPU && cpuset_has(&matcher->cpus, row->scope.cpus[0]);
+		return row->kind == &cpu_row && cpuset_has(&matcher->cpus, row->scope.cpus[0]);
 	matcher->label.len = 0;
 	table_view_put_label(&matcher->label, tv, row, false);
 	return strcasestr(buf_str(&matcher->label), matcher->text);
@@ -246,7 +243,7 @@ const struct row *table_view_find_cpus(const struct table_view *tv, const struct
 			held += cpuset_has(cpus, row->scope.cpus[i]);
 		if (held && held == wanted)
 			holder = row;
-		if (held && !first && row->kind == ROW_CPU)
+		if (held && !first && row->kind == &cpu_row)
 			first = row;
 	}
 	return holder ? holder : first;

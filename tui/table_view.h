@@ -3,6 +3,16 @@
 #define TUI_TABLE_VIEW_H
 
 #include "report/compare/pairing.h"
+#include "report/documents.h"
+#include "report/sources/events.h"
+#include "report/sources/threads.h"
+#include "report/tables/order.h"
+#include "report/tables/rows/cpus.h"
+#include "report/tables/rows/domains.h"
+#include "report/tables/rows/levels.h"
+#include "report/tables/rows/threads.h"
+#include "report/tables/table_columns.h"
+#include "report/tables/time_text.h"
 
 #define LIST_WIDTH 16
 
@@ -17,7 +27,7 @@ void scroll_move(struct scroll *scroll, long by, size_t len);
 void scroll_follow(struct scroll *scroll, size_t len, size_t height);
 
 struct table_view {
-	enum grouping by;
+	const struct table_kind *kind;
 	const struct view *view, *base_view; /* the second is NULL unless two runs are shown */
 	struct table table, base;
 	struct pairing pairing;

@@ -101,4 +101,10 @@ struct moment {
 
 struct moment moment_of(const struct cells *mark);
 
+/* The time between two moments. It has no clocks. */
+static inline struct moment moment_since(const struct moment *end, const struct moment *start)
+{
+	return (struct moment){ end->jiffies - start->jiffies, end->elapsed - start->elapsed };
+}
+
 #endif

@@ -353,3 +353,11 @@ void comparison_free(struct comparison *comparison)
 	vec_free(&comparison->shown);
 	notes_free(&comparison->notes);
 }
+
+bool compared_row_complete(const struct comparison *comparison, const struct compared_row *row)
+{
+	for (size_t i = 0; i < comparison->sides.len; i++)
+		if (row->figures[i].median.kind != VALUE_ABSENT && !row->figures[i].sound)
+			return false;
+	return true;
+}

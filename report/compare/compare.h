@@ -76,6 +76,9 @@ int comparison_add_thresholds(struct comparison *comparison, const char *text, s
 int comparison_make(struct comparison *comparison, struct error *err);
 void comparison_free(struct comparison *comparison);
 
+/* True if every side that has a value has an exact one in each run. */
+bool compared_row_complete(const struct comparison *comparison, const struct compared_row *row);
+
 /* How one value differs from another, for a pair of single runs too. */
 struct figure figure_against(struct value base, struct value value);
 

@@ -17,14 +17,11 @@ static uint64_t key_of(const struct row *row, const size_t *levels)
 	uint64_t cpus = 0;
 
 	/* A sum, as the two trees may hold the same CPUs in different orders. */
-	for (uint32_t i = 0;
-	     row->kind != ROW_TOTAL && row->kind != ROW_LEVEL && i < row->scope.nr_cpus; i++)
+	for (uint32_t i = 0; !row->kind->has_all_cpus && i < row->scope.nr_cpus; i++)
 		cpus += hash_bytes(HASH_START, &row->scope.cpus[i], sizeof(uint32_t));
 
-	const uint64_t parts[] = { row->kind, cpus,
-				   row->kind == ROW_DOMAIN || row->kind == ROW_LEVEL
-					   ? levels[row->scope.level]
-					   : 0 };
+	const uint64_t parts[] = { row->kind->rank, cpus,
+				   row->kind->owner == OF_DOMAIN ? levels[row->scope.level] : 0 };
 	return hash_bytes(HASH_START, parts, sizeof(parts));
 }
 

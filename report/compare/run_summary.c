@@ -3,7 +3,8 @@
 #include <math.h>
 
 #include "report/notes.h"
-#include "report/tables/table.h"
+#include "report/sources/schedstat.h"
+#include "report/tables/rows/levels.h"
 
 /* As "CPUs 0-7 in domains of 2, 4, 8; none for CPU 7". Names are left out: they may be guesses. */
 static void put_topology(struct buf *out, const struct view *view)
@@ -78,7 +79,7 @@ void run_summary_make(struct run_summary *summary, struct analysis *analysis,
 			outcome->has_status ? (double)outcome->elapsed_ns / NS_PER_SECOND : NAN),
 		.total = columns_evaluate(view->columns, &total),
 	};
-	table_levels(&levels, view);
+	table_build(&levels, &level_table, view);
 	vec_for_each(row, &levels.rows) {
 		*vec_add(&summary->levels) = level_key_of(view, row->scope.level);
 		*vec_add(&summary->level_values) = columns_evaluate(view->columns, &row->scope);

@@ -164,7 +164,7 @@ static int show_scope(struct comparison *comparison, size_t scope, struct error 
 {
 	const struct query *query = comparison->query;
 	const size_t first = comparison->shown.len;
-	const bool everything = (query->all || query->csv) && !query->fields;
+	const bool everything = query_wants_all_columns(query) && !query->fields;
 	bool descending = query->sort && query->sort[0] == '-';
 
 	add_headlines(comparison, scope, !everything && !query->fields);

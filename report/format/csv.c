@@ -1,9 +1,13 @@
 #include "report/format/csv.h"
 
 #include "report/format/value_text.h"
-#include "report/report.h"
+#include "report/tables/order.h"
+#include "report/tables/rows/buses.h"
+#include "report/tables/rows/domains.h"
+#include "report/tables/table_columns.h"
 
-void csv_text(struct printer *printer, const char *text)
+/* Each field is followed by a comma, which the end of the row takes back. */
+static void csv_text(struct printer *printer, const char *text)
 {
 	AUTO_BUF struct buf safe = { 0 };
 	const char first = text[strspn(text, " ")];
@@ -21,151 +25,138 @@ void csv_text(struct printer *printer, const char *text)
 	buf_putc(&printer->buf, ',');
 }
 
-void csv_value(struct printer *printer, struct value value)
+static void csv_value(struct printer *printer, struct value value)
 {
 	put_plain_value(&printer->buf, value);
 	buf_putc(&printer->buf, ',');
 }
 
-void csv_end_row(struct printer *printer)
+static void csv_end_row(struct printer *printer)
 {
 	printer->buf.len--;
 	print_newline(printer);
 }
 
-static void csv_count(struct printer *printer, uint64_t count)
+static void csv_bool(struct printer *printer, bool truth)
 {
-	csv_value(printer, (struct value){ VALUE_COUNT, .count = count });
+	csv_text(printer, truth ? "true" : "false");
 }
 
-static void csv_cpus(struct printer *printer, const struct cpuset *cpus)
+/* A row of another kind than the table's has some of the same keys. The rest are left empty. */
+static void put_identity(struct printer *printer, const struct row *row, const char *key,
+			 struct datum *datum)
 {
 	AUTO_BUF struct buf list = { 0 };
 
-	if (cpus)
-		cpuset_put_list(&list, cpus);
-	csv_text(printer, buf_str(&list));
-}
-
-static void identify_level(struct printer *printer, const struct view *view, const struct row *row)
-{
-	const struct level *level = &view->account->levels.at[row->scope.level];
-	AUTO_CPUSET struct cpuset cpus = { 0 };
-
-	view_level_cpus(view, row->scope.level, &cpus);
-	csv_text(printer, level->name);
-	csv_text(printer, name_origin_names[level->origin]);
-	csv_cpus(printer, &cpus);
-}
-
-static void identify_domain(struct printer *printer, const struct view *view, const struct row *row)
-{
-	AUTO_CPUSET struct cpuset cpus = { 0 };
-
-	if (row->kind == ROW_DOMAIN)
-		csv_text(printer, view->account->levels.at[row->scope.level].name);
+	datum->kind = DATUM_NULL;
+	identity_for_each(column, row->kind)
+		if (column->flat_key && streq(column->flat_key, key))
+			identity_get(column, row, datum);
+	if (datum->kind == DATUM_CPUS)
+		cpuset_put_list(&list, &datum->cpus);
+	if (datum->kind == DATUM_NUMBER)
+		csv_value(printer, value_count(datum->number));
+	else if (datum->kind == DATUM_FLAG)
+		csv_bool(printer, datum->number);
 	else
-		csv_text(printer,
-			 row->kind == ROW_BUS ? "bus" : cpu_state_names[row_cpu(row)->state]);
-	csv_cpus(printer, row->span ? &row->span->cpus : NULL);
-	if (row->kind != ROW_BUS)
-		scope_cpuset(&row->scope, &cpus);
-	csv_cpus(printer, &cpus);
+		csv_text(printer, datum->kind == DATUM_TEXT ? datum->text.at : buf_str(&list));
 }
 
-static void identify_cpu(struct printer *printer, const struct view *view, const struct row *row)
-{
-	(void)view;
-	csv_count(printer, row->scope.cpus[0]);
-	csv_text(printer, cpu_state_names[row_cpu(row)->state]);
-}
-
-static void identify_interval(struct printer *printer, const struct view *view,
-			      const struct row *row)
-{
-	const struct moment *start = &row->interval->start, *end = &row->interval->end;
-	const enum clock_kind clock = shown_clock(view);
-	const enum value_kind known = view->account->timed ? VALUE_COUNT : VALUE_ABSENT;
-	AUTO_BUF struct buf time = { 0 };
-
-	put_full_time(&time, clock, start);
-	csv_text(printer, buf_str(&time));
-	csv_value(printer, (struct value){ known, .count = start->elapsed });
-	csv_value(printer, (struct value){ known, .count = end->elapsed });
-	csv_count(printer, start->jiffies);
-	csv_count(printer, end->jiffies);
-}
-
-static void identify_thread(struct printer *printer, const struct view *view, const struct row *row)
-{
-	(void)view;
-	csv_count(printer, row_thread(row)->tid);
-	csv_count(printer, row_thread(row)->pid);
-	csv_text(printer, row_thread(row)->name);
-	csv_cpus(printer, &row_thread(row)->allowed->cpus);
-}
-
-static const struct {
-	const char *heads;
-	void (*identify)(struct printer *printer, const struct view *view, const struct row *row);
-} identities[NR_GROUPINGS] = {
-	[BY_LEVEL] = { "level,name_source,cpus,", identify_level },
-	[BY_DOMAIN] = { "level,span,cpus,", identify_domain },
-	[BY_CPU] = { "cpu,state,", identify_cpu },
-	[BY_TIME] = { "time,start_ns,end_ns,start_jiffies,end_jiffies,", identify_interval },
-	[BY_THREAD] = { "tid,pid,name,allowed,", identify_thread },
-};
-
-static void put_rows(struct printer *printer, const struct view *view, enum grouping by,
-		     const struct table *table, const struct column_list *columns)
+static void put_rows(struct printer *printer, struct table *table,
+		     const struct row_kind *heading_kind, const struct column_list *columns)
 {
 	AUTO_FREE struct value *values = xcalloc(columns->len, sizeof(*values));
+	AUTO_DATUM struct datum datum = { 0 };
 
-	vec_for_each(row, &table->rows) {
+	for (size_t index = 0; index < table_len(table); index++) {
+		const struct row *row = table_row(table, index);
 		unsigned owners = 0;
 		bool bound = false;
 
-		if (row->kind == ROW_OUTSIDE && row_cpu(row)->state == CPU_ABSENT)
+		if (!row->kind->identity)
 			continue;
 		for (size_t i = 0; i < columns->len; i++) {
-			const struct column *column = columns->at[i];
-
-			values[i] = row->kind == ROW_BUS && !(column->expr->owners & OF_BUS)
-					    ? (struct value){ 0 }
-					    : column_value(column, &row->scope);
+			values[i] = row_value(row, columns->at[i]);
 			bound |= values[i].bound;
-			owners |= column->expr->owners;
+			owners |= columns->at[i]->expr->owners;
 		}
-		identities[by].identify(printer, view, row);
-		csv_text(printer, !bound && (row->kind == ROW_BUS || row_complete(row, owners))
-					  ? "true"
-					  : "false");
+		identity_for_each(column, heading_kind)
+			if (column->flat_key)
+				put_identity(printer, row, column->flat_key, &datum);
+		csv_bool(printer, !bound && row_complete(row, owners));
 		for (size_t i = 0; i < columns->len; i++)
 			csv_value(printer, values[i]);
 		csv_end_row(printer);
 	}
 }
 
-void print_csv(struct printer *printer, const struct report *report)
+static void print_report(struct printer *printer, const struct report *report)
 {
 	const struct view *view = report->view;
-	const enum grouping by = view->query->by == BY_DEFAULT ? BY_DOMAIN : view->query->by;
+	const struct table_kind *kind = view->query->by ? view->query->by : &domain_table;
 	AUTO_TABLE struct table table = { 0 }, buses = { 0 };
 	struct column_list columns = { 0 };
 
-	view_columns(view, by, &columns);
-	if (by == BY_DOMAIN)
-		table_buses(&buses, view);
-	if (buses.rows.len && !view->fields.len)
-		view_added_columns(view, OF_BUS, &columns);
-	buf_puts(&printer->buf, identities[by].heads);
+	table_build_sorted(&table, kind, view);
+	table_columns(kind, view, &columns);
+	if (kind == &domain_table)
+		table_build(&buses, &bus_table, view);
+	if (table_len(&buses) && !view->fields.len) {
+		requested_columns(view, OF_BUS, &columns);
+		move_later_columns_last(&columns);
+	}
+
+	identity_for_each(column, kind->rows)
+		if (column->flat_key)
+			csv_text(printer, column->flat_key);
 	csv_text(printer, "complete");
 	vec_for_each(column, &columns)
 		csv_text(printer, (*column)->key);
 	csv_end_row(printer);
-
-	table_by(&table, view, by, &report->analysis->intervals);
-	put_rows(printer, view, by, &table, &columns);
-	put_rows(printer, view, by, &buses, &columns);
+	put_rows(printer, &table, kind->rows, &columns);
+	put_rows(printer, &buses, kind->rows, &columns);
 	vec_free(&columns);
 }
+
+static void print_diff(struct printer *printer, const struct comparison *comparison)
+{
+	buf_puts(&printer->buf, "scope,name,unit,per,complete,");
+	vec_for_each(side, &comparison->sides) {
+		static const char *const suffixes[] = { "", " spread", " change_pct", " verdict" };
+
+		for (size_t i = 0; i < (side == comparison->sides.at ? 2 : ARRAY_SIZE(suffixes));
+		     i++) {
+			AUTO_FREE char *head = xasprintf("%s%s", side->label, suffixes[i]);
+
+			csv_text(printer, head);
+		}
+	}
+	csv_end_row(printer);
+	vec_for_each(entry, &comparison->shown) {
+		const struct compared_row *row = *entry;
+
+		csv_text(printer, comparison->scopes.at[row->scope].name);
+		csv_text(printer, row->column->key);
+		csv_text(printer, column_unit_name(row->column));
+		csv_text(printer, row->column->per);
+		csv_bool(printer, compared_row_complete(comparison, row));
+		for (size_t i = 0; i < comparison->sides.len; i++) {
+			csv_value(printer, row->figures[i].median);
+			csv_value(printer, row->figures[i].spread);
+			if (!i)
+				continue;
+			csv_value(printer, row->figures[i].change_pct);
+			csv_text(printer, verdict_names[row->figures[i].verdict]);
+		}
+		csv_end_row(printer);
+	}
+}
+
+const struct format csv_format = {
+	.name = "csv",
+	.detail = DETAIL_ALL_COLUMNS,
+	.for_programs = true,
+	.lacks_notes = true,
+	.print_report = print_report,
+	.print_diff = print_diff,
+};

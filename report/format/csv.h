@@ -1,12 +1,9 @@
-/* Fields of RFC 4180 CSV. Each is followed by a comma, which the end of the row takes back. */
+/* One table as RFC 4180 CSV. */
 #ifndef FORMAT_CSV_H
 #define FORMAT_CSV_H
 
-#include "report/format/printer.h"
-#include "report/metrics/scope.h"
+#include "report/format/format.h"
 
-void csv_text(struct printer *printer, const char *text);
-void csv_value(struct printer *printer, struct value value);
-void csv_end_row(struct printer *printer);
+extern const struct format csv_format;
 
 #endif

@@ -106,9 +106,15 @@ void grid_print(struct printer *printer, const struct grid *grid, size_t width)
 	}
 }
 
+void grid_drop_rows(struct grid *grid)
+{
+	grid->text.len = grid->cells.len = grid->row_ends.len = 0;
+}
+
 void grid_clear(struct grid *grid)
 {
-	grid->text.len = grid->cells.len = grid->columns.len = grid->row_ends.len = 0;
+	grid_drop_rows(grid);
+	grid->columns.len = 0;
 }
 
 void grid_free(struct grid *grid)

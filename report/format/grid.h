@@ -31,9 +31,10 @@ void grid_add_count(struct grid *grid, uint64_t count);
 void grid_printf(struct grid *grid, enum text_style style, const char *format, ...) PRINTF(3);
 void grid_end_row(struct grid *grid);
 size_t grid_width(const struct grid *grid);
-/* Columns that do not fit in `width` go on in a panel below, under the first again. 0: any width.
- */
+/* Columns that do not fit in `width` go on below, with the first column repeated. 0: any width. */
 void grid_print(struct printer *printer, const struct grid *grid, size_t width);
+/* Forgets the rows, but not the widths that they gave the columns. */
+void grid_drop_rows(struct grid *grid);
 /* Empties it and keeps the memory. */
 void grid_clear(struct grid *grid);
 void grid_free(struct grid *grid);

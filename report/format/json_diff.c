@@ -1,16 +1,6 @@
-/* A comparison for programs: JSON and CSV. */
-#include "report/format/csv.h"
-#include "report/format/diff.h"
-#include "report/format/json_writer.h"
-#include "report/format/value_text.h"
+#include "report/format/json_diff.h"
 
-static bool row_is_complete(const struct comparison *comparison, const struct compared_row *row)
-{
-	for (size_t i = 0; i < comparison->sides.len; i++)
-		if (row->figures[i].median.kind != VALUE_ABSENT && !row->figures[i].sound)
-			return false;
-	return true;
-}
+#include "report/format/json_writer.h"
 
 static void put_sides(struct json *json, const struct comparison *comparison)
 {
@@ -73,7 +63,7 @@ static void put_row(struct json *json, const struct comparison *comparison,
 	json_string(json, "name", row->column->key);
 	json_string(json, "unit", column_unit_name(row->column));
 	json_string(json, "per", row->column->per);
-	json_bool(json, "complete", row_is_complete(comparison, row));
+	json_bool(json, "complete", compared_row_complete(comparison, row));
 	array_for_each(list, by_side) {
 		json_array(json, list->key);
 		for (size_t i = 0; i < sides; i++)
@@ -114,38 +104,4 @@ void print_diff_json(struct printer *printer, const struct comparison *compariso
 		put_row(&json, comparison, row);
 	json_end(&json);
 	json_end(&json);
-}
-
-void print_diff_csv(struct printer *printer, const struct comparison *comparison)
-{
-	buf_puts(&printer->buf, "scope,name,unit,per,complete,");
-	vec_for_each(side, &comparison->sides) {
-		static const char *const suffixes[] = { "", " spread", " change_pct", " verdict" };
-
-		for (size_t i = 0; i < (side == comparison->sides.at ? 2 : ARRAY_SIZE(suffixes));
-		     i++) {
-			AUTO_FREE char *head = xasprintf("%s%s", side->label, suffixes[i]);
-
-			csv_text(printer, head);
-		}
-	}
-	csv_end_row(printer);
-	vec_for_each(entry, &comparison->shown) {
-		const struct compared_row *row = *entry;
-
-		csv_text(printer, comparison->scopes.at[row->scope].name);
-		csv_text(printer, row->column->key);
-		csv_text(printer, column_unit_name(row->column));
-		csv_text(printer, row->column->per);
-		csv_text(printer, row_is_complete(comparison, row) ? "true" : "false");
-		for (size_t i = 0; i < comparison->sides.len; i++) {
-			csv_value(printer, row->figures[i].median);
-			csv_value(printer, row->figures[i].spread);
-			if (!i)
-				continue;
-			csv_value(printer, row->figures[i].change_pct);
-			csv_text(printer, verdict_names[row->figures[i].verdict]);
-		}
-		csv_end_row(printer);
-	}
 }

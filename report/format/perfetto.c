@@ -1,8 +1,11 @@
 #include "report/format/perfetto.h"
 
 #include "report/format/protobuf.h"
-#include "report/format/value_text.h"
 #include "report/notes.h"
+#include "report/tables/rows/buses.h"
+#include "report/tables/rows/domains.h"
+#include "report/tables/table_columns.h"
+#include "report/tables/time_text.h"
 
 /* Field numbers of perfetto_trace.proto. */
 enum { TRACE_PACKET = 1 };
@@ -46,10 +49,17 @@ static void end_packet(struct perfetto *p, unsigned field)
 {
 	pb_number(&p->packet, PACKET_SEQUENCE, (uint32_t)(p->root >> 33) | 1);
 	pb_message(&p->packet, field, &p->body);
-	pb_message(&p->trace, TRACE_PACKET, &p->packet);
+	pb_message(&p->piece, TRACE_PACKET, &p->packet);
 }
 
-/* Equal uuids in traces that are opened together would fuse their tracks, hence the salt. */
+static void end_piece(struct perfetto *p)
+{
+	spool_add(&p->trace, p->piece.at, p->piece.len);
+	p->piece.len = 0;
+}
+
+/* Perfetto merges tracks with equal uuids when traces are opened together, so each run gets its
+ * own. */
 static uint64_t salt_of(const struct view *view, const struct moment *start)
 {
 	const struct account *account = view->account;
@@ -103,7 +113,7 @@ static void put_value(struct perfetto *p, uint64_t uuid, uint64_t time_ns, doubl
 	end_packet(p, PACKET_EVENT);
 }
 
-/* A value holds until the next, so a track with none for this interval must be brought down. */
+/* Perfetto draws a value until the next one, so a track with none for this interval is set to 0. */
 static void close_stale_tracks(struct perfetto *p, uint64_t time_ns)
 {
 	vec_for_each(track, &p->tracks) {
@@ -133,17 +143,16 @@ static void put_rows(struct perfetto *p, const struct table *table,
 
 	vec_for_each(row, &table->rows) {
 		const uint64_t parent = row->parent == NO_ROW ? p->root : uuids[row->parent];
+		const bool is_bus = row->kind->owner == OF_BUS;
+		const size_t rank = FIRST_GROUP_RANK + (is_bus ? MAX_CPUS : 0) + row->scope.cpus[0];
 
 		label.len = 0;
-		buf_puts(&label, row->kind == ROW_BUS ? "bus: " : "");
-		put_row_label(&label, row, LIST_WIDTH, false);
+		buf_puts(&label, is_bus ? "bus: " : "");
+		row_put_label(&label, row, LIST_WIDTH, false);
 		uuids[row->id] = track_of(p,
 					  child_uuid(parent, buf_str(&label)) +
 						  2 * (uint64_t)row->scope.nr_cpus,
-					  parent, buf_str(&label),
-					  FIRST_GROUP_RANK + (row->kind == ROW_BUS ? MAX_CPUS : 0) +
-						  row->scope.cpus[0],
-					  NULL)
+					  parent, buf_str(&label), rank, NULL)
 					 ->uuid;
 		for (size_t i = 0; i < columns->len; i++) {
 			/* Intervals differ in length, so amounts are drawn as rates. */
@@ -195,16 +204,15 @@ static void put_instants(struct perfetto *p, const struct view *view, uint64_t t
 
 static void choose_columns(const struct view *view, struct column_list *columns)
 {
-	struct error unused;
+	static const char *const usual[] = { "busy_pct", "waiting_tasks", "ttwu_count", "attempts",
+					     "failed",	 "pulled",	  NULL };
 
 	vec_for_each(field, &view->fields)
 		*vec_add(columns) = *field;
 	if (columns->len)
 		return;
-	columns_parse_list(view->columns,
-			   "busy_pct,waiting_tasks,ttwu_count,attempts,failed,pulled", columns,
-			   &unused);
-	view_added_columns(view, OF_CPU | OF_DOMAIN, columns);
+	columns_append_builtin(view->columns, usual, columns);
+	requested_columns(view, OF_CPU | OF_DOMAIN, columns);
 }
 
 void perfetto_add_interval(struct perfetto *p, const struct view *view)
@@ -224,15 +232,16 @@ void perfetto_add_interval(struct perfetto *p, const struct view *view)
 	p->end_ns = has_clock ? end.clocks[CLOCK_KIND_BOOTTIME] : end.elapsed;
 
 	choose_columns(view, &columns);
-	table_tree(&tree, view, TREE_CPUS);
+	table_build_tree(&tree, view, TREE_CPUS);
 	put_rows(p, &tree, &columns, start_ns);
 	columns.len = 0;
-	view_added_columns(view, OF_BUS, &columns);
-	table_buses(&buses, view);
+	requested_columns(view, OF_BUS, &columns);
+	table_build(&buses, &bus_table, view);
 	put_rows(p, &buses, &columns, start_ns);
 	close_stale_tracks(p, start_ns);
 	/* A change is known only to lie within the interval; it is stamped where it was seen. */
 	put_instants(p, view, p->end_ns);
+	end_piece(p);
 	vec_free(&columns);
 }
 
@@ -240,11 +249,13 @@ void perfetto_finish(struct perfetto *p)
 {
 	p->intervals++;
 	close_stale_tracks(p, p->end_ns);
+	end_piece(p);
 }
 
 void perfetto_free(struct perfetto *p)
 {
-	buf_free(&p->trace);
+	spool_free(&p->trace);
+	buf_free(&p->piece);
 	buf_free(&p->packet);
 	buf_free(&p->body);
 	buf_free(&p->inner);

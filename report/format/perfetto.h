@@ -2,11 +2,13 @@
 #ifndef FORMAT_PERFETTO_H
 #define FORMAT_PERFETTO_H
 
-#include "report/tables/table.h"
+#include "lib/spool.h"
+#include "report/tables/view.h"
 
 /* A zeroed one is ready for a run's first interval. */
 struct perfetto {
-	struct buf trace;
+	struct spool trace; /* its bytes, in pieces */
+	struct buf piece;
 	struct buf packet, body, inner; /* messages being built */
 	uint64_t root;			/* the uuid of the outermost track */
 	uint64_t intervals, end_ns;
@@ -16,7 +18,7 @@ struct perfetto {
 
 /* The view's window is the interval. The run must be timed. */
 void perfetto_add_interval(struct perfetto *perfetto, const struct view *view);
-/* Closes every track, and leaves the whole trace in `trace`. */
+/* Ends every track. `trace` is then whole. */
 void perfetto_finish(struct perfetto *perfetto);
 void perfetto_free(struct perfetto *perfetto);
 

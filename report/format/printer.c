@@ -21,11 +21,16 @@ size_t printer_lines(const struct printer *printer)
 	return lines;
 }
 
-void print_newline(struct printer *printer)
+void print_bytes(struct printer *printer, struct substr bytes)
 {
-	buf_putc(&printer->buf, '\n');
+	buf_add(&printer->buf, bytes.at, bytes.len);
 	if (printer->drain && printer->buf.len >= DRAIN_SIZE)
 		printer->drain(printer);
+}
+
+void print_newline(struct printer *printer)
+{
+	print_bytes(printer, substr_of("\n"));
 }
 
 void print_styled(struct printer *printer, enum text_style style, struct substr text)

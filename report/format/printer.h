@@ -20,7 +20,8 @@ void printer_free(struct printer *printer);
 #define AUTO_PRINTER __attribute__((cleanup(printer_free)))
 size_t printer_lines(const struct printer *printer);
 
-/* Ends a line, and drains the buffer if it has grown large. */
+/* These two drain the buffer if it has grown large. */
+void print_bytes(struct printer *printer, struct substr bytes);
 void print_newline(struct printer *printer);
 void print_styled(struct printer *printer, enum text_style style, struct substr text);
 /* One line of text from an input, made safe and cut to a width with "...". */

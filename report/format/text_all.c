@@ -1,20 +1,25 @@
-/* --all: every live counter, exactly, for the machine and then for each CPU and its domains. */
-#include "report/format/text.h"
+#include "report/format/text_all.h"
+
+#include "report/format/text_table.h"
+#include "report/tables/order.h"
+#include "report/tables/rows/cpus.h"
+#include "report/tables/rows/domains.h"
+#include "report/tables/table_columns.h"
 
 #define LIST_WIDTH 18
 
-struct sheet {
+/* Prints a section for the machine or for a CPU: its own counters, then a column for each level. */
+struct section {
 	struct printer *printer;
-	const struct view *view;
 	struct column_list of_cpu, of_domain;
+	struct table domains;
+	VEC(struct scope) levels;
 	struct grid grid;
 	struct buf text;
-	VEC(struct scope) levels;
 };
 
-static void choose_columns(struct sheet *sheet)
+static void choose_columns(struct section *section, const struct view *view)
 {
-	const struct view *view = sheet->view;
 	struct column_list chosen = { 0 };
 
 	vec_for_each(field, &view->fields)
@@ -24,109 +29,108 @@ static void choose_columns(struct sheet *sheet)
 		    column_exists(*column))
 			*vec_add(&chosen) = *column;
 	if (!view->fields.len)
-		view_added_columns(view, OF_CPU | OF_DOMAIN, &chosen);
+		requested_columns(view, OF_CPU | OF_DOMAIN, &chosen);
 	vec_for_each(column, &chosen)
-		*vec_add((*column)->expr->owners == OF_DOMAIN ? &sheet->of_domain
-							      : &sheet->of_cpu) =
+		*vec_add((*column)->expr->owners == OF_DOMAIN ? &section->of_domain
+							      : &section->of_cpu) =
 			view_shown_column(view, *column);
 	vec_free(&chosen);
 }
 
-static void add_counter(struct sheet *sheet, const struct column *column,
+static void add_counter(struct section *section, const struct column *column,
 			const struct scope *scopes, size_t count)
 {
-	sheet->text.len = 0;
-	buf_puts(&sheet->text, "  ");
-	text_put_safe(&sheet->text, column->key, sheet->printer->ascii);
-	grid_add_left(&sheet->grid, TEXT_PLAIN, substr_of_buf(&sheet->text));
+	section->text.len = 0;
+	buf_puts(&section->text, "  ");
+	text_put_safe(&section->text, column->key, section->printer->ascii);
+	grid_add_left(&section->grid, TEXT_PLAIN, substr_of_buf(&section->text));
 	for (size_t i = 0; i < count; i++) {
 		const struct value value = column_value(column, &scopes[i]);
 
 		/* A large machine has a million of these, and nearly all are plain counts. */
 		if (column->kind == COLUMN_COUNTER && value.kind == VALUE_COUNT && !value.bound)
-			grid_add_count(&sheet->grid, value.count);
+			grid_add_count(&section->grid, value.count);
 		else
-			grid_add_value(&sheet->grid, column, value, PRECISION_EXACT);
+			grid_add_value(&section->grid, column->unit, value, PRECISION_EXACT);
 	}
-	grid_end_row(&sheet->grid);
+	grid_end_row(&section->grid);
 }
 
-/* `cpu` is NO_CPU for the machine. */
-static void add_level_heads(struct sheet *sheet, const struct scope *scope, uint32_t cpu)
+/* Heads a column with the section's text. */
+static void add_level(struct section *section, struct scope scope)
 {
-	const struct view *view = sheet->view;
-	const struct levels *levels = &view->account->levels;
-
-	sheet->levels.len = 0;
-	for (uint32_t i = 0; i < levels->len; i++)
-		if (view_shows_level(view, levels->order[i]) &&
-		    (cpu == NO_CPU || view_cpu_has_level(view, cpu, levels->order[i])))
-			*vec_add(&sheet->levels) = scope_at_level(scope, levels->order[i]);
-	if (!sheet->levels.len || !sheet->of_domain.len)
-		return;
-	grid_add(&sheet->grid, TEXT_PLAIN, substr_of(""));
-	vec_for_each(level, &sheet->levels) {
-		const struct span *span =
-			hierarchy_span(&view->account->hierarchy, cpu, level->level);
-
-		sheet->text.len = 0;
-		put_level_name(&sheet->text, &levels->at[level->level]);
-		if (cpu != NO_CPU)
-			buf_puts(&sheet->text, span ? " " : " (gone)");
-		if (span)
-			cpuset_put_short(&sheet->text, &span->cpus, LIST_WIDTH);
-		grid_add(&sheet->grid, TEXT_BOLD, substr_of_buf(&sheet->text));
-	}
-	grid_end_row(&sheet->grid);
+	if (!section->levels.len)
+		grid_add(&section->grid, TEXT_PLAIN, substr_of(""));
+	grid_add(&section->grid, TEXT_BOLD, substr_of_buf(&section->text));
+	*vec_add(&section->levels) = scope;
 }
 
-static void print_sheet(struct sheet *sheet, const struct row *row)
+static void add_machine_levels(struct section *section, const struct row *total)
 {
-	struct printer *printer = sheet->printer;
-	const uint32_t cpu = row->kind == ROW_CPU ? row->scope.cpus[0] : NO_CPU;
+	const struct levels *levels = &total->scope.account->levels;
 
-	sheet->text.len = 0;
-	put_row_label(&sheet->text, row, 0, printer->ascii);
-	if (cpu != NO_CPU && row_cpu(row)->state != CPU_BALANCED) {
-		buf_puts(&sheet->text, ", ");
-		put_cpu_state(&sheet->text, row_cpu(row));
+	for (uint32_t i = 0; i < levels->len; i++) {
+		if (!view_shows_level(total->view, levels->order[i]))
+			continue;
+		section->text.len = 0;
+		level_put_name(&section->text, &levels->at[levels->order[i]]);
+		add_level(section, scope_at_level(&total->scope, levels->order[i]));
+	}
+}
+
+static void add_cpu_levels(struct section *section, const struct row *cpu)
+{
+	table_build_parts(&section->domains, cpu);
+	vec_for_each(domain, &section->domains.rows) {
+		section->text.len = 0;
+		row_put_label(&section->text, domain, LIST_WIDTH, section->printer->ascii);
+		add_level(section, domain->scope);
+	}
+}
+
+static void print_section(struct section *section, const struct row *row)
+{
+	struct printer *printer = section->printer;
+
+	section->text.len = 0;
+	row_put_label(&section->text, row, 0, printer->ascii);
+	if (row->kind == &cpu_row && row_cpu(row)->state != CPU_BALANCED) {
+		buf_puts(&section->text, ", ");
+		put_cpu_state(&section->text, row_cpu(row));
 	}
 	print_newline(printer);
-	print_styled(printer, TEXT_BOLD, substr_of_buf(&sheet->text));
+	print_styled(printer, TEXT_BOLD, substr_of_buf(&section->text));
 	print_newline(printer);
 
-	grid_clear(&sheet->grid);
-	vec_for_each(column, &sheet->of_cpu)
-		add_counter(sheet, *column, &row->scope, 1);
-	add_level_heads(sheet, &row->scope, cpu);
-	for (size_t i = 0; sheet->levels.len && i < sheet->of_domain.len; i++)
-		add_counter(sheet, sheet->of_domain.at[i], sheet->levels.at, sheet->levels.len);
-	grid_print(printer, &sheet->grid, 0);
+	grid_clear(&section->grid);
+	vec_for_each(column, &section->of_cpu)
+		add_counter(section, *column, &row->scope, 1);
+	section->levels.len = 0;
+	if (section->of_domain.len)
+		(row->kind == &cpu_row ? add_cpu_levels : add_machine_levels)(section, row);
+	if (section->levels.len) {
+		grid_end_row(&section->grid);
+		vec_for_each(column, &section->of_domain)
+			add_counter(section, *column, section->levels.at, section->levels.len);
+	}
+	grid_print(printer, &section->grid, 0);
 }
 
-void print_all(struct printer *printer, const struct report *report)
+void print_all_counters(struct printer *printer, const struct view *view)
 {
-	const struct view *view = report->view;
-	struct sheet sheet = { printer, view };
+	struct section section = { printer };
 	AUTO_TABLE struct table cpus = { 0 };
 
-	print_heading(printer, view);
-	vec_for_each(finding, &report->findings) {
-		print_newline(printer);
-		print_finding(printer, finding, view);
-	}
-	print_notes(printer, &report->notes, SIZE_MAX);
-	print_buses(printer, view, SIZE_MAX);
-
-	choose_columns(&sheet);
-	print_sheet(&sheet, &(struct row){ ROW_TOTAL, view_total(view) });
-	table_by(&cpus, view, BY_CPU, NULL);
+	choose_columns(&section, view);
+	print_section(&section, &(struct row){ &total_row, view, view_total(view) });
+	table_build_sorted(&cpus, &cpu_table, view);
 	vec_for_each(row, &cpus.rows)
-		print_sheet(&sheet, row);
+		print_section(&section, row);
 
-	vec_free(&sheet.of_cpu);
-	vec_free(&sheet.of_domain);
-	vec_free(&sheet.levels);
-	grid_free(&sheet.grid);
-	buf_free(&sheet.text);
+	vec_free(&section.of_cpu);
+	vec_free(&section.of_domain);
+	table_free(&section.domains);
+	vec_free(&section.levels);
+	grid_free(&section.grid);
+	buf_free(&section.text);
 }

@@ -1,8 +1,10 @@
+#include "report/format/text_diff.h"
+
 #include <math.h>
 
 #include "lib/human.h"
-#include "report/format/diff.h"
-#include "report/format/text.h"
+#include "report/format/text_document.h"
+#include "report/format/text_table.h"
 
 #define LABEL_WIDTH 19
 #define KEY_WIDTH 28
@@ -106,11 +108,11 @@ static void add_figure(struct grid *grid, const struct printer *printer,
 	const struct figure *figure = &row->figures[side];
 	const double spread = value_number(figure->spread_pct);
 	const char *sign = printer->ascii ? "+-" : "±";
-	struct cell_text value = value_text(row->column, figure->median, PRECISION_SHORT);
+	struct cell_text value = value_text(row->column->unit, figure->median, PRECISION_SHORT);
 
 	/* The spread takes a fixed width, so that the medians line up. */
 	if (!repeated)
-		grid_add_value(grid, row->column, figure->median, PRECISION_SHORT);
+		grid_add_value(grid, row->column->unit, figure->median, PRECISION_SHORT);
 	else if (isnan(spread))
 		grid_printf(grid, TEXT_PLAIN, "%s %*s", value.text, printer->ascii ? 5 : 4, "");
 	else
@@ -195,7 +197,7 @@ void print_diff_text(struct printer *printer, const struct comparison *compariso
 		if ((*row)->scope != scope) {
 			scope = (*row)->scope;
 			text.len = 0;
-			put_level_name(&text, &comparison->scopes.at[scope]);
+			level_put_name(&text, &comparison->scopes.at[scope]);
 			grid_add(&grid, TEXT_BOLD, substr_of_buf(&text));
 			grid_end_row(&grid);
 		}
@@ -216,5 +218,5 @@ void print_diff_text(struct printer *printer, const struct comparison *compariso
 		print_newline(printer);
 		print_wrapped(printer, TEXT_PLAIN, "", buf_str(&text));
 	}
-	print_notes(printer, &comparison->notes, SIZE_MAX);
+	print_all_notes(printer, &comparison->notes);
 }

@@ -1,214 +1,208 @@
-/* The default report: the answer on one screen, fit to paste in a mail. */
-#include "lib/human.h"
-#include "report/format/text.h"
+#include "report/format/text_document.h"
 
+#include "report/format/text_table.h"
+
+/* For a summary. */
 #define PAGE_LINES 60
 #define MOST_FINDINGS 3
 #define MOST_LEVELS 8
 #define NOTE_LINES 11
-#define BUS_LINES 9
-#define TREE_FRAME_LINES 3 /* a blank, the headings, and the count of what is folded */
-#define FEWEST_TREE_LINES (TREE_FRAME_LINES + 1)
-/* A smaller share of wake-ups that no domain took is skew in the reading. */
-#define LEAST_OUTSIDE_PCT 0.5
+#define SIDEWAYS_LINES 9
+#define FEWEST_NOTE_LINES 2
+#define MATRIX_LABEL_WIDTH 14
 
-static const struct column *shown_column(const struct view *view, const char *key)
+static void print_heading(struct printer *printer, const struct block *block)
 {
-	return view_shown_column(view, columns_get(view->columns, key));
+	print_clipped(printer, TEXT_BOLD, block->title, PAGE_WIDTH);
+	if (block->subtitle)
+		print_clipped(printer, TEXT_DIM, block->subtitle, PAGE_WIDTH);
 }
 
-static struct cell_text text_of(const struct view *view, const char *key, const struct scope *scope)
+/* The code goes at the right of the last line, or of a line of its own. */
+static void print_finding(struct printer *printer, const struct block_item *finding)
 {
-	const struct column *column = shown_column(view, key);
+	AUTO_FREE char *code = xasprintf("[%s]", finding->label);
+	AUTO_PRINTER struct printer lines = printer_like(printer);
+	const char *last;
+	size_t used;
 
-	return value_text(column, column_value(column, scope), PRECISION_SHORT);
+	print_wrapped(&lines, TEXT_WARN, "! ", finding->text);
+	buf_add(&printer->buf, lines.buf.at, --lines.buf.len);
+	last = strrchr(buf_str(&lines.buf), '\n');
+	used = last ? text_width(substr_of(last + 1)) : PAGE_WIDTH;
+	if (used + GRID_GAP + strlen(code) >= PAGE_WIDTH) {
+		print_newline(printer);
+		used = 0;
+	}
+	buf_fill(&printer->buf, ' ', PAGE_WIDTH - 1 - used - strlen(code));
+	print_styled(printer, TEXT_DIM, substr_of(code));
+	print_newline(printer);
 }
 
-static void print_balancer(struct printer *printer, const struct view *view,
-			   const struct table *levels)
+static void print_findings(struct printer *printer, const struct block *block, size_t most)
 {
-	static const char *const heads[] = { "BUSY", "IDLE", "NEWIDLE", "FAILED" };
+	for (size_t i = 0; i < MIN(block->items.len, most); i++) {
+		print_newline(printer);
+		print_finding(printer, &block->items.at[i]);
+	}
+	if (block->items.len > most)
+		buf_printf(&printer->buf, "  %zu more; --all shows every finding.\n",
+			   block->items.len - most);
+}
+
+static struct cell_text text_of(struct shown_value shown)
+{
+	return value_text(shown.column->unit, shown.value, PRECISION_SHORT);
+}
+
+static void add_matrix_cell(struct grid *grid, const struct matrix_cell *cell)
+{
+	struct cell_text second;
+
+	if (!cell->second.column) {
+		grid_add(grid, TEXT_PLAIN, substr_of(text_of(cell->first).text));
+		return;
+	}
+	/* One ">=" marks the pair. */
+	second = text_of(cell->second);
+	grid_printf(grid, TEXT_PLAIN, "%s/%s", text_of(cell->first).text,
+		    second.text + strspn(second.text, ">="));
+}
+
+static void print_matrix(struct printer *printer, const struct block *block)
+{
 	AUTO_GRID struct grid grid = { 0 };
-	AUTO_BUF struct buf text = { 0 };
 
-	grid_add_left(
-		&grid, TEXT_BOLD,
-		substr_of(view->query->per == PER_SECOND ? "PULLS/ATTEMPTS/s" : "PULLS/ATTEMPTS"));
-	array_for_each(head, heads)
-		grid_add(&grid, TEXT_BOLD, substr_of(*head));
+	grid_add_left(&grid, TEXT_BOLD, substr_of(block->title));
+	list_for_each(head, block->heads)
+		grid_add(&grid, TEXT_BOLD, substr_of(head));
 	grid_end_row(&grid);
-	for (size_t i = 0; i < MIN(levels->rows.len, MOST_LEVELS); i++) {
-		const struct row *row = &levels->rows.at[i];
+	for (size_t i = 0; i < MIN(block->items.len, MOST_LEVELS); i++) {
+		AUTO_BUF struct buf label = { 0 };
 
-		text.len = 0;
-		put_row_label(&text, row, 0, printer->ascii);
-		text_shorten(&text, 0, strlen("PULLS/ATTEMPTS"));
-		grid_add(&grid, TEXT_PLAIN, substr_of_buf(&text));
-		for (size_t type = 0; type < NR_IDLE_TYPES; type++) {
-			const struct cell_text attempts = text_of(
-				view, domain_fields[DOMAIN_LB(type, LB_COUNT)].name, &row->scope);
-
-			/* One ">=" marks the pair. */
-			grid_printf(&grid, TEXT_PLAIN, "%s/%s",
-				    text_of(view, domain_fields[DOMAIN_LB(type, LB_GAINED)].name,
-					    &row->scope)
-					    .text,
-				    attempts.text + strspn(attempts.text, ">="));
-		}
-		grid_add(&grid, TEXT_PLAIN, substr_of(text_of(view, "failed", &row->scope).text));
+		text_put_safe(&label, block->items.at[i].label, printer->ascii);
+		text_shorten(&label, 0, MATRIX_LABEL_WIDTH);
+		grid_add(&grid, TEXT_PLAIN, substr_of_buf(&label));
+		vec_for_each(cell, &block->items.at[i].cells)
+			add_matrix_cell(&grid, cell);
 		grid_end_row(&grid);
 	}
 	print_newline(printer);
 	grid_print(printer, &grid, PAGE_WIDTH);
-	if (levels->rows.len > MOST_LEVELS)
+	if (block->items.len > MOST_LEVELS)
 		buf_printf(&printer->buf, "%zu more levels; --by level shows them all.\n",
-			   levels->rows.len - MOST_LEVELS);
+			   block->items.len - MOST_LEVELS);
 }
 
-static void print_wakeups(struct printer *printer, const struct view *view,
-			  const struct table *levels)
+static void print_shares(struct printer *printer, const struct block *block)
 {
-	const struct scope total = view_total(view);
-	const struct scope every_level = scope_at_level(&total, ALL_LEVELS);
-	const struct value outside =
-		columns_value(view->columns, "outside_wakeups_pct", &every_level);
+	const struct shown_value total = block->items.at[0].cells.at[0].first;
+	AUTO_FREE char *lead = xasprintf("%s ", block->title);
 	AUTO_BUF struct buf line = { 0 };
+	size_t levels = 0;
 
-	buf_puts(&line, text_of(view, "ttwu_count", &total).text);
-	buf_puts(&line, view->query->per == PER_SECOND ? "/s" : "");
-	if (columns_value(view->columns, "local_wakeups_pct", &total).kind != VALUE_ABSENT)
-		buf_printf(&line, "  same CPU %s", text_of(view, "local_wakeups_pct", &total).text);
-	for (size_t i = 0; i < MIN(levels->rows.len, MOST_LEVELS); i++) {
-		const struct row *row = &levels->rows.at[i];
+	buf_printf(&line, "%s%s", text_of(total).text, total.column->amount ? "/s" : "");
+	for (size_t i = 1; i < block->items.len; i++) {
+		const struct block_item *item = &block->items.at[i];
+		const struct shown_value share = item->cells.at[0].first;
 
-		if (columns_value(view->columns, "remote_wakeups_pct", &row->scope).kind ==
-		    VALUE_ABSENT)
+		levels += item->is_level;
+		if (share.value.kind != VALUE_ABSENT && (!item->is_level || levels <= MOST_LEVELS))
+			buf_printf(&line, "  %s %s", item->label, text_of(share).text);
+	}
+	print_newline(printer);
+	print_wrapped(printer, TEXT_BOLD, lead, buf_str(&line));
+}
+
+/* Prints as many as fit in so many lines, and says how many are left. */
+static void print_notes(struct printer *printer, const struct notes *notes, size_t lines)
+{
+	AUTO_PRINTER struct printer fitting = printer_like(printer);
+
+	vec_for_each(note, notes) {
+		const size_t before = fitting.buf.len,
+			     left = notes->len - (size_t)(note - notes->at);
+
+		if (!before)
+			print_newline(printer);
+		print_wrapped(&fitting, TEXT_WARN, "note: ", note->message);
+		if (lines != ANY_LINES && printer_lines(&fitting) + 1 + (left > 1) > lines) {
+			fitting.buf.len = before;
+			print_styled(&fitting, TEXT_WARN, substr_of("note: "));
+			buf_printf(&fitting.buf, "%zu more; --by level shows them all.\n", left);
+			break;
+		}
+	}
+	print_bytes(printer, substr_of_buf(&fitting.buf));
+}
+
+void print_all_notes(struct printer *printer, const struct notes *notes)
+{
+	print_notes(printer, notes, ANY_LINES);
+}
+
+/* `lines` is the room that is left for it, or ANY_LINES. */
+static void print_block(struct printer *printer, struct block *block, size_t lines)
+{
+	const bool fitted = lines != ANY_LINES;
+
+	switch (block->kind) {
+	case BLOCK_HEADING:
+		print_heading(printer, block);
+		break;
+	case BLOCK_FINDINGS:
+		print_findings(printer, block, fitted ? MOST_FINDINGS : SIZE_MAX);
+		break;
+	case BLOCK_TABLE:
+		print_table(printer, block, lines);
+		break;
+	case BLOCK_SIDEWAYS_TABLE:
+		print_sideways_table(printer, block, fitted ? SIDEWAYS_LINES : lines);
+		break;
+	case BLOCK_OUTLINE:
+		print_outline(printer, block);
+		break;
+	case BLOCK_MATRIX:
+		print_matrix(printer, block);
+		break;
+	case BLOCK_SHARES:
+		print_shares(printer, block);
+		break;
+	case BLOCK_NOTES:
+		print_notes(printer, block->notes,
+			    fitted ? MIN(MAX(lines, FEWEST_NOTE_LINES), NOTE_LINES) : lines);
+		break;
+	}
+}
+
+/* A summary has one table, which gets the lines that the other blocks leave. */
+static void print_summary(struct printer *printer, struct document *document)
+{
+	AUTO_PRINTER struct printer above = printer_like(printer), below = printer_like(printer);
+	struct block *table = NULL;
+	size_t spare = PAGE_LINES - FEWEST_TABLE_LINES;
+
+	vec_for_each(block, &document->blocks) {
+		if (block->kind == BLOCK_TABLE) {
+			table = block;
 			continue;
-		buf_puts(&line, "  ");
-		put_row_label(&line, row, 0, printer->ascii);
-		buf_printf(&line, " %s", text_of(view, "remote_wakeups_pct", &row->scope).text);
-	}
-	if (value_number(outside) >= LEAST_OUTSIDE_PCT && scope_complete(&every_level, OF_DOMAIN))
-		buf_printf(&line, "  outside %s", human_percent(outside.real).text);
-	print_newline(printer);
-	print_wrapped(printer, TEXT_BOLD, "WAKE-UPS ", buf_str(&line));
-}
-
-static bool drop_column(struct column_list *columns, const struct column *unwanted)
-{
-	const size_t len = columns->len;
-
-	columns->len = 0;
-	for (size_t i = 0; i < len; i++)
-		if (columns->at[i] != unwanted)
-			columns->at[columns->len++] = columns->at[i];
-	return columns->len < len;
-}
-
-/* Long labels need the room more than columns that the balancer's table repeats. */
-static void print_narrow(struct printer *printer, const struct view *view,
-			 const struct table *table, struct column_list *columns,
-			 const struct table_style *style)
-{
-	static const char *const spare[] = { "failed", "attempts" };
-	AUTO_GRID struct grid grid = { 0 };
-
-	grid_add_table(&grid, view, table, columns, style);
-	array_for_each(key, spare) {
-		if (grid_width(&grid) > PAGE_WIDTH &&
-		    drop_column(columns, shown_column(view, *key))) {
-			grid_clear(&grid);
-			grid_add_table(&grid, view, table, columns, style);
 		}
+		print_block(table ? &below : &above, block, spare);
+		spare = PAGE_LINES - FEWEST_TABLE_LINES;
+		spare -= MIN(printer_lines(&above) + printer_lines(&below), spare);
 	}
-	print_newline(printer);
-	grid_print(printer, &grid, PAGE_WIDTH);
+	print_bytes(printer, substr_of_buf(&above.buf));
+	if (table)
+		print_block(printer, table, FEWEST_TABLE_LINES + spare);
+	print_bytes(printer, substr_of_buf(&below.buf));
 }
 
-static void print_folded(struct printer *printer, const struct view *view,
-			 const struct table *table, size_t most_rows, size_t most_added)
+void print_document(struct printer *printer, struct document *document)
 {
-	AUTO_FREE bool *shown = table_fold(table, most_rows);
-	const struct table_style style = { BY_DOMAIN, printer->ascii, true, shown };
-	struct column_list usual = { 0 }, added = { 0 };
-	size_t hidden = 0, all_added;
-
-	view_columns(view, BY_DOMAIN, &usual);
-	view_added_columns(view, OF_CPU | OF_DOMAIN, &added);
-	all_added = added.len;
-	usual.len -= all_added;
-	added.len = MIN(all_added, most_added);
-	for (size_t i = 0; i < added.len; i++)
-		added.at[i] = usual.at[usual.len + i];
-	print_narrow(printer, view, table, &usual, &style);
-	if (added.len)
-		print_narrow(printer, view, table, &added, &style);
-
-	for (size_t i = 0; i < table->rows.len; i++)
-		hidden += !shown[i];
-	if (hidden)
-		buf_printf(&printer->buf,
-			   "%s more domains are folded away; --by domain shows all.\n",
-			   human_count(hidden).text);
-	else if (added.len < all_added)
-		buf_puts(&printer->buf, "More columns than fit; --by domain shows all.\n");
-	vec_free(&usual);
-	vec_free(&added);
-}
-
-/* Folds the tree, and at last drops events, until it fits in so many lines. */
-static void print_tree(struct printer *printer, const struct view *view, size_t lines)
-{
-	AUTO_TABLE struct table table = { 0 };
-	size_t most_rows, most_added = view->columns->all.len;
-
-	table_tree(&table, view, TREE_TOTAL);
-	for (most_rows = MIN(table.rows.len, lines - TREE_FRAME_LINES);;) {
-		AUTO_PRINTER struct printer trial = printer_like(printer);
-		size_t used;
-
-		print_folded(&trial, view, &table, most_rows, most_added);
-		used = printer_lines(&trial);
-		if (used <= lines || !most_added) {
-			buf_add(&printer->buf, trial.buf.at, trial.buf.len);
-			return;
-		}
-		if (most_rows > 1)
-			most_rows = MAX(most_rows * lines / used, 1);
-		else
-			most_added /= 2;
+	if (document->is_summary) {
+		print_summary(printer, document);
+		return;
 	}
-}
-
-void print_summary(struct printer *printer, const struct report *report)
-{
-	const struct view *view = report->view;
-	const struct scope total = view_total(view);
-	const size_t findings = MIN(report->findings.len, MOST_FINDINGS);
-	AUTO_PRINTER struct printer head = printer_like(printer), foot = printer_like(printer);
-	AUTO_TABLE struct table levels = { 0 };
-	size_t used;
-
-	print_heading(&head, view);
-	for (size_t i = 0; i < findings; i++) {
-		print_newline(&head);
-		print_finding(&head, &report->findings.at[i], view);
-	}
-	if (findings < report->findings.len)
-		buf_printf(&head.buf, "  %zu more; --all shows every finding.\n",
-			   report->findings.len - findings);
-
-	table_levels(&levels, view);
-	if (columns_value(view->columns, "attempts", &total).kind != VALUE_ABSENT)
-		print_balancer(&foot, view, &levels);
-	if (columns_value(view->columns, "ttwu_count", &total).kind != VALUE_ABSENT)
-		print_wakeups(&foot, view, &levels);
-	print_buses(&foot, view, BUS_LINES);
-	used = MIN(printer_lines(&head) + printer_lines(&foot) + FEWEST_TREE_LINES, PAGE_LINES - 2);
-	print_notes(&foot, &report->notes, MIN(NOTE_LINES, PAGE_LINES - used));
-
-	used = MIN(printer_lines(&head) + printer_lines(&foot), PAGE_LINES - FEWEST_TREE_LINES);
-	buf_add(&printer->buf, head.buf.at, head.buf.len);
-	print_tree(printer, view, PAGE_LINES - used);
-	buf_add(&printer->buf, foot.buf.at, foot.buf.len);
+	vec_for_each(block, &document->blocks)
+		print_block(printer, block, ANY_LINES);
 }

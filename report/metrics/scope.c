@@ -142,6 +142,8 @@ bool scope_complete(const struct scope *scope, unsigned owners)
 		schedstat_domain_counter(scope->account, 0),
 	};
 
+	if (scope->stored)
+		return !(scope->stored_gaps & owners);
 	if (scope->partial || !window_cell(scope->window, CELL_INTERVALS))
 		return false;
 	array_for_each(counter, counters)

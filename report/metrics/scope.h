@@ -32,6 +32,7 @@ struct scope {
 	struct scope_member member;
 	/* By column: values worked out earlier, for a window whose marks are gone. Mostly NULL. */
 	const struct value *stored;
+	uint8_t stored_gaps; /* with them, the owners whose counts were not all exact */
 };
 
 /* The same window and level, for other CPUs. */

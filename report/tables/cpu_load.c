@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+#include "report/sources/cpu_time.h"
+#include "report/sources/schedstat.h"
+
 double cpu_load_full_ns(const struct view *view)
 {
 	const struct scope total = view_total(view);

@@ -1,8 +1,9 @@
-/* Which rows of a table come first, and which are left when it must be short. */
-#include "report/tables/table.h"
+#include "report/tables/order.h"
+
+#include "report/sources/schedstat.h"
 
 struct sorting {
-	const struct row *rows;
+	const struct row *rows; /* NULL for a table of records */
 	const struct value *values;
 	const bool *descending;
 	size_t keys;
@@ -14,8 +15,8 @@ static int by_keys(const void *left, const void *right, void *context)
 	const struct sorting *s = context;
 	const uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
 
-	if (s->rows[a].kind != s->rows[b].kind)
-		return COMPARE(s->rows[a].kind, s->rows[b].kind);
+	if (s->rows && s->rows[a].kind->rank != s->rows[b].kind->rank)
+		return COMPARE(s->rows[a].kind->rank, s->rows[b].kind->rank);
 	for (size_t key = 0; key < s->keys; key++) {
 		const struct value x = s->values[a * s->keys + key],
 				   y = s->values[b * s->keys + key];
@@ -26,7 +27,7 @@ static int by_keys(const void *left, const void *right, void *context)
 		if (order)
 			return reversed ? -order : order;
 	}
-	return COMPARE(s->rows[a].id, s->rows[b].id);
+	return s->rows ? COMPARE(s->rows[a].id, s->rows[b].id) : COMPARE(a, b);
 }
 
 /* The siblings from `first` up to `end`, using `scratch` for their indices. */
@@ -50,11 +51,24 @@ static void copy_sorted(struct sorting *s, uint32_t first, uint32_t end, uint32_
 	}
 }
 
+/* The records stay where they are. They must be in the order built. */
+static void sort_records(struct table *table, struct sorting *s)
+{
+	for (uint32_t i = 0; i < table->nr_records; i++)
+		*vec_add(&table->order) = i;
+	qsort_r(table->order.at, table->order.len, sizeof(*table->order.at), by_keys, s);
+}
+
 void table_sort_values(struct table *table, const struct value *values, const bool *descending,
 		       size_t count)
 {
 	AUTO_FREE uint32_t *scratch = xcalloc(table->rows.len, sizeof(*scratch));
 	struct sorting s = { table->rows.at, values, descending, count };
+
+	if (table->nr_records) {
+		sort_records(table, &s);
+		return;
+	}
 
 	vec_reserve(&s.sorted.rows, table->rows.len);
 	copy_sorted(&s, 0, (uint32_t)table->rows.len, NO_ROW, scratch);
@@ -64,16 +78,26 @@ void table_sort_values(struct table *table, const struct value *values, const bo
 
 void table_sort(struct table *table, const struct sort_keys *keys)
 {
-	AUTO_FREE struct value *values = xcalloc(table->rows.len * keys->len, sizeof(*values));
+	AUTO_FREE struct value *values = xcalloc(table_len(table) * keys->len, sizeof(*values));
 	AUTO_FREE bool *descending = xcalloc(keys->len, sizeof(*descending));
 
-	for (size_t key = 0; key < keys->len; key++) {
+	table->order.len = 0;
+	for (size_t key = 0; key < keys->len; key++)
 		descending[key] = keys->at[key].descending;
-		for (size_t i = 0; i < table->rows.len; i++)
-			values[i * keys->len + key] =
-				column_value(keys->at[key].column, &table->rows.at[i].scope);
+	for (size_t i = 0; i < table_len(table); i++) {
+		const struct row *row = table_row(table, i);
+
+		for (size_t key = 0; key < keys->len; key++)
+			values[i * keys->len + key] = row_value(row, keys->at[key].column);
 	}
 	table_sort_values(table, values, descending, keys->len);
+}
+
+void table_build_sorted(struct table *table, const struct table_kind *kind, const struct view *view)
+{
+	table_build(table, kind, view);
+	if (view->sort.len)
+		table_sort(table, &view->sort);
 }
 
 struct candidate {
@@ -102,7 +126,7 @@ static size_t show_depth(const struct table *table, uint32_t depth, size_t most,
 
 		if (row->depth == depth && (!depth || shown[row->parent]))
 			*vec_add(&candidates) = (struct candidate){
-				i, row->kind != ROW_DOMAIN,
+				i, row->kind->owner != OF_DOMAIN,
 				scope_sum(&row->scope,
 					  schedstat_cpu_counter(row->scope.account, CPU_RUN_DELAY))
 					.total

@@ -4,9 +4,14 @@
 
 #include "report/accounting/account.h"
 
-enum grouping { BY_DEFAULT, BY_LEVEL, BY_DOMAIN, BY_CPU, BY_TIME, BY_THREAD, NR_GROUPINGS };
-
 enum denominator { PER_DEFAULT, PER_RUN, PER_SECOND };
+
+/* How much of each row will be read. */
+enum detail {
+	DETAIL_USUAL,
+	DETAIL_ALL_COLUMNS,
+	DETAIL_EVERYTHING, /* whatever --fields says, and the row's parts too */
+};
 
 struct strings {
 	const char **at;
@@ -14,15 +19,21 @@ struct strings {
 };
 
 struct query {
-	enum grouping by;
-	struct cpuset cpus; /* empty: all */
+	const struct table_kind *by; /* NULL for the summary */
+	struct cpuset cpus;	     /* empty: all */
 	const char *level, *fields, *sort;
 	struct strings metrics; /* NAME=EXPR */
 	enum denominator per;
 	enum clock_kind clock;
 	bool all;
-	bool json, csv;
+	enum detail detail;
+	bool hierarchy_only; /* no counts are wanted */
 	struct hints hints;
 };
+
+static inline bool query_wants_all_columns(const struct query *query)
+{
+	return query->all || query->detail == DETAIL_ALL_COLUMNS;
+}
 
 #endif

@@ -1,5 +1,7 @@
 #include "report/tables/view.h"
 
+#include "report/sources/schedstat.h"
+
 /* Gives the level that a user's word names, or NO_LEVEL. */
 static uint32_t find_level(const struct levels *levels, const char *name, struct error *err)
 {
@@ -114,73 +116,4 @@ void view_cpus_in_state(const struct view *view, enum cpu_state state, struct cp
 	vec_for_each(cpu, &view->cpus)
 		if (hierarchy_cpu(&view->account->hierarchy, *cpu)->state == state)
 			cpuset_add(cpus, *cpu);
-}
-
-void view_added_columns(const struct view *view, unsigned owners, struct column_list *list)
-{
-	vec_for_each(entry, &view->columns->all) {
-		const struct column *column = *entry;
-		const unsigned uses = column->expr->owners;
-
-		if (column->requested &&
-		    (uses & OF_BUS ? owners & OF_BUS : (uses ? uses : OF_CPU) & owners))
-			*vec_add(list) = column;
-	}
-}
-
-static const struct {
-	const char *usual; /* after the load, where there is one */
-	unsigned owners;
-} tables[NR_GROUPINGS] = {
-	[BY_LEVEL] = { "attempts,balanced,failed,pulled,hot_pulled,alb_pushed,success_pct,remote_"
-		       "wakeups_pct",
-		       OF_DOMAIN },
-	[BY_DOMAIN] = { "run_delay,wait_per_slice_ns,attempts,failed,pulled", OF_CPU | OF_DOMAIN },
-	[BY_CPU] = { "run_delay,pcount,wait_per_slice_ns,ttwu_count,attempts,pulled", OF_CPU },
-	[BY_TIME] = { "run_delay,wait_per_slice_ns,ttwu_count,attempts,failed,pulled",
-		      OF_CPU | OF_DOMAIN | OF_BUS },
-	[BY_THREAD] = { "rq_cpu_time,run_delay,pcount,wait_per_slice_ns", 0 },
-};
-
-static void every_column(const struct view *view, unsigned owners, struct column_list *list)
-{
-	vec_for_each(entry, &view->columns->all) {
-		const struct column *column = *entry;
-
-		if (column->kind != COLUMN_RATE && column_exists(column) &&
-		    (!(column->expr->owners & OF_BUS) || owners & OF_BUS) &&
-		    (column->expr->owners & owners || column->kind == COLUMN_USER))
-			*vec_add(list) = column;
-	}
-}
-
-static void usual_columns(const struct view *view, enum grouping by, struct column_list *list)
-{
-	const bool has_stat = cpu_time_measured(view->account);
-	struct error unused;
-
-	if (tables[by].owners & OF_CPU)
-		*vec_add(list) = columns_get(view->columns, has_stat ? "busy_pct" : "rq_cpu_time");
-	columns_parse_list(view->columns, tables[by].usual, list, &unused);
-	view_added_columns(view, by == BY_CPU ? OF_CPU | OF_DOMAIN : tables[by].owners, list);
-}
-
-void view_columns(const struct view *view, enum grouping by, struct column_list *list)
-{
-	const struct query *query = view->query;
-
-	vec_for_each(field, &view->fields)
-		*vec_add(list) = *field;
-	if (!view->fields.len) {
-		if ((query->all || query->csv) && tables[by].owners)
-			every_column(view, tables[by].owners, list);
-		else
-			usual_columns(view, by, list);
-		/* An order that the table gives no reason for would look like a fault. */
-		vec_for_each(key, &view->sort)
-			if (column_list_place(list, key->column) == list->len)
-				*vec_add(list) = key->column;
-	}
-	vec_for_each(column, list)
-		*column = view_shown_column(view, *column);
 }

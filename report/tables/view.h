@@ -3,10 +3,7 @@
 #define TABLES_VIEW_H
 
 #include "report/metrics/column_lists.h"
-#include "report/sources/cpu_time.h"
-#include "report/sources/events.h"
-#include "report/sources/schedstat.h"
-#include "report/sources/threads.h"
+#include "report/sources/source.h"
 #include "report/tables/query.h"
 
 /* Scopes point into it, so it must stay where it was opened. */
@@ -19,6 +16,7 @@ struct view {
 	uint32_t level;
 	struct column_list fields; /* empty unless the query names some */
 	struct sort_keys sort;
+	const struct intervals *intervals; /* for a table over time; see rows/intervals.h */
 };
 
 /* An error here is one of usage. Close the view either way. */
@@ -47,17 +45,12 @@ static inline bool view_shows_level(const struct view *view, uint32_t level)
 struct selection view_selection(const struct view *view);
 struct scope view_total(const struct view *view);
 struct scope view_level(const struct view *view, uint32_t level);
-/* Whether the input leaves out selected CPUs of this span, or with NULL of the machine. */
+/* True if the input leaves out selected CPUs of this span, or with NULL of the machine. */
 bool view_lacks_cpus(const struct view *view, const struct span *span);
-/* Whether the CPU has a domain at the level, or had one within the window. */
+/* True if the CPU has a domain at the level, or had one within the window. */
 bool view_cpu_has_level(const struct view *view, uint32_t cpu, uint32_t level);
 void view_level_cpus(const struct view *view, uint32_t level, struct cpuset *cpus);
 
 void view_cpus_in_state(const struct view *view, enum cpu_state state, struct cpuset *cpus);
-
-/* Appends the columns of a table: the query's, or else the usual ones. */
-void view_columns(const struct view *view, enum grouping by, struct column_list *list);
-/* Appends the columns that events and --metric brought, if they use any of these sides. */
-void view_added_columns(const struct view *view, unsigned owners, struct column_list *list);
 
 #endif

@@ -24,6 +24,12 @@ const char *level_mark(const struct level *level)
 	return level->origin == NAME_GUESSED ? "?" : "";
 }
 
+void level_put_name(struct buf *out, const struct level *level)
+{
+	buf_puts(out, level->name);
+	buf_puts(out, level_mark(level));
+}
+
 unsigned level_name_rank(const char *name)
 {
 	static const char *const known[] = { "SMT",    "CLS", "CACHE", "MC",   "BOOK",

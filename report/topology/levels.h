@@ -32,6 +32,8 @@ struct level_names {
 /* `repeat` is how often the name has come before: the second NUMA is NUMA2. */
 void level_set_name(struct level *level, const char *name, uint32_t repeat,
 		    enum name_origin origin);
+/* With its mark. */
+void level_put_name(struct buf *out, const struct level *level);
 /* "?" for a guessed name, and otherwise "". */
 const char *level_mark(const struct level *level);
 /* True if domains of this level reach over more than one last-level cache. */

@@ -37,14 +37,14 @@ static void list_entries(const struct browser *browser, const struct row *row,
 			*vec_add(entries) = entry;
 	}
 	for (enum counter_owner owner = OF_DOMAIN;
-	     owner >= (row->kind == ROW_LEVEL ? OF_DOMAIN : OF_CPU); owner >>= 1)
+	     owner >= (row->scope.kind == SCOPE_LEVEL ? OF_DOMAIN : OF_CPU); owner >>= 1)
 		vec_for_each(column, &columns->all)
 			if ((*column)->kind == COLUMN_COUNTER && (*column)->expr->owners == owner &&
 			    (owner == OF_CPU || (*column)->expr->counter.index >= DOMAIN_ALB_COUNT))
 				*vec_add(&others) = *column;
-	view_added_columns(&browser->view,
-			   OF_CPU | OF_DOMAIN | (row->scope.kind == SCOPE_MACHINE ? OF_BUS : 0),
-			   &others);
+	requested_columns(&browser->view,
+			  OF_CPU | OF_DOMAIN | (row->scope.kind == SCOPE_MACHINE ? OF_BUS : 0),
+			  &others);
 	vec_for_each(column, &others)
 		*vec_add(entries) = (struct entry){ (*column)->key, { *column } };
 	vec_free(&others);
@@ -74,7 +74,8 @@ static struct cell_text text_of(const struct table_view *tv, const struct row *r
 				const struct column *column)
 {
 	column = table_view_shown_column(tv, column);
-	return value_text(column, table_view_value(tv, row, column).figure.median, PRECISION_SHORT);
+	return value_text(column->unit, table_view_value(tv, row, column).figure.median,
+			  PRECISION_SHORT);
 }
 
 static void draw_title(struct browser *browser, const struct canvas *canvas, const struct row *row)
@@ -85,10 +86,10 @@ static void draw_title(struct browser *browser, const struct canvas *canvas, con
 	int x;
 
 	table_view_put_label(&text, tv, row, canvas->ascii);
-	if (row->kind == ROW_CPU && row_cpu(row)->state != CPU_BALANCED) {
+	if (row->kind == &cpu_row && row_cpu(row)->state != CPU_BALANCED) {
 		buf_puts(&text, ", ");
 		put_cpu_state(&text, row_cpu(row));
-	} else if (row->scope.level == ALL_LEVELS && row->kind != ROW_OUTSIDE) {
+	} else if (row->scope.level == ALL_LEVELS && row->kind->rank != RANK_OUTSIDE) {
 		buf_puts(&text, ", all levels");
 	}
 	x = draw_fitted(canvas, canvas->top, 1, canvas->width - 2, STYLE_BOLD, buf_str(&text));
@@ -147,7 +148,7 @@ static int draw_table(struct browser *browser, const struct canvas *canvas, cons
 
 			draw_right(canvas, y, end - change_width,
 				   value_number(figure.median) > 0 ? STYLE_PLAIN : STYLE_DIM,
-				   value_text(column, figure.median, PRECISION_SHORT).text);
+				   value_text(column->unit, figure.median, PRECISION_SHORT).text);
 			if (tv->base_view)
 				draw_right(canvas, y, end, change_style(&figure),
 					   change_text(&figure).text);
@@ -231,7 +232,7 @@ static void draw_distance(const struct browser *browser, const struct canvas *ca
 
 	draw_fitted(canvas, y, x, width_of("same CPU"), STYLE_PLAIN, name);
 	draw_right(canvas, y, bar_x - 1, STYLE_PLAIN,
-		   value_text(column, share, PRECISION_SHORT).text);
+		   value_text(column->unit, share, PRECISION_SHORT).text);
 	draw_bar(canvas, y, bar_x, canvas->width - bar_x - 1, STYLE_DOWN,
 		 value_number(share) / 100);
 }
@@ -250,7 +251,7 @@ static void draw_wakeups(const struct browser *browser, const struct canvas *can
 	for (uint32_t i = 0; i < levels->len; i++) {
 		scope.level = levels->order[i];
 		name.len = 0;
-		put_level_name(&name, &levels->at[scope.level]);
+		level_put_name(&name, &levels->at[scope.level]);
 		draw_distance(browser, canvas, y++, x, buf_str(&name), "remote_wakeups_pct",
 			      &scope);
 	}

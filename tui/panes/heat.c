@@ -10,7 +10,7 @@
 /* The domain that heads a line of cells: the CPU's ancestor at a depth, or its nearest. */
 static const struct row *group_of(const struct table *table, const struct row *row, uint32_t depth)
 {
-	while (row->parent != NO_ROW && (row->kind == ROW_CPU || row->depth > depth))
+	while (row->parent != NO_ROW && (row->kind == &cpu_row || row->depth > depth))
 		row = &table->rows.at[row->parent];
 	return row;
 }
@@ -35,7 +35,7 @@ static int place(struct browser *browser, int width, struct heat_plan plan)
 		const struct row *row =
 			filtered ? table_view_row(&browser->tree, i) : &table->rows.at[i];
 
-		if (row->kind != ROW_CPU || !table_view_owns(&browser->tree, row))
+		if (row->kind != &cpu_row || !table_view_owns(&browser->tree, row))
 			continue;
 		x += group_of(table, row, plan.depth + 1) != inner;
 		inner = group_of(table, row, plan.depth + 1);
@@ -63,7 +63,7 @@ static struct heat_plan choose_plan(struct browser *browser, int width, int heig
 
 	vec_for_each(row, &browser->tree.table.rows) {
 		deepest = MAX(deepest, row->depth);
-		cpus += row->kind == ROW_CPU;
+		cpus += row->kind == &cpu_row;
 	}
 	deepest -= MIN(deepest, 2); /* not a line for each core */
 	array_for_each(cell, cells) {
@@ -128,7 +128,7 @@ static void draw_cell(const struct canvas *canvas, int y, int x, int width,
 			    shade > NR_SHADES / 2 ? STYLE_SHADE + shade : STYLE_PLAIN,
 			    value.kind == VALUE_ABSENT
 				    ? "offline"
-				    : value_text(column, value, PRECISION_SHORT).text);
+				    : value_text(column->unit, value, PRECISION_SHORT).text);
 	} else if (value.bound) {
 		draw_text(canvas, y, x, STYLE_SHADE + shade, ">");
 	}
@@ -145,20 +145,21 @@ static void draw_footer(struct browser *browser, const struct canvas *canvas,
 	for (int shade = 0; shade < NR_SHADES; shade++)
 		x = draw_repeated(canvas, y, x, 2, STYLE_SHADE + shade, shade_glyph(canvas, shade));
 	x = draw_text(canvas, y, x + 1, STYLE_DIM,
-		      value_text(column, value_real(highest), PRECISION_SHORT).text);
+		      value_text(column->unit, value_real(highest), PRECISION_SHORT).text);
 	draw_text(canvas, y, x + 3, STYLE_DIM, "x offline   - no value   > at least");
 
-	put_row_label(&text, row, LIST_WIDTH, canvas->ascii);
-	buf_printf(&text, "  %s", value_text(column, paired.figure.median, PRECISION_USUAL).text);
+	row_put_label(&text, row, LIST_WIDTH, canvas->ascii);
+	buf_printf(&text, "  %s",
+		   value_text(column->unit, paired.figure.median, PRECISION_USUAL).text);
 	if (browser->tree.base_view)
 		buf_printf(&text, " in B, %s in A  %s",
-			   value_text(column, paired.base, PRECISION_USUAL).text,
+			   value_text(column->unit, paired.base, PRECISION_USUAL).text,
 			   change_text(&paired.figure).text);
 	x = draw_text(canvas, y - 1, 1, STYLE_BOLD, buf_str(&text));
 	for (uint32_t above = row->parent; above != NO_ROW;
 	     above = browser->tree.table.rows.at[above].parent) {
 		text.len = 0;
-		put_row_label(&text, &browser->tree.table.rows.at[above], LIST_WIDTH,
+		row_put_label(&text, &browser->tree.table.rows.at[above], LIST_WIDTH,
 			      canvas->ascii);
 		if (x + 3 + (int)text.len < canvas->width)
 			x = draw_text(canvas, y - 1, x + 3, STYLE_DIM, buf_str(&text));
@@ -204,7 +205,7 @@ static int draw(struct browser *browser, const struct canvas *canvas)
 								      cell[-1].row, plan.depth);
 
 			text.len = 0;
-			put_row_label(&text, continues ? cell->row : group, LIST_WIDTH,
+			row_put_label(&text, continues ? cell->row : group, LIST_WIDTH,
 				      canvas->ascii);
 			draw_fitted(canvas, y, 1 + 2 * continues, LABEL_WIDTH - 2 - 2 * continues,
 				    continues ? STYLE_DIM : STYLE_PLAIN, buf_str(&text));

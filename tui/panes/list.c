@@ -41,8 +41,9 @@ bool list_act(struct browser *browser, enum action action, size_t argument)
 			table_view_select(tv, &tv->table.rows.at[row->parent]);
 	} else if (action == ACT_RIGHT && is_open) {
 		table_view_move(tv, 1);
-	} else if ((action == ACT_ENTER || action == ACT_RIGHT) && row->kind == ROW_THREAD) {
-		browser_go_to(browser, &row_thread(row)->allowed->cpus);
+	} else if ((action == ACT_ENTER || action == ACT_RIGHT) &&
+		   row->scope.kind == SCOPE_MEMBER) {
+		browser_go_to(browser, &row->span->cpus);
 	} else if (action == ACT_ENTER || action == ACT_RIGHT) {
 		browser->subject = tv;
 		browser_enter(browser, PANE_DETAIL);
@@ -57,7 +58,7 @@ static bool is_marked(const struct browser *browser, const struct row *row)
 	for (uint32_t i = 0; i < row->scope.nr_cpus; i++)
 		if (!cpuset_has(&browser->marked, row->scope.cpus[i]))
 			return false;
-	return row->kind == ROW_CPU || row->kind == ROW_DOMAIN || row->kind == ROW_OUTSIDE;
+	return row->scope.nr_cpus && !row->kind->has_all_cpus;
 }
 
 int list_draw_label(struct browser *browser, const struct canvas *canvas, int y,
@@ -68,7 +69,7 @@ int list_draw_label(struct browser *browser, const struct canvas *canvas, int y,
 	AUTO_BUF struct buf text = { 0 };
 	int x = draw_text(canvas, y, 0, STYLE_WARN, marked ? "!" : " ");
 
-	put_tree_prefix(&text, &tv->table, row, canvas->ascii);
+	table_put_tree_prefix(&text, &tv->table, row, canvas->ascii);
 	x = draw_substr(canvas, y, x, STYLE_DIM,
 			text_clip(substr_of_buf(&text), (size_t)MAX(width - x, 0)));
 	text.len = 0;
@@ -116,7 +117,7 @@ static void put_title(struct buf *out, const struct table_view *tv, const struct
 
 static struct cell_text cell_of(const struct table_view *tv, size_t index, struct value value)
 {
-	return value_text(table_view_shown_column(tv, tv->columns.at[index]), value,
+	return value_text(table_view_shown_column(tv, tv->columns.at[index])->unit, value,
 			  PRECISION_SHORT);
 }
 
@@ -180,14 +181,12 @@ static int columns_start(const struct layout *layout)
 static void draw_heads(struct browser *browser, const struct canvas *canvas, int y,
 		       const struct layout *layout)
 {
-	static const char *const names[NR_GROUPINGS] = {
-		[BY_LEVEL] = "LEVEL", [BY_DOMAIN] = "DOMAIN", [BY_THREAD] = "THREAD"
-	};
+
 	const struct table_view *tv = browser_table(browser);
 	AUTO_BUF struct buf title = { 0 };
 	int x = columns_start(layout);
 
-	draw_text(canvas, y, 1, STYLE_TITLE, names[tv->by]);
+	draw_text(canvas, y, 1, STYLE_TITLE, tv->kind->heading);
 	browser_add_click_area(browser, y, 0, layout->label_end, ACT_UNSORT, 0);
 	if (layout->bar_width) {
 		draw_text(canvas, y, layout->label_end + 1, STYLE_TITLE, "LOAD");
@@ -261,7 +260,7 @@ static int draw_list(struct browser *browser, const struct canvas *canvas)
 	struct table_view *tv = browser_table(browser);
 	const int heads = canvas->top + 1;
 	const int first_y = heads + 1 + (tv->base_view != NULL);
-	const bool bars = tv->by != BY_LEVEL && !tv->base_view;
+	const bool bars = tv->kind != &level_table && !tv->base_view;
 	const double full_ns = bars ? cpu_load_full_ns(tv->view) : 0;
 	AUTO_FREE struct paired_value *values = NULL;
 	struct layout layout = { .bar_width = bars ? (canvas->width >= 110 ? 10 : 4) : 0 };
@@ -298,8 +297,8 @@ static int draw_list(struct browser *browser, const struct canvas *canvas)
 	}
 	if (!tv->shown.len)
 		draw_wrapped(canvas, first_y + 1, 1, STYLE_DIM,
-			     tv->filter.len	  ? "Nothing matches the filter. Esc drops it."
-			     : tv->by == BY_LEVEL ? "These CPUs have no domains."
+			     tv->filter.len ? "Nothing matches the filter. Esc drops it."
+			     : tv->kind == &level_table ? "These CPUs have no domains."
 			     : threads_seen(browser->view.account)
 				     ? "No sampled thread ran in this time."
 				     : "No threads here. 'record' samples those of its command; "

@@ -67,7 +67,8 @@ static void draw_axis(struct browser *browser, const struct canvas *canvas, cons
 /* Rows of one level share a scale, so that a quiet one looks quiet beside a loud one. */
 static size_t scale_of(const struct row *row)
 {
-	return row->kind == ROW_DOMAIN ? row->scope.level : MAX_LEVELS + (row->kind == ROW_CPU);
+	return row->kind->owner == OF_DOMAIN ? row->scope.level
+					     : MAX_LEVELS + (row->kind == &cpu_row);
 }
 
 static void draw_rows(struct browser *browser, const struct canvas *canvas, const struct axis *axis,
@@ -98,7 +99,7 @@ static void draw_rows(struct browser *browser, const struct canvas *canvas, cons
 
 		list_draw_label(browser, canvas, y, row, axis->x - VALUE_WIDTH - 2);
 		draw_right(canvas, y, axis->x - 2, STYLE_PLAIN,
-			   value_text(column, table_view_value(tv, row, column).figure.median,
+			   value_text(column->unit, table_view_value(tv, row, column).figure.median,
 				      PRECISION_SHORT)
 				   .text);
 		if (line == tv->scroll.cursor)

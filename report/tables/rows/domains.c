@@ -1,10 +1,98 @@
-/* The tree is the trie of the CPUs' chains, outermost first, so overlapping spans just work. */
-#include "report/tables/table.h"
+/* The tree is a trie of each CPU's domains, outermost first. So spans that overlap need no special
+ * case. */
+#include "report/tables/rows/domains.h"
+
+#include "report/tables/rows/cpus.h"
 
 #define ROOT 0
 
+static void put_total_label(struct buf *out, const struct row *row, size_t list_width, bool ascii)
+{
+	(void)row, (void)list_width, (void)ascii;
+	buf_puts(out, "total");
+}
+
+const struct row_kind total_row = {
+	.rank = RANK_TOTAL,
+	.owner = OF_CPU,
+	.has_all_cpus = true,
+	.put_label = put_total_label,
+};
+
+static void put_cpus(struct buf *out, const struct row *row, size_t list_width)
+{
+	AUTO_CPUSET struct cpuset cpus = { 0 };
+
+	scope_cpuset(&row->scope, &cpus);
+	cpuset_put_short(out, &cpus, list_width);
+}
+
+static void put_domain_label(struct buf *out, const struct row *row, size_t list_width, bool ascii)
+{
+	(void)ascii;
+	level_put_name(out, &row->scope.account->levels.at[row->scope.level]);
+	buf_putc(out, ' ');
+	put_cpus(out, row, list_width);
+	if (row->scope.nr_cpus == row->span->count)
+		return;
+	buf_puts(out, " (spans ");
+	cpuset_put_short(out, &row->span->cpus, list_width);
+	buf_putc(out, ')');
+}
+
+static void get_id(const struct row *row, struct datum *datum)
+{
+	datum_set_number(datum, true, row->id);
+}
+
+static const struct identity_column domain_identity[] = {
+	{ get_id, "id" },
+	{ row_get_parent, "parent" },
+	{ row_get_level, "level", "level" },
+	{ row_get_span, "span", "span" },
+	{ row_get_cpus, "cpus", "cpus" },
+	{ 0 },
+};
+
+static const struct row_kind domain_row = {
+	.rank = RANK_DOMAIN,
+	.owner = OF_DOMAIN,
+	.has_cpu_total = true,
+	.put_label = put_domain_label,
+	.identity = domain_identity,
+};
+
+static void put_outside_label(struct buf *out, const struct row *row, size_t list_width, bool ascii)
+{
+	(void)ascii;
+	put_cpus(out, row, list_width);
+	buf_putc(out, ' ');
+	put_cpu_state(out, row_cpu(row));
+}
+
+static const struct identity_column outside_identity[] = {
+	{ row_get_state, NULL, "level" },
+	{ row_get_cpus, NULL, "cpus" },
+	{ 0 },
+};
+
+/* CPUs that are outside the tree for one reason. */
+static const struct row_kind outside_row = {
+	.rank = RANK_OUTSIDE,
+	.owner = OF_CPU,
+	.put_label = put_outside_label,
+	.identity = outside_identity,
+};
+
+/* Gaps in the numbering. They may not be CPUs at all, so data leaves them out. */
+static const struct row_kind absent_row = {
+	.rank = RANK_OUTSIDE,
+	.owner = OF_CPU,
+	.put_label = put_outside_label,
+};
+
 struct node {
-	enum row_kind kind;
+	const struct row_kind *kind;
 	struct cpu_domain domain;
 	uint32_t cpu;
 	uint32_t first_child, last_child, next; /* ROOT ends a list */
@@ -39,7 +127,7 @@ static uint32_t descend(struct trie *trie, uint32_t parent, struct cpu_domain do
 	uint32_t child = (uint32_t)map_get(&trie->child_by_key, key);
 
 	if (!child) {
-		child = add_child(trie, parent, (struct node){ ROW_DOMAIN, domain });
+		child = add_child(trie, parent, (struct node){ &domain_row, domain });
 		map_put(&trie->child_by_key, key, child);
 	}
 	return child;
@@ -54,11 +142,11 @@ static void insert_balanced(struct trie *trie, uint32_t cpu)
 		if (view_shows_level(trie->view, hierarchy_domain(hierarchy, cpu, i)->level))
 			node = descend(trie, node, *hierarchy_domain(hierarchy, cpu, i));
 	if (node != ROOT)
-		add_child(trie, node, (struct node){ ROW_CPU, .cpu = cpu });
+		add_child(trie, node, (struct node){ &cpu_row, .cpu = cpu });
 }
 
 /* `first` is where the nodes beside the tree begin. */
-static void insert_outsider(struct trie *trie, uint32_t cpu, uint32_t first)
+static void insert_outside(struct trie *trie, uint32_t cpu, uint32_t first)
 {
 	const struct hierarchy *hierarchy = &trie->view->account->hierarchy;
 	const struct hierarchy_cpu *mine = hierarchy_cpu(hierarchy, cpu);
@@ -72,55 +160,81 @@ static void insert_outsider(struct trie *trie, uint32_t cpu, uint32_t first)
 			break;
 	}
 	if (!group)
-		group = add_child(trie, ROOT, (struct node){ ROW_OUTSIDE, .cpu = cpu });
-	add_child(trie, group, (struct node){ ROW_CPU, .cpu = cpu });
+		group = add_child(
+			trie, ROOT,
+			(struct node){ mine->state == CPU_ABSENT ? &absent_row : &outside_row,
+				       .cpu = cpu });
+	add_child(trie, group, (struct node){ &cpu_row, .cpu = cpu });
 }
 
 static void emit(struct table *table, const struct trie *trie, const struct node *node,
 		 uint32_t parent, const struct scope *total)
 {
-	const size_t first = table->members.len, index = table->rows.len;
-	struct scope scope = scope_narrow(total, table->members.at + first, 1);
+	const size_t first = table->cpus.len, index = table->rows.len;
+	struct scope scope = scope_narrow(total, table->cpus.at + first, 1);
 
-	if (node->kind == ROW_CPU) {
-		*vec_add(&table->members) = node->cpu;
+	if (node->kind == &cpu_row) {
+		*vec_add(&table->cpus) = node->cpu;
 		if (trie->options & TREE_CPUS)
-			table_add(table, ROW_CPU, parent, scope);
+			table_add(table, &cpu_row, parent, scope);
 		return;
 	}
-	if (node->kind == ROW_DOMAIN) {
+	if (node->kind == &domain_row) {
 		scope.level = node->domain.level;
 		scope.partial = view_lacks_cpus(trie->view, node->domain.span);
 	}
 	table_add(table, node->kind, parent, scope)->span = node->domain.span;
 	for (uint32_t child = node->first_child; child; child = trie->nodes.at[child].next)
 		emit(table, trie, &trie->nodes.at[child], (uint32_t)index, total);
-	table->rows.at[index].scope.nr_cpus = (uint32_t)(table->members.len - first);
+	table->rows.at[index].scope.nr_cpus = (uint32_t)(table->cpus.len - first);
 }
 
-void table_tree(struct table *table, const struct view *view, unsigned options)
+void table_build_tree(struct table *table, const struct view *view, unsigned options)
 {
 	const struct hierarchy *hierarchy = &view->account->hierarchy;
 	const struct scope total = view_total(view);
 	struct trie trie = { .view = view, .options = options };
-	uint32_t outsiders;
+	uint32_t first_outside;
 
+	table->kind = &domain_table;
+	table->view = view;
 	vec_extend(&trie.nodes, 1);
 	vec_for_each(cpu, &view->cpus)
 		insert_balanced(&trie, *cpu);
-	outsiders = (uint32_t)trie.nodes.len;
+	first_outside = (uint32_t)trie.nodes.len;
 	vec_for_each(cpu, &view->cpus)
 		if (!hierarchy_cpu(hierarchy, *cpu)->nr_domains && view->level == ALL_LEVELS)
-			insert_outsider(&trie, *cpu, outsiders);
+			insert_outside(&trie, *cpu, first_outside);
 
 	if (options & TREE_ALWAYS_TOTAL ||
 	    (options & TREE_TOTAL &&
 	     trie.nodes.at[ROOT].first_child != trie.nodes.at[ROOT].last_child))
-		table_add(table, ROW_TOTAL, NO_ROW, total);
+		table_add(table, &total_row, NO_ROW, total);
 	/* Reserved at once, as the scopes point into it. */
-	vec_reserve(&table->members, view->cpus.len);
+	vec_reserve(&table->cpus, view->cpus.len);
 	for (uint32_t top = trie.nodes.at[ROOT].first_child; top; top = trie.nodes.at[top].next)
 		emit(table, &trie, &trie.nodes.at[top], NO_ROW, &total);
 	vec_free(&trie.nodes);
 	map_free(&trie.child_by_key);
 }
+
+static void build(struct table *table)
+{
+	table_build_tree(table, table->view, 0);
+}
+
+static const char *const usual_columns[] = {
+	"run_delay", "wait_per_slice_ns", "attempts", "failed", "pulled", NULL,
+};
+
+const struct table_kind domain_table = {
+	.name = "domain",
+	.key = "domains",
+	.heading = "DOMAIN",
+	.in_every_report = true,
+	.rows = &domain_row,
+	.usual_columns = usual_columns,
+	.owners = OF_CPU | OF_DOMAIN,
+	.requested_owners = OF_CPU | OF_DOMAIN,
+	.build = build,
+};

@@ -1,24 +1,22 @@
-/* A run's intervals, each reduced to the values that a table over time can show. */
+/*
+ * A row for each interval. Its parts are the levels.
+ *
+ * Keeping a mark for each would take the ledger's size for every sample. So the values that the
+ * query needs are worked out as each interval ends, and kept in a spool.
+ */
 #ifndef ROWS_INTERVALS_H
 #define ROWS_INTERVALS_H
 
-#include "report/tables/view.h"
+#include "lib/spool.h"
+#include "report/tables/table.h"
 
-struct frozen_row {
-	struct value *values;
-	bool complete;
-};
+extern const struct table_kind interval_table;
 
-struct frozen_interval {
-	struct moment start, end;
-	struct frozen_row total; /* complete in its CPU counters */
-	bool domains_complete;
-	VEC(struct frozen_row) levels; /* by id; only for JSON */
-};
-
+/* A zeroed one is empty. */
 struct intervals {
-	struct frozen_interval *at;
-	size_t len, cap;
+	struct column_list total_columns, level_columns; /* those that are stored */
+	struct spool spool;
+	struct buf record;
 };
 
 /* The view's window is the interval. */

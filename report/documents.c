@@ -1,0 +1,224 @@
+#include "report/documents.h"
+
+#include "report/sources/schedstat.h"
+#include "report/tables/order.h"
+#include "report/tables/rows/buses.h"
+#include "report/tables/rows/domains.h"
+#include "report/tables/rows/levels.h"
+#include "report/tables/table_columns.h"
+#include "report/tables/time_text.h"
+
+/* The kernel's text is not read at one instant, so a smaller share outside every domain means
+ * nothing. */
+#define LEAST_OUTSIDE_PCT 0.5
+
+/* `selected` may be NULL for the whole machine. */
+static void put_machine(struct buf *out, const struct account *account,
+			const struct cpuset *selected)
+{
+	const uint32_t online = cpuset_count(&account->hierarchy.listed);
+
+	buf_printf(out, "schedstat %u, ", schedstat_state(account)->version);
+	if (selected) {
+		cpuset_put_phrase(out, selected);
+		buf_printf(out, " of %u", online);
+	} else {
+		buf_printf(out, "%u CPU%s", online, plural(online));
+	}
+	if (account->info->kernel)
+		buf_printf(out, ", Linux %s", account->info->kernel);
+}
+
+void put_run_heading(struct buf *out, const struct view *view)
+{
+	const struct scope total = view_total(view);
+	AUTO_CPUSET struct cpuset cpus = { 0 };
+
+	scope_cpuset(&total, &cpus);
+	put_run_length(out, view);
+	buf_puts(out, ", ");
+	put_machine(out, view->account, cpuset_empty(&view->query->cpus) ? NULL : &cpus);
+}
+
+static void add_heading(struct document *document, const struct view *view)
+{
+	struct block *block = document_add(document, BLOCK_HEADING);
+	AUTO_BUF struct buf text = { 0 };
+
+	put_run_heading(&text, view);
+	block->title = buf_take(&text);
+	run_info_put_command(&text, view->account->info);
+	block->subtitle = text.len ? buf_take(&text) : NULL;
+}
+
+static void add_findings(struct document *document, const struct report *report)
+{
+	struct block *block = document_add(document, BLOCK_FINDINGS);
+
+	vec_for_each(finding, &report->findings) {
+		struct buf message = { 0 };
+
+		finding_put_message(&message, finding, report->view);
+		block_add_item(block, finding->code)->text = buf_take(&message);
+	}
+}
+
+static void add_notes(struct document *document, const struct report *report)
+{
+	document_add(document, BLOCK_NOTES)->notes = &report->notes;
+}
+
+/* Events have long names, so they go down the side. */
+static void add_buses(struct document *document, const struct view *view)
+{
+	struct table table = { 0 };
+	struct block *block;
+
+	table_build(&table, &bus_table, view);
+	if (!table_len(&table))
+		return;
+	block = document_add(document, BLOCK_SIDEWAYS_TABLE);
+	block->table = table;
+	requested_columns(view, OF_BUS, &block->columns);
+	vec_for_each(column, &block->columns)
+		*column = view_shown_column(view, *column);
+}
+
+static const struct column *shown_column(const struct view *view, const char *key)
+{
+	return view_shown_column(view, columns_builtin(view->columns, key));
+}
+
+static struct shown_value value_of(const struct view *view, const char *key,
+				   const struct scope *scope)
+{
+	const struct column *column = shown_column(view, key);
+
+	return (struct shown_value){ column, column_value(column, scope) };
+}
+
+static void add_tree(struct document *document, const struct view *view)
+{
+	struct block *block = document_add(document, BLOCK_TABLE);
+
+	table_build_tree(&block->table, view, TREE_TOTAL);
+	table_columns(&domain_table, view, &block->columns);
+	*vec_add(&block->spare) = shown_column(view, "failed");
+	*vec_add(&block->spare) = shown_column(view, "attempts");
+}
+
+static struct block_item *add_level_item(struct block *block, const struct row *level)
+{
+	AUTO_BUF struct buf label = { 0 };
+	struct block_item *item;
+
+	row_put_label(&label, level, 0, false);
+	item = block_add_item(block, buf_str(&label));
+	item->is_level = true;
+	return item;
+}
+
+static void add_balancer(struct document *document, const struct view *view,
+			 const struct table *levels)
+{
+	static const char *const heads[] = { "BUSY", "IDLE", "NEWIDLE", "FAILED", NULL };
+	struct block *block = document_add(document, BLOCK_MATRIX);
+
+	block->title =
+		xstrdup(view->query->per == PER_SECOND ? "PULLS/ATTEMPTS/s" : "PULLS/ATTEMPTS");
+	block->heads = heads;
+	vec_for_each(level, &levels->rows) {
+		struct block_item *item = add_level_item(block, level);
+
+		for (size_t type = 0; type < NR_IDLE_TYPES; type++)
+			*vec_add(&item->cells) = (struct matrix_cell){
+				value_of(view, domain_fields[DOMAIN_LB(type, LB_GAINED)].name,
+					 &level->scope),
+				value_of(view, domain_fields[DOMAIN_LB(type, LB_COUNT)].name,
+					 &level->scope),
+			};
+		vec_add(&item->cells)->first = value_of(view, "failed", &level->scope);
+	}
+}
+
+static void add_share(struct block_item *item, struct shown_value share)
+{
+	vec_add(&item->cells)->first = share;
+}
+
+static void add_wakeups(struct document *document, const struct view *view,
+			const struct table *levels)
+{
+	struct block *block = document_add(document, BLOCK_SHARES);
+	const struct scope total = view_total(view);
+	const struct scope every_level = scope_at_level(&total, ALL_LEVELS);
+	const struct shown_value outside = value_of(view, "outside_wakeups_pct", &every_level);
+
+	block->title = xstrdup("WAKE-UPS");
+	add_share(block_add_item(block, ""), value_of(view, "ttwu_count", &total));
+	add_share(block_add_item(block, "same CPU"), value_of(view, "local_wakeups_pct", &total));
+	vec_for_each(level, &levels->rows)
+		add_share(add_level_item(block, level),
+			  value_of(view, "remote_wakeups_pct", &level->scope));
+	if (value_number(outside.value) >= LEAST_OUTSIDE_PCT &&
+	    scope_complete(&every_level, OF_DOMAIN))
+		add_share(block_add_item(block, "outside"), outside);
+}
+
+static void add_summary(struct document *document, const struct report *report)
+{
+	const struct view *view = report->view;
+	const struct scope total = view_total(view);
+	AUTO_TABLE struct table levels = { 0 };
+
+	document->is_summary = true;
+	table_build(&levels, &level_table, view);
+	add_findings(document, report);
+	add_tree(document, view);
+	if (columns_value(view->columns, "attempts", &total).kind != VALUE_ABSENT)
+		add_balancer(document, view, &levels);
+	if (columns_value(view->columns, "ttwu_count", &total).kind != VALUE_ABSENT)
+		add_wakeups(document, view, &levels);
+	add_buses(document, view);
+}
+
+static void add_table(struct document *document, const struct table_kind *kind,
+		      const struct view *view)
+{
+	struct block *block = document_add(document, BLOCK_TABLE);
+
+	table_build_sorted(&block->table, kind, view);
+	table_columns(kind, view, &block->columns);
+	if (kind == &domain_table)
+		add_buses(document, view);
+}
+
+void document_of_report(struct document *document, const struct report *report)
+{
+	const struct query *query = report->view->query;
+
+	add_heading(document, report->view);
+	if (query->by || query->fields || query->sort)
+		add_table(document, query->by ? query->by : &domain_table, report->view);
+	else
+		add_summary(document, report);
+	add_notes(document, report);
+}
+
+void document_of_preface(struct document *document, const struct report *report)
+{
+	add_heading(document, report->view);
+	add_findings(document, report);
+	add_notes(document, report);
+	add_buses(document, report->view);
+}
+
+void document_of_topology(struct document *document, const struct report *report)
+{
+	struct buf title = { 0 };
+
+	put_machine(&title, report->view->account, NULL);
+	document_add(document, BLOCK_HEADING)->title = buf_take(&title);
+	table_build(&document_add(document, BLOCK_OUTLINE)->table, &domain_table, report->view);
+	add_notes(document, report);
+}

@@ -1,0 +1,7 @@
+#include "report/format/formats.h"
+
+#include "report/format/csv.h"
+#include "report/format/json.h"
+#include "report/format/text.h"
+
+const struct format *const formats[] = { &text_format, &json_format, &csv_format, NULL };

@@ -1,0 +1,9 @@
+/* One JSON object. docs/json.md is the contract. */
+#ifndef FORMAT_JSON_H
+#define FORMAT_JSON_H
+
+#include "report/format/format.h"
+
+extern const struct format json_format;
+
+#endif

@@ -1,0 +1,24 @@
+/* A document's tables as text. */
+#ifndef FORMAT_TEXT_TABLE_H
+#define FORMAT_TEXT_TABLE_H
+
+#include "report/format/grid.h"
+#include "report/format/value_text.h"
+#include "report/tables/document.h"
+
+#define ANY_LINES SIZE_MAX
+
+/*
+ * Each starts with a blank line. With ANY_LINES it prints every row at any width. Otherwise it
+ * keeps to the page's width and to so many lines, and says what it left out.
+ */
+void print_table(struct printer *printer, struct block *block, size_t lines);
+void print_sideways_table(struct printer *printer, struct block *block, size_t lines);
+/* A table with one row and that line takes this many. */
+#define FEWEST_TABLE_LINES 4
+
+void print_outline(struct printer *printer, const struct block *block);
+void grid_add_value(struct grid *grid, struct unit unit, struct value value,
+		    enum precision precision);
+
+#endif

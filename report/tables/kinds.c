@@ -1,0 +1,18 @@
+#include "report/tables/kinds.h"
+
+#include "report/tables/rows/cpus.h"
+#include "report/tables/rows/domains.h"
+#include "report/tables/rows/intervals.h"
+#include "report/tables/rows/levels.h"
+#include "report/tables/rows/threads.h"
+
+/* clang-format off */
+const struct table_kind *const table_kinds[] = {
+	&level_table,
+	&domain_table,
+	&cpu_table,
+	&interval_table,
+	&thread_table,
+	NULL,
+};
+/* clang-format on */

@@ -1,0 +1,74 @@
+#include "report/tables/table_columns.h"
+
+#include "report/sources/cpu_time.h"
+
+void requested_columns(const struct view *view, unsigned owners, struct column_list *list)
+{
+	vec_for_each(entry, &view->columns->all) {
+		const struct column *column = *entry;
+		const unsigned uses = column->expr->owners;
+
+		if (column->requested &&
+		    (uses & OF_BUS ? owners & OF_BUS : (uses ? uses : OF_CPU) & owners))
+			*vec_add(list) = column;
+	}
+}
+
+void move_later_columns_last(struct column_list *list)
+{
+	struct column_list later = { 0 };
+	size_t kept = 0;
+
+	vec_for_each(column, list) {
+		if ((*column)->added_later)
+			*vec_add(&later) = *column;
+		else
+			list->at[kept++] = *column;
+	}
+	vec_for_each(column, &later)
+		list->at[kept++] = *column;
+	vec_free(&later);
+}
+
+static void every_column(const struct view *view, unsigned owners, struct column_list *list)
+{
+	vec_for_each(entry, &view->columns->all) {
+		const struct column *column = *entry;
+
+		if (column->kind != COLUMN_RATE && column_exists(column) &&
+		    (!(column->expr->owners & OF_BUS) || owners & OF_BUS) &&
+		    (column->expr->owners & owners || column->kind == COLUMN_USER))
+			*vec_add(list) = column;
+	}
+}
+
+static void usual_columns(const struct table_kind *kind, const struct view *view,
+			  struct column_list *list)
+{
+	/* Without /proc/stat, run time is the nearest thing to busy time. */
+	if (kind->owners & OF_CPU)
+		*vec_add(list) = columns_builtin(view->columns, cpu_time_measured(view->account)
+									? "busy_pct"
+									: "rq_cpu_time");
+	columns_append_builtin(view->columns, kind->usual_columns, list);
+	requested_columns(view, kind->requested_owners, list);
+}
+
+void table_columns(const struct table_kind *kind, const struct view *view, struct column_list *list)
+{
+	vec_for_each(field, &view->fields)
+		*vec_add(list) = *field;
+	if (!view->fields.len) {
+		if (query_wants_all_columns(view->query) && kind->owners)
+			every_column(view, kind->owners, list);
+		else
+			usual_columns(kind, view, list);
+		/* Without its sort keys, a sorted table would look out of order. */
+		vec_for_each(key, &view->sort)
+			if (column_list_place(list, key->column) == list->len)
+				*vec_add(list) = key->column;
+		move_later_columns_last(list);
+	}
+	vec_for_each(column, list)
+		*column = view_shown_column(view, *column);
+}
