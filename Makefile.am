@@ -51,8 +51,9 @@ libschedstats_a_SOURCES += \
 	report/metrics/builtin.c report/metrics/builtin.h report/metrics/column_lists.c \
 	report/metrics/column_lists.h report/metrics/columns.c report/metrics/columns.h \
 	report/metrics/expr.c report/metrics/expr.h report/metrics/expr_parse.c \
-	report/metrics/expr_parse.h report/metrics/scope.c report/metrics/scope.h \
-	report/metrics/value.c report/metrics/value.h
+	report/metrics/expr_parse.h report/metrics/run_values.c report/metrics/run_values.h \
+	report/metrics/scope.c report/metrics/scope.h report/metrics/value.c \
+	report/metrics/value.h
 libschedstats_a_SOURCES += \
 	report/tables/cpu_load.c report/tables/cpu_load.h report/tables/document.c \
 	report/tables/document.h report/tables/kinds.c report/tables/kinds.h \
@@ -80,11 +81,14 @@ libschedstats_a_SOURCES += \
 	report/findings/rules/throttled.h report/findings/rules/waiting_beside_idle.c \
 	report/findings/rules/yield_storm.c
 libschedstats_a_SOURCES += \
-	report/compare/compare.c report/compare/compare.h report/compare/level_match.c \
+	report/compare/change.c report/compare/change.h report/compare/compare.c \
+	report/compare/compare.h report/compare/compared_rows.c report/compare/compared_rows.h \
+	report/compare/comparison.c report/compare/comparison.h report/compare/level_match.c \
 	report/compare/level_match.h report/compare/pairing.c report/compare/pairing.h \
 	report/compare/permute.c report/compare/permute.h report/compare/run_summary.c \
-	report/compare/run_summary.h report/compare/settings.c report/compare/shown_rows.c \
-	report/compare/verdicts.c
+	report/compare/run_summary.h report/compare/settings.c report/compare/settings.h \
+	report/compare/shown_rows.c report/compare/shown_rows.h report/compare/thresholds.c \
+	report/compare/thresholds.h report/compare/verdicts.c report/compare/verdicts.h
 libschedstats_a_SOURCES += \
 	report/analysis.c report/analysis.h report/documents.c report/documents.h report/notes.c \
 	report/notes.h report/report.c report/report.h

@@ -38,6 +38,16 @@ void analysis_notes(const struct analysis *analysis, const struct view *view, st
 			  analysis->run, analysis->runs);
 }
 
+void analysis_summarise(struct analysis *analysis, const struct view *view,
+			struct run_summary *summary)
+{
+	struct notes notes = { 0 };
+
+	notes_gather(&notes, view);
+	run_summary_make(summary, view, &analysis->info, &analysis->columns);
+	summary->notes = notes;
+}
+
 /* An error is not reported here: the query may yet fit the whole run, and is checked against that.
  */
 static bool view_since(struct view *view, const struct collector *collector,

@@ -3,6 +3,7 @@
 #define REPORT_ANALYSIS_H
 
 #include "report/accounting/timeline.h"
+#include "report/compare/run_summary.h"
 #include "report/findings/bursts.h"
 #include "report/tables/rows/intervals.h"
 
@@ -22,6 +23,10 @@ void analysis_free(struct analysis *analysis);
 int analysis_view(const struct analysis *analysis, const struct query *query, struct view *view,
 		  struct error *err);
 void analysis_notes(const struct analysis *analysis, const struct view *view, struct notes *notes);
+
+/* For a comparison. After it, the analysis can only be freed. */
+void analysis_summarise(struct analysis *analysis, const struct view *view,
+			struct run_summary *summary);
 
 struct collector {
 	struct sample_sink sink;

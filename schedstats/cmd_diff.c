@@ -1,5 +1,7 @@
 #include <unistd.h>
 
+#include "report/compare/compare.h"
+#include "report/compare/thresholds.h"
 #include "report/tables/rows/levels.h"
 #include "schedstats/commands.h"
 
@@ -19,7 +21,7 @@ static void take_run(struct collector *collector, struct analysis *analysis)
 	AUTO_VIEW struct view view = { 0 };
 
 	if (analysis_view(analysis, collector->query, &view, &diff->misuse) == 0)
-		run_summary_make(vec_add(&side->runs), analysis, &view);
+		analysis_summarise(analysis, &view, vec_add(&side->runs));
 	else
 		diff->misused = true;
 	analysis_free(analysis);

@@ -116,7 +116,7 @@ int list_draw_label(struct browser *browser, const struct canvas *canvas, int y,
 		    const struct row *row, int width);
 /* The room for labels, for the rows in view. */
 int list_label_width(struct browser *browser, const struct canvas *canvas, int lines);
-enum style change_style(const struct figure *figure);
+enum style change_style(struct change change);
 
 void screen_draw(struct browser *browser);
 void screen_save(struct browser *browser);

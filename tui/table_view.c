@@ -79,7 +79,7 @@ static struct paired_value value_in(const struct table_view *tv, const struct ro
 {
 	if (tv->base_view)
 		return pairing_value(&tv->pairing, row, column, base_column);
-	return (struct paired_value){ .figure.median = column_value(column, &row->scope) };
+	return (struct paired_value){ .value = column_value(column, &row->scope) };
 }
 
 static const struct column *in_base(const struct table_view *tv, const struct column *column)
@@ -104,7 +104,7 @@ void table_view_sort(struct table_view *tv)
 		const struct paired_value paired = value_in(tv, &tv->table.rows.at[i], column,
 							    tv->by_change ? base_column : NULL);
 
-		values[i] = tv->by_change ? pairing_change(&paired) : paired.figure.median;
+		values[i] = tv->by_change ? change_sort_key(paired.change) : paired.value;
 	}
 	table_sort_values(&tv->table, values, &descending, tv->sorted);
 	table_view_list(tv);

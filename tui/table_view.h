@@ -78,7 +78,7 @@ void table_view_put_label(struct buf *out, const struct table_view *tv, const st
 const struct column *table_view_shown_column(const struct table_view *tv,
 					     const struct column *column);
 const struct column *table_view_active_column(const struct table_view *tv);
-/* With one run, only the figure's median is set. */
+/* With one run, only `value` is set. */
 struct paired_value table_view_value(const struct table_view *tv, const struct row *row,
 				     const struct column *column);
 /* Whether the row has values in the run that is shown, and not only in the base. */

@@ -1,6 +1,6 @@
 #include "report/compare/pairing.h"
 
-#include <float.h>
+#include "report/compare/level_match.h"
 
 /* Gives each of the view's levels, by id, its index among the levels of both runs. */
 static void match_levels(struct level_matcher *matcher, const struct view *view, size_t *indices)
@@ -61,17 +61,8 @@ struct paired_value pairing_value(const struct pairing *pairing, const struct ro
 {
 	const struct row *base = pairing->base_by_id.at[row->id];
 	const struct value none = { 0 };
-	const struct value before =
-		base && base_column ? column_value(base_column, &base->scope) : none;
+	const struct value before = base && base_column ? row_value(base, base_column) : none;
+	const struct value after = row->id < pairing->own_rows ? row_value(row, column) : none;
 
-	return (struct paired_value){
-		before, figure_against(before, row->id < pairing->own_rows
-						       ? column_value(column, &row->scope)
-						       : none)
-	};
-}
-
-struct value pairing_change(const struct paired_value *paired)
-{
-	return paired->figure.is_new ? value_real(DBL_MAX) : paired->figure.change_pct;
+	return (struct paired_value){ before, after, change_between(before, after) };
 }

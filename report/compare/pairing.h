@@ -2,7 +2,7 @@
 #ifndef COMPARE_PAIRING_H
 #define COMPARE_PAIRING_H
 
-#include "report/compare/compare.h"
+#include "report/compare/change.h"
 #include "report/tables/table.h"
 
 struct pairing {
@@ -14,15 +14,14 @@ struct pairing {
 void pairing_make(struct pairing *pairing, struct table *table, const struct view *view,
 		  const struct table *base, const struct view *base_view);
 
-/* A column in both runs. `base_column` is NULL if the base lacks it. */
+/* A column in both runs. */
 struct paired_value {
-	struct value base;
-	struct figure figure; /* its median is this run's value */
+	struct value base, value;
+	struct change change;
 };
 
+/* `base_column` is NULL if the base lacks it. */
 struct paired_value pairing_value(const struct pairing *pairing, const struct row *row,
 				  const struct column *column, const struct column *base_column);
-/* The change as something to sort by: "new" is the largest of all. */
-struct value pairing_change(const struct paired_value *paired);
 
 #endif

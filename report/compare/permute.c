@@ -48,9 +48,10 @@ static int ascending(const void *a, const void *b)
 }
 
 /*
- * Logarithms, as noise here is proportional, with the two extremes drawn in, as one bad run is
- * common; then mean 0 and length 1. No step looks at the labels, so the test stays exact, and
- * a group's sum of scores orders relabellings as Student's t does.
+ * Takes logarithms, because the noise is proportional. With ten or more runs, the highest and the
+ * lowest are winsorized, because one bad run is common. The result is scaled to mean 0 and length
+ * 1, so that a group's sum orders the labellings as Student's t does. No step looks at the labels,
+ * which keeps the test exact.
  */
 static void standardise(double *standardised, const double *values, size_t runs)
 {

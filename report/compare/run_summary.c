@@ -1,8 +1,5 @@
 #include "report/compare/run_summary.h"
 
-#include <math.h>
-
-#include "report/notes.h"
 #include "report/sources/schedstat.h"
 #include "report/tables/rows/levels.h"
 
@@ -30,7 +27,7 @@ static void put_topology(struct buf *out, const struct view *view)
 	}
 }
 
-/* Puts what the run is of before the settings that were recorded. */
+/* Puts the kernel, the machine and the command before the settings that were recorded. */
 static void describe(struct run_info *info, const struct view *view)
 {
 	AUTO_BUF struct buf command = { 0 }, topology = { 0 };
@@ -59,24 +56,20 @@ static void describe(struct run_info *info, const struct view *view)
 	info->settings = first.settings;
 }
 
-void run_summary_make(struct run_summary *summary, struct analysis *analysis,
-		      const struct view *view)
+void run_summary_make(struct run_summary *summary, const struct view *view, struct run_info *info,
+		      struct columns *columns)
 {
 	const struct account *account = view->account;
-	const struct outcome *outcome = &analysis->info.outcome;
+	const struct outcome *outcome = &info->outcome;
 	const struct scope total = view_total(view);
 	AUTO_TABLE struct table levels = { 0 };
 
 	*summary = (struct run_summary){
 		.version = schedstat_state(account)->version,
 		.cpus = (uint32_t)(size_t)cpuset_count(&account->hierarchy.listed),
-		.sound = account->samples > 1 && !analysis->info.truncated && !outcome->status &&
-			 !outcome->interrupted,
-		.since_boot = account->since_boot,
-		.jiffies = { VALUE_COUNT, .count = window_cell(&view->window, CELL_JIFFIES) },
-		.seconds = value_real(scope_seconds(&total)),
-		.workload_seconds = value_real(
-			outcome->has_status ? (double)outcome->elapsed_ns / NS_PER_SECOND : NAN),
+		.succeeded = account->samples > 1 && !info->truncated && !outcome->status &&
+			     !outcome->interrupted,
+
 		.total = columns_evaluate(view->columns, &total),
 	};
 	table_build(&levels, &level_table, view);
@@ -84,13 +77,13 @@ void run_summary_make(struct run_summary *summary, struct analysis *analysis,
 		*vec_add(&summary->levels) = level_key_of(view, row->scope.level);
 		*vec_add(&summary->level_values) = columns_evaluate(view->columns, &row->scope);
 	}
-	notes_gather(&summary->notes, view);
-	describe(&analysis->info, view);
+	run_values_list(&summary->run_values, account, &view->window);
+	describe(info, view);
 
-	summary->info = analysis->info;
-	summary->columns = analysis->columns;
-	analysis->info = (struct run_info){ 0 };
-	analysis->columns = (struct columns){ 0 };
+	summary->info = *info;
+	summary->columns = *columns;
+	*info = (struct run_info){ 0 };
+	*columns = (struct columns){ 0 };
 }
 
 void run_summary_free(struct run_summary *summary)
@@ -100,6 +93,7 @@ void run_summary_free(struct run_summary *summary)
 	vec_free(&summary->level_values);
 	vec_free(&summary->levels);
 	free(summary->total);
+	vec_free(&summary->run_values);
 	notes_free(&summary->notes);
 	columns_free(&summary->columns);
 	run_info_free(&summary->info);

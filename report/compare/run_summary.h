@@ -2,8 +2,8 @@
 #ifndef COMPARE_RUN_SUMMARY_H
 #define COMPARE_RUN_SUMMARY_H
 
-#include "report/analysis.h"
 #include "report/compare/level_match.h"
+#include "report/metrics/run_values.h"
 
 struct run_summary {
 	struct run_info info; /* its settings include the kernel, the command and the topology */
@@ -11,17 +11,16 @@ struct run_summary {
 	struct notes notes;
 	unsigned version;
 	uint32_t cpus;
-	bool sound; /* it has counts, ran to its end, and its command succeeded */
-	bool since_boot;
-	struct value jiffies, seconds, workload_seconds;
-	struct value *total;
+	bool succeeded; /* it has counts, ran to its end, and its command exited with 0 */
+	struct run_values run_values;
+	struct value *total;	      /* by column */
 	VEC(struct level_key) levels; /* innermost first */
 	VEC(struct value *) level_values;
 };
 
-/* Takes the analysis's run_info and columns. */
-void run_summary_make(struct run_summary *summary, struct analysis *analysis,
-		      const struct view *view);
+/* Takes over the run's `info` and `columns`, which the view is of, and leaves them empty. */
+void run_summary_make(struct run_summary *summary, const struct view *view, struct run_info *info,
+		      struct columns *columns);
 void run_summary_free(struct run_summary *summary);
 /* Gives NULL if the run does not say. */
 const char *run_summary_setting(const struct run_summary *summary, const char *name);

@@ -1,5 +1,4 @@
-/* What differs between the sides of a comparison, besides their numbers. */
-#include "report/compare/compare.h"
+#include "report/compare/settings.h"
 
 #define BETWEEN_VALUES " | "
 

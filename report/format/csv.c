@@ -135,18 +135,18 @@ static void print_diff(struct printer *printer, const struct comparison *compari
 	vec_for_each(entry, &comparison->shown) {
 		const struct compared_row *row = *entry;
 
-		csv_text(printer, comparison->scopes.at[row->scope].name);
-		csv_text(printer, row->column->key);
-		csv_text(printer, column_unit_name(row->column));
-		csv_text(printer, row->column->per);
+		csv_text(printer, comparison->sections.at[row->section].name);
+		csv_text(printer, row->field.key);
+		csv_text(printer, row->field.unit_name);
+		csv_text(printer, row->field.per);
 		csv_bool(printer, compared_row_complete(comparison, row));
 		for (size_t i = 0; i < comparison->sides.len; i++) {
-			csv_value(printer, row->figures[i].median);
-			csv_value(printer, row->figures[i].spread);
+			csv_value(printer, row->results[i].median);
+			csv_value(printer, row->results[i].spread);
 			if (!i)
 				continue;
-			csv_value(printer, row->figures[i].change_pct);
-			csv_text(printer, verdict_names[row->figures[i].verdict]);
+			csv_value(printer, row->results[i].change.pct);
+			csv_text(printer, verdict_names[row->results[i].verdict]);
 		}
 		csv_end_row(printer);
 	}

@@ -2,7 +2,7 @@
 #ifndef FORMAT_FORMAT_H
 #define FORMAT_FORMAT_H
 
-#include "report/compare/compare.h"
+#include "report/compare/comparison.h"
 #include "report/format/printer.h"
 #include "report/report.h"
 

@@ -17,12 +17,14 @@ static void put_sides(struct json *json, const struct comparison *comparison)
 		json_string(json, "kernel", run->info.kernel);
 		json_count(json, "online_cpus", run->cpus);
 		json_object(json, "elapsed");
-		json_value(
-			json, "jiffies",
-			comparison_row(comparison, TOTAL_SCOPE, "jiffies")->figures[index].median);
-		json_value(
-			json, "seconds",
-			comparison_row(comparison, TOTAL_SCOPE, "seconds")->figures[index].median);
+		json_value(json, "jiffies",
+			   comparison_row(comparison, TOTAL_SECTION, "jiffies")
+				   ->results[index]
+				   .median);
+		json_value(json, "seconds",
+			   comparison_row(comparison, TOTAL_SECTION, "seconds")
+				   ->results[index]
+				   .median);
 		json_end(json);
 		json_end(json);
 	}
@@ -51,36 +53,36 @@ static void put_row(struct json *json, const struct comparison *comparison,
 		const char *key;
 		size_t offset;
 	} by_side[] = {
-		{ "values", offsetof(struct figure, median) },
-		{ "spreads", offsetof(struct figure, spread) },
-		{ "changes_pct", offsetof(struct figure, change_pct) },
-		{ "p", offsetof(struct figure, p) },
+		{ "values", offsetof(struct side_result, median) },
+		{ "spreads", offsetof(struct side_result, spread) },
+		{ "changes_pct", offsetof(struct side_result, change.pct) },
+		{ "p", offsetof(struct side_result, p) },
 	};
 	const size_t sides = comparison->sides.len;
 
 	json_object(json, NULL);
-	json_string(json, "scope", comparison->scopes.at[row->scope].name);
-	json_string(json, "name", row->column->key);
-	json_string(json, "unit", column_unit_name(row->column));
-	json_string(json, "per", row->column->per);
+	json_string(json, "scope", comparison->sections.at[row->section].name);
+	json_string(json, "name", row->field.key);
+	json_string(json, "unit", row->field.unit_name);
+	json_string(json, "per", row->field.per);
 	json_bool(json, "complete", compared_row_complete(comparison, row));
 	array_for_each(list, by_side) {
 		json_array(json, list->key);
 		for (size_t i = 0; i < sides; i++)
 			json_value(json, NULL,
-				   *(const struct value *)((const char *)&row->figures[i] +
+				   *(const struct value *)((const char *)&row->results[i] +
 							   list->offset));
 		json_end(json);
 	}
 	json_array(json, "verdicts");
 	for (size_t i = 0; i < sides; i++)
-		json_string(json, NULL, verdict_names[row->figures[i].verdict]);
+		json_string(json, NULL, verdict_names[row->results[i].verdict]);
 	json_end(json);
 	json_array(json, "samples");
 	for (size_t i = 0; i < sides; i++) {
 		json_array(json, NULL);
 		for (size_t run = 0; run < comparison->sides.at[i].runs.len; run++)
-			json_value(json, NULL, value_real(row->figures[i].samples[run]));
+			json_value(json, NULL, value_real(row->results[i].by_run[run]));
 		json_end(json);
 	}
 	json_end(json);

@@ -102,17 +102,17 @@ static void add_heads(struct grid *grid, const struct printer *printer,
 	grid_end_row(grid);
 }
 
-static void add_figure(struct grid *grid, const struct printer *printer,
+static void add_result(struct grid *grid, const struct printer *printer,
 		       const struct compared_row *row, size_t side, bool repeated)
 {
-	const struct figure *figure = &row->figures[side];
-	const double spread = value_number(figure->spread_pct);
+	const struct side_result *result = &row->results[side];
+	const double spread = value_number(result->spread_pct);
 	const char *sign = printer->ascii ? "+-" : "±";
-	struct cell_text value = value_text(row->column->unit, figure->median, PRECISION_SHORT);
+	struct cell_text value = value_text(row->field.unit, result->median, PRECISION_SHORT);
 
 	/* The spread takes a fixed width, so that the medians line up. */
 	if (!repeated)
-		grid_add_value(grid, row->column->unit, figure->median, PRECISION_SHORT);
+		grid_add_value(grid, row->field.unit, result->median, PRECISION_SHORT);
 	else if (isnan(spread))
 		grid_printf(grid, TEXT_PLAIN, "%s %*s", value.text, printer->ascii ? 5 : 4, "");
 	else
@@ -123,45 +123,45 @@ static void add_figure(struct grid *grid, const struct printer *printer,
 static void add_change(struct grid *grid, const struct comparison *comparison,
 		       const struct compared_row *row, size_t side)
 {
-	const struct figure *figure = &row->figures[side];
-	const bool here = figure->median.kind != VALUE_ABSENT;
+	const struct side_result *result = &row->results[side];
+	const bool here = result->median.kind != VALUE_ABSENT;
 	const char *mark = "";
 	enum text_style style = TEXT_PLAIN;
 
 	/* A ratio is absent whenever its denominator is zero, which is no news. */
-	if (here != (row->figures[0].median.kind != VALUE_ABSENT) &&
-	    row->column->unit.kind != UNIT_PERCENT) {
+	if (here != (row->results[0].median.kind != VALUE_ABSENT) &&
+	    row->field.unit.kind != UNIT_PERCENT) {
 		grid_printf(grid, TEXT_DIM, "%s only%s", here ? "this" : "base",
 			    comparison->tested ? "  " : "");
 		return;
 	}
-	if (figure->verdict == VERDICT_HIGHER || figure->verdict == VERDICT_LOWER) {
+	if (result->verdict == VERDICT_HIGHER || result->verdict == VERDICT_LOWER) {
 		mark = " *";
-		style = figure->verdict == VERDICT_HIGHER ? TEXT_UP : TEXT_DOWN;
-	} else if (figure->verdict == VERDICT_NOT_SHOWN) {
+		style = result->verdict == VERDICT_HIGHER ? TEXT_UP : TEXT_DOWN;
+	} else if (result->verdict == VERDICT_NOT_SHOWN) {
 		grid_add(grid, TEXT_DIM, substr_of("~  "));
 		return;
 	} else if (comparison->tested) {
 		mark = " ?";
 	}
-	grid_printf(grid, style, "%s%s", change_text(figure).text,
-		    change_text(figure).text[0] ? mark : "");
+	grid_printf(grid, style, "%s%s", change_text(result->change).text,
+		    change_text(result->change).text[0] ? mark : "");
 }
 
 static void add_row(struct grid *grid, const struct printer *printer,
 		    const struct comparison *comparison, const struct compared_row *row)
 {
-	const struct column *column = row->column;
+
 	AUTO_BUF struct buf key = { 0 };
 
 	buf_puts(&key, "  ");
-	text_put_safe(&key, (column->amount ? column->amount : column)->key, printer->ascii);
+	text_put_safe(&key, row->field.amount_key, printer->ascii);
 	text_shorten(&key, 0,
 		     comparison->query->all || comparison->query->fields ? SIZE_MAX : KEY_WIDTH);
 	grid_add(grid, TEXT_PLAIN, substr_of_buf(&key));
-	grid_add(grid, TEXT_DIM, substr_of(column->per));
+	grid_add(grid, TEXT_DIM, substr_of(row->field.per));
 	for (size_t i = 0; i < comparison->sides.len; i++) {
-		add_figure(grid, printer, row, i, comparison->sides.at[i].runs.len > 1);
+		add_result(grid, printer, row, i, comparison->sides.at[i].runs.len > 1);
 		if (i)
 			add_change(grid, comparison, row, i);
 	}
@@ -188,16 +188,16 @@ void print_diff_text(struct printer *printer, const struct comparison *compariso
 {
 	AUTO_GRID struct grid grid = { 0 };
 	AUTO_BUF struct buf text = { 0 };
-	size_t scope = TOTAL_SCOPE;
+	size_t section = TOTAL_SECTION;
 	bool repeated = false;
 
 	print_sides(printer, comparison);
 	add_heads(&grid, printer, comparison);
 	vec_for_each(row, &comparison->shown) {
-		if ((*row)->scope != scope) {
-			scope = (*row)->scope;
+		if ((*row)->section != section) {
+			section = (*row)->section;
 			text.len = 0;
-			level_put_name(&text, &comparison->scopes.at[scope]);
+			level_put_name(&text, &comparison->sections.at[section]);
 			grid_add(&grid, TEXT_BOLD, substr_of_buf(&text));
 			grid_end_row(&grid);
 		}

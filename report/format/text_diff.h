@@ -2,7 +2,7 @@
 #ifndef FORMAT_TEXT_DIFF_H
 #define FORMAT_TEXT_DIFF_H
 
-#include "report/compare/compare.h"
+#include "report/compare/comparison.h"
 #include "report/format/printer.h"
 
 void print_diff_text(struct printer *printer, const struct comparison *comparison);

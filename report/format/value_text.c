@@ -45,12 +45,12 @@ struct cell_text value_text(struct unit unit, struct value value, enum precision
 	return cell;
 }
 
-struct cell_text change_text(const struct figure *figure)
+struct cell_text change_text(struct change difference)
 {
-	const double change = value_number(figure->change_pct);
+	const double change = value_number(difference.pct);
 	struct cell_text cell = { "" };
 
-	if (figure->is_new)
+	if (difference.is_new)
 		strcpy(cell.text, "new");
 	else if (change == 0)
 		strcpy(cell.text, "0%");

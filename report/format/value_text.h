@@ -2,7 +2,8 @@
 #ifndef FORMAT_VALUE_TEXT_H
 #define FORMAT_VALUE_TEXT_H
 
-#include "report/compare/compare.h"
+#include "report/compare/change.h"
+#include "report/metrics/columns.h"
 
 enum precision {
 	PRECISION_SHORT, /* 12.3M */
@@ -17,7 +18,7 @@ struct cell_text {
 /* "-" if absent, ">=" before a lower bound, and a multiplexed event's coverage after it. */
 struct cell_text value_text(struct unit unit, struct value value, enum precision precision);
 /* "+12%", "x35", "new", or nothing if the two cannot be compared. */
-struct cell_text change_text(const struct figure *figure);
+struct cell_text change_text(struct change change);
 /* Unscaled and without an exponent, for programs. Nothing if absent. */
 void put_plain_value(struct buf *out, struct value value);
 

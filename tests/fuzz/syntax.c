@@ -1,6 +1,6 @@
 /* What users type and sysfs holds: events, formats, formulas, lists and thresholds. */
 #include "parse/event_syntax.h"
-#include "report/compare/compare.h"
+#include "report/compare/thresholds.h"
 #include "tests/fuzz/harness.h"
 
 /* A list that parses must print as one that parses to the same set. */

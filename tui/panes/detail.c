@@ -74,8 +74,7 @@ static struct cell_text text_of(const struct table_view *tv, const struct row *r
 				const struct column *column)
 {
 	column = table_view_shown_column(tv, column);
-	return value_text(column->unit, table_view_value(tv, row, column).figure.median,
-			  PRECISION_SHORT);
+	return value_text(column->unit, table_view_value(tv, row, column).value, PRECISION_SHORT);
 }
 
 static void draw_title(struct browser *browser, const struct canvas *canvas, const struct row *row)
@@ -143,15 +142,16 @@ static int draw_table(struct browser *browser, const struct canvas *canvas, cons
 		for (int type = 0; type < NR_IDLE_TYPES && entry->columns[type]; type++) {
 			const struct column *column =
 				table_view_shown_column(tv, entry->columns[type]);
-			const struct figure figure = table_view_value(tv, row, column).figure;
+			const struct paired_value paired = table_view_value(tv, row, column);
+			const struct value value = paired.value;
 			const int end = NAME_END + (is_block ? type + 1 : NR_IDLE_TYPES) * width;
 
 			draw_right(canvas, y, end - change_width,
-				   value_number(figure.median) > 0 ? STYLE_PLAIN : STYLE_DIM,
-				   value_text(column->unit, figure.median, PRECISION_SHORT).text);
+				   value_number(value) > 0 ? STYLE_PLAIN : STYLE_DIM,
+				   value_text(column->unit, value, PRECISION_SHORT).text);
 			if (tv->base_view)
-				draw_right(canvas, y, end, change_style(&figure),
-					   change_text(&figure).text);
+				draw_right(canvas, y, end, change_style(paired.change),
+					   change_text(paired.change).text);
 			if (line == scroll->cursor &&
 			    (!is_block || type == (int)browser->idle_type))
 				restyle(canvas, y, end - width + 1, width - 1, STYLE_CURSOR);

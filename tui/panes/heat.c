@@ -149,12 +149,11 @@ static void draw_footer(struct browser *browser, const struct canvas *canvas,
 	draw_text(canvas, y, x + 3, STYLE_DIM, "x offline   - no value   > at least");
 
 	row_put_label(&text, row, LIST_WIDTH, canvas->ascii);
-	buf_printf(&text, "  %s",
-		   value_text(column->unit, paired.figure.median, PRECISION_USUAL).text);
+	buf_printf(&text, "  %s", value_text(column->unit, paired.value, PRECISION_USUAL).text);
 	if (browser->tree.base_view)
 		buf_printf(&text, " in B, %s in A  %s",
 			   value_text(column->unit, paired.base, PRECISION_USUAL).text,
-			   change_text(&paired.figure).text);
+			   change_text(paired.change).text);
 	x = draw_text(canvas, y - 1, 1, STYLE_BOLD, buf_str(&text));
 	for (uint32_t above = row->parent; above != NO_ROW;
 	     above = browser->tree.table.rows.at[above].parent) {

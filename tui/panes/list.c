@@ -98,11 +98,11 @@ int list_label_width(struct browser *browser, const struct canvas *canvas, int l
 	return MIN(MAX(tv->label_width, LEAST_LABEL), canvas->width / 2);
 }
 
-enum style change_style(const struct figure *figure)
+enum style change_style(struct change change)
 {
-	const double change = value_number(figure->change_pct);
+	const double pct = value_number(change.pct);
 
-	return figure->is_new || change > 0 ? STYLE_UP : change < 0 ? STYLE_DOWN : STYLE_DIM;
+	return change.is_new || pct > 0 ? STYLE_UP : pct < 0 ? STYLE_DOWN : STYLE_DIM;
 }
 
 static void put_title(struct buf *out, const struct table_view *tv, const struct canvas *canvas,
@@ -148,7 +148,7 @@ static struct paired_value *measure(struct table_view *tv, const struct canvas *
 
 			*paired = table_view_value(tv, table_view_row(tv, tv->scroll.top + line),
 						   table_view_shown_column(tv, tv->columns.at[c]));
-			*width = MAX(*width, width_of(cell_of(tv, c, paired->figure.median).text));
+			*width = MAX(*width, width_of(cell_of(tv, c, paired->value).text));
 			*width = MAX(*width, width_of(cell_of(tv, c, paired->base).text));
 		}
 	}
@@ -220,17 +220,17 @@ static void draw_cells(const struct table_view *tv, const struct canvas *canvas,
 	int x = columns_start(layout);
 
 	for (size_t c = layout->first; c < layout->end; x += span_of(tv, c++)) {
-		const struct figure *figure = &values[c].figure;
+		const struct value value = values[c].value;
 		const int width = tv->widths.at[c] + GAP;
 
 		draw_right(canvas, y, x + (tv->base_view ? 2 : 1) * width,
-			   value_number(figure->median) > 0 ? STYLE_PLAIN : STYLE_DIM,
-			   cell_of(tv, c, figure->median).text);
+			   value_number(value) > 0 ? STYLE_PLAIN : STYLE_DIM,
+			   cell_of(tv, c, value).text);
 		if (!tv->base_view)
 			continue;
 		draw_right(canvas, y, x + width, STYLE_DIM, cell_of(tv, c, values[c].base).text);
-		draw_right(canvas, y, x + span_of(tv, c), change_style(figure),
-			   change_text(figure).text);
+		draw_right(canvas, y, x + span_of(tv, c), change_style(values[c].change),
+			   change_text(values[c].change).text);
 	}
 }
 

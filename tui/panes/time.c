@@ -99,7 +99,7 @@ static void draw_rows(struct browser *browser, const struct canvas *canvas, cons
 
 		list_draw_label(browser, canvas, y, row, axis->x - VALUE_WIDTH - 2);
 		draw_right(canvas, y, axis->x - 2, STYLE_PLAIN,
-			   value_text(column->unit, table_view_value(tv, row, column).figure.median,
+			   value_text(column->unit, table_view_value(tv, row, column).value,
 				      PRECISION_SHORT)
 				   .text);
 		if (line == tv->scroll.cursor)

@@ -1,0 +1,231 @@
+#include "report/compare/compared_rows.h"
+
+#include <math.h>
+
+/* A run's values in each section; NULL where it lacks the level. */
+struct matched_run {
+	const struct run_summary *summary;
+	VEC(const struct value *) values;
+};
+
+struct matched_runs {
+	struct matched_run *at; /* side after side */
+	size_t len, cap;
+};
+
+struct fields {
+	struct compared_field *at;
+	size_t len, cap;
+};
+
+static void match_runs(struct comparison *comparison, struct matched_runs *runs)
+{
+	struct level_matcher matcher = { 0 };
+
+	vec_for_each(side, &comparison->sides) {
+		vec_for_each(summary, &side->runs) {
+			struct matched_run *run = vec_add(runs);
+			size_t indices[MAX_LEVELS];
+
+			levels_match(&matcher, summary->levels.at, summary->levels.len, indices);
+			run->summary = summary;
+			vec_extend(&run->values, matcher.known.len + 1)[TOTAL_SECTION] =
+				summary->total;
+			for (size_t i = 0; i < summary->levels.len; i++)
+				run->values.at[indices[i] + 1] = summary->level_values.at[i];
+		}
+	}
+	*vec_add(&comparison->sections) = (struct level){ "total" };
+	vec_for_each(known, &matcher.known)
+		*vec_add(&comparison->sections) = known->level;
+	vec_free(&matcher.known);
+}
+
+static struct value value_in(const struct matched_run *run, const struct compared_row *row)
+{
+	const struct column *own;
+
+	if (row->field.is_run_value)
+		return run_values_get(&run->summary->run_values, row->field.key);
+	own = columns_get(&run->summary->columns, row->field.key);
+	if (!own || row->section >= run->values.len || !run->values.at[row->section])
+		return (struct value){ 0 };
+	return run->values.at[row->section][own->index];
+}
+
+static int ascending(const void *a, const void *b)
+{
+	return value_compare(*(const struct value *)a, *(const struct value *)b);
+}
+
+/* Reorders the values, none of which is absent. */
+static struct value median_of(struct value *values, size_t count)
+{
+	struct value low, high, median;
+
+	qsort(values, count, sizeof(*values), ascending);
+	low = values[(count - 1) / 2];
+	high = values[count / 2];
+	median = value_real(value_number(low) / 2 + value_number(high) / 2);
+	if (low.kind == VALUE_COUNT && high.kind == VALUE_COUNT &&
+	    (high.count - low.count) % 2 == 0)
+		median = (struct value){ VALUE_COUNT,
+					 .count = low.count + (high.count - low.count) / 2 };
+	for (size_t i = 0; i < count; i++) {
+		median.bound |= values[i].bound;
+		median.missed = fmaxf(median.missed, values[i].missed);
+	}
+	return median;
+}
+
+static void measure_side(struct side_result *result, const struct compared_row *row,
+			 const struct matched_run *runs, size_t count)
+{
+	AUTO_FREE struct value *values = xcalloc(count, sizeof(*values));
+	size_t present = 0;
+
+	result->by_run = xcalloc(count, sizeof(*result->by_run));
+	for (size_t i = 0; i < count; i++) {
+		values[present] = value_in(&runs[i], row);
+		result->by_run[i] = value_number(values[present]);
+		present += values[present].kind != VALUE_ABSENT;
+	}
+	if (!present)
+		return;
+	result->median = median_of(values, present);
+	result->exact = present == count && !result->median.bound;
+	if (present == 1 || result->median.bound)
+		return;
+	for (size_t i = 0; i < present; i++)
+		values[i] =
+			value_real(fabs(value_number(values[i]) - value_number(result->median)));
+	result->spread = median_of(values, present);
+	result->spread_pct =
+		value_real(100 * result->spread.real / fabs(value_number(result->median)));
+}
+
+static void measure_row(const struct comparison *comparison, struct compared_row *row,
+			const struct matched_runs *runs)
+{
+	struct side_result *base = row->results = xcalloc(comparison->sides.len, sizeof(*base));
+
+	for (size_t i = 0, first = 0; first < runs->len;
+	     first += comparison->sides.at[i++].runs.len) {
+		struct side_result *result = &row->results[i];
+
+		measure_side(result, row, &runs->at[first], comparison->sides.at[i].runs.len);
+		if (result == base)
+			continue;
+		result->change = change_between(base->median, result->median);
+		result->verdict =
+			result->exact && base->exact ? VERDICT_UNTESTED : VERDICT_INCOMPARABLE;
+	}
+}
+
+static struct compared_field field_of_column(const struct column *column)
+{
+	return (struct compared_field){
+		.key = column->key,
+		.amount_key = (column->amount ? column->amount : column)->key,
+		.rate_key = column->rate ? column->rate->key : NULL,
+		.per = column->per,
+		.unit_name = column_unit_name(column),
+		.unit = column->unit,
+		.is_rate = column->kind == COLUMN_RATE,
+		.by_level = column->expr->owners & OF_DOMAIN,
+		.always_shown =
+			column->requested || (column->kind == COLUMN_COUNTER && !column->field),
+	};
+}
+
+static struct compared_field field_of_run_value(const struct run_value *value)
+{
+	return (struct compared_field){
+		.key = value->key,
+		.amount_key = value->key,
+		.per = "run",
+		.unit_name = unit_name(value->unit),
+		.unit = value->unit,
+		.is_run_value = true,
+	};
+}
+
+/*
+ * Moves *place to just after the field. If the list lacks it and `add` is set, it goes in at
+ * *place. Runs mostly have the same fields in the same order, so the search starts there.
+ */
+static void merge_field(struct fields *fields, struct compared_field field, bool add, size_t *place)
+{
+	for (size_t i = 0; i < fields->len; i++) {
+		const size_t at = (*place + i) % fields->len;
+
+		if (streq(fields->at[at].key, field.key)) {
+			*place = at + 1;
+			return;
+		}
+	}
+	if (!add)
+		return;
+	vec_extend(fields, fields->len + 1);
+	memmove(fields->at + *place + 1, fields->at + *place,
+		(fields->len - 1 - *place) * sizeof(*fields->at));
+	fields->at[(*place)++] = field;
+}
+
+/* Every field that any run has, in the order of the first run that has it. */
+static void list_fields(const struct matched_runs *runs, struct fields *fields)
+{
+	vec_for_each(run, runs) {
+		const struct run_summary *summary = run->summary;
+		const bool has_rates =
+			run_values_get(&summary->run_values, "seconds").kind != VALUE_ABSENT;
+		size_t place = 0;
+
+		vec_for_each(value, &summary->run_values)
+			merge_field(fields, field_of_run_value(value), true, &place);
+		vec_for_each(column, &summary->columns.all)
+			merge_field(fields, field_of_column(*column),
+				    column_exists(*column) &&
+					    ((*column)->kind != COLUMN_RATE || has_rates),
+				    &place);
+	}
+}
+
+/* Levels go innermost first, though a later side may be the one that has the innermost. */
+static size_t next_section(const struct comparison *comparison, const bool *done)
+{
+	size_t best = SIZE_MAX;
+
+	for (size_t i = 0; i < comparison->sections.len; i++)
+		if (!done[i] && (best == SIZE_MAX ||
+				 level_name_rank(comparison->sections.at[i].name) <
+					 level_name_rank(comparison->sections.at[best].name)))
+			best = i;
+	return best;
+}
+
+void comparison_make_rows(struct comparison *comparison)
+{
+	struct matched_runs runs = { 0 };
+	struct fields fields = { 0 };
+	AUTO_FREE bool *done = NULL;
+
+	match_runs(comparison, &runs);
+	list_fields(&runs, &fields);
+	done = xcalloc(comparison->sections.len, sizeof(*done));
+	for (size_t section; (section = next_section(comparison, done)) != SIZE_MAX;
+	     done[section] = true) {
+		vec_for_each(field, &fields) {
+			struct compared_row row = { section, *field };
+
+			if (section != TOTAL_SECTION && !field->by_level)
+				continue;
+			measure_row(comparison, &row, &runs);
+			*vec_add(&comparison->rows) = row;
+		}
+	}
+	vec_for_each(run, &runs)
+		vec_free(&run->values);
+	vec_free(&runs);
+	vec_free(&fields);
+}

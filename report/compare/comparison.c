@@ -1,0 +1,78 @@
+#include "report/compare/comparison.h"
+
+const char *const verdict_names[] = {
+	[VERDICT_HIGHER] = "higher",
+	[VERDICT_LOWER] = "lower",
+	[VERDICT_NOT_SHOWN] = "not-shown",
+	[VERDICT_UNTESTED] = "untested",
+	[VERDICT_INCOMPARABLE] = "incomparable",
+};
+
+struct compared_row *comparison_row(const struct comparison *comparison, size_t section,
+				    const char *key)
+{
+	vec_for_each(row, &comparison->rows)
+		if (row->section == section && streq(row->field.key, key))
+			return row;
+	return NULL;
+}
+
+const char *comparison_key(const struct comparison *comparison, const char *name, struct error *err)
+{
+	struct nearest nearest = { name };
+
+	vec_for_each(row, &comparison->rows) {
+		if (streq(row->field.key, name))
+			return row->field.key;
+		nearest_offer(&nearest, row->field.key);
+	}
+	vec_for_each(side, &comparison->sides) {
+		const struct column *column = columns_find(&side->runs.at[0].columns, name, err);
+
+		if (column && comparison_row(comparison, TOTAL_SECTION, column->key))
+			return column->key;
+	}
+	nearest_describe(&nearest, "field", err);
+	return NULL;
+}
+
+bool compared_row_complete(const struct comparison *comparison, const struct compared_row *row)
+{
+	for (size_t i = 0; i < comparison->sides.len; i++)
+		if (row->results[i].median.kind != VALUE_ABSENT && !row->results[i].exact)
+			return false;
+	return true;
+}
+
+void comparison_free(struct comparison *comparison)
+{
+	vec_for_each(row, &comparison->rows) {
+		for (size_t i = 0; i < comparison->sides.len; i++)
+			free(row->results[i].by_run);
+		free(row->results);
+	}
+	vec_for_each(setting, &comparison->settings) {
+		for (size_t i = 0; i < comparison->sides.len; i++)
+			free(setting->values[i]);
+		free(setting->values);
+	}
+	vec_for_each(side, &comparison->sides) {
+		vec_for_each(run, &side->runs)
+			run_summary_free(run);
+		vec_free(&side->runs);
+	}
+	vec_for_each(threshold, &comparison->thresholds) {
+		free(threshold->text);
+		free(threshold->name);
+	}
+	vec_for_each(failure, &comparison->failures)
+		free(*failure);
+	vec_free(&comparison->rows);
+	vec_free(&comparison->settings);
+	vec_free(&comparison->sides);
+	vec_free(&comparison->thresholds);
+	vec_free(&comparison->failures);
+	vec_free(&comparison->sections);
+	vec_free(&comparison->shown);
+	notes_free(&comparison->notes);
+}

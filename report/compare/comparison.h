@@ -1,0 +1,98 @@
+/* Sides of runs, matched by level and field, with a verdict on each difference from the first side.
+ */
+#ifndef COMPARE_COMPARISON_H
+#define COMPARE_COMPARISON_H
+
+#include "report/compare/change.h"
+#include "report/compare/run_summary.h"
+
+/* The rows come in sections: this one for the machine, and then one for each level. */
+#define TOTAL_SECTION 0
+
+enum verdict {
+	VERDICT_NONE, /* the first side has none */
+	VERDICT_HIGHER,
+	VERDICT_LOWER,
+	VERDICT_NOT_SHOWN,
+	VERDICT_UNTESTED,
+	VERDICT_INCOMPARABLE
+};
+extern const char *const verdict_names[];
+
+struct compared_side {
+	const char *label;
+	VEC(struct run_summary) runs;
+	size_t left_out;
+};
+
+/* What a row compares: a column, or a value of the whole run. It points into the runs. */
+struct compared_field {
+	const char *key;
+	const char *amount_key; /* for a rate, what it is a rate of; else the key */
+	const char *rate_key;	/* for an amount; else NULL */
+	const char *per, *unit_name;
+	struct unit unit;
+	bool is_run_value, is_rate;
+	bool by_level;	   /* a level has its own */
+	bool always_shown; /* the user asked for it, or it is an extra counter of a patched kernel
+			    */
+};
+
+/* One side's part of a row. */
+struct side_result {
+	struct value median;
+	struct value spread;	 /* the median absolute deviation; absent for one run */
+	struct value spread_pct; /* of the median */
+	bool exact;		 /* every run has an exact value */
+	struct change change;	 /* of the median, from the first side's */
+	enum verdict verdict;
+	struct value p;
+	double *by_run; /* NAN where absent */
+};
+
+struct compared_row {
+	size_t section;
+	struct compared_field field;
+	bool is_headline;	     /* so it is tested at the higher significance level */
+	struct side_result *results; /* by side */
+};
+
+struct compared_setting {
+	const char *name;
+	char **values; /* by side; NULL where it is not known */
+};
+
+/* From --fail-on. */
+struct threshold {
+	char *text, *name;
+	bool above;
+	double percent;
+	const struct compared_row *row;
+};
+
+struct comparison {
+	const struct query *query;
+	VEC(struct compared_side) sides;
+	VEC(struct threshold) thresholds;
+
+	VEC(struct level) sections; /* their names */
+	VEC(struct compared_row) rows;
+	VEC(struct compared_setting) settings;	/* those that differ */
+	VEC(const struct compared_row *) shown; /* the rows of a table */
+	VEC(char *) failures;			/* a sentence for each threshold passed */
+	struct notes notes;
+	bool per_second;
+	bool tested; /* some side has enough runs for verdicts */
+};
+
+/* Gives NULL if there is none. */
+struct compared_row *comparison_row(const struct comparison *comparison, size_t section,
+				    const char *key);
+/* The key for a word of the user's, or NULL and an error. */
+const char *comparison_key(const struct comparison *comparison, const char *name,
+			   struct error *err);
+/* True if every side that has a value has an exact one in each run. */
+bool compared_row_complete(const struct comparison *comparison, const struct compared_row *row);
+void comparison_free(struct comparison *comparison);
+
+#endif

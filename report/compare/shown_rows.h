@@ -1,0 +1,10 @@
+/* Which of a comparison's rows its table shows, and in what order. */
+#ifndef COMPARE_SHOWN_ROWS_H
+#define COMPARE_SHOWN_ROWS_H
+
+#include "report/compare/comparison.h"
+
+/* Marks the headline rows too. */
+int comparison_choose_rows(struct comparison *comparison, struct error *err);
+
+#endif

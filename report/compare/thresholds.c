@@ -1,0 +1,113 @@
+#include "report/compare/thresholds.h"
+
+#include <math.h>
+
+#include "lib/human.h"
+
+int comparison_add_thresholds(struct comparison *comparison, const char *text, struct error *err)
+{
+	const char *at = text;
+
+	do {
+		const char *sign = at + strcspn(at, "<>");
+		char *end = NULL;
+		const double percent = *sign ? strtod(sign + 1, &end) : NAN;
+
+		if (sign == at || !end || end == sign + 1 || !isfinite(percent) || *end != '%' ||
+		    !strchr(",", end[1]) || (*sign == '>' && percent < 0))
+			return error_set(err,
+					 "--fail-on takes FIELD>N%% or FIELD<N%%, such as "
+					 "'run_delay>10%%': not '%s'",
+					 text);
+		*vec_add(&comparison->thresholds) = (struct threshold){
+			.text = xstrndup(at, (size_t)(end + 1 - at)),
+			.name = substr_dup(substr_trim((struct substr){ at, (size_t)(sign - at) })),
+			.above = *sign == '>',
+			.percent = fabs(percent),
+		};
+		at = end + 1;
+	} while (*at++);
+	return 0;
+}
+
+/* "FIELD" is the machine's; "LEVEL:FIELD" is one level's. */
+static struct compared_row *find_row(const struct comparison *comparison, const char *name,
+				     struct error *err)
+{
+	struct substr field = substr_of(name);
+	AUTO_FREE char *level = substr_dup(substr_cut(&field, ':'));
+	size_t section = TOTAL_SECTION;
+	struct compared_row *row;
+	const char *key;
+
+	for (size_t i = 0; field.len && i < comparison->sections.len; i++) {
+		if (level_names_agree(comparison->sections.at[i].name, level)) {
+			section = i;
+			name = field.at;
+		}
+	}
+	key = comparison_key(comparison, name, err);
+	row = key ? comparison_row(comparison, section, key) : NULL;
+	if (key && !row)
+		error_format(err, "a level has no '%s'", key);
+	return row;
+}
+
+/* The table must show what the exit status rests on. The row goes last in its section. */
+static void show_row(struct comparison *comparison, const struct compared_row *row)
+{
+	const struct compared_row **shown;
+	size_t place = comparison->shown.len;
+
+	vec_for_each(other, &comparison->shown)
+		if (*other == row)
+			return;
+	shown = vec_extend(&comparison->shown, place + 1);
+	for (; place && shown[place - 1]->section != row->section && shown[place - 1] > row;
+	     place--)
+		shown[place] = shown[place - 1];
+	shown[place] = row;
+}
+
+int comparison_mark_thresholds(struct comparison *comparison, struct error *err)
+{
+	vec_for_each(threshold, &comparison->thresholds) {
+		struct compared_row *row = find_row(comparison, threshold->name, err);
+
+		if (!row)
+			return error_wrap(err, "--fail-on");
+		row->is_headline = true;
+		threshold->row = row;
+		show_row(comparison, row);
+	}
+	return 0;
+}
+
+void comparison_check_thresholds(struct comparison *comparison)
+{
+	vec_for_each(threshold, &comparison->thresholds) {
+		for (size_t side = 1; side < comparison->sides.len; side++) {
+			const struct side_result *result = &threshold->row->results[side];
+			const char *label = comparison->sides.at[side].label;
+			const double size = fabs(value_number(result->change.pct));
+
+			if (result->verdict == VERDICT_UNTESTED ||
+			    result->verdict == VERDICT_INCOMPARABLE)
+				notes_add(&comparison->notes, "threshold-untested", NULL,
+					  "--fail-on '%s' was not checked for %s: %s.",
+					  threshold->text, label,
+					  result->verdict == VERDICT_UNTESTED
+						  ? "there are too few runs"
+						  : "a run lacks an exact value");
+			if (result->verdict ==
+				    (threshold->above ? VERDICT_HIGHER : VERDICT_LOWER) &&
+			    (result->change.is_new || size > threshold->percent))
+				*vec_add(&comparison->failures) = xasprintf(
+					"%s: %s is %s %s, beyond noise and past --fail-on '%s'",
+					label, threshold->name,
+					result->change.is_new ? "new, and so"
+							      : human_percent(size).text,
+					verdict_names[result->verdict], threshold->text);
+		}
+	}
+}

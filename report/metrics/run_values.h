@@ -1,0 +1,25 @@
+/* Values that a run has as a whole, and no CPU or level has: such as how long it took. */
+#ifndef METRICS_RUN_VALUES_H
+#define METRICS_RUN_VALUES_H
+
+#include "report/accounting/account.h"
+#include "report/metrics/value.h"
+
+struct run_value {
+	const char *key; /* never changes between releases */
+	struct unit unit;
+	struct value value;
+};
+
+struct run_values {
+	struct run_value *at;
+	size_t len, cap;
+};
+
+/* Appends every one, absent or not. */
+void run_values_list(struct run_values *values, const struct account *account,
+		     const struct window *window);
+/* Gives an absent value for a key that is not there. */
+struct value run_values_get(const struct run_values *values, const char *key);
+
+#endif
