@@ -136,14 +136,18 @@ bin_schedstats_SOURCES = \
 	schedstats/cmd_list.c schedstats/cmd_record.c schedstats/cmd_report.c \
 	schedstats/cmd_topology.c schedstats/commands.h schedstats/live.c schedstats/live.h \
 	schedstats/load.c schedstats/load.h schedstats/main.c schedstats/options.c \
-	schedstats/options.h schedstats/output.c schedstats/output.h
+	schedstats/options.h schedstats/output.c schedstats/output.h schedstats/show_report.c \
+	schedstats/show_report.h
 bin_schedstats_LDADD = $(LDADD) $(NCURSES_LIBS)
 if WITH_NCURSES
 bin_schedstats_SOURCES += \
-	schedstats/cmd_browse.c schedstats/cmd_top.c tui/actions.c tui/actions.h tui/browser.c \
-	tui/browser.h tui/canvas.c tui/canvas.h tui/keys.c tui/screen.c tui/table_view.c \
-	tui/table_view.h tui/terminal.c tui/terminal.h tui/tui.c tui/tui.h tui/panes/columns.c \
-	tui/panes/detail.c tui/panes/heat.c tui/panes/help.c tui/panes/list.c tui/panes/notes.c \
+	schedstats/cmd_browse.c schedstats/cmd_top.c schedstats/run_browser.c \
+	schedstats/run_browser.h tui/actions.c tui/actions.h tui/browser.c tui/browser.h \
+	tui/canvas.c tui/canvas.h tui/keys.c tui/keys.h tui/pane.h tui/rows.c tui/rows.h \
+	tui/save.c tui/save.h tui/screen.c tui/screen.h tui/setup.h tui/table_view.c \
+	tui/table_view.h tui/terminal.c tui/terminal.h tui/time_range.c tui/time_range.h \
+	tui/tui.c tui/tui.h tui/panes/columns.c tui/panes/detail.c tui/panes/heat.c \
+	tui/panes/help.c tui/panes/list.c tui/panes/notes.c tui/panes/table.c tui/panes/table.h \
 	tui/panes/time.c
 else
 bin_schedstats_SOURCES += schedstats/cmd_no_browser.c

@@ -4,6 +4,7 @@
 #include "report/compare/thresholds.h"
 #include "report/tables/rows/levels.h"
 #include "schedstats/commands.h"
+#include "schedstats/show_report.h"
 
 struct diff {
 	const struct options *options;

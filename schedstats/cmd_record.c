@@ -8,6 +8,7 @@
 #include "schedstats/capture/recorder.h"
 #include "schedstats/commands.h"
 #include "schedstats/live.h"
+#include "schedstats/show_report.h"
 
 #define CLEAR_LINE "\r\033[K"
 #define BAR_WIDTH 24

@@ -4,7 +4,7 @@
 #include "parse/recording_write.h"
 #include "schedstats/commands.h"
 #include "schedstats/live.h"
-#include "tui/tui.h"
+#include "schedstats/run_browser.h"
 
 #define SHORTEST_INTERVAL_MS 10
 /* The first screen should not wait a whole interval for its second sample. */

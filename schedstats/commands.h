@@ -15,12 +15,4 @@ int cmd_export(const struct options *options);
 int cmd_list(const struct options *options);
 int cmd_explain(const struct options *options);
 
-/* Prints the report of the collector's run on a descriptor. */
-int show_report(const struct options *options, const struct collector *collector, int fd);
-
-/* Fills in the rest of the setup, and runs it. Closes the machine, if any, before a signal ends us.
- */
-struct tui_setup;
-int run_browser(const struct options *options, struct tui_setup *setup, struct machine *machine);
-
 #endif

@@ -2,47 +2,19 @@
 
 #include "report/findings/rules.h"
 #include "report/notes.h"
+#include "report/tables/table_columns.h"
 
 #define LEADING_COLUMNS 2
-
-const struct pane *const panes[NR_PANES] = {
-	&tree_pane,    &detail_pane, &heat_pane, &time_pane,	&levels_pane,
-	&threads_pane, &notes_pane,  &help_pane, &columns_pane,
-};
-
-static const struct timeline *timeline_of(const struct browser *browser)
-{
-	return &browser->setup->analysis->timeline;
-}
-
-static size_t substr_at(const struct timeline *timeline, uint64_t position)
-{
-	return (size_t)MIN(MAX(position, timeline->forgotten) - timeline->forgotten,
-			   timeline_segments(timeline) - 1);
-}
-
-void range_segments(const struct browser *browser, size_t *first, size_t *last)
-{
-	const struct timeline *timeline = timeline_of(browser);
-	const struct time_range *range = &browser->range;
-
-	*first = *last = MAX(timeline_segments(timeline), 1) - 1;
-	if (range->kind == RANGE_ALL)
-		*first = 0;
-	if (range->kind == RANGE_PICKED) {
-		*first = substr_at(timeline, MIN(range->cursor, range->anchor));
-		*last = substr_at(timeline, MAX(range->cursor, range->anchor));
-	}
-}
 
 static void set_window(struct browser *browser)
 {
 	const struct account *account = &browser->setup->analysis->account;
 	size_t first, last;
 
-	range_segments(browser, &first, &last);
-	if (timeline_segments(timeline_of(browser)) && !account->since_boot)
-		browser->view.window = timeline_window(timeline_of(browser), account, first, last);
+	time_range_segments(&browser->range, browser_timeline(browser), &first, &last);
+	if (timeline_segments(browser_timeline(browser)) && !account->since_boot)
+		browser->view.window =
+			timeline_window(browser_timeline(browser), account, first, last);
 }
 
 static void gather_base_notes(struct browser *browser)
@@ -73,49 +45,6 @@ static void gather_findings_and_notes(struct browser *browser)
 		gather_base_notes(browser);
 }
 
-void range_apply(struct browser *browser)
-{
-	set_window(browser);
-	if (browser->tree.sorted)
-		table_view_sort(&browser->tree);
-	table_view_build(&browser->levels);
-	table_view_build(&browser->threads);
-	gather_findings_and_notes(browser);
-}
-
-void range_pick(struct browser *browser, size_t first, size_t last)
-{
-	const uint64_t forgotten = timeline_of(browser)->forgotten;
-
-	browser->range = (struct time_range){ RANGE_PICKED, forgotten + last, forgotten + first,
-					      browser->range.anchored };
-	range_apply(browser);
-}
-
-void range_move(struct browser *browser, long by)
-{
-	const struct timeline *timeline = timeline_of(browser);
-	const size_t segments = timeline_segments(timeline);
-	const struct time_range *range = &browser->range;
-	struct scroll cursor = { segments - 1 };
-
-	if (segments < 2) {
-		browser_say(browser, "This run is a single interval.");
-		return;
-	}
-	if (range->kind == RANGE_PICKED)
-		cursor.cursor = substr_at(timeline, range->cursor);
-	if (range->kind == RANGE_ALL && by >= 0)
-		cursor.cursor = 0;
-	if (range->kind != RANGE_ALL)
-		scroll_move(&cursor, by, segments);
-	range_pick(browser,
-		   range->anchored && range->kind == RANGE_PICKED
-			   ? substr_at(timeline, range->anchor)
-			   : cursor.cursor,
-		   cursor.cursor);
-}
-
 static bool starts_with_rates(const struct browser *browser)
 {
 	const struct tui_setup *setup = browser->setup;
@@ -129,8 +58,8 @@ static bool starts_with_rates(const struct browser *browser)
 	return lengths_differ(value_real(scope_seconds(&base)), value_real(scope_seconds(&own)));
 }
 
-/* Events and metrics were asked for, so they must not start beyond the screen's edge. */
-static void bring_added_forward(struct column_list *columns)
+/* Events and metrics were asked for, so they go where the screen is sure to show them. */
+static void move_requested_forward(struct column_list *columns)
 {
 	for (size_t i = LEADING_COLUMNS, front = i; i < columns->len; i++) {
 		const struct column *column = columns->at[i];
@@ -143,124 +72,173 @@ static void bring_added_forward(struct column_list *columns)
 	}
 }
 
-static void open_table(struct browser *browser, struct table_view *tv, const struct table_kind *by)
+static void open_table(struct browser *browser, struct table_view *tv,
+		       const struct table_kind *kind)
 {
 	const struct view *view = &browser->view;
 	const struct column *active =
 		view->sort.len ? view->sort.at[0].column : columns_get(view->columns, "run_delay");
 
 	*tv = (struct table_view){
-		by,
+		kind,
 		view,
-		browser->setup->base && by != &thread_table ? &browser->base_view : NULL,
+		/* Only CPUs and levels are the same from one run to another. */
+		browser->setup->base && kind->owners ? &browser->base_view : NULL,
 		.rates = starts_with_rates(browser),
 		.sorted = view->sort.len,
 		.ascending = view->sort.len && !view->sort.at[0].descending,
 	};
-	table_columns(by, view, &tv->columns);
-	if (!view->fields.len && by == &domain_table)
+	table_columns(kind, view, &tv->columns);
+	if (!view->fields.len && tv == browser->tree)
 		requested_columns(view, OF_BUS, &tv->columns);
 	if (!view->fields.len)
-		bring_added_forward(&tv->columns);
+		move_requested_forward(&tv->columns);
 	tv->active = column_list_place(&tv->columns, active);
 	if (tv->active == tv->columns.len && tv->sorted)
 		*vec_add(&tv->columns) = active;
 	if (tv->active == tv->columns.len)
 		tv->active = 0;
-	table_view_build(tv);
 }
 
-int browser_open(struct browser *browser, const struct tui_setup *setup, struct error *err)
+/* Only the tree is kept up to date, because several panes read it. The rest wait until they are
+ * shown. */
+static void follow_view(struct browser *browser)
 {
-	*browser = (struct browser){ setup, *setup->query, .mouse = setup->mouse, .time_step = 1 };
-	browser->subject = &browser->tree;
+	set_window(browser);
+	array_for_each(pane, browser->panes)
+		pane->table.stale = &pane->table != browser->tree;
+	gather_findings_and_notes(browser);
+}
+
+int browser_open(struct browser *browser, const struct tui_setup *setup,
+		 const struct pane_type *const *types, struct error *err)
+{
+	*browser = (struct browser){ setup, *setup->query, .mouse = setup->mouse };
+	browser->selection = browser->tree = &browser->panes[PANE_TREE].table;
 	browser->range.kind = setup->feed ? RANGE_LATEST : RANGE_ALL;
-	browser->query.per = PER_RUN; /* the sheets switch between totals and rates themselves */
+	browser->query.per = PER_RUN; /* the tables switch between totals and rates themselves */
 	if (analysis_view(setup->analysis, &browser->query, &browser->view, err) < 0 ||
 	    (setup->base &&
 	     analysis_view(setup->base, &browser->query, &browser->base_view, err) < 0))
 		return -1;
-	set_window(browser);
-	open_table(browser, &browser->tree, &domain_table);
-	open_table(browser, &browser->levels, &level_table);
-	open_table(browser, &browser->threads, &thread_table);
-	gather_findings_and_notes(browser);
+	for (enum pane_id id = 0; id < NR_PANES; id++) {
+		struct pane *pane = &browser->panes[id];
+
+		pane->type = types[id];
+		pane->state = xcalloc(1, MAX(pane->type->state_size, 1));
+		if (pane->type->table)
+			open_table(browser, &pane->table, pane->type->table);
+	}
+	follow_view(browser);
+	table_view_build(browser->tree);
 	return 0;
+}
+
+static void release_panes(struct browser *browser)
+{
+	array_for_each(pane, browser->panes)
+		if (pane->type && pane->type->release)
+			pane->type->release(pane);
 }
 
 int browser_reload(struct browser *browser, struct error *err)
 {
+	release_panes(browser);
 	view_close(&browser->view);
 	if (analysis_view(browser->setup->analysis, &browser->query, &browser->view, err) < 0)
 		return -1;
-	set_window(browser);
-	browser->heat.len = 0;
-	table_view_build(&browser->tree);
-	table_view_build(&browser->levels);
-	table_view_build(&browser->threads);
-	gather_findings_and_notes(browser);
+	follow_view(browser);
+	table_view_build(browser->tree);
 	return 0;
 }
 
 void browser_close(struct browser *browser)
 {
-	table_view_free(&browser->tree);
-	table_view_free(&browser->levels);
-	table_view_free(&browser->threads);
+	release_panes(browser);
+	array_for_each(pane, browser->panes) {
+		table_view_free(&pane->table);
+		free(pane->state);
+	}
 	view_close(&browser->view);
 	view_close(&browser->base_view);
 	findings_free(&browser->findings);
 	notes_free(&browser->notes);
 	cpuset_free(&browser->marked);
 	vec_free(&browser->pane_stack);
-	vec_free(&browser->heat);
 	vec_free(&browser->click_areas);
 	buf_free(&browser->search);
 	buf_free(&browser->message);
 }
 
+void browser_set_range(struct browser *browser, struct time_range range)
+{
+	browser->range = range;
+	follow_view(browser);
+	if (browser->tree->sorted)
+		table_view_sort(browser->tree);
+}
+
+void browser_pick_range(struct browser *browser, size_t first, size_t last)
+{
+	time_range_pick(&browser->range, browser_timeline(browser), first, last);
+	browser_set_range(browser, browser->range);
+}
+
+void browser_move_range(struct browser *browser, long by)
+{
+	if (timeline_segments(browser_timeline(browser)) < 2) {
+		browser_say(browser, "This run is a single interval.");
+		return;
+	}
+	time_range_move(&browser->range, browser_timeline(browser), by);
+	browser_set_range(browser, browser->range);
+}
+
 struct table_view *browser_table(struct browser *browser)
 {
-	enum pane_id pane = browser->pane;
+	enum pane_id id = browser->on_top;
+	struct table_view *tv;
 
-	for (size_t i = browser->pane_stack.len; pane >= NR_TABS && i--;)
-		pane = browser->pane_stack.at[i];
-	if (pane == PANE_DETAIL)
-		return browser->subject;
-	return pane == PANE_LEVELS    ? &browser->levels
-	       : pane == PANE_THREADS ? &browser->threads
-				      : &browser->tree;
+	for (size_t i = browser->pane_stack.len; id >= NR_TABS && i--;)
+		id = browser->pane_stack.at[i];
+	if (browser->panes[id].type->table)
+		tv = &browser->panes[id].table;
+	else
+		tv = id == PANE_DETAIL ? browser->selection : browser->tree;
+	if (tv->stale)
+		table_view_build(tv);
+	return tv;
 }
 
 void browser_enter(struct browser *browser, enum pane_id pane)
 {
-	if (pane == browser->pane)
+	if (pane == browser->on_top)
 		return;
-	*vec_add(&browser->pane_stack) = browser->pane;
-	browser->pane = pane;
+	*vec_add(&browser->pane_stack) = browser->on_top;
+	browser->on_top = pane;
 }
 
 bool browser_leave(struct browser *browser)
 {
 	if (!browser->pane_stack.len)
 		return false;
-	browser->pane = browser->pane_stack.at[--browser->pane_stack.len];
+	browser->on_top = browser->pane_stack.at[--browser->pane_stack.len];
 	return true;
 }
 
 void browser_go_to(struct browser *browser, const struct cpuset *cpus)
 {
-	const struct row *row = table_view_find_cpus(&browser->tree, cpus);
+	const struct row *row = table_view_find_cpus(browser->tree, cpus);
 
 	if (!row) {
 		browser_say(browser, "That is about no CPU in view.");
 		return;
 	}
 	cpuset_copy(&browser->marked, cpus);
-	table_view_fold(&browser->tree, row, false);
-	table_view_select(&browser->tree, row);
-	browser->subject = &browser->tree;
-	browser->pane = PANE_TREE;
+	table_view_fold(browser->tree, row, false);
+	table_view_select(browser->tree, row);
+	browser->selection = browser->tree;
+	browser->on_top = PANE_TREE;
 	browser->pane_stack.len = 0;
 }
 

@@ -1,17 +1,20 @@
-/* From keys and clicks to actions, and the actions that mean the same in every pane. */
+#include "tui/keys.h"
+
 #include <limits.h>
 #include <wctype.h>
 
-#include "tui/browser.h"
+#include "tui/save.h"
 
 #define WHEEL_LINES 3
 #define LONGEST_PROMPT 100
 
 static void switch_tab(struct browser *browser, size_t tab)
 {
-	if (browser->pane != PANE_DETAIL && browser->pane < NR_TABS)
-		browser->subject = browser->pane == PANE_LEVELS ? &browser->levels : &browser->tree;
-	browser->pane = tab % NR_TABS;
+	if (browser->on_top != PANE_DETAIL && browser->on_top < NR_TABS)
+		browser->selection = browser->on_top == PANE_LEVELS
+					     ? &browser->panes[PANE_LEVELS].table
+					     : browser->tree;
+	browser->on_top = tab % NR_TABS;
 	browser->pane_stack.len = 0;
 }
 
@@ -26,16 +29,15 @@ static void cancel(struct browser *browser)
 		tv->filter.len = 0;
 		table_view_list(tv);
 	} else {
-		browser->range =
-			(struct time_range){ browser->setup->feed ? RANGE_LATEST : RANGE_ALL };
-		range_apply(browser);
+		browser_set_range(browser, (struct time_range){ browser->setup->feed ? RANGE_LATEST
+										     : RANGE_ALL });
 	}
 }
 
 static void pick_column(struct browser *browser, enum action action, size_t argument)
 {
 	struct table_view *tv = browser_table(browser);
-	const bool is_table = browser->pane != PANE_HEAT && browser->pane != PANE_TIME;
+	const bool is_table = browser->on_top != PANE_HEAT && browser->on_top != PANE_TIME;
 	const size_t count = tv->columns.len;
 
 	if (action == ACT_PICK_COLUMN) {
@@ -66,18 +68,19 @@ static void change_order(struct browser *browser, enum action action)
 
 static void toggle_rates(struct browser *browser)
 {
-	struct table_view *const tables[] = { &browser->tree, &browser->levels, &browser->threads };
-	const bool rates = !browser->tree.rates;
+
+	const bool rates = !browser->tree->rates;
 
 	if (rates && (!browser->view.account->timed ||
 		      (browser->setup->base && !browser->base_view.account->timed))) {
 		browser_say(browser, "The input has no clock, so rates need --hz.");
 		return;
 	}
-	array_for_each(tv, tables) {
-		(*tv)->rates = rates;
-		(*tv)->widths.len = 0;
-		table_view_sort(*tv);
+	array_for_each(pane, browser->panes) {
+		pane->table.rates = rates;
+		pane->table.widths.len = 0;
+		if (pane->type->table && !pane->table.stale)
+			table_view_sort(&pane->table);
 	}
 }
 
@@ -93,23 +96,23 @@ static void change_range(struct browser *browser, enum action action)
 	struct time_range *range = &browser->range;
 
 	if (action == ACT_WHOLE) {
-		*range = (struct time_range){ browser->setup->feed && range->kind != RANGE_LATEST
-						      ? RANGE_LATEST
-						      : RANGE_ALL };
-		range_apply(browser);
+		const bool to_latest = browser->setup->feed && range->kind != RANGE_LATEST;
+
+		browser_set_range(browser,
+				  (struct time_range){ to_latest ? RANGE_LATEST : RANGE_ALL });
 	} else if (action != ACT_RANGE) {
-		range_move(browser, action == ACT_LATER ? 1 : -1);
+		browser_move_range(browser, action == ACT_LATER ? 1 : -1);
 	} else if (range->anchored) {
 		range->anchored = false;
 	} else {
-		range_move(browser, 0);
+		browser_move_range(browser, 0);
 		range->anchored = range->kind == RANGE_PICKED;
 	}
 }
 
 static void act_anywhere(struct browser *browser, enum action action, size_t argument)
 {
-	const size_t tab = browser->pane < NR_TABS ? browser->pane : browser->pane_stack.at[0];
+	const size_t tab = browser->on_top < NR_TABS ? browser->on_top : browser->pane_stack.at[0];
 
 	switch (action) {
 	case ACT_NEXT_PANE:
@@ -153,7 +156,7 @@ static void act_anywhere(struct browser *browser, enum action action, size_t arg
 		browser->paused = browser->setup->feed && !browser->paused;
 		break;
 	case ACT_SAVE:
-		screen_save(browser);
+		save_pane(browser);
 		break;
 	case ACT_MOUSE:
 		terminal_set_mouse(browser->mouse = !browser->mouse);
@@ -164,7 +167,7 @@ static void act_anywhere(struct browser *browser, enum action action, size_t arg
 		break;
 	case ACT_HELP:
 	case ACT_COLUMNS:
-		if (browser->pane >= NR_TABS)
+		if (browser->on_top >= NR_TABS)
 			browser_leave(browser);
 		else
 			browser_enter(browser, action == ACT_HELP ? PANE_HELP : PANE_COLUMNS);
@@ -186,7 +189,7 @@ static void act_anywhere(struct browser *browser, enum action action, size_t arg
 
 static void act(struct browser *browser, enum action action, size_t argument)
 {
-	if (!panes[browser->pane]->act(browser, action, argument))
+	if (!browser_pane(browser)->type->act(browser, browser_pane(browser), action, argument))
 		act_anywhere(browser, action, argument);
 }
 

@@ -1,17 +1,10 @@
-/* What surrounds a pane: the tabs, the status and the keys. And the same as a text file. */
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
+#include "tui/screen.h"
 
-#include "lib/fd.h"
 #include "lib/human.h"
-#include "tui/browser.h"
+#include "report/tables/time_text.h"
 
 #define LEAST_WIDTH 60
 #define LEAST_HEIGHT 12
-#define SAVED_WIDTH 200
-#define MOST_SAVED_LINES 30000
-#define MOST_SAVED_FILES 10000
 
 static void draw_tabs(struct browser *browser, const struct canvas *canvas)
 {
@@ -24,12 +17,13 @@ static void draw_tabs(struct browser *browser, const struct canvas *canvas)
 		const char number[] = { ' ', (char)('1' + tab), '\0' };
 
 		x = draw_text(canvas, 0, x, STYLE_KEY, number + (canvas->width < 80));
-		x = draw_text(canvas, 0, x + (canvas->width >= 80), STYLE_PLAIN, panes[tab]->name);
+		x = draw_text(canvas, 0, x + (canvas->width >= 80), STYLE_PLAIN,
+			      browser->panes[tab].type->name);
 		if (tab == PANE_NOTES && items)
 			x = draw_text(canvas, 0, x, browser->findings.len ? STYLE_WARN : STYLE_DIM,
 				      count);
 		x++;
-		if (tab == browser->pane)
+		if (tab == browser->on_top)
 			restyle(canvas, 0, start, x - start, STYLE_CURSOR);
 		browser_add_click_area(browser, 0, start, x, ACT_PANE, tab);
 	}
@@ -60,7 +54,7 @@ static void put_range(struct buf *out, const struct browser *browser)
 	}
 }
 
-static void put_status(struct buf *out, struct browser *browser)
+void screen_put_status(struct buf *out, struct browser *browser)
 {
 	const struct tui_setup *setup = browser->setup;
 	struct table_view *tv = browser_table(browser);
@@ -88,7 +82,7 @@ static void draw_status(struct browser *browser, const struct canvas *canvas, in
 		x = draw_text(canvas, y, x, browser->paused ? STYLE_WARN : STYLE_LOAD,
 			      browser->paused ? " PAUSED" : " LIVE");
 	buf_putc(&status, ' ');
-	put_status(&status, browser);
+	screen_put_status(&status, browser);
 	x = draw_fitted(canvas, y, x, canvas->width - x - width_of(position) - 6, STYLE_PLAIN,
 			buf_str(&status));
 	draw_text(canvas, y, x, STYLE_PLAIN, " ");
@@ -112,7 +106,7 @@ static int draw_hint(struct browser *browser, const struct canvas *canvas, int y
 static bool applies(const struct browser *browser, enum action action)
 {
 	if (action == ACT_EARLIER || action == ACT_RANGE || action == ACT_WHOLE)
-		return timeline_segments(&browser->setup->analysis->timeline) > 1;
+		return timeline_segments(browser_timeline(browser)) > 1;
 	return action && (action != ACT_BY_CHANGE || browser->setup->base);
 }
 
@@ -123,7 +117,7 @@ static void draw_keys(struct browser *browser, const struct canvas *canvas, int 
 
 	if (browser->setup->feed)
 		x = draw_hint(browser, canvas, y, x, ACT_PAUSE);
-	array_for_each(action, panes[browser->pane]->hints)
+	array_for_each(action, browser_pane(browser)->type->hints)
 		if (applies(browser, *action) && x + width_of(bindings[*action].hint) + 2 < room)
 			x = draw_hint(browser, canvas, y, x, *action);
 	draw_hint(browser, canvas, y, draw_hint(browser, canvas, y, x, ACT_HELP), ACT_CLOSE);
@@ -164,68 +158,9 @@ void screen_draw(struct browser *browser)
 	} else {
 		browser->page = body.bottom - body.top - 2;
 		draw_tabs(browser, &whole);
-		panes[browser->pane]->draw(browser, &body);
+		browser_pane(browser)->type->draw(browser, browser_pane(browser), &body);
 		draw_status(browser, &whole, LINES - 2);
 		draw_bottom(browser, &whole, LINES - 1);
 	}
 	refresh();
-}
-
-static void put_pad(struct buf *out, const struct canvas *canvas)
-{
-	AUTO_FREE char *line = xcalloc((size_t)canvas->width + 1, MB_CUR_MAX);
-
-	for (int y = 0; y < canvas->bottom; y++) {
-		mvwinnstr(canvas->window, y, 0, line, canvas->width * (int)MB_CUR_MAX);
-		buf_puts(out, line);
-		while (out->len && *vec_last(out) == ' ')
-			out->len--;
-		buf_putc(out, '\n');
-	}
-}
-
-/* The pane is drawn again on a pad with room for all its rows, then put back as it was. */
-static void put_pane(struct buf *out, struct browser *browser)
-{
-	const struct pane *pane = panes[browser->pane];
-	struct table_view *tv = browser_table(browser);
-	const struct scroll scroll = tv->scroll, own_scroll = browser->scrolls[browser->pane];
-	const size_t first_column = tv->first_column;
-	const bool is_table = pane == &tree_pane || pane == &levels_pane || pane == &threads_pane;
-	struct canvas canvas = { stdscr, 0, 0, is_table ? MAX(COLS, SAVED_WIDTH) : COLS,
-				 browser->setup->ascii };
-
-	canvas.bottom = pane == &heat_pane ? LINES - 3 : 0;
-	canvas.bottom = pane->draw(browser, &canvas);
-	canvas.bottom =
-		MIN(MAX(canvas.bottom, pane == &heat_pane ? LINES - 3 : 1), MOST_SAVED_LINES);
-	canvas.window = mem_must(newpad(canvas.bottom + 1, canvas.width));
-	pane->draw(browser, &canvas);
-	put_pad(out, &canvas);
-	delwin(canvas.window);
-	tv->scroll = scroll;
-	tv->first_column = first_column;
-	tv->label_width = 0;
-	browser->scrolls[browser->pane] = own_scroll;
-}
-
-void screen_save(struct browser *browser)
-{
-	AUTO_BUF struct buf text = { 0 }, name = { 0 };
-	int fd = -1;
-
-	put_status(&name, browser);
-	text_put_safe(&text, buf_str(&name), browser->setup->ascii);
-	buf_puts(&text, "\n\n");
-	put_pane(&text, browser);
-	for (unsigned i = 1; fd < 0 && (i == 1 || errno == EEXIST) && i < MOST_SAVED_FILES; i++) {
-		name.len = 0;
-		buf_printf(&name, "schedstats-%u.txt", i);
-		fd = open(buf_str(&name), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-	}
-	if (fd >= 0 && fd_write_all(fd, text.at, text.len) == 0)
-		browser_say(browser, "Saved as %s.", buf_str(&name));
-	else
-		browser_say(browser, "Cannot save %s: %s.", buf_str(&name), strerror(errno));
-	fd_close(&fd);
 }

@@ -1,6 +1,9 @@
 #include "tui/table_view.h"
 
-#include "report/format/value_text.h"
+#include "parse/sources/events.h"
+#include "report/tables/order.h"
+#include "report/tables/rows/cpus.h"
+#include "report/tables/rows/domains.h"
 
 enum { FOLD_OPEN = 1, FOLD_CLOSED };
 
@@ -49,9 +52,10 @@ static void build_table(const struct table_view *tv, struct table *table, const 
 
 void table_view_build(struct table_view *tv)
 {
-	/* At the top, the cursor stays with whoever is first now. */
+	/* A cursor on the first row stays there, whichever row that now is.  */
 	if (!tv->scroll.cursor)
 		tv->selected = 0;
+	tv->stale = false;
 	build_table(tv, &tv->table, tv->view);
 	if (tv->base_view) {
 		build_table(tv, &tv->base, tv->base_view);

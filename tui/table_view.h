@@ -3,16 +3,6 @@
 #define TUI_TABLE_VIEW_H
 
 #include "report/compare/pairing.h"
-#include "report/documents.h"
-#include "report/sources/events.h"
-#include "report/sources/threads.h"
-#include "report/tables/order.h"
-#include "report/tables/rows/cpus.h"
-#include "report/tables/rows/domains.h"
-#include "report/tables/rows/levels.h"
-#include "report/tables/rows/threads.h"
-#include "report/tables/table_columns.h"
-#include "report/tables/time_text.h"
 
 #define LIST_WIDTH 16
 
@@ -44,13 +34,15 @@ struct table_view {
 	struct buf filter;
 	VEC(uint32_t) shown; /* indices of the table */
 	struct scroll scroll;
+	bool stale;	   /* the views have changed since it was built */
 	uint64_t selected; /* an identity, which outlasts sorting and new samples */
 };
 
 /* Builds the table anew from the views, and keeps the selection. */
 void table_view_build(struct table_view *tv);
-/* After a change of order, of the window of time, or of what is folded or filtered. */
+/* After a change of order, or of the window of time. */
 void table_view_sort(struct table_view *tv);
+/* After a change of what is folded or filtered. */
 void table_view_list(struct table_view *tv);
 void table_view_free(struct table_view *tv);
 
@@ -62,14 +54,14 @@ void table_view_move(struct table_view *tv, long by);
 void table_view_select(struct table_view *tv, const struct row *row);
 /* The innermost row that has all these CPUs, or else the first of them. */
 const struct row *table_view_find_cpus(const struct table_view *tv, const struct cpuset *cpus);
-/* Selects the next match in either direction, round the ends. Says whether there is one. */
+/* Selects the next match in either direction, round the ends. Returns false if there is none. */
 bool table_view_search(struct table_view *tv, const char *text, int direction);
 
 bool table_view_is_folded(const struct table_view *tv, const struct row *row);
 void table_view_fold(struct table_view *tv, const struct row *row, bool folded);
 /* Folds at the depth that leaves about so many lines. */
 void table_view_fold_to_fit(struct table_view *tv, size_t lines);
-/* Folds every row from one depth less, and from the deepest again after the top. */
+/* Folds one more level. Once all are folded, it unfolds them all. */
 void table_view_cycle_depth(struct table_view *tv);
 
 void table_view_put_label(struct buf *out, const struct table_view *tv, const struct row *row,
@@ -81,7 +73,7 @@ const struct column *table_view_active_column(const struct table_view *tv);
 /* With one run, only `value` is set. */
 struct paired_value table_view_value(const struct table_view *tv, const struct row *row,
 				     const struct column *column);
-/* Whether the row has values in the run that is shown, and not only in the base. */
+/* True if the row has values in the run that is shown, and not only in the base. */
 bool table_view_owns(const struct table_view *tv, const struct row *row);
 
 #endif

@@ -5,7 +5,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "tui/tui.h"
+#include "lib/text.h"
 
 #define ESCAPE_DELAY_MS 25
 #define USE_REPORT "'schedstats report' prints the same tables"
@@ -18,7 +18,7 @@ static FILE *keyboard;
 static sigset_t waiting_mask;
 static volatile sig_atomic_t ending;
 
-int tui_check_terminal(struct error *err)
+int terminal_check(struct error *err)
 {
 	const char *term = getenv("TERM");
 
@@ -35,14 +35,15 @@ static void on_exit_signal(int number)
 	ending = number;
 }
 
-/* Not safe in a handler, but we are dying anyway, and a ruined terminal hides the reason. */
+/* endwin() is not async-signal-safe. But we are crashing anyway, and without it the message is
+ * unreadable. */
 static void on_crash(int number)
 {
 	endwin(); /* NOLINT(bugprone-signal-handler,cert-sig30-c) */
 	raise(number);
 }
 
-/* Signals are let in only while we wait, so none can slip in just before we sleep. */
+/* Signals are unblocked only within ppoll(), so that none can arrive just before we sleep. */
 static void take_signals(void)
 {
 	struct sigaction old;
@@ -67,7 +68,7 @@ static void take_signals(void)
 
 int terminal_open(bool mouse, struct error *err)
 {
-	/* Standard input may have been the input. */
+	/* Standard input may be the recording. */
 	keyboard = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "re");
 	if (!keyboard)
 		return error_set(err, "there is no terminal to read keys from; " USE_REPORT);

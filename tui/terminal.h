@@ -14,6 +14,8 @@
 #define KEY_ESCAPE 27
 #define CONTROL(letter) ((letter)&0x1f)
 
+/* Fails if there is no terminal that the browser can use. */
+int terminal_check(struct error *err);
 int terminal_open(bool mouse, struct error *err);
 void terminal_set_mouse(bool on);
 void terminal_close(void);

@@ -1,4 +1,8 @@
-#include "tui/browser.h"
+#include "tui/tui.h"
+
+#include "tui/keys.h"
+#include "tui/panes/table.h"
+#include "tui/screen.h"
 
 /* A tree of up to this many screens starts unfolded. */
 #define UNFOLDED_SCREENS 2
@@ -34,7 +38,7 @@ static int serve(struct browser *browser, struct error *err)
 		}
 		if (key || is_due)
 			screen_draw(browser);
-		/* More keys may be waiting inside ncurses, so after one we only look for signals.
+		/* ncurses may hold more keys, so after one we check for signals but do not sleep.
 		 */
 		signal = terminal_wait(key ? 0 : sampling ? due : NO_DEADLINE);
 		if (signal)
@@ -43,16 +47,21 @@ static int serve(struct browser *browser, struct error *err)
 	return 0;
 }
 
+int tui_check_terminal(struct error *err)
+{
+	return terminal_check(err);
+}
+
 int tui_run(const struct tui_setup *setup, struct error *err)
 {
 	struct browser browser;
-	int status = browser_open(&browser, setup, err);
+	int status = browser_open(&browser, setup, pane_types, err);
 
 	if (status == 0)
 		status = terminal_open(setup->mouse, err);
 	if (status == 0) {
 		canvas_init_styles(setup->color);
-		table_view_fold_to_fit(&browser.tree, UNFOLDED_SCREENS * (size_t)LINES);
+		table_view_fold_to_fit(browser.tree, UNFOLDED_SCREENS * (size_t)LINES);
 		status = serve(&browser, err);
 		terminal_close();
 	}

@@ -1,4 +1,4 @@
-/* Chooses a sheet's columns from all that the run has. */
+/* Chooses a table's columns from all that the run has. */
 #include "tui/browser.h"
 
 #define KEY_WIDTH 28
@@ -22,8 +22,7 @@ static void choose(struct browser *browser, const struct column *column, bool an
 	if (place == tv->columns.len) {
 		*vec_add(&tv->columns) = column;
 	} else if (!and_use && tv->columns.len > 1) {
-		memmove(tv->columns.at + place, tv->columns.at + place + 1,
-			(--tv->columns.len - place) * sizeof(*tv->columns.at));
+		vec_remove(&tv->columns, place);
 		tv->active -= tv->active > place || tv->active == tv->columns.len;
 	}
 	if (and_use) {
@@ -34,9 +33,9 @@ static void choose(struct browser *browser, const struct column *column, bool an
 	table_view_sort(tv);
 }
 
-static bool act(struct browser *browser, enum action action, size_t argument)
+static bool act(struct browser *browser, struct pane *pane, enum action action, size_t argument)
 {
-	struct scroll *scroll = &browser->scrolls[PANE_COLUMNS];
+	struct scroll *scroll = &pane->scroll;
 	const bool chooses = action == ACT_TOGGLE || action == ACT_ENTER || action == ACT_PICK_LINE;
 	struct column_list choices = { 0 };
 
@@ -50,10 +49,10 @@ static bool act(struct browser *browser, enum action action, size_t argument)
 	return chooses || browser_distance(browser, action);
 }
 
-static int draw(struct browser *browser, const struct canvas *canvas)
+static int draw(struct browser *browser, struct pane *pane, const struct canvas *canvas)
 {
 	const struct table_view *tv = browser_table(browser);
-	struct scroll *scroll = &browser->scrolls[PANE_COLUMNS];
+	struct scroll *scroll = &pane->scroll;
 	struct column_list choices = { 0 };
 	int lines;
 
@@ -81,4 +80,9 @@ static int draw(struct browser *browser, const struct canvas *canvas)
 	return lines;
 }
 
-const struct pane columns_pane = { "Columns", draw, act, { ACT_TOGGLE, ACT_ENTER } };
+const struct pane_type columns_pane = {
+	.name = "Columns",
+	.draw = draw,
+	.act = act,
+	.hints = { ACT_TOGGLE, ACT_ENTER },
+};

@@ -1,14 +1,20 @@
 /* One row in full: every counter, what came of its attempts, and how far its wake-ups went. */
 #include <math.h>
 
-#include "lib/human.h"
-#include "tui/browser.h"
+#include "report/format/value_text.h"
+#include "report/tables/rows/cpus.h"
+#include "report/tables/table_columns.h"
+#include "tui/rows.h"
 
 #define NAME_END 21
 #define HELP_LINES 4
 #define LEAST_CHART 22
 #define MOST_CHART 50
 #define CHANGE_WIDTH 7
+
+struct detail_state {
+	enum idle_type idle_type; /* the selected column */
+};
 
 /* A balancer field has a column for each idle type; any other has one. */
 struct entry {
@@ -50,21 +56,22 @@ static void list_entries(const struct browser *browser, const struct row *row,
 	vec_free(&others);
 }
 
-static bool act(struct browser *browser, enum action action, size_t argument)
+static bool act(struct browser *browser, struct pane *pane, enum action action, size_t argument)
 {
-	struct scroll *scroll = &browser->scrolls[PANE_DETAIL];
+	struct detail_state *state = pane->state;
+	struct scroll *scroll = &pane->scroll;
 
 	if (action == ACT_PICK_LINE)
 		scroll->cursor = argument;
 	else if (action == ACT_RIGHT)
-		browser->idle_type = MIN(browser->idle_type + 1, TYPE_NEWIDLE);
-	else if (action == ACT_LEFT && browser->idle_type != TYPE_BUSY)
-		browser->idle_type--;
+		state->idle_type = MIN(state->idle_type + 1, TYPE_NEWIDLE);
+	else if (action == ACT_LEFT && state->idle_type != TYPE_BUSY)
+		state->idle_type--;
 	else if (action == ACT_LEFT && browser->pane_stack.len)
 		browser_leave(browser);
 	else if (browser_distance(browser, action))
 		scroll_move(scroll, browser_distance(browser, action),
-			    INT32_MAX); /* drawing bounds it */
+			    INT32_MAX); /* draw() limits it */
 	else
 		return false;
 	return true;
@@ -80,7 +87,7 @@ static struct cell_text text_of(const struct table_view *tv, const struct row *r
 static void draw_title(struct browser *browser, const struct canvas *canvas, const struct row *row)
 {
 	static const char *const keys[] = { "busy_pct", "run_delay", "wait_per_slice_ns" };
-	const struct table_view *tv = browser->subject;
+	const struct table_view *tv = browser->selection;
 	AUTO_BUF struct buf text = { 0 };
 	int x;
 
@@ -106,11 +113,12 @@ static void draw_title(struct browser *browser, const struct canvas *canvas, con
 }
 
 /* Gives the column after the table. */
-static int draw_table(struct browser *browser, const struct canvas *canvas, const struct row *row,
-		      const struct entries *entries)
+static int draw_table(struct browser *browser, struct pane *pane, const struct canvas *canvas,
+		      const struct row *row, const struct entries *entries)
 {
-	const struct table_view *tv = browser->subject;
-	struct scroll *scroll = &browser->scrolls[PANE_DETAIL];
+	const struct table_view *tv = browser->selection;
+	const struct detail_state *state = pane->state;
+	struct scroll *scroll = &pane->scroll;
 	const int change_width = tv->base_view ? CHANGE_WIDTH : 0;
 	int width = width_of("newidle");
 
@@ -132,7 +140,7 @@ static int draw_table(struct browser *browser, const struct canvas *canvas, cons
 		const int y = canvas->top + 1 + (int)(line - scroll->top);
 		const bool is_block = entry->columns[1];
 
-		/* A leader shows that a lone value is not the last idle type's. */
+		/* Dots lead to a lone value, so that it is not read as the last idle type's. */
 		if (!is_block)
 			draw_repeated(canvas, y, width_of(entry->name) + 2,
 				      NAME_END + 2 * width - width_of(entry->name) - 2, STYLE_DIM,
@@ -152,8 +160,7 @@ static int draw_table(struct browser *browser, const struct canvas *canvas, cons
 			if (tv->base_view)
 				draw_right(canvas, y, end, change_style(paired.change),
 					   change_text(paired.change).text);
-			if (line == scroll->cursor &&
-			    (!is_block || type == (int)browser->idle_type))
+			if (line == scroll->cursor && (!is_block || type == (int)state->idle_type))
 				restyle(canvas, y, end - width + 1, width - 1, STYLE_CURSOR);
 		}
 		if (y < canvas->bottom)
@@ -188,7 +195,7 @@ static void draw_stack(const struct browser *browser, const struct canvas *canva
 		draw_text(canvas, y, x, STYLE_DIM, isnan(whole) ? "-" : "no attempts");
 		return;
 	}
-	/* A part that is not nothing gets a cell, and the last takes what rounding leaves. */
+	/* Any part above zero gets at least a cell. The last takes what rounding leaves. */
 	for (size_t i = 0; i < ARRAY_SIZE(outcomes); i++) {
 		const int cells = i + 1 == ARRAY_SIZE(outcomes)
 					  ? left
@@ -260,9 +267,10 @@ static void draw_wakeups(const struct browser *browser, const struct canvas *can
 		draw_distance(browser, canvas, y, x, "outside", "outside_wakeups_pct", &scope);
 }
 
-static int draw(struct browser *browser, const struct canvas *canvas)
+static int draw(struct browser *browser, struct pane *pane, const struct canvas *canvas)
 {
-	const struct row *row = table_view_current(browser->subject);
+	const struct detail_state *state = pane->state;
+	const struct row *row = table_view_current(browser_table(browser));
 	struct canvas middle = { canvas->window, canvas->top + 1, canvas->bottom - HELP_LINES,
 				 canvas->width, canvas->ascii };
 	struct entries entries = { 0 };
@@ -276,16 +284,16 @@ static int draw(struct browser *browser, const struct canvas *canvas)
 		       1;
 	list_entries(browser, row, &entries);
 	draw_title(browser, canvas, row);
-	x = draw_table(browser, &middle, row, &entries) + 3;
-	if (canvas->width - x >= LEAST_CHART && table_view_owns(browser->subject, row)) {
+	x = draw_table(browser, pane, &middle, row, &entries) + 3;
+	if (canvas->width - x >= LEAST_CHART && table_view_owns(browser->selection, row)) {
 		middle.width = MIN(canvas->width, x + MOST_CHART);
 		draw_wakeups(browser, &middle,
 			     draw_outcomes(browser, &middle, middle.top, x, &row->scope), x,
 			     &row->scope);
 	}
 
-	entry = &entries.at[browser->scrolls[PANE_DETAIL].cursor];
-	column = entry->columns[entry->columns[1] ? browser->idle_type : 0];
+	entry = &entries.at[pane->scroll.cursor];
+	column = entry->columns[entry->columns[1] ? state->idle_type : 0];
 	help = xasprintf("%s: %s", column->key, column->help);
 	draw_wrapped(canvas, middle.bottom + 1, 1, STYLE_PLAIN, help);
 	restyle(canvas, middle.bottom + 1, 1, width_of(column->key), STYLE_BOLD);
@@ -294,9 +302,10 @@ static int draw(struct browser *browser, const struct canvas *canvas)
 	return lines;
 }
 
-const struct pane detail_pane = {
-	"Detail",
-	draw,
-	act,
-	{ ACT_LEFT, ACT_NEXT_PANE, ACT_RATES, ACT_EARLIER, ACT_SEARCH },
+const struct pane_type detail_pane = {
+	.name = "Detail",
+	.state_size = sizeof(struct detail_state),
+	.draw = draw,
+	.act = act,
+	.hints = { ACT_LEFT, ACT_NEXT_PANE, ACT_RATES, ACT_EARLIER, ACT_SEARCH },
 };

@@ -11,10 +11,10 @@ static const char *const marks[][2] = {
 	{ "-", "no value" },
 };
 
-static bool act(struct browser *browser, enum action action, size_t argument)
+static bool act(struct browser *browser, struct pane *pane, enum action action, size_t argument)
 {
 	(void)argument;
-	scroll_move(&browser->scrolls[PANE_HELP], browser_distance(browser, action), INT32_MAX);
+	scroll_move(&pane->scroll, browser_distance(browser, action), INT32_MAX);
 	return browser_distance(browser, action);
 }
 
@@ -38,13 +38,14 @@ static int draw_from(const struct canvas *canvas, int y)
 	return y;
 }
 
-static int draw(struct browser *browser, const struct canvas *canvas)
+static int draw(struct browser *browser, struct pane *pane, const struct canvas *canvas)
 {
 	const int lines = draw_from(
 		&(struct canvas){ canvas->window, 0, 0, canvas->width, canvas->ascii }, 0);
 	const int beyond = MAX(lines - (canvas->bottom - canvas->top), 0);
-	struct scroll *scroll = &browser->scrolls[PANE_HELP];
+	struct scroll *scroll = &pane->scroll;
 
+	(void)browser;
 	scroll_move(scroll, 0, (size_t)beyond + 1);
 	draw_from(canvas, canvas->top - (int)scroll->cursor);
 	if ((int)scroll->cursor < beyond)
@@ -52,4 +53,8 @@ static int draw(struct browser *browser, const struct canvas *canvas)
 	return lines;
 }
 
-const struct pane help_pane = { "Help", draw, act };
+const struct pane_type help_pane = {
+	.name = "Help",
+	.draw = draw,
+	.act = act,
+};

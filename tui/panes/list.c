@@ -1,9 +1,15 @@
-/* The tree, the levels and the threads: a sheet, with its columns. */
+/* The tree, the levels and the threads: a table, with its columns. */
+#include "report/documents.h"
+#include "report/format/value_text.h"
+#include "report/sources/threads.h"
 #include "report/tables/cpu_load.h"
-#include "tui/browser.h"
+#include "report/tables/rows/domains.h"
+#include "report/tables/rows/levels.h"
+#include "report/tables/rows/threads.h"
+#include "tui/rows.h"
 
 #define GAP 2
-#define LEAST_LABEL 14
+
 #define TITLE_WIDTH 24
 #define CHANGE_WIDTH 6
 
@@ -12,98 +18,6 @@ struct layout {
 	int lines;
 	size_t first, end; /* the columns that fit */
 };
-
-bool list_act(struct browser *browser, enum action action, size_t argument)
-{
-	struct table_view *tv = browser_table(browser);
-	const struct row *row = table_view_current(tv);
-	const bool folded = row && table_view_is_folded(tv, row),
-		   is_open = row && row->size > 1 && !folded;
-
-	if (browser_distance(browser, action) || action == ACT_PICK_LINE) {
-		table_view_move(tv, action == ACT_PICK_LINE
-					    ? (long)argument - (long)tv->scroll.cursor
-					    : browser_distance(browser, action));
-		return true;
-	}
-	if (!row)
-		return false;
-	if (action == ACT_DEPTH) {
-		table_view_cycle_depth(tv);
-	} else if (action == ACT_UNFOLD ||
-		   ((action == ACT_RIGHT || action == ACT_TOGGLE) && folded)) {
-		table_view_fold(tv, row, false);
-	} else if (action == ACT_FOLD || action == ACT_TOGGLE || action == ACT_LEFT ||
-		   action == ACT_BACK) {
-		if (is_open && !tv->filter.len)
-			table_view_fold(tv, row, true);
-		else if (row->parent != NO_ROW && action != ACT_TOGGLE)
-			table_view_select(tv, &tv->table.rows.at[row->parent]);
-	} else if (action == ACT_RIGHT && is_open) {
-		table_view_move(tv, 1);
-	} else if ((action == ACT_ENTER || action == ACT_RIGHT) &&
-		   row->scope.kind == SCOPE_MEMBER) {
-		browser_go_to(browser, &row->span->cpus);
-	} else if (action == ACT_ENTER || action == ACT_RIGHT) {
-		browser->subject = tv;
-		browser_enter(browser, PANE_DETAIL);
-	} else {
-		return false;
-	}
-	return true;
-}
-
-static bool is_marked(const struct browser *browser, const struct row *row)
-{
-	for (uint32_t i = 0; i < row->scope.nr_cpus; i++)
-		if (!cpuset_has(&browser->marked, row->scope.cpus[i]))
-			return false;
-	return row->scope.nr_cpus && !row->kind->has_all_cpus;
-}
-
-int list_draw_label(struct browser *browser, const struct canvas *canvas, int y,
-		    const struct row *row, int width)
-{
-	const struct table_view *tv = browser_table(browser);
-	const bool marked = is_marked(browser, row);
-	AUTO_BUF struct buf text = { 0 };
-	int x = draw_text(canvas, y, 0, STYLE_WARN, marked ? "!" : " ");
-
-	table_put_tree_prefix(&text, &tv->table, row, canvas->ascii);
-	x = draw_substr(canvas, y, x, STYLE_DIM,
-			text_clip(substr_of_buf(&text), (size_t)MAX(width - x, 0)));
-	text.len = 0;
-	table_view_put_label(&text, tv, row, canvas->ascii);
-	buf_puts(&text, table_view_is_folded(tv, row) ? " +" : "");
-	return draw_fitted(canvas, y, x, width - x,
-			   marked	   ? STYLE_WARN
-			   : row->size > 1 ? STYLE_BOLD
-					   : STYLE_PLAIN,
-			   buf_str(&text));
-}
-
-int list_label_width(struct browser *browser, const struct canvas *canvas, int lines)
-{
-	struct table_view *tv = browser_table(browser);
-	const struct canvas nowhere = { canvas->window, 0, 0, canvas->width, canvas->ascii };
-
-	scroll_follow(&tv->scroll, tv->shown.len, (size_t)MAX(lines, 1));
-	for (int i = 0; i < lines && table_view_row(tv, tv->scroll.top + (size_t)i); i++) {
-		const int width = list_draw_label(browser, &nowhere, 0,
-						  table_view_row(tv, tv->scroll.top + (size_t)i),
-						  canvas->width);
-
-		tv->label_width = MAX(tv->label_width, width);
-	}
-	return MIN(MAX(tv->label_width, LEAST_LABEL), canvas->width / 2);
-}
-
-enum style change_style(struct change change)
-{
-	const double pct = value_number(change.pct);
-
-	return change.is_new || pct > 0 ? STYLE_UP : pct < 0 ? STYLE_DOWN : STYLE_DIM;
-}
 
 static void put_title(struct buf *out, const struct table_view *tv, const struct canvas *canvas,
 		      size_t index)
@@ -155,7 +69,7 @@ static struct paired_value *measure(struct table_view *tv, const struct canvas *
 	return values;
 }
 
-/* Columns come and go whole, and the active one is always among them. */
+/* Shows whole columns only, the active one always among them. */
 static void fit_columns(struct table_view *tv, struct layout *layout, int room)
 {
 	size_t first = MIN(tv->first_column, tv->active), end = tv->active + 1;
@@ -234,12 +148,13 @@ static void draw_cells(const struct table_view *tv, const struct canvas *canvas,
 	}
 }
 
-/* The answer first: the gravest finding heads the list. */
-static void draw_headline(struct browser *browser, const struct canvas *canvas)
+/* The answer first: the first finding heads the list. */
+static void draw_headline(struct browser *browser, const struct pane *pane,
+			  const struct canvas *canvas)
 {
 	AUTO_BUF struct buf text = { 0 };
 	const bool of_threads =
-		browser->pane == PANE_THREADS && run_has_threads(browser->view.account->info);
+		pane->type->table == &thread_table && run_has_threads(browser->view.account->info);
 	const bool found = browser->findings.len && !of_threads;
 
 	if (of_threads)
@@ -255,7 +170,7 @@ static void draw_headline(struct browser *browser, const struct canvas *canvas)
 	browser_add_click_area(browser, canvas->top, 0, canvas->width, ACT_PANE, PANE_NOTES);
 }
 
-static int draw_list(struct browser *browser, const struct canvas *canvas)
+static int draw_list(struct browser *browser, struct pane *pane, const struct canvas *canvas)
 {
 	struct table_view *tv = browser_table(browser);
 	const int heads = canvas->top + 1;
@@ -265,8 +180,8 @@ static int draw_list(struct browser *browser, const struct canvas *canvas)
 	AUTO_FREE struct paired_value *values = NULL;
 	struct layout layout = { .bar_width = bars ? (canvas->width >= 110 ? 10 : 4) : 0 };
 
-	draw_headline(browser, canvas);
-	layout.label_end = list_label_width(browser, canvas, canvas->bottom - first_y);
+	draw_headline(browser, pane, canvas);
+	layout.label_end = rows_label_width(browser, canvas, canvas->bottom - first_y);
 	layout.lines = MAX(MIN(canvas->bottom - first_y, (int)(tv->shown.len - tv->scroll.top)), 0);
 	values = measure(tv, canvas, layout.lines);
 	fit_columns(tv, &layout, canvas->width - 1 - columns_start(&layout));
@@ -277,7 +192,7 @@ static int draw_list(struct browser *browser, const struct canvas *canvas)
 		const struct row *row = table_view_row(tv, line);
 		const int y = first_y + i;
 
-		list_draw_label(browser, canvas, y, row, layout.label_end);
+		rows_draw_label(browser, canvas, y, row, layout.label_end);
 		draw_cells(tv, canvas, y, &layout, &values[(size_t)i * tv->columns.len]);
 		if (line == tv->scroll.cursor) {
 			restyle(canvas, y, 0, layout.label_end + !bars, STYLE_CURSOR);
@@ -306,26 +221,29 @@ static int draw_list(struct browser *browser, const struct canvas *canvas)
 	return first_y - canvas->top + MAX((int)tv->shown.len, 3);
 }
 
-const struct pane tree_pane = {
-	"Tree",
-	draw_list,
-	list_act,
-	{ ACT_ENTER, ACT_NEXT_PANE, ACT_NEXT_COLUMN, ACT_BY_CHANGE, ACT_FOLD, ACT_SEARCH,
-	  ACT_COLUMNS, ACT_EARLIER },
+const struct pane_type tree_pane = {
+	.name = "Tree",
+	.table = &domain_table,
+	.draw = draw_list,
+	.act = rows_act,
+	.hints = { ACT_ENTER, ACT_NEXT_PANE, ACT_NEXT_COLUMN, ACT_BY_CHANGE, ACT_FOLD, ACT_SEARCH,
+		   ACT_COLUMNS, ACT_EARLIER },
 };
 
-const struct pane levels_pane = {
-	"Levels",
-	draw_list,
-	list_act,
-	{ ACT_ENTER, ACT_NEXT_PANE, ACT_NEXT_COLUMN, ACT_BY_CHANGE, ACT_COLUMNS, ACT_RATES,
-	  ACT_EARLIER },
+const struct pane_type levels_pane = {
+	.name = "Levels",
+	.table = &level_table,
+	.draw = draw_list,
+	.act = rows_act,
+	.hints = { ACT_ENTER, ACT_NEXT_PANE, ACT_NEXT_COLUMN, ACT_BY_CHANGE, ACT_COLUMNS, ACT_RATES,
+		   ACT_EARLIER },
 };
 
-const struct pane threads_pane = {
-	"Threads",
-	draw_list,
-	list_act,
-	{ ACT_ENTER, ACT_NEXT_PANE, ACT_NEXT_COLUMN, ACT_SEARCH, ACT_FILTER, ACT_RATES,
-	  ACT_EARLIER },
+const struct pane_type threads_pane = {
+	.name = "Threads",
+	.table = &thread_table,
+	.draw = draw_list,
+	.act = rows_act,
+	.hints = { ACT_ENTER, ACT_NEXT_PANE, ACT_NEXT_COLUMN, ACT_SEARCH, ACT_FILTER, ACT_RATES,
+		   ACT_EARLIER },
 };

@@ -5,7 +5,7 @@
 
 static void go_to_time(struct browser *browser, const struct finding *finding)
 {
-	const struct timeline *timeline = &browser->setup->analysis->timeline;
+	const struct timeline *timeline = browser_timeline(browser);
 	size_t first = 0, last = 0;
 
 	for (size_t i = 0; i < timeline_segments(timeline); i++) {
@@ -14,13 +14,13 @@ static void go_to_time(struct browser *browser, const struct finding *finding)
 		first = start <= finding->start.elapsed ? i : first;
 		last = start < finding->end.elapsed ? i : last;
 	}
-	range_pick(browser, first, last);
+	browser_pick_range(browser, first, last);
 }
 
-static bool act(struct browser *browser, enum action action, size_t argument)
+static bool act(struct browser *browser, struct pane *pane, enum action action, size_t argument)
 {
 	const size_t findings = browser->findings.len, count = findings + browser->notes.len;
-	struct scroll *scroll = &browser->scrolls[PANE_NOTES];
+	struct scroll *scroll = &pane->scroll;
 	const struct finding *finding;
 
 	scroll_move(scroll, browser_distance(browser, action), count);
@@ -37,13 +37,14 @@ static bool act(struct browser *browser, enum action action, size_t argument)
 }
 
 /* Gives the lines that it takes, with a blank one after. */
-static int draw_item(struct browser *browser, const struct canvas *canvas, int y, size_t index)
+static int draw_item(struct browser *browser, const struct pane *pane, const struct canvas *canvas,
+		     int y, size_t index)
 {
 	const struct finding *finding =
 		index < browser->findings.len ? &browser->findings.at[index] : NULL;
 	const struct note *note =
 		finding ? NULL : &browser->notes.at[index - browser->findings.len];
-	const bool selected = index == browser->scrolls[PANE_NOTES].cursor;
+	const bool selected = index == pane->scroll.cursor;
 	AUTO_BUF struct buf text = { 0 };
 	int lines, x;
 
@@ -63,11 +64,11 @@ static int draw_item(struct browser *browser, const struct canvas *canvas, int y
 	return lines + 1;
 }
 
-static int draw(struct browser *browser, const struct canvas *canvas)
+static int draw(struct browser *browser, struct pane *pane, const struct canvas *canvas)
 {
 	const size_t count = browser->findings.len + browser->notes.len;
 	const struct canvas nowhere = { canvas->window, 0, 0, canvas->width, canvas->ascii };
-	struct scroll *scroll = &browser->scrolls[PANE_NOTES];
+	struct scroll *scroll = &pane->scroll;
 	int y = canvas->top + 1, used = 0;
 
 	if (!count)
@@ -77,13 +78,18 @@ static int draw(struct browser *browser, const struct canvas *canvas)
 	/* Start from the earliest item that leaves room for the selected one. */
 	scroll_move(scroll, 0, count);
 	for (size_t i = scroll->cursor + 1; i--;) {
-		used += draw_item(browser, &nowhere, 0, i);
+		used += draw_item(browser, pane, &nowhere, 0, i);
 		if (i == scroll->cursor || used <= canvas->bottom - canvas->top || !canvas->bottom)
 			scroll->top = i;
 	}
 	for (size_t i = scroll->top; i < count; i++)
-		y += draw_item(browser, canvas, y, i);
+		y += draw_item(browser, pane, canvas, y, i);
 	return y - canvas->top;
 }
 
-const struct pane notes_pane = { "Notes", draw, act, { ACT_ENTER, ACT_NEXT_PANE, ACT_EARLIER } };
+const struct pane_type notes_pane = {
+	.name = "Notes",
+	.draw = draw,
+	.act = act,
+	.hints = { ACT_ENTER, ACT_NEXT_PANE, ACT_EARLIER },
+};

@@ -1,26 +1,35 @@
 /* A sparkline for each row of the tree, and the cursor that picks the time for every pane. */
 #include <math.h>
 
-#include "tui/browser.h"
+#include "report/format/value_text.h"
+#include "report/tables/rows/cpus.h"
+#include "report/tables/time_text.h"
+#include "tui/rows.h"
 
 #define VALUE_WIDTH 11
 #define WIDEST_SEGMENT 4
 #define HEAD_LINES 2
 
-/* Each bucket is `step` slices, and `width` cells across. */
+struct time_state {
+	size_t step; /* segments in a bucket, as last drawn */
+};
+
+/* Each bucket is `step` segments, and `width` cells across. */
 struct axis {
 	int x, width;
 	size_t segments, step, buckets;
 };
 
-static bool act(struct browser *browser, enum action action, size_t argument)
+static bool act(struct browser *browser, struct pane *pane, enum action action, size_t argument)
 {
+	const size_t step = MAX(((const struct time_state *)pane->state)->step, 1);
+
 	if (action == ACT_LEFT || action == ACT_RIGHT)
-		range_move(browser, (action == ACT_LEFT ? -1 : 1) * (long)browser->time_step);
+		browser_move_range(browser, (action == ACT_LEFT ? -1 : 1) * (long)step);
 	else if (action == ACT_PICK_SEGMENT)
-		range_pick(browser, argument, argument + browser->time_step - 1);
+		browser_pick_range(browser, argument, argument + step - 1);
 	else
-		return list_act(browser, action, argument);
+		return rows_act(browser, pane, action, argument);
 	return true;
 }
 
@@ -49,7 +58,7 @@ static void draw_axis(struct browser *browser, const struct canvas *canvas, cons
 	draw_right(canvas, canvas->top, MAX(right, x + 1 + (int)text.len), STYLE_DIM,
 		   buf_str(&text));
 
-	range_segments(browser, &first, &last);
+	time_range_segments(&browser->range, browser_timeline(browser), &first, &last);
 	for (size_t bucket = 0; bucket < axis->buckets; bucket++) {
 		const bool picked = browser->range.kind != RANGE_ALL &&
 				    bucket >= first / axis->step && bucket <= last / axis->step;
@@ -64,7 +73,7 @@ static void draw_axis(struct browser *browser, const struct canvas *canvas, cons
 	}
 }
 
-/* Rows of one level share a scale, so that a quiet one looks quiet beside a loud one. */
+/* Rows of one level share a scale, so that they can be compared. */
 static size_t scale_of(const struct row *row)
 {
 	return row->kind->owner == OF_DOMAIN ? row->scope.level
@@ -74,7 +83,7 @@ static size_t scale_of(const struct row *row)
 static void draw_rows(struct browser *browser, const struct canvas *canvas, const struct axis *axis,
 		      const struct column *plotted, int lines)
 {
-	const struct table_view *tv = &browser->tree;
+	const struct table_view *tv = browser->tree;
 	const struct column *column = table_view_active_column(tv);
 	AUTO_FREE double *points = xcalloc((size_t)lines * axis->buckets, sizeof(*points));
 	double highest[MAX_LEVELS + 2] = { 0 };
@@ -97,7 +106,7 @@ static void draw_rows(struct browser *browser, const struct canvas *canvas, cons
 		const struct row *row = table_view_row(tv, line);
 		const int y = canvas->top + HEAD_LINES + i;
 
-		list_draw_label(browser, canvas, y, row, axis->x - VALUE_WIDTH - 2);
+		rows_draw_label(browser, canvas, y, row, axis->x - VALUE_WIDTH - 2);
 		draw_right(canvas, y, axis->x - 2, STYLE_PLAIN,
 			   value_text(column->unit, table_view_value(tv, row, column).value,
 				      PRECISION_SHORT)
@@ -116,11 +125,12 @@ static void draw_rows(struct browser *browser, const struct canvas *canvas, cons
 	}
 }
 
-static int draw(struct browser *browser, const struct canvas *canvas)
+static int draw(struct browser *browser, struct pane *pane, const struct canvas *canvas)
 {
-	struct table_view *tv = &browser->tree;
+	struct time_state *state = pane->state;
+	struct table_view *tv = browser->tree;
 	const struct column *column = tv->columns.at[tv->active];
-	struct axis axis = { .segments = timeline_segments(&browser->setup->analysis->timeline) };
+	struct axis axis = { .segments = timeline_segments(browser_timeline(browser)) };
 	const int height = canvas->bottom - canvas->top - HEAD_LINES;
 	AUTO_BUF struct buf title = { 0 };
 	size_t room;
@@ -130,9 +140,9 @@ static int draw(struct browser *browser, const struct canvas *canvas)
 				   canvas, canvas->top + 1, 1, STYLE_DIM,
 				   "This run is a single interval, so it has no timeline. 'record' "
 				   "takes a sample each second, or each -I milliseconds.");
-	axis.x = list_label_width(browser, canvas, height) + VALUE_WIDTH + 2;
+	axis.x = rows_label_width(browser, canvas, height) + VALUE_WIDTH + 2;
 	room = (size_t)(canvas->width - axis.x - 1);
-	browser->time_step = axis.step = (axis.segments + room - 1) / room;
+	state->step = axis.step = (axis.segments + room - 1) / room;
 	axis.buckets = (axis.segments + axis.step - 1) / axis.step;
 	axis.width = browser->setup->feed ? 1 : (int)MIN(room / axis.buckets, WIDEST_SEGMENT);
 
@@ -148,9 +158,11 @@ static int draw(struct browser *browser, const struct canvas *canvas)
 	return HEAD_LINES + (int)tv->shown.len;
 }
 
-const struct pane time_pane = {
-	"Time",
-	draw,
-	act,
-	{ ACT_LEFT, ACT_RANGE, ACT_WHOLE, ACT_NEXT_COLUMN, ACT_NEXT_PANE, ACT_FOLD, ACT_ENTER },
+const struct pane_type time_pane = {
+	.name = "Time",
+	.state_size = sizeof(struct time_state),
+	.draw = draw,
+	.act = act,
+	.hints = { ACT_LEFT, ACT_RANGE, ACT_WHOLE, ACT_NEXT_COLUMN, ACT_NEXT_PANE, ACT_FOLD,
+		   ACT_ENTER },
 };

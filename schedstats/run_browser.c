@@ -1,0 +1,26 @@
+#include "schedstats/run_browser.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+#include "schedstats/output.h"
+
+int run_browser(const struct options *options, struct tui_setup *setup, struct machine *machine)
+{
+	struct error err;
+	int ended;
+
+	setup->query = &options->query;
+	setup->color = use_color(options, STDOUT_FILENO);
+	setup->ascii = use_ascii(options);
+	setup->mouse = !options->no_mouse;
+	ended = tui_run(setup, &err);
+	if (machine)
+		machine_close(machine);
+	/* Whoever sent the signal expects to see us die of it. */
+	if (ended > 0) {
+		signal(ended, SIG_DFL);
+		raise(ended);
+	}
+	return ended < 0 ? fail(EXIT_FAILED, &err) : EXIT_OK;
+}

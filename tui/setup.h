@@ -1,0 +1,22 @@
+/* What a command gives the browser. */
+#ifndef TUI_SETUP_H
+#define TUI_SETUP_H
+
+#include "report/analysis.h"
+
+/* For `top`: adds one sample to the analysis that is being shown. */
+struct tui_feed {
+	int (*sample)(struct tui_feed *feed, struct error *err);
+	uint64_t interval_ns;
+};
+
+struct tui_setup {
+	const struct analysis *analysis;
+	const struct analysis *base; /* a run to compare it with, or NULL */
+	const char *label, *base_label;
+	const struct query *query;
+	struct tui_feed *feed; /* NULL for a run that has ended */
+	bool color, ascii, mouse;
+};
+
+#endif
