@@ -7,8 +7,13 @@
 
 enum { BUSY_NS, IDLE_NS, NR_COUNTERS };
 
+/* The parts of busy time that are no task's. They have their own group, so that a gap in them costs
+ * no more. */
+static const enum cpu_time_field parts[] = { TIME_IRQ, TIME_SOFTIRQ, TIME_STEAL };
+
 struct state {
-	uint32_t group;
+	uint32_t group, parts_group;
+	uint32_t part_fell_cell;
 };
 
 static const struct attachment_type in_account = ATTACHMENT_TYPE(struct state, NULL, NULL);
@@ -39,6 +44,8 @@ static void open_source(struct account *account, const struct sample *first)
 
 	(void)first;
 	state->group = ledger_add_group(&account->ledger, NR_COUNTERS);
+	state->parts_group = ledger_add_group(&account->ledger, ARRAY_SIZE(parts));
+	state->part_fell_cell = ledger_add_cell(&account->ledger);
 }
 
 static uint64_t busy_ticks(const struct cpu_time *time)
@@ -72,6 +79,26 @@ static uint64_t with_lost_ticks(uint64_t busy_ns, uint64_t idle_ns, uint64_t int
 									     : busy_ns;
 }
 
+/* Steal time comes from the hypervisor, and can go down after a live migration. */
+static void book_parts(struct account *account, const struct interval *interval,
+		       const struct cpu_time *old, const struct cpu_time *new)
+{
+	const struct state *state = state_of(account);
+	uint64_t *sums;
+
+	array_for_each(part, parts) {
+		if (new->ticks[*part] < old->ticks[*part]) {
+			ledger_book_gap(&account->ledger, state->parts_group, new->cpu,
+					interval->elapsed);
+			account->ledger.cells.at[state->part_fell_cell]++;
+			return;
+		}
+	}
+	sums = ledger_book_exact(&account->ledger, state->parts_group, new->cpu);
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
+		sums[i] += ticks_to_ns(account, new->ticks[parts[i]] - old->ticks[parts[i]]);
+}
+
 /* `old` and `new` are NULL where the sample has no line for the CPU. */
 static void book_cpu(struct account *account, const struct interval *interval, uint32_t cpu,
 		     const struct cpu_time *old, const struct cpu_time *new)
@@ -83,8 +110,10 @@ static void book_cpu(struct account *account, const struct interval *interval, u
 	    idle_ticks(new) + IDLE_SKEW_TICKS < idle_ticks(old) ||
 	    cpuset_has(&sample_schedstat(interval->after)->evidence.bounced, cpu)) {
 		ledger_book_gap(&account->ledger, state->group, cpu, interval->elapsed);
+		ledger_book_gap(&account->ledger, state->parts_group, cpu, interval->elapsed);
 		return;
 	}
+	book_parts(account, interval, old, new);
 	sums = ledger_book_exact(&account->ledger, state->group, cpu);
 	idle_ns = ticks_to_ns(account, MAX(idle_ticks(new), idle_ticks(old)) - idle_ticks(old));
 	sums[IDLE_NS] += idle_ns;
@@ -115,8 +144,13 @@ static int book(struct account *account, const struct interval *interval, struct
 	return 0;
 }
 
+#define TICK_SAMPLED                                                                             \
+	"Without CONFIG_IRQ_TIME_ACCOUNTING the kernel samples it at the tick, and misses most " \
+	"of it."
+
 static void list_columns(const struct account *account, struct column_sink *sink)
 {
+	const uint16_t group = (uint16_t)state_of(account)->parts_group;
 	/* clang-format off */
 	const struct column_spec columns[] = {
 		{ "busy_ns", "BUSY-TIME", UNIT_NS, .counter = cpu_time_busy(account),
@@ -127,6 +161,25 @@ static void list_columns(const struct account *account, struct column_sink *sink
 		  .help = "Time that the CPUs were idle or waiting for I/O, from /proc/stat." },
 		{ "busy_pct", "BUSY", UNIT_PERCENT, "CPU time", "100 * busy_ns / (busy_ns + idle_ns)",
 		  "Share of the time that the CPUs were not idle, from /proc/stat." },
+		{ "irq_ns", "IRQ-TIME", UNIT_NS, .counter = { OF_CPU, group, 0 }, .added_later = true,
+		  .help = "Time in hardware interrupt handlers, from /proc/stat. " TICK_SAMPLED },
+		{ "softirq_ns", "SOFTIRQ-TIME", UNIT_NS, .counter = { OF_CPU, group, 1 },
+		  .added_later = true,
+		  .help = "Time in softirqs, ksoftirqd's included, from /proc/stat. " TICK_SAMPLED },
+		{ "steal_ns", "STEAL-TIME", UNIT_NS, .counter = { OF_CPU, group, 2 },
+		  .added_later = true,
+		  .help = "Time that the host did not run these virtual CPUs though they were "
+			  "runnable, from /proc/stat. It is 0 unless the hypervisor reports it." },
+		{ "irq_pct", "IRQ", UNIT_PERCENT, "CPU time", "100 * irq_ns / (busy_ns + idle_ns)",
+		  "Share of the time spent in hardware interrupt handlers. " TICK_SAMPLED,
+		  .added_later = true },
+		{ "softirq_pct", "SOFTIRQ", UNIT_PERCENT, "CPU time",
+		  "100 * softirq_ns / (busy_ns + idle_ns)",
+		  "Share of the time spent in softirqs. " TICK_SAMPLED, .added_later = true },
+		{ "steal_pct", "STEAL", UNIT_PERCENT, "CPU time",
+		  "100 * steal_ns / (busy_ns + idle_ns)",
+		  "Share of the time that the host ran something else in place of these virtual "
+		  "CPUs. It is part of busy_pct.", .added_later = true },
 	};
 	/* clang-format on */
 
@@ -134,8 +187,17 @@ static void list_columns(const struct account *account, struct column_sink *sink
 		sink->add(sink, column);
 }
 
+static void note_gaps(const struct selection *selection, struct notes *notes)
+{
+	if (window_cell(selection->window, state_of(selection->account)->part_fell_cell))
+		notes_add(notes, "counters-fell", NULL,
+			  "A CPU's interrupt or steal time went down, so the shares of those are "
+			  "absent.");
+}
+
 const struct source_analyser cpu_time_analyser = {
 	.open = open_source,
 	.book = book,
 	.list_columns = list_columns,
+	.add_notes[NOTES_GAPS] = note_gaps,
 };

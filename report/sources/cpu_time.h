@@ -1,4 +1,4 @@
-/* Busy and idle time of each CPU, from /proc/stat. */
+/* Busy, idle, interrupt and steal time of each CPU, from /proc/stat. */
 #ifndef REPORT_SOURCES_CPU_TIME_H
 #define REPORT_SOURCES_CPU_TIME_H
 

@@ -2,7 +2,7 @@
 import collections
 import random
 
-from support import Case, Machine, Recording, by, codes, cpus_of
+from support import Case, Machine, Recording, by, codes, cpus_of, pair
 
 
 def idle_counts(report):
@@ -145,6 +145,31 @@ class Gaps(Case):
         run.sample(machine.tick(), 1, {"/proc/stat": "cpu  0\ncpu0 20 11 15 60 35 12 13 14 9 9\n"}).end()
         metrics = self.report(run.bytes())["total"]["metrics"]
         self.assertEqual((metrics["busy_ns"], metrics["idle_ns"], metrics["busy_pct"]), (250e6, 750e6, 25))
+
+    def test_interrupt_and_steal_time_are_shares_of_all_time(self):
+        def stat(*ticks):
+            return {"/proc/stat": "".join(f"cpu{cpu} {line} 0 0\n" for cpu, line in enumerate(ticks))}
+        machine = Machine(2, (("MC", 2),))
+        run = Recording().sample(machine, 0, stat("0 0 0 0 0 0 0 7", "0 0 0 0 0 0 0 0"))
+        run.sample(machine.tick(), 1, stat("30 0 10 20 5 5 10 27", "0 0 0 99 0 1 0 0"))
+        report = self.report(run.bytes())
+        shares = [[row["metrics"][key] for key in ("irq_pct", "softirq_pct", "steal_pct", "busy_pct")]
+                  for row in [*report["cpus"], report["total"]]]
+        self.assertEqual(shares, [[5, 10, 20, 75], [1, 0, 0, 1], [3, 5, 10, 38]])
+        self.assertEqual([report["total"]["metrics"][key] for key in ("irq_ns", "softirq_ns", "steal_ns")],
+                         [6 * 10**7, 10**8, 2 * 10**8])
+
+        run.sample(machine.tick(), 2, stat("130 0 10 20 5 5 10 17", "0 0 0 199 0 1 0 0"))
+        report = self.report(run.end().bytes())
+        self.assertEqual([cpu["metrics"]["steal_pct"] for cpu in report["cpus"]], [None, 0])
+        self.assertEqual(codes(report["notes"]), ["counters-fell"])
+
+    def test_later_fields_break_no_earlier_script(self):
+        head = self.out("report", "--csv", "--by", "cpu", "--metric", "mine=pcount", *pair("v17-plain")).split()[0].split(",")
+        self.assertEqual(head[11:15] + head[-7:], ["busy_ns", "idle_ns", "busy_pct", "waiting_tasks", "mine",
+                                                   "irq_ns", "softirq_ns", "steal_ns", "irq_pct", "softirq_pct", "steal_pct"])
+        total = self.json("report", "--metric", "steal_pct=pcount", "--metric", "irq_ns=2*steal_pct", *pair("v17-plain"))["total"]
+        self.assertEqual([total["metrics"]["steal_pct"], total["metrics"]["irq_ns"] / 2], [total["counters"]["pcount"]] * 2)
 
     def test_lost_ticks_count_as_busy(self):
         machine = Machine(2)
