@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measure schedstats beside perf: bench.py PROGRAM WORK-DIRECTORY [PART...]
 
-The parts are reports, reading, keys and guest; the default is all. It prints Markdown tables.
+The parts are reports, reading, churn, keys and guest; the default is all. It prints Markdown tables.
 """
 import fcntl
 import json
@@ -94,6 +94,19 @@ def bench_reading(program: str, work: Path) -> None:
         print(f"| {cpus} | {samples} | {size / 1e6:.0f} MB | {ms:.0f} ms | {size / ms / 1e3:.0f} MB/s | {peak_mib(argv):.1f} MiB |")
 
 
+def bench_churn(program: str, work: Path) -> None:
+    paths = {seconds: work / f"churn{seconds}.data" for seconds in (8640, 86400)}
+    for seconds, path in paths.items():
+        if not path.exists():
+            subprocess.run([sys.executable, HERE / "churn", path, str(seconds)], check=True)
+    print("| Command | A tenth of a day | A day |\n|---|---|---|")
+    for command in ["report", "report --by time", "report --by time --sort -run_delay", "report --by time --json",
+                    "export --format perfetto", "report --by thread"]:
+        argvs = [[program, *command.split(), str(path)] for path in paths.values()]
+        cells = [f"{statistics.median(time_once(argv) for _ in range(3)) / 1e3:.2f} s, {peak_mib(argv):.1f} MiB" for argv in argvs]
+        print(f"| `{command}` | {' | '.join(cells)} |")
+
+
 def answer_ms(terminal: int, key: bytes, patience: float = 0.05) -> float:
     """From writing a key to the last byte of the screen that answers it."""
     start = last = time.perf_counter()
@@ -141,7 +154,8 @@ def bench_guest(program: str, work: Path) -> None:
 
 
 def main(program: str, work: Path, chosen: list[str]) -> None:
-    parts = {"reports": bench_reports, "reading": bench_reading, "keys": bench_keys, "guest": bench_guest}
+    parts = {"reports": bench_reports, "reading": bench_reading, "churn": bench_churn,
+             "keys": bench_keys, "guest": bench_guest}
     work.mkdir(exist_ok=True)
     for name in chosen or parts:
         parts[name](program, work)
