@@ -5,52 +5,146 @@
 
 #include "lib/fd.h"
 #include "parse/input.h"
+#include "report/compare/compare.h"
+#include "report/compare/thresholds.h"
+#include "report/format/formats.h"
+#include "report/format/perfetto.h"
 #include "report/format/prometheus.h"
-#include "report/report.h"
+#include "report/format/text.h"
+#include "report/tables/kinds.h"
+#include "report/tables/rows/intervals.h"
 
-static void print_every_form(const struct analysis *analysis, const struct query *query)
+#define SUMMARY_LINES 60
+/* Rows for thousands of absent CPUs, or a test of many runs, would only slow the search. */
+#define MOST_CPUS 64
+#define MOST_RUNS 4
+
+struct trial {
+	struct span_table spans;
+	struct sample sample;
+	struct query query;
+	struct printer printer;
+	struct perfetto perfetto;
+	struct comparison comparison;
+};
+
+static int read_bytes(struct trial *trial, struct substr bytes, struct collector *collector)
+{
+	const struct reader reader = { &collector->sink, &trial->spans, &trial->sample };
+	AUTO_FD int fd = memfd_create("input", 0);
+	struct error err;
+
+	collector->query = &trial->query;
+	collector->context = trial;
+	collector_init(collector);
+	if (fd_write_all(fd, bytes.at, bytes.len) < 0 || lseek(fd, 0, SEEK_SET) < 0)
+		abort();
+	return input_read(fd, "input", &reader, &err) < 0 ? -1 : collector_finish(collector, &err);
+}
+
+static int add_to_trace(struct collector *collector, const struct analysis *analysis,
+			const struct view *view, struct error *err)
+{
+	(void)err;
+	if (analysis->account.timed && view->cpus.len <= MOST_CPUS)
+		perfetto_add_interval(&((struct trial *)collector->context)->perfetto, view);
+	return 0;
+}
+
+static void print_every_form(struct trial *trial, const struct analysis *analysis)
 {
 	AUTO_VIEW struct view view = { 0 };
-	AUTO_PRINTER struct printer printer = { 0 };
 	struct report report;
 	struct error err;
 
-	if (analysis_view(analysis, query, &view, &err) < 0)
+	trial->query.by = NULL;
+	if (analysis_view(analysis, &trial->query, &view, &err) < 0)
 		return;
 	report_open(&report, analysis, &view);
-	print_summary(&printer, &report);
-	if (printer_lines(&printer) > 60)
+	text_format.print_report(&trial->printer, &report);
+	if (printer_lines(&trial->printer) > SUMMARY_LINES)
 		abort();
-	/* Rows for thousands of absent CPUs would only slow the search. */
-	if (view.cpus.len <= 64) {
-		print_all(&printer, &report);
-		print_json(&printer, &report);
-		print_csv(&printer, &report);
-		print_by(&printer, &report, BY_THREAD);
-		print_prometheus(&printer, &view);
+	if (view.cpus.len <= MOST_CPUS) {
+		text_format.print_topology(&trial->printer, &report);
+		print_prometheus(&trial->printer, &view);
+		list_for_each(kind, table_kinds) {
+			trial->query.by = kind;
+			list_for_each(format, formats)
+				if (format->detail != DETAIL_EVERYTHING || !kind->in_every_report)
+					format->print_report(&trial->printer, &report);
+		}
+		trial->query.by = NULL;
+		trial->query.all = true;
+		text_format.print_report(&trial->printer, &report);
 	}
-	if (memchr(buf_str(&printer.buf), '\033', printer.buf.len))
-		abort();
 	report_close(&report);
+}
+
+static void report_and_export(struct trial *trial, struct substr bytes)
+{
+	struct collector collector = { .find_bursts = true, .on_interval = add_to_trace };
+
+	trial->query = (struct query){ &interval_table, .detail = DETAIL_EVERYTHING };
+	trial->query.hints.hz = bytes.len % 2 ? 250 : 0;
+	if (read_bytes(trial, bytes, &collector) == 0)
+		print_every_form(trial, collector.kept);
+	perfetto_finish(&trial->perfetto);
+	collector_free(&collector);
+}
+
+static void add_to_last_side(struct collector *collector, struct analysis *analysis)
+{
+	struct trial *trial = collector->context;
+	struct compared_side *side = vec_last(&trial->comparison.sides);
+	AUTO_VIEW struct view view = { 0 };
+	struct error err;
+
+	if (side->runs.len < MOST_RUNS && analysis_view(analysis, &trial->query, &view, &err) == 0)
+		analysis_summarise(analysis, &view, vec_add(&side->runs));
+	analysis_free(analysis);
+}
+
+static bool add_side(struct trial *trial, struct substr bytes)
+{
+	struct collector collector = { .on_run = add_to_last_side };
+
+	vec_add(&trial->comparison.sides)->label = "side";
+	read_bytes(trial, bytes, &collector);
+	collector_free(&collector);
+	return vec_last(&trial->comparison.sides)->runs.len;
+}
+
+/* Against another machine, which has other levels and fields; and against itself. */
+static void compare(struct trial *trial, struct substr bytes)
+{
+	static const char other[] = "version 15\ntimestamp 1\ncpu0 0 0 1 1 1 1 1 1 1\n"
+				    "version 15\ntimestamp 9\ncpu0 0 0 9 2 2 2 2 2 2\n";
+	struct error err;
+
+	trial->query = (struct query){ .all = bytes.len % 2 };
+	trial->comparison.query = &trial->query;
+	if (!add_side(trial, bytes) || !add_side(trial, substr_of(other)) ||
+	    !add_side(trial, bytes))
+		return;
+	trial->query.sort = "-change";
+	if (comparison_add_thresholds(&trial->comparison, "run_delay>1%", &err) < 0 ||
+	    comparison_make(&trial->comparison, &err) < 0)
+		return;
+	list_for_each(format, formats)
+		format->print_diff(&trial->printer, &trial->comparison);
 }
 
 void read_and_report(struct substr bytes)
 {
-	const struct query query = { BY_TIME };
-	struct collector collector = { .query = &query, .find_bursts = true };
-	struct span_table spans = { 0 };
-	struct sample sample = { 0 };
-	AUTO_FD int fd = memfd_create("input", 0);
-	struct error err;
+	struct trial trial = { 0 };
 
-	collector_init(&collector);
-	if (fd_write_all(fd, bytes.at, bytes.len) < 0 || lseek(fd, 0, SEEK_SET) < 0)
+	report_and_export(&trial, bytes);
+	compare(&trial, bytes);
+	if (memchr(buf_str(&trial.printer.buf), '\033', trial.printer.buf.len))
 		abort();
-	if (input_read(fd, "input", &(struct reader){ &collector.sink, &spans, &sample }, &err) ==
-		    0 &&
-	    collector_finish(&collector, &err) == 0)
-		print_every_form(collector.kept, &query);
-	collector_free(&collector);
-	sample_free(&sample);
-	span_table_free(&spans);
+	comparison_free(&trial.comparison);
+	perfetto_free(&trial.perfetto);
+	printer_free(&trial.printer);
+	sample_free(&trial.sample);
+	span_table_free(&trial.spans);
 }
