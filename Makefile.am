@@ -177,11 +177,21 @@ schedstats-prometheus.service: contrib/systemd/schedstats-prometheus.service.in 
 completions: bin/schedstats
 	$(srcdir)/build-aux/completions.py bin/schedstats $(srcdir)/contrib/completions
 
-UNIT_TESTS = tests/unit/test_analysis tests/unit/test_events tests/unit/test_lib
-tests_unit_test_analysis_LDADD = $(LDADD) $(CMOCKA_LIBS)
-tests_unit_test_events_LDADD = $(LDADD) $(CMOCKA_LIBS)
-tests_unit_test_lib_LDADD = $(LDADD) $(CMOCKA_LIBS)
+UNIT_TESTS = tests/unit/test_analysis tests/unit/test_events tests/unit/test_expr \
+	tests/unit/test_ledger tests/unit/test_levels tests/unit/test_lib tests/unit/test_order \
+	tests/unit/test_rebuild
+tests_unit_libunit_a_SOURCES = tests/unit/snapshots.c tests/unit/snapshots.h tests/unit/unit.h
+UNIT_LDADD = tests/unit/libunit.a $(LDADD) $(CMOCKA_LIBS)
+tests_unit_test_analysis_LDADD = $(UNIT_LDADD)
+tests_unit_test_events_LDADD = $(UNIT_LDADD)
+tests_unit_test_expr_LDADD = $(UNIT_LDADD)
+tests_unit_test_ledger_LDADD = $(UNIT_LDADD)
+tests_unit_test_levels_LDADD = $(UNIT_LDADD)
+tests_unit_test_lib_LDADD = $(UNIT_LDADD)
+tests_unit_test_order_LDADD = $(UNIT_LDADD)
+tests_unit_test_rebuild_LDADD = $(UNIT_LDADD)
 if HAVE_CMOCKA
+check_LIBRARIES = tests/unit/libunit.a
 check_PROGRAMS = $(UNIT_TESTS)
 else
 check-local:
@@ -192,7 +202,8 @@ CLI_TESTS = \
 	tests/cli/test_accounting.py tests/cli/test_browser.py tests/cli/test_captures.py \
 	tests/cli/test_diff.py tests/cli/test_docs.py tests/cli/test_events.py \
 	tests/cli/test_findings.py tests/cli/test_input.py tests/cli/test_output.py \
-	tests/cli/test_record.py
+	tests/cli/test_record.py tests/cli/test_catalogue.py tests/cli/test_layout.py \
+	tests/cli/test_long_runs.py tests/cli/test_thresholds.py
 TESTS = $(CLI_TESTS) $(check_PROGRAMS)
 TEST_EXTENSIONS = .py
 PY_LOG_COMPILER = python3 $(srcdir)/tests/cli/run.py
@@ -227,7 +238,7 @@ CLEANFILES = $(EXTRA_PROGRAMS) $(unit_DATA)
 EXTRA_DIST = LICENSE bootstrap build-aux/completions.py build-aux/install-packages debian fixtures \
 	contrib/systemd/schedstats-prometheus.service.in docs/browser.png \
 	$(CLI_TESTS) tests/cli/golden tests/cli/run.py tests/cli/support.py tests/fuzz/run \
-	tests/unit/unit.h \
+	tests/bench/churn \
 	tests/bench/bench.py tests/bench/big-machine tests/bench/guest.sh tests/bench/timer.c \
 	tests/guest/events.sh tests/guest/kernel.sh tests/guest/provoke.sh \
 	tests/guest/recorder.sh tests/guest/terminal.sh tests/guest/test_guest.py \

@@ -252,10 +252,10 @@ void rebuilds_find(struct rebuilds *rebuilds, const struct interval *interval,
 	for (size_t i = 0; i < interval->pairs.len; i++) {
 		const struct cpu_pair *pair = &interval->pairs.at[i];
 		const bool rebuilt = cpuset_has(&found.rebuilt, pair->cpu);
-		const bool doubtful = somewhere && pair->after && pair->after->nr_domains &&
-				      !cpuset_has(&found.kept, pair->cpu);
+		const bool doubtful = somewhere && !cpuset_has(&found.kept, pair->cpu);
 
-		if (rebuilt || doubtful)
+		if (pair->before && pair->after &&
+		    (rebuilt || (doubtful && pair->after->nr_domains)))
 			rebuilds->at[i] = (uint8_t)classify(
 				signs[i], rebuilt, cpuset_has(&found.mid_rebuild, pair->cpu));
 	}

@@ -16,7 +16,7 @@ enum rebuild {
 };
 
 struct rebuilds {
-	uint8_t *at; /* an enum rebuild for each pair of the interval */
+	uint8_t *at; /* an enum rebuild for each pair of the interval that has both ends */
 	size_t len, cap;
 };
 

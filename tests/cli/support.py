@@ -123,6 +123,12 @@ class Machine:
         return "\n".join(lines) + "\n"
 
 
+def proc_stat(busy, seconds):
+    """A sample's /proc/stat, for CPUs that have been so many percent busy for so long."""
+    return {"/proc/stat": "".join(f"cpu{cpu} {round(share * seconds)} 0 0 {round((100 - share) * seconds)} 0 0 0 0\n"
+                                  for cpu, share in enumerate(busy))}
+
+
 def pack(text):
     data = text.encode() if isinstance(text, str) else text
     return subprocess.run(["zstd", "-1", "--check", "-c"], input=data, capture_output=True, check=True).stdout

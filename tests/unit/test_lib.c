@@ -1,6 +1,7 @@
 #include "lib/cpuset.h"
 #include "lib/human.h"
 #include "lib/map.h"
+#include "lib/spool.h"
 #include "report/format/protobuf.h"
 #include "tests/unit/unit.h"
 
@@ -123,9 +124,65 @@ TEST(a_packet_has_the_bytes_that_perfetto_loads)
 	assert_memory_equal(trace.at, expected, trace.len);
 }
 
+TEST(a_removed_key_hides_no_other)
+{
+	enum { KEYS = 300 };
+	AUTO_MAP struct map map = { 0 };
+	unsigned short seed[3] = { 0 };
+	size_t expected[KEYS] = { 0 };
+
+	for (size_t step = 1; step < 5000; step++) {
+		const size_t key = (size_t)nrand48(seed) % KEYS;
+
+		expected[key] = step % 2 ? step : 0;
+		if (expected[key])
+			map_put(&map, key, step);
+		else
+			map_remove(&map, key);
+		for (size_t other = 0; other < KEYS; other++)
+			assert_int_equal(map_get(&map, other), expected[other]);
+	}
+}
+
+/* Random bytes, so that they do not compress. */
+static void make_record(struct buf *record, uint64_t number)
+{
+	unsigned short seed[3] = { 1, (unsigned short)number, 2 };
+
+	record->len = 0;
+	while (record->len < number * 7 % 1001)
+		buf_putc(record, (char)(nrand48(seed) >> 8));
+}
+
+TEST(a_spool_gives_back_every_record_in_any_order)
+{
+	enum { RECORDS = 6007 };
+	AUTO_BUF struct buf expected = { 0 };
+	struct spool spool = { 0 };
+	AUTO_SPOOL_READER struct spool_reader reader = { &spool };
+
+	for (uint64_t i = 0; i < RECORDS; i++) {
+		make_record(&expected, i);
+		spool_add(&spool, expected.at, expected.len);
+	}
+	assert_true(spool.file_size > spool.bytes_in_memory);
+	for (uint64_t i = 0; i < 2 * (uint64_t)RECORDS; i++) {
+		const uint64_t number = i < RECORDS ? i : i * 2311 % RECORDS;
+		const struct substr record = spool_read(&reader, number);
+
+		make_record(&expected, number);
+		assert_int_equal(record.len, expected.len);
+		assert_int_equal((uintptr_t)record.at % sizeof(uint64_t), 0);
+		assert_memory_equal(record.at, buf_str(&expected), record.len);
+	}
+	spool_free(&spool);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_removed_key_hides_no_other),
+		cmocka_unit_test(a_spool_gives_back_every_record_in_any_order),
 		cmocka_unit_test(masks_are_read_from_the_most_significant_group),
 		cmocka_unit_test(sets_that_have_lost_their_top_word_are_still_equal),
 		cmocka_unit_test(a_long_list_is_cut_between_ranges),

@@ -1,0 +1,110 @@
+"""Every built-in metric has a value worked out by hand, and every note has an input that makes it."""
+import re
+
+from support import Case, Machine, Recording, codes, pack
+
+
+class Metrics(Case):
+    def test_each_has_the_value_of_its_definition(self):
+        machine = Machine(2, (("MC", 2),)).rebuild()
+        machine.cpu[2], machine.chains[2] = {}, []  # an isolated CPU, for wake-ups outside the domain
+        run = Recording({"type": "event", "name": "cycles"}, {"type": "event", "name": "instructions"})
+        run.sample(machine, 0, {"/proc/stat": "cpu0 0 0 0 0 0 0 0 0\n", "events": "0 0 1 0 0 0\n1 0 2 0 0 0\n"})
+        machine.jiffies += 500
+        machine.add(0, rq_cpu_time=10**9, run_delay=3 * 10**9, pcount=50, sched_count=80, sched_goidle=20,
+                    ttwu_count=200, ttwu_local=50)
+        for kind, counts in {"busy": (10, 5, 3, 4, 1), "idle": (40, 20, 10, 11, 2), "newidle": (50, 10, 15, 30, 4)}.items():
+            machine.add(0, "MC", **{f"{kind}_lb_{field}": count
+                                    for field, count in zip(["count", "balanced", "failed", "gained", "hot_gained"], counts)})
+        machine.add(0, "MC", ttwu_wake_remote=120)
+        run.sample(machine, 2, {"/proc/stat": "cpu0 100 6 20 40 10 2 6 16\n", "events": "0 0 1 400 9 9\n1 0 2 600 9 9\n"})
+        cpu = self.report(run.end().bytes())["cpus"][0]
+        expected = {
+            "busy_ns": 15 * 10**8, "idle_ns": 5 * 10**8, "busy_pct": 75, "irq_ns": 2 * 10**7, "softirq_ns": 6 * 10**7,
+            "steal_ns": 16 * 10**7, "irq_pct": 1, "softirq_pct": 3, "steal_pct": 8, "waiting_tasks": 1.5,
+            "wait_per_slice_ns": 6 * 10**7, "run_per_slice_ns": 2 * 10**7, "goidle_pct": 25, "local_wakeups_pct": 25,
+            "remote_wakeups_pct": 60, "outside_wakeups_pct": 15, "attempts": 100, "balanced": 35, "failed": 28,
+            "pulled": 45, "hot_pulled": 7, "busy_moved": 2, "idle_moved": 10, "newidle_moved": 25, "moved": 37,
+            "busy_success_pct": 20, "idle_success_pct": 25, "newidle_success_pct": 50, "success_pct": 37,
+            "failed_pct": 28, "ipc": 1.5,
+        }
+        found = {**cpu["metrics"], **cpu["domains"][0]["metrics"]}
+        self.assertEqual({name: found[name] for name in expected}, expected)
+        self.assertEqual({field["name"] for field in self.json("list", "fields")["fields"] if not field["versions"]}, set(expected))
+
+
+def text(change=lambda machine: None, machine=None):
+    """Two snapshots, with a change between them."""
+    machine = machine or Machine()
+    before = machine.add(0, "MC", idle_lb_count=10**5).text()
+    change(machine.tick())
+    return before + machine.text()
+
+
+def recorded(*details, first=None, last=None, data=({}, {}), change=lambda machine: None, seconds=1, **end):
+    machine = Machine().add(0, run_delay=500)
+    run = Recording(*details).sample(machine, 0, data[0], **first or {})
+    change(machine.tick())
+    return run.sample(machine, seconds, data[1], **last or {}).end(**end).text()
+
+
+def toggle_cpu_3(machine):
+    machine.offline ^= {3}
+    machine.rebuild()
+
+
+class Notes(Case):
+    def reports(self):
+        offline = Machine()
+        toggle_cpu_3(offline)
+        event = {"type": "event", "name": "cycles"}
+        return {
+            "counters-off": [text(lambda machine: [machine.add(cpu, sched_count=-20, sched_goidle=-10) for cpu in range(4)])],
+            "counters-partial": [pack(recorded(last={"schedstats": False}))],
+            "domains-rebuilt": [text(Machine.rebuild)],
+            "cpu-added": [text(toggle_cpu_3, offline)],
+            "cpu-removed": [text(toggle_cpu_3)],
+            "no-domains": [text(machine=Machine().rebuild(range(3)))],
+            "names-guessed": [text(machine=Machine(version=15))],
+            "since-boot": [Machine().text()],
+            "truncated": [text()[:-40]],
+            "skipped-lines": ["$ cat /proc/schedstat\n" + text()],
+            "no-final-newline": [text(machine=Machine().rebuild(range(3)))[:-1]],
+            "vendor-layout": [text(machine=Machine(version=16)), "--layout", 15],
+            "extra-counters": [re.sub(r"(?m)^(cpu.*)", r"\1 7", text())],
+            "counters-fell": [pack(recorded(change=lambda machine: machine.add(0, run_delay=-300)))],
+            "imbalance-jump": [text(lambda machine: machine.add(1, "MC", idle_lb_imbalance_task=2**31))],
+            "empty-window": [Machine().text() * 2],
+            "sched-ext": [pack(recorded(first={"sched_ext": True}))],
+            "workload-failed": [pack(recorded(exit_status=3))],
+            "interrupted": [pack(recorded(interrupted=True))],
+            "several-runs": [pack(recorded() * 2)],
+            "threads-sampled": [text(), "--by", "thread"],
+            "event-not-counted": [pack(recorded(event, data=({"events": "0 0 1 0 0 0\n"}, {"events": "0 0 1 0 9 0\n"})))],
+            "event-multiplexed": [pack(recorded(event, data=({"events": "0 0 1 0 0 0\n"}, {"events": "0 0 1 5 9 3\n"})))],
+        }
+
+    def diffs(self):
+        good = recorded(exit_status=0, elapsed_ns="5")
+        return {
+            "noise-unknown": [good, good],
+            "too-few-runs": [good * 2, good * 2],
+            "threshold-untested": [good, good, "--fail-on", "pcount>1%"],
+            "runs-left-out": [good, good + recorded(exit_status=1)],
+            "mixed-runs": [good, "".join(recorded({"type": "setting", "name": "governor", "value": v}) for v in "ab")],
+            "lengths-differ": [good, recorded(seconds=2)],
+        }
+
+    def test_each_is_made_by_its_cause_and_not_without_it(self):
+        made = {code: self.report(*case)["notes"] for code, case in self.reports().items()}
+        for code, (a, b, *options) in self.diffs().items():
+            made[code] = self.json("diff", self.write("a", pack(a)), self.write("b", pack(b)), *options)["notes"]
+        self.call("record", "-q", "--sysroot", self.sysroot(Machine()), "-e", "uncore_none/x/", "--", "true")
+        made["event-unavailable"] = self.json("report")["notes"]
+
+        for code, notes in made.items():
+            self.assertIn(code, codes(notes))
+        self.assertEqual(set(re.findall(r"(?m)^(\S+) +note ", self.out("list", "codes"))), set(made))
+        self.assertEqual([self.report(plain)["notes"] for plain in [text(), pack(recorded())]], [[], []])
+        good = self.write("a", pack(recorded(exit_status=0, elapsed_ns="5") * 4))
+        self.assertEqual(self.json("diff", good, good, "--fail-on", "pcount>1%")["notes"], [])
