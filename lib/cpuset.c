@@ -182,7 +182,7 @@ int cpuset_parse_mask(struct cpuset *set, struct substr mask, struct error *err)
 	}
 }
 
-/* Says whether the whole list was written. */
+/* Returns true if the whole list was written. */
 static bool put_ranges(struct buf *out, const struct cpuset *set, size_t width)
 {
 	const size_t start = out->len;

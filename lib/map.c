@@ -57,7 +57,8 @@ void map_remove(struct map *map, uint64_t key)
 	if (!map_get(map, key))
 		return;
 	hole = (size_t)(slot_of(map, key) - map->slots);
-	/* A search stops at an empty slot, so each key that would be cut off moves into the hole.
+	/*
+	 * A search stops at an empty slot, so each key that would be cut off moves into the hole.
 	 */
 	for (size_t i = (hole + 1) & mask; map->slots[i].value; i = (i + 1) & mask) {
 		if (((i - home_of(map->slots[i].key)) & mask) >= ((i - hole) & mask)) {

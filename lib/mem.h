@@ -1,4 +1,4 @@
-/* Allocation that cannot fail, and growable arrays. */
+/* Allocation that never returns NULL, and growable arrays. */
 #ifndef LIB_MEM_H
 #define LIB_MEM_H
 

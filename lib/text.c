@@ -124,7 +124,7 @@ size_t utf8_decode(struct substr text, uint32_t *code)
 	return len;
 }
 
-/* How much of its start is printable ASCII, which is nearly all that is ever shown. */
+/* The length of the printable ASCII that the text starts with. Nearly all text is only that. */
 static size_t plain_length(struct substr text)
 {
 	const uint64_t ones = UINT64_MAX / 0xff;

@@ -1,4 +1,4 @@
-/* Slices of text, numbers in text, and names that are safe to show. */
+/* Substrings, numbers in text, and names that are safe to show. */
 #ifndef LIB_TEXT_H
 #define LIB_TEXT_H
 

@@ -121,7 +121,10 @@ static void add_modifiers(struct event_spec *spec, struct substr modifiers)
 	char *all = xasprintf("%s%.*s", spec->modifiers, (int)modifiers.len, modifiers.at);
 	const bool typed = spec->name || substr_starts(substr_of(spec->label), spec->pmu);
 
-	/* A user-only count must not pass for a whole one, so the label says it. */
+	/*
+	 * The label includes the group's modifiers, so that a user-only count is not read as a full
+	 * one.
+	 */
 	if (typed && modifiers.len) {
 		char *label = xasprintf("%s%s%.*s", spec->label,
 					spec->name && !*spec->modifiers ? ":" : "",

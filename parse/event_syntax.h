@@ -1,4 +1,4 @@
-/* Lists of events as perf's users type them. What the names mean is for the machine to say. */
+/* Lists of events as perf's users type them. capture/pmu resolves the names. */
 #ifndef PARSE_EVENT_SYNTAX_H
 #define PARSE_EVENT_SYNTAX_H
 
@@ -45,7 +45,7 @@ struct event_format {
 };
 
 int event_format_parse(struct event_format *format, struct substr text, struct error *err);
-/* Spreads the value over the format's bits, from the lowest up. Says whether it fitted. */
+/* Spreads the value over the format's bits, from the lowest up. Returns true if it fitted. */
 bool event_format_place(const struct event_format *format, uint64_t value, uint64_t *placed);
 
 #endif

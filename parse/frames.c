@@ -102,7 +102,7 @@ static void skip_to_magic(struct stream *stream)
 	const struct substr bytes = stream_peek(stream);
 	const char *found = memmem(bytes.at + 1, bytes.len - 1, FRAME_MAGIC, MAGIC_LEN);
 
-	/* The last bytes at hand could be the start of one. */
+	/* If there is none, keep the last bytes, which could be the start of one. */
 	stream_use(stream, found ? (size_t)(found - bytes.at)
 				 : MAX(bytes.len, MAGIC_LEN) - (MAGIC_LEN - 1));
 }

@@ -2,10 +2,10 @@
 
 #define FIRST_NAMED_VERSION 17
 
-static int read_chain(struct perf_cursor *in, struct span_table *spans, struct snapshot *chains,
-		      struct error *err)
+static int read_cpu_domains(struct perf_cursor *in, struct span_table *spans,
+			    struct snapshot *saved, struct error *err)
 {
-	struct snapshot_cpu cpu = { .first_domain = (uint32_t)chains->domains.len };
+	struct snapshot_cpu cpu = { .first_domain = (uint32_t)saved->domains.len };
 
 	cpu.cpu = (uint32_t)perf_number(in, 4);
 	cpu.nr_domains = (uint32_t)perf_number(in, 4);
@@ -14,16 +14,16 @@ static int read_chain(struct perf_cursor *in, struct span_table *spans, struct s
 	if (cpu.nr_domains > MAX_DOMAINS)
 		return error_set(err, "cpu%u has more than the limit of %d domains", cpu.cpu,
 				 MAX_DOMAINS);
-	if (chains->cpus.len && cpu.cpu <= vec_last(&chains->cpus)->cpu)
+	if (saved->cpus.len && cpu.cpu <= vec_last(&saved->cpus)->cpu)
 		return error_set(err, "its CPUs are out of order");
-	*vec_add(&chains->cpus) = cpu;
+	*vec_add(&saved->cpus) = cpu;
 
 	for (uint32_t i = 0; i < cpu.nr_domains; i++) {
-		struct snapshot_domain *domain = vec_add(&chains->domains);
+		struct snapshot_domain *domain = vec_add(&saved->domains);
 
 		if (perf_number(in, 4) != i)
 			return error_set(err, "cpu%u's domains are out of order", cpu.cpu);
-		if (chains->version >= FIRST_NAMED_VERSION) {
+		if (saved->version >= FIRST_NAMED_VERSION) {
 			domain->name = span_level_name(spans, perf_string(in), err);
 			if (!domain->name)
 				return -1;
@@ -36,18 +36,18 @@ static int read_chain(struct perf_cursor *in, struct span_table *spans, struct s
 	return 0;
 }
 
-int perf_read_chains(const struct perf_file *file, struct span_table *spans,
-		     struct snapshot *chains, struct error *err)
+int perf_read_domains(const struct perf_file *file, struct span_table *spans,
+		      struct snapshot *saved, struct error *err)
 {
 	AUTO_CURSOR struct perf_cursor in = perf_cursor_on(file, file->features[PERF_CPU_DOMAINS]);
 	int status = 0;
 
 	if (in.at == in.end)
 		return 0;
-	chains->version = (unsigned)perf_number(&in, 4);
-	perf_number(&in, 4); /* the length of the longest chain */
+	saved->version = (unsigned)perf_number(&in, 4);
+	perf_number(&in, 4); /* the most domains that a CPU has */
 	while (status == 0 && !in.failed && in.at < in.end)
-		status = read_chain(&in, spans, chains, err);
+		status = read_cpu_domains(&in, spans, saved, err);
 	if (in.failed)
 		status = error_set(err, "it ends too soon");
 	return status < 0 ? error_wrap(err, "damaged perf.data: CPU-domain section") : 0;

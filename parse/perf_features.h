@@ -6,9 +6,9 @@
 #include "parse/snapshot.h"
 #include "parse/sources/topology.h"
 
-/* Gives the chains of domains as perf saw them at exit, in a snapshot with no counters. */
-int perf_read_chains(const struct perf_file *file, struct span_table *spans,
-		     struct snapshot *chains, struct error *err);
+/* Gives each CPU's domains as perf saved them at exit, in a snapshot with no counters. */
+int perf_read_domains(const struct perf_file *file, struct span_table *spans,
+		      struct snapshot *saved, struct error *err);
 int perf_read_topology(const struct perf_file *file, struct span_table *spans,
 		       struct topology *topology, struct error *err);
 /* Gives NULL if the file lacks that section. */

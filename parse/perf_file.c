@@ -10,7 +10,7 @@
 #define PIPE_HEADER_SIZE 16
 #define DATA_SECTION_AT 40
 #define FEATURE_BITS_AT 72
-#define WINDOW_SIZE ((size_t)64 << 10)
+#define BUFFER_SIZE ((size_t)64 << 10)
 
 struct perf_cursor perf_cursor_on(const struct perf_file *file, struct perf_section section)
 {
@@ -21,28 +21,28 @@ struct perf_cursor perf_cursor_on(const struct perf_file *file, struct perf_sect
 
 void perf_cursor_free(struct perf_cursor *cursor)
 {
-	buf_free(&cursor->window);
+	buf_free(&cursor->buffer);
 }
 
 const uint8_t *perf_take(struct perf_cursor *cursor, size_t len)
 {
-	struct buf *window = &cursor->window;
+	struct buf *buffer = &cursor->buffer;
 
 	cursor->failed |= len > cursor->end - cursor->at;
 	if (!cursor->failed &&
-	    (!window->at || cursor->at + len > cursor->window_at + window->len)) {
-		const size_t want = (size_t)MIN(MAX(len, WINDOW_SIZE), cursor->end - cursor->at);
+	    (!buffer->at || cursor->at + len > cursor->buffer_at + buffer->len)) {
+		const size_t want = (size_t)MIN(MAX(len, BUFFER_SIZE), cursor->end - cursor->at);
 
-		window->len = 0;
-		cursor->failed = pread(cursor->file->fd, buf_room(window, want), want,
+		buffer->len = 0;
+		cursor->failed = pread(cursor->file->fd, buf_room(buffer, want), want,
 				       (off_t)(cursor->file->base + cursor->at)) != (ssize_t)want;
-		window->len = want;
-		cursor->window_at = cursor->at;
+		buffer->len = want;
+		cursor->buffer_at = cursor->at;
 	}
 	if (cursor->failed)
 		return NULL;
 	cursor->at += len;
-	return (const uint8_t *)window->at + (cursor->at - len - cursor->window_at);
+	return (const uint8_t *)buffer->at + (cursor->at - len - cursor->buffer_at);
 }
 
 struct substr perf_string(struct perf_cursor *cursor)

@@ -36,8 +36,8 @@ struct perf_cursor {
 	const struct perf_file *file;
 	uint64_t at, end;
 	bool failed;
-	struct buf window;
-	uint64_t window_at;
+	struct buf buffer;
+	uint64_t buffer_at;
 };
 
 int perf_file_open(struct perf_file *file, int fd, uint64_t base, struct error *err);

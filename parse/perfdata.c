@@ -24,8 +24,8 @@ enum {
 	CPU_BODY_SIZE = 64,
 };
 
-/* One of the snapshots. The records have no masks, so counters wait here for the chains. */
-struct listing {
+/* Where one snapshot's records are. They have no masks: those are in a feature section. */
+struct snapshot_records {
 	uint64_t offset, end;	       /* of its records */
 	VEC(uint8_t) domains_plus_one; /* by CPU number; 0 for a CPU that it lacks */
 };
@@ -33,10 +33,10 @@ struct listing {
 struct perfdata {
 	const struct reader *reader;
 	struct perf_file file;
-	struct snapshot chains;
+	struct snapshot saved;
 	struct topology topology;
-	VEC(struct listing) listings;
-	struct cpuset unknown; /* CPUs whose last records do not fit their chains */
+	VEC(struct snapshot_records) snapshots;
+	struct cpuset unknown; /* CPUs whose last records do not match the saved domains */
 };
 
 struct record {
@@ -82,57 +82,61 @@ static int next_record(struct perf_cursor *in, struct record *record, struct err
 }
 
 /* Nothing separates the snapshots: one begins where the time changes or the CPUs start over. */
-static int find_listings(struct perfdata *perf, struct error *err)
+static int find_snapshots(struct perfdata *perf, struct error *err)
 {
 	AUTO_CURSOR struct perf_cursor in = perf_cursor_on(&perf->file, perf->file.data);
 	struct record record, last = { .cpu = NO_CPU };
-	struct listing *listing = NULL;
+	struct snapshot_records *records = NULL;
 	int status;
 
 	for (; (status = next_record(&in, &record, err)) > 0; last = record) {
 		if (record.type == RECORD_DOMAIN) {
-			if (!listing || record.cpu != last.cpu ||
-			    *vec_last(&listing->domains_plus_one) > MAX_DOMAINS ||
+			if (!records || record.cpu != last.cpu ||
+			    *vec_last(&records->domains_plus_one) > MAX_DOMAINS ||
 			    perf_decode(in.file, record.body + DOMAIN_AT, 2) + 1 !=
-				    (*vec_last(&listing->domains_plus_one))++)
+				    (*vec_last(&records->domains_plus_one))++)
 				return damaged(&record, "is a domain out of order", err);
 		} else {
-			if (!listing || record.cpu <= last.cpu || record.jiffies != last.jiffies) {
-				if (perf->listings.len == 2)
+			if (!records || record.cpu <= last.cpu || record.jiffies != last.jiffies) {
+				if (perf->snapshots.len == 2)
 					return damaged(&record, "starts a third snapshot", err);
-				listing = vec_add(&perf->listings);
-				listing->offset = record.offset;
+				records = vec_add(&perf->snapshots);
+				records->offset = record.offset;
 			}
-			vec_extend(&listing->domains_plus_one, record.cpu + 1);
-			*vec_last(&listing->domains_plus_one) = 1;
+			vec_extend(&records->domains_plus_one, record.cpu + 1);
+			*vec_last(&records->domains_plus_one) = 1;
 		}
-		listing->end = in.at;
+		records->end = in.at;
 	}
 	return status;
 }
 
-/* Gives -1 for a CPU that the listing lacks. */
-static int domains_of(const struct listing *listing, uint32_t cpu)
+/* Gives -1 for a CPU that the snapshot lacks. */
+static int domains_of(const struct snapshot_records *records, uint32_t cpu)
 {
-	return cpu < listing->domains_plus_one.len ? listing->domains_plus_one.at[cpu] - 1 : -1;
+	return cpu < records->domains_plus_one.len ? records->domains_plus_one.at[cpu] - 1 : -1;
 }
 
-static int by_cpu(const void *cpu, const void *chain)
+static int by_cpu(const void *cpu, const void *saved_cpu)
 {
-	return COMPARE(*(const uint32_t *)cpu, ((const struct snapshot_cpu *)chain)->cpu);
+	return COMPARE(*(const uint32_t *)cpu, ((const struct snapshot_cpu *)saved_cpu)->cpu);
 }
 
-/* The chains come from a third reading, so they hold only where the records fit them. */
-static const struct snapshot_cpu *chain_of(const struct perfdata *perf,
-					   const struct listing *listing, uint32_t cpu)
+/*
+ * perf saves the domains after both snapshots. Gives NULL unless the CPU has as many as it has
+ * records.
+ */
+static const struct snapshot_cpu *saved_cpu_of(const struct perfdata *perf,
+					       const struct snapshot_records *records, uint32_t cpu)
 {
-	const struct snapshot *chains = &perf->chains;
-	const struct snapshot_cpu *chain =
-		chains->cpus.len
-			? bsearch(&cpu, chains->cpus.at, chains->cpus.len, sizeof(*chain), by_cpu)
+	const struct snapshot *saved = &perf->saved;
+	const struct snapshot_cpu *saved_cpu =
+		saved->cpus.len
+			? bsearch(&cpu, saved->cpus.at, saved->cpus.len, sizeof(*saved_cpu), by_cpu)
 			: NULL;
 
-	return chain && (int)chain->nr_domains == domains_of(listing, cpu) ? chain : NULL;
+	return saved_cpu && (int)saved_cpu->nr_domains == domains_of(records, cpu) ? saved_cpu
+										   : NULL;
 }
 
 static int add_cpu(const struct perfdata *perf, const struct record *record, struct error *err)
@@ -151,7 +155,7 @@ static int add_cpu(const struct perfdata *perf, const struct record *record, str
 }
 
 static int add_domain(const struct perfdata *perf, const struct record *record,
-		      const struct snapshot_cpu *chain, const struct line_layout *line,
+		      const struct snapshot_cpu *saved_cpu, const struct line_layout *line,
 		      struct error *err)
 {
 	struct snapshot *snap = &sample_edit_schedstat(perf->reader->sample)->snap;
@@ -162,23 +166,24 @@ static int add_domain(const struct perfdata *perf, const struct record *record,
 	for (size_t i = 0; i < line->columns; i++)
 		columns[i] = perf_decode(&perf->file, record->body + COUNTERS_AT + 4 * i, 4);
 	return snapshot_add_domain(
-		snap, *snapshot_domain(&perf->chains, chain, vec_last(&snap->cpus)->nr_domains),
+		snap, *snapshot_domain(&perf->saved, saved_cpu, vec_last(&snap->cpus)->nr_domains),
 		line, columns, err);
 }
 
-static int read_snapshot(struct perfdata *perf, const struct listing *listing, struct error *err)
+static int read_snapshot(struct perfdata *perf, const struct snapshot_records *records,
+			 struct error *err)
 {
 	AUTO_CURSOR struct perf_cursor in = perf_cursor_on(
 		&perf->file,
-		(struct perf_section){ listing->offset, listing->end - listing->offset });
+		(struct perf_section){ records->offset, records->end - records->offset });
 	struct snapshot *snap = &sample_edit_schedstat(perf->reader->sample)->snap;
-	const struct snapshot_cpu *chain = NULL;
+	const struct snapshot_cpu *saved_cpu = NULL;
 	struct line_layout line = { 0 };
 	struct record record;
 	int status;
 
 	cpuset_clear(&perf->unknown);
-	vec_reserve(&snap->domain_values, perf->chains.domains.len * NR_DOMAIN_FIELDS + 1);
+	vec_reserve(&snap->domain_values, perf->saved.domains.len * NR_DOMAIN_FIELDS + 1);
 	while ((status = next_record(&in, &record, err)) > 0) {
 		const unsigned version =
 			(unsigned)perf_decode(in.file, record.body + VERSION_AT, 2);
@@ -197,20 +202,20 @@ static int read_snapshot(struct perfdata *perf, const struct listing *listing, s
 		if (record.type == RECORD_CPU) {
 			if (add_cpu(perf, &record, err) < 0)
 				return -1;
-			chain = chain_of(perf, listing, record.cpu);
-			vec_last(&snap->cpus)->cut = !chain && domains_of(listing, record.cpu);
+			saved_cpu = saved_cpu_of(perf, records, record.cpu);
+			vec_last(&snap->cpus)->cut = !saved_cpu && domains_of(records, record.cpu);
 			if (vec_last(&snap->cpus)->cut)
 				cpuset_add(&perf->unknown, record.cpu);
-		} else if (chain && add_domain(perf, &record, chain, &line, err) < 0) {
+		} else if (saved_cpu && add_domain(perf, &record, saved_cpu, &line, err) < 0) {
 			return -1;
 		}
 	}
 	return status;
 }
 
-/* With no masks for the first snapshot, a rebuild shows only in who has how many domains. */
-static void compare_listings(const struct listing *before, const struct listing *after,
-			     struct schedstat_sample *sample)
+/* With no masks for the first snapshot, a rebuild shows only in how many domains each CPU has. */
+static void compare_snapshots(const struct snapshot_records *before,
+			      const struct snapshot_records *after, struct schedstat_sample *sample)
 {
 	AUTO_CPUSET struct cpuset spanned = { 0 };
 	const size_t cpus = MAX(before->domains_plus_one.len, after->domains_plus_one.len);
@@ -240,18 +245,18 @@ static int read_file(struct perfdata *perf, const char *name, struct error *err)
 	struct span_table *spans = perf->reader->spans;
 	struct run_info *info;
 
-	if (find_listings(perf, err) < 0)
+	if (find_snapshots(perf, err) < 0)
 		return error_wrap(err, "%s", name);
-	if (!perf->listings.len)
+	if (!perf->snapshots.len)
 		return error_set(err,
 				 "%s: a perf.data with no schedstat records: make one with 'perf "
 				 "sched stats record'",
 				 name);
-	if (perf->listings.len == 1)
+	if (perf->snapshots.len == 1)
 		return error_set(
 			err, "%s: damaged perf.data: it has only the first of its two snapshots",
 			name);
-	if (perf_read_chains(&perf->file, spans, &perf->chains, err) < 0 ||
+	if (perf_read_domains(&perf->file, spans, &perf->saved, err) < 0 ||
 	    perf_read_topology(&perf->file, spans, &perf->topology, err) < 0)
 		return error_wrap(err, "%s", name);
 
@@ -262,14 +267,14 @@ static int read_file(struct perfdata *perf, const char *name, struct error *err)
 	perf->topology = (struct topology){ 0 };
 	info->hostname = perf_read_string(&perf->file, PERF_HOSTNAME);
 	info->kernel = perf_read_string(&perf->file, PERF_OS_RELEASE);
-	vec_for_each(listing, &perf->listings) {
+	vec_for_each(records, &perf->snapshots) {
 		sample_clear(sample);
 
 		snprintf(sample->where, sizeof(sample->where), "%.200s", name);
-		if (read_snapshot(perf, listing, err) < 0)
+		if (read_snapshot(perf, records, err) < 0)
 			return error_wrap(err, "%s", name);
-		if (listing != perf->listings.at)
-			compare_listings(listing - 1, listing, sample_edit_schedstat(sample));
+		if (records != perf->snapshots.at)
+			compare_snapshots(records - 1, records, sample_edit_schedstat(sample));
 		if (sink->sample(sink, sample, err) < 0)
 			return -1;
 	}
@@ -294,10 +299,10 @@ int perfdata_read(struct stream *stream, const struct reader *reader, struct err
 		return error_wrap(err, "%s", stream->name);
 	status = read_file(&perf, stream->name, err);
 
-	vec_for_each(listing, &perf.listings)
-		vec_free(&listing->domains_plus_one);
-	vec_free(&perf.listings);
-	snapshot_free(&perf.chains);
+	vec_for_each(records, &perf.snapshots)
+		vec_free(&records->domains_plus_one);
+	vec_free(&perf.snapshots);
+	snapshot_free(&perf.saved);
 	topology_free(&perf.topology);
 	cpuset_free(&perf.unknown);
 	return status;

@@ -19,7 +19,7 @@ extern const char *const clock_kind_names[NR_CLOCK_KINDS];
 /* Gives CLOCK_KIND_UNSET for a name that is none of them. */
 enum clock_kind clock_kind_of(const char *name);
 
-/* Something that the reader of a report must know to read it rightly. */
+/* Something that changes how a report is to be read. */
 struct note {
 	char *code, *message;
 	struct cpuset cpus;

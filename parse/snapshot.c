@@ -113,28 +113,28 @@ void snapshot_spanned(const struct snapshot *snap, struct cpuset *spanned)
 
 	cpuset_clear(spanned);
 	vec_for_each(cpu, &snap->cpus) {
-		const struct span *top = snapshot_partition(snap, cpu);
+		const struct span *partition = snapshot_partition(snap, cpu);
 
-		if (top && top != last)
-			cpuset_or(spanned, &top->cpus);
-		last = top;
+		if (partition && partition != last)
+			cpuset_or(spanned, &partition->cpus);
+		last = partition;
 	}
 }
 
-void snapshot_inconsistent(const struct snapshot *snap, struct cpuset *torn)
+void snapshot_inconsistent(const struct snapshot *snap, struct cpuset *inconsistent)
 {
 	AUTO_MAP struct map checked = { 0 };
 
 	vec_for_each(cpu, &snap->cpus) {
-		const struct span *top = snapshot_partition(snap, cpu);
+		const struct span *partition = snapshot_partition(snap, cpu);
 
-		if (!top || cpu->cut || map_get(&checked, top->id))
+		if (!partition || cpu->cut || map_get(&checked, partition->id))
 			continue;
-		map_put(&checked, top->id, 1);
+		map_put(&checked, partition->id, 1);
 		vec_for_each(other, &snap->cpus) {
-			if (!other->cut && cpuset_has(&top->cpus, other->cpu) &&
-			    snapshot_partition(snap, other) != top) {
-				cpuset_or(torn, &top->cpus);
+			if (!other->cut && cpuset_has(&partition->cpus, other->cpu) &&
+			    snapshot_partition(snap, other) != partition) {
+				cpuset_or(inconsistent, &partition->cpus);
 				break;
 			}
 		}

@@ -23,7 +23,7 @@ struct snapshot {
 	unsigned layout;  /* the version whose columns it really has */
 	uint64_t jiffies;
 	size_t cpu_extras, domain_extras;
-	size_t mask_width; /* of every mask, which the number of possible CPUs sets; else 0 */
+	size_t mask_width; /* in characters, set by nr_cpu_ids; 0 if the masks differ in it */
 	bool excerpt;	   /* its writer says that lines were left out */
 	VEC(struct snapshot_cpu) cpus; /* ascending */
 	VEC(struct snapshot_domain) domains;
@@ -76,21 +76,21 @@ static inline const struct span *snapshot_partition(const struct snapshot *snap,
 /* `columns` holds a line's numbers as printed, the extras after them. */
 int snapshot_add_cpu(struct snapshot *snap, uint64_t cpu, const uint64_t *columns,
 		     struct error *err);
-/* Adds to the chain of the CPU added last. */
+/* Adds the next outer domain of the CPU added last. */
 int snapshot_add_domain(struct snapshot *snap, struct snapshot_domain domain,
 			const struct line_layout *line, const uint64_t *columns, struct error *err);
 void snapshot_drop_last_cpu(struct snapshot *snap);
 
-/* Whether both have the same CPUs with the same chains of domains. */
+/* True if both have the same CPUs, with the same domains. */
 bool snapshot_same_hierarchy(const struct snapshot *a, const struct snapshot *b);
 void snapshot_listed(const struct snapshot *snap, struct cpuset *listed);
 /* The CPUs of every partition. */
 void snapshot_spanned(const struct snapshot *snap, struct cpuset *spanned);
 /*
- * Adds the CPUs whose partition holds a CPU that claims another. The kernel does not hold
- * still for a reading, so one taken during a rebuild can contradict itself.
+ * Adds the CPUs of each partition whose members disagree about its span. show_schedstat() does
+ * not stop a rebuild, so a snapshot taken during one can contradict itself.
  */
-void snapshot_inconsistent(const struct snapshot *snap, struct cpuset *torn);
+void snapshot_inconsistent(const struct snapshot *snap, struct cpuset *inconsistent);
 
 /* Empties it and keeps the memory. */
 void snapshot_clear(struct snapshot *snap);

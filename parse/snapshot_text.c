@@ -27,8 +27,8 @@ static int bad_number(const char *start, const char *end, struct error *err)
 }
 
 /*
- * Reads the digits among the next eight bytes without a branch for each, as counters of every
- * length follow each other and would defeat prediction. Gives how many digits there are.
+ * Reads up to eight digits at once, and gives how many there were. It has no branch for each digit,
+ * which would be mispredicted, because the counters' lengths vary.
  */
 static size_t parse_short_number(const char *at, uint64_t *value)
 {
@@ -62,7 +62,7 @@ static int parse_numbers(struct substr text, struct numbers *numbers, struct err
 		const char *const start = at;
 		uint64_t value = 0;
 
-		/* Most columns are always 0, in a pattern that the processor can learn. */
+		/* Most columns are always 0, so this branch is well predicted. */
 		if (at[0] == '0' && at[1] == ' ')
 			at++;
 		else if (end - at >= (ptrdiff_t)sizeof(value))

@@ -1,4 +1,6 @@
-/* The text of /proc/schedstat, exactly as a kernel prints it. pasted.h takes it untidy. */
+/*
+ * The text of /proc/schedstat, exactly as a kernel prints it. pasted.h reads it as people save it.
+ */
 #ifndef PARSE_SNAPSHOT_TEXT_H
 #define PARSE_SNAPSHOT_TEXT_H
 
@@ -7,7 +9,7 @@
 struct snapshot_parser {
 	struct snapshot *snap;
 	struct span_table *spans;
-	unsigned forced_layout; /* 0: go by the version and the shape of the lines */
+	unsigned forced_layout; /* 0: go by the version and the number of fields */
 	bool has_timestamp;
 	struct line_layout domain_line;
 };
@@ -25,7 +27,7 @@ int snapshot_parse(struct snapshot_parser *parser, struct substr text, struct er
 
 /* The layout to read a version with, or 0 and an error. */
 unsigned snapshot_layout(uint64_t version, unsigned forced_layout, struct error *err);
-/* Whether the word is a mask rather than a level's name: the kernel prints masks in lower case. */
+/* True if the word is a mask rather than a level's name: the kernel prints masks in lower case. */
 bool snapshot_word_is_mask(struct substr word);
 
 #endif

@@ -22,8 +22,7 @@ struct span_table {
 	VEC(char *) names;
 	struct map span_by_hash, name_by_hash;
 	struct cpuset scratch;
-	/* Neighbouring CPUs mostly have the same mask at each depth, so the last of each is kept.
-	 */
+	/* The last mask at each depth, which the next CPU mostly has too. */
 	struct recent_mask {
 		struct buf text;
 		const struct span *span;

@@ -9,24 +9,24 @@
 
 int stream_fill(struct stream *stream, size_t want, struct error *err)
 {
-	struct buf *window = &stream->window;
+	struct buf *buffer = &stream->buffer;
 
 	if (stream->ended || stream_peek(stream).len >= want)
 		return 0;
 	if (stream->used) {
-		window->len -= stream->used;
-		memmove(window->at, window->at + stream->used, window->len);
+		buffer->len -= stream->used;
+		memmove(buffer->at, buffer->at + stream->used, buffer->len);
 		stream->used = 0;
 	}
-	while (!stream->ended && window->len < want) {
-		const ssize_t got = read(stream->fd, buf_room(window, READ_SIZE), READ_SIZE);
+	while (!stream->ended && buffer->len < want) {
+		const ssize_t got = read(stream->fd, buf_room(buffer, READ_SIZE), READ_SIZE);
 
 		if (got < 0 && errno != EINTR)
 			return error_errno(err, "%s", stream->name);
 		stream->ended = !got;
-		window->len += (size_t)MAX(got, 0);
+		buffer->len += (size_t)MAX(got, 0);
 	}
-	buf_str(window);
+	buf_str(buffer);
 	return 0;
 }
 
@@ -40,7 +40,7 @@ bool stream_is_utf16(const struct stream *stream)
 	return start.len >= 4 && !c[0] != !c[1] && !c[0] == !c[2] && !c[1] == !c[3];
 }
 
-/* Only ASCII matters in a snapshot; the rest need only stay apart from it. */
+/* A snapshot is ASCII, so any other character can become '?'. */
 static size_t narrow(struct buf *out, struct substr wide, bool big_endian)
 {
 	size_t i;
@@ -99,5 +99,5 @@ int stream_spool_utf16(struct stream *stream, struct error *err)
 
 void stream_free(struct stream *stream)
 {
-	buf_free(&stream->window);
+	buf_free(&stream->buffer);
 }

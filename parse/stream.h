@@ -1,4 +1,4 @@
-/* A window on a file or pipe that moves forward, so that memory does not follow its size. */
+/* Reads a file or pipe through a buffer, so that memory does not grow with its size. */
 #ifndef PARSE_STREAM_H
 #define PARSE_STREAM_H
 
@@ -11,18 +11,18 @@
 struct stream {
 	int fd;
 	const char *name;
-	struct buf window;
-	size_t used;	 /* of the window */
+	struct buf buffer;
+	size_t used;	 /* of the buffer */
 	uint64_t offset; /* of the first byte not used */
 	bool ended;
 };
 
-/* Reads until `want` bytes are at hand or the input ends. A NUL follows what is at hand. */
+/* Reads until `want` bytes are buffered or the input ends. A NUL follows them. */
 int stream_fill(struct stream *stream, size_t want, struct error *err);
 
 static inline struct substr stream_peek(const struct stream *stream)
 {
-	return substr_from(substr_of_buf(&stream->window), stream->used);
+	return substr_from(substr_of_buf(&stream->buffer), stream->used);
 }
 
 static inline void stream_use(struct stream *stream, size_t len)
@@ -31,7 +31,7 @@ static inline void stream_use(struct stream *stream, size_t len)
 	stream->offset += len;
 }
 
-/* Whether the bytes at hand look like UTF-16, with a byte-order mark or without. */
+/* True if the buffered bytes look like UTF-16, with a byte-order mark or without. */
 bool stream_is_utf16(const struct stream *stream);
 /* Each copies the rest into a nameless file, and gives its descriptor, rewound. */
 int stream_spool(struct stream *stream, struct error *err);

@@ -48,7 +48,8 @@ void analysis_summarise(struct analysis *analysis, const struct view *view,
 	summary->notes = notes;
 }
 
-/* An error is not reported here: the query may yet fit the whole run, and is checked against that.
+/*
+ * An error is not reported here: the query may yet fit the whole run, and is checked against that.
  */
 static bool view_since(struct view *view, const struct collector *collector,
 		       const struct cells *mark)
@@ -79,7 +80,10 @@ static int watch_interval(struct collector *collector, struct error *err)
 	return status;
 }
 
-/* A step is judged when the next sample comes, so a run of one interval costs nothing here. */
+/*
+ * A step is checked only when the next sample comes, so a run of one interval is never checked
+ * twice.
+ */
 static void watch_for_bursts(struct collector *collector)
 {
 	struct analysis *analysis = collector->current;

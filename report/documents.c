@@ -8,8 +8,10 @@
 #include "report/tables/table_columns.h"
 #include "report/tables/time_text.h"
 
-/* The kernel's text is not read at one instant, so a smaller share outside every domain means
- * nothing. */
+/*
+ * The kernel's text is not read at one instant, so a smaller share outside every domain means
+ * nothing.
+ */
 #define LEAST_OUTSIDE_PCT 0.5
 
 /* `selected` may be NULL for the whole machine. */

@@ -1,4 +1,7 @@
-/* The notes of a report: what its reader must know to read the numbers rightly. */
+/*
+ * The notes of a report: why a number is a bound or is absent, and whatever else changes how to
+ * read it.
+ */
 #ifndef REPORT_NOTES_H
 #define REPORT_NOTES_H
 

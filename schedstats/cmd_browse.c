@@ -12,7 +12,7 @@ static struct collector browsable(const struct options *options)
 	return collector;
 }
 
-/* A query that does not fit is a mistake of usage, to be told before the screen is taken. */
+/* A query that does not fit the run is a usage error. Print it before ncurses takes the screen. */
 static int check_query(const struct collector *collector)
 {
 	AUTO_VIEW struct view view = { 0 };

@@ -26,7 +26,7 @@ static int add_interval(struct collector *collector, const struct analysis *anal
 	return 0;
 }
 
-/* An export has no place for notes. These are the ones about what it is an export of. */
+/* An export has no place for notes, so those that say what was exported go to standard error. */
 static void tell_notes(const struct analysis *analysis, const struct view *view)
 {
 	struct notes notes = { 0 };

@@ -31,7 +31,7 @@ static void show_failure(const struct error *err)
 	failure_shown = true;
 }
 
-/* In the background, a progress line would scribble over the user's prompt. */
+/* In the background, a progress line would overwrite the user's prompt. */
 static bool has_terminal(const struct options *options)
 {
 	const pid_t foreground = tcgetpgrp(STDERR_FILENO);

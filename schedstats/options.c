@@ -315,7 +315,8 @@ int options_parse(struct options *options, enum command_id command, int argc, ch
 	struct option longs[ARRAY_SIZE(specs) + 1] = { 0 }, *next = longs;
 	AUTO_BUF struct buf letters = { 0 };
 
-	/* Stop at the first word that is no option: the rest are the command's, or the workload's.
+	/*
+	 * Stop at the first word that is no option: the rest are the command's, or the workload's.
 	 */
 	buf_puts(&letters, command == CMD_NONE || command == CMD_RECORD ? "+:" : ":");
 	array_for_each(spec, specs) {

@@ -44,7 +44,8 @@ static void start_pager(struct output *output)
 	output->pager = popen(pager ? pager : DEFAULT_PAGER, "we");
 	if (output->pager) {
 		output->fd = fileno(output->pager);
-		signal(SIGINT, SIG_IGN); /* it is the pager's now, and we must outlive that */
+		signal(SIGINT,
+		       SIG_IGN); /* Ctrl-C is for the pager, and we must wait for it to exit */
 	}
 }
 

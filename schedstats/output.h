@@ -26,7 +26,7 @@ bool use_color(const struct options *options, int fd);
 bool use_ascii(const struct options *options);
 
 void output_open(struct output *output, const struct options *options, int fd);
-/* Gives `status`, or EXIT_FAILED if the output was lost. A reader that went away is no loss. */
+/* Gives `status`, or EXIT_FAILED if the output was lost. A closed pipe is no failure. */
 int output_close(struct output *output, int status);
 
 /* Prints "schedstats: ..." on standard error, made safe for the terminal. */

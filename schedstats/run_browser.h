@@ -6,7 +6,8 @@
 #include "schedstats/options.h"
 #include "tui/tui.h"
 
-/* Fills in the rest of the setup, and runs it. Closes the machine, if any, before a signal ends us.
+/*
+ * Fills in the rest of the setup, and runs it. Closes the machine, if any, before a signal ends us.
  */
 int run_browser(const struct options *options, struct tui_setup *setup, struct machine *machine);
 

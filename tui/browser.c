@@ -100,8 +100,10 @@ static void open_table(struct browser *browser, struct table_view *tv,
 		tv->active = 0;
 }
 
-/* Only the tree is kept up to date, because several panes read it. The rest wait until they are
- * shown. */
+/*
+ * Only the tree is kept up to date, because several panes read it. The rest wait until they are
+ * shown.
+ */
 static void follow_view(struct browser *browser)
 {
 	set_window(browser);

@@ -83,7 +83,7 @@ int draw_fitted(const struct canvas *canvas, int y, int x, int width, enum style
 
 void draw_right(const struct canvas *canvas, int y, int end, enum style style, const char *text)
 {
-	if (end <= canvas->width) /* half a number is worse than none */
+	if (end <= canvas->width) /* a number that is cut would be misread */
 		draw_text(canvas, y, end - width_of(text), style, text);
 }
 

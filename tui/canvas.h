@@ -55,7 +55,7 @@ static inline const char *glyph(const struct canvas *canvas, const char *unicode
 	return canvas->ascii ? ascii : unicode;
 }
 
-/* The lowest step is for exactly none, so that a little never looks like nothing. */
+/* Only a share of exactly 0 gets step 0, so that a small one still shows. */
 int step_of(double share, int steps);
 const char *shade_glyph(const struct canvas *canvas, int shade);
 const char *spark_glyph(const struct canvas *canvas, double share);

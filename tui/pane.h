@@ -41,7 +41,8 @@ struct pane_type {
 	/* Returns false if the action means nothing here. It is then tried as a general one. */
 	bool (*act)(struct browser *browser, struct pane *pane, enum action action,
 		    size_t argument);
-	/* Optional. Frees what its state points to, which it must then do without until it draws.
+	/*
+	 * Optional. Frees what its state points to, which it must then do without until it draws.
 	 */
 	void (*release)(struct pane *pane);
 	enum action hints[8]; /* for the bottom line */

@@ -198,7 +198,7 @@ void table_view_list(struct table_view *tv)
 	     i += table_view_is_folded(tv, &rows[i]) ? rows[i].size : 1) {
 		if (passes && !passes[i])
 			continue;
-		/* A selection that is folded away falls to what holds it. */
+		/* If the selected row is folded away, its nearest visible ancestor is selected. */
 		if (selected >= i && selected < i + rows[i].size)
 			tv->scroll.cursor = tv->shown.len;
 		tv->shown.at[tv->shown.len++] = i;

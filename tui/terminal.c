@@ -35,8 +35,10 @@ static void on_exit_signal(int number)
 	ending = number;
 }
 
-/* endwin() is not async-signal-safe. But we are crashing anyway, and without it the message is
- * unreadable. */
+/*
+ * endwin() is not async-signal-safe. But we are crashing anyway, and without it the message is
+ * unreadable.
+ */
 static void on_crash(int number)
 {
 	endwin(); /* NOLINT(bugprone-signal-handler,cert-sig30-c) */

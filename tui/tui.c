@@ -38,7 +38,8 @@ static int serve(struct browser *browser, struct error *err)
 		}
 		if (key || is_due)
 			screen_draw(browser);
-		/* ncurses may hold more keys, so after one we check for signals but do not sleep.
+		/*
+		 * ncurses may hold more keys, so after one we check for signals but do not sleep.
 		 */
 		signal = terminal_wait(key ? 0 : sampling ? due : NO_DEADLINE);
 		if (signal)

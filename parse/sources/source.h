@@ -1,4 +1,5 @@
-/* A source is one thing that is sampled. This is how its part of a recording is read and written.
+/*
+ * A source is one thing that is sampled. This is how its part of a recording is read and written.
  */
 #ifndef PARSE_SOURCES_SOURCE_H
 #define PARSE_SOURCES_SOURCE_H

@@ -78,8 +78,10 @@ int account_begin_sample(struct account *account, const struct sample *sample, s
 	if (interval_pair(interval, &account->previous, sample, kind == INPUT_RECORDING, err) < 0)
 		return -1;
 	interval->old_hierarchy = interval->new_hierarchy = &account->hierarchy;
-	/* perf's masks are those of its second snapshot, so only that one shows which CPUs it left
-	 * out. */
+	/*
+	 * perf's masks are those of its second snapshot, so only that one shows which CPUs it left
+	 * out.
+	 */
 	if (kind == INPUT_PERF || !snapshot_same_hierarchy(interval->old, interval->new)) {
 		if (replace_hierarchy(account, sample, err) < 0)
 			return -1;

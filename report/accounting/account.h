@@ -1,4 +1,5 @@
-/* What is known of a run so far: its clock, its hierarchy, and the ledger that the sources book to.
+/*
+ * What is known of a run so far: its clock, its hierarchy, and the ledger that the sources book to.
  */
 #ifndef ACCOUNTING_ACCOUNT_H
 #define ACCOUNTING_ACCOUNT_H

@@ -73,7 +73,10 @@ static int check_format(const struct sample *before, const struct sample *after,
 static int check_order(const struct interval *interval, bool same_boot, struct error *err)
 {
 	const struct sample *before = interval->before, *after = interval->after;
-	/* Only a 32-bit kernel's timestamp wraps, and it does so five minutes after boot. */
+	/*
+	 * Only a 32-bit kernel's jiffies wrap. INITIAL_JIFFIES makes them do so five minutes after
+	 * boot.
+	 */
 	const bool time_fell =
 		interval->new->jiffies < interval->old->jiffies &&
 		(interval->old->jiffies > UINT32_MAX || interval->jiffies > INT32_MAX);

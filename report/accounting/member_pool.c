@@ -1,6 +1,7 @@
 #include "report/accounting/member_pool.h"
 
-/* The words of a record. The slot's cells at the member's start and end follow, then its identity.
+/*
+ * The words of a record. The slot's cells at the member's start and end follow, then its identity.
  */
 enum {
 	RECORD_NUMBER, /* 0 in a free slot */

@@ -48,7 +48,8 @@ static unsigned span_signs(const struct cpu_lines *c)
 	return 0;
 }
 
-/* sched_balance_domains() balances a domain at most once a jiffy, so those counts give a least age.
+/*
+ * sched_balance_domains() balances a domain at most once a jiffy, so those counts give a least age.
  */
 static unsigned age_signs(const struct cpu_lines *c)
 {
@@ -115,8 +116,10 @@ static bool outcomes_exceed_attempts(const uint32_t *before, const uint32_t *aft
 	return false;
 }
 
-/* If the top span holds every CPU, ttwu_stat() books each wake-up as local or to one of the
- * domains. */
+/*
+ * If the top span holds every CPU, ttwu_stat() books each wake-up as local or to one of the
+ * domains.
+ */
 static bool wakeups_went_missing(const struct cpu_lines *c)
 {
 	const struct span *top = snapshot_partition(c->new, c->pair->after);
@@ -169,8 +172,10 @@ static void add_partitions(struct cpuset *cpus, const struct interval *interval,
 	}
 }
 
-/* True after a suspend, or a CPU that came and went: some domains were rebuilt, but nothing says
- * which. */
+/*
+ * True after a suspend, or a CPU that came and went: some domains were rebuilt, but nothing says
+ * which.
+ */
 static bool rebuilt_somewhere(const struct interval *interval, const struct cpuset *isolcpus)
 {
 	const struct sample *after = interval->after;

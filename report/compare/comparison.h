@@ -1,4 +1,5 @@
-/* Sides of runs, matched by level and field, with a verdict on each difference from the first side.
+/*
+ * Sides of runs, matched by level and field, with a verdict on each difference from the first side.
  */
 #ifndef COMPARE_COMPARISON_H
 #define COMPARE_COMPARISON_H

@@ -38,7 +38,8 @@ void levels_match(struct level_matcher *matcher, const struct level_key *levels,
 					continue;
 				taken[j] = true;
 				indices[i] = j;
-				/* Keep the better name: a known one over a guess, and PKG over DIE.
+				/*
+				 * Keep the better name: a known one over a guess, and PKG over DIE.
 				 */
 				if (levels[i].level.origin != NAME_GUESSED &&
 				    (other->level.origin == NAME_GUESSED ||

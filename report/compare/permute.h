@@ -3,7 +3,8 @@
  *
  * It relabels the runs every way (or many seeded ways) and asks how often the largest change
  * over all the measures is as large as the one seen. Whole runs are relabelled, so measures
- * that move together cost no more than one. It assumes only that the runs are exchangeable.
+ * that are correlated do not lower each other's significance. It assumes only that the runs are
+ * exchangeable.
  */
 #ifndef COMPARE_PERMUTE_H
 #define COMPARE_PERMUTE_H

@@ -44,8 +44,10 @@ static void show(struct comparison *comparison, const struct compared_row *row)
 	*vec_add(&comparison->shown) = row;
 }
 
-/* A row and its rate are both headlines, so that the family of tests does not depend on which is
- * shown. */
+/*
+ * A row and its rate are both headlines, so that the family of tests does not depend on which is
+ * shown.
+ */
 static void add_headline(struct comparison *comparison, struct compared_row *row, bool shown)
 {
 	if (!row)

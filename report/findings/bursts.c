@@ -2,10 +2,14 @@
 
 #include "report/findings/rules.h"
 
-/* Just under half a second, so that with -I 500 a sample that is a little early still ends a step.
+/*
+ * Just under half a second, so that with -I 500 a sample that is a little early still ends a step.
  */
 #define STEP_SECONDS 0.45
-/* A burst has more than this share of the run's trouble, in less than this share of its time. */
+/*
+ * A burst replaces the whole run's finding if it has this share of its stake, in at most this share
+ * of its time.
+ */
 #define BURST_SHARE 0.6
 
 bool bursts_step_due(const struct bursts *bursts, const struct account *account)

@@ -105,8 +105,10 @@ static double corrected_busy(const struct rule_input *input, const struct cpu_ac
 	return !(cpu->busy <= OFTEN) && idles_often(cpu) ? fmax(ran, OFTEN) : cpu->busy;
 }
 
-/* Without HZ, the run time of a busy CPU that switches often is the best measure of the run's
- * length. */
+/*
+ * Without HZ, the run time of a busy CPU that switches often is the best measure of the run's
+ * length.
+ */
 static double guess_seconds(const struct rule_input *input)
 {
 	const double jiffies = (double)window_cell(&input->view->window, CELL_JIFFIES);

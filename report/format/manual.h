@@ -5,7 +5,7 @@
 #include "report/format/printer.h"
 #include "report/metrics/columns.h"
 
-/* Whether the name matches a pattern: a glob if it has a wildcard, and else any part. NULL: all. */
+/* True if the name matches a pattern: a glob if it has a wildcard, and else any part. NULL: all. */
 bool pattern_matches(const char *pattern, const char *name);
 
 void print_fields(struct printer *printer, const char *pattern);

@@ -58,8 +58,10 @@ static void end_piece(struct perfetto *p)
 	p->piece.len = 0;
 }
 
-/* Perfetto merges tracks with equal uuids when traces are opened together, so each run gets its
- * own. */
+/*
+ * Perfetto merges tracks with equal uuids when traces are opened together, so each run gets its
+ * own.
+ */
 static uint64_t salt_of(const struct view *view, const struct moment *start)
 {
 	const struct account *account = view->account;

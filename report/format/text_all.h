@@ -1,4 +1,5 @@
-/* The counters of --all: every one, exactly, for the machine and then for each CPU and its domains.
+/*
+ * The counters of --all: every one, exactly, for the machine and then for each CPU and its domains.
  */
 #ifndef FORMAT_TEXT_ALL_H
 #define FORMAT_TEXT_ALL_H

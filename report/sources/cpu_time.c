@@ -7,8 +7,10 @@
 
 enum { BUSY_NS, IDLE_NS, NR_COUNTERS };
 
-/* The parts of busy time that are no task's. They have their own group, so that a gap in them costs
- * no more. */
+/*
+ * The parts of busy time that are no task's. They have their own group, so that a gap in them costs
+ * no more.
+ */
 static const enum cpu_time_field parts[] = { TIME_IRQ, TIME_SOFTIRQ, TIME_STEAL };
 
 struct state {

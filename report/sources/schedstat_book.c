@@ -152,8 +152,10 @@ static void find_imbalance_jumps(const struct booking *b, uint32_t cpu, const ui
 				 const uint32_t *after)
 {
 	for (size_t i = 0; i < DOMAIN_ALB_COUNT; i++) {
-		/* These two can really grow by 2^31 in a long interval, so for them it must have
-		 * wrapped too. */
+		/*
+		 * These two can really grow by 2^31 in a long interval, so for them it must have
+		 * wrapped too.
+		 */
 		const bool is_scaled = i % NR_LB_FIELDS == LB_IMBALANCE_LOAD ||
 				       i % NR_LB_FIELDS == LB_IMBALANCE_UTIL;
 
@@ -308,8 +310,10 @@ void schedstat_book_since_boot(struct account *account, const struct sample *onl
 
 	vec_for_each(cpu, &snap->cpus) {
 		const uint64_t *values = snapshot_cpu_values(snap, cpu);
-		/* pcount is an unsigned long, so it has 32 bits unless the kernel is shown to
-		 * have 64. */
+		/*
+		 * pcount is an unsigned long, so it has 32 bits unless the kernel is shown to have
+		 * 64.
+		 */
 		const bool exact = snap->jiffies > UINT32_MAX || values[CPU_PCOUNT] > UINT32_MAX ||
 				   values[CPU_RQ_CPU_TIME] < PCOUNT_SAFE_NS;
 

@@ -1,5 +1,7 @@
-/* Where the counters of /proc/schedstat are in the ledger, and what is known of the kernel's
- * format. */
+/*
+ * Where the counters of /proc/schedstat are in the ledger, and what is known of the kernel's
+ * format.
+ */
 #ifndef REPORT_SOURCES_SCHEDSTAT_STATE_H
 #define REPORT_SOURCES_SCHEDSTAT_STATE_H
 

@@ -1,4 +1,4 @@
-/* How full and how queued some CPUs were, as shares that a bar can show. */
+/* How busy some CPUs were, and how many tasks waited, as shares that a bar can show. */
 #ifndef TABLES_CPU_LOAD_H
 #define TABLES_CPU_LOAD_H
 

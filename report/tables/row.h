@@ -1,4 +1,5 @@
-/* One row of a table, and the description of its kind that every format and the browser work from.
+/*
+ * One row of a table, and the description of its kind that every format and the browser work from.
  */
 #ifndef TABLES_ROW_H
 #define TABLES_ROW_H

@@ -33,8 +33,10 @@ static void remember_span(struct level_guess *guess, const struct cpu_domain *do
 	}
 }
 
-/* A span of two CPUs may be what is left of a larger domain. It is a core only if its CPUs are as
- * far apart as in other cores. */
+/*
+ * A span of two CPUs may be what is left of a larger domain. It is a core only if its CPUs are as
+ * far apart as in other cores.
+ */
 static bool fits(const struct level_spans *seen, const struct span *span)
 {
 	return span->count <= seen->most_cpus &&
@@ -71,8 +73,10 @@ static void inherit(struct hierarchy *hierarchy, const struct hierarchy *before,
 	}
 }
 
-/* Gives `count` domains the levels at positions `low` to `high` - 1, adding levels if those are too
- * few. */
+/*
+ * Gives `count` domains the levels at positions `low` to `high` - 1, adding levels if those are too
+ * few.
+ */
 static bool place_between(struct level_guess *guess, struct cpu_domain *domains, uint32_t count,
 			  uint32_t low, uint32_t high)
 {

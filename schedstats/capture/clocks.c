@@ -4,7 +4,7 @@
 
 #define MOST_TRIES 16
 #define FEWEST_TRIES 3
-/* Further tries cost more than they could gain, where a clock is slow to read. */
+/* Stop trying once the readings are this close together, or once trying has taken this long. */
 #define TIGHT_ENOUGH_NS 100
 #define TRYING_NS 10000
 

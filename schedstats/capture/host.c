@@ -82,7 +82,7 @@ static void add_tunables(const struct sysroot *root, struct run_info *info)
 			add_file(root, info, "kernel.", "proc/sys/kernel", *file);
 }
 
-/* Of the first CPU that has domains: those who tune these tune every CPU alike. */
+/* Only of the first CPU that has domains, because they are nearly always tuned alike. */
 static void add_domain_tunables(const struct sysroot *root, struct run_info *info)
 {
 	static const char *const files[] = { "min_interval",  "max_interval",	  "busy_factor",

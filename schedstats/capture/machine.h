@@ -1,4 +1,5 @@
-/* The live machine and its sources. `record`, `top`, `topology` and `export` all sample through it.
+/*
+ * The live machine and its sources. `record`, `top`, `topology` and `export` all sample through it.
  */
 #ifndef CAPTURE_MACHINE_H
 #define CAPTURE_MACHINE_H

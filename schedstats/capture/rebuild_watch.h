@@ -14,7 +14,10 @@ struct rebuild_watch {
 void rebuild_watch_open(struct rebuild_watch *watch, const struct sysroot *root);
 /* Chooses what to watch from here on: one CPU of each partition. */
 void rebuild_watch_select(struct rebuild_watch *watch, const struct snapshot *snap);
-/* Adds the CPUs whose domains debugfs has made anew since the last call; says if there were any. */
+/*
+ * Adds the CPUs whose domains debugfs has made anew since the last call; returns true if there were
+ * any.
+ */
 bool rebuild_watch_recreated(struct rebuild_watch *watch, struct cpuset *recreated);
 /* Adds the CPUs that have gone both offline and online since the last call. */
 void rebuild_watch_bounced(struct rebuild_watch *watch, struct cpuset *bounced);

@@ -143,7 +143,7 @@ static int record(struct run *run, struct error *err)
 	if (!sampling->workload_pid)
 		sampling->workload_pid = (uint32_t)run->workload.pid;
 
-	/* Only now that there is something to record does the old recording make way. */
+	/* The old recording is replaced only once the command has started. */
 	if (outfile_commit(recorder->file, err) < 0)
 		stop_sampling(run, err);
 	follow(run, err);

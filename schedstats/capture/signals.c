@@ -4,7 +4,7 @@
 
 #include "lib/fd.h"
 
-/* We ignore the first two, to get an error from write(), and need the third not ignored. */
+/* We ignore SIGPIPE and SIGXFSZ, to get an error from write(). SIGCHLD must not be ignored. */
 static const int changed[] = { SIGPIPE, SIGXFSZ, SIGCHLD };
 static struct sigaction original_actions[ARRAY_SIZE(changed)];
 static sigset_t original_mask;

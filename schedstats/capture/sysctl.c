@@ -49,7 +49,7 @@ static void open_state(struct sysctl_hold *hold, const struct sysroot *root)
 		fd_close(&hold->dir);
 }
 
-/* The directory's own lock puts each taking and letting go in order. */
+/* The lock on the directory serialises this with take(). */
 static void drop_hold(const struct sysctl_hold *hold)
 {
 	if (hold->dir < 0) {
@@ -65,7 +65,7 @@ static void drop_hold(const struct sysctl_hold *hold)
 	lock(hold->dir, LOCK_UN);
 }
 
-/* So that no pipe or file of the recorder's stays open for the guardian's sake. */
+/* The guardian must not keep the recorder's pipes and files open. */
 static void close_all_but(const int *kept, size_t count)
 {
 	DIR *open_fds = opendir("/proc/self/fd");
@@ -105,7 +105,7 @@ _Noreturn static void guard(const struct sysctl_hold *hold, const int *recorder_
 	_exit(0);
 }
 
-/* Returns once the guardian is out of our process group, where no kill of it can reach. */
+/* Returns once the guardian is out of our process group, so that killing the group spares it. */
 static void start_guardian(struct sysctl_hold *hold)
 {
 	int recorder_pipe[2] = { -1, -1 }, ready[2] = { -1, -1 };
@@ -131,7 +131,9 @@ static int take(struct sysctl_hold *hold)
 	lock(hold->dir, LOCK_EX);
 	lock(hold->holders, LOCK_SH);
 	if (!is_on(hold->sysctl)) {
-		/* The file's being there is the record, so that a full /run cannot lose it. */
+		/*
+		 * Only the file's existence is read, so it works even if /run has no room for data.
+		 */
 		if (hold->dir >= 0) {
 			original = openat(hold->dir, ORIGINAL_FILE,
 					  O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
@@ -162,7 +164,7 @@ int sysctl_hold(struct sysctl_hold *hold, const struct sysroot *root, struct err
 		AUTO_FD int readable = sysroot_openf(root, O_RDONLY, SYSCTL_PATH);
 
 		errno = denied;
-		/* Kernels before 4.6 have no switch, and always count. */
+		/* Kernels before 4.6 have no such sysctl, and always count. */
 		return denied == ENOENT || is_on(readable) ? 0 : stays_off(err);
 	}
 	hold->held = true;

@@ -1,9 +1,9 @@
 /*
- * Holds kernel.sched_schedstats on, and puts it back however we end.
+ * Holds kernel.sched_schedstats at 1, and restores it however this process ends.
  *
- * Holders share a lock in /run/schedstats, beside a file that says that the switch was off. The
- * last to let go restores it. A guardian process shares our lock and lets go for us if we are
- * killed; if it is killed too, the file stays, and the next holder takes the duty over.
+ * Each holder has a shared lock in /run/schedstats, where a file records that the sysctl was 0.
+ * The last holder to leave restores it. A forked guardian shares our lock, and leaves for us if we
+ * are killed. If it is killed too, the file stays, and the next holder restores the sysctl.
  */
 #ifndef CAPTURE_SYSCTL_H
 #define CAPTURE_SYSCTL_H
@@ -23,7 +23,7 @@ struct sysctl_hold {
 	pid_t guardian;
 };
 
-/* Gives -1, and says what will not be counted and why, if the switch is off and stays so. */
+/* Gives -1, and says what will not be counted and why, if the sysctl is 0 and cannot be set. */
 int sysctl_hold(struct sysctl_hold *hold, const struct sysroot *root, struct error *err);
 /* Safe on a zeroed hold, and to repeat. */
 void sysctl_release(struct sysctl_hold *hold);

@@ -26,7 +26,7 @@ int sysroot_openf(const struct sysroot *root, int flags, const char *format, ...
 /* Puts the file's text in `out`, without the blanks around it, and gives it; or gives NULL. */
 const char *sysroot_read(const struct sysroot *root, struct buf *out, const char *format, ...)
 	PRINTF(3);
-/* Says whether the file is there and holds a CPU list. */
+/* True if the file is there and holds a CPU list. */
 bool sysroot_cpus(const struct sysroot *root, struct cpuset *cpus, const char *format, ...)
 	PRINTF(3);
 

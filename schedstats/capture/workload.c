@@ -79,8 +79,10 @@ void workload_reap(struct workload *workload)
 
 void workload_forward(const struct workload *workload, const struct signalfd_siginfo *signal)
 {
-	/* The terminal signals its whole foreground group; but a hang-up, only the session's
-	 * leader. */
+	/*
+	 * The terminal sends SIGINT and SIGQUIT to the whole foreground group, but SIGHUP first to
+	 * the session leader alone.
+	 */
 	const bool from_terminal = signal->ssi_code == SI_KERNEL &&
 				   (signal->ssi_signo == SIGINT || signal->ssi_signo == SIGQUIT ||
 				    (signal->ssi_signo == SIGHUP && getsid(0) != getpid()));
@@ -88,7 +90,7 @@ void workload_forward(const struct workload *workload, const struct signalfd_sig
 	if (from_terminal && getpgid(workload->pid) == getpgrp())
 		return;
 	kill(workload->pid, (int)signal->ssi_signo);
-	/* As a shell does: a stopped process cannot act on being told to end. */
+	/* A stopped process must be continued before it can handle these. Shells do the same. */
 	if (signal->ssi_signo == SIGTERM || signal->ssi_signo == SIGHUP)
 		kill(workload->pid, SIGCONT);
 }

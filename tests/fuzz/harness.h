@@ -6,8 +6,10 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-/* Reads the bytes as any input is read and, if they make a run, prints, exports and compares it in
- * every form. */
+/*
+ * Reads the bytes as any input is read and, if they make a run, prints, exports and compares it in
+ * every form.
+ */
 void read_and_report(struct substr bytes);
 
 #endif

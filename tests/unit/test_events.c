@@ -154,7 +154,8 @@ static void fake_enable(int leader)
 	assert_int_equal(fakes[leader].leader, leader);
 }
 
-/* Members come in the reverse of the order opened. Each counts its config, and 1000 for each CPU.
+/*
+ * Members come in the reverse of the order opened. Each counts its config, and 1000 for each CPU.
  */
 static ssize_t fake_read(int leader, void *buffer, size_t size)
 {

@@ -7,8 +7,10 @@
 #define WAKEUPS_A_SECOND 100
 #define SHARE_OF_WAKEUPS 0.3
 #define FEWEST_WAKEUPS 200
-/* A rough cost of ttwu_queue_wakelist()'s IPI. It only ranks the finding, and is never shown as
- * measured. */
+/*
+ * A rough cost of ttwu_queue_wakelist()'s IPI. It only ranks the finding, and is never shown as
+ * measured.
+ */
 #define WAKEUP_NS 5e3
 
 static void explain(struct buf *out)

@@ -5,7 +5,8 @@
 #define ATTEMPTS_A_SECOND 100
 #define MOST_SUCCESS 0.01
 #define FEWEST_ATTEMPTS 200
-/* A rough cost of update_sd_lb_stats(). It only ranks the finding, and is never shown as measured.
+/*
+ * A rough cost of update_sd_lb_stats(). It only ranks the finding, and is never shown as measured.
  */
 #define SCAN_NS_A_CPU 200.0
 

@@ -37,8 +37,10 @@ static void explain(struct buf *out)
 		   100 * MOSTLY_BARRED, 100 * PINNED_MOST_TRIED);
 }
 
-/* sched_balance_rq() counts an attempt as balanced if every task is pinned, but still books the
- * imbalance. */
+/*
+ * sched_balance_rq() counts an attempt as balanced if every task is pinned, but still books the
+ * imbalance.
+ */
 static bool looks_pinned(const struct rule_input *input, const struct cpu_group *idle)
 {
 	const struct scope scope = cpu_group_scope(idle, input);

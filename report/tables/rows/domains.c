@@ -1,5 +1,7 @@
-/* The tree is a trie of each CPU's domains, outermost first. So spans that overlap need no special
- * case. */
+/*
+ * The tree is a trie of each CPU's domains, outermost first. So spans that overlap need no special
+ * case.
+ */
 #include "report/tables/rows/domains.h"
 
 #include "report/tables/rows/cpus.h"

@@ -3,7 +3,8 @@
 #include "report/tables/table_columns.h"
 #include "report/tables/time_text.h"
 
-/* For the total and then for each level by id: the owners that have gaps, and each column's value.
+/*
+ * For the total and then for each level by id: the owners that have gaps, and each column's value.
  */
 struct record {
 	struct moment start, end;

@@ -5,7 +5,9 @@
 #include <sys/resource.h>
 
 #define SPARE_DESCRIPTORS 64
-/* A counter's clock is not CLOCK_MONOTONIC, so it may fall this far behind and still be alive. */
+/*
+ * A counter's clock is not CLOCK_MONOTONIC, so it may fall this far behind while it still counts.
+ */
 #define CLOCK_SLACK_NS (2 * NS_PER_MS)
 #define CLOCK_SLACK_SHARE 20
 
@@ -25,7 +27,7 @@ struct counter_fd {
 };
 
 /* Events that are opened as one group on each CPU, and so cost that CPU one interrupt to read. */
-struct plan {
+struct event_group {
 	unsigned group;
 	uint32_t pmu_type;
 	const struct pmu *pmu;
@@ -39,11 +41,11 @@ static bool is_software(const struct encoding *encoding)
 }
 
 /* Software events always share a group of their own: among hardware ones they would take turns. */
-static struct plan *plan_for(struct counters *counters, const struct event *event,
-			     const struct encoding *encoding)
+static struct event_group *group_for(struct counters *counters, const struct event *event,
+				     const struct encoding *encoding)
 {
 	const bool software = is_software(encoding);
-	const struct plan wanted = {
+	const struct event_group wanted = {
 		.group = software ? UINT32_MAX : event->spec->group,
 		.pmu_type = software	    ? PERF_TYPE_SOFTWARE
 			    : encoding->pmu ? encoding->pmu->type
@@ -51,25 +53,29 @@ static struct plan *plan_for(struct counters *counters, const struct event *even
 		.pmu = encoding->pmu,
 	};
 
-	vec_for_each(plan, &counters->plans)
-		if (wanted.group && plan->group == wanted.group &&
-		    plan->pmu_type == wanted.pmu_type)
-			return plan;
-	*vec_add(&counters->plans) = wanted;
-	return vec_last(&counters->plans);
+	vec_for_each(group, &counters->groups)
+		if (wanted.group && group->group == wanted.group &&
+		    group->pmu_type == wanted.pmu_type)
+			return group;
+	*vec_add(&counters->groups) = wanted;
+	return vec_last(&counters->groups);
 }
 
-static bool is_bus(const struct plan *plan)
+static bool is_bus(const struct event_group *group)
 {
-	return plan->pmu && plan->pmu->kind == PMU_BUS;
+	return group->pmu && group->pmu->kind == PMU_BUS;
 }
 
-/* A bus driver would take any CPU and count the same bus again, so only its own are used. */
-static void plan_cpus(const struct plan *plan, const struct cpuset *online, struct cpuset *cpus)
+/*
+ * A bus event is opened only on its PMU's cpumask. On another CPU it would count the same bus
+ * twice.
+ */
+static void group_cpus(const struct event_group *group, const struct cpuset *online,
+		       struct cpuset *cpus)
 {
-	cpuset_copy(cpus, is_bus(plan) ? &plan->pmu->cpus : online);
-	if (plan->pmu && !cpuset_empty(&plan->pmu->cpus))
-		cpuset_and(cpus, &plan->pmu->cpus);
+	cpuset_copy(cpus, is_bus(group) ? &group->pmu->cpus : online);
+	if (group->pmu && !cpuset_empty(&group->pmu->cpus))
+		cpuset_and(cpus, &group->pmu->cpus);
 }
 
 static char *explain_open_error(const struct events *events, const struct encoding *encoding,
@@ -106,14 +112,14 @@ static char *explain_open_error(const struct events *events, const struct encodi
 	}
 }
 
-static void open_on(struct counters *counters, struct plan *plan, uint32_t cpu)
+static void open_on(struct counters *counters, struct event_group *group, uint32_t cpu)
 {
 	const struct perf_calls *calls = counters->calls;
-	struct counter_fd *fds = xcalloc(plan->members.len, sizeof(*fds));
+	struct counter_fd *fds = xcalloc(group->members.len, sizeof(*fds));
 	int leader = -1;
 
-	for (size_t i = 0; i < plan->members.len; i++) {
-		struct member *member = &plan->members.at[i];
+	for (size_t i = 0; i < group->members.len; i++) {
+		struct member *member = &group->members.at[i];
 		struct event *event = &counters->events->all.at[member->event];
 		struct counter_fd *own = &fds[i];
 
@@ -133,23 +139,23 @@ static void open_on(struct counters *counters, struct plan *plan, uint32_t cpu)
 		leader = leader < 0 ? own->fd : leader;
 		member->ever_opened |= own->fd >= 0;
 	}
-	for (size_t i = 0; i < plan->members.len; i++)
+	for (size_t i = 0; i < group->members.len; i++)
 		if (fds[i].fd >= 0 && fds[i].leader == fds[i].fd)
 			calls->enable(fds[i].fd);
-	vec_extend(&plan->by_cpu, cpu + 1)[cpu] = fds;
+	vec_extend(&group->by_cpu, cpu + 1)[cpu] = fds;
 }
 
-static void close_on(const struct counters *counters, struct plan *plan, uint32_t cpu)
+static void close_on(const struct counters *counters, struct event_group *group, uint32_t cpu)
 {
-	struct counter_fd *fds = cpu < plan->by_cpu.len ? plan->by_cpu.at[cpu] : NULL;
+	struct counter_fd *fds = cpu < group->by_cpu.len ? group->by_cpu.at[cpu] : NULL;
 
 	if (!fds)
 		return;
-	for (size_t i = plan->members.len; i--;)
+	for (size_t i = group->members.len; i--;)
 		if (fds[i].fd >= 0)
 			counters->calls->close(fds[i].fd);
 	free(fds);
-	plan->by_cpu.at[cpu] = NULL;
+	group->by_cpu.at[cpu] = NULL;
 }
 
 static void raise_descriptor_limit(size_t needed)
@@ -158,7 +164,10 @@ static void raise_descriptor_limit(size_t needed)
 
 	if (getrlimit(RLIMIT_NOFILE, &limit) < 0 || limit.rlim_cur >= needed)
 		return;
-	/* Root may pass the hard limit. The rest get all of it, for CPUs that come online later. */
+	/*
+	 * Only root may raise the hard limit. Take more than is needed, for CPUs that come online
+	 * later.
+	 */
 	if (limit.rlim_max >= needed ||
 	    setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 2 * needed, 2 * needed }) < 0)
 		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
@@ -173,70 +182,70 @@ void counters_open(struct counters *counters, struct events *events, const struc
 	*counters = (struct counters){ events, calls };
 	vec_for_each(event, &events->all) {
 		vec_for_each(encoding, &event->encodings) {
-			struct plan *plan = plan_for(counters, event, encoding);
+			struct event_group *group = group_for(counters, event, encoding);
 
-			*vec_add(&plan->members) =
+			*vec_add(&group->members) =
 				(struct member){ (uint32_t)(event - events->all.at), encoding };
-			plan_cpus(plan, online, &cpus);
+			group_cpus(group, online, &cpus);
 			descriptors += cpuset_count(&cpus);
 		}
 	}
 	raise_descriptor_limit(descriptors);
-	vec_for_each(plan, &counters->plans) {
-		plan_cpus(plan, online, &cpus);
+	vec_for_each(group, &counters->groups) {
+		group_cpus(group, online, &cpus);
 		cpuset_for_each(cpu, &cpus)
-			open_on(counters, plan, cpu);
+			open_on(counters, group, cpu);
 	}
 }
 
 /*
- * Reads one group and appends its members' lines. Says whether it is alive: when a CPU goes
- * offline, its groups dissolve and their clocks stop, and nothing revives them.
+ * Reads one group and appends its members' lines. Returns false if it has stopped for good:
+ * when a CPU goes offline, perf_event_exit_cpu() breaks up its groups and stops their clocks.
  */
-static bool read_group(struct counters *counters, const struct plan *plan, uint32_t cpu,
+static bool read_group(struct counters *counters, const struct event_group *group, uint32_t cpu,
 		       struct counter_fd *leader, struct buf *out)
 {
-	const struct counter_fd *fds = plan->by_cpu.at[cpu];
-	const size_t size = (WORD_FIRST + 2 * plan->members.len) * sizeof(uint64_t);
+	const struct counter_fd *fds = group->by_cpu.at[cpu];
+	const size_t size = (WORD_FIRST + 2 * group->members.len) * sizeof(uint64_t);
 	uint64_t *words = vec_reserve(&counters->words, size / sizeof(uint64_t));
 	const uint64_t passed =
 		leader->read_at_ns ? counters->calls->now_ns() - leader->read_at_ns : 0;
 	const ssize_t got = counters->calls->read(leader->fd, words, size);
 	const size_t values =
 		got < 0 ? 0 : (MAX((size_t)got / sizeof(uint64_t), WORD_FIRST) - WORD_FIRST) / 2;
-	bool alive = values && words[WORD_ENABLED] - leader->enabled_ns + CLOCK_SLACK_NS +
-					       passed / CLOCK_SLACK_SHARE >=
-				       passed;
+	bool counting = values && words[WORD_ENABLED] - leader->enabled_ns + CLOCK_SLACK_NS +
+						  passed / CLOCK_SLACK_SHARE >=
+					  passed;
 
-	for (size_t i = 0; alive && i < plan->members.len; i++) {
-		struct event_reading reading = { plan->members.at[i].event, cpu, fds[i].id };
+	for (size_t i = 0; counting && i < group->members.len; i++) {
+		struct event_reading reading = { group->members.at[i].event, cpu, fds[i].id };
 		size_t found = 0;
 
 		if (fds[i].leader != leader->fd)
 			continue;
 		while (found < values && words[WORD_FIRST + 2 * found + 1] != fds[i].id)
 			found++;
-		alive = found < values;
-		reading.value = alive ? words[WORD_FIRST + 2 * found] : 0;
+		counting = found < values;
+		reading.value = counting ? words[WORD_FIRST + 2 * found] : 0;
 		reading.enabled_ns = words[WORD_ENABLED];
 		reading.running_ns = words[WORD_RUNNING];
 		event_reading_put(out, &reading);
 	}
-	leader->enabled_ns = alive ? words[WORD_ENABLED] : 0;
+	leader->enabled_ns = counting ? words[WORD_ENABLED] : 0;
 	leader->read_at_ns = counters->calls->now_ns();
-	return alive;
+	return counting;
 }
 
-/* Appends nothing unless every group on the CPU is alive. */
-static bool read_on(struct counters *counters, const struct plan *plan, uint32_t cpu,
+/* Appends nothing unless every group on the CPU is still counting. */
+static bool read_on(struct counters *counters, const struct event_group *group, uint32_t cpu,
 		    struct buf *out)
 {
-	struct counter_fd *fds = plan->by_cpu.at[cpu];
+	struct counter_fd *fds = group->by_cpu.at[cpu];
 	const size_t start = out->len;
 
-	for (size_t i = 0; i < plan->members.len; i++) {
+	for (size_t i = 0; i < group->members.len; i++) {
 		if (fds[i].fd >= 0 && fds[i].leader == fds[i].fd &&
-		    !read_group(counters, plan, cpu, &fds[i], out)) {
+		    !read_group(counters, group, cpu, &fds[i], out)) {
 			out->len = start;
 			return false;
 		}
@@ -244,13 +253,13 @@ static bool read_on(struct counters *counters, const struct plan *plan, uint32_t
 	return true;
 }
 
-/* A reading with no time says "not counted here", which keeps the sum from passing as whole. */
-static void put_uncounted(const struct plan *plan, uint32_t cpu, bool all, struct buf *out)
+/* A reading with no time enabled says "not counted here", which makes the sum a lower bound. */
+static void put_uncounted(const struct event_group *group, uint32_t cpu, bool all, struct buf *out)
 {
-	for (size_t i = 0; i < plan->members.len; i++)
-		if (plan->members.at[i].ever_opened && (all || plan->by_cpu.at[cpu][i].fd < 0))
+	for (size_t i = 0; i < group->members.len; i++)
+		if (group->members.at[i].ever_opened && (all || group->by_cpu.at[cpu][i].fd < 0))
 			event_reading_put(
-				out, &(struct event_reading){ plan->members.at[i].event, cpu });
+				out, &(struct event_reading){ group->members.at[i].event, cpu });
 }
 
 void counters_read(struct counters *counters, const struct cpuset *online,
@@ -258,33 +267,33 @@ void counters_read(struct counters *counters, const struct cpuset *online,
 {
 	AUTO_CPUSET struct cpuset cpus = { 0 };
 
-	vec_for_each(plan, &counters->plans) {
-		plan_cpus(plan, online, &cpus);
-		for (uint32_t cpu = 0; cpu < plan->by_cpu.len; cpu++)
-			if (!cpuset_has(&cpus, cpu) || (cpuset_has(bounced, cpu) && !is_bus(plan)))
-				close_on(counters, plan, cpu);
+	vec_for_each(group, &counters->groups) {
+		group_cpus(group, online, &cpus);
+		for (uint32_t cpu = 0; cpu < group->by_cpu.len; cpu++)
+			if (!cpuset_has(&cpus, cpu) || (cpuset_has(bounced, cpu) && !is_bus(group)))
+				close_on(counters, group, cpu);
 		cpuset_for_each(cpu, &cpus) {
-			bool alive = cpu < plan->by_cpu.len && plan->by_cpu.at[cpu] &&
-				     read_on(counters, plan, cpu, out);
+			bool counting = cpu < group->by_cpu.len && group->by_cpu.at[cpu] &&
+					read_on(counters, group, cpu, out);
 
-			if (!alive) {
-				close_on(counters, plan, cpu);
-				open_on(counters, plan, cpu);
-				alive = read_on(counters, plan, cpu, out);
+			if (!counting) {
+				close_on(counters, group, cpu);
+				open_on(counters, group, cpu);
+				counting = read_on(counters, group, cpu, out);
 			}
-			put_uncounted(plan, cpu, !alive, out);
+			put_uncounted(group, cpu, !counting, out);
 		}
 	}
 }
 
 void counters_close(struct counters *counters)
 {
-	vec_for_each(plan, &counters->plans) {
-		for (uint32_t cpu = 0; cpu < plan->by_cpu.len; cpu++)
-			close_on(counters, plan, cpu);
-		vec_free(&plan->by_cpu);
-		vec_free(&plan->members);
+	vec_for_each(group, &counters->groups) {
+		for (uint32_t cpu = 0; cpu < group->by_cpu.len; cpu++)
+			close_on(counters, group, cpu);
+		vec_free(&group->by_cpu);
+		vec_free(&group->members);
 	}
-	vec_free(&counters->plans);
+	vec_free(&counters->groups);
 	vec_free(&counters->words);
 }

@@ -8,14 +8,14 @@
 struct counters {
 	struct events *events;
 	const struct perf_calls *calls;
-	VEC(struct plan) plans;
+	VEC(struct event_group) groups;
 	VEC(uint64_t) words;
 };
 
 /* Opens what it can, and sets `why_uncounted` for each event that it cannot. */
 void counters_open(struct counters *counters, struct events *events, const struct cpuset *online,
 		   const struct perf_calls *calls);
-/* Appends a line for each counter. Those of `bounced` CPUs are dead, and are opened anew. */
+/* Appends a line for each counter. Those of `bounced` CPUs have stopped, and are reopened. */
 void counters_read(struct counters *counters, const struct cpuset *online,
 		   const struct cpuset *bounced, struct buf *out);
 void counters_close(struct counters *counters);

@@ -37,8 +37,10 @@ static bool initialize(void)
 	    !LOAD(get_pmu_info) || !LOAD(get_event_info) || !LOAD(get_event_attr_info) ||
 	    !LOAD(get_event_next))
 		return false;
-	/* Its own generic events would read every tracepoint through debugfs, and mount tracefs
-	 * there. */
+	/*
+	 * Its own generic events would read every tracepoint through debugfs, and mount tracefs
+	 * there.
+	 */
 	if (ours)
 		setenv(DISABLED, "perf", true);
 	pfm.ready = pfm.initialize() == PFM_SUCCESS;

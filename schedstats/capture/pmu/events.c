@@ -66,7 +66,8 @@ static int add_alias(const struct pmus *pmus, struct event *event, struct error 
 
 		pmu_aliases(pmus, pmu, &aliases);
 		vec_for_each(alias, &aliases) {
-			/* Counts of a core and of a bus do not add up, though they have one name.
+			/*
+			 * A core's and a bus's event can have one name, but must not be added up.
 			 */
 			if (strcasecmp(*alias, term.name) != 0 ||
 			    (event->encodings.len && event->encodings.at[0].pmu->kind != pmu->kind))
@@ -122,7 +123,10 @@ static int resolve_name(const struct pmus *pmus, struct event *event, struct err
 	return nearest_error(&nearest, "event", err);
 }
 
-/* A script may name a PMU of other machines; but a name that none has is a mistake. */
+/*
+ * True for a PMU that other machines have. A script may name one of those; any other name is a
+ * mistake.
+ */
 static bool exists_elsewhere(const char *name)
 {
 	static const char *const families[] = { "cpu",	  "uncore_", "amd_",  "arm",

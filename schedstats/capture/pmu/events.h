@@ -17,8 +17,10 @@ struct events {
 	VEC(struct event) all;
 };
 
-/* Fails for an event that is misspelt. One that cannot be counted here only has `why_uncounted`
- * set. */
+/*
+ * Fails for an event that is misspelt. One that cannot be counted here only has `why_uncounted`
+ * set.
+ */
 int events_resolve(struct events *events, const struct sysroot *root, const char *const *lists,
 		   size_t count, struct error *err);
 void events_free(struct events *events);

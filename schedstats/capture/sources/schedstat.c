@@ -94,7 +94,8 @@ static bool is_settled(const struct snapshot *snap)
 	return cpuset_empty(&inconsistent) && cpuset_subset(&spanned, &listed);
 }
 
-/* Returns true if it has settled. Text that we cannot parse is still recorded, for a later release.
+/*
+ * Returns true if it has settled. Text that we cannot parse is still recorded, for a later release.
  */
 static bool parse_hierarchy(struct state *state, struct substr text)
 {

@@ -118,7 +118,7 @@ static bool find_threads(struct threads *threads, uint32_t pid)
 	return alive;
 }
 
-/* The system call costs a tenth of what the status file does. */
+/* sched_getaffinity() costs a tenth of reading the status file. */
 static bool read_allowed(struct threads *threads, const struct watched *thread)
 {
 	cpu_set_t mask[MAX_CPUS / CPU_SETSIZE];
@@ -143,7 +143,9 @@ static bool read_allowed(struct threads *threads, const struct watched *thread)
 	return !cpuset_empty(&threads->allowed);
 }
 
-/* Says whether the thread is still there. One that has not run costs one small file. */
+/*
+ * Returns false if the thread is gone. For one that has not run, only its schedstat file is read.
+ */
 static bool read_thread(struct threads *threads, struct watched *thread, struct buf *out)
 {
 	struct thread_reading reading = { thread->tid, thread->pid };

@@ -33,7 +33,7 @@ static bool read_last_cache(const struct sysroot *root, uint32_t cpu, struct cpu
 	return !cpuset_empty(cpus);
 }
 
-/* One CPU of each unit is enough to read it from. Says whether there were any. */
+/* One CPU of each unit is enough to read it from. Returns true if there were any. */
 static bool put_units(struct buf *out, const struct sysroot *root, const struct snapshot *snap,
 		      enum sharing sharing, const char *file)
 {
