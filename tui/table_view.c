@@ -256,7 +256,8 @@ const struct row *table_view_find_cpus(const struct table_view *tv, const struct
 bool table_view_search(struct table_view *tv, const char *text, int direction)
 {
 	const size_t len = tv->table.rows.len;
-	const size_t start = table_view_current(tv) ? tv->shown.at[tv->scroll.cursor] : 0;
+	const size_t cursor = tv->scroll.cursor;
+	const size_t start = cursor < tv->shown.len ? tv->shown.at[cursor] : 0;
 	struct matcher matcher = matcher_for(tv, text);
 	const struct row *found = NULL;
 

@@ -18,7 +18,7 @@ struct cell_text {
 /* "-" if absent, ">=" before a lower bound, and a multiplexed event's coverage after it. */
 struct cell_text value_text(struct unit unit, struct value value, enum precision precision);
 /* "+12%", "x35", "new", or nothing if the two cannot be compared. */
-struct cell_text change_text(struct change change);
+struct cell_text change_text(struct change difference);
 /* Unscaled and without an exponent, for programs. Nothing if absent. */
 void put_plain_value(struct buf *out, struct value value);
 

@@ -17,6 +17,7 @@ enum column_kind {
 };
 
 /* The strings `per`, `formula` and `help` must outlive the column. The others are copied. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that the tables read. */
 struct column_spec {
 	const char *key;
 	const char *title; /* NULL: the key */

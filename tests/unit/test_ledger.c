@@ -191,7 +191,7 @@ TEST(members_that_share_a_slot_keep_their_own_counts)
 			}
 		}
 	}
-	assert_true(ledger.groups.at[pool.group].nr_entries <= 3 * BIRTHS);
+	assert_true(ledger.groups.at[pool.group].nr_entries <= 3 * (uint64_t)BIRTHS);
 
 	for (size_t from = 0; from < INTERVALS; from++) {
 		for (size_t to = from + 1; to <= INTERVALS; to++) {
