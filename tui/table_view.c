@@ -255,18 +255,19 @@ const struct row *table_view_find_cpus(const struct table_view *tv, const struct
 
 bool table_view_search(struct table_view *tv, const char *text, int direction)
 {
-	const size_t len = tv->table.rows.len;
-	const size_t cursor = tv->scroll.cursor;
+	const struct row *const rows = tv->table.rows.at, *found = NULL;
+	const size_t len = tv->table.rows.len, cursor = tv->scroll.cursor;
 	const size_t start = cursor < tv->shown.len ? tv->shown.at[cursor] : 0;
-	struct matcher matcher = matcher_for(tv, text);
-	const struct row *found = NULL;
+	struct matcher matcher;
 
-	for (size_t step = direction != 0; !found && len && step <= len; step++) {
-		const struct row *row =
-			&tv->table.rows
-				 .at[(direction < 0 ? start + len - step : start + step) % len];
+	if (!rows || !len)
+		return false;
+	matcher = matcher_for(tv, text);
+	for (size_t step = direction != 0; !found && step <= len; step++) {
+		const size_t index = (direction < 0 ? start + len - step : start + step) % len;
 
-		found = matches(&matcher, tv, row) ? row : NULL;
+		if (matches(&matcher, tv, &rows[index]))
+			found = &rows[index];
 	}
 	matcher_free(&matcher);
 	if (found)
