@@ -15,12 +15,12 @@ libschedstats_a_SOURCES += \
 	parse/event_syntax.c parse/event_syntax.h parse/fields.c parse/fields.h parse/frames.c \
 	parse/frames.h parse/input.c parse/input.h parse/meta.c parse/meta.h parse/pasted.c \
 	parse/pasted.h parse/perf_features.c parse/perf_features.h parse/perf_file.c \
-	parse/perf_file.h parse/perfdata.c parse/perfdata.h parse/recording_lines.c \
-	parse/recording_lines.h parse/recording_read.c parse/recording_read.h \
-	parse/recording_write.c parse/recording_write.h parse/run.c parse/run.h parse/sample.c \
-	parse/sample.h parse/snapshot.c parse/snapshot.h parse/snapshot_text.c \
-	parse/snapshot_text.h parse/span.c parse/span.h parse/stream.c parse/stream.h \
-	parse/tidy.c parse/tidy.h
+	parse/perf_file.h parse/perf_records.c parse/perf_records.h parse/perfdata.c \
+	parse/perfdata.h parse/recording_lines.c parse/recording_lines.h parse/recording_read.c \
+	parse/recording_read.h parse/recording_write.c parse/recording_write.h parse/run.c \
+	parse/run.h parse/sample.c parse/sample.h parse/snapshot.c parse/snapshot.h \
+	parse/snapshot_text.c parse/snapshot_text.h parse/span.c parse/span.h parse/stream.c \
+	parse/stream.h parse/tidy.c parse/tidy.h
 libschedstats_a_SOURCES += \
 	parse/sources/cpu_time.c parse/sources/cpu_time.h parse/sources/events.c \
 	parse/sources/events.h parse/sources/schedstat.c parse/sources/schedstat.h \

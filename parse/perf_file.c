@@ -110,8 +110,8 @@ int perf_file_open(struct perf_file *file, int fd, uint64_t base, struct error *
 				    .size = (uint64_t)status.st_size - base,
 				    .big_endian = got > 0 && header[0] == PERF_MAGIC_SWAPPED[0] };
 	if (got >= PIPE_HEADER_SIZE && perf_decode(file, header + 8, 8) == PIPE_HEADER_SIZE)
-		return error_set(err, "a perf.data stream with no schedstat records: make one with "
-				      "'perf sched stats record'");
+		return error_set(err, "a perf.data stream, which has no schedstat records: only "
+				      "'perf sched stats record' writes them, to a file");
 	if (got < HEADER_SIZE)
 		return error_set(err, "damaged perf.data: it is cut short in its header");
 

@@ -6,25 +6,14 @@
 
 #include "lib/fd.h"
 #include "parse/perf_features.h"
+#include "parse/perf_records.h"
 #include "parse/snapshot_text.h"
 #include "parse/sources/schedstat.h"
 
-enum {
-	RECORD_CPU = 85,
-	RECORD_DOMAIN = 86,
-	RECORD_SIZE_AT = 6,
-	RECORD_HEADER_SIZE = 8,
-	/* Offsets after that header. */
-	JIFFIES_AT = 0,
-	CPU_AT = 8,
-	VERSION_AT = 12,
-	DOMAIN_AT = 14,
-	COUNTERS_AT = 16,
-	NARROW_CPU_COUNTERS = 6, /* of 32 bits; three of 64 follow */
-	CPU_BODY_SIZE = 64,
-};
+/* Of 32 bits; three of 64 follow. */
+#define NARROW_CPU_COUNTERS 6
 
-/* Where one snapshot's records are. They have no masks: those are in a feature section. */
+/* Where one snapshot's records are. */
 struct snapshot_records {
 	uint64_t offset, end;	       /* of its records */
 	VEC(uint8_t) domains_plus_one; /* by CPU number; 0 for a CPU that it lacks */
@@ -36,70 +25,31 @@ struct perfdata {
 	struct snapshot saved;
 	struct topology topology;
 	VEC(struct snapshot_records) snapshots;
+	bool masks_in_records; /* and not in `saved` */
 	struct cpuset unknown; /* CPUs whose last records do not match the saved domains */
 };
-
-struct record {
-	uint64_t offset, type;
-	const uint8_t *body;
-	size_t size;
-	uint32_t cpu;
-	uint64_t jiffies;
-};
-
-static int damaged(const struct record *record, const char *how, struct error *err)
-{
-	return error_set(err, "damaged perf.data: the record at byte %" PRIu64 " %s",
-			 record->offset, how);
-}
-
-/* Gives 1 and the next schedstat record, or 0 at the end. */
-static int next_record(struct perf_cursor *in, struct record *record, struct error *err)
-{
-	while (in->at < in->end) {
-		const uint8_t *header;
-		size_t size;
-
-		record->offset = in->at;
-		header = perf_take(in, RECORD_HEADER_SIZE);
-		record->type = header ? perf_decode(in->file, header, 4) : 0;
-		size = header ? (size_t)perf_decode(in->file, header + RECORD_SIZE_AT, 2) : 0;
-		record->size = size - RECORD_HEADER_SIZE;
-		record->body = size < RECORD_HEADER_SIZE ? NULL : perf_take(in, record->size);
-		if (!record->body)
-			return damaged(record, "has an impossible size", err);
-		if (record->type != RECORD_CPU && record->type != RECORD_DOMAIN)
-			continue;
-		if (record->size < CPU_BODY_SIZE)
-			return damaged(record, "is too short", err);
-		record->jiffies = perf_decode(in->file, record->body + JIFFIES_AT, 8);
-		record->cpu = (uint32_t)perf_decode(in->file, record->body + CPU_AT, 4);
-		if (record->cpu >= MAX_CPUS)
-			return damaged(record, "is for a CPU past the limit of 16384", err);
-		return 1;
-	}
-	return 0;
-}
 
 /* Nothing separates the snapshots: one begins where the time changes or the CPUs start over. */
 static int find_snapshots(struct perfdata *perf, struct error *err)
 {
 	AUTO_CURSOR struct perf_cursor in = perf_cursor_on(&perf->file, perf->file.data);
-	struct record record, last = { .cpu = NO_CPU };
+	struct perf_record record, last = { .cpu = NO_CPU };
 	struct snapshot_records *records = NULL;
 	int status;
 
-	for (; (status = next_record(&in, &record, err)) > 0; last = record) {
-		if (record.type == RECORD_DOMAIN) {
+	for (; (status = perf_next_record(&in, &record, err)) > 0; last = record) {
+		if (record.is_domain) {
+			perf->masks_in_records |= record.mask.len > 0;
 			if (!records || record.cpu != last.cpu ||
 			    *vec_last(&records->domains_plus_one) > MAX_DOMAINS ||
-			    perf_decode(in.file, record.body + DOMAIN_AT, 2) + 1 !=
-				    (*vec_last(&records->domains_plus_one))++)
-				return damaged(&record, "is a domain out of order", err);
+			    record.domain + 1 != (*vec_last(&records->domains_plus_one))++)
+				return perf_record_damaged(&record, "is a domain out of order",
+							   err);
 		} else {
 			if (!records || record.cpu <= last.cpu || record.jiffies != last.jiffies) {
 				if (perf->snapshots.len == 2)
-					return damaged(&record, "starts a third snapshot", err);
+					return perf_record_damaged(&record,
+								   "starts a third snapshot", err);
 				records = vec_add(&perf->snapshots);
 				records->offset = record.offset;
 			}
@@ -139,9 +89,9 @@ static const struct snapshot_cpu *saved_cpu_of(const struct perfdata *perf,
 										   : NULL;
 }
 
-static int add_cpu(const struct perfdata *perf, const struct record *record, struct error *err)
+static int add_cpu(const struct perfdata *perf, const struct perf_record *record, struct error *err)
 {
-	const uint8_t *at = record->body + COUNTERS_AT;
+	const uint8_t *at = record->counters;
 	uint64_t columns[ARRAY_SIZE(cpu_line_layout.field)];
 
 	for (size_t i = 0; i < cpu_line_layout.columns; i++) {
@@ -154,20 +104,36 @@ static int add_cpu(const struct perfdata *perf, const struct record *record, str
 				columns, err);
 }
 
-static int add_domain(const struct perfdata *perf, const struct record *record,
+static int domain_in_record(const struct perfdata *perf, const struct perf_record *record,
+			    struct snapshot_domain *domain, struct error *err)
+{
+	struct span_table *spans = perf->reader->spans;
+	AUTO_CPUSET struct cpuset cpus = { 0 };
+
+	perf_record_cpus(record, &cpus);
+	domain->span = span_intern(spans, &cpus);
+	domain->name = record->name.len ? span_level_name(spans, record->name, err) : NULL;
+	return record->name.len && !domain->name ? -1 : 0;
+}
+
+/* `saved_cpu` is needed only for a record that has no mask. */
+static int add_domain(const struct perfdata *perf, const struct perf_record *record,
 		      const struct snapshot_cpu *saved_cpu, const struct line_layout *line,
 		      struct error *err)
 {
 	struct snapshot *snap = &sample_edit_schedstat(perf->reader->sample)->snap;
 	uint64_t columns[ARRAY_SIZE(line->field)];
+	struct snapshot_domain domain;
 
-	if (record->size < COUNTERS_AT + 4 * line->columns)
-		return damaged(record, "is too short", err);
+	if (record->counters_size < 4 * line->columns)
+		return perf_record_damaged(record, "is too short", err);
+	if (!record->mask.len)
+		domain = *snapshot_domain(&perf->saved, saved_cpu, record->domain);
+	else if (domain_in_record(perf, record, &domain, err) < 0)
+		return -1;
 	for (size_t i = 0; i < line->columns; i++)
-		columns[i] = perf_decode(&perf->file, record->body + COUNTERS_AT + 4 * i, 4);
-	return snapshot_add_domain(
-		snap, *snapshot_domain(&perf->saved, saved_cpu, vec_last(&snap->cpus)->nr_domains),
-		line, columns, err);
+		columns[i] = perf_decode(&perf->file, record->counters + 4 * i, 4);
+	return snapshot_add_domain(snap, domain, line, columns, err);
 }
 
 static int read_snapshot(struct perfdata *perf, const struct snapshot_records *records,
@@ -179,14 +145,13 @@ static int read_snapshot(struct perfdata *perf, const struct snapshot_records *r
 	struct snapshot *snap = &sample_edit_schedstat(perf->reader->sample)->snap;
 	const struct snapshot_cpu *saved_cpu = NULL;
 	struct line_layout line = { 0 };
-	struct record record;
+	struct perf_record record;
 	int status;
 
 	cpuset_clear(&perf->unknown);
 	vec_reserve(&snap->domain_values, perf->saved.domains.len * NR_DOMAIN_FIELDS + 1);
-	while ((status = next_record(&in, &record, err)) > 0) {
-		const unsigned version =
-			(unsigned)perf_decode(in.file, record.body + VERSION_AT, 2);
+	while ((status = perf_next_record(&in, &record, err)) > 0) {
+		const unsigned version = record.version;
 
 		if (!snap->layout) {
 			snap->version = version;
@@ -197,16 +162,18 @@ static int read_snapshot(struct perfdata *perf, const struct snapshot_records *r
 			line = domain_line_layout(snap->layout);
 		}
 		if (version != snap->version)
-			return damaged(&record, "has another schedstat version than the first",
-				       err);
-		if (record.type == RECORD_CPU) {
+			return perf_record_damaged(
+				&record, "has another schedstat version than the first", err);
+		if (!record.is_domain) {
 			if (add_cpu(perf, &record, err) < 0)
 				return -1;
 			saved_cpu = saved_cpu_of(perf, records, record.cpu);
-			vec_last(&snap->cpus)->cut = !saved_cpu && domains_of(records, record.cpu);
+			vec_last(&snap->cpus)->cut = !saved_cpu && !perf->masks_in_records &&
+						     domains_of(records, record.cpu);
 			if (vec_last(&snap->cpus)->cut)
 				cpuset_add(&perf->unknown, record.cpu);
-		} else if (saved_cpu && add_domain(perf, &record, saved_cpu, &line, err) < 0) {
+		} else if ((saved_cpu || record.mask.len) &&
+			   add_domain(perf, &record, saved_cpu, &line, err) < 0) {
 			return -1;
 		}
 	}
@@ -249,8 +216,8 @@ static int read_file(struct perfdata *perf, const char *name, struct error *err)
 		return error_wrap(err, "%s", name);
 	if (!perf->snapshots.len)
 		return error_set(err,
-				 "%s: a perf.data with no schedstat records: make one with 'perf "
-				 "sched stats record'",
+				 "%s: a perf.data with no schedstat records of a known kind: only "
+				 "'perf sched stats record' writes them",
 				 name);
 	if (perf->snapshots.len == 1)
 		return error_set(
@@ -273,7 +240,7 @@ static int read_file(struct perfdata *perf, const char *name, struct error *err)
 		snprintf(sample->where, sizeof(sample->where), "%.200s", name);
 		if (read_snapshot(perf, records, err) < 0)
 			return error_wrap(err, "%s", name);
-		if (records != perf->snapshots.at)
+		if (records != perf->snapshots.at && !perf->masks_in_records)
 			compare_snapshots(records - 1, records, sample_edit_schedstat(sample));
 		if (sink->sample(sink, sample, err) < 0)
 			return -1;

@@ -150,6 +150,49 @@ def swap_byte_order(data):
     return header + records + struct.pack(">2Q", 104 + size + 16, len(section)) + section
 
 
+def series_file(texts, order="<", before=b""):
+    """Snapshots as the records of perf's patch series: types 83 and 84, each domain with its mask."""
+    records = before
+    for text in texts:
+        (_, version), (_, jiffies), *lines = (line.split() for line in text.splitlines())
+        version, jiffies = int(version), int(jiffies)
+        for label, *words in lines:
+            if label.startswith("cpu"):
+                cpu = int(label[3:])
+                records += struct.pack(order + "IHHQ6I3QIH2x", 83, 0, 72, jiffies, *map(int, words), cpu, version)
+                continue
+            name = words.pop(0).encode() if version == 17 else b""
+            mask, counters = int(words[0].replace(",", ""), 16), [*map(int, words[1:]), *[0] * 9][:45]
+            records += struct.pack(order + "IHHH6xQIH16s2x45IH10s", 84, 0, 240, version, jiffies, cpu, int(label[6:]),
+                                   name, *counters, 20, mask.to_bytes(3, "big"))
+    magic = b"PERFILE2" if order == "<" else b"2ELIFREP"
+    return magic + struct.pack(order + "12Q", 104, 160, 104, 0, 104, len(records), 0, 0, 0, 0, 0, 0) + records
+
+
+class PatchSeries(Case):
+    def test_the_numbers_equal_the_texts(self):
+        for name in [*STEADY, "v17-offline-during", "v17-partition-during"]:
+            texts = [path.read_text() for path in pair(name)]
+            text = self.report("".join(texts))
+            for order in "<>":
+                with self.subTest(name=name, order=order):
+                    report = self.report(series_file(texts, order))
+                    for key in ["elapsed", "total", "levels", "domains", "cpus"]:
+                        self.assertEqual(report[key], text[key])
+
+    def test_mainline_records_of_the_same_types_are_skipped(self):
+        others = b"".join(struct.pack("<IHH", kind, 0, size) + b"\xa5" * (size - 8)
+                          for kind, size in [(83, 72), (83, 16), (84, 240), (84, 24)])
+        texts = [path.read_text() for path in pair("v17-plain")]
+        self.assertEqual(self.report(series_file(texts, before=others))["total"], self.report("".join(texts))["total"])
+        self.refuses("no schedstat records", "report", "-", input=series_file([], before=others))
+
+    def test_a_mask_past_its_record_is_damage(self):
+        data = bytearray(series_file([path.read_text() for path in pair("v17-plain")]))
+        data[104 + 72 + 228] = 81
+        self.refuses("byte 176 has a mask of an impossible size", "report", "-", input=bytes(data))
+
+
 class PerfData(Case):
     def test_per_cpu_numbers_equal_perfs_own(self):
         oracles = sorted(CAPTURES.glob("*/perf-numbers.txt"))
