@@ -12,15 +12,17 @@ libschedstats_a_SOURCES = \
 	lib/fd.h lib/human.c lib/human.h lib/map.c lib/map.h lib/mem.c lib/mem.h lib/spool.c \
 	lib/spool.h lib/text.c lib/text.h
 libschedstats_a_SOURCES += \
-	parse/event_syntax.c parse/event_syntax.h parse/fields.c parse/fields.h parse/frames.c \
-	parse/frames.h parse/input.c parse/input.h parse/meta.c parse/meta.h parse/pasted.c \
-	parse/pasted.h parse/perf_features.c parse/perf_features.h parse/perf_file.c \
-	parse/perf_file.h parse/perf_records.c parse/perf_records.h parse/perfdata.c \
-	parse/perfdata.h parse/recording_lines.c parse/recording_lines.h parse/recording_read.c \
-	parse/recording_read.h parse/recording_write.c parse/recording_write.h parse/run.c \
-	parse/run.h parse/sample.c parse/sample.h parse/snapshot.c parse/snapshot.h \
-	parse/snapshot_text.c parse/snapshot_text.h parse/span.c parse/span.h parse/stream.c \
-	parse/stream.h parse/tidy.c parse/tidy.h
+	parse/event_syntax.c parse/event_syntax.h parse/excerpt.c parse/excerpt.h parse/fields.c \
+	parse/fields.h parse/frames.c parse/frames.h parse/input.c parse/input.h \
+	parse/line_prefix.c parse/line_prefix.h parse/meta.c parse/meta.h parse/pasted.c \
+	parse/pasted.h parse/pasted_snapshots.c parse/pasted_snapshots.h parse/perf_features.c \
+	parse/perf_features.h parse/perf_file.c parse/perf_file.h parse/perf_records.c \
+	parse/perf_records.h parse/perfdata.c parse/perfdata.h parse/recording_lines.c \
+	parse/recording_lines.h parse/recording_read.c parse/recording_read.h \
+	parse/recording_write.c parse/recording_write.h parse/run.c parse/run.h parse/sample.c \
+	parse/sample.h parse/snapshot.c parse/snapshot.h parse/snapshot_text.c \
+	parse/snapshot_text.h parse/span.c parse/span.h parse/stream.c parse/stream.h \
+	parse/tidy.c parse/tidy.h parse/unified_diff.c parse/unified_diff.h
 libschedstats_a_SOURCES += \
 	parse/sources/cpu_time.c parse/sources/cpu_time.h parse/sources/events.c \
 	parse/sources/events.h parse/sources/schedstat.c parse/sources/schedstat.h \
@@ -88,10 +90,12 @@ libschedstats_a_SOURCES += \
 	report/compare/permute.c report/compare/permute.h report/compare/run_summary.c \
 	report/compare/run_summary.h report/compare/settings.c report/compare/settings.h \
 	report/compare/shown_rows.c report/compare/shown_rows.h report/compare/thresholds.c \
-	report/compare/thresholds.h report/compare/verdicts.c report/compare/verdicts.h
+	report/compare/thresholds.h report/compare/tree_diff.c report/compare/tree_diff.h \
+	report/compare/verdicts.c report/compare/verdicts.h
 libschedstats_a_SOURCES += \
-	report/analysis.c report/analysis.h report/documents.c report/documents.h report/notes.c \
-	report/notes.h report/report.c report/report.h
+	report/analysis.c report/analysis.h report/documents.c report/documents.h \
+	report/hierarchy_notes.c report/hierarchy_notes.h report/notes.c report/notes.h \
+	report/report.c report/report.h report/trees.c report/trees.h
 libschedstats_a_SOURCES += \
 	report/format/csv.c report/format/csv.h report/format/format.h report/format/formats.c \
 	report/format/formats.h report/format/grid.c report/format/grid.h report/format/json.c \
@@ -203,7 +207,7 @@ CLI_TESTS = \
 	tests/cli/test_diff.py tests/cli/test_docs.py tests/cli/test_events.py \
 	tests/cli/test_findings.py tests/cli/test_input.py tests/cli/test_output.py \
 	tests/cli/test_record.py tests/cli/test_catalogue.py tests/cli/test_layout.py \
-	tests/cli/test_long_runs.py tests/cli/test_thresholds.py
+	tests/cli/test_long_runs.py tests/cli/test_thresholds.py tests/cli/test_pastes.py
 TESTS = $(CLI_TESTS) $(check_PROGRAMS)
 TEST_EXTENSIONS = .py
 PY_LOG_COMPILER = python3 $(srcdir)/tests/cli/run.py

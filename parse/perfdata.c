@@ -234,6 +234,7 @@ static int read_file(struct perfdata *perf, const char *name, struct error *err)
 	perf->topology = (struct topology){ 0 };
 	info->hostname = perf_read_string(&perf->file, PERF_HOSTNAME);
 	info->kernel = perf_read_string(&perf->file, PERF_OS_RELEASE);
+	info->arch = perf_read_string(&perf->file, PERF_ARCH);
 	vec_for_each(records, &perf->snapshots) {
 		sample_clear(sample);
 

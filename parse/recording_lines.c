@@ -13,6 +13,7 @@ void recording_read_run(struct meta *line, struct run_info *info)
 
 	info->hostname = meta_string_copy(line, "hostname");
 	info->kernel = meta_string_copy(line, "kernel");
+	info->arch = meta_string_copy(line, "arch");
 	info->cmdline = meta_string_copy(line, "cmdline");
 	info->boot_id = meta_string_copy(line, "boot_id");
 	info->hz = (uint32_t)meta_number(line, "hz", MAX_HZ);

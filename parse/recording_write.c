@@ -13,6 +13,7 @@ static void put_run(struct buf *out, const struct run_info *info)
 	meta_add_string(&line, "writer", PACKAGE_STRING);
 	meta_add_string(&line, "hostname", info->hostname);
 	meta_add_string(&line, "kernel", info->kernel);
+	meta_add_string(&line, "arch", info->arch);
 	meta_add_string(&line, "cmdline", info->cmdline);
 	meta_add_string(&line, "boot_id", info->boot_id);
 	meta_add_number(&line, "hz", info->hz);

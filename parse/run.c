@@ -102,6 +102,7 @@ void run_info_free(struct run_info *info)
 	notes_free(&info->notes);
 	free(info->label);
 	free(info->hostname);
+	free(info->arch);
 	free(info->kernel);
 	free(info->cmdline);
 	free(info->boot_id);

@@ -52,7 +52,7 @@ struct outcome {
 struct run_info {
 	enum input_kind kind;
 	char *label; /* the input's name */
-	char *hostname, *kernel, *cmdline, *boot_id;
+	char *hostname, *kernel, *arch, *cmdline, *boot_id;
 	uint32_t hz, user_hz; /* 0: unknown */
 	uint64_t interval_ns;
 	uint32_t pid;

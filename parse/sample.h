@@ -37,6 +37,7 @@ struct reader {
 	struct span_table *spans;
 	struct sample *sample; /* reused for each sample, to save allocating */
 	unsigned layout;       /* from --layout, or 0 */
+	bool hierarchy_only;   /* text then needs no counters and no header */
 };
 
 #endif

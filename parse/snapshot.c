@@ -64,7 +64,7 @@ int snapshot_add_domain(struct snapshot *snap, struct snapshot_domain domain,
 	/* Dead fields land in one spare place at the end, which saves a branch for each column. */
 	values = vec_reserve(&snap->domain_values, snap->domain_values.len + NR_DOMAIN_FIELDS + 1);
 	values = memset(values + snap->domain_values.len, 0, NR_DOMAIN_FIELDS * sizeof(*values));
-	for (size_t i = 0, count = line->columns; i < count; i++) {
+	for (size_t i = 0, count = columns ? line->columns : 0; i < count; i++) {
 		values[line->field[i]] = (uint32_t)columns[i];
 		all_bits |= columns[i];
 	}
@@ -73,8 +73,9 @@ int snapshot_add_domain(struct snapshot *snap, struct snapshot_domain domain,
 			return too_wide(&domain_fields[line->field[i]], columns[i], err);
 	snap->domain_values.len += NR_DOMAIN_FIELDS;
 	for (size_t i = 0; i < snap->domain_extras; i++)
-		*vec_add(&snap->domain_extra_values) = columns[line->columns + i];
+		*vec_add(&snap->domain_extra_values) = columns ? columns[line->columns + i] : 0;
 	*vec_add(&snap->domains) = domain;
+	cpu->nr_counted += columns && cpu->nr_counted == cpu->nr_domains;
 	cpu->nr_domains++;
 	return 0;
 }
@@ -144,11 +145,30 @@ void snapshot_inconsistent(const struct snapshot *snap, struct cpuset *inconsist
 void snapshot_clear(struct snapshot *snap)
 {
 	snap->version = snap->layout = 0;
-	snap->jiffies = 0;
+	snap->jiffies = snap->host = 0;
 	snap->cpu_extras = snap->domain_extras = snap->mask_width = 0;
-	snap->excerpt = false;
+	snap->excerpt = snap->layout_in_doubt = snap->lacks_timestamp = false;
 	snap->cpus.len = snap->domains.len = 0;
 	snap->cpu_values.len = snap->domain_values.len = snap->domain_extra_values.len = 0;
+}
+
+static void *copy_of(const void *items, size_t size)
+{
+	return size ? memcpy(xcalloc(size, 1), items, size) : NULL;
+}
+
+#define UNSHARE(vec) \
+	((vec)->at = copy_of((vec)->at, (vec)->len * sizeof(*(vec)->at)), (vec)->cap = (vec)->len)
+
+void snapshot_copy(struct snapshot *snap, const struct snapshot *from)
+{
+	snapshot_free(snap);
+	*snap = *from;
+	UNSHARE(&snap->cpus);
+	UNSHARE(&snap->domains);
+	UNSHARE(&snap->cpu_values);
+	UNSHARE(&snap->domain_values);
+	UNSHARE(&snap->domain_extra_values);
 }
 
 void snapshot_free(struct snapshot *snap)

@@ -15,13 +15,17 @@ struct snapshot_domain {
 struct snapshot_cpu {
 	uint32_t cpu;
 	uint32_t first_domain, nr_domains; /* innermost first */
-	bool cut;			   /* the input lacks its outer domains */
+	uint32_t nr_counted; /* of those domains; the lines of the rest were cut after the mask */
+	bool cut;	     /* the input may lack its outer domains */
 };
 
 struct snapshot {
-	unsigned version; /* as the file says */
-	unsigned layout;  /* the version whose columns it really has */
+	unsigned version;     /* as the file says; 0 if nothing does */
+	unsigned layout;      /* the version whose columns it really has */
+	bool layout_in_doubt; /* an unknown patch added counters, and may have raised the version */
+	bool lacks_timestamp;
 	uint64_t jiffies;
+	uint64_t host; /* a hash of the name before each line of a log, or 0 */
 	size_t cpu_extras, domain_extras;
 	size_t mask_width; /* in characters, set by nr_cpu_ids; 0 if the masks differ in it */
 	bool excerpt;	   /* its writer says that lines were left out */
@@ -76,7 +80,7 @@ static inline const struct span *snapshot_partition(const struct snapshot *snap,
 /* `columns` holds a line's numbers as printed, the extras after them. */
 int snapshot_add_cpu(struct snapshot *snap, uint64_t cpu, const uint64_t *columns,
 		     struct error *err);
-/* Adds the next outer domain of the CPU added last. */
+/* Adds the next outer domain of the CPU added last. `columns` is NULL if it has no counters. */
 int snapshot_add_domain(struct snapshot *snap, struct snapshot_domain domain,
 			const struct line_layout *line, const uint64_t *columns, struct error *err);
 void snapshot_drop_last_cpu(struct snapshot *snap);
@@ -95,6 +99,7 @@ void snapshot_inconsistent(const struct snapshot *snap, struct cpuset *inconsist
 /* Empties it and keeps the memory. */
 void snapshot_clear(struct snapshot *snap);
 
+void snapshot_copy(struct snapshot *snap, const struct snapshot *from);
 void snapshot_free(struct snapshot *snap);
 
 #endif

@@ -6,8 +6,12 @@
 #define MAX_COLUMNS (48 + MAX_EXTRAS)
 /* Any number of fewer digits fits in 64 bits. */
 #define U64_DIGITS 20
-/* openEuler's CONFIG_SCHED_STEAL adds these, and says 16 while keeping the order of 15. */
-#define STEAL_EXTRAS 7
+/*
+ * The out-of-tree task stealing patch adds counters to the cpu lines, and says version 16 while
+ * keeping the order of 15. openEuler's CONFIG_SCHED_STEAL has more of them than the original.
+ */
+#define STEAL_EXTRAS 4
+#define OPENEULER_STEAL_EXTRAS 7
 
 struct numbers {
 	uint64_t at[MAX_COLUMNS];
@@ -122,6 +126,7 @@ static int parse_version(struct snapshot_parser *parser, struct substr line, str
 	if (!layout)
 		return -1;
 	parser->snap->version = (unsigned)version;
+	parser->past_version = true;
 	set_layout(parser, layout);
 	return 0;
 }
@@ -131,7 +136,7 @@ static int parse_timestamp(struct snapshot_parser *parser, struct substr line, s
 	if (!substr_skip(&line, "timestamp ") || !substr_to_u64(line, &parser->snap->jiffies))
 		return error_set(
 			err, "expected a line such as 'timestamp 4295000000' after the version");
-	parser->has_timestamp = true;
+	parser->past_timestamp = true;
 	return 0;
 }
 
@@ -141,7 +146,8 @@ static int check_count(const struct snapshot *snap, struct substr label, size_t 
 {
 	if (count < needed)
 		return error_set(err, "%.*s has %zu field%s, version %u needs %zu%s",
-				 SUBSTR_ARG(label), count, plural(count), snap->layout, needed,
+				 SUBSTR_ARG(label), count, plural(count),
+				 snap->layout ? snap->layout : OLDEST_VERSION, needed,
 				 count == domain_line_layout(16).columns
 					 ? "; for an older layout, give --layout 15 or 16"
 					 : "");
@@ -166,7 +172,8 @@ static int parse_cpu(struct snapshot_parser *parser, struct substr label, uint64
 			&snap->cpu_extras, err) < 0 ||
 	    snapshot_add_cpu(snap, cpu, numbers.at, err) < 0)
 		return -1;
-	if (snap->layout == 16 && snap->cpu_extras == STEAL_EXTRAS && !parser->forced_layout)
+	if (snap->layout == 16 && !parser->forced_layout &&
+	    (snap->cpu_extras == STEAL_EXTRAS || snap->cpu_extras == OPENEULER_STEAL_EXTRAS))
 		set_layout(parser, 15);
 	return 0;
 }
@@ -180,13 +187,12 @@ bool snapshot_word_is_mask(struct substr word)
 	return true;
 }
 
-static int parse_domain(struct snapshot_parser *parser, struct substr label, uint64_t index,
-			struct substr rest, struct error *err)
+/* Takes the name and the mask off the front of *rest. */
+static int parse_span(struct snapshot_parser *parser, struct substr label, uint64_t index,
+		      struct substr *rest, struct snapshot_domain *domain, struct error *err)
 {
 	struct snapshot *snap = parser->snap;
-	struct snapshot_domain domain = { 0 };
-	struct substr word = substr_cut(&rest, ' ');
-	struct numbers numbers;
+	struct substr word = substr_cut(rest, ' ');
 
 	if (!snap->cpus.len)
 		return error_set(err, "%.*s comes before any cpu line", SUBSTR_ARG(label));
@@ -196,31 +202,75 @@ static int parse_domain(struct snapshot_parser *parser, struct substr label, uin
 			SUBSTR_ARG(label), vec_last(&snap->cpus)->nr_domains,
 			vec_last(&snap->cpus)->cpu);
 	if (!snapshot_word_is_mask(word)) {
-		domain.name = span_level_name(parser->spans, word, err);
-		if (!domain.name)
+		domain->name = span_level_name(parser->spans, word, err);
+		if (!domain->name)
 			return -1;
-		word = substr_cut(&rest, ' ');
+		word = substr_cut(rest, ' ');
 	}
-	domain.span = span_from_mask(parser->spans, word, index, err);
-	if (!domain.span || parse_numbers(rest, &numbers, err) < 0)
+	domain->span = span_from_mask(parser->spans, word, index, err);
+	if (!domain->span)
 		return -1;
-	if (snap->layout < 17 && !parser->forced_layout && !snap->domains.len &&
-	    numbers.len == domain_line_layout(17).columns)
+	if (!snap->domains.len)
+		snap->mask_width = word.len;
+	else if (snap->mask_width != word.len)
+		snap->mask_width = 0;
+	return 0;
+}
+
+/* The first domain line shows whether the layout fits, or gives it if there was no version. */
+static int check_layout(struct snapshot_parser *parser, struct substr label, bool named,
+			size_t count, struct error *err)
+{
+	struct snapshot *snap = parser->snap;
+	const bool as_wide_as_17 = count == domain_line_layout(17).columns;
+
+	if (!snap->layout && !(named && as_wide_as_17))
+		return error_set(err, NO_VERSION_MESSAGE);
+	if (!snap->layout) {
+		snap->version = 17;
+		set_layout(parser, 17);
+	}
+	if (parser->forced_layout)
+		return 0;
+	if (snap->layout < 17 && as_wide_as_17)
 		return error_set(err,
 				 "%.*s has the %zu fields of version 17 but the file says %u: give "
 				 "--layout 17, or --layout %u if the last nine are extra counters",
-				 SUBSTR_ARG(label), numbers.len, snap->version, snap->layout);
+				 SUBSTR_ARG(label), count, snap->version, snap->layout);
+	/*
+	 * A patch that adds counters often raises the version, to a number that mainline used
+	 * later.
+	 */
+	snap->layout_in_doubt =
+		snap->layout == 16
+			? snap->cpu_extras || count > parser->domain_line.columns
+			: snap->layout == 17 && !named && count > parser->domain_line.columns;
+	return 0;
+}
+
+static int parse_domain(struct snapshot_parser *parser, struct substr label, uint64_t index,
+			struct substr rest, struct error *err)
+{
+	struct snapshot *snap = parser->snap;
+	struct snapshot_domain domain = { 0 };
+	struct numbers numbers;
+
+	if (parse_span(parser, label, index, &rest, &domain, err) < 0 ||
+	    parse_numbers(rest, &numbers, err) < 0)
+		return -1;
+	if ((!snap->domains.len || !snap->layout) &&
+	    check_layout(parser, label, domain.name, numbers.len, err) < 0)
+		return -1;
 	if (check_count(snap, label, numbers.len, parser->domain_line.columns, !snap->domains.len,
 			&snap->domain_extras, err) < 0)
 		return -1;
-	snap->mask_width = !snap->domains.len || snap->mask_width == word.len ? word.len : 0;
 	return snapshot_add_domain(snap, domain, &parser->domain_line, numbers.at, err);
 }
 
 void snapshot_parse_begin(struct snapshot_parser *parser)
 {
 	snapshot_clear(parser->snap);
-	parser->has_timestamp = false;
+	parser->past_version = parser->past_timestamp = false;
 }
 
 int snapshot_parse_line(struct snapshot_parser *parser, struct substr line, struct error *err)
@@ -228,9 +278,9 @@ int snapshot_parse_line(struct snapshot_parser *parser, struct substr line, stru
 	struct substr label, number;
 	uint64_t index;
 
-	if (!parser->snap->version)
+	if (!parser->past_version)
 		return parse_version(parser, line, err);
-	if (!parser->has_timestamp)
+	if (!parser->past_timestamp)
 		return parse_timestamp(parser, line, err);
 
 	number = label = substr_cut(&line, ' ');
@@ -241,6 +291,36 @@ int snapshot_parse_line(struct snapshot_parser *parser, struct substr line, stru
 	if (number.len != label.len && number.len && is_digit(number.at[0]))
 		return error_set(err, "'%.*s' is not a CPU or a domain", SUBSTR_ARG(label));
 	return 0; /* a vendor's own kind of line, such as Android's "eas" */
+}
+
+void snapshot_parse_skip_line(struct snapshot_parser *parser)
+{
+	if (parser->past_version) {
+		parser->past_timestamp = parser->snap->lacks_timestamp = true;
+		return;
+	}
+	parser->past_version = true;
+	parser->snap->version = parser->forced_layout;
+	if (parser->forced_layout)
+		set_layout(parser, parser->forced_layout);
+}
+
+int snapshot_parse_without_counters(struct snapshot_parser *parser, struct substr line,
+				    struct error *err)
+{
+	static const uint64_t zeros[MAX_COLUMNS];
+	const struct substr label = substr_cut(&line, ' ');
+	struct snapshot_domain domain = { 0 };
+	struct substr number = label;
+	uint64_t index;
+
+	if (substr_skip(&number, "cpu") && substr_to_u64(number, &index))
+		return snapshot_add_cpu(parser->snap, index, zeros, err);
+	if (!substr_skip(&number, "domain") || !substr_to_u64(number, &index))
+		return error_set(err, "'%.*s' is not a CPU or a domain", SUBSTR_ARG(label));
+	if (parse_span(parser, label, index, &line, &domain, err) < 0)
+		return -1;
+	return snapshot_add_domain(parser->snap, domain, &parser->domain_line, NULL, err);
 }
 
 int snapshot_parse_end(const struct snapshot_parser *parser, struct error *err)

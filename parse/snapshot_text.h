@@ -6,11 +6,13 @@
 
 #include "parse/snapshot.h"
 
+#define NO_VERSION_MESSAGE "counters with no 'version' line before them: give --layout 15, 16 or 17"
+
 struct snapshot_parser {
 	struct snapshot *snap;
 	struct span_table *spans;
 	unsigned forced_layout; /* 0: go by the version and the number of fields */
-	bool has_timestamp;
+	bool past_version, past_timestamp;
 	struct line_layout domain_line;
 };
 
@@ -21,6 +23,11 @@ void snapshot_parse_begin(struct snapshot_parser *parser);
  * A line that fails adds nothing to the snapshot.
  */
 int snapshot_parse_line(struct snapshot_parser *parser, struct substr line, struct error *err);
+/* Goes on without the "version" or "timestamp" line that is due. */
+void snapshot_parse_skip_line(struct snapshot_parser *parser);
+/* Takes only the label of a cpu line, or a domain line up to its mask. */
+int snapshot_parse_without_counters(struct snapshot_parser *parser, struct substr line,
+				    struct error *err);
 int snapshot_parse_end(const struct snapshot_parser *parser, struct error *err);
 /* All three steps, for a snapshot that is in memory. */
 int snapshot_parse(struct snapshot_parser *parser, struct substr text, struct error *err);

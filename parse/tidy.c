@@ -1,6 +1,9 @@
 #include "parse/tidy.h"
 
+#include <ctype.h>
 #include <strings.h>
+
+#include "parse/fields.h"
 
 /* What editors, browsers and mailers put in, and what it stands for. */
 static const struct {
@@ -174,9 +177,17 @@ static bool is_record(struct substr rest, struct word_counts counts, bool may_ha
 
 	if (memmem(next.at, next.len + rest.len, "...", 3))
 		counts.masks++;
-	if (counts.words >= 5)
-		return 2 * counts.numbers >= counts.words;
-	return named + counts.numbers + counts.masks >= counts.words;
+	return named + counts.numbers + counts.masks >= counts.words ||
+	       (counts.words >= FEWEST_RECORD_NUMBERS && 2 * counts.numbers >= counts.words);
+}
+
+/* "cpu0/domain0/name" and "cpu0:" are other text, but a corrupt label before counters is not. */
+static bool is_record_label(struct substr word, const char *prefix, struct word_counts counts)
+{
+	if (!is_label(word, prefix) || substr_ends(word, ":"))
+		return false;
+	return substr_all_digits(substr_from(word, strlen(prefix))) ||
+	       counts.numbers >= FEWEST_RECORD_NUMBERS;
 }
 
 enum line_kind tidy_kind(struct substr line)
@@ -192,10 +203,9 @@ enum line_kind tidy_kind(struct substr line)
 		return LINE_VERSION;
 	if (substr_is(first, "timestamp") && counts.words == 1)
 		return LINE_TIMESTAMP;
-	if (is_label(first, "cpu") && is_record(rest, counts, false) &&
-	    first.at[first.len - 1] != ':')
+	if (is_record_label(first, "cpu", counts) && is_record(rest, counts, false))
 		return LINE_CPU;
-	if (is_label(first, "domain") && is_record(rest, counts, true))
+	if (is_record_label(first, "domain", counts) && is_record(rest, counts, true))
 		return LINE_DOMAIN;
 	if (is_ellipsis(line))
 		return LINE_ELLIPSIS;
@@ -206,4 +216,82 @@ enum line_kind tidy_kind(struct substr line)
 	if (is_mask_like(first))
 		return LINE_NUMBERS;
 	return counts.words > 1 ? LINE_VENDOR : LINE_PROSE;
+}
+
+bool tidy_starts_line(struct substr text)
+{
+	static const char *const keywords[] = { "version ", "timestamp ", "cpu ", "cpu", "domain" };
+
+	array_for_each(keyword, keywords) {
+		struct substr rest = text;
+
+		if (!is_label(rest, *keyword))
+			continue;
+		rest = substr_from(rest, strlen(*keyword));
+		while (rest.len && is_digit(rest.at[0]))
+			rest = substr_from(rest, 1);
+		return !rest.len || rest.at[0] == ' ' || substr_ends(substr_of(*keyword), " ");
+	}
+	return false;
+}
+
+/* How many numbers make the line whole; and takes its label, name and mask off *rest. */
+static size_t take_label(struct substr *rest)
+{
+	const struct substr label = substr_word(rest);
+
+	if (is_label(label, "cpu"))
+		return cpu_line_layout.columns;
+	if (!is_label(label, "domain"))
+		return 1;
+	if (!is_mask_like(substr_word(rest)))
+		substr_word(rest);
+	return domain_line_layout(OLDEST_VERSION).columns;
+}
+
+struct substr tidy_without_remark(struct substr line)
+{
+	struct substr rest = line;
+	size_t needed, numbers = 0;
+
+	if (!tidy_starts_line(line))
+		return line;
+	needed = take_label(&rest);
+	for (struct substr word; (word = substr_word(&rest)).len; numbers++) {
+		size_t digits = 0;
+		bool is_mark;
+
+		while (digits < word.len && is_digit(word.at[digits]))
+			digits++;
+		if (digits == word.len)
+			continue;
+		word = substr_from(word, digits);
+		is_mark = strchr("<[(#$^\\\"", word.at[0]) ||
+			  (!digits && ispunct((unsigned char)word.at[0]) && !is_label(word, "-"));
+		/*
+		 * An ellipsis stands for more counters, and reflowed text goes on with the next
+		 * line.
+		 */
+		if (memmem(word.at, word.len, "...", 3) ||
+		    tidy_starts_line(
+			    (struct substr){ word.at, (size_t)(line.at + line.len - word.at) }))
+			break;
+		if (is_mark ? numbers + !!digits >= needed || (!digits && strchr("<#", word.at[0]))
+			    : !digits && numbers >= needed && needed > 1)
+			return substr_trim((struct substr){ line.at, (size_t)(word.at - line.at) });
+		break;
+	}
+	return line;
+}
+
+bool tidy_is_perf_report(struct substr line)
+{
+	static const char *const starts[] = { "Time elapsed (in jiffies)",
+					      "DESC -> Description of the field",
+					      "CPU: <ALL CPUS SUMMARY>", "CPU <ALL CPUS SUMMARY>" };
+
+	array_for_each(start, starts)
+		if (substr_starts(line, *start))
+			return true;
+	return false;
 }

@@ -134,6 +134,13 @@ static struct run_info *begin_run(struct sample_sink *sink, enum input_kind kind
 			     label, analysis->info.label);
 		return NULL;
 	}
+	if (collector->wanted_snapshot && kind != INPUT_TEXT) {
+		collector->misused = true;
+		error_format(err,
+			     "--snapshot is for /proc/schedstat text, and %s holds recorded runs",
+			     label);
+		return NULL;
+	}
 	if (analysis && kind == INPUT_TEXT)
 		return &analysis->info;
 	if (finish_run(collector, err) < 0)
@@ -171,6 +178,8 @@ static int take_sample(struct sample_sink *sink, struct sample *sample, struct e
 	collector->current_counted = true;
 	if (collector->wanted_run && analysis->run != collector->wanted_run)
 		return 0;
+	if (collector->wanted_snapshot && ++collector->snapshots != collector->wanted_snapshot)
+		return 0;
 	analysis_free(collector->kept);
 	collector->kept = NULL;
 
@@ -205,6 +214,12 @@ int collector_finish(struct collector *collector, struct error *err)
 		return error_set(err, "--run %" PRIu64 ", but %s has %" PRIu64 " run%s",
 				 collector->wanted_run, label, collector->runs,
 				 plural(collector->runs));
+	}
+	if (collector->wanted_snapshot > collector->snapshots) {
+		collector->misused = true;
+		return error_set(err, "--snapshot %" PRIu64 ", but %s has %" PRIu64 " snapshot%s",
+				 collector->wanted_snapshot, label, collector->snapshots,
+				 plural(collector->snapshots));
 	}
 	if (collector->kept)
 		collector->kept->runs = collector->runs;

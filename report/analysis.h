@@ -31,7 +31,8 @@ void analysis_summarise(struct analysis *analysis, const struct view *view,
 struct collector {
 	struct sample_sink sink;
 	const struct query *query;
-	uint64_t wanted_run; /* 0: every run */
+	uint64_t wanted_run;	  /* 0: every run */
+	uint64_t wanted_snapshot; /* of a text; 0: all of them */
 	enum timeline_policy timeline;
 	bool find_bursts;
 	bool skip_unknown_metrics; /* rather than fail, as another run may have their fields */
@@ -44,7 +45,7 @@ struct collector {
 	void *context; /* for those two */
 
 	struct analysis *current, *kept;
-	uint64_t runs;
+	uint64_t runs, snapshots;
 	bool current_counted;
 	bool lost_run; /* one had no sample */
 	bool misused;  /* the error was in the query, and not in the input */

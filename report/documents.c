@@ -18,12 +18,17 @@
 static void put_machine(struct buf *out, const struct account *account,
 			const struct cpuset *selected)
 {
-	const uint32_t online = cpuset_count(&account->hierarchy.listed);
+	const unsigned version = schedstat_state(account)->version;
+	const uint32_t listed = cpuset_count(&account->hierarchy.listed);
+	const uint32_t online = listed + cpuset_count(&account->hierarchy.unlisted);
 
-	buf_printf(out, "schedstat %u, ", schedstat_state(account)->version);
+	if (version)
+		buf_printf(out, "schedstat %u, ", version);
 	if (selected) {
 		cpuset_put_phrase(out, selected);
 		buf_printf(out, " of %u", online);
+	} else if (listed < online) {
+		buf_printf(out, "%u of %u CPUs", listed, online);
 	} else {
 		buf_printf(out, "%u CPU%s", online, plural(online));
 	}
@@ -215,12 +220,34 @@ void document_of_preface(struct document *document, const struct report *report)
 	add_buses(document, report->view);
 }
 
-void document_of_topology(struct document *document, const struct report *report)
+/* `number` is 0 for a tree that is shown alone. */
+static void add_outline(struct document *document, const struct tree *tree, size_t number)
 {
-	struct buf title = { 0 };
+	struct block *heading = document_add(document, BLOCK_HEADING);
+	struct buf machine = { 0 };
 
-	put_machine(&title, report->view->account, NULL);
-	document_add(document, BLOCK_HEADING)->title = buf_take(&title);
-	table_build(&document_add(document, BLOCK_OUTLINE)->table, &domain_table, report->view);
-	add_notes(document, report);
+	put_machine(&machine, tree->view.account, NULL);
+	heading->title =
+		number ? xasprintf("Tree %zu: %s", number, tree->label) : buf_take(&machine);
+	heading->subtitle = number ? buf_take(&machine) : NULL;
+	table_build(&document_add(document, BLOCK_OUTLINE)->table, &domain_table, &tree->view);
+	add_notes(document, &tree->report);
+}
+
+void document_of_topology(struct document *document, const struct trees *trees)
+{
+	const bool differ = trees->differences.len;
+	struct block *block;
+
+	if (!differ)
+		add_outline(document, trees->latest, 0);
+	if (trees->each.len < 2)
+		return;
+	block = document_add(document, BLOCK_LIST);
+	block->title = xstrdup(differ ? "The trees differ:"
+				      : "The inputs show no difference in the tree.");
+	vec_for_each(difference, &trees->differences)
+		block_add_item(block, "")->text = xstrdup(difference->message);
+	for (size_t i = 0; differ && i < trees->each.len; i++)
+		add_outline(document, trees->each.at[i], i + 1);
 }

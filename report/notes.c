@@ -1,5 +1,6 @@
 #include "report/notes.h"
 
+#include "report/hierarchy_notes.h"
 #include "report/sources/table.h"
 #include "report/tables/table.h"
 
@@ -8,6 +9,18 @@ static const struct note_help general_helps[] = {
 	{ "no-domains", "These CPUs have no scheduler domains, so the balancer never moves tasks "
 			"to or from them. The usual causes are isolcpus=, an isolated or one-CPU "
 			"cpuset partition, and a machine with one CPU. A recording says which." },
+	{ "domains-unknown",
+	  "The input has no domain lines for these CPUs, and shows signs of a cut or a filter such "
+	  "as grep. So nothing is said about whether they are balanced." },
+	{ "no-timestamps", "The text was cut or filtered so that its snapshots have no 'timestamp' "
+			   "line. The counts are exact, but the time between them is unknown." },
+	{ "missing-level", "These CPUs lack a level that their neighbours have. The kernel drops a "
+			   "domain of one CPU, so an offline or isolated sibling takes SMT away, "
+			   "and hybrid cores differ by design. A missing outermost level is "
+			   "unusual: those CPUs never pull from the far side." },
+	{ "unjoined-cpus", "The domains form several trees, and no task is balanced from one to "
+			   "another. Cpuset partitions do that, and so does a kernel that lacks "
+			   "the top level. Only 'topology' makes this note." },
 	{ "names-guessed", "Versions 15 and 16 do not name their domains, and this input has no "
 			   "topology, so the names come from the masks and carry a '?'. Give "
 			   "--names, innermost first, for the CPU with the most domains." },
@@ -69,6 +82,10 @@ static void note_length(const struct view *view, struct notes *notes)
 	else if (!window_cell(&view->window, CELL_INTERVALS))
 		notes_add(notes, "empty-window", NULL,
 			  "The run has only one sample, and so no counts.");
+	else if (view->account->lacks_timestamps)
+		notes_add(notes, "no-timestamps", NULL,
+			  "The snapshots have no timestamp lines, so there are no rates and no "
+			  "findings.");
 	else if (!window_cell(&view->window, CELL_ELAPSED))
 		notes_add(notes, "empty-window", NULL,
 			  "No jiffy passed between the snapshots, so there are no rates.");
@@ -95,6 +112,13 @@ static void note_hierarchy(const struct view *view, struct notes *notes)
 	if (!cpuset_empty(&cpus))
 		notes_add(notes, "no-domains", &cpus, "%s no domains, and so no load balancing.",
 			  cpuset_count(&cpus) == 1 ? "has" : "have");
+	view_cpus_in_state(view, CPU_DOMAINS_UNKNOWN, &cpus);
+	if (!cpuset_empty(&cpus))
+		notes_add(notes, "domains-unknown", &cpus,
+			  "%s no domain lines in the input, which may be cut or filtered, so the "
+			  "domains are unknown.",
+			  cpuset_count(&cpus) == 1 ? "has" : "have");
+	note_missing_levels(view, true, notes);
 	for (uint32_t id = 0; id < levels->len; id++)
 		guessed |= levels->at[id].origin == NAME_GUESSED;
 	if (guessed)

@@ -18,7 +18,9 @@ void loader_free(struct loader *loader)
 
 struct collector collector_for(const struct options *options)
 {
-	struct collector collector = { .query = &options->query, .wanted_run = options->run };
+	struct collector collector = { .query = &options->query,
+				       .wanted_run = options->run,
+				       .wanted_snapshot = options->snapshot };
 
 	collector_init(&collector);
 	return collector;
@@ -27,7 +29,7 @@ struct collector collector_for(const struct options *options)
 struct reader loader_reader(struct loader *loader, struct sample_sink *sink)
 {
 	return (struct reader){ sink, &loader->spans, &loader->sample,
-				(unsigned)loader->options->layout };
+				(unsigned)loader->options->layout, loader->hierarchy_only };
 }
 
 static int read_path(struct loader *loader, const char *path, struct sample_sink *sink,
@@ -74,28 +76,51 @@ int load_fd(struct loader *loader, int fd, const char *name, struct collector *c
 	return finish(collector, input_read(fd, name, &reader, &err), &err);
 }
 
-int load_live(struct loader *loader, struct collector *collector)
+static int read_live(struct loader *loader, struct sample_sink *sink, struct error *err)
 {
-	const struct reader reader = loader_reader(loader, &collector->sink);
+	const struct reader reader = loader_reader(loader, sink);
 	struct decoder *decoder = decoder_new("this machine", &reader);
 	AUTO_BUF struct buf text = { 0 };
 	struct run_info info = { 0 };
 	struct machine machine;
-	struct error err;
 	int read =
-		machine_open(&machine, &(struct capture_request){ loader->options->sysroot }, &err);
+		machine_open(&machine, &(struct capture_request){ loader->options->sysroot }, err);
 
 	if (read == 0) {
 		machine_describe(&machine, &info);
 		recording_put_header(&text, &info);
-		read = machine_sample(&machine, &text, false, &err);
+		read = machine_sample(&machine, &text, false, err);
 	}
 	if (read == 0)
-		read = decoder_frame(decoder, substr_of_buf(&text), &err);
+		read = decoder_frame(decoder, substr_of_buf(&text), err);
 	decoder_free(decoder);
 	run_info_free(&info);
 	machine_close(&machine);
-	return finish(collector, read, &err);
+	return read;
+}
+
+int load_live(struct loader *loader, struct collector *collector)
+{
+	struct error err;
+
+	return finish(collector, read_live(loader, &collector->sink, &err), &err);
+}
+
+int load_trees(struct loader *loader, struct trees *trees)
+{
+	const struct options *options = loader->options;
+	struct error err;
+	int status = 0;
+
+	for (size_t i = 0; status == 0 && i < MAX(options->nr_args, 1); i++) {
+		status = options->nr_args ? read_path(loader, options->args[i], &trees->sink, &err)
+					  : read_live(loader, &trees->sink, &err);
+		if (status == 0)
+			status = trees_end_input(trees, &err);
+	}
+	if (status == 0 && trees_finish(trees, options->format->for_programs, &err) == 0)
+		return EXIT_OK;
+	return fail(trees->misused || trees->run.misused ? EXIT_USAGE : EXIT_FAILED, &err);
 }
 
 /* Holds back a text's first snapshot, until it is known whether a second follows. */

@@ -2,13 +2,14 @@
 #ifndef SCHEDSTATS_LOAD_H
 #define SCHEDSTATS_LOAD_H
 
-#include "report/analysis.h"
+#include "report/trees.h"
 #include "schedstats/capture/machine.h"
 #include "schedstats/options.h"
 
 /* It must outlive what it loads, which shares its spans. */
 struct loader {
 	const struct options *options;
+	bool hierarchy_only;
 	struct span_table spans;
 	struct sample sample;
 };
@@ -29,6 +30,8 @@ int load_inputs(struct loader *loader, struct collector *collector);
 int load_fd(struct loader *loader, int fd, const char *name, struct collector *collector);
 /* One sample of this machine, which is left as it is. */
 int load_live(struct loader *loader, struct collector *collector);
+/* The options' inputs, or this machine. */
+int load_trees(struct loader *loader, struct trees *trees);
 /* Each input into its own side; or, if each is one snapshot, all of them into `joined`. */
 int load_sides(struct loader *loader, char *const *paths, size_t count, struct collector *sides,
 	       struct collector *joined);

@@ -85,6 +85,8 @@ static const struct option_spec specs[] = {
 	  "the clock that times are shown in (wall, in UTC)", CLOCK_KIND_WALL },
 	{ "run", 0, "N", READERS, set_number, AT(run),
 	  "read run N of a file with several", 1, UINT32_MAX },
+	{ "snapshot", 0, "N", ON(REPORT) | ON(TOPOLOGY), set_number, AT(snapshot),
+	  "read snapshot N of a text alone", 1, UINT32_MAX },
 	{ "json", 0, NULL, TABLES | ON(TOPOLOGY) | ON(LIST), set_format, 0,
 	  "print JSON" },
 	{ "csv", 0, NULL, TABLES, set_format, 0,

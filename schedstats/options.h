@@ -29,7 +29,7 @@ struct options {
 
 	const char *output, *sysroot, *labels;
 	struct strings events, fail_on;
-	uint64_t interval_ms, duration_ns, repeat, warmup, pid, run, layout;
+	uint64_t interval_ms, duration_ns, repeat, warmup, pid, run, snapshot, layout;
 	const struct format *format;
 	enum export_format export_format;
 	enum color_mode color;

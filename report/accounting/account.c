@@ -33,13 +33,17 @@ static int replace_hierarchy(struct account *account, const struct sample *sampl
 		.input = &input,
 		.user_names = &account->hints->names,
 		.kernel = account->info->kernel,
+		.arch = account->info->arch,
 	};
 
 	hierarchy_free(&account->previous_hierarchy);
 	account->previous_hierarchy = account->hierarchy;
 	account->hierarchy = (struct hierarchy){ 0 };
 	hierarchy_build(&account->hierarchy, &input);
-	return naming_apply(&naming, err) < 0 ? error_wrap(err, "%s", sample->where) : 0;
+	if (naming_apply(&naming, err) < 0)
+		return error_wrap(err, "%s", sample->where);
+	hierarchy_complete(&account->hierarchy, &account->levels);
+	return 0;
 }
 
 static uint64_t jiffies_to_elapsed(const struct account *account, uint64_t jiffies)
@@ -72,7 +76,9 @@ int account_begin_sample(struct account *account, const struct sample *sample, s
 
 	if (!account->samples) {
 		account->hz = account->info->hz ? account->info->hz : account->hints->hz;
-		account->timed = sample->clocks.known || account->hz;
+		account->lacks_timestamps = sample_snapshot(sample)->lacks_timestamp;
+		account->timed =
+			sample->clocks.known || (account->hz && !account->lacks_timestamps);
 		return replace_hierarchy(account, sample, err);
 	}
 	if (interval_pair(interval, &account->previous, sample, kind == INPUT_RECORDING, err) < 0)

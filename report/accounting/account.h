@@ -20,7 +20,8 @@ struct account {
 	uint32_t hz;
 	bool timed; /* CELL_ELAPSED is in nanoseconds */
 	bool since_boot;
-	uint64_t timestamp; /* the kernel's jiffies at the latest sample */
+	bool lacks_timestamps; /* so not even the jiffies are known */
+	uint64_t timestamp;    /* the kernel's jiffies at the latest sample */
 
 	struct ledger ledger;
 	struct cells start; /* the mark at the first sample */

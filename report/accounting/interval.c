@@ -51,6 +51,16 @@ static int check_format(const struct sample *before, const struct sample *after,
 {
 	const struct snapshot *old = sample_snapshot(before), *new = sample_snapshot(after);
 
+	if (old->host != new->host && old->host &&new->host)
+		return error_set(err,
+				 "%s: the prefix of its lines names another host than that of %s: "
+				 "read one alone with --snapshot",
+				 after->where, before->where);
+	if (old->lacks_timestamp != new->lacks_timestamp)
+		return error_set(err,
+				 "%s: only one of this snapshot and %s has a timestamp: read one "
+				 "alone with --snapshot",
+				 after->where, before->where);
 	if (old->version != new->version)
 		return error_set(err,
 				 "%s: schedstat version %u, but %s has version %u: they are from "

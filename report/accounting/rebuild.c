@@ -25,7 +25,7 @@ struct cpu_lines {
 	const struct interval *interval;
 	const struct cpu_pair *pair;
 	const struct snapshot *old, *new;
-	uint32_t shared; /* domains that both ends list */
+	uint32_t shared; /* domains that have counters at both ends */
 };
 
 static uint32_t cpu_gain(const struct cpu_lines *c, enum cpu_field field)
@@ -56,7 +56,7 @@ static unsigned age_signs(const struct cpu_lines *c)
 	const uint64_t jiffies = c->interval->jiffies;
 	uint64_t most = 0;
 
-	for (uint32_t i = 0; i < c->pair->after->nr_domains; i++) {
+	for (uint32_t i = 0; i < c->pair->after->nr_counted; i++) {
 		const uint32_t *after = snapshot_domain_values(c->new, c->pair->after, i);
 
 		most = MAX(most, (uint64_t)after[DOMAIN_LB(TYPE_BUSY, LB_COUNT)] +
@@ -128,7 +128,7 @@ static bool wakeups_went_missing(const struct cpu_lines *c)
 	uint32_t old = 0, new = 0;
 
 	if (!top || top->count != c->new->cpus.len || top->count != c->old->cpus.len ||
-	    c->pair->before->cut || c->pair->after->cut)
+	    c->pair->before->cut || c->pair->after->cut || c->shared < c->pair->after->nr_domains)
 		return false;
 	for (uint32_t i = 0; i < c->shared; i++) {
 		old += snapshot_domain_values(c->old, c->pair->before, i)[DOMAIN_TTWU_WAKE_REMOTE];
@@ -142,7 +142,7 @@ static bool wakeups_went_missing(const struct cpu_lines *c)
 static unsigned signs_of(const struct interval *interval, const struct cpu_pair *pair)
 {
 	const struct cpu_lines c = { interval, pair, interval->old, interval->new,
-				     MIN(pair->before->nr_domains, pair->after->nr_domains) };
+				     MIN(pair->before->nr_counted, pair->after->nr_counted) };
 	unsigned signs = age_signs(&c) | span_signs(&c);
 
 	if (signs & SIGN_NEW_SPANS)

@@ -53,7 +53,7 @@ double count_across_caches(const struct rule_input *input, const struct cpu_acti
 
 	for (uint32_t i = 0; i < hierarchy_cpu(hierarchy, cpu->cpu)->nr_domains; i++) {
 		scope.level = hierarchy_domain(hierarchy, cpu->cpu, i)->level;
-		if (input->crosses_caches[scope.level])
+		if (input->view->account->levels.at[scope.level].crosses_caches)
 			sum += count(&scope);
 	}
 	return sum;
@@ -134,16 +134,19 @@ void rule_input_open(struct rule_input *input, const struct view *view)
 		.sched_ext = window_cell(&view->window, schedstat_state(account)->sched_ext_cell),
 	};
 	input->total.level = ALL_LEVELS;
-	for (uint32_t id = 0; id < account->levels.len; id++)
-		input->crosses_caches[id] = level_crosses_caches(&account->levels.at[id]);
+
 	vec_reserve(&input->cpus, view->cpus.len);
 	vec_for_each(number, &view->cpus) {
-		struct cpu_activity cpu = { *number,
-					    hierarchy_partition(&account->hierarchy, *number),
-					    scope_narrow(&input->total, number, 1) };
+		const struct hierarchy_cpu *state = hierarchy_cpu(&account->hierarchy, *number);
+		struct cpu_activity cpu = {
+			.cpu = *number,
+			.partition = state->cut ? NULL
+						: hierarchy_partition(&account->hierarchy, *number),
+			.isolated = state->state == CPU_NO_DOMAINS,
+			.scope = scope_narrow(&input->total, number, 1),
+		};
 
-		if (!cpu.partition &&
-		    hierarchy_cpu(&account->hierarchy, *number)->state != CPU_NO_DOMAINS)
+		if (!cpu_is_online(state))
 			continue;
 		cpu.wait_ns = cpu_count(&cpu.scope, CPU_RUN_DELAY);
 		cpu.busy = input->busy_measured ? measured_busy(&cpu.scope) : estimated_busy(&cpu);
@@ -164,7 +167,8 @@ void rule_input_close(struct rule_input *input)
 
 bool rule_input_is_uniprocessor(const struct rule_input *input)
 {
-	return cpuset_count(&input->view->account->hierarchy.listed) == 1;
+	return cpuset_count(&input->view->account->hierarchy.listed) == 1 && input->cpus.len &&
+	       input->cpus.at[0].isolated;
 }
 
 const char *rule_input_caveat(const struct rule_input *input)

@@ -9,7 +9,8 @@
 
 struct cpu_activity {
 	uint32_t cpu;
-	const struct span *partition; /* NULL if it has no domains */
+	const struct span *partition; /* NULL if it has no domains, or if the input may lack some */
+	bool isolated;		      /* it is known to have no domains */
 	struct scope scope;
 	double wait_ns;
 	double waiting; /* tasks, on average */
@@ -22,8 +23,8 @@ struct rule_input {
 	double seconds;
 	bool busy_measured; /* by /proc/stat, rather than estimated from balancing */
 	bool sched_ext;
-	bool crosses_caches[MAX_LEVELS]; /* by level */
-	VEC(struct cpu_activity) cpus;	 /* the online ones */
+
+	VEC(struct cpu_activity) cpus; /* the online ones */
 };
 
 void rule_input_open(struct rule_input *input, const struct view *view);

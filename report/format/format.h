@@ -4,7 +4,7 @@
 
 #include "report/compare/comparison.h"
 #include "report/format/printer.h"
-#include "report/report.h"
+#include "report/trees.h"
 
 struct format {
 	const char *name;   /* which is also its option */
@@ -13,7 +13,7 @@ struct format {
 	bool lacks_notes;   /* so the command must print them elsewhere */
 
 	void (*print_report)(struct printer *printer, const struct report *report);
-	void (*print_topology)(struct printer *printer, const struct report *report); /* optional */
+	void (*print_topology)(struct printer *printer, const struct trees *trees); /* optional */
 	void (*print_diff)(struct printer *printer, const struct comparison *comparison);
 };
 

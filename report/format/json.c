@@ -41,7 +41,8 @@ static void put_run(struct json *json, const struct report *report)
 	const struct run_info *info = account->info;
 	const struct moment start = moment_of(view->window.from), end = moment_of(view->window.to);
 
-	json_count(json, "schedstat_version", schedstat_state(account)->version);
+	json_count_if(json, "schedstat_version", schedstat_state(account)->version,
+		      schedstat_state(account)->version);
 	json_count(json, "run", report->analysis->run);
 	json_count(json, "runs", report->analysis->runs);
 	json_count(json, "samples", account->samples);
@@ -122,13 +123,40 @@ static void print_report(struct printer *printer, const struct report *report)
 	json_end(&json);
 }
 
-static void print_topology(struct printer *printer, const struct report *report)
+static void put_differences(struct json *json, const struct trees *trees)
+{
+	json_array(json, "differences");
+	vec_for_each(difference, &trees->differences) {
+		json_object(json, NULL);
+		json_count(json, "tree", difference->tree);
+		json_string(json, "change", tree_change_names[difference->change]);
+		json_string(json, "level", difference->level);
+		json_cpus(json, "cpus", &difference->cpus);
+		json_string(json, "message", difference->message);
+		json_end(json);
+	}
+	json_end(json);
+}
+
+static void print_topology(struct printer *printer, const struct trees *trees)
 {
 	struct json json;
 
 	json_begin(&json, printer, "topology");
-	put_run(&json, report);
-	put_hierarchy(&json, report->view);
+	put_run(&json, &trees->latest->report);
+	put_hierarchy(&json, &trees->latest->view);
+	if (trees->each.len > 1) {
+		put_differences(&json, trees);
+		json_array(&json, "trees");
+		vec_for_each(tree, &trees->each) {
+			json_object(&json, NULL);
+			json_string(&json, "label", (*tree)->label);
+			put_run(&json, &(*tree)->report);
+			put_hierarchy(&json, &(*tree)->view);
+			json_end(&json);
+		}
+		json_end(&json);
+	}
 	json_end(&json);
 }
 

@@ -85,7 +85,9 @@ void json_duration(struct json *json, const char *key, const struct view *view,
 		   struct moment duration)
 {
 	json_object(json, key);
-	json_count_if(json, "jiffies", !view->account->since_boot || view->account->timed,
+	json_count_if(json, "jiffies",
+		      view->account->timed ||
+			      !(view->account->since_boot || view->account->lacks_timestamps),
 		      duration.jiffies);
 	json_value(json, "seconds", seconds_of(view, duration.elapsed));
 	json_end(json);

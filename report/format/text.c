@@ -17,11 +17,11 @@ static void print_report(struct printer *printer, const struct report *report)
 		print_all_counters(printer, report->view);
 }
 
-static void print_topology(struct printer *printer, const struct report *report)
+static void print_topology(struct printer *printer, const struct trees *trees)
 {
 	AUTO_DOCUMENT struct document document = { 0 };
 
-	document_of_topology(&document, report);
+	document_of_topology(&document, trees);
 	print_document(printer, &document);
 }
 

@@ -50,6 +50,13 @@ static void print_findings(struct printer *printer, const struct block *block, s
 			   block->items.len - most);
 }
 
+static void print_list(struct printer *printer, const struct block *block)
+{
+	print_clipped(printer, TEXT_BOLD, block->title, PAGE_WIDTH);
+	vec_for_each(item, &block->items)
+		print_wrapped(printer, TEXT_PLAIN, "- ", item->text);
+}
+
 static struct cell_text text_of(struct shown_value shown)
 {
 	return value_text(shown.column->unit, shown.value, PRECISION_SHORT);
@@ -153,6 +160,9 @@ static void print_block(struct printer *printer, struct block *block, size_t lin
 	case BLOCK_FINDINGS:
 		print_findings(printer, block, fitted ? MOST_FINDINGS : SIZE_MAX);
 		break;
+	case BLOCK_LIST:
+		print_list(printer, block);
+		break;
 	case BLOCK_TABLE:
 		print_table(printer, block, lines);
 		break;
@@ -203,6 +213,11 @@ void print_document(struct printer *printer, struct document *document)
 		print_summary(printer, document);
 		return;
 	}
-	vec_for_each(block, &document->blocks)
+	vec_for_each(block, &document->blocks) {
+		/* These have no blank line of their own, as they mostly come first. */
+		if (block != document->blocks.at &&
+		    (block->kind == BLOCK_HEADING || block->kind == BLOCK_LIST))
+			print_newline(printer);
 		print_block(printer, block, ANY_LINES);
+	}
 }

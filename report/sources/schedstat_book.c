@@ -7,6 +7,7 @@
 
 struct booking {
 	struct ledger *ledger;
+	const struct levels *levels;
 	struct schedstat_state *state;
 	const struct interval *interval; /* NULL for the counts since boot */
 	uint64_t elapsed;
@@ -14,7 +15,7 @@ struct booking {
 
 static struct booking booking_for(struct account *account, const struct interval *interval)
 {
-	return (struct booking){ &account->ledger,
+	return (struct booking){ &account->ledger, &account->levels,
 				 attachments_get(&account->sources, &schedstat_in_account),
 				 interval, interval ? interval->elapsed : 0 };
 }
@@ -38,6 +39,7 @@ void schedstat_open(struct account *account, const struct sample *first)
 
 	state->version = snap->version;
 	state->layout = snap->layout;
+	state->layout_in_doubt = snap->layout_in_doubt;
 	state->cpu_extras = snap->cpu_extras;
 	state->runtime_group = ledger_add_group(ledger, NR_RUNTIME_FIELDS);
 	state->gated_group = ledger_add_group(ledger, snapshot_cpu_width(snap) - NR_RUNTIME_FIELDS);
@@ -188,20 +190,27 @@ static void add_domain_gains(const struct booking *b, uint64_t *sums, const stru
 		find_imbalance_jumps(b, pair->cpu, before, after);
 }
 
-/* A bit for each level at which the CPU has a domain. */
-static uint64_t level_bits(const struct hierarchy *hierarchy, uint32_t cpu)
+/* A bit for each level at which the CPU has a domain, or may have one that the input lacks. */
+static uint64_t level_bits(const struct levels *levels, const struct hierarchy *hierarchy,
+			   uint32_t cpu)
 {
+	uint32_t level = NO_LEVEL;
 	uint64_t bits = 0;
 
-	for (uint32_t i = 0; i < hierarchy_cpu(hierarchy, cpu)->nr_domains; i++)
-		bits |= UINT64_C(1) << hierarchy_domain(hierarchy, cpu, i)->level;
+	for (uint32_t i = 0; i < hierarchy_cpu(hierarchy, cpu)->nr_domains; i++) {
+		level = hierarchy_domain(hierarchy, cpu, i)->level;
+		bits |= UINT64_C(1) << level;
+	}
+	if (hierarchy_cpu(hierarchy, cpu)->cut)
+		for (uint32_t i = levels->len; i-- && levels->order[i] != level;)
+			bits |= UINT64_C(1) << levels->order[i];
 	return bits;
 }
 
 static uint64_t levels_at_either_end(const struct booking *b, uint32_t cpu)
 {
-	return level_bits(b->interval->old_hierarchy, cpu) |
-	       level_bits(b->interval->new_hierarchy, cpu);
+	return level_bits(b->levels, b->interval->old_hierarchy, cpu) |
+	       level_bits(b->levels, b->interval->new_hierarchy, cpu);
 }
 
 /* `rebuilt`: the levels had counts that a rebuild took away, so zero is booked as a lower bound. */
@@ -220,10 +229,10 @@ static void book_level_gaps(const struct booking *b, uint32_t cpu, uint64_t leve
 static void book_domains(const struct booking *b, const struct cpu_pair *pair, enum rebuild rebuild)
 {
 	uint64_t unbooked = levels_at_either_end(b, pair->cpu);
-	uint32_t count = pair->after->nr_domains;
+	uint32_t count = pair->after->nr_counted;
 
 	if (rebuild != REBUILD_CERTAIN)
-		count = rebuild == REBUILD_UNKNOWN ? 0 : MIN(count, pair->before->nr_domains);
+		count = rebuild == REBUILD_UNKNOWN ? 0 : MIN(count, pair->before->nr_counted);
 	for (uint32_t i = 0; i < count; i++) {
 		const uint32_t level =
 			hierarchy_domain(b->interval->new_hierarchy, pair->cpu, i)->level;
@@ -323,7 +332,7 @@ void schedstat_book_since_boot(struct account *account, const struct sample *onl
 		add_values(book_gated(&b, b.state->gated_group, cpu->cpu, false),
 			   values + NR_RUNTIME_FIELDS,
 			   snapshot_cpu_width(snap) - NR_RUNTIME_FIELDS);
-		for (uint32_t i = 0; i < cpu->nr_domains; i++) {
+		for (uint32_t i = 0; i < cpu->nr_counted; i++) {
 			const uint32_t level =
 				hierarchy_domain(&account->hierarchy, cpu->cpu, i)->level;
 

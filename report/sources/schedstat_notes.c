@@ -18,9 +18,10 @@ const struct note_help schedstat_note_helps[] = {
 		       "sums over it are lower bounds." },
 	{ "cpu-removed", "A CPU went offline. The interval in which it did gives no counts for it, "
 			 "so sums over it are lower bounds." },
-	{ "vendor-layout", "The columns were read in another version's order than the file names: "
-			   "because of --layout, or because version 16 with 16 CPU fields is "
-			   "openEuler's, which keeps the order of version 15." },
+	{ "vendor-layout",
+	  "The columns are in another version's order than the file names, or may be. Either "
+	  "--layout says so, or the kernel is patched: version 16 with 13 or 16 CPU fields has the "
+	  "task stealing patch, which keeps the order of version 15." },
 	{ "extra-counters",
 	  "The kernel prints more counters than its version has. They are kept as extra1, extra2 "
 	  "and so on; where CPU lines have them too, a domain's are domain_extra1 in --fields. "
@@ -135,6 +136,12 @@ void schedstat_note_format(const struct selection *selection, struct notes *note
 		notes_add(notes, "vendor-layout", NULL,
 			  "The input says version %u, and is read with the columns of version %u.",
 			  state->version, state->layout);
+	if (state->layout_in_doubt)
+		notes_add(notes, "vendor-layout", NULL,
+			  "This patched kernel says version %u, but may keep an older order of "
+			  "columns, with busy and idle swapped. If it is older than Linux 6.10, "
+			  "give --layout 15.",
+			  state->version);
 	if (state->cpu_extras || state->domain_extras)
 		notes_add(notes, "extra-counters", NULL,
 			  "Extra counters: %zu on CPU lines and %zu on domain lines. --all shows "

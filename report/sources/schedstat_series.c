@@ -87,7 +87,7 @@ static void list_domain(const struct lister *lister, const struct snapshot_cpu *
 static void list_domains(const struct lister *lister, size_t field, const char *idle_type)
 {
 	vec_for_each(cpu, &lister->snap->cpus)
-		for (uint32_t i = 0; i < cpu->nr_domains && is_selected(lister, cpu->cpu); i++)
+		for (uint32_t i = 0; i < cpu->nr_counted && is_selected(lister, cpu->cpu); i++)
 			list_domain(lister, cpu, i, field, idle_type);
 }
 

@@ -17,7 +17,7 @@ struct matrix_cell {
 /* A finding, a row of a matrix, or one of a list of shares. */
 struct block_item {
 	char *label;
-	char *text; /* a finding's */
+	char *text; /* a finding's, or a list item's */
 	VEC(struct matrix_cell) cells;
 	bool is_level; /* where room is short, the outer levels are left out */
 };
@@ -25,6 +25,7 @@ struct block_item {
 enum block_kind {
 	BLOCK_HEADING,	      /* `title`, and perhaps `subtitle` */
 	BLOCK_FINDINGS,	      /* `items`, each labelled with its code */
+	BLOCK_LIST,	      /* `title`, and `items` that have only text */
 	BLOCK_TABLE,	      /* `table` and `columns` */
 	BLOCK_SIDEWAYS_TABLE, /* the same, with the columns down the side */
 	BLOCK_OUTLINE,	      /* the labels of `table` alone */

@@ -66,6 +66,8 @@ void put_run_length(struct buf *out, const struct view *view)
 
 	if (account->timed)
 		buf_puts(out, elapsed ? human_time((double)elapsed).text : "0 s");
+	else if (!account->since_boot && account->lacks_timestamps)
+		buf_puts(out, "Unknown time");
 	else if (!account->since_boot)
 		buf_printf(out, "%s jiffies", human_count(elapsed).text);
 	if (account->since_boot)

@@ -43,7 +43,10 @@ int view_open(struct view *view, const struct account *account, const struct col
 	if (query->sort && columns_parse_sort(columns, query->sort, &view->sort, err) < 0)
 		return -1;
 	if (query->per == PER_SECOND && !account->timed)
-		return error_set(err, "%s has no clock, so rates need --hz", account->info->label);
+		return error_set(err,
+				 account->lacks_timestamps ? "%s has no timestamps, and so no rates"
+							   : "%s has no clock, so rates need --hz",
+				 account->info->label);
 	if (query->level)
 		view->level = find_level(&account->levels, query->level, err);
 	return query->level && view->level == NO_LEVEL ? -1 : 0;

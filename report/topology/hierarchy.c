@@ -1,8 +1,9 @@
 #include "report/topology/hierarchy.h"
 
 const char *const cpu_state_names[] = {
-	[CPU_UNKNOWN] = "unknown", [CPU_BALANCED] = "balanced", [CPU_NO_DOMAINS] = "no-domains",
-	[CPU_OFFLINE] = "offline", [CPU_ABSENT] = "offline",
+	[CPU_UNKNOWN] = "unknown",	 [CPU_BALANCED] = "balanced",
+	[CPU_NO_DOMAINS] = "no-domains", [CPU_DOMAINS_UNKNOWN] = "domains-unknown",
+	[CPU_OFFLINE] = "offline",	 [CPU_ABSENT] = "offline",
 };
 
 const struct span *hierarchy_span(const struct hierarchy *hierarchy, uint32_t cpu, uint32_t level)
@@ -32,19 +33,19 @@ bool hierarchy_lacks_cpus(const struct hierarchy *hierarchy, const struct cpuset
 		if ((cpuset_empty(filter) || cpuset_has(filter, cpu)) &&
 		    (!span || cpuset_has(&span->cpus, cpu)))
 			return true;
+	for (uint32_t cpu = 0; span && hierarchy->has_cut_cpus && cpu < hierarchy->cpus.len; cpu++)
+		if (hierarchy->cpus.at[cpu].state == CPU_DOMAINS_UNKNOWN &&
+		    cpuset_has(&span->cpus, cpu) &&
+		    (cpuset_empty(filter) || cpuset_has(filter, cpu)))
+			return true;
 	return !span && hierarchy->may_lack_cpus && cpuset_empty(filter);
-}
-
-static bool is_online(const struct hierarchy *hierarchy, uint32_t cpu)
-{
-	return hierarchy_cpu(hierarchy, cpu)->state == CPU_BALANCED ||
-	       hierarchy_cpu(hierarchy, cpu)->state == CPU_NO_DOMAINS;
 }
 
 /* True if some sample has listed the CPU, or said that it exists. */
 static bool is_known(const struct hierarchy *hierarchy, uint32_t cpu)
 {
-	return is_online(hierarchy, cpu) || hierarchy_cpu(hierarchy, cpu)->state == CPU_OFFLINE;
+	return cpu_is_online(hierarchy_cpu(hierarchy, cpu)) ||
+	       hierarchy_cpu(hierarchy, cpu)->state == CPU_OFFLINE;
 }
 
 static void find_unlisted(struct hierarchy *hierarchy, const struct hierarchy_input *input)
@@ -52,7 +53,8 @@ static void find_unlisted(struct hierarchy *hierarchy, const struct hierarchy_in
 	const struct hierarchy *old = input->old;
 	const struct snapshot *snap = input->snap;
 	const bool is_excerpt =
-		input->kind == INPUT_TEXT && (snap->excerpt || vec_last(&snap->cpus)->cut);
+		input->kind == INPUT_TEXT &&
+		(snap->excerpt || (vec_last(&snap->cpus)->cut && snap->domains.len));
 
 	/*
 	 * A recording lists every online CPU, though its masks can lag behind a hotplug.
@@ -71,7 +73,7 @@ static void find_unlisted(struct hierarchy *hierarchy, const struct hierarchy_in
 
 	/* An excerpt's masks need not cover every CPU that it leaves out. */
 	for (uint32_t cpu = 0; is_excerpt && cpu < old->cpus.len; cpu++)
-		if (is_online(old, cpu) && !cpuset_has(&hierarchy->listed, cpu))
+		if (cpu_is_online(hierarchy_cpu(old, cpu)) && !cpuset_has(&hierarchy->listed, cpu))
 			cpuset_add(&hierarchy->unlisted, cpu);
 	hierarchy->may_lack_cpus = old->may_lack_cpus || (is_excerpt && !snap->domains.len);
 }
@@ -97,9 +99,7 @@ static const char *why_no_domains(const struct snapshot *snap, const struct topo
 		[LIST_PARTITION] = "alone in its cpuset partition",
 	};
 
-	if (cpu->cut)
-		return "none in the input";
-	if (cpuset_empty(&topology->lists[LIST_PRESENT]))
+	if (cpu->cut || cpuset_empty(&topology->lists[LIST_PRESENT]))
 		return NULL;
 	for (enum cpu_list list = LIST_ISOLCPUS; list < NR_CPU_LISTS; list++)
 		if (cpuset_has(&topology->lists[list], cpu->cpu))
@@ -141,7 +141,10 @@ static void add_listed(struct hierarchy *hierarchy, const struct snapshot *snap,
 	struct hierarchy_cpu *cpu = add_cpu(hierarchy, listed->cpu);
 
 	cpu->nr_domains = listed->nr_domains;
-	cpu->state = cpu->nr_domains ? CPU_BALANCED : CPU_NO_DOMAINS;
+	cpu->cut = cpu->lost_lines = listed->cut;
+	cpu->state = cpu->nr_domains ? CPU_BALANCED
+		     : cpu->cut	     ? CPU_DOMAINS_UNKNOWN
+				     : CPU_NO_DOMAINS;
 	cpu->reason = cpu->nr_domains ? NULL : why_no_domains(snap, topology, listed);
 	for (uint32_t i = 0; i < cpu->nr_domains; i++)
 		*vec_add(&hierarchy->domains) =
@@ -160,6 +163,7 @@ void hierarchy_build(struct hierarchy *hierarchy, const struct hierarchy_input *
 	find_unlisted(hierarchy, input);
 	find_packages(hierarchy, input);
 	vec_for_each(cpu, &snap->cpus) {
+		hierarchy->has_cut_cpus |= cpu->cut;
 		if (cpu->cut && is_start_of_old_domains(snap, cpu, old))
 			keep_cpu(hierarchy, old, cpu->cpu);
 		else
@@ -177,6 +181,78 @@ void hierarchy_build(struct hierarchy *hierarchy, const struct hierarchy_input *
 		else if (cpuset_empty(present) && cpuset_empty(unlisted) && cpu < highest)
 			add_cpu(hierarchy, cpu)->state = CPU_ABSENT;
 	}
+}
+
+/*
+ * Gives the index of the first of `other`'s domains that `cpu` must have too, above its own. That
+ * is nr_domains if there is none.
+ */
+static uint32_t first_shared(const struct hierarchy *hierarchy, const struct levels *levels,
+			     uint32_t cpu, uint32_t other)
+{
+	const struct cpu_domain *top =
+		hierarchy_domain(hierarchy, cpu, hierarchy->cpus.at[cpu].nr_domains - 1);
+	const uint32_t count = hierarchy->cpus.at[other].nr_domains;
+
+	for (uint32_t i = 0; i < count; i++) {
+		const struct cpu_domain *domain = hierarchy_domain(hierarchy, other, i);
+
+		if (domain->span == top->span)
+			return i + 1;
+		if (!cpuset_subset(&top->span->cpus, &domain->span->cpus) ||
+		    levels_position(levels, domain->level) <= levels_position(levels, top->level))
+			continue;
+		/*
+		 * The CPUs of a NUMA domain can have different spans at its level, except at the
+		 * top.
+		 */
+		return substr_starts(substr_of(levels->at[domain->level].name), "NUMA") ? count - 1
+											: i;
+	}
+	return count;
+}
+
+static void complete_cpu(struct hierarchy *hierarchy, const struct levels *levels, uint32_t cpu)
+{
+	struct hierarchy_cpu *mine = &hierarchy->cpus.at[cpu];
+	const struct span *top = hierarchy_partition(hierarchy, cpu);
+	const uint32_t first_domain = (uint32_t)hierarchy->domains.len;
+	uint32_t best = NO_CPU, most = 0;
+
+	for (uint32_t other = 0; other < hierarchy->cpus.len; other++) {
+		const uint32_t count = hierarchy->cpus.at[other].nr_domains;
+		const uint32_t gained =
+			other == cpu ? 0 : count - first_shared(hierarchy, levels, cpu, other);
+
+		if (gained > most && mine->nr_domains + gained <= MAX_DOMAINS) {
+			best = other;
+			most = gained;
+		}
+		if (hierarchy_partition(hierarchy, other) == top && !hierarchy->cpus.at[other].cut)
+			mine->cut = false;
+	}
+	if (!most)
+		return;
+	for (uint32_t i = 0; i < mine->nr_domains + most; i++) {
+		const struct cpu_domain domain =
+			i < mine->nr_domains
+				? *hierarchy_domain(hierarchy, cpu, i)
+				: *hierarchy_domain(hierarchy, best,
+						    hierarchy->cpus.at[best].nr_domains - most + i -
+							    mine->nr_domains);
+
+		*vec_add(&hierarchy->domains) = domain;
+	}
+	mine->first_domain = first_domain;
+	mine->nr_domains += most;
+	mine->cut = hierarchy->cpus.at[best].cut;
+}
+
+void hierarchy_complete(struct hierarchy *hierarchy, const struct levels *levels)
+{
+	for (uint32_t cpu = 0; hierarchy->has_cut_cpus && cpu < hierarchy->cpus.len; cpu++)
+		if (hierarchy->cpus.at[cpu].cut && hierarchy->cpus.at[cpu].nr_domains)
+			complete_cpu(hierarchy, levels, cpu);
 }
 
 void hierarchy_free(struct hierarchy *hierarchy)

@@ -10,6 +10,7 @@ enum cpu_state {
 	CPU_UNKNOWN, /* nothing says that it exists */
 	CPU_BALANCED,
 	CPU_NO_DOMAINS,
+	CPU_DOMAINS_UNKNOWN, /* online, but the input lacks its domain lines */
 	CPU_OFFLINE,
 	CPU_ABSENT, /* never listed, though a higher one is: offline, or not fitted */
 };
@@ -25,6 +26,8 @@ struct hierarchy_cpu {
 	enum cpu_state state;
 	const char *reason; /* why it has no domains, or NULL */
 	uint32_t first_domain, nr_domains;
+	bool cut;	 /* it may have outer domains that are not known */
+	bool lost_lines; /* it was cut, though other CPUs may have shown its outer domains */
 };
 
 struct hierarchy {
@@ -36,7 +39,8 @@ struct hierarchy {
 	/* An excerpt of text, or perf with -C, leaves out the lines of CPUs that are online. */
 	struct cpuset unlisted;	    /* left out of this snapshot */
 	struct cpuset never_listed; /* and of every one before it */
-	bool may_lack_cpus;	    /* an excerpt ended before any mask could say */
+	bool has_cut_cpus;
+	bool may_lack_cpus; /* an excerpt ended before any mask could say */
 };
 
 static inline const struct hierarchy_cpu *hierarchy_cpu(const struct hierarchy *hierarchy,
@@ -51,6 +55,12 @@ static inline struct cpu_domain *hierarchy_domain(const struct hierarchy *hierar
 						  uint32_t index)
 {
 	return &hierarchy->domains.at[hierarchy->cpus.at[cpu].first_domain + index];
+}
+
+static inline bool cpu_is_online(const struct hierarchy_cpu *cpu)
+{
+	return cpu->state == CPU_BALANCED || cpu->state == CPU_NO_DOMAINS ||
+	       cpu->state == CPU_DOMAINS_UNKNOWN;
 }
 
 /* These give NULL if the CPU has no such domain, or if its package is unknown. */
@@ -77,6 +87,10 @@ struct hierarchy_input {
  * The snapshot's own domains have NO_LEVEL, until naming_apply() gives them one.
  */
 void hierarchy_build(struct hierarchy *hierarchy, const struct hierarchy_input *input);
+/*
+ * Once the domains have levels: gives each cut CPU the outer domains that other CPUs' masks show.
+ */
+void hierarchy_complete(struct hierarchy *hierarchy, const struct levels *levels);
 void hierarchy_free(struct hierarchy *hierarchy);
 
 #endif

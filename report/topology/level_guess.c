@@ -1,12 +1,19 @@
 #include "report/topology/level_guess.h"
 
 #define THREADS_A_CORE 2
+/* Intel's efficiency cores share an L2 cache in fours. */
+#define CPUS_A_CLUSTER 4
+/* A POWER9 or later core is two halves, each of every other one of its eight threads. */
+#define THREADS_A_POWER_CORE 8
+/* No core or cluster has more, so a wider domain holds a whole last-level cache. */
+#define MOST_CPUS_BELOW_CACHE 8
 
 /* What a level's spans have looked like so far. */
 struct level_spans {
 	uint32_t most_cpus;
-	uint32_t stride; /* between the CPUs of a pair */
-	bool overlaps;
+	uint32_t extent; /* from the first CPU to the last, of a span with the most CPUs */
+	uint32_t count;	 /* of different spans */
+	bool overlaps, is_cluster;
 };
 
 struct level_guess {
@@ -27,9 +34,10 @@ static void remember_span(struct level_guess *guess, const struct cpu_domain *do
 	if (map_get(&guess->level_by_span, domain->span->id))
 		return;
 	map_put(&guess->level_by_span, domain->span->id, domain->level + 1);
+	seen->count++;
 	if (domain->span->count > seen->most_cpus) {
 		seen->most_cpus = domain->span->count;
-		seen->stride = extent(domain->span);
+		seen->extent = extent(domain->span);
 	}
 }
 
@@ -40,7 +48,7 @@ static void remember_span(struct level_guess *guess, const struct cpu_domain *do
 static bool fits(const struct level_spans *seen, const struct span *span)
 {
 	return span->count <= seen->most_cpus &&
-	       (seen->most_cpus > THREADS_A_CORE || extent(span) == seen->stride);
+	       (seen->most_cpus > THREADS_A_CORE || extent(span) == seen->extent);
 }
 
 /*
@@ -95,11 +103,36 @@ static bool place_between(struct level_guess *guess, struct cpu_domain *domains,
 	return true;
 }
 
+/*
+ * On a hybrid x86, some cores have two threads and the others form clusters, all under one cache.
+ * A CPU of either kind has as many domains, so the clusters need a level to be added.
+ */
+static bool place_cluster(struct level_guess *guess, struct cpu_domain *domains, uint32_t count)
+{
+	struct levels *levels = guess->levels;
+	const struct level_spans *lowest = &guess->spans[levels->order[0]];
+	const struct span *span = domains[0].span;
+
+	if (count < 2 || levels->len < 2 || domains[0].level != NO_LEVEL ||
+	    map_get(&guess->level_by_span, span->id) || lowest->most_cpus != THREADS_A_CORE ||
+	    lowest->count < 2 || span->count != CPUS_A_CLUSTER ||
+	    extent(span) != CPUS_A_CLUSTER - 1 ||
+	    map_get(&guess->level_by_span, domains[1].span->id) != levels->order[1] + 1)
+		return true;
+	domains[0].level = levels_insert(levels, 1);
+	if (domains[0].level == NO_LEVEL)
+		return false;
+	guess->spans[domains[0].level].is_cluster = true;
+	return true;
+}
+
 static bool place_cpu(struct level_guess *guess, struct cpu_domain *domains, uint32_t count)
 {
 	const struct levels *levels = guess->levels;
 	uint32_t placed = 0, low = 0;
 
+	if (!place_cluster(guess, domains, count))
+		return false;
 	for (uint32_t i = 0; i < count; i++) {
 		uint32_t level = domains[i].level;
 
@@ -136,17 +169,37 @@ static void find_overlaps(struct level_guess *guess, const struct hierarchy *hie
 	}
 }
 
+static bool looks_like_power(const struct level_guess *guess)
+{
+	const struct levels *levels = guess->levels;
+	const struct level_spans *half = &guess->spans[levels->order[0]];
+	const struct level_spans *core = &guess->spans[levels->order[1]];
+
+	/* With only two levels, it could be two sockets whose CPUs are numbered in turn. */
+	return levels->len > 2 && half->most_cpus == THREADS_A_POWER_CORE / 2 &&
+	       half->extent == THREADS_A_POWER_CORE - 2 && core->most_cpus == THREADS_A_POWER_CORE;
+}
+
 static void guess_names(const struct level_guess *guess, const char **names)
 {
 	static const char *const usual[] = { "SMT", "MC", "PKG", "NUMA" };
 	const struct levels *levels = guess->levels;
+	const bool power = looks_like_power(guess);
 	const struct level_spans *lowest = &guess->spans[levels->order[0]];
-	size_t next = lowest->most_cpus > THREADS_A_CORE || levels->len == 1;
+	size_t next = (lowest->most_cpus > THREADS_A_CORE && !power) || levels->len == 1;
 
-	for (uint32_t i = 0; i < levels->len; i++, next++) {
-		if (guess->spans[levels->order[i]].overlaps)
+	for (uint32_t i = 0; i < levels->len; i++) {
+		const struct level_spans *spans = &guess->spans[levels->order[i]];
+
+		if (spans->overlaps)
 			next = ARRAY_SIZE(usual);
-		names[i] = usual[MIN(next, ARRAY_SIZE(usual) - 1)];
+		next = MIN(next, ARRAY_SIZE(usual) - 1);
+		if (spans->is_cluster)
+			names[i] = "CLS";
+		else if (power && i == 1)
+			names[i] = "CACHE";
+		else
+			names[i] = usual[next++];
 	}
 }
 
@@ -176,6 +229,21 @@ static void name_levels(const struct level_guess *guess, const struct level_name
 	}
 }
 
+/* The names are too doubtful for this, so it goes by what the spans alone prove. */
+static void find_caches(const struct level_guess *guess)
+{
+	struct levels *levels = guess->levels;
+	bool crosses = false;
+
+	for (uint32_t i = 0; i < levels->len; i++) {
+		const struct level_spans *spans = &guess->spans[levels->order[i]];
+
+		crosses |= spans->overlaps;
+		levels->at[levels->order[i]].crosses_caches = crosses;
+		crosses |= spans->most_cpus > MOST_CPUS_BELOW_CACHE;
+	}
+}
+
 bool level_guess_apply(struct levels *levels, struct hierarchy *hierarchy,
 		       const struct hierarchy *old, const struct level_names *user_names)
 {
@@ -196,6 +264,7 @@ bool level_guess_apply(struct levels *levels, struct hierarchy *hierarchy,
 	if (placed && levels->len > known_levels) {
 		find_overlaps(&guess, hierarchy);
 		name_levels(&guess, user_names);
+		find_caches(&guess);
 	}
 	map_free(&guess.level_by_span);
 	return placed;

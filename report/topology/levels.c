@@ -45,11 +45,6 @@ unsigned level_name_rank(const char *name)
 	return 0;
 }
 
-bool level_crosses_caches(const struct level *level)
-{
-	return level_name_rank(level->name) >= level_name_rank("BOOK");
-}
-
 bool level_names_agree(const char *a, const char *b)
 {
 	return !strcasecmp(strcasecmp(a, "DIE") ? a : "PKG", strcasecmp(b, "DIE") ? b : "PKG");
@@ -97,4 +92,17 @@ uint32_t levels_named(struct levels *levels, const struct level *named, uint32_t
 	if (id != NO_LEVEL)
 		levels->at[id] = *named;
 	return id;
+}
+
+/* powerpc_topology[] has the last-level cache at CACHE, below MC. Everywhere else it is MC. */
+void levels_find_caches(struct levels *levels, bool powerpc)
+{
+	const bool below_mc = powerpc || levels_find(levels, "CACHE") != NO_LEVEL;
+	const unsigned cache_rank = level_name_rank(below_mc ? "CACHE" : "MC");
+
+	for (uint32_t id = 0; id < levels->len; id++)
+		if (levels->at[id].origin != NAME_GUESSED)
+			levels->at[id].crosses_caches =
+				level_name_rank(levels->at[id].name) / RANKS_A_NAME >
+				cache_rank / RANKS_A_NAME;
 }

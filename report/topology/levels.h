@@ -14,6 +14,7 @@ extern const char *const name_origin_names[];
 struct level {
 	char name[MAX_NAME + 12];
 	enum name_origin origin;
+	bool crosses_caches; /* its domains are known to hold more than one last-level cache */
 };
 
 /* A level's id is its index in `at`, and never changes. */
@@ -36,8 +37,7 @@ void level_set_name(struct level *level, const char *name, uint32_t repeat,
 void level_put_name(struct buf *out, const struct level *level);
 /* "?" for a guessed name, and otherwise "". */
 const char *level_mark(const struct level *level);
-/* True if domains of this level reach over more than one last-level cache. */
-bool level_crosses_caches(const struct level *level);
+
 /* True if the names mean one level: DIE became PKG in Linux 6.7. */
 bool level_names_agree(const char *a, const char *b);
 /* Orders the names that kernels use, innermost first; 0 for any other. */
@@ -48,6 +48,8 @@ uint32_t levels_find(const struct levels *levels, const char *name);
 uint32_t levels_insert(struct levels *levels, uint32_t position);
 /* Finds or adds the level. `inner` is the one below it in some CPU's domains, or NO_LEVEL. */
 uint32_t levels_named(struct levels *levels, const struct level *named, uint32_t inner);
+/* Sets `crosses_caches` of each level whose name is not a guess. */
+void levels_find_caches(struct levels *levels, bool powerpc);
 uint32_t levels_position(const struct levels *levels, uint32_t id);
 
 #endif

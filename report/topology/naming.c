@@ -144,7 +144,12 @@ static bool apply_best(const struct naming *naming)
 
 int naming_apply(const struct naming *naming, struct error *err)
 {
-	if (apply_best(naming))
-		return 0;
-	return error_set(err, "more than the limit of %d levels", MAX_LEVELS);
+	/* Distributions end the release in the architecture. */
+	const char *arch = naming->arch ? naming->arch : naming->kernel;
+
+	if (!apply_best(naming))
+		return error_set(err, "more than the limit of %d levels", MAX_LEVELS);
+	levels_find_caches(naming->levels,
+			   arch && (strstr(arch, "ppc") || strstr(arch, "powerpc")));
+	return 0;
 }

@@ -10,6 +10,7 @@ struct naming {
 	const struct hierarchy_input *input; /* that it was built from */
 	const struct level_names *user_names;
 	const char *kernel; /* its release, or NULL */
+	const char *arch;   /* as uname -m has it, or NULL */
 };
 
 int naming_apply(const struct naming *naming, struct error *err);

@@ -65,6 +65,9 @@ class Notes(Case):
             "cpu-added": [text(toggle_cpu_3, offline)],
             "cpu-removed": [text(toggle_cpu_3)],
             "no-domains": [text(machine=Machine().rebuild(range(3)))],
+            "domains-unknown": [re.sub("domain.*\n", "", text())],
+            "no-timestamps": [re.sub("(version|timestamp).*\n", "", text())],
+            "missing-level": [re.sub("(cpu1.*\n.*\n).*\n", r"\1", text())],
             "names-guessed": [text(machine=Machine(version=15))],
             "since-boot": [Machine().text()],
             "truncated": [text()[:-40]],
@@ -101,6 +104,7 @@ class Notes(Case):
             made[code] = self.json("diff", self.write("a", pack(a)), self.write("b", pack(b)), *options)["notes"]
         self.call("record", "-q", "--sysroot", self.sysroot(Machine()), "-e", "uncore_none/x/", "--", "true")
         made["event-unavailable"] = self.json("report")["notes"]
+        made["unjoined-cpus"] = self.json("topology", "-", input=Machine().rebuild([0, 1], [2, 3]).text())["notes"]
 
         for code, notes in made.items():
             self.assertIn(code, codes(notes))

@@ -96,7 +96,7 @@ class Pasted(Case):
         for old, new, message in [
             ("version 17", "version 14", "1: schedstat version 14 is too old"),
             ("version 17", "version 18", "1: unknown schedstat version 18.*--layout"),
-            ("version 17\n", "", "1: a timestamp with no 'version'"),
+            ("version 17\ntimestamp 5000000000\ncpu0 0 0 0 0 0 0 0 0 0\n", "", "1: a domain line with no cpu line"),
             ("timestamp 5000000000\n", "", "2: counters with no 'timestamp'"),
             ("cpu1 0 0", "cpu1 0", "6: cpu1 has 8 fields, version 17 needs 9"),
             ("cpu1 0 0", "cpu1 0 x7", "6: 'x7' is not a counter"),

@@ -28,18 +28,43 @@ struct trial {
 	struct comparison comparison;
 };
 
+static int feed(struct trial *trial, struct substr bytes, struct sample_sink *sink)
+{
+	const struct reader reader = { sink, &trial->spans, &trial->sample,
+				       .hierarchy_only = trial->query.hierarchy_only };
+	AUTO_FD int fd = memfd_create("input", 0);
+	struct error err;
+
+	if (fd_write_all(fd, bytes.at, bytes.len) < 0 || lseek(fd, 0, SEEK_SET) < 0)
+		abort();
+	return input_read(fd, "input", &reader, &err);
+}
+
 static int read_bytes(struct trial *trial, struct substr bytes, struct collector *collector)
 {
-	const struct reader reader = { &collector->sink, &trial->spans, &trial->sample };
-	AUTO_FD int fd = memfd_create("input", 0);
 	struct error err;
 
 	collector->query = &trial->query;
 	collector->context = trial;
 	collector_init(collector);
-	if (fd_write_all(fd, bytes.at, bytes.len) < 0 || lseek(fd, 0, SEEK_SET) < 0)
-		abort();
-	return input_read(fd, "input", &reader, &err) < 0 ? -1 : collector_finish(collector, &err);
+	return feed(trial, bytes, &collector->sink) < 0 ? -1 : collector_finish(collector, &err);
+}
+
+static void show_trees(struct trial *trial, struct substr bytes)
+{
+	struct collector settings = { .query = &trial->query };
+	AUTO_TREES struct trees trees = { 0 };
+	struct error err;
+
+	trial->query = (struct query){ .hierarchy_only = true };
+	collector_init(&settings);
+	trees_init(&trees, &settings);
+	if (feed(trial, bytes, &trees.sink) < 0 || trees_end_input(&trees, &err) < 0 ||
+	    trees_finish(&trees, true, &err) < 0 || trees.latest->view.cpus.len > MOST_CPUS)
+		return;
+	list_for_each(format, formats)
+		if (format->print_topology)
+			format->print_topology(&trial->printer, &trees);
 }
 
 static int add_to_trace(struct collector *collector, const struct analysis *analysis,
@@ -65,7 +90,7 @@ static void print_every_form(struct trial *trial, const struct analysis *analysi
 	if (printer_lines(&trial->printer) > SUMMARY_LINES)
 		abort();
 	if (view.cpus.len <= MOST_CPUS) {
-		text_format.print_topology(&trial->printer, &report);
+
 		print_prometheus(&trial->printer, &view);
 		list_for_each(kind, table_kinds) {
 			trial->query.by = kind;
@@ -139,6 +164,7 @@ void read_and_report(struct substr bytes)
 	struct trial trial = { 0 };
 
 	report_and_export(&trial, bytes);
+	show_trees(&trial, bytes);
 	compare(&trial, bytes);
 	if (memchr(buf_str(&trial.printer.buf), '\033', trial.printer.buf.len))
 		abort();

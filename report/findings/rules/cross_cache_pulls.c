@@ -12,7 +12,8 @@ static void explain(struct buf *out)
 {
 	buf_printf(out,
 		   "More than %g%% of all pulled tasks came from beyond the last-level cache "
-		   "(above MC), %d or more in all, to CPUs that each pull %d such a second. It is "
+		   "(above MC, or on powerpc above CACHE), %d or more in all, to CPUs that each "
+		   "pull %d such a second. It is "
 		   "ranked at %g us a move.",
 		   100 * SHARE_OF_PULLS, FEWEST_PULLS, PULLS_A_SECOND, MOVE_NS / 1000);
 }

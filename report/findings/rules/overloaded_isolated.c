@@ -18,7 +18,7 @@ static bool check(const struct rule_input *input, struct finding *finding)
 	AUTO_GROUP struct cpu_group isolated = { 0 };
 
 	vec_for_each(cpu, &input->cpus)
-		if (!cpu->partition && cpu->waiting >= LEAST_WAITING &&
+		if (cpu->isolated && cpu->waiting >= LEAST_WAITING &&
 		    !cpu_looks_throttled(input, cpu))
 			cpu_group_add(&isolated, cpu);
 	if (!isolated.cpus.len || rule_input_is_uniprocessor(input))

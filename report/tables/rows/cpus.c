@@ -11,6 +11,7 @@ void put_cpu_state(struct buf *out, const struct hierarchy_cpu *cpu)
 		[CPU_UNKNOWN] = "",
 		[CPU_BALANCED] = "",
 		[CPU_NO_DOMAINS] = "no domains",
+		[CPU_DOMAINS_UNKNOWN] = "domains unknown",
 		[CPU_OFFLINE] = "offline",
 		[CPU_ABSENT] = "offline or absent",
 	};
@@ -24,7 +25,7 @@ static void put_domain_label(struct buf *out, const struct row *row, size_t list
 {
 	(void)ascii;
 	level_put_name(out, &row->scope.account->levels.at[row->scope.level]);
-	buf_puts(out, row->span ? " " : " (gone)");
+	buf_puts(out, row->span ? " " : row_cpu(row)->cut ? " (unknown)" : " (gone)");
 	if (row->span)
 		cpuset_put_short(out, &row->span->cpus, list_width);
 }
