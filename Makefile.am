@@ -110,12 +110,14 @@ libschedstats_a_SOURCES += \
 	report/format/text_document.h report/format/text_table.c report/format/text_table.h \
 	report/format/value_text.c report/format/value_text.h
 libschedstats_a_SOURCES += \
-	schedstats/capture/clocks.c schedstats/capture/clocks.h schedstats/capture/host.c \
-	schedstats/capture/host.h schedstats/capture/machine.c schedstats/capture/machine.h \
-	schedstats/capture/outfile.c schedstats/capture/outfile.h schedstats/capture/process.c \
-	schedstats/capture/process.h schedstats/capture/rebuild_watch.c \
-	schedstats/capture/rebuild_watch.h schedstats/capture/recorder.c \
-	schedstats/capture/recorder.h schedstats/capture/signals.c schedstats/capture/signals.h \
+	schedstats/capture/backlog.c schedstats/capture/backlog.h schedstats/capture/clocks.c \
+	schedstats/capture/clocks.h schedstats/capture/host.c schedstats/capture/host.h \
+	schedstats/capture/machine.c schedstats/capture/machine.h schedstats/capture/out_path.c \
+	schedstats/capture/out_path.h schedstats/capture/outfile.c schedstats/capture/outfile.h \
+	schedstats/capture/process.c schedstats/capture/process.h \
+	schedstats/capture/rebuild_watch.c schedstats/capture/rebuild_watch.h \
+	schedstats/capture/recorder.c schedstats/capture/recorder.h schedstats/capture/rescue.c \
+	schedstats/capture/rescue.h schedstats/capture/signals.c schedstats/capture/signals.h \
 	schedstats/capture/sysctl.c schedstats/capture/sysctl.h schedstats/capture/sysroot.c \
 	schedstats/capture/sysroot.h schedstats/capture/workload.c schedstats/capture/workload.h
 libschedstats_a_SOURCES += \

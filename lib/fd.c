@@ -30,10 +30,16 @@ int fd_write_all(int fd, const void *bytes, size_t len)
 	return 0;
 }
 
-int fd_temporary(void)
+const char *temporary_dir(void)
 {
 	const char *dir = getenv("TMPDIR");
-	AUTO_FREE char *path = xasprintf("%s/schedstats.XXXXXX", dir && *dir ? dir : "/tmp");
+
+	return dir && *dir ? dir : "/tmp";
+}
+
+int fd_temporary(void)
+{
+	AUTO_FREE char *path = xasprintf("%s/schedstats.XXXXXX", temporary_dir());
 	const int fd = mkostemp(path, O_CLOEXEC);
 
 	if (fd >= 0)

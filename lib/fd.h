@@ -7,7 +7,9 @@
 /* Appends until end of file: a short read is not the end, and procfs sizes mean nothing. */
 int fd_read_all(int fd, struct buf *out);
 int fd_write_all(int fd, const void *bytes, size_t len);
-/* A nameless file in $TMPDIR or /tmp. */
+/* $TMPDIR or /tmp. */
+const char *temporary_dir(void);
+/* A nameless file there. */
 int fd_temporary(void);
 
 /* Closes *fd unless it is -1, and sets it to -1. Preserves errno. */

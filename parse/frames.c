@@ -4,8 +4,8 @@
 #include <zstd_errors.h>
 
 #define MAGIC_LEN (sizeof(FRAME_MAGIC) - 1)
-#define MAX_PACKED ((size_t)64 << 20)
-#define MAX_WINDOW_LOG 25
+#define MAX_PACKED ((size_t)1 << 30)
+#define NO_DAMAGE UINT64_MAX
 /* A frame with more text than this is unpacked twice: once to verify it, once to use it. */
 #define PIECE_SIZE ((size_t)8 << 20)
 
@@ -36,9 +36,36 @@ struct frame_reader {
 	struct frame_sink *sink;
 	ZSTD_DCtx *zstd;
 	char *piece;
+	uint64_t damage_from; /* the offset of damage that the sink has not been told of */
 };
 
-enum unpacked { DAMAGED, FINISHED, MORE };
+enum unpacked { DAMAGED, NO_MEMORY, FINISHED, MORE };
+
+/* pzstd puts one before each of its frames. */
+static bool is_skippable(struct substr bytes)
+{
+	return bytes.len >= MAGIC_LEN && (bytes.at[0] & 0xf0) == 0x50 &&
+	       substr_starts(substr_from(bytes, 1), "\x2a\x4d\x18");
+}
+
+bool frames_start(struct substr bytes)
+{
+	size_t same = 0;
+
+	for (size_t i = 0; i < MIN(bytes.len, MAGIC_LEN); i++)
+		same += bytes.at[i] == FRAME_MAGIC[i];
+	return same >= MAGIC_LEN - 1 || is_skippable(bytes);
+}
+
+static int report_damage(struct frame_reader *reader, struct error *err)
+{
+	const uint64_t from = reader->damage_from;
+
+	reader->damage_from = NO_DAMAGE;
+	return from == NO_DAMAGE || !reader->sink->damage
+		       ? 0
+		       : reader->sink->damage(reader->sink, from, reader->stream->offset, err);
+}
 
 static enum unpacked unpack_piece(struct frame_reader *reader, ZSTD_inBuffer *in,
 				  struct substr *text)
@@ -50,6 +77,8 @@ static enum unpacked unpack_piece(struct frame_reader *reader, ZSTD_inBuffer *in
 		ZSTD_DCtx_reset(reader->zstd, ZSTD_reset_session_only);
 	left = ZSTD_decompressStream(reader->zstd, &out, in);
 	*text = (struct substr){ reader->piece, out.pos };
+	if (ZSTD_getErrorCode(left) == ZSTD_error_memory_allocation)
+		return NO_MEMORY;
 	if (ZSTD_isError(left) || (left && out.pos < out.size))
 		return DAMAGED;
 	return left ? MORE : FINISHED;
@@ -64,12 +93,18 @@ static int read_frame(struct frame_reader *reader, struct substr packed, struct 
 	enum unpacked state = unpack_piece(reader, &in, &text);
 
 	if (state == FINISHED)
-		return sink->text(sink, text, err) < 0 ? -1 : 1;
+		return report_damage(reader, err) < 0 || sink->text(sink, text, err) < 0 ? -1 : 1;
 	for (; state == MORE; state = unpack_piece(reader, &in, &text))
 		if (!memchr(text.at, '\n', text.len))
 			return error_set(err, "%s: %s", reader->stream->name, LONG_LINE_MESSAGE);
+	if (state == NO_MEMORY)
+		return error_set(
+			err, "%s: there is no memory for the window that it was compressed with",
+			reader->stream->name);
 	if (state == DAMAGED)
 		return 0;
+	if (report_damage(reader, err) < 0)
+		return -1;
 	in.pos = 0;
 	do {
 		state = unpack_piece(reader, &in, &text);
@@ -90,7 +125,7 @@ static int measure_frame(struct stream *stream, size_t *len, struct error *err)
 		if (*len || stream->ended || ZSTD_getErrorCode(size) != ZSTD_error_srcSize_wrong)
 			return 0;
 		if (bytes.len > MAX_PACKED)
-			return error_set(err, "%s: a frame is larger than the limit of 64 MiB",
+			return error_set(err, "%s: a frame is larger than the limit of 1 GiB",
 					 stream->name);
 		if (stream_fill(stream, bytes.len + bytes.len / 2 + 1, err) < 0)
 			return -1;
@@ -111,29 +146,29 @@ static int read_frames(struct frame_reader *reader, struct error *err)
 {
 	struct stream *stream = reader->stream;
 	struct frame_sink *sink = reader->sink;
-	bool lost = false;
 
 	while (stream_fill(stream, MAGIC_LEN, err) == 0) {
+		const bool skippable = is_skippable(stream_peek(stream));
 		size_t len = 0;
 		int good = 0;
 
 		if (!stream_peek(stream).len)
-			return 0;
-		if (substr_starts(stream_peek(stream), FRAME_MAGIC) &&
+			return report_damage(reader, err);
+		if ((skippable || substr_starts(stream_peek(stream), FRAME_MAGIC)) &&
 		    measure_frame(stream, &len, err) < 0)
 			return -1;
-		if (len)
+		if (len && !skippable)
 			good = read_frame(reader, (struct substr){ stream_peek(stream).at, len },
 					  err);
-		if (good < 0 || (good && sink->end(sink, stream->offset + len, err) < 0))
+		if (good < 0 ||
+		    (good && sink->end && sink->end(sink, stream->offset + len, err) < 0))
 			return -1;
-		if (!good && !lost)
-			sink->damage(sink, stream->offset);
-		lost = !good;
-		if (good)
+		if (good || (len && skippable)) {
 			stream_use(stream, len);
-		else
+		} else {
+			reader->damage_from = MIN(reader->damage_from, stream->offset);
 			skip_to_magic(stream);
+		}
 	}
 	return -1;
 }
@@ -141,10 +176,13 @@ static int read_frames(struct frame_reader *reader, struct error *err)
 int frames_read(struct stream *stream, struct frame_sink *sink, struct error *err)
 {
 	AUTO_FREE char *piece = mem_must(malloc(PIECE_SIZE));
-	struct frame_reader reader = { stream, sink, mem_must(ZSTD_createDCtx()), piece };
+	struct frame_reader reader = { stream, sink, mem_must(ZSTD_createDCtx()), piece,
+				       NO_DAMAGE };
 	int status;
 
-	ZSTD_DCtx_setParameter(reader.zstd, ZSTD_d_windowLogMax, MAX_WINDOW_LOG);
+	/* For 'zstd --long'. Only as much of the window is touched as the frame has text. */
+	ZSTD_DCtx_setParameter(reader.zstd, ZSTD_d_windowLogMax,
+			       ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
 	status = read_frames(&reader, err);
 	ZSTD_freeDCtx(reader.zstd);
 	return status;

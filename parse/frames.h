@@ -15,14 +15,18 @@ struct frame_writer {
 struct substr frame_pack(struct frame_writer *writer, struct substr text);
 void frame_writer_free(struct frame_writer *writer);
 
+/* Only `text` is required. */
 struct frame_sink {
-	/* A verified frame's text, in one or more pieces. */
+	/* A verified frame's text, in one or more pieces. It can start and end amid a line. */
 	int (*text)(struct frame_sink *sink, struct substr text, struct error *err);
 	/* That frame is complete, and ends at this offset of the input. */
 	int (*end)(struct frame_sink *sink, uint64_t offset, struct error *err);
-	/* Bytes from this offset on are not a good frame. Reading resumes at the next that is. */
-	void (*damage)(struct frame_sink *sink, uint64_t offset);
+	/* These bytes hold no good frame. One follows them, or the input ends. */
+	int (*damage)(struct frame_sink *sink, uint64_t from, uint64_t to, struct error *err);
 };
+
+/* True if the bytes start a zstd frame, or would but for one damaged byte. */
+bool frames_start(struct substr bytes);
 
 int frames_read(struct stream *stream, struct frame_sink *sink, struct error *err);
 

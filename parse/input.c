@@ -14,7 +14,6 @@ static const struct {
 	int (*read)(struct stream *stream, const struct reader *reader, struct error *err);
 	const char *refusal;
 } formats[] = {
-	{ FRAME_MAGIC, .read = recording_read },
 	{ PERF_MAGIC, .read = perfdata_read },
 	{ PERF_MAGIC_SWAPPED, .read = perfdata_read },
 	{ "{\"type\":\"run\",", .refusal = "an unpacked recording: give the compressed file" },
@@ -41,6 +40,8 @@ int input_read(int fd, const char *name, const struct reader *reader, struct err
 
 	if (stream_fill(&stream, LONGEST_MAGIC, err) < 0)
 		return -1;
+	if (frames_start(stream_peek(&stream)))
+		return recording_read(&stream, reader, err);
 	array_for_each(format, formats) {
 		if (!substr_starts(stream_peek(&stream), format->magic))
 			continue;

@@ -11,6 +11,7 @@ void recording_read_run(struct meta *line, struct run_info *info)
 {
 	const char *clock = meta_string(line, "clock");
 
+	info->id = meta_u64(line, "run_ns");
 	info->hostname = meta_string_copy(line, "hostname");
 	info->kernel = meta_string_copy(line, "kernel");
 	info->arch = meta_string_copy(line, "arch");

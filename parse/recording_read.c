@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "lib/human.h"
 #include "parse/frames.h"
 #include "parse/recording_lines.h"
 #include "parse/recording_write.h"
@@ -11,14 +12,29 @@
 
 #define NOT_A_RECORDING "compressed data that is not a schedstats recording: unpack it first"
 
+/* Only alpha has another. */
+#define USUAL_USER_HZ 100
+
+struct damage {
+	uint64_t places, bytes;
+	uint64_t first_offset;
+};
+
 struct decoder {
 	struct frame_sink frames;
 	const char *name;
 	struct sample_sink *sink;
 	struct source_input in; /* its run is the latest, or NULL before the first */
-	bool in_run;		/* it has not ended, and nothing of it has been lost */
-	bool in_sample;
+	bool in_run;		/* it has not ended */
+	bool in_sample, sample_has_data;
+	bool lacks_header;	   /* the run's was lost */
+	struct clocks last_clocks; /* of the run's latest sample */
+
 	bool damaged; /* ever */
+	struct damage
+		pending; /* since the last line that was used; it is not yet known whose it is */
+	struct damage within; /* the run went on after it */
+
 	uint64_t line;
 	struct buf partial; /* a line whose end is in the next piece */
 
@@ -42,20 +58,116 @@ static int deliver_sample(struct decoder *decoder, struct error *err)
 	return decoder->sink->sample(decoder->sink, decoder->in.sample, err);
 }
 
-static void end_unfinished_run(struct decoder *decoder)
+static void note_damage_within(struct decoder *decoder)
 {
-	if (!decoder->in_run)
+	const struct damage *damage = &decoder->within;
+	AUTO_BUF struct buf where = { 0 };
+
+	if (!damage->places)
 		return;
-	decoder->in_run = false;
-	decoder->in.info->truncated = true;
+	if (damage->places > 1)
+		buf_printf(&where, "in %" PRIu64 " places, the first ", damage->places);
 	notes_add(&decoder->in.info->notes, "truncated", NULL,
-		  "The run has no end: its recorder was killed or is still running. It is read up "
-		  "to its last sample.");
+		  "The file is damaged %sat byte %" PRIu64
+		  ": %s byte%s skipped, and the samples after them read. %s",
+		  buf_str(&where), damage->first_offset, human_count(damage->bytes).text,
+		  damage->bytes == 1 ? " was" : "s were",
+		  decoder->lacks_header
+			  ? "The run's header is lost, with its command, settings and events."
+		  : decoder->in.info->truncated ? "The run's first or last sample is lost."
+						: "The counters are cumulative, so totals are "
+						  "whole; an interval spans each gap.");
+	decoder->within = (struct damage){ 0 };
+}
+
+/* The damage just passed was within the run. */
+static void resume_run(struct decoder *decoder)
+{
+	struct damage *within = &decoder->within;
+
+	if (!within->places)
+		within->first_offset = decoder->pending.first_offset;
+	within->places += decoder->pending.places;
+	within->bytes += decoder->pending.bytes;
+	decoder->pending = (struct damage){ 0 };
+}
+
+/* For a run that another follows, or the end of the input. */
+static void leave_run(struct decoder *decoder)
+{
+	struct run_info *info = decoder->in.info;
+
+	if (!info)
+		return;
+	info->truncated |= decoder->in_run;
+	note_damage_within(decoder);
+	if (decoder->pending.places)
+		notes_add(&info->notes, "truncated", NULL,
+			  "The file is cut short or damaged at byte %" PRIu64 "%s.",
+			  decoder->pending.first_offset,
+			  decoder->in_run ? "; the run is read up to its last whole sample"
+					  : ", after this run");
+	else if (decoder->in_run)
+		notes_add(&info->notes, "truncated", NULL,
+			  "The run has no end: its recorder was killed or is still running. It is "
+			  "read up to its last sample.");
+	decoder->in_run = false;
+}
+
+static int enter_run(struct decoder *decoder, bool lacks_header, struct error *err)
+{
+	leave_run(decoder);
+	decoder->in.info = decoder->sink->begin(decoder->sink, INPUT_RECORDING, decoder->name, err);
+	decoder->in_run = true;
+	decoder->lacks_header = lacks_header;
+	decoder->in.past_header = false;
+	return decoder->in.info ? 0 : -1;
+}
+
+/*
+ * True if a line that follows damage is of the run that came before it. The first release wrote no
+ * run_ns: then a later clock of the same boot must do.
+ */
+static bool continues_run(const struct decoder *decoder, struct meta *line, bool is_sample)
+{
+	const struct clocks *last = &decoder->last_clocks;
+	const uint64_t id = meta_u64(line, "run_ns");
+	struct clocks now;
+	int64_t boot_shift;
+
+	if (!decoder->in_run || id || decoder->in.info->id)
+		return decoder->in_run && id == decoder->in.info->id;
+	if (!is_sample || !decoder->in.past_header)
+		return true;
+	recording_read_clocks(line, &now);
+	boot_shift = (int64_t)(now.ns[CLOCK_KIND_WALL] - now.ns[CLOCK_KIND_BOOTTIME] -
+			       last->ns[CLOCK_KIND_WALL] + last->ns[CLOCK_KIND_BOOTTIME]);
+	return now.ns[CLOCK_KIND_MONOTONIC] > last->ns[CLOCK_KIND_MONOTONIC] &&
+	       boot_shift / (int64_t)NS_PER_SECOND == 0;
+}
+
+/* For the first sample or end line after damage. */
+static int resume(struct decoder *decoder, struct meta *line, bool is_sample, struct error *err)
+{
+	if (continues_run(decoder, line, is_sample)) {
+		decoder->in.info->truncated |= !is_sample || !decoder->in.past_header;
+	} else if (is_sample) {
+		if (enter_run(decoder, true, err) < 0)
+			return -1;
+		decoder->in.info->id = meta_u64(line, "run_ns");
+		decoder->in.info->user_hz = USUAL_USER_HZ;
+		decoder->in.info->truncated = true;
+	} else {
+		leave_run(decoder);
+		decoder->pending = (struct damage){ 0 };
+		return 0;
+	}
+	resume_run(decoder);
+	return 0;
 }
 
 static int begin_run(struct decoder *decoder, struct meta *meta, struct error *err)
 {
-	struct sample_sink *sink = decoder->sink;
 	const uint64_t format = meta_number(meta, "format", UINT32_MAX);
 
 	if (format != RECORDING_FORMAT) {
@@ -64,21 +176,18 @@ static int begin_run(struct decoder *decoder, struct meta *meta, struct error *e
 			format, format > RECORDING_FORMAT ? "newer" : "older", RECORDING_FORMAT);
 		return fail_here(decoder, err);
 	}
-	end_unfinished_run(decoder);
-	decoder->in.info = sink->begin(sink, INPUT_RECORDING, decoder->name, err);
-	if (!decoder->in.info)
+	if (enter_run(decoder, false, err) < 0)
 		return -1;
+	decoder->pending = (struct damage){ 0 };
 	if (decoder->damaged)
 		notes_add(&decoder->in.info->notes, "truncated", NULL,
-			  "The file is damaged before this run, which is whole. An earlier run is "
-			  "cut short or lost.");
-	decoder->in_run = true;
-	decoder->in.past_header = false;
+			  "The file is damaged before this run. Part or all of an earlier run is "
+			  "lost.");
 	recording_read_run(meta, decoder->in.info);
 	return 0;
 }
 
-static void begin_sample(struct decoder *decoder, struct meta *meta)
+static void begin_sample(struct decoder *decoder, struct meta *meta, bool follows_damage)
 {
 	struct sample *sample = decoder->in.sample;
 
@@ -87,7 +196,10 @@ static void begin_sample(struct decoder *decoder, struct meta *meta)
 	snprintf(sample->where, sizeof(sample->where), "%.200s:%" PRIu64, decoder->name,
 		 decoder->line);
 	recording_read_clocks(meta, &sample->clocks);
+	sample->follows_damage = follows_damage;
+	decoder->last_clocks = sample->clocks;
 	decoder->in_sample = decoder->in.past_header = true;
+	decoder->sample_has_data = false;
 }
 
 static void begin_data(struct decoder *decoder, struct meta *meta)
@@ -97,8 +209,10 @@ static void begin_data(struct decoder *decoder, struct meta *meta)
 	decoder->data_left = meta_number(meta, "length", UINT64_C(1) << 53);
 	decoder->source = NULL;
 	list_for_each(source, source_parsers)
-		if (decoder->in_sample && name && streq(name, source->name))
+		if (decoder->in_sample && name && streq(name, source->name) &&
+		    !(source->needs_header && decoder->lacks_header))
 			decoder->source = source;
+	decoder->sample_has_data = true;
 	if (decoder->source && decoder->source->begin_data)
 		decoder->source->begin_data(&decoder->in);
 }
@@ -108,10 +222,13 @@ static int take_object(struct decoder *decoder, struct meta *meta, const char *t
 {
 	const bool is_run = streq(type, "run"), is_sample = streq(type, "sample"),
 		   is_end = streq(type, "end");
+	const bool follows_damage = decoder->pending.places;
 
 	if ((is_run || is_sample || is_end) && deliver_sample(decoder, err) < 0)
 		return -1;
 	if (is_run && begin_run(decoder, meta, err) < 0)
+		return -1;
+	if (follows_damage && (is_sample || is_end) && resume(decoder, meta, is_sample, err) < 0)
 		return -1;
 	if (streq(type, "data")) {
 		begin_data(decoder, meta);
@@ -121,7 +238,7 @@ static int take_object(struct decoder *decoder, struct meta *meta, const char *t
 		return 0;
 
 	if (is_sample)
-		begin_sample(decoder, meta);
+		begin_sample(decoder, meta, follows_damage);
 	else if (is_end)
 		recording_read_end(meta, decoder->in.info);
 	else
@@ -156,6 +273,14 @@ static int take_json_line(struct decoder *decoder, struct substr line, struct er
 	return status;
 }
 
+/* A repacked file's frames can start anywhere, so after damage it takes such a line to go on. */
+static bool can_resume_at(struct substr line)
+{
+	return substr_starts(line, "{\"type\":\"run\"") ||
+	       substr_starts(line, "{\"type\":\"sample\"") ||
+	       substr_starts(line, "{\"type\":\"end\"");
+}
+
 static int take_text(struct frame_sink *frames, struct substr text, struct error *err)
 {
 	struct decoder *decoder = (struct decoder *)frames;
@@ -179,6 +304,8 @@ static int take_text(struct frame_sink *frames, struct substr text, struct error
 			decoder->partial.len = 0;
 		}
 		decoder->line++;
+		if (decoder->pending.places && !can_resume_at(line))
+			continue;
 		if (is_data && decoder->source &&
 		    decoder->source->read_line(&decoder->in, line, err) < 0)
 			return fail_here(decoder, err);
@@ -188,33 +315,32 @@ static int take_text(struct frame_sink *frames, struct substr text, struct error
 	return 0;
 }
 
-static int end_frame(struct frame_sink *frames, uint64_t offset, struct error *err)
+static bool is_amid_line(const struct decoder *decoder)
 {
-	struct decoder *decoder = (struct decoder *)frames;
-
-	(void)offset;
-	if (decoder->data_left || decoder->partial.len) {
-		error_format(err, decoder->in.info ? "the frame ends amid a line or its data"
-						   : NOT_A_RECORDING);
-		decoder->line++;
-		return fail_here(decoder, err);
-	}
-	return deliver_sample(decoder, err);
+	return decoder->data_left || decoder->partial.len;
 }
 
-static void take_damage(struct frame_sink *frames, uint64_t offset)
+static int end_text(struct decoder *decoder, struct error *err)
+{
+	if (!is_amid_line(decoder))
+		return deliver_sample(decoder, err);
+	error_format(err,
+		     decoder->in.info ? "the text ends amid a line or its data" : NOT_A_RECORDING);
+	decoder->line++;
+	return fail_here(decoder, err);
+}
+
+static int take_damage(struct frame_sink *frames, uint64_t from, uint64_t to, struct error *err)
 {
 	struct decoder *decoder = (struct decoder *)frames;
 
+	decoder->in_sample &= decoder->sample_has_data && !is_amid_line(decoder);
+	decoder->data_left = decoder->partial.len = 0;
 	decoder->damaged = true;
-	if (!decoder->in.info)
-		return;
-	decoder->in.info->truncated |= decoder->in_run;
-	notes_add(&decoder->in.info->notes, "truncated", NULL,
-		  "The file is cut short or damaged at byte %" PRIu64 "%s.", offset,
-		  decoder->in_run ? "; the run is read up to its last whole sample"
-				  : ", after this run");
-	decoder->in_run = false;
+	if (!decoder->pending.places++)
+		decoder->pending.first_offset = from;
+	decoder->pending.bytes += to - from;
+	return deliver_sample(decoder, err);
 }
 
 struct decoder *decoder_new(const char *name, const struct reader *reader)
@@ -222,7 +348,7 @@ struct decoder *decoder_new(const char *name, const struct reader *reader)
 	struct decoder *decoder = xcalloc(1, sizeof(*decoder));
 
 	*decoder = (struct decoder){
-		.frames = { take_text, end_frame, take_damage },
+		.frames = { take_text, .damage = take_damage },
 		.name = name,
 		.sink = reader->sink,
 		.in = { NULL, reader->sample, reader->spans, reader->layout },
@@ -232,8 +358,7 @@ struct decoder *decoder_new(const char *name, const struct reader *reader)
 
 int decoder_frame(struct decoder *decoder, struct substr text, struct error *err)
 {
-	return take_text(&decoder->frames, text, err) < 0 ? -1
-							  : end_frame(&decoder->frames, 0, err);
+	return take_text(&decoder->frames, text, err) < 0 ? -1 : end_text(decoder, err);
 }
 
 void decoder_free(struct decoder *decoder)
@@ -249,11 +374,13 @@ int recording_read(struct stream *stream, const struct reader *reader, struct er
 	struct decoder *decoder = decoder_new(stream->name, reader);
 	int status = frames_read(stream, &decoder->frames, err);
 
+	if (status == 0 && !decoder->pending.places)
+		status = end_text(decoder, err);
 	if (status == 0 && !decoder->in.info)
 		status = error_set(err, "%s:1: the recording is cut short or damaged in its header",
 				   stream->name);
 	if (status == 0)
-		end_unfinished_run(decoder);
+		leave_run(decoder);
 	decoder_free(decoder);
 	return status;
 }
@@ -281,21 +408,14 @@ static int scan_end(struct frame_sink *frames, uint64_t offset, struct error *er
 	return 0;
 }
 
-static void scan_damage(struct frame_sink *frames, uint64_t offset)
-{
-	(void)frames;
-	(void)offset;
-}
-
 int recording_good_length(struct stream *stream, uint64_t *length, struct error *err)
 {
-	struct frame_scan scan = { .frames = { scan_text, scan_end, scan_damage } };
+	struct frame_scan scan = { .frames = { scan_text, scan_end } };
 
 	if (stream_fill(stream, strlen(FRAME_MAGIC), err) < 0)
 		return -1;
 	scan.is_recording = !stream_peek(stream).len;
-	if (substr_starts(stream_peek(stream), FRAME_MAGIC) &&
-	    frames_read(stream, &scan.frames, err) < 0)
+	if (frames_start(stream_peek(stream)) && frames_read(stream, &scan.frames, err) < 0)
 		return -1;
 	*length = scan.good_length;
 	return scan.is_recording ? 0 : error_set(err, "%s: not a recording", stream->name);

@@ -10,6 +10,7 @@ static void put_run(struct buf *out, const struct run_info *info)
 	struct meta line = meta_new("run");
 
 	meta_add_number(&line, "format", RECORDING_FORMAT);
+	meta_add_u64(&line, "run_ns", info->id);
 	meta_add_string(&line, "writer", PACKAGE_STRING);
 	meta_add_string(&line, "hostname", info->hostname);
 	meta_add_string(&line, "kernel", info->kernel);
@@ -66,10 +67,11 @@ void recording_put_header(struct buf *out, const struct run_info *info)
 	}
 }
 
-void recording_put_sample(struct buf *out, const struct sample *sample)
+void recording_put_sample(struct buf *out, uint64_t run_id, const struct sample *sample)
 {
 	struct meta line = meta_new("sample");
 
+	meta_add_u64(&line, "run_ns", run_id);
 	meta_add_u64(&line, "monotonic_ns", sample->clocks.ns[CLOCK_KIND_MONOTONIC]);
 	meta_add_u64(&line, "boottime_ns", sample->clocks.ns[CLOCK_KIND_BOOTTIME]);
 	meta_add_u64(&line, "wall_ns", sample->clocks.ns[CLOCK_KIND_WALL]);
@@ -91,10 +93,11 @@ void recording_put_data(struct buf *out, const struct source_parser *source, str
 	buf_add(out, data.at, data.len);
 }
 
-void recording_put_end(struct buf *out, const struct outcome *outcome)
+void recording_put_end(struct buf *out, uint64_t run_id, const struct outcome *outcome)
 {
 	struct meta line = meta_new("end");
 
+	meta_add_u64(&line, "run_ns", run_id);
 	meta_add_flag(&line, "interrupted", outcome->interrupted);
 	if (outcome->has_status) {
 		meta_add_number(&line, "exit_status", (uint64_t)outcome->status);

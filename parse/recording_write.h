@@ -8,8 +8,8 @@
 
 /* Each appends lines. A sample is its own line and then its data, all in one frame. */
 void recording_put_header(struct buf *out, const struct run_info *info);
-void recording_put_sample(struct buf *out, const struct sample *sample);
+void recording_put_sample(struct buf *out, uint64_t run_id, const struct sample *sample);
 void recording_put_data(struct buf *out, const struct source_parser *source, struct substr data);
-void recording_put_end(struct buf *out, const struct outcome *outcome);
+void recording_put_end(struct buf *out, uint64_t run_id, const struct outcome *outcome);
 
 #endif

@@ -51,6 +51,7 @@ struct outcome {
 
 struct run_info {
 	enum input_kind kind;
+	uint64_t id; /* of a recorded run: the monotonic clock as it began; 0 if unknown */
 	char *label; /* the input's name */
 	char *hostname, *kernel, *arch, *cmdline, *boot_id;
 	uint32_t hz, user_hz; /* 0: unknown */

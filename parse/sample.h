@@ -14,6 +14,7 @@ struct clocks {
 
 struct sample {
 	struct clocks clocks;
+	bool follows_damage;	    /* samples just before it may be lost */
 	struct attachments sources; /* what each source read; see parse/sources */
 	char where[256];	    /* "FILE:LINE" */
 };

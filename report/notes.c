@@ -27,8 +27,8 @@ static const struct note_help general_helps[] = {
 	{ "since-boot", "One snapshot alone is read as the counts since boot. A 32-bit counter may "
 			"have wrapped, or been zeroed or stopped, so it is a lower bound and has "
 			"no ratios. Give two snapshots for exact counts." },
-	{ "truncated",
-	  "The input is cut short or damaged. What was whole before that point is used." },
+	{ "truncated", "The input is cut short or damaged. What is whole is used: a recording is "
+		       "read on from its next sound frame." },
 	{ "skipped-lines", "Lines that are no part of a snapshot, such as prompts, dates and "
 			   "prose, were passed over." },
 	{ "no-final-newline",

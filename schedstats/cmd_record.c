@@ -6,12 +6,16 @@
 #include "lib/fd.h"
 #include "lib/human.h"
 #include "schedstats/capture/recorder.h"
+#include "schedstats/capture/rescue.h"
 #include "schedstats/commands.h"
 #include "schedstats/live.h"
 #include "schedstats/show_report.h"
 
 #define CLEAR_LINE "\r\033[K"
 #define BAR_WIDTH 24
+/* How long a pipe's reader may take nothing, once the runs have ended. */
+#define PATIENCE_NS (5 * NS_PER_SECOND)
+#define PATIENCE_AFTER_SIGNAL_NS NS_PER_SECOND
 
 /* The recorder's callbacks have no context, and there is only ever one. */
 static bool progress_shown, failure_shown;
@@ -113,6 +117,7 @@ static int prepare(struct recorder *recorder, const struct options *options, str
 	if (recorder->file->is_stream && options->nr_args)
 		return error_set(err, "-o %s: the command would write into the recording",
 				 recorder->file->name);
+	recorder->file->never_blocks = true;
 	recorder->signals = signals_catch(err);
 	if (recorder->signals < 0)
 		return -1;
@@ -163,6 +168,25 @@ static int record_runs(struct recorder *recorder, const struct options *options,
 	return EXIT_OK;
 }
 
+/* Returns false if the recording is not whole where it was asked for. */
+static bool settle_file(const struct recorder *recorder)
+{
+	struct outfile *file = recorder->file;
+	struct error what;
+	enum rescue rescue;
+
+	if (backlog_drain(&file->backlog, file->fd, recorder->signals,
+			  recorder->interrupted ? PATIENCE_AFTER_SIGNAL_NS : PATIENCE_NS) < 0) {
+		error_format_errno(&what, "%s", file->name);
+		show_failure(&what);
+		return false;
+	}
+	rescue = file->regular ? rescue_removed_file(file, &what) : rescue_backlog(file, &what);
+	if (rescue != RESCUE_NOT_NEEDED)
+		complain("%s", what.text);
+	return rescue != RESCUE_ELSEWHERE;
+}
+
 static void report_recording(const struct options *options, int fd, const char *name)
 {
 	AUTO_LOADER struct loader loader = { options };
@@ -206,6 +230,10 @@ int cmd_record(const struct options *options)
 		status = record_runs(&recorder, options, &recorded);
 	clear_progress();
 	machine_close(&machine);
+	/* The exit of the sysctl's guardian must not look like a signal to stop. */
+	signals_discard(recorder.signals);
+	if (!settle_file(&recorder))
+		status = EXIT_RECORDER;
 	if (recorded && !options->quiet && (file.regular || recorder.copy >= 0))
 		report_recording(options, file.regular ? file.fd : recorder.copy, file.name);
 	if (outfile_close(&file, &err) < 0)

@@ -137,6 +137,7 @@ static int sort_readings(const struct source_input *in, struct error *err)
 
 const struct source_parser events_parser = {
 	.name = "events",
+	.needs_header = true,
 	.read_keys = read_definition,
 	.read_line = read_line,
 	.end_sample = sort_readings,

@@ -21,7 +21,8 @@ struct source_input {
 
 /* Only `name` and `read_line` are required. */
 struct source_parser {
-	const char *name; /* the "source" of its data lines */
+	const char *name;  /* the "source" of its data lines */
+	bool needs_header; /* its data means nothing if the run's header is lost */
 
 	/* Sees each JSON line of a run, and takes the keys that are its own. */
 	void (*read_keys)(const struct source_input *in, const char *type, struct meta *line);

@@ -82,6 +82,7 @@ static int read_line(const struct source_input *in, struct substr line, struct e
 		memcpy(thread.name, line.at, MIN(line.len, sizeof(thread.name) - 1));
 	}
 	*vec_add(readings) = thread;
+	run_set_has_threads(in->info); /* in case the header is lost */
 	return 0;
 }
 

@@ -66,6 +66,7 @@ int machine_start(struct machine *machine, struct error *warning)
 void machine_describe(const struct machine *machine, struct run_info *info)
 {
 	info->kind = INPUT_RECORDING;
+	info->id = machine->run_id;
 	info->pid = machine->pid;
 	info->interval_ns = machine->sampling.request.interval_ns;
 	host_identify(&machine->sampling.root, info);
@@ -76,6 +77,7 @@ void machine_describe(const struct machine *machine, struct run_info *info)
 
 void machine_begin_run(struct machine *machine)
 {
+	machine->run_id = monotonic_ns();
 	machine->sampling.first = true;
 	machine->sampling.workload_pid = machine->pid;
 }
@@ -93,7 +95,7 @@ int machine_sample(struct machine *machine, struct buf *out, bool last, struct e
 	}
 	sampling->first = false;
 
-	recording_put_sample(out, &sampling->sample);
+	recording_put_sample(out, machine->run_id, &sampling->sample);
 	vec_for_each(source, &machine->sources)
 		if (source->data.len)
 			recording_put_data(out, source->sampler->parser,

@@ -16,6 +16,7 @@ struct open_source {
 struct machine {
 	struct sampling sampling;
 	VEC(struct open_source) sources;
+	uint64_t run_id;
 	uint32_t pid;	  /* the process of -p, or 0 */
 	bool bad_request; /* machine_open() failed through the user's mistake */
 };

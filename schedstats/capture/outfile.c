@@ -2,81 +2,80 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
+#include <inttypes.h>
+#include <linux/limits.h>
 #include <stdio.h>
 #include <sys/file.h>
-#include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
+#include "lib/clock.h"
 #include "lib/fd.h"
 #include "parse/recording_read.h"
 
-#define MOST_LINKS 40
+#define MOST_BACKLOG ((size_t)64 << 20)
+#define ACL_NAME "system.posix_acl_access"
 #define MODE 0666
 /* Leaves room for the temporary's own letters in a name of the greatest length. */
 #define NAME_IN_TEMPORARY 200
 
-static size_t dir_length(const char *path)
+bool outfile_copy_access(int fd, int from, const struct stat *status)
 {
-	const char *slash = strrchr(path, '/');
+	const bool same_owner = fchown(fd, status->st_uid, status->st_gid) == 0;
+	const bool same_group = same_owner || fchown(fd, (uid_t)-1, status->st_gid) == 0;
+	AUTO_FREE char *acl = xcalloc(XATTR_SIZE_MAX, 1);
+	const ssize_t acl_size = fgetxattr(from, ACL_NAME, acl, XATTR_SIZE_MAX);
 
-	return slash ? (size_t)(slash + 1 - path) : 0;
+	/* What the old group could do must not pass to another. */
+	fchmod(fd, status->st_mode & (same_group ? ACCESSPERMS : S_IRWXU | S_IRWXO));
+	if (acl_size > 0 && same_group)
+		fsetxattr(fd, ACL_NAME, acl, (size_t)acl_size, 0);
+	return same_owner || status->st_uid == geteuid();
 }
 
-/* Another user's link, anywhere along the path, could send root's writes where they choose. */
-static int check_links(const char *name, const char *path, struct error *err)
+static void drop_temporary(struct outfile *file)
 {
-	for (size_t len = 1; len <= strlen(path); len++) {
-		AUTO_FREE char *part = xstrndup(path, len);
-		struct stat status;
-
-		if ((path[len] == '/' || !path[len]) && lstat(part, &status) == 0 &&
-		    S_ISLNK(status.st_mode) && status.st_uid && status.st_uid != geteuid())
-			return error_set(
-				err,
-				"%s: refusing to write through %s, another user's symbolic link",
-				name, part);
-	}
-	return 0;
+	if (file->fd >= 0)
+		unlinkat(file->path.dir, file->temporary, 0);
+	fd_close(&file->fd);
+	free(file->temporary);
+	file->temporary = NULL;
 }
 
-static int follow_links(struct outfile *file, struct error *err)
+/* It is private from the start if it replaces a file, as that one may be. */
+static int create_temporary(struct outfile *file)
 {
-	file->path = xstrdup(file->name);
-	for (int links = 0; links < MOST_LINKS; links++) {
-		char target[PATH_MAX], *next;
-		ssize_t len;
+	const struct out_path *path = &file->path;
 
-		if (check_links(file->name, file->path, err) < 0)
-			return -1;
-		len = readlink(file->path, target, sizeof(target));
-		if (len <= 0)
-			return 0;
-		next = xasprintf("%.*s%.*s", target[0] == '/' ? 0 : (int)dir_length(file->path),
-				 file->path, (int)len, target);
-		free(file->path);
-		file->path = next;
-	}
-	errno = ELOOP;
-	return error_errno(err, "%s", file->name);
+	do {
+		drop_temporary(file);
+		file->temporary =
+			xasprintf(".%.*s.%" PRIx64, NAME_IN_TEMPORARY, path->base, monotonic_ns());
+		file->fd = openat(path->dir, file->temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC,
+				  path->exists ? S_IRUSR | S_IWUSR : MODE);
+	} while (file->fd < 0 && errno == EEXIST);
+	return file->fd;
 }
 
 static int open_temporary(struct outfile *file, struct error *err)
 {
-	const size_t dir = dir_length(file->path);
-	const mode_t mask = umask(0);
+	const struct out_path *path = &file->path;
+	const int flags = O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC;
+	AUTO_FD int old = path->exists ? openat(path->dir, path->base, O_RDONLY | flags) : -1;
 
-	umask(mask);
-	file->temporary = xasprintf("%.*s.%.*s.XXXXXX", (int)dir, file->path, NAME_IN_TEMPORARY,
-				    file->path + dir);
-	file->fd = mkostemp(file->temporary, O_CLOEXEC);
-	if (file->fd < 0) {
-		file->temporary[0] = '\0';
-		return error_errno(err, "%s", file->name);
+	if (create_temporary(file) < 0) {
+		error_format_errno(err, "%s", file->name);
+		drop_temporary(file);
+		return -1;
 	}
-	fchmod(file->fd, MODE & ~mask);
 	flock(file->fd, LOCK_EX | LOCK_NB); /* so that nobody appends amid our run */
-	return 0;
+	if (!path->exists || outfile_copy_access(file->fd, old, &path->status) ||
+	    file->mode == OUTFILE_ROTATE)
+		return 0;
+	/* Another user's file stays theirs only if it is written in place. */
+	drop_temporary(file);
+	file->fd = openat(path->dir, path->base, O_WRONLY | O_TRUNC | flags);
+	return file->fd < 0 ? error_errno(err, "%s", file->name) : 0;
 }
 
 static int open_to_append(struct outfile *file, struct error *err)
@@ -85,10 +84,10 @@ static int open_to_append(struct outfile *file, struct error *err)
 	const int flags = O_RDWR | O_NOFOLLOW | O_CLOEXEC;
 	uint64_t length;
 
-	file->fd = open(file->path, flags | O_CREAT | O_EXCL, MODE);
+	file->fd = openat(file->path.dir, file->path.base, flags | O_CREAT | O_EXCL, MODE);
 	file->created = file->fd >= 0;
 	if (file->fd < 0 && errno == EEXIST)
-		file->fd = open(file->path, flags);
+		file->fd = openat(file->path.dir, file->path.base, flags);
 	if (file->fd < 0)
 		return error_errno(err, "%s", file->name);
 	/* Waiting would be worse: runs are appended to be compared, and these would overlap. */
@@ -120,25 +119,37 @@ static int own_stream(const char *name, const struct stat *status)
 	return -1;
 }
 
+static int open_in_place(struct outfile *file, struct error *err)
+{
+	const struct out_path *path = &file->path;
+	struct stat status;
+
+	file->fd = openat(path->dir, path->base,
+			  O_WRONLY | O_NOCTTY | O_CLOEXEC | (path->is_proc_link ? 0 : O_NOFOLLOW));
+	if (file->fd < 0 || fstat(file->fd, &status) < 0)
+		return error_errno(err, "%s", file->name);
+	return S_ISREG(status.st_mode)
+		       ? error_set(err, "%s was replaced as it was opened", file->name)
+		       : 0;
+}
+
 int outfile_open(struct outfile *file, const char *name, enum outfile_mode mode, struct error *err)
 {
 	int stream = streq(name, "-") ? STDOUT_FILENO : -1;
 	struct stat status;
-	bool exists = false;
 
 	*file = (struct outfile){ name, mode, -1 };
-	if (stream < 0 && follow_links(file, err) < 0)
-		return -1;
-	if (stream < 0 && stat(name, &status) == 0) {
-		exists = true;
+	if (stream < 0 && stat(name, &status) == 0)
 		stream = own_stream(name, &status);
-	}
 	file->is_stream = stream >= 0;
-	if (stream >= 0 || (exists && !S_ISREG(status.st_mode))) {
-		file->fd = stream >= 0 ? fcntl(stream, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)
-				       : open(name, O_WRONLY | O_NOCTTY | O_CLOEXEC);
+	if (file->is_stream) {
+		file->fd = fcntl(stream, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 		return file->fd < 0 ? error_errno(err, "%s", name) : 0;
 	}
+	if (out_path_open(&file->path, name, err) < 0)
+		return -1;
+	if (file->path.exists && !S_ISREG(file->path.status.st_mode))
+		return open_in_place(file, err);
 	file->regular = true;
 	return mode == OUTFILE_APPEND ? open_to_append(file, err) : open_temporary(file, err);
 }
@@ -149,8 +160,22 @@ static void cut_back(struct outfile *file, off_t length)
 		file->length = lseek(file->fd, length, SEEK_SET);
 }
 
+static int write_without_blocking(struct outfile *file, struct substr bytes, struct error *err)
+{
+	if (backlog_len(&file->backlog) > MOST_BACKLOG)
+		return error_set(err, "%s: its reader is more than 64 MiB behind", file->name);
+	buf_add(&file->backlog.bytes, bytes.at, bytes.len);
+	file->length += (off_t)bytes.len;
+	if (backlog_send(&file->backlog, file->fd) == 0)
+		return 0;
+	file->backlog.sent = file->backlog.bytes.len;
+	return error_errno(err, "%s", file->name);
+}
+
 int outfile_write(struct outfile *file, struct substr bytes, struct error *err)
 {
+	if (file->never_blocks && !file->regular)
+		return write_without_blocking(file, bytes, err);
 	if (fd_write_all(file->fd, bytes.at, bytes.len) == 0) {
 		file->length += (off_t)bytes.len;
 		return 0;
@@ -163,11 +188,15 @@ int outfile_write(struct outfile *file, struct substr bytes, struct error *err)
 int outfile_commit(struct outfile *file, struct error *err)
 {
 	if (file->temporary) {
-		AUTO_FREE char *old = xasprintf("%s.old", file->path);
+		const struct out_path *path = &file->path;
+		AUTO_FREE char *old = xasprintf("%s.old", path->base);
 
-		if (file->mode == OUTFILE_ROTATE && rename(file->path, old) < 0 && errno != ENOENT)
+		if (file->mode == OUTFILE_ROTATE &&
+		    renameat(path->dir, path->base, path->dir, old) < 0 && errno != ENOENT)
 			return error_errno(err, "cannot keep %s as %s", file->name, old);
-		if (rename(file->temporary, file->path) < 0)
+		/* If the command has removed the temporary, rescue_removed_file() saves it. */
+		if (renameat(path->dir, file->temporary, path->dir, path->base) < 0 &&
+		    (errno != ENOENT || file->mode != OUTFILE_ROTATE))
 			return error_errno(err, "%s", file->name);
 		free(file->temporary);
 		file->temporary = NULL;
@@ -184,13 +213,14 @@ int outfile_close(struct outfile *file, struct error *err)
 	if (!file->name)
 		return 0;
 	if (file->temporary || file->created)
-		unlink(file->temporary ? file->temporary : file->path);
+		unlinkat(file->path.dir, file->temporary ? file->temporary : file->path.base, 0);
 	else if (file->length > file->committed)
 		cut_back(file, file->committed);
 	if (file->fd >= 0 && close(file->fd) < 0)
 		status = error_errno(err, "%s", file->name);
 	free(file->temporary);
-	free(file->path);
+	out_path_close(&file->path);
+	buf_free(&file->backlog.bytes);
 	*file = (struct outfile){ 0 };
 	return status;
 }

@@ -10,6 +10,7 @@
 #include "schedstats/capture/process.h"
 
 #define PROCESS_POLL_NS (200 * NS_PER_MS)
+#define BACKLOG_POLL_NS (10 * NS_PER_MS)
 
 struct run {
 	struct recorder *recorder;
@@ -95,6 +96,8 @@ static uint64_t next_wake(const struct run *run, uint64_t next_sample, uint64_t 
 		wake = MIN(wake, run->start_ns + recorder->duration_ns);
 	if (recorder->progress)
 		wake = MIN(wake, next_on_schedule(run->start_ns, NS_PER_SECOND, now));
+	if (backlog_len(&recorder->file->backlog))
+		wake = MIN(wake, now + BACKLOG_POLL_NS);
 	if (recorder->machine->pid && !run->workload.pid)
 		wake = MIN(wake, next_on_schedule(run->start_ns, PROCESS_POLL_NS, now));
 	return wake;
@@ -122,6 +125,10 @@ static void follow(struct run *run, struct error *err)
 			}
 			next_sample = next_on_schedule(run->start_ns, interval, monotonic_ns());
 		}
+		/* Writing nothing sends what the reader now has room for. */
+		if (backlog_len(&recorder->file->backlog) &&
+		    outfile_write(recorder->file, substr_of(""), err) < 0 && run->sampling)
+			stop_sampling(run, err);
 		recorder->elapsed_ns = now - run->start_ns;
 		if (recorder->progress)
 			recorder->progress(recorder);
@@ -156,7 +163,7 @@ static int record(struct run *run, struct error *err)
 		return -1;
 	run->workload.outcome.interrupted =
 		recorder->interrupted && (recorder->command || recorder->duration_ns);
-	recording_put_end(&recorder->text, &run->workload.outcome);
+	recording_put_end(&recorder->text, recorder->machine->run_id, &run->workload.outcome);
 	if (write_frame(recorder, err) == 0 && outfile_commit(recorder->file, err) == 0)
 		return 0;
 	stop_sampling(run, err);

@@ -47,14 +47,19 @@ void signals_restore(void)
 	sigprocmask(SIG_SETMASK, &original_mask, NULL);
 }
 
-void signals_release(int *fd)
+void signals_discard(int fd)
 {
 	struct signalfd_siginfo info;
 
+	while (read(fd, &info, sizeof(info)) > 0)
+		continue;
+}
+
+void signals_release(int *fd)
+{
 	if (*fd < 0)
 		return;
-	while (read(*fd, &info, sizeof(info)) > 0)
-		continue;
+	signals_discard(*fd);
 	fd_close(fd);
 	sigprocmask(SIG_SETMASK, &original_mask, NULL);
 }

@@ -13,6 +13,7 @@ void signals_remember(void);
 int signals_catch(struct error *err);
 /* In a child about to exec: every signal as we were started with it. */
 void signals_restore(void);
+void signals_discard(int fd);
 /* Ends signals_catch(). Those that are pending are dropped, as they have done their job. */
 void signals_release(int *fd);
 

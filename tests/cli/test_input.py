@@ -3,10 +3,11 @@ import gzip
 import quopri
 import re
 import resource
+import subprocess
 import textwrap
 import unittest
 
-from support import SANITIZED, Case, Machine, Recording, codes, pack, pair
+from support import SANITIZED, Case, Machine, Recording, by, codes, needs, pack, pair
 
 
 def each_line(change):
@@ -163,6 +164,13 @@ def run_of(samples, **header):
     return run.end()
 
 
+MAGIC = b"\x28\xb5\x2f\xfd"
+
+
+def flipped(data, byte=40):
+    return data[:byte] + bytes([data[byte] ^ 8]) + data[byte + 1:]
+
+
 class Recordings(Case):
     def test_every_truncation_gives_a_prefix_or_an_error(self):
         frames = run_of(3).frames()
@@ -176,13 +184,42 @@ class Recordings(Case):
             self.assertEqual(report["total"]["counters"]["pcount"], 20 * (samples - 1) or None, length)
             self.assertIn("truncated", codes(report["notes"]))
 
-    def test_damage_costs_the_rest_of_its_run_only(self):
-        frames = run_of(4).frames()
-        frames[3] = frames[3][:40] + bytes([frames[3][40] ^ 1]) + frames[3][41:]
-        data = b"".join(frames) + run_of(6).bytes()
-        first, second = self.report(data, "--run", "1"), self.report(data)
-        self.assertEqual([(r["run"], r["runs"], r["samples"]) for r in (first, second)], [(1, 2, 2), (2, 2, 6)])
-        self.assertTrue(all("truncated" in codes(r["notes"]) for r in (first, second)))
+    def test_a_flipped_bit_costs_only_its_own_frame(self):
+        frames = run_of(5).frames()
+        # By frame: the header, five samples and the end. A sample adds 20 slices.
+        expected = [(5, 80), (4, 60), (4, 80), (4, 80), (4, 80), (4, 60), (5, 80)]
+        for index, (frame, (samples, slices)) in enumerate(zip(frames, expected)):
+            for byte in [0, 4, 7, len(frame) // 2, len(frame) - 1]:
+                report = self.report(b"".join(frames[:index] + [flipped(frame, byte)] + frames[index + 1:]))
+                self.assertEqual((report["samples"], report["total"]["counters"]["pcount"]), (samples, slices), (index, byte))
+                self.assertIn(f"at byte {len(b''.join(frames[:index]))}", by("code", report["notes"])["truncated"]["message"])
+
+    def test_damage_in_several_places_makes_one_note(self):
+        frames = run_of(7).frames()
+        frames[2], frames[5] = flipped(frames[2]), flipped(frames[5])
+        [note] = self.report(b"".join(frames))["notes"][:1]
+        self.assertRegex(note["message"], f"in 2 places.* {len(frames[2]) + len(frames[5])} bytes were skipped")
+
+    def test_samples_after_damage_never_join_another_run(self):
+        root = self.sysroot(Machine())
+        self.call("record", "-q", "--sysroot", root, "-r", "2", "-o", "two", "true")
+        ours = [MAGIC + frame for frame in (self.dir / "two").read_bytes().split(MAGIC)[1:]]
+        for frames in [ours, run_of(2).frames() * 2]:  # the second has no run_ns, and its clock starts again
+            data = b"".join(frames[:3] + [flipped(frames[3], 9), flipped(frames[4])] + frames[5:])
+            first, second = self.report(data, "--run", "1"), self.report(data)
+            self.assertEqual([(r["run"], r["runs"], r["samples"]) for r in (first, second)], [(1, 2, 2), (2, 2, 2)])
+            self.assertIn("header is lost", by("code", second["notes"])["truncated"]["message"])
+
+    @needs("pzstd")
+    def test_a_repacked_recording_opens(self):
+        run = run_of(6000)
+        for command in ["zstd --long=31 -c", "zstd --long -19 -c", "pzstd -1 -p2 -c"]:
+            data = subprocess.run(command.split(), input=run.text().encode(), capture_output=True, check=True).stdout
+            self.assertEqual(self.report(data), self.report(run.bytes()), command)
+        self.assertGreater(data.count(MAGIC), 1)
+        report = self.report(flipped(data, 1000))  # its next frame starts amid a line
+        self.assertTrue(0 < report["samples"] < 6000)
+        self.assertEqual(report["total"]["counters"]["pcount"], 20 * (report["samples"] - 1))
 
     def test_recordings_joined_with_cat(self):
         data = run_of(2).bytes() + run_of(3).bytes()[:-9] + run_of(4).bytes()

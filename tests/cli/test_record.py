@@ -1,6 +1,8 @@
 """The recorder, on a tree of plain files. tests/guest does the same on real kernels."""
+import fcntl
 import os
 import resource
+import select
 import signal
 import subprocess
 import threading
@@ -161,6 +163,78 @@ class Record(Case):
             os.lchown(self.dir / link, 1000, 1000)
             self.assertIn("another user's symbolic link", self.record("-o", output, "true", status=125).err)
         self.assertEqual(self.files()["precious"], b"mine")
+
+    def test_a_file_removed_during_the_run_is_written_again(self):
+        self.write("out", "").chmod(0o640)
+        self.assertIn("removed during the run", self.record("-q", "-r", "2", "-o", "out", "rm", "-f", "out").err)
+        self.assertEqual((self.json("report", "out")["runs"], (self.dir / "out").stat().st_mode & 0o777), (2, 0o640))
+
+    def test_a_file_whose_folder_or_name_is_gone_is_saved_elsewhere(self):
+        (self.dir / "folder").mkdir()
+        other = f"{PROGRAM} record -q --sysroot {self.root} -o out true"
+        for name, script in [("folder/out", "rm -r folder"), ("out", f"{other}; {other}")]:
+            done = self.record("-q", "-o", name, "sh", "-c", script, status=125, env={**ENV, "TMPDIR": str(self.dir)})
+            self.assertEqual(self.json("report", done.err.split("saved as ")[1].strip())["command"], ["sh", "-c", script])
+        self.assertEqual(self.json("report", "out")["command"], ["true"])
+        self.assertIn("renamed during the run", self.record("-q", "-o", "out", "sh", "-c", other).err)
+        self.assertIn("truncated by another", self.record("-q", "-o", "out", "sh", "-c", "(sleep 0.1; exec true >out) & wait", status=125).err)
+
+    def test_a_replaced_file_keeps_its_mode_and_owner(self):
+        self.record("-q", "-o", "input", "true")
+        owner = (os.getuid(), os.getgid()) if os.geteuid() else (1000, 1001)
+        for command in [["record", "--sysroot", self.root, "-q", "-o", "out", "true"], ["export", "--format", "prometheus", "-o", "out", "input"]]:
+            for mode in [0o600, 0o664]:
+                path = self.write("out", "old")
+                os.chown(path, *owner)
+                path.chmod(mode)
+                self.call(*command)
+                self.assertNotEqual(path.read_bytes(), b"old")
+                self.assertEqual((path.stat().st_mode & 0o777, path.stat().st_uid, path.stat().st_gid), (mode, *owner))
+
+    def test_our_own_links_are_followed(self):
+        (self.dir / "a/b").mkdir(parents=True)
+        for link, target in [("to-b", "a/b"), ("a/b/up", "../new"), ("absolute", self.dir / "to-b/up"), ("ring", "ring")]:
+            os.symlink(target, self.dir / link)
+        self.record("-q", "-o", "absolute", "true")
+        self.assertEqual(((self.dir / "absolute").is_symlink(), self.json("report", "a/new")["samples"]), (True, 2))
+        for name, why in [("ring", "Too many levels"), ("a/new/", "Not a directory"), ("none/x", "No such file"), ("a", "Is a directory")]:
+            self.assertIn(why, self.record("-o", name, "true", status=125).err)
+
+    def stalled(self, *args):
+        """A recorder whose FIFO is full and unread; and the FIFO's reading end."""
+        os.mkfifo(self.dir / "fifo")
+        reader = os.open(self.dir / "fifo", os.O_RDONLY | os.O_NONBLOCK)
+        fcntl.fcntl(reader, fcntl.F_SETPIPE_SZ, 4096)
+        recorder = subprocess.Popen([PROGRAM, "record", "-q", "--sysroot", self.root, "-o", "fifo", "-I", "1", *args],
+                                    cwd=self.dir, env={**ENV, "TMPDIR": str(self.dir)}, stderr=subprocess.PIPE)
+        self.addCleanup(recorder.kill)
+        wait_for(lambda: select.select([reader], [], [], 0)[0])
+        os.set_blocking(reader, True)
+        return recorder, open(reader, "rb")
+
+    def test_a_stalled_reader_does_not_prolong_the_run(self):
+        recorder, reader = self.stalled("-d", "0.5")
+        wait_for(lambda: self.switch.read_text() == "0\n")
+        with reader:
+            report = self.report(reader.read())
+        self.assertEqual((recorder.communicate()[1], recorder.returncode, "truncated" in codes(report["notes"])), (b"", 0, False))
+
+    def test_a_signal_ends_a_recorder_whose_reader_has_stalled(self):
+        recorder, reader = self.stalled()
+        time.sleep(0.5)
+        recorder.terminate()
+        rest = recorder.communicate(timeout=60)[1].decode().split("saved as ")[1].strip()
+        with reader:
+            report = self.report(reader.read() + (self.dir / rest).read_bytes())
+        self.assertEqual((recorder.returncode, self.switch.read_text(), "truncated" in codes(report["notes"])), (125, "0\n", False))
+
+    def test_a_masked_schedstat_fails_before_anything_starts(self):
+        self.record("-q", "true")
+        before = self.files()
+        for text in ["", "version 17\n", "hello\n"]:
+            self.write("root/proc/schedstat", text)
+            self.assertIn("masked", self.record("-q", "touch", "ran", status=125).err)
+            self.assertEqual(self.files(), before)
 
     def test_no_schedstat_names_the_option(self):
         (self.root / "proc/schedstat").unlink()

@@ -25,8 +25,14 @@ struct state {
 static int read_file(struct state *state, const struct sysroot *root, struct buf *text,
 		     struct error *err)
 {
-	if (polled_read(root, &state->schedstat, text) == 0)
-		return 0;
+	if (polled_read(root, &state->schedstat, text) == 0) {
+		if (substr_starts(substr_of_buf(text), "version ") && strstr(text->at, "\ncpu"))
+			return 0;
+		return error_set(
+			err,
+			"%s/proc/schedstat %s: is it masked, as a container may do with /dev/null?",
+			root->label, text->len ? "has no version and cpu lines" : "is empty");
+	}
 	if (errno == ENOENT)
 		return error_set(err,
 				 "there is no %s/proc/schedstat: the kernel must be built with "
