@@ -1,5 +1,7 @@
 #include "parse/event_syntax.h"
 
+#include <strings.h>
+
 #include "parse/sources/events.h"
 
 /* perf's. Those that mean nothing to a count, such as precision, are taken and ignored. */
@@ -78,14 +80,18 @@ static int parse_event(struct event_spec *spec, struct substr text, struct error
 		take_name_term(spec);
 		substr_skip(&rest, ":");
 	} else {
-		const char *colon = memrchr(text.at, ':', text.len);
+		struct buf modifiers = { 0 };
 
-		rest = substr_from(text, colon ? (size_t)(colon + 1 - text.at) : text.len);
-		if (colon && are_modifiers(rest))
+		for (const char *colon; (colon = memrchr(text.at, ':', text.len));) {
+			rest = substr_from(text, (size_t)(colon + 1 - text.at));
+			if (!are_modifiers(rest))
+				break;
+			buf_add(&modifiers, rest.at, rest.len);
 			text.len = (size_t)(colon - text.at);
-		else
-			rest.len = 0;
+		}
 		spec->name = substr_dup(text);
+		spec->modifiers = buf_take(&modifiers);
+		return 0;
 	}
 	spec->modifiers = substr_dup(rest);
 	return are_modifiers(rest) ? 0 : bad_modifiers(rest, err);
@@ -180,6 +186,47 @@ void event_specs_free(struct event_specs *specs)
 		event_terms_free(&spec->terms);
 	}
 	vec_free(specs);
+}
+
+/* Of one family of modifiers, gives those that are on or, if none is, those that are not off. */
+static bool put_family(struct buf *out, const char *family, const char *on, const char *off)
+{
+	const size_t start = out->len;
+
+	if (!strpbrk(on, family) && !strpbrk(off, family))
+		return true;
+	for (const char *letter = family; *letter; letter++)
+		if (strpbrk(on, family) ? !!strchr(on, *letter) : !strchr(off, *letter))
+			buf_putc(out, *letter);
+	return out->len > start;
+}
+
+int event_model_modifiers(struct buf *out, const char *name, struct error *err)
+{
+	static const struct {
+		const char *attribute;
+		char modifier;
+	} attributes[] = { { "u", 'u' },  { "k", 'k' },	   { "h", 'h' },     { "mg", 'G' },
+			   { "mh", 'H' }, { "excl", 'e' }, { "pinned", 'D' } };
+	AUTO_BUF struct buf on = { 0 }, off = { 0 };
+
+	for (const char *at = strpbrk(name, ":."); at; at = strpbrk(at + 1, ":.")) {
+		const size_t len = strcspn(at + 1, ":.=");
+		const bool is_off =
+			at[len + 1] == '=' && at[len + 2] && strchr("0nNfF", at[len + 2]);
+
+		array_for_each(known, attributes)
+			if (len == strlen(known->attribute) &&
+			    !strncasecmp(at + 1, known->attribute, len))
+				buf_putc(is_off ? &off : &on, known->modifier);
+	}
+	if (strchr(buf_str(&off), 'u') && strchr(buf_str(&off), 'k'))
+		buf_putc(&off, 'h');
+	if (!put_family(out, "ukh", buf_str(&on), buf_str(&off)) ||
+	    !put_family(out, "GH", buf_str(&on), buf_str(&off)))
+		return error_set(err, "%s: its modifiers leave no mode to count in", name);
+	put_family(out, "eD", buf_str(&on), "eD");
+	return 0;
 }
 
 int event_format_parse(struct event_format *format, struct substr text, struct error *err)

@@ -32,6 +32,9 @@ struct event_specs {
 int event_specs_parse(struct event_specs *specs, const char *list, struct error *err);
 void event_specs_free(struct event_specs *specs);
 
+/* Appends, as perf's letters, the modifiers within one of libpfm4's names: "X:k=0:c=1". */
+int event_model_modifiers(struct buf *out, const char *name, struct error *err);
+
 /* Appends the terms of "event=0x2a,inv", which is also what an alias in sysfs holds. */
 int event_terms_parse(struct event_terms *terms, struct substr text, struct error *err);
 void event_terms_free(struct event_terms *terms);

@@ -53,7 +53,11 @@ static int list_events(struct printer *printer, const struct options *options, c
 		json_begin(&json, printer, "events");
 		json_array(&json, "events");
 	}
-	events_each_name(&pmus, false, list_event, &listing);
+	if (!events_each_available(&pmus, sysroot_is_live(&root) ? &real_perf_calls : NULL,
+				   list_event, &listing) &&
+	    pmus.cores)
+		complain("only root can try the hardware and cache events, so this machine may "
+			 "lack some of them");
 	if (listing.json) {
 		json_end(&json);
 		json_end(&json);

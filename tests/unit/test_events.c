@@ -1,5 +1,6 @@
 /* Encodings from the sysfs trees in fixtures/sysroots, and counting on a pretend PMU. */
 #include <errno.h>
+#include <linux/perf_event.h>
 #include <stdio.h>
 
 #include "schedstats/capture/pmu/counters.h"
@@ -18,7 +19,8 @@ static struct fake_counter {
 } fakes[64];
 static int nr_fakes;
 static uint64_t clock_ns;
-static bool refuse_groups;
+static bool refuse_groups, refuse_extended_types, refuse_guests;
+static uint32_t offline_cpu = NO_CPU;
 
 static int tear_down(void **state)
 {
@@ -27,7 +29,8 @@ static int tear_down(void **state)
 	events_free(&events);
 	sysroot_close(&root);
 	nr_fakes = 0;
-	refuse_groups = false;
+	refuse_groups = refuse_extended_types = refuse_guests = false;
+	offline_cpu = NO_CPU;
 	return 0;
 }
 
@@ -139,9 +142,14 @@ TEST(lists_split_outside_slashes_and_braces)
 static int fake_open(const struct encoding *encoding, const char *modifiers, uint32_t cpu,
 		     int leader, uint64_t *id)
 {
-	(void)modifiers;
-	errno = EINVAL;
-	if ((refuse_groups && leader >= 0) || encoding->config[0] == 0xbad)
+	errno = cpu == offline_cpu						 ? ENODEV
+		: (refuse_groups && leader >= 0) || encoding->config[0] == 0xbad ? EINVAL
+		: (refuse_extended_types && encoding->config[0] >> 32) ||
+				encoding->type == PERF_TYPE_HW_CACHE
+			? ENOENT
+		: refuse_guests && !strchr(modifiers, 'H') ? EOPNOTSUPP
+							   : 0;
+	if (errno)
 		return -1;
 	fakes[nr_fakes] =
 		(struct fake_counter){ *encoding, cpu, leader < 0 ? nr_fakes : leader, true };
@@ -255,6 +263,65 @@ TEST(counters_are_reopened_after_hotplug)
 	assert_sample("0-1", "0 0 103 1/0 1 102 1001");
 }
 
+TEST(a_cpu_that_goes_offline_as_it_is_opened_is_tried_again)
+{
+	resolve("server", "cpu-clock");
+	offline_cpu = 1;
+	assert_sample("0-1", "0 0 100 0/0 1 0 0");
+	offline_cpu = NO_CPU;
+	assert_sample("0-1", "0 0 100 0/0 1 101 1000");
+	assert_null(events.all.at[0].why_uncounted);
+}
+
+TEST(old_kernels_and_odd_pmus_get_a_second_try)
+{
+	resolve("hybrid", "instructions,cycles:G");
+	refuse_extended_types = refuse_guests = true;
+	assert_sample("0,2", "0 2 100 2001/0 0 101 1");
+	assert_int_equal(fakes[0].encoding.config[0], 1);
+	assert_null(events.all.at[0].why_uncounted);
+	assert_non_null(events.all.at[1].why_uncounted); /* guests were asked for */
+}
+
+static void add_name(void *names, const char *name, const char *kind)
+{
+	buf_printf(names, " %s/%s", kind, name);
+}
+
+TEST(only_what_opens_is_listed)
+{
+	AUTO_BUF struct buf names = { 0 };
+
+	resolve("server", "cs");
+	assert_true(events_each_available(&events.pmus, &fake_calls, add_name, &names));
+	assert_contains(buf_str(&names), " hardware/cycles");
+	assert_null(strstr(buf_str(&names), " cache/"));
+}
+
+TEST(libpfms_modifiers_become_perfs)
+{
+	static const char *const cases[][2] = {
+		{ "X:u:c=1", "u" }, { "X:k=0", "uh" },	     { "X:u=1:k=1", "uk" },
+		{ "X.U=0", "kh" },  { "X:mh:excl=1", "He" }, { "X:MISS:c=1:i", "" },
+		{ "X:u:k=0", "u" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		AUTO_BUF struct buf modifiers = { 0 };
+
+		assert_int_equal(event_model_modifiers(&modifiers, cases[i][0], &err), 0);
+		assert_string_equal(buf_str(&modifiers), cases[i][1]);
+	}
+	assert_int_equal(event_model_modifiers(&(struct buf){ 0 }, "X:u=0:k=0", &err), -1);
+	assert_int_equal(resolve("server", "cycles:u:k"), 0);
+	assert_string_equal(buf_str(&events.all.at[0].modifiers), "ku");
+#if defined(HAVE_LIBPFM) && defined(__x86_64__)
+	assert_int_equal(resolve("server", "LONGEST_LAT_CACHE:MISS:u:c=1"), 0);
+	assert_string_equal(buf_str(&events.all.at[0].modifiers), "u");
+	assert_int_equal(events.all.at[0].encodings.at[0].config[0], 0x100412e);
+#endif
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -266,6 +333,10 @@ int main(void)
 		cmocka_unit_test(hybrid_machines_count_on_both_kinds_of_core),
 		cmocka_unit_test(a_bus_is_opened_only_on_its_cpumask),
 		cmocka_unit_test(counters_are_reopened_after_hotplug),
+		cmocka_unit_test(a_cpu_that_goes_offline_as_it_is_opened_is_tried_again),
+		cmocka_unit_test(old_kernels_and_odd_pmus_get_a_second_try),
+		cmocka_unit_test(only_what_opens_is_listed),
+		cmocka_unit_test(libpfms_modifiers_become_perfs),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, tear_down);

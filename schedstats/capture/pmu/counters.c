@@ -22,6 +22,7 @@ struct member {
 struct counter_fd {
 	int fd; /* -1 if it would not open */
 	int leader;
+	bool was_offline;
 	uint64_t id;
 	uint64_t enabled_ns, read_at_ns; /* of a leader's last read */
 };
@@ -121,18 +122,21 @@ static void open_on(struct counters *counters, struct event_group *group, uint32
 	for (size_t i = 0; i < group->members.len; i++) {
 		struct member *member = &group->members.at[i];
 		struct event *event = &counters->events->all.at[member->event];
+		const char *modifiers = buf_str(&event->modifiers);
 		struct counter_fd *own = &fds[i];
 
 		own->leader = leader;
-		own->fd = calls->open(member->encoding, event->spec->modifiers, cpu, leader,
-				      &own->id);
+		own->fd = perf_open_with_fallbacks(calls, member->encoding, modifiers, cpu, leader,
+						   &own->id);
 		/* A group that the PMU cannot hold may still count one event at a time. */
 		if (own->fd < 0 && leader >= 0) {
 			own->leader = -1;
-			own->fd = calls->open(member->encoding, event->spec->modifiers, cpu, -1,
-					      &own->id);
+			own->fd = perf_open_with_fallbacks(calls, member->encoding, modifiers, cpu,
+							   -1, &own->id);
 		}
-		if (own->fd < 0 && !event->why_uncounted)
+		/* ENODEV: the CPU has just gone offline. The next sample tries again. */
+		own->was_offline = own->fd < 0 && errno == ENODEV && !event->why_uncounted;
+		if (own->fd < 0 && errno != ENODEV && !event->why_uncounted)
 			event->why_uncounted =
 				explain_open_error(counters->events, member->encoding, errno);
 		own->leader = own->leader < 0 ? own->fd : own->leader;
@@ -173,6 +177,22 @@ static void raise_descriptor_limit(size_t needed)
 		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
 }
 
+/* With no other error to go by, ENODEV from every CPU was not hotplug. */
+static void explain_never_opened(const struct counters *counters)
+{
+	vec_for_each(event, &counters->events->all) {
+		bool opened = false;
+
+		vec_for_each(group, &counters->groups)
+			vec_for_each(member, &group->members)
+				opened |= member->ever_opened &&
+					  &counters->events->all.at[member->event] == event;
+		if (!opened && !event->why_uncounted)
+			event->why_uncounted =
+				explain_open_error(counters->events, event->encodings.at, ENODEV);
+	}
+}
+
 void counters_open(struct counters *counters, struct events *events, const struct cpuset *online,
 		   const struct perf_calls *calls)
 {
@@ -196,6 +216,7 @@ void counters_open(struct counters *counters, struct events *events, const struc
 		cpuset_for_each(cpu, &cpus)
 			open_on(counters, group, cpu);
 	}
+	explain_never_opened(counters);
 }
 
 /*
@@ -244,8 +265,8 @@ static bool read_on(struct counters *counters, const struct event_group *group, 
 	const size_t start = out->len;
 
 	for (size_t i = 0; i < group->members.len; i++) {
-		if (fds[i].fd >= 0 && fds[i].leader == fds[i].fd &&
-		    !read_group(counters, group, cpu, &fds[i], out)) {
+		if (fds[i].was_offline || (fds[i].fd >= 0 && fds[i].leader == fds[i].fd &&
+					   !read_group(counters, group, cpu, &fds[i], out))) {
 			out->len = start;
 			return false;
 		}

@@ -1,14 +1,15 @@
 #include "schedstats/capture/pmu/events.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <linux/perf_event.h>
+#include <sched.h>
 #include <strings.h>
 
-/* The kernel takes a hybrid core's PMU in the upper half of a generic event's config. */
-#define PMU_TYPE_SHIFT 32
 #define TYPO_DISTANCE 2
 
-void events_each_name(const struct pmus *pmus, bool all_generic, event_name_fn *visit,
+/* `all_generic`: the hardware names too, though there is no PMU. */
+static void each_name(const struct pmus *pmus, bool all_generic, event_name_fn *visit,
 		      void *context)
 {
 	generic_each(all_generic || pmus->cores, visit, context);
@@ -49,12 +50,14 @@ static void add_fixed(const struct pmus *pmus, struct event *event, struct encod
 }
 
 /* A model's code is that of one kind of core, and means something else on another. */
-static void add_model(const struct pmus *pmus, struct event *event, struct encoding encoding)
+static int add_model(const struct pmus *pmus, struct event *event, struct encoding encoding,
+		     struct error *err)
 {
 	vec_for_each(pmu, &pmus->all)
 		if (pmu->type == encoding.type)
 			encoding.pmu = pmu;
 	*vec_add(&event->encodings) = encoding;
+	return event_model_modifiers(&event->modifiers, event->spec->name, err);
 }
 
 static int add_alias(const struct pmus *pmus, struct event *event, struct error *err)
@@ -111,15 +114,15 @@ static int resolve_name(const struct pmus *pmus, struct event *event, struct err
 	if (event->encodings.len)
 		return 0;
 	found = could_be_tracepoint(name) ? tracepoint_encode(pmus->root, name, &encoding, err) : 0;
+	if (found <= 0 && model_encode(name, &encoding))
+		return add_model(pmus, event, encoding, err);
 	if (found > 0)
 		add_fixed(pmus, event, encoding);
-	else if (model_encode(name, &encoding))
-		add_model(pmus, event, encoding);
 	else if (found < 0)
 		event->why_uncounted = xstrdup(err->text);
 	if (event->encodings.len || event->why_uncounted)
 		return 0;
-	events_each_name(pmus, true, offer_name, &nearest);
+	each_name(pmus, true, offer_name, &nearest);
 	return nearest_error(&nearest, "event", err);
 }
 
@@ -173,6 +176,7 @@ static int resolve(struct events *events, const struct event_spec *spec, struct 
 				spec->label);
 	event = vec_add(&events->all);
 	*event = (struct event){ spec, { xstrdup(spec->label), .scale = 1 } };
+	buf_puts(&event->modifiers, spec->modifiers);
 	if ((spec->pmu ? resolve_terms : resolve_name)(&events->pmus, event, err) < 0)
 		return -1;
 	if (event->encodings.len && event->encodings.at[0].pmu &&
@@ -198,11 +202,75 @@ int events_resolve(struct events *events, const struct sysroot *root, const char
 	return status;
 }
 
+struct lister {
+	const struct pmus *pmus;
+	const struct perf_calls *calls;
+	event_name_fn *visit;
+	void *context;
+	bool denied;
+};
+
+static bool some_cpu_counts(struct lister *lister, struct encoding encoding)
+{
+	struct event event = { 0 };
+	bool counts = false;
+
+	add_fixed(lister->pmus, &event, encoding);
+	vec_for_each(own, &event.encodings) {
+		const uint32_t cpu = own->pmu && !cpuset_empty(&own->pmu->cpus)
+					     ? cpuset_next(&own->pmu->cpus, 0)
+					     : (uint32_t)sched_getcpu();
+		uint64_t id;
+		const int fd = perf_open_with_fallbacks(lister->calls, own, "", cpu, -1, &id);
+
+		if (fd >= 0)
+			lister->calls->close(fd);
+		lister->denied |= fd < 0 && (errno == EACCES || errno == EPERM);
+		counts |= fd >= 0 || lister->denied;
+	}
+	vec_free(&event.encodings);
+	return counts;
+}
+
+/* libpfm4 goes by the CPU's model, and so names PMUs that a guest or this kernel lacks. */
+static bool has_model_pmu(const struct pmus *pmus, const char *name)
+{
+	struct encoding encoding;
+
+	if (!model_encode(name, &encoding))
+		return false;
+	vec_for_each(pmu, &pmus->all)
+		if (pmu->type == encoding.type)
+			return true;
+	return encoding.type < PERF_TYPE_MAX;
+}
+
+static void list_if_available(void *context, const char *name, const char *kind)
+{
+	struct lister *lister = context;
+	struct encoding encoding;
+
+	if (streq(kind, "model") ? has_model_pmu(lister->pmus, name)
+				 : !lister->calls || !generic_encode(name, &encoding) ||
+					   some_cpu_counts(lister, encoding))
+		lister->visit(lister->context, name, kind);
+}
+
+bool events_each_available(const struct pmus *pmus, const struct perf_calls *calls,
+			   event_name_fn *visit, void *context)
+{
+	struct lister lister = { pmus, calls, visit, context };
+
+	each_name(pmus, false, list_if_available, &lister);
+	return !lister.denied;
+}
+
 void events_free(struct events *events)
 {
 	vec_for_each(event, &events->all) {
 		event_info_free(&event->info);
 		free(event->why_uncounted);
+		buf_free(&event->modifiers);
 		vec_free(&event->encodings);
 	}
 	vec_free(&events->all);

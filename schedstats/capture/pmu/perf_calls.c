@@ -1,5 +1,6 @@
 #include "schedstats/capture/pmu/perf_calls.h"
 
+#include <errno.h>
 #include <linux/perf_event.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
@@ -64,3 +65,36 @@ static void enable_group(int leader)
 }
 
 const struct perf_calls real_perf_calls = { open_counter, enable_group, read, close, monotonic_ns };
+
+/* Apple's PMU cannot count guests, and m1_pmu_set_event_filter() refuses an event that would. */
+static int open_or_exclude_guests(const struct perf_calls *calls, const struct encoding *encoding,
+				  const char *modifiers, uint32_t cpu, int leader, uint64_t *id)
+{
+	const int fd = calls->open(encoding, modifiers, cpu, leader, id);
+	AUTO_FREE char *host_only = NULL;
+
+	if (fd >= 0 || errno != EOPNOTSUPP || strpbrk(modifiers, "GH"))
+		return fd;
+	host_only = xasprintf("%sH", modifiers);
+	return calls->open(encoding, host_only, cpu, leader, id);
+}
+
+int perf_open_with_fallbacks(const struct perf_calls *calls, const struct encoding *encoding,
+			     const char *modifiers, uint32_t cpu, int leader, uint64_t *id)
+{
+	int fd = open_or_exclude_guests(calls, encoding, modifiers, cpu, leader, id);
+	const int failure = errno;
+	struct encoding plain = *encoding;
+
+	if (fd >= 0 || (plain.type != PERF_TYPE_HARDWARE && plain.type != PERF_TYPE_HW_CACHE) ||
+	    !(plain.config[0] >> PMU_TYPE_SHIFT))
+		return fd;
+	/*
+	 * In Linux 6.1, arm_pmu lacks PERF_PMU_CAP_EXTENDED_HW_TYPE. There perf_init_event() gives
+	 * a plain event to the PMU of the CPU that it is opened on.
+	 */
+	plain.config[0] = (uint32_t)plain.config[0];
+	fd = open_or_exclude_guests(calls, &plain, modifiers, cpu, leader, id);
+	errno = failure;
+	return fd;
+}

@@ -19,4 +19,8 @@ struct perf_calls {
 
 extern const struct perf_calls real_perf_calls;
 
+/* As `open`, and tries what older kernels and some PMUs need. A failure leaves the first errno. */
+int perf_open_with_fallbacks(const struct perf_calls *calls, const struct encoding *encoding,
+			     const char *modifiers, uint32_t cpu, int leader, uint64_t *id);
+
 #endif

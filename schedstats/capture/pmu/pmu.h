@@ -27,6 +27,9 @@ struct pmus {
 	size_t cores; /* more than one on a hybrid machine */
 };
 
+/* The kernel takes a hybrid core's PMU in the upper half of a generic event's config. */
+#define PMU_TYPE_SHIFT 32
+
 /* What perf_event_open() needs to know an event by. */
 struct encoding {
 	uint32_t type;
