@@ -46,9 +46,9 @@ libschedstats_a_SOURCES += \
 	report/sources/schedstat_book.h report/sources/schedstat_notes.c \
 	report/sources/schedstat_notes.h report/sources/schedstat_series.c \
 	report/sources/schedstat_series.h report/sources/schedstat_state.c \
-	report/sources/schedstat_state.h report/sources/source.c report/sources/source.h \
-	report/sources/table.c report/sources/table.h report/sources/threads.c \
-	report/sources/threads.h
+	report/sources/schedstat_state.h report/sources/schedule.c report/sources/schedule.h \
+	report/sources/source.c report/sources/source.h report/sources/table.c \
+	report/sources/table.h report/sources/threads.c report/sources/threads.h
 libschedstats_a_SOURCES += \
 	report/metrics/builtin.c report/metrics/builtin.h report/metrics/column_lists.c \
 	report/metrics/column_lists.h report/metrics/columns.c report/metrics/columns.h \

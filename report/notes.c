@@ -12,6 +12,8 @@ static const struct note_help general_helps[] = {
 	{ "domains-unknown",
 	  "The input has no domain lines for these CPUs, and shows signs of a cut or a filter such "
 	  "as grep. So nothing is said about whether they are balanced." },
+	{ "no-such-cpus",
+	  "-C names CPUs that the input does not have. The numbers are of the others." },
 	{ "no-timestamps", "The text was cut or filtered so that its snapshots have no 'timestamp' "
 			   "line. The counts are exact, but the time between them is unknown." },
 	{ "missing-level", "These CPUs lack a level that their neighbours have. The kernel drops a "
@@ -49,7 +51,7 @@ static const struct note_help general_helps[] = {
 			  "large it was. The message says how many are needed." },
 	{ "threshold-untested",
 	  "A --fail-on threshold needs a verdict, and its row has none: there are too few runs, or "
-	  "some lack an exact value. The exit status is then 0." },
+	  "some lack an exact value. The exit status is then 0, unless runs failed." },
 	{ "runs-left-out", "Runs that failed, or whose recording was cut short, are left out of a "
 			   "side that has good ones." },
 	{ "mixed-runs",
@@ -102,6 +104,19 @@ static void note_input(const struct run_info *info, struct notes *notes)
 		notes_copy(notes, note);
 }
 
+static void note_unknown_cpus(const struct view *view, struct notes *notes)
+{
+	AUTO_CPUSET struct cpuset unknown = { 0 }, known = { 0 };
+
+	vec_for_each(cpu, &view->cpus)
+		cpuset_add(&known, *cpu);
+	cpuset_copy(&unknown, &view->query->cpus);
+	cpuset_remove(&unknown, &known);
+	if (!cpuset_empty(&unknown))
+		notes_add(notes, "no-such-cpus", &unknown, "%s named by -C, but not in the input.",
+			  cpuset_count(&unknown) == 1 ? "is" : "are");
+}
+
 static void note_hierarchy(const struct view *view, struct notes *notes)
 {
 	const struct levels *levels = &view->account->levels;
@@ -139,6 +154,7 @@ void notes_gather(struct notes *notes, const struct view *view)
 	const struct selection selection = view_selection(view);
 
 	note_length(view, notes);
+	note_unknown_cpus(view, notes);
 	note_sources(&selection, NOTES_GAPS, notes);
 	note_input(view->account->info, notes);
 	note_sources(&selection, NOTES_ESTIMATES, notes);

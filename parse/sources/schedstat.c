@@ -13,6 +13,7 @@ static void clear_state(void *data)
 
 	snapshot_clear(&sample->snap);
 	sample->enabled = sample->sched_ext = STATE_UNKNOWN;
+	sample->sched_ext_partial = false;
 	cpuset_clear(&sample->evidence.bounced);
 	cpuset_clear(&sample->evidence.recreated);
 	sample->evidence.somewhere = false;
@@ -54,6 +55,7 @@ static void read_keys(const struct source_input *in, const char *type, struct me
 	state->parser = (struct snapshot_parser){ &state->sample.snap, in->spans, in->layout };
 	state->sample.enabled = meta_state(line, "schedstats");
 	state->sample.sched_ext = meta_state(line, "sched_ext");
+	state->sample.sched_ext_partial = meta_flag(line, "sched_ext_partial");
 	meta_cpus(line, "bounced", &state->sample.evidence.bounced);
 	meta_cpus(line, "recreated", &state->sample.evidence.recreated);
 }
@@ -64,6 +66,7 @@ static void add_sample_keys(const struct sample *sample, struct meta *line)
 
 	meta_add_state(line, "schedstats", schedstat->enabled);
 	meta_add_state(line, "sched_ext", schedstat->sched_ext);
+	meta_add_flag(line, "sched_ext_partial", schedstat->sched_ext_partial);
 	meta_add_cpus(line, "bounced", &schedstat->evidence.bounced);
 	meta_add_cpus(line, "recreated", &schedstat->evidence.recreated);
 }

@@ -16,6 +16,7 @@ struct schedstat_sample {
 	struct snapshot snap;
 	enum tristate enabled;	 /* kernel.sched_schedstats */
 	enum tristate sched_ext; /* whether a BPF scheduler was loaded */
+	bool sched_ext_partial;	 /* it had only the tasks that chose SCHED_EXT */
 	struct rebuild_evidence evidence;
 };
 

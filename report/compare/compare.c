@@ -10,8 +10,10 @@ static void leave_out_failed_runs(struct comparison *comparison, struct compared
 {
 	size_t good = 0;
 
-	vec_for_each(run, &side->runs)
+	vec_for_each(run, &side->runs) {
 		good += run->succeeded;
+		side->crashed += run->info.outcome.status || run->info.outcome.interrupted;
+	}
 	if (!good || good == side->runs.len)
 		return;
 	side->left_out = side->runs.len - good;

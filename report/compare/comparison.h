@@ -24,6 +24,7 @@ struct compared_side {
 	const char *label;
 	VEC(struct run_summary) runs;
 	size_t left_out;
+	size_t crashed; /* runs whose command failed or was interrupted, left out or not */
 };
 
 /* What a row compares: a column, or a value of the whole run. It points into the runs. */

@@ -83,16 +83,40 @@ int comparison_mark_thresholds(struct comparison *comparison, struct error *err)
 	return 0;
 }
 
+static bool is_unchecked(const struct side_result *result)
+{
+	return result->verdict == VERDICT_UNTESTED || result->verdict == VERDICT_INCOMPARABLE;
+}
+
+/* A command that crashes at once looks very fast, and one that often crashes leaves too few runs.
+ */
+static void check_crashes(struct comparison *comparison, size_t index)
+{
+	const struct compared_side *side = &comparison->sides.at[index];
+	bool unchecked = !side->left_out;
+
+	vec_for_each(threshold, &comparison->thresholds)
+		for (size_t i = 1; i < comparison->sides.len; i++)
+			unchecked |=
+				(!index || i == index) && is_unchecked(&threshold->row->results[i]);
+	if (side->crashed && unchecked)
+		*vec_add(&comparison->failures) =
+			xasprintf("%s: %zu of its %zu run%s failed, so --fail-on cannot pass",
+				  side->label, side->crashed, side->runs.len + side->left_out,
+				  plural(side->runs.len + side->left_out));
+}
+
 void comparison_check_thresholds(struct comparison *comparison)
 {
+	for (size_t side = 0; comparison->thresholds.len && side < comparison->sides.len; side++)
+		check_crashes(comparison, side);
 	vec_for_each(threshold, &comparison->thresholds) {
 		for (size_t side = 1; side < comparison->sides.len; side++) {
 			const struct side_result *result = &threshold->row->results[side];
 			const char *label = comparison->sides.at[side].label;
 			const double size = fabs(value_number(result->change.pct));
 
-			if (result->verdict == VERDICT_UNTESTED ||
-			    result->verdict == VERDICT_INCOMPARABLE)
+			if (is_unchecked(result))
 				notes_add(&comparison->notes, "threshold-untested", NULL,
 					  "--fail-on '%s' was not checked for %s: %s.",
 					  threshold->text, label,

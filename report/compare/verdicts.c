@@ -10,6 +10,8 @@
 #define HEADLINE_ALPHA 0.03
 #define OTHER_ALPHA 0.005
 #define FEWEST_RUNS 3
+/* With the fewest runs that can tell, one stray run hides any change. */
+#define SPARE_RUNS 2
 
 static bool can_reach(size_t first_runs, size_t second_runs, double alpha)
 {
@@ -79,8 +81,8 @@ void comparison_test(struct comparison *comparison)
 	if (most_runs == 1)
 		notes_add(&comparison->notes, "noise-unknown", NULL,
 			  "With one run a side the noise is unknown, so any change may be chance. "
-			  "It takes %zu runs a side to tell, and 6 are better: 'record -r 6'.",
-			  needed);
+			  "It takes %zu runs a side to tell, and %zu are better: 'record -r %zu'.",
+			  needed, needed + SPARE_RUNS, needed + SPARE_RUNS);
 	else if (too_few)
 		notes_add(&comparison->notes, "too-few-runs", NULL,
 			  "Too few runs to tell a change from noise: at least %zu a side are "

@@ -24,6 +24,32 @@ static void put_side_label(struct buf *out, const struct printer *printer, const
 	text_shorten(out, start, LABEL_WIDTH);
 }
 
+/* Labels that are alike once they are cut give way to the sides' numbers. */
+static bool labels_clash(const struct printer *printer, const struct comparison *comparison)
+{
+	AUTO_BUF struct buf one = { 0 }, other = { 0 };
+
+	vec_for_each(side, &comparison->sides) {
+		one.len = 0;
+		put_side_label(&one, printer, side->label);
+		for (const struct compared_side *earlier = comparison->sides.at; earlier < side;
+		     earlier++) {
+			other.len = 0;
+			put_side_label(&other, printer, earlier->label);
+			if (streq(buf_str(&one), buf_str(&other)) &&
+			    !streq(side->label, earlier->label))
+				return true;
+		}
+	}
+	return false;
+}
+
+static void put_side_number(struct buf *out, const struct comparison *comparison,
+			    const struct compared_side *side)
+{
+	buf_printf(out, "[%td]", side - comparison->sides.at + 1);
+}
+
 static bool has_word(const char *text, struct substr word)
 {
 	for (struct substr rest = substr_of(text), other; (other = substr_word(&rest)).len;)
@@ -74,6 +100,10 @@ static void print_sides(struct printer *printer, const struct comparison *compar
 		const struct run_summary *run = &side->runs.at[0];
 
 		line.len = 0;
+		if (labels_clash(printer, comparison)) {
+			put_side_number(&line, comparison, side);
+			buf_putc(&line, ' ');
+		}
 		buf_printf(&line, "%s: %zu run%s, schedstat %u, %u CPU%s", side->label,
 			   side->runs.len, plural(side->runs.len), run->version, run->cpus,
 			   plural(run->cpus));
@@ -94,7 +124,10 @@ static void add_heads(struct grid *grid, const struct printer *printer,
 	grid_add_left(grid, TEXT_BOLD, substr_of("PER"));
 	vec_for_each(side, &comparison->sides) {
 		label.len = 0;
-		put_side_label(&label, printer, side->label);
+		if (labels_clash(printer, comparison))
+			put_side_number(&label, comparison, side);
+		else
+			put_side_label(&label, printer, side->label);
 		grid_add(grid, TEXT_BOLD, substr_of_buf(&label));
 		if (side != comparison->sides.at)
 			grid_add(grid, TEXT_BOLD, substr_of("CHANGE"));

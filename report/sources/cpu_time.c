@@ -1,9 +1,12 @@
 #include "report/sources/cpu_time.h"
 
+#include "lib/human.h"
 #include "parse/sources/cpu_time.h"
 
 /* get_idle_time() and get_iowait_time() are read apart, so their sum can fall by this much. */
 #define IDLE_SKEW_TICKS 2
+/* Less than this does not show in a whole percentage. */
+#define LEAST_LOST_SHARE 0.005
 
 enum { BUSY_NS, IDLE_NS, NR_COUNTERS };
 
@@ -15,6 +18,7 @@ static const enum cpu_time_field parts[] = { TIME_IRQ, TIME_SOFTIRQ, TIME_STEAL 
 
 struct state {
 	uint32_t group, parts_group;
+	uint32_t lost_group; /* the part of busy time that no tick counted */
 	uint32_t part_fell_cell;
 };
 
@@ -47,6 +51,7 @@ static void open_source(struct account *account, const struct sample *first)
 	(void)first;
 	state->group = ledger_add_group(&account->ledger, NR_COUNTERS);
 	state->parts_group = ledger_add_group(&account->ledger, ARRAY_SIZE(parts));
+	state->lost_group = ledger_add_group(&account->ledger, 1);
 	state->part_fell_cell = ledger_add_cell(&account->ledger);
 }
 
@@ -106,7 +111,7 @@ static void book_cpu(struct account *account, const struct interval *interval, u
 		     const struct cpu_time *old, const struct cpu_time *new)
 {
 	const struct state *state = state_of(account);
-	uint64_t *sums, idle_ns;
+	uint64_t *sums, idle_ns, ticked_ns, busy_ns;
 
 	if (!old || !new || busy_ticks(new) < busy_ticks(old) ||
 	    idle_ticks(new) + IDLE_SKEW_TICKS < idle_ticks(old) ||
@@ -119,8 +124,11 @@ static void book_cpu(struct account *account, const struct interval *interval, u
 	sums = ledger_book_exact(&account->ledger, state->group, cpu);
 	idle_ns = ticks_to_ns(account, MAX(idle_ticks(new), idle_ticks(old)) - idle_ticks(old));
 	sums[IDLE_NS] += idle_ns;
-	sums[BUSY_NS] += with_lost_ticks(ticks_to_ns(account, busy_ticks(new) - busy_ticks(old)),
-					 idle_ns, interval->elapsed, ticks_to_ns(account, 1));
+	ticked_ns = ticks_to_ns(account, busy_ticks(new) - busy_ticks(old));
+	busy_ns = with_lost_ticks(ticked_ns, idle_ns, interval->elapsed, ticks_to_ns(account, 1));
+	sums[BUSY_NS] += busy_ns;
+	if (busy_ns != ticked_ns)
+		*ledger_book_exact(&account->ledger, state->lost_group, cpu) += busy_ns - ticked_ns;
 }
 
 /* For CPUs asked for in ascending order. Gives NULL if the CPU has no line. */
@@ -197,9 +205,51 @@ static void note_gaps(const struct selection *selection, struct notes *notes)
 			  "absent.");
 }
 
+static void note_estimates(const struct selection *selection, struct notes *notes)
+{
+	const struct account *account = selection->account;
+	const uint64_t elapsed = window_cell(selection->window, CELL_ELAPSED);
+	AUTO_CPUSET struct cpuset cpus = { 0 };
+	uint64_t lost_ns = 0;
+
+	if (account->info->kind == INPUT_RECORDING && elapsed && !cpu_time_measured(account))
+		notes_add(notes, "busy-absent", NULL,
+			  "The recording has no usable /proc/stat, so BUSY is absent.");
+	for (size_t i = 0; i < selection->nr_cpus; i++) {
+		struct counter_sum lost = { 0 };
+
+		window_sum(selection->window, state_of(account)->lost_group, 0, &selection->cpus[i],
+			   1, &lost);
+		if ((double)lost.total <= LEAST_LOST_SHARE * (double)elapsed)
+			continue;
+		cpuset_add(&cpus, selection->cpus[i]);
+		lost_ns += lost.total;
+	}
+	if (lost_ns)
+		notes_add(notes, "busy-estimated", &cpus,
+			  "lost timer ticks, so BUSY is an estimate: %s that /proc/stat does not "
+			  "count is taken as busy.",
+			  human_time((double)lost_ns).text);
+}
+
+static const struct note_help note_helps[] = {
+	{ "busy-estimated",
+	  "The kernel measures idle time, but counts busy time in ticks, and a virtual machine can "
+	  "lose "
+	  "those. Where the two come to under 90% of an interval, the rest is taken as busy. A CPU "
+	  "is named if that changes its BUSY by more than half a point." },
+	{ "busy-absent", "The recorder could not read the cpu lines of /proc/stat, as in a "
+			 "container that masks it. "
+			 "Findings then estimate how busy a CPU was from its balancing. Text and "
+			 "perf.data never have BUSY." },
+	{ 0 },
+};
+
 const struct source_analyser cpu_time_analyser = {
 	.open = open_source,
 	.book = book,
 	.list_columns = list_columns,
 	.add_notes[NOTES_GAPS] = note_gaps,
+	.add_notes[NOTES_ESTIMATES] = note_estimates,
+	.note_helps = note_helps,
 };

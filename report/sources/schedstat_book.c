@@ -48,6 +48,7 @@ void schedstat_open(struct account *account, const struct sample *first)
 	state->off_cell = ledger_add_cell(ledger);
 	state->partly_off_cell = ledger_add_cell(ledger);
 	state->sched_ext_cell = ledger_add_cell(ledger);
+	state->partial_ext_cell = ledger_add_cell(ledger);
 	state->extra_fell_cell = ledger_add_cell(ledger);
 	add_level_groups(account, state, snap);
 	ledger_expect(ledger, 2 * snap->cpus.len + snap->domains.len,
@@ -282,6 +283,12 @@ static void book_cpus(const struct booking *b)
 		book_missing_cpu(b, cpu, INCIDENT_UNLISTED);
 }
 
+static bool sched_ext_has_all(const struct sample *sample)
+{
+	return sample_schedstat(sample)->sched_ext == STATE_ON &&
+	       !sample_schedstat(sample)->sched_ext_partial;
+}
+
 int schedstat_book(struct account *account, const struct interval *interval, struct error *err)
 {
 	const struct booking b = booking_for(account, interval);
@@ -296,8 +303,10 @@ int schedstat_book(struct account *account, const struct interval *interval, str
 	state->counting = find_counting(&b);
 	cells[state->off_cell] += state->counting == COUNTING_OFF;
 	cells[state->partly_off_cell] += state->counting == COUNTING_PARTLY;
-	cells[state->sched_ext_cell] += sample_schedstat(interval->before)->sched_ext == STATE_ON ||
-					sample_schedstat(interval->after)->sched_ext == STATE_ON;
+	cells[state->sched_ext_cell] +=
+		sched_ext_has_all(interval->before) || sched_ext_has_all(interval->after);
+	cells[state->partial_ext_cell] += sample_schedstat(interval->before)->sched_ext_partial ||
+					  sample_schedstat(interval->after)->sched_ext_partial;
 	add_level_groups(account, state, interval->new);
 	rebuilds_find(&state->rebuilds, interval,
 		      &run_topology(account->info)->lists[LIST_ISOLCPUS]);

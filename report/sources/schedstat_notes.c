@@ -33,7 +33,9 @@ const struct note_help schedstat_note_helps[] = {
 			    "single call, so the sum's size means nothing." },
 	{ "sched-ext",
 	  "A BPF scheduler was loaded. The fair balancer never moves its tasks, so balancer "
-	  "counters say nothing about them, and findings about the balancer are not made." },
+	  "counters say nothing about them, and findings about the balancer are not made. A "
+	  "partial one (switch_all is 0) has only the tasks that chose SCHED_EXT, and those "
+	  "findings are still made." },
 	{ 0 },
 };
 
@@ -55,6 +57,10 @@ static void note_counting(const struct selection *selection, struct notes *notes
 		notes_add(notes, "sched-ext", NULL,
 			  "A sched_ext scheduler was loaded: the fair balancer is not in charge of "
 			  "its tasks.");
+	else if (window_cell(selection->window, state->partial_ext_cell))
+		notes_add(notes, "sched-ext", NULL,
+			  "A partial sched_ext scheduler was loaded: it has the SCHED_EXT tasks, "
+			  "and the fair balancer the rest.");
 }
 
 static void find_incident_cpus(const struct selection *selection, enum incident incident,

@@ -32,7 +32,8 @@ struct schedstat_state {
 	uint32_t gated_group;	/* those behind schedstat_enabled(), and the extras */
 	uint32_t domain_group, incident_group;
 	/* These count intervals. */
-	uint32_t off_cell, partly_off_cell, sched_ext_cell, extra_fell_cell;
+	uint32_t off_cell, partly_off_cell, extra_fell_cell;
+	uint32_t sched_ext_cell, partial_ext_cell; /* it had every task; it had some */
 
 	/* Of the latest interval. */
 	enum counting counting;

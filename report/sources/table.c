@@ -3,6 +3,7 @@
 #include "report/sources/cpu_time.h"
 #include "report/sources/events.h"
 #include "report/sources/schedstat.h"
+#include "report/sources/schedule.h"
 #include "report/sources/threads.h"
 
 /* Columns and notes come in this order. */
@@ -12,6 +13,7 @@ const struct source_analyser *const source_analysers[] = {
 	&cpu_time_analyser,
 	&events_analyser,
 	&threads_analyser,
+	&schedule_analyser,
 	NULL,
 };
 /* clang-format on */

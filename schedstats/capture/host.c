@@ -60,6 +60,74 @@ static void add_features(const struct sysroot *root, struct run_info *info)
 	}
 }
 
+static bool is_cpu_name(const char *name)
+{
+	struct substr number = substr_of(name);
+
+	return substr_skip(&number, "cpu") && substr_all_digits(number);
+}
+
+/* One setting for all CPUs: "5", or else "5 on 0-2; 7 on 3". */
+static void add_per_cpu_file(const struct sysroot *root, struct run_info *info, const char *dir,
+			     const struct names *cpus, const char *file)
+{
+	AUTO_FREE char *name = xasprintf("sched/%s/%s", dir, file);
+	AUTO_BUF struct buf text = { 0 }, all = { 0 };
+	VEC(struct value_cpus {
+		char *value;
+		struct cpuset cpus;
+	}) values = { 0 };
+
+	vec_for_each(cpu, cpus) {
+		const char *value =
+			sysroot_read(root, &text, SCHED_DEBUG_DIR "/%s/%s/%s", dir, *cpu, file);
+		const unsigned long number = strtoul(*cpu + strlen("cpu"), NULL, 10);
+		size_t i = 0;
+
+		if (!value || number >= MAX_CPUS)
+			continue;
+		while (i < values.len && !streq(values.at[i].value, value))
+			i++;
+		if (i == values.len)
+			vec_add(&values)->value = xstrdup(value);
+		cpuset_add(&values.at[i].cpus, (uint32_t)number);
+	}
+	vec_for_each(value, &values) {
+		buf_printf(&all, "%s%s%s", all.len ? "; " : "", value->value,
+			   values.len > 1 ? " on " : "");
+		if (values.len > 1)
+			cpuset_put_list(&all, &value->cpus);
+		free(value->value);
+		cpuset_free(&value->cpus);
+	}
+	if (all.len)
+		run_info_add_setting(info, name, buf_str(&all));
+	vec_free(&values);
+}
+
+/* Such as numa_balancing, which holds files, and fair_server, which holds a directory for each CPU.
+ */
+static bool add_subdirectory(const struct sysroot *root, struct run_info *info, const char *name)
+{
+	AUTO_FREE char *dir = xasprintf(SCHED_DEBUG_DIR "/%s", name),
+		       *prefix = xasprintf("sched/%s/", name);
+	AUTO_NAMES struct names entries = { 0 }, cpus = { 0 }, files = { 0 };
+
+	if (!sysroot_list(root, &entries, "%s", dir))
+		return false;
+	vec_for_each(entry, &entries) {
+		if (is_cpu_name(*entry))
+			*vec_add(&cpus) = xstrdup(*entry);
+		else
+			add_file(root, info, prefix, dir, *entry);
+	}
+	if (cpus.len)
+		sysroot_list(root, &files, "%s/%s", dir, cpus.at[0]);
+	vec_for_each(file, &files)
+		add_per_cpu_file(root, info, name, &cpus, *file);
+	return true;
+}
+
 static void add_tunables(const struct sysroot *root, struct run_info *info)
 {
 	/* Reading "debug" walks every task, and the rest are no tunables or have their own code. */
@@ -72,7 +140,7 @@ static void add_tunables(const struct sysroot *root, struct run_info *info)
 
 		array_for_each(skip, skipped)
 			wanted &= !streq(*file, *skip);
-		if (wanted)
+		if (wanted && !add_subdirectory(root, info, *file))
 			add_file(root, info, "sched/", SCHED_DEBUG_DIR, *file);
 	}
 	sysroot_list(root, &sysctls, "proc/sys/kernel");
@@ -132,5 +200,6 @@ void host_read_settings(const struct sysroot *root, struct run_info *info)
 	add_domain_tunables(root, info);
 	add_governors(root, info);
 	add_file(root, info, "sched_ext/", "sys/kernel/sched_ext", "state");
+	add_file(root, info, "sched_ext/", "sys/kernel/sched_ext", "switch_all");
 	add_file(root, info, "sched_ext/", "sys/kernel/sched_ext/root", "ops");
 }

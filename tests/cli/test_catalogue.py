@@ -1,7 +1,7 @@
 """Every built-in metric has a value worked out by hand, and every note has an input that makes it."""
 import re
 
-from support import Case, Machine, Recording, codes, pack
+from support import Case, Machine, Recording, codes, pack, proc_stat
 
 
 class Metrics(Case):
@@ -41,11 +41,11 @@ def text(change=lambda machine: None, machine=None):
     return before + machine.text()
 
 
-def recorded(*details, first=None, last=None, data=({}, {}), change=lambda machine: None, seconds=1, **end):
+def recorded(*details, first=None, last=None, data=({}, {}), header={}, change=lambda machine: None, seconds=1, **end):
     machine = Machine().add(0, run_delay=500)
-    run = Recording(*details).sample(machine, 0, data[0], **first or {})
+    run = Recording(*details, **header).sample(machine, 0, {**proc_stat([50] * 4, 0), **data[0]}, **first or {})
     change(machine.tick())
-    return run.sample(machine, seconds, data[1], **last or {}).end(**end).text()
+    return run.sample(machine, seconds, {**proc_stat([50] * 4, seconds), **data[1]}, **last or {}).end(**end).text()
 
 
 def toggle_cpu_3(machine):
@@ -79,6 +79,10 @@ class Notes(Case):
             "imbalance-jump": [text(lambda machine: machine.add(1, "MC", idle_lb_imbalance_task=2**31))],
             "empty-window": [Machine().text() * 2],
             "sched-ext": [pack(recorded(first={"sched_ext": True}))],
+            "busy-estimated": [pack(recorded(data=({}, proc_stat([50] * 4, 0.8))))],
+            "busy-absent": [pack(recorded(data=({"/proc/stat": ""}, {"/proc/stat": ""})))],
+            "samples-late": [pack(recorded(header={"interval_ns": "600000000"}))],
+            "no-such-cpus": [text(), "-C", "3-4"],
             "workload-failed": [pack(recorded(exit_status=3))],
             "interrupted": [pack(recorded(interrupted=True))],
             "several-runs": [pack(recorded() * 2)],
@@ -109,6 +113,6 @@ class Notes(Case):
         for code, notes in made.items():
             self.assertIn(code, codes(notes))
         self.assertEqual(set(re.findall(r"(?m)^(\S+) +note ", self.out("list", "codes"))), set(made))
-        self.assertEqual([self.report(plain)["notes"] for plain in [text(), pack(recorded())]], [[], []])
+        self.assertEqual([self.report(plain)["notes"] for plain in [text(), pack(recorded(header={"interval_ns": "700000000"}))]], [[], []])
         good = self.write("a", pack(recorded(exit_status=0, elapsed_ns="5") * 4))
         self.assertEqual(self.json("diff", good, good, "--fail-on", "pcount>1%")["notes"], [])

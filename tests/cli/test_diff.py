@@ -113,6 +113,22 @@ class Diff(Case):
         self.call("diff", "--fail-on", "run_delay<10%", *reversed(sides), status=3)
         self.assertIn("was not checked", self.call("diff", "--run", "1", "--fail-on", "run_delay>10%", *sides).err)
 
+    def test_a_side_that_crashed_does_not_pass(self):
+        good, crashed = [one_run(9000 + i) for i in range(6)], [one_run(500 + i, status=139) for i in range(6)]
+        for sides, status in [((good, crashed), 3), ((crashed, good), 3), ((good, good[:1] + crashed), 3), ((good, good + crashed[:1]), 0)]:
+            done = self.call("diff", "--fail-on", "run_delay>10%", *self.sides(*sides), status=status)
+            self.assertEqual("runs failed, so --fail-on cannot pass" in done.err, status == 3)
+
+    def test_names_that_are_alike_when_cut_are_numbered(self):
+        text = self.out("diff", *(self.write(f"{name}/results/of/the/nightly/run.data", pack(one_run(1000))) for name in "ab"))
+        self.assertRegex(text, r"(?s)base +\[1\].*a/results.*against +\[2\].*PER +\[1\] +\[2\] +CHANGE")
+
+    def test_the_advice_on_runs_grows_with_the_sides(self):
+        one = self.sides([one_run(1000)])
+        # 2 / C(2n, n) must reach 3% over the pairs: 2/70 for one pair, and 2/924 for four.
+        for sides, advice in [(2, "takes 4 runs a side to tell, and 6 are"), (5, "takes 6 runs a side to tell, and 8 are")]:
+            self.assertIn(advice, by("code", self.json("diff", *one * sides)["notes"])["noise-unknown"]["message"])
+
     def test_failed_runs_are_left_out(self):
         diff = self.json("diff", *self.sides([one_run(1000), one_run(9000, status=1)], [one_run(1000)]))
         self.assertEqual((diff["sides"][0]["runs_left_out"], rows_of(diff)["total", "run_delay"]["values"]), (1, [1000, 1000]))

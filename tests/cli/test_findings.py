@@ -72,6 +72,13 @@ class Findings(Case):
         self.assertEqual(report["findings"], [])
         self.assertIn("not in charge", by("code", report["notes"])["sched-ext"]["message"])
 
+    def test_partial_sched_ext_does_not(self):
+        machine = Machine()
+        run = Recording().sample(machine, 0, sched_ext=True, sched_ext_partial=True)
+        report = self.report(run.sample(machine.tick(1000).add(3, "MC", idle_lb_imbalance_misfit=60), 4).end().bytes())
+        self.assertEqual(codes(report["findings"]), ["misfit"])
+        self.assertIn("partial", by("code", report["notes"])["sched-ext"]["message"])
+
     def test_three_are_shown_with_the_most_at_stake_first(self):
         machine = Machine(8, (("MC", 4), ("PKG", 8))).rebuild(range(7))
         before = machine.text()

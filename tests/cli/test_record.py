@@ -263,3 +263,27 @@ class Record(Case):
                          [("no-domains", "isolcpus"), ("no-domains", "isolated cpuset partition"), ("offline", None)])
         self.assertEqual([[d["level"] for d in cpus[n]["domains"]] for n in (1, 2, 4)], [["MC", "PKG"], ["SMT", "MC", "PKG"], ["SMT", "PKG"]])
         self.assertIn({"type": "setting", "name": "governor", "value": "schedutil"}, unpack(self.dir / "schedstats.data"))
+
+    def test_settings_in_subdirectories_and_partial_sched_ext_are_saved(self):
+        debug = "root/sys/kernel/debug/sched/"
+        for name, text in {debug + "llc_balancing/enabled": "1", "root/sys/kernel/sched_ext/state": "enabled",
+                           "root/sys/kernel/sched_ext/switch_all": "0",
+                           **{f"{debug}fair_server/cpu{cpu}/runtime": "0" if cpu == 2 else "50" for cpu in range(4)},
+                           **{f"{debug}fair_server/cpu{cpu}/period": "1000" for cpu in range(4)}}.items():
+            self.write(name, text + "\n")
+        self.record("-q", "true")
+        settings = {line["name"]: line["value"] for line in unpack(self.dir / "schedstats.data") if line["type"] == "setting"}
+        self.assertEqual([settings["sched/" + name] for name in ["llc_balancing/enabled", "fair_server/period", "fair_server/runtime"]],
+                         ["1", "1000", "50 on 0-1,3; 0 on 2"])
+        self.assertIn("partial", by("code", self.json("report")["notes"])["sched-ext"]["message"])
+
+    def test_a_cpu_alone_in_a_remote_partition_or_in_the_root_has_its_reason(self):
+        self.sysroot(self.machine.rebuild([0], [1], [2, 3]))
+        cgroup = "root/sys/fs/cgroup/"
+        self.write("root/sys/devices/system/cpu/present", "0-3\n")
+        for path, kind, cpus in [("", None, "0"), ("a/", "member", "0"), ("a/b/", "root", "1"), ("c/", "root", "2-3")]:
+            self.write(f"{cgroup}{path}cpuset.cpus.effective", cpus + "\n")
+            if kind:
+                self.write(f"{cgroup}{path}cpuset.cpus.partition", kind + "\n")
+        self.record("-q", "true")
+        self.assertEqual([cpu["reason"] for cpu in self.json("report")["cpus"]], ["alone in its cpuset partition"] * 2 + [None] * 2)

@@ -56,7 +56,7 @@ static bool check(const struct rule_input *input, struct finding *finding)
 		   human_whole(attempts).text, human_whole(pulled).text);
 	buf_puts(&finding->cause, "Some queue is overloaded with tasks that cannot move, so each "
 				  "short sleep pays for a search.");
-	finding->advice = "Unpin those tasks, or lower sched_relax_domain_level.";
+	finding->advice = "Unpin those tasks, or boot with a lower relax_domain_level=.";
 	return true;
 }
 

@@ -13,8 +13,8 @@
 #define SETTLE_NS (2 * NS_PER_MS)
 
 struct state {
-	struct polled_file schedstat, sysctl, sched_ext;
-	struct buf setting; /* the text of one of the last two */
+	struct polled_file schedstat, sysctl, sched_ext, switch_all;
+	struct buf setting; /* the text of one of the last three */
 	struct sysctl_hold hold;
 	struct rebuild_watch watch;
 	struct span_table spans;
@@ -74,6 +74,7 @@ static int open_source(void *data, struct sampling *sampling, struct error *err)
 	state->schedstat.path = "proc/schedstat";
 	state->sysctl.path = SYSCTL_PATH;
 	state->sched_ext.path = "sys/kernel/sched_ext/state";
+	state->switch_all.path = "sys/kernel/sched_ext/switch_all";
 	rebuild_watch_open(&state->watch, &sampling->root);
 	if (read_file(state, &sampling->root, &text, err) < 0)
 		return -1;
@@ -161,6 +162,9 @@ static int read_source(void *data, struct sampling *sampling, struct buf *text, 
 		return -1;
 	sample->enabled = read_setting(state, &sampling->root, &state->sysctl, "1");
 	sample->sched_ext = read_setting(state, &sampling->root, &state->sched_ext, "enabled");
+	sample->sched_ext_partial =
+		sample->sched_ext == STATE_ON &&
+		read_setting(state, &sampling->root, &state->switch_all, "1") == STATE_OFF;
 	if (sampling->new_hierarchy)
 		rebuild_watch_select(&state->watch, &state->hierarchy);
 	return 0;
@@ -174,6 +178,7 @@ static void close_source(void *data)
 	polled_close(&state->schedstat);
 	polled_close(&state->sysctl);
 	polled_close(&state->sched_ext);
+	polled_close(&state->switch_all);
 	buf_free(&state->setting);
 	rebuild_watch_close(&state->watch);
 	snapshot_free(&state->hierarchy);

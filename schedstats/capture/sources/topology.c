@@ -86,6 +86,7 @@ static void put_debugfs_names(struct buf *out, const struct sysroot *root,
 	buf_add(out, lines.at, lines.len);
 }
 
+/* From Linux 6.7 a "remote" partition can lie below cgroups that are only members. */
 static void find_partitions(const struct sysroot *root, const char *dir, unsigned depth,
 			    struct cpuset *lists)
 {
@@ -98,13 +99,30 @@ static void find_partitions(const struct sysroot *root, const char *dir, unsigne
 		AUTO_FREE char *child = xasprintf("%s/%s", dir, *entry);
 		const char *kind = sysroot_read(root, &text, "%s/cpuset.cpus.partition", child);
 
-		if (!kind || (!streq(kind, "root") && !streq(kind, "isolated")))
+		if (!kind)
 			continue;
-		sysroot_cpus(root, &cpus, "%s/cpuset.cpus.effective", child);
-		cpuset_or(&lists[streq(kind, "root") ? LIST_PARTITION : LIST_ISOLATED], &cpus);
+		if (streq(kind, "root") || streq(kind, "isolated")) {
+			sysroot_cpus(root, &cpus, "%s/cpuset.cpus.effective", child);
+			cpuset_or(&lists[streq(kind, "root") ? LIST_PARTITION : LIST_ISOLATED],
+				  &cpus);
+		}
 		if (depth < DEEPEST_PARTITION)
 			find_partitions(root, child, depth + 1, lists);
 	}
+}
+
+/* The other partitions may have left the root's with one CPU. */
+static void add_root_partition(const struct sysroot *root, struct cpuset *lists)
+{
+	AUTO_CPUSET struct cpuset cpus = { 0 };
+
+	if (cpuset_empty(&lists[LIST_PARTITION]) &&
+	    cpuset_subset(&lists[LIST_ISOLATED], &lists[LIST_ISOLCPUS]))
+		return;
+	sysroot_cpus(root, &cpus, CGROUP_DIR "/cpuset.cpus.effective");
+	cpuset_remove(&cpus, &lists[LIST_ISOLCPUS]);
+	if (cpuset_count(&cpus) == 1)
+		cpuset_or(&lists[LIST_PARTITION], &cpus);
 }
 
 static void put_isolation(struct buf *out, const struct sysroot *root, const struct snapshot *snap)
@@ -119,6 +137,7 @@ static void put_isolation(struct buf *out, const struct sysroot *root, const str
 	if (unexplained) {
 		sysroot_cpus(root, &lists[LIST_ISOLATED], CGROUP_DIR "/cpuset.cpus.isolated");
 		find_partitions(root, CGROUP_DIR, 0, lists);
+		add_root_partition(root, lists);
 	}
 	for (enum cpu_list list = 0; list < NR_CPU_LISTS; list++) {
 		put_cpus(out, cpu_list_names[list], &lists[list]);
