@@ -221,6 +221,9 @@ EXTRA_PROGRAMS = tests/guest/load $(FUZZERS)
 tests_guest_load_LDADD = -lpthread
 check-guest: bin/schedstats tests/guest/load
 	$(TEST_SETTINGS) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/guest/test_guest.py
+# ARM64_BUILD is a cross-build's directory; `./bootstrap arm64` makes one.
+check-arm64: bin/schedstats
+	$(TEST_SETTINGS) ARM64_BUILD=$(ARM64_BUILD) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/guest/test_arm64.py
 
 # Configure with CC=clang CFLAGS='-g -O1 -fsanitize=address,undefined,fuzzer-no-link' for these.
 FUZZERS = tests/fuzz/input tests/fuzz/recording tests/fuzz/syntax
@@ -239,7 +242,7 @@ bench: bin/schedstats
 clean-local:
 	rm -rf tests/fuzz/corpus tests/fuzz/log bench-data
 
-.PHONY: bench check-guest completions fuzz
+.PHONY: bench check-arm64 check-guest completions fuzz
 CLEANFILES = $(EXTRA_PROGRAMS) $(unit_DATA)
 EXTRA_DIST = LICENSE bootstrap build-aux/completions.py build-aux/install-packages debian fixtures \
 	contrib/systemd/schedstats-prometheus.service.in docs/browser.png \
@@ -248,4 +251,5 @@ EXTRA_DIST = LICENSE bootstrap build-aux/completions.py build-aux/install-packag
 	tests/bench/bench.py tests/bench/big-machine tests/bench/guest.sh tests/bench/timer.c \
 	tests/guest/events.sh tests/guest/kernel.sh tests/guest/provoke.sh \
 	tests/guest/recorder.sh tests/guest/terminal.sh tests/guest/test_guest.py \
-	tests/guest/run tests/guest/fetch
+	tests/guest/run tests/guest/fetch tests/guest/guest.py \
+	tests/guest/run-arm64 tests/guest/arm64.sh tests/guest/arm64-pmu.sh tests/guest/test_arm64.py

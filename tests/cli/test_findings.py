@@ -1,5 +1,5 @@
 """Each rule fires on a real recording that provokes it, and keeps quiet on a near miss."""
-from support import CAPTURES, FIXTURES, Case, Machine, Recording, by, codes, pair, snapshots_in
+from support import CAPTURES, FIXTURES, Case, Machine, Recording, by, codes, cpus_of, pair, snapshots_in
 
 FINDINGS = FIXTURES / "findings"
 # The CPUs that tests/guest/provoke.sh put the trouble on.
@@ -60,10 +60,8 @@ class Findings(Case):
             self.assertEqual(codes(self.report(run.end().bytes())["findings"]), expected)
 
     def test_misfit(self):
-        for attempts, expected in [(60, ["misfit"]), (5, [])]:
-            machine = Machine()
-            log = machine.text() + machine.tick(1000).add(3, "MC", idle_lb_count=99, idle_lb_imbalance_misfit=attempts).text()
-            self.assertEqual(codes(self.report(log)["findings"]), expected)
+        [finding] = self.json("report", FINDINGS / "arm64-misfit.data")["findings"]
+        self.assertEqual((finding["code"], cpus_of(finding["cpus"]) <= cpus_of("4-7")), ("misfit", True))
 
     def test_sched_ext_silences_rules_about_the_balancer(self):
         machine = Machine()

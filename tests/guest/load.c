@@ -6,6 +6,7 @@
  *   bursty    the same, each time for a random part of those
  *   yield     call sched_yield(), and run for A microseconds between calls
  *   pingpong  pairs, on CPUs A and B, that pass a byte back and forth
+ *   unpin     run for B microseconds on the CPUs below A, and as long again on any
  *   sleep     do nothing
  */
 #include <pthread.h>
@@ -81,6 +82,25 @@ static void pingpong(unsigned short *seed)
 			return;
 }
 
+static void allow_below(long end)
+{
+	cpu_set_t cpus;
+
+	CPU_ZERO(&cpus);
+	for (long cpu = 0; cpu < end; cpu++)
+		CPU_SET(cpu, &cpus);
+	sched_setaffinity(0, sizeof(cpus), &cpus);
+}
+
+static void unpin(unsigned short *seed)
+{
+	(void)seed;
+	allow_below(a);
+	run_us(b);
+	allow_below(CPU_SETSIZE);
+	run_us(b);
+}
+
 static void idle(unsigned short *seed)
 {
 	(void)seed;
@@ -92,7 +112,7 @@ static const struct kind {
 	void (*step)(unsigned short *seed);
 } kinds[] = {
 	{ "spin", spin },   { "duty", duty },	      { "bursty", bursty },
-	{ "yield", yield }, { "pingpong", pingpong }, { "sleep", idle },
+	{ "yield", yield }, { "pingpong", pingpong }, { "sleep", idle }, { "unpin", unpin },
 }, *kind;
 
 static void *work(void *number)
@@ -114,7 +134,8 @@ int main(int argc, char **argv)
 	for (size_t i = 0; argc > 3 && i < sizeof(kinds) / sizeof(kinds[0]); i++)
 		kind = strcmp(kinds[i].name, argv[1]) ? kind : &kinds[i];
 	if (!kind || pipe(pipes[0]) < 0 || pipe(pipes[1]) < 0) {
-		fputs("usage: load spin|duty|bursty|yield|pingpong|sleep SECONDS TASKS [A [B]]\n",
+		fputs("usage: load spin|duty|bursty|yield|pingpong|unpin|sleep SECONDS TASKS [A "
+		      "[B]]\n",
 		      stderr);
 		return 2;
 	}
