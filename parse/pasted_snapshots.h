@@ -14,6 +14,7 @@ enum place {
 	IN_GAP,		/* domain lines here could be any CPU's */
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there is one, grouped by subject. */
 struct pasted {
 	const struct reader *reader;
 	const char *name;
