@@ -12,21 +12,23 @@ libschedstats_a_SOURCES = \
 	lib/fd.h lib/human.c lib/human.h lib/map.c lib/map.h lib/mem.c lib/mem.h lib/spool.c \
 	lib/spool.h lib/text.c lib/text.h
 libschedstats_a_SOURCES += \
-	parse/event_syntax.c parse/event_syntax.h parse/excerpt.c parse/excerpt.h parse/fields.c \
-	parse/fields.h parse/frames.c parse/frames.h parse/input.c parse/input.h \
-	parse/line_prefix.c parse/line_prefix.h parse/meta.c parse/meta.h parse/pasted.c \
-	parse/pasted.h parse/pasted_snapshots.c parse/pasted_snapshots.h parse/perf_features.c \
-	parse/perf_features.h parse/perf_file.c parse/perf_file.h parse/perf_records.c \
-	parse/perf_records.h parse/perfdata.c parse/perfdata.h parse/recording_lines.c \
-	parse/recording_lines.h parse/recording_read.c parse/recording_read.h \
-	parse/recording_write.c parse/recording_write.h parse/run.c parse/run.h parse/sample.c \
-	parse/sample.h parse/snapshot.c parse/snapshot.h parse/snapshot_text.c \
-	parse/snapshot_text.h parse/span.c parse/span.h parse/stream.c parse/stream.h \
-	parse/tidy.c parse/tidy.h parse/unified_diff.c parse/unified_diff.h
+	parse/cgroup_path.c parse/cgroup_path.h parse/event_syntax.c parse/event_syntax.h \
+	parse/excerpt.c parse/excerpt.h parse/fields.c parse/fields.h parse/frames.c \
+	parse/frames.h parse/input.c parse/input.h parse/line_prefix.c parse/line_prefix.h \
+	parse/meta.c parse/meta.h parse/pasted.c parse/pasted.h parse/pasted_snapshots.c \
+	parse/pasted_snapshots.h parse/perf_features.c parse/perf_features.h parse/perf_file.c \
+	parse/perf_file.h parse/perf_records.c parse/perf_records.h parse/perfdata.c \
+	parse/perfdata.h parse/recording_lines.c parse/recording_lines.h parse/recording_read.c \
+	parse/recording_read.h parse/recording_write.c parse/recording_write.h parse/run.c \
+	parse/run.h parse/sample.c parse/sample.h parse/snapshot.c parse/snapshot.h \
+	parse/snapshot_text.c parse/snapshot_text.h parse/span.c parse/span.h parse/stream.c \
+	parse/stream.h parse/tidy.c parse/tidy.h parse/unified_diff.c parse/unified_diff.h
 libschedstats_a_SOURCES += \
-	parse/sources/cpu_time.c parse/sources/cpu_time.h parse/sources/events.c \
-	parse/sources/events.h parse/sources/schedstat.c parse/sources/schedstat.h \
-	parse/sources/source.h parse/sources/table.c parse/sources/table.h \
+	parse/sources/cgroups.c parse/sources/cgroups.h parse/sources/cpu_time.c \
+	parse/sources/cpu_time.h parse/sources/events.c parse/sources/events.h \
+	parse/sources/interrupts.c parse/sources/interrupts.h parse/sources/schedstat.c \
+	parse/sources/schedstat.h parse/sources/source.h parse/sources/sysfs_tree.c \
+	parse/sources/sysfs_tree.h parse/sources/table.c parse/sources/table.h \
 	parse/sources/threads.c parse/sources/threads.h parse/sources/topology.c \
 	parse/sources/topology.h
 libschedstats_a_SOURCES += \
@@ -40,15 +42,20 @@ libschedstats_a_SOURCES += \
 	report/accounting/rebuild.c report/accounting/rebuild.h report/accounting/timeline.c \
 	report/accounting/timeline.h report/accounting/window.c report/accounting/window.h
 libschedstats_a_SOURCES += \
-	report/sources/column_spec.h report/sources/cpu_time.c report/sources/cpu_time.h \
-	report/sources/events.c report/sources/events.h report/sources/schedstat.c \
+	report/sources/cgroups.c report/sources/cgroups.h report/sources/column_spec.h \
+	report/sources/cpu_time.c report/sources/cpu_time.h report/sources/events.c \
+	report/sources/events.h report/sources/interrupts.c report/sources/interrupts.h \
+	report/sources/open_wait.c report/sources/open_wait.h report/sources/schedstat.c \
 	report/sources/schedstat.h report/sources/schedstat_book.c \
 	report/sources/schedstat_book.h report/sources/schedstat_notes.c \
 	report/sources/schedstat_notes.h report/sources/schedstat_series.c \
 	report/sources/schedstat_series.h report/sources/schedstat_state.c \
 	report/sources/schedstat_state.h report/sources/schedule.c report/sources/schedule.h \
 	report/sources/source.c report/sources/source.h report/sources/table.c \
-	report/sources/table.h report/sources/threads.c report/sources/threads.h
+	report/sources/table.h report/sources/threads.c report/sources/threads.h \
+	report/sources/threads_book.c report/sources/threads_book.h \
+	report/sources/threads_state.c report/sources/threads_state.h \
+	report/sources/wait_corrections.c report/sources/wait_corrections.h
 libschedstats_a_SOURCES += \
 	report/metrics/builtin.c report/metrics/builtin.h report/metrics/column_lists.c \
 	report/metrics/column_lists.h report/metrics/columns.c report/metrics/columns.h \
@@ -57,41 +64,52 @@ libschedstats_a_SOURCES += \
 	report/metrics/scope.c report/metrics/scope.h report/metrics/value.c \
 	report/metrics/value.h
 libschedstats_a_SOURCES += \
-	report/tables/cpu_load.c report/tables/cpu_load.h report/tables/document.c \
-	report/tables/document.h report/tables/kinds.c report/tables/kinds.h \
-	report/tables/order.c report/tables/order.h report/tables/query.h report/tables/row.c \
-	report/tables/row.h report/tables/table.c report/tables/table.h \
-	report/tables/table_columns.c report/tables/table_columns.h report/tables/time_text.c \
+	report/tables/core_text.c report/tables/core_text.h report/tables/cpu_load.c \
+	report/tables/cpu_load.h report/tables/document.c report/tables/document.h \
+	report/tables/kinds.c report/tables/kinds.h report/tables/order.c report/tables/order.h \
+	report/tables/query.h report/tables/row.c report/tables/row.h report/tables/table.c \
+	report/tables/table.h report/tables/table_columns.c report/tables/table_columns.h \
+	report/tables/thread_list.c report/tables/thread_list.h report/tables/time_text.c \
 	report/tables/time_text.h report/tables/view.c report/tables/view.h
 libschedstats_a_SOURCES += \
-	report/tables/rows/buses.c report/tables/rows/buses.h report/tables/rows/cpus.c \
-	report/tables/rows/cpus.h report/tables/rows/domains.c report/tables/rows/domains.h \
+	report/tables/rows/buses.c report/tables/rows/buses.h report/tables/rows/cgroups.c \
+	report/tables/rows/cgroups.h report/tables/rows/cpus.c report/tables/rows/cpus.h \
+	report/tables/rows/domains.c report/tables/rows/domains.h \
+	report/tables/rows/interrupts.c report/tables/rows/interrupts.h \
 	report/tables/rows/intervals.c report/tables/rows/intervals.h \
-	report/tables/rows/levels.c report/tables/rows/levels.h report/tables/rows/threads.c \
-	report/tables/rows/threads.h
+	report/tables/rows/levels.c report/tables/rows/levels.h report/tables/rows/processes.c \
+	report/tables/rows/processes.h report/tables/rows/threads.c report/tables/rows/threads.h
 libschedstats_a_SOURCES += \
-	report/findings/bursts.c report/findings/bursts.h report/findings/cpu_group.c \
+	report/findings/bursts.c report/findings/bursts.h report/findings/cgroup_activity.c \
+	report/findings/cgroup_activity.h report/findings/cpu_group.c \
 	report/findings/cpu_group.h report/findings/finding.c report/findings/finding.h \
-	report/findings/rule.h report/findings/rule_input.c report/findings/rule_input.h \
-	report/findings/rules.c report/findings/rules.h report/findings/waiting_threads.c \
-	report/findings/waiting_threads.h
+	report/findings/name_parties.c report/findings/name_parties.h report/findings/party.c \
+	report/findings/party.h report/findings/rule.h report/findings/rule_input.c \
+	report/findings/rule_input.h report/findings/rules.c report/findings/rules.h \
+	report/findings/task_activity.c report/findings/task_activity.h
 libschedstats_a_SOURCES += \
 	report/findings/rules/cross_cache_pulls.c report/findings/rules/cross_cache_wakeups.c \
-	report/findings/rules/failed_pulls.c report/findings/rules/futile_newidle.c \
-	report/findings/rules/misfit.c report/findings/rules/overloaded_isolated.c \
-	report/findings/rules/saturated.c report/findings/rules/throttled.c \
-	report/findings/rules/throttled.h report/findings/rules/waiting_beside_idle.c \
-	report/findings/rules/yield_storm.c
+	report/findings/rules/disturbed_isolated.c report/findings/rules/failed_pulls.c \
+	report/findings/rules/futile_newidle.c report/findings/rules/interrupt_load.c \
+	report/findings/rules/misfit.c report/findings/rules/noisy_neighbour.c \
+	report/findings/rules/overloaded_isolated.c report/findings/rules/saturated.c \
+	report/findings/rules/saturated.h report/findings/rules/shared_cores.c \
+	report/findings/rules/split_domains.c report/findings/rules/starved.c \
+	report/findings/rules/stolen_time.c report/findings/rules/stuck_on_little.c \
+	report/findings/rules/throttled.c report/findings/rules/throttled_guess.c \
+	report/findings/rules/throttled_guess.h report/findings/rules/unexplained_waiting.c \
+	report/findings/rules/waiting_beside_idle.c report/findings/rules/yield_storm.c
 libschedstats_a_SOURCES += \
 	report/compare/change.c report/compare/change.h report/compare/compare.c \
 	report/compare/compare.h report/compare/compared_rows.c report/compare/compared_rows.h \
 	report/compare/comparison.c report/compare/comparison.h report/compare/level_match.c \
 	report/compare/level_match.h report/compare/pairing.c report/compare/pairing.h \
-	report/compare/permute.c report/compare/permute.h report/compare/run_summary.c \
-	report/compare/run_summary.h report/compare/settings.c report/compare/settings.h \
-	report/compare/shown_rows.c report/compare/shown_rows.h report/compare/thresholds.c \
-	report/compare/thresholds.h report/compare/tree_diff.c report/compare/tree_diff.h \
-	report/compare/verdicts.c report/compare/verdicts.h
+	report/compare/permute.c report/compare/permute.h report/compare/repeats.c \
+	report/compare/repeats.h report/compare/run_summary.c report/compare/run_summary.h \
+	report/compare/settings.c report/compare/settings.h report/compare/shown_rows.c \
+	report/compare/shown_rows.h report/compare/thresholds.c report/compare/thresholds.h \
+	report/compare/tree_diff.c report/compare/tree_diff.h report/compare/verdicts.c \
+	report/compare/verdicts.h
 libschedstats_a_SOURCES += \
 	report/analysis.c report/analysis.h report/documents.c report/documents.h \
 	report/hierarchy_notes.c report/hierarchy_notes.h report/notes.c report/notes.h \
@@ -110,16 +128,21 @@ libschedstats_a_SOURCES += \
 	report/format/text_document.h report/format/text_table.c report/format/text_table.h \
 	report/format/value_text.c report/format/value_text.h
 libschedstats_a_SOURCES += \
-	schedstats/capture/backlog.c schedstats/capture/backlog.h schedstats/capture/clocks.c \
-	schedstats/capture/clocks.h schedstats/capture/host.c schedstats/capture/host.h \
+	schedstats/capture/backlog.c schedstats/capture/backlog.h \
+	schedstats/capture/cgroup_mounts.c schedstats/capture/cgroup_mounts.h \
+	schedstats/capture/clocks.c schedstats/capture/clocks.h schedstats/capture/cpu_units.c \
+	schedstats/capture/cpu_units.h schedstats/capture/host.c schedstats/capture/host.h \
 	schedstats/capture/machine.c schedstats/capture/machine.h schedstats/capture/out_path.c \
 	schedstats/capture/out_path.h schedstats/capture/outfile.c schedstats/capture/outfile.h \
 	schedstats/capture/process.c schedstats/capture/process.h \
+	schedstats/capture/process_table.c schedstats/capture/process_table.h \
 	schedstats/capture/rebuild_watch.c schedstats/capture/rebuild_watch.h \
 	schedstats/capture/recorder.c schedstats/capture/recorder.h schedstats/capture/rescue.c \
 	schedstats/capture/rescue.h schedstats/capture/signals.c schedstats/capture/signals.h \
 	schedstats/capture/sysctl.c schedstats/capture/sysctl.h schedstats/capture/sysroot.c \
-	schedstats/capture/sysroot.h schedstats/capture/workload.c schedstats/capture/workload.h
+	schedstats/capture/sysroot.h schedstats/capture/thread_files.c \
+	schedstats/capture/thread_files.h schedstats/capture/workload.c \
+	schedstats/capture/workload.h
 libschedstats_a_SOURCES += \
 	schedstats/capture/pmu/counters.c schedstats/capture/pmu/counters.h \
 	schedstats/capture/pmu/event_model.c schedstats/capture/pmu/event_names.c \
@@ -128,10 +151,13 @@ libschedstats_a_SOURCES += \
 	schedstats/capture/pmu/perf_calls.h schedstats/capture/pmu/pmu.c \
 	schedstats/capture/pmu/pmu.h
 libschedstats_a_SOURCES += \
+	schedstats/capture/sources/cgroups.c schedstats/capture/sources/cgroups.h \
 	schedstats/capture/sources/cpu_time.c schedstats/capture/sources/cpu_time.h \
 	schedstats/capture/sources/events.c schedstats/capture/sources/events.h \
+	schedstats/capture/sources/interrupts.c schedstats/capture/sources/interrupts.h \
 	schedstats/capture/sources/schedstat.c schedstats/capture/sources/schedstat.h \
-	schedstats/capture/sources/source.h schedstats/capture/sources/threads.c \
+	schedstats/capture/sources/source.h schedstats/capture/sources/sysfs_tree.c \
+	schedstats/capture/sources/sysfs_tree.h schedstats/capture/sources/threads.c \
 	schedstats/capture/sources/threads.h schedstats/capture/sources/topology.c \
 	schedstats/capture/sources/topology.h
 
@@ -151,10 +177,10 @@ bin_schedstats_SOURCES += \
 	schedstats/run_browser.h tui/actions.c tui/actions.h tui/browser.c tui/browser.h \
 	tui/canvas.c tui/canvas.h tui/keys.c tui/keys.h tui/pane.h tui/rows.c tui/rows.h \
 	tui/save.c tui/save.h tui/screen.c tui/screen.h tui/setup.h tui/table_view.c \
-	tui/table_view.h tui/terminal.c tui/terminal.h tui/time_range.c tui/time_range.h \
-	tui/tui.c tui/tui.h tui/panes/columns.c tui/panes/detail.c tui/panes/heat.c \
-	tui/panes/help.c tui/panes/list.c tui/panes/notes.c tui/panes/table.c tui/panes/table.h \
-	tui/panes/time.c
+	tui/table_view.h tui/tasks_here.c tui/tasks_here.h tui/terminal.c tui/terminal.h \
+	tui/time_range.c tui/time_range.h tui/tui.c tui/tui.h tui/panes/columns.c \
+	tui/panes/detail.c tui/panes/detail.h tui/panes/heat.c tui/panes/help.c tui/panes/list.c \
+	tui/panes/notes.c tui/panes/table.c tui/panes/table.h tui/panes/time.c
 else
 bin_schedstats_SOURCES += schedstats/cmd_no_browser.c
 endif
@@ -162,7 +188,8 @@ endif
 dist_man_MANS = man/schedstats.1 man/schedstats.data.5
 dist_doc_DATA = README.md \
 	docs/architecture.md docs/browser.md docs/comparing.md docs/events.md docs/export.md \
-	docs/input.md docs/json.md docs/performance.md docs/report.md docs/walkthrough.md
+	docs/findings.md docs/input.md docs/json.md docs/performance.md docs/report.md docs/tasks.md \
+	docs/walkthrough.md
 examplesdir = $(docdir)/examples
 dist_examples_DATA = contrib/prometheus/schedstats.rules.yml
 
@@ -185,7 +212,7 @@ completions: bin/schedstats
 
 UNIT_TESTS = tests/unit/test_analysis tests/unit/test_events tests/unit/test_expr \
 	tests/unit/test_ledger tests/unit/test_levels tests/unit/test_lib tests/unit/test_order \
-	tests/unit/test_rebuild
+	tests/unit/test_open_wait tests/unit/test_rebuild
 tests_unit_libunit_a_SOURCES = tests/unit/snapshots.c tests/unit/snapshots.h tests/unit/unit.h
 UNIT_LDADD = tests/unit/libunit.a $(LDADD) $(CMOCKA_LIBS)
 tests_unit_test_analysis_LDADD = $(UNIT_LDADD)
@@ -194,6 +221,7 @@ tests_unit_test_expr_LDADD = $(UNIT_LDADD)
 tests_unit_test_ledger_LDADD = $(UNIT_LDADD)
 tests_unit_test_levels_LDADD = $(UNIT_LDADD)
 tests_unit_test_lib_LDADD = $(UNIT_LDADD)
+tests_unit_test_open_wait_LDADD = $(UNIT_LDADD)
 tests_unit_test_order_LDADD = $(UNIT_LDADD)
 tests_unit_test_rebuild_LDADD = $(UNIT_LDADD)
 if HAVE_CMOCKA
@@ -209,7 +237,8 @@ CLI_TESTS = \
 	tests/cli/test_diff.py tests/cli/test_docs.py tests/cli/test_events.py \
 	tests/cli/test_findings.py tests/cli/test_input.py tests/cli/test_output.py \
 	tests/cli/test_record.py tests/cli/test_catalogue.py tests/cli/test_layout.py \
-	tests/cli/test_long_runs.py tests/cli/test_thresholds.py tests/cli/test_pastes.py
+	tests/cli/test_long_runs.py tests/cli/test_thresholds.py tests/cli/test_pastes.py \
+	tests/cli/test_tasks.py tests/cli/test_sampling.py
 TESTS = $(CLI_TESTS) $(check_PROGRAMS)
 TEST_EXTENSIONS = .py
 PY_LOG_COMPILER = python3 $(srcdir)/tests/cli/run.py
@@ -221,6 +250,9 @@ EXTRA_PROGRAMS = tests/guest/load $(FUZZERS)
 tests_guest_load_LDADD = -lpthread
 check-guest: bin/schedstats tests/guest/load
 	$(TEST_SETTINGS) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/guest/test_guest.py
+exam: bin/schedstats tests/guest/load
+	rm -rf exam-recordings
+	$(TEST_SETTINGS) python3 $(srcdir)/tests/guest/exam.py exam-recordings
 # ARM64_BUILD is a cross-build's directory; `./bootstrap arm64` makes one.
 check-arm64: bin/schedstats
 	$(TEST_SETTINGS) ARM64_BUILD=$(ARM64_BUILD) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/guest/test_arm64.py
@@ -240,16 +272,17 @@ bench: bin/schedstats
 	$(srcdir)/tests/bench/bench.py bin/schedstats bench-data
 
 clean-local:
-	rm -rf tests/fuzz/corpus tests/fuzz/log bench-data
+	rm -rf tests/fuzz/corpus tests/fuzz/log bench-data exam-recordings
 
-.PHONY: bench check-arm64 check-guest completions fuzz
+.PHONY: bench check-arm64 check-guest completions exam fuzz
 CLEANFILES = $(EXTRA_PROGRAMS) $(unit_DATA)
 EXTRA_DIST = LICENSE bootstrap build-aux/completions.py build-aux/install-packages debian fixtures \
 	contrib/systemd/schedstats-prometheus.service.in docs/browser.png \
 	$(CLI_TESTS) tests/cli/golden tests/cli/run.py tests/cli/support.py tests/fuzz/run \
-	tests/bench/churn \
+	tests/bench/churn tests/bench/cgroups.sh \
 	tests/bench/bench.py tests/bench/big-machine tests/bench/guest.sh tests/bench/timer.c \
 	tests/guest/events.sh tests/guest/kernel.sh tests/guest/provoke.sh \
 	tests/guest/recorder.sh tests/guest/terminal.sh tests/guest/test_guest.py \
-	tests/guest/run tests/guest/fetch tests/guest/guest.py \
+	tests/guest/run tests/guest/fetch tests/guest/guest.py tests/guest/tasks.sh \
+	tests/guest/exam.py tests/guest/exam.sh \
 	tests/guest/run-arm64 tests/guest/arm64.sh tests/guest/arm64-pmu.sh tests/guest/test_arm64.py

@@ -3,6 +3,7 @@
 #define LIB_MEM_H
 
 #include <stddef.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -69,6 +70,11 @@ static inline void *mem_extend(void *array, size_t *len, size_t *capacity, size_
 #define list_for_each(item, list)                                                           \
 	for (__typeof__(&*(list)[0]) item = (list)[0], *item##_at = (void *)(list); (item); \
 	     (item) = *++item##_at)
+
+static inline uint64_t minus_or_zero(uint64_t a, uint64_t b)
+{
+	return a > b ? a - b : 0;
+}
 
 /* The -1, 0 or 1 of a sort function. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

@@ -10,7 +10,8 @@ const struct field cpu_fields[NR_CPU_FIELDS] = {
 	[CPU_RUN_DELAY] = { "run_delay", 15, 17, 64, true,
 			    "Time that tasks were runnable but not running, summed over the tasks. "
 			    "It is booked when a wait ends, and includes time throttled by a "
-			    "cgroup quota." },
+			    "cgroup quota. From Linux 6.12, the sleep of a task that is migrated "
+			    "just after it blocks can be booked as waiting too." },
 	[CPU_PCOUNT] = { "pcount", 15, 17, 64, false,
 			 "Slices: turns on the CPU given to a task that was waiting for it." },
 	[CPU_YLD_COUNT] = { "yld_count", 15, 17, 32, false,

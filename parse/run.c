@@ -87,6 +87,26 @@ void run_info_put_command(struct buf *out, const struct run_info *info)
 		buf_printf(out, "process %u", info->pid);
 }
 
+const char *run_info_setting(const struct run_info *info, const char *name)
+{
+	vec_for_each(setting, &info->settings)
+		if (streq(setting->name, name))
+			return setting->value;
+	return NULL;
+}
+
+uint32_t kernel_version(const char *release)
+{
+	struct substr rest = substr_of(release ? release : "");
+	uint64_t major, minor;
+
+	if (!substr_to_u64(substr_cut(&rest, '.'), &major) ||
+	    !substr_to_u64((struct substr){ rest.at, rest.len ? strspn(rest.at, "0123456789") : 0 },
+			   &minor))
+		return 0;
+	return (uint32_t)KERNEL_VERSION(MIN(major, 999), MIN(minor, 999));
+}
+
 void run_info_free(struct run_info *info)
 {
 	vec_for_each(word, &info->command)

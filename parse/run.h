@@ -69,6 +69,13 @@ struct run_info {
 
 void run_info_add_setting(struct run_info *info, const char *name, const char *value);
 
+/* Gives NULL if it was not recorded. */
+const char *run_info_setting(const struct run_info *info, const char *name);
+
+#define KERNEL_VERSION(major, minor) ((major)*1000 + (minor))
+/* Of a release such as "6.12.9-amd64"; 0 if it is NULL, or has no version. */
+uint32_t kernel_version(const char *release);
+
 /* Appends the command as a shell would take it, or the process that was watched. */
 void run_info_put_command(struct buf *out, const struct run_info *info);
 void run_info_free(struct run_info *info);

@@ -147,7 +147,7 @@ void snapshot_clear(struct snapshot *snap)
 	snap->version = snap->layout = 0;
 	snap->jiffies = snap->host = 0;
 	snap->cpu_extras = snap->domain_extras = snap->mask_width = 0;
-	snap->excerpt = snap->layout_in_doubt = snap->lacks_timestamp = false;
+	snap->excerpt = snap->layout_in_doubt = snap->lacks_timestamp = snap->from_sysfs = false;
 	snap->cpus.len = snap->domains.len = 0;
 	snap->cpu_values.len = snap->domain_values.len = snap->domain_extra_values.len = 0;
 }

@@ -24,6 +24,8 @@ struct snapshot {
 	unsigned layout;      /* the version whose columns it really has */
 	bool layout_in_doubt; /* an unknown patch added counters, and may have raised the version */
 	bool lacks_timestamp;
+	bool from_sysfs; /* there was no /proc/schedstat, so its counters are zeros that mean
+			    nothing */
 	uint64_t jiffies;
 	uint64_t host; /* a hash of the name before each line of a log, or 0 */
 	size_t cpu_extras, domain_extras;

@@ -1,7 +1,5 @@
 #include "parse/span.h"
 
-#include <ctype.h>
-
 const struct span *span_intern(struct span_table *table, const struct cpuset *cpus)
 {
 	uint64_t key = cpus->len;
@@ -46,31 +44,40 @@ const struct span *span_from_list(struct span_table *table, struct substr list, 
 	return span_intern(table, &table->scratch);
 }
 
+static bool is_letter(char c)
+{
+	return (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z');
+}
+
 bool span_is_level_name(struct substr name)
 {
 	for (size_t i = 0; i < name.len; i++)
-		if ((uint8_t)name.at[i] > 0x7f ||
-		    (!isalnum((uint8_t)name.at[i]) && name.at[i] != '_' && name.at[i] != '-'))
+		if (!is_letter(name.at[i]) && !is_digit(name.at[i]) && name.at[i] != '_' &&
+		    name.at[i] != '-')
 			return false;
-	return name.len && name.len <= MAX_NAME && isalpha((uint8_t)name.at[0]);
+	return name.len && name.len <= MAX_NAME && is_letter(name.at[0]);
+}
+
+const char *span_text(struct span_table *table, struct substr text)
+{
+	uint64_t key;
+
+	text.len = strnlen(text.at, text.len);
+	key = hash_bytes(HASH_START, text.at, text.len);
+	for (size_t found; (found = map_get(&table->name_by_hash, key)); key++)
+		if (substr_is(text, table->names.at[found - 1]))
+			return table->names.at[found - 1];
+	*vec_add(&table->names) = substr_dup(text);
+	map_put(&table->name_by_hash, key, table->names.len);
+	return *vec_last(&table->names);
 }
 
 const char *span_level_name(struct span_table *table, struct substr name, struct error *err)
 {
-	uint64_t key = hash_bytes(HASH_START, name.at, name.len);
-	char *copy;
-
-	for (size_t found; (found = map_get(&table->name_by_hash, key)); key++)
-		if (substr_is(name, table->names.at[found - 1]))
-			return table->names.at[found - 1];
-	if (!span_is_level_name(name)) {
-		error_format(err, "'%.*s' is not a level name such as SMT or MC", SUBSTR_ARG(name));
-		return NULL;
-	}
-	copy = substr_dup(name);
-	*vec_add(&table->names) = copy;
-	map_put(&table->name_by_hash, key, table->names.len);
-	return copy;
+	if (span_is_level_name(name))
+		return span_text(table, name);
+	error_format(err, "'%.*s' is not a level name such as SMT or MC", SUBSTR_ARG(name));
+	return NULL;
 }
 
 void span_table_free(struct span_table *table)

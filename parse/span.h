@@ -1,5 +1,5 @@
 /*
- * Domain spans and level names, each stored once. A large machine repeats a few masks
+ * Sets of CPUs and names, each stored once. A large machine repeats a few masks
  * thousands of times; sharing them makes "the same span" a comparison of pointers.
  */
 #ifndef PARSE_SPAN_H
@@ -36,6 +36,8 @@ const struct span *span_from_mask(struct span_table *table, struct substr mask, 
 				  struct error *err);
 const struct span *span_from_list(struct span_table *table, struct substr list, struct error *err);
 const char *span_level_name(struct span_table *table, struct substr name, struct error *err);
+/* Any text, such as a cgroup's path, up to its first NUL. */
+const char *span_text(struct span_table *table, struct substr text);
 void span_table_free(struct span_table *table);
 
 #endif

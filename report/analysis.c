@@ -38,14 +38,10 @@ void analysis_notes(const struct analysis *analysis, const struct view *view, st
 			  analysis->run, analysis->runs);
 }
 
-void analysis_summarise(struct analysis *analysis, const struct view *view,
-			struct run_summary *summary)
+void analysis_summarise(const struct view *view, struct run_summary *summary)
 {
-	struct notes notes = { 0 };
-
-	notes_gather(&notes, view);
-	run_summary_make(summary, view, &analysis->info, &analysis->columns);
-	summary->notes = notes;
+	run_summary_make(summary, view);
+	notes_gather(&summary->notes, view);
 }
 
 /*

@@ -18,15 +18,19 @@ struct analysis {
 	struct cells previous;	    /* the mark at the sample before, if anything needs it */
 };
 
+struct analyses {
+	struct analysis **at;
+	size_t len, cap;
+};
+
 void analysis_free(struct analysis *analysis);
 /* The view of the whole run. */
 int analysis_view(const struct analysis *analysis, const struct query *query, struct view *view,
 		  struct error *err);
 void analysis_notes(const struct analysis *analysis, const struct view *view, struct notes *notes);
 
-/* For a comparison. After it, the analysis can only be freed. */
-void analysis_summarise(struct analysis *analysis, const struct view *view,
-			struct run_summary *summary);
+/* For a comparison. The summary outlasts the analysis. */
+void analysis_summarise(const struct view *view, struct run_summary *summary);
 
 struct collector {
 	struct sample_sink sink;

@@ -1,6 +1,7 @@
 #include "report/documents.h"
 
 #include "report/sources/schedstat.h"
+#include "report/tables/core_text.h"
 #include "report/tables/order.h"
 #include "report/tables/rows/buses.h"
 #include "report/tables/rows/domains.h"
@@ -114,6 +115,19 @@ static void add_tree(struct document *document, const struct view *view)
 	*vec_add(&block->spare) = shown_column(view, "attempts");
 }
 
+static void add_cores(struct document *document, const struct view *view)
+{
+	AUTO_BUF struct buf text = { 0 };
+	struct block *block;
+
+	put_core_summary(&text, view);
+	if (!text.len)
+		return;
+	block = document_add(document, BLOCK_LINE);
+	block->title = xstrdup("CORES ");
+	block->subtitle = buf_take(&text);
+}
+
 static struct block_item *add_level_item(struct block *block, const struct row *level)
 {
 	AUTO_BUF struct buf label = { 0 };
@@ -182,6 +196,7 @@ static void add_summary(struct document *document, const struct report *report)
 	table_build(&levels, &level_table, view);
 	add_findings(document, report);
 	add_tree(document, view);
+	add_cores(document, view);
 	if (columns_value(view->columns, "attempts", &total).kind != VALUE_ABSENT)
 		add_balancer(document, view, &levels);
 	if (columns_value(view->columns, "ttwu_count", &total).kind != VALUE_ABSENT)
@@ -231,6 +246,7 @@ static void add_outline(struct document *document, const struct tree *tree, size
 		number ? xasprintf("Tree %zu: %s", number, tree->label) : buf_take(&machine);
 	heading->subtitle = number ? buf_take(&machine) : NULL;
 	table_build(&document_add(document, BLOCK_OUTLINE)->table, &domain_table, &tree->view);
+	add_cores(document, &tree->view);
 	add_notes(document, &tree->report);
 }
 

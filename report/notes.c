@@ -12,6 +12,9 @@ static const struct note_help general_helps[] = {
 	{ "domains-unknown",
 	  "The input has no domain lines for these CPUs, and shows signs of a cut or a filter such "
 	  "as grep. So nothing is said about whether they are balanced." },
+	{ "capacity-unknown", "The recording is of an Arm machine with clusters, and was made "
+			      "before capacities were recorded. If its cores differ, "
+			      "'stuck-on-little' cannot be found in it." },
 	{ "no-such-cpus",
 	  "-C names CPUs that the input does not have. The numbers are of the others." },
 	{ "no-timestamps", "The text was cut or filtered so that its snapshots have no 'timestamp' "
@@ -54,6 +57,10 @@ static const struct note_help general_helps[] = {
 	  "some lack an exact value. The exit status is then 0, unless runs failed." },
 	{ "runs-left-out", "Runs that failed, or whose recording was cut short, are left out of a "
 			   "side that has good ones." },
+	{ "sleep-as-waiting", "From Linux 6.12, a task that blocks can stay on its run queue "
+			      "(delayed dequeue). If it is migrated then, the rest of its "
+			      "sleep is booked as waiting. So run_delay can grow across that "
+			      "version with no more real waiting." },
 	{ "mixed-runs",
 	  "The runs of one side differ in a setting, so their spread is more than noise." },
 	{ "lengths-differ",
@@ -117,6 +124,21 @@ static void note_unknown_cpus(const struct view *view, struct notes *notes)
 			  cpuset_count(&unknown) == 1 ? "is" : "are");
 }
 
+static void note_capacity(const struct view *view, struct notes *notes)
+{
+	const struct run_info *info = view->account->info;
+	/* The first release did not record the architecture, but distributions end the release in
+	 * it. */
+	const char *arch = info->arch ? info->arch : info->kernel;
+
+	if (arch && (strstr(arch, "aarch64") || strstr(arch, "arm")) &&
+	    view->account->levels.len > 1 && run_topology(info)->cpus.len &&
+	    !run_topology(info)->most_capacity)
+		notes_add(notes, "capacity-unknown", NULL,
+			  "The recording has no CPU capacities, so it cannot show whether busy "
+			  "tasks were on little cores.");
+}
+
 static void note_hierarchy(const struct view *view, struct notes *notes)
 {
 	const struct levels *levels = &view->account->levels;
@@ -134,6 +156,7 @@ static void note_hierarchy(const struct view *view, struct notes *notes)
 			  "domains are unknown.",
 			  cpuset_count(&cpus) == 1 ? "has" : "have");
 	note_missing_levels(view, true, notes);
+	note_capacity(view, notes);
 	for (uint32_t id = 0; id < levels->len; id++)
 		guessed |= levels->at[id].origin == NAME_GUESSED;
 	if (guessed)

@@ -149,7 +149,8 @@ static bool is_about_hierarchy(const struct note *note, bool with_states)
 {
 	static const char *const codes[] = { "names-guessed", "vendor-layout",	 "truncated",
 					     "skipped-lines", "several-runs",	 "cpu-added",
-					     "cpu-removed",   "domains-unknown", "no-such-cpus" };
+					     "cpu-removed",   "domains-unknown", "no-such-cpus",
+					     "no-schedstat",  "capacity-unknown" };
 
 	array_for_each(code, codes)
 		if (streq(note->code, *code))

@@ -1,7 +1,17 @@
-
-
+#include "report/compare/compare.h"
 #include "schedstats/commands.h"
+#include "schedstats/load.h"
+#include "schedstats/output.h"
 #include "schedstats/run_browser.h"
+
+/* The runs of two inputs. */
+struct sides {
+	struct collector collectors[NR_SIDES];
+	struct analyses runs[NR_SIDES];
+	struct query
+		query; /* without --fields and --sort, which would choose the comparison's rows */
+	struct comparison comparison;
+};
 
 static struct collector browsable(const struct options *options)
 {
@@ -12,25 +22,101 @@ static struct collector browsable(const struct options *options)
 	return collector;
 }
 
-/* A query that does not fit the run is a usage error. Print it before ncurses takes the screen. */
-static int check_query(const struct collector *collector)
+static void keep_run(struct collector *collector, struct analysis *analysis)
 {
-	AUTO_VIEW struct view view = { 0 };
+	struct analyses *runs = collector->context;
 
-	return collector->kept ? load_view(collector, &view) : EXIT_OK;
+	/* Only the last good run is browsed over time. */
+	if (run_succeeded(&analysis->account))
+		vec_for_each(earlier, runs)
+			timeline_free(&(*earlier)->timeline);
+	*vec_add(runs) = analysis;
+}
+
+/* As the comparison does. */
+static void leave_out_failed_runs(struct analyses *runs)
+{
+	size_t good = 0;
+
+	vec_for_each(run, runs)
+		good += run_succeeded(&(*run)->account);
+	for (size_t i = runs->len; good && i--;) {
+		if (!run_succeeded(&runs->at[i]->account)) {
+			analysis_free(runs->at[i]);
+			vec_remove(runs, i);
+		}
+	}
+}
+
+/* A query that does not fit a run is a usage error. Print it before ncurses takes the screen. */
+static int compare_sides(struct sides *sides, const struct options *options)
+{
+	static const char *const labels[NR_SIDES] = { "A", "B" };
+	struct error err;
+
+	sides->query = options->query;
+	sides->query.fields = sides->query.sort = NULL;
+	sides->comparison.query = &sides->query;
+	for (size_t i = 0; i < NR_SIDES; i++) {
+		struct compared_side *side = vec_add(&sides->comparison.sides);
+
+		side->label = labels[i];
+		vec_for_each(run, &sides->runs[i]) {
+			AUTO_VIEW struct view view = { 0 };
+
+			if (analysis_view(*run, &options->query, &view, &err) < 0)
+				return fail(EXIT_USAGE, &err);
+			analysis_summarise(&view, vec_add(&side->runs));
+		}
+		leave_out_failed_runs(&sides->runs[i]);
+	}
+	return comparison_make(&sides->comparison, &err) < 0 ? fail(EXIT_USAGE, &err) : EXIT_OK;
+}
+
+static int load_two(struct loader *loader, struct sides *sides, struct collector *joined,
+		    struct tui_setup *setup)
+{
+	const struct options *options = loader->options;
+	int status;
+
+	for (size_t i = 0; i < NR_SIDES; i++) {
+		sides->collectors[i] = i == SIDE_B ? browsable(options) : collector_for(options);
+		sides->collectors[i].on_run = keep_run;
+		sides->collectors[i].context = &sides->runs[i];
+	}
+	status = load_sides(loader, options->args, NR_SIDES, sides->collectors, joined);
+	if (status != EXIT_OK || joined->kept)
+		return status;
+	status = compare_sides(sides, options);
+	setup->base = *vec_last(&sides->runs[SIDE_A]);
+	setup->analysis = *vec_last(&sides->runs[SIDE_B]);
+	setup->runs = sides->runs;
+	setup->comparison = &sides->comparison;
+	return status;
+}
+
+static void sides_free(struct sides *sides)
+{
+	comparison_free(&sides->comparison);
+	for (size_t i = 0; i < NR_SIDES; i++) {
+		collector_free(&sides->collectors[i]);
+		vec_for_each(run, &sides->runs[i])
+			analysis_free(*run);
+		vec_free(&sides->runs[i]);
+	}
 }
 
 int cmd_browse(const struct options *options)
 {
 	AUTO_LOADER struct loader loader = { options };
 	AUTO_COLLECTOR struct collector one = browsable(options);
-	struct collector sides[] = { collector_for(options), browsable(options) };
 	AUTO_NAMES struct names labels = { 0 };
 	struct tui_setup setup = { 0 };
+	struct sides sides = { 0 };
 	struct error err;
 	int status;
 
-	if (options->nr_args > ARRAY_SIZE(sides)) {
+	if (options->nr_args > NR_SIDES) {
 		complain("browse takes one run, or two to compare; join snapshots with cat");
 		return EXIT_USAGE;
 	}
@@ -38,20 +124,19 @@ int cmd_browse(const struct options *options)
 	if (status == EXIT_OK && tui_check_terminal(&err) < 0)
 		status = fail(EXIT_FAILED, &err);
 	if (status == EXIT_OK)
-		status = options->nr_args == 2 ? load_sides(&loader, options->args, 2, sides, &one)
-					       : load_inputs(&loader, &one);
-	if (status == EXIT_OK)
-		status = check_query(one.kept ? &one : &sides[1]);
-	if (status == EXIT_OK)
-		status = check_query(&sides[0]);
+		status = options->nr_args == NR_SIDES ? load_two(&loader, &sides, &one, &setup)
+						      : load_inputs(&loader, &one);
+	if (status == EXIT_OK && one.kept) {
+		AUTO_VIEW struct view view = { 0 };
+
+		status = load_view(&one, &view);
+		setup.analysis = one.kept;
+	}
 	if (status == EXIT_OK) {
-		setup.analysis = one.kept ? one.kept : sides[1].kept;
-		setup.base = sides[0].kept;
 		setup.label = labels.len ? *vec_last(&labels) : DEFAULT_FILE;
 		setup.base_label = labels.len ? labels.at[0] : NULL;
 		status = run_browser(options, &setup, NULL);
 	}
-	array_for_each(side, sides)
-		collector_free(side);
+	sides_free(&sides);
 	return status;
 }

@@ -22,7 +22,7 @@ static void take_run(struct collector *collector, struct analysis *analysis)
 	AUTO_VIEW struct view view = { 0 };
 
 	if (analysis_view(analysis, collector->query, &view, &diff->misuse) == 0)
-		analysis_summarise(analysis, &view, vec_add(&side->runs));
+		analysis_summarise(&view, vec_add(&side->runs));
 	else
 		diff->misused = true;
 	analysis_free(analysis);

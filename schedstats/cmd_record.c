@@ -85,8 +85,6 @@ static const char *misuse(const struct options *options)
 		return "--warmup needs a command";
 	if (!options->nr_args && !options->duration_ns && options->repeat > 1)
 		return "-r needs a command, or -d";
-	if (options->pid && options->no_threads)
-		return "-p samples threads, so it cannot go with --no-threads";
 	return NULL;
 }
 
@@ -105,7 +103,7 @@ static int prepare(struct recorder *recorder, const struct options *options, str
 {
 	struct machine *machine = recorder->machine;
 
-	if (live_open(machine, options, err) < 0)
+	if (live_open(machine, options, SCHEDSTAT_REQUIRED, err) < 0)
 		return -1;
 	/* Opening a FIFO waits for its reader, which Ctrl-C must be able to end. */
 	if (outfile_open(recorder->file, options->output ? options->output : DEFAULT_FILE,

@@ -7,9 +7,10 @@ int cmd_report(const struct options *options)
 {
 	AUTO_LOADER struct loader loader = { options };
 	AUTO_COLLECTOR struct collector collector = collector_for(options);
-	int status;
+	int status = check_fail_on(options);
 
 	collector.find_bursts = true;
-	status = load_inputs(&loader, &collector);
+	if (status == EXIT_OK)
+		status = load_inputs(&loader, &collector);
 	return status != EXIT_OK ? status : show_report(options, &collector, STDOUT_FILENO);
 }

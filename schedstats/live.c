@@ -25,17 +25,39 @@ static int check_columns(const struct options *options, const struct machine *ma
 	return status;
 }
 
-int live_open(struct machine *machine, const struct options *options, struct error *err)
+static const char *misuse(const struct options *options, const struct capture_request *request)
+{
+	if (request->pid && request->cgroup)
+		return "-p and --cgroup each pick the workload: give one";
+	if (options->no_threads && options->sampled_tasks && options->sampled_tasks != TASKS_NONE)
+		return "--no-threads is --tasks none, so it cannot go with another --tasks";
+	if (request->pid && request->tasks == TASKS_NONE)
+		return "-p samples threads, so it cannot go with --no-threads or --tasks none";
+	if (request->tasks == TASKS_WORKLOAD && !options->nr_args && !request->pid &&
+	    !request->cgroup)
+		return "--tasks workload needs a workload: a command, -p or --cgroup";
+	return NULL;
+}
+
+int live_open(struct machine *machine, const struct options *options, enum schedstat_use usual,
+	      struct error *err)
 {
 	const struct capture_request request = {
 		.sysroot = options->sysroot,
 		.event_lists = options->events.at,
 		.nr_event_lists = options->events.len,
-		.threads = !options->no_threads && (options->nr_args || options->pid),
+		.schedstat = options->without_schedstat ? SCHEDSTAT_UNUSED : usual,
+		.tasks = options->no_threads	  ? TASKS_NONE
+			 : options->sampled_tasks ? options->sampled_tasks
+						  : TASKS_ALL,
+		.cgroup = options->query.threads.cgroup,
 		.pid = (uint32_t)options->pid,
 		.interval_ns = options->interval_ms * NS_PER_MS,
 	};
 
+	machine->bad_request = misuse(options, &request);
+	if (machine->bad_request)
+		return error_set(err, "%s", misuse(options, &request));
 	if (machine_open(machine, &request, err) < 0)
 		return -1;
 	machine->bad_request = (options->events.len || options->query.metrics.len) &&

@@ -9,6 +9,7 @@
  * Also fails, with `bad_request` set, if an event has a field's name or a --metric is wrong:
  * that is better known before a long run than after it. Close the machine either way.
  */
-int live_open(struct machine *machine, const struct options *options, struct error *err);
+int live_open(struct machine *machine, const struct options *options, enum schedstat_use usual,
+	      struct error *err);
 
 #endif

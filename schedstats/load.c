@@ -83,8 +83,11 @@ static int read_live(struct loader *loader, struct sample_sink *sink, struct err
 	AUTO_BUF struct buf text = { 0 };
 	struct run_info info = { 0 };
 	struct machine machine;
-	int read =
-		machine_open(&machine, &(struct capture_request){ loader->options->sysroot }, err);
+	const struct capture_request request = { loader->options->sysroot,
+						 .schedstat = loader->options->without_schedstat
+								      ? SCHEDSTAT_UNUSED
+								      : SCHEDSTAT_REQUIRED };
+	int read = machine_open(&machine, &request, err);
 
 	if (read == 0) {
 		machine_describe(&machine, &info);

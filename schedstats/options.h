@@ -33,7 +33,8 @@ struct options {
 	const struct format *format;
 	enum export_format export_format;
 	enum color_mode color;
-	bool append, no_threads, quiet, ascii, no_pager, no_mouse, help, version;
+	enum task_set sampled_tasks;
+	bool append, no_threads, without_schedstat, quiet, ascii, no_pager, no_mouse, help, version;
 	char *names; /* the storage of query.hints.names */
 };
 

@@ -1,11 +1,67 @@
 #include "schedstats/show_report.h"
 
+#include "report/findings/rules.h"
 #include "schedstats/output.h"
+
+static bool names_code(const struct strings *lists, const char *code)
+{
+	vec_for_each(list, lists) {
+		for (struct substr rest = substr_of(*list); rest.len;) {
+			const struct substr word = substr_cut(&rest, ',');
+
+			if (substr_is(word, code) || substr_is(word, "any"))
+				return true;
+		}
+	}
+	return false;
+}
+
+static int check_code(struct substr word, struct error *err)
+{
+	AUTO_FREE char *code = substr_dup(word);
+	struct nearest nearest = { code };
+
+	nearest_offer(&nearest, "any");
+	list_for_each(rule, rules)
+		nearest_offer(&nearest, rule->code);
+	return streq(nearest.best, code) ? 0
+					 : nearest_error(&nearest, "finding for --fail-on", err);
+}
+
+int check_fail_on(const struct options *options)
+{
+	struct error err;
+
+	vec_for_each(list, &options->fail_on)
+		for (struct substr rest = substr_of(*list); rest.len;)
+			if (check_code(substr_cut(&rest, ','), &err) < 0)
+				return fail(EXIT_USAGE, &err);
+	return EXIT_OK;
+}
+
+/* A check that could not have failed must not pass. */
+static int judge(const struct options *options, const struct report *report)
+{
+	int status = EXIT_OK;
+
+	if (options->fail_on.len && !rules_can_check(report->view)) {
+		complain("--fail-on: %s is too short, or has no clock, so there can be no findings",
+			 report->analysis->info.label);
+		return EXIT_FAILED;
+	}
+	vec_for_each(finding, &report->findings) {
+		if (names_code(&options->fail_on, finding->code)) {
+			complain("--fail-on: found %s", finding->code);
+			status = EXIT_THRESHOLD;
+		}
+	}
+	return status;
+}
 
 int show_report(const struct options *options, const struct collector *collector, int fd)
 {
 	AUTO_VIEW struct view view = { 0 };
-	const int status = load_view(collector, &view);
+	int status = load_view(collector, &view);
 	struct report report;
 	struct output output;
 
@@ -17,6 +73,8 @@ int show_report(const struct options *options, const struct collector *collector
 
 	for (size_t i = 0; options->format->lacks_notes && i < report.notes.len; i++)
 		complain("note: %s", report.notes.at[i].message);
+	status = output_close(&output, EXIT_OK);
+	status = status == EXIT_OK ? judge(options, &report) : status;
 	report_close(&report);
-	return output_close(&output, EXIT_OK);
+	return status;
 }

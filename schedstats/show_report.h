@@ -6,5 +6,7 @@
 
 /* Prints the report of the collector's run on a descriptor, and gives the exit status. */
 int show_report(const struct options *options, const struct collector *collector, int fd);
+/* For `report`: gives EXIT_USAGE, and says why, if --fail-on names what is no finding. */
+int check_fail_on(const struct options *options);
 
 #endif

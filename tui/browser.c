@@ -2,6 +2,7 @@
 
 #include "report/findings/rules.h"
 #include "report/notes.h"
+#include "report/sources/schedstat_state.h"
 #include "report/tables/table_columns.h"
 
 #define LEADING_COLUMNS 2
@@ -12,22 +13,34 @@ static void set_window(struct browser *browser)
 	size_t first, last;
 
 	time_range_segments(&browser->range, browser_timeline(browser), &first, &last);
-	if (timeline_segments(browser_timeline(browser)) && !account->since_boot)
+	if (browser->range.kind == RANGE_ALL && !browser->setup->feed)
+		browser->view.window = account_window(account);
+	else if (timeline_segments(browser_timeline(browser)) && !account->since_boot)
 		browser->view.window =
 			timeline_window(browser_timeline(browser), account, first, last);
 }
 
-static void gather_base_notes(struct browser *browser)
+static void gather_comparison_notes(struct browser *browser)
 {
-	struct notes notes = { 0 };
+	const struct analyses *runs = browser->setup->runs;
 
-	analysis_notes(browser->setup->base, &browser->base_view, &notes);
-	vec_for_each(note, &notes)
-		notes_copy_labelled(&browser->notes, "A", note);
-	notes_add(&browser->notes, "noise-unknown", NULL,
-		  "This is one run against one, so any change may be chance. 'schedstats diff' "
-		  "tests repeated runs. Findings, and notes without an A, are B's.");
-	notes_free(&notes);
+	vec_for_each(note, &browser->setup->comparison->notes) {
+		bool is_shown = streq(note->code, "lengths-differ");
+
+		vec_for_each(own, &browser->notes)
+			is_shown |= streq(own->code, note->code) &&
+				    substr_starts(substr_of(note->message), "B: ") &&
+				    streq(own->message, note->message + strlen("B: "));
+		if (!is_shown)
+			notes_copy(&browser->notes, note);
+	}
+	if (runs[SIDE_A].len > 1 || runs[SIDE_B].len > 1)
+		notes_add(&browser->notes, "several-runs", NULL,
+			  "Values are medians of %zu and %zu runs. For the total and the levels, * "
+			  "marks a change beyond noise and ~ none shown, as in "
+			  "'diff'; other rows are not tested. Findings, threads and a picked time "
+			  "are of B's last run.",
+			  runs[SIDE_A].len, runs[SIDE_B].len);
 }
 
 static void gather_findings_and_notes(struct browser *browser)
@@ -39,23 +52,21 @@ static void gather_findings_and_notes(struct browser *browser)
 	if (browser->range.kind == RANGE_ALL && !setup->feed)
 		bursts_gather(&browser->findings, &setup->analysis->bursts, &browser->view);
 	else
-		rules_check(&browser->findings, &browser->view);
+		rules_check(&browser->findings, &browser->view,
+			    browser->range.kind == RANGE_LATEST);
 	analysis_notes(setup->analysis, &browser->view, &browser->notes);
 	if (setup->base)
-		gather_base_notes(browser);
+		gather_comparison_notes(browser);
 }
 
 static bool starts_with_rates(const struct browser *browser)
 {
 	const struct tui_setup *setup = browser->setup;
-	struct scope own, base;
 
 	if (setup->query->per != PER_DEFAULT || !setup->base)
 		return setup->query->per == PER_SECOND ||
 		       (setup->feed && setup->query->per != PER_RUN);
-	own = view_total(&browser->view);
-	base = view_total(&browser->base_view);
-	return lengths_differ(value_real(scope_seconds(&base)), value_real(scope_seconds(&own)));
+	return setup->comparison->per_second;
 }
 
 /* Events and metrics were asked for, so they go where the screen is sure to show them. */
@@ -77,13 +88,19 @@ static void open_table(struct browser *browser, struct table_view *tv,
 {
 	const struct view *view = &browser->view;
 	const struct column *active =
-		view->sort.len ? view->sort.at[0].column : columns_get(view->columns, "run_delay");
+		view->sort.len ? view->sort.at[0].column
+			       : columns_get(view->columns,
+					     kind->owners && schedstat_state(view->account)->absent
+						     ? "task_wait_ns"
+						     : "run_delay");
 
 	*tv = (struct table_view){
 		kind,
 		view,
 		/* Only CPUs and levels are the same from one run to another. */
 		browser->setup->base && kind->owners ? &browser->base_view : NULL,
+		&browser->side_runs,
+		.open_depth = MAX_DOMAINS,
 		.rates = starts_with_rates(browser),
 		.sorted = view->sort.len,
 		.ascending = view->sort.len && !view->sort.at[0].descending,
@@ -107,9 +124,26 @@ static void open_table(struct browser *browser, struct table_view *tv,
 static void follow_view(struct browser *browser)
 {
 	set_window(browser);
+	browser->side_runs.whole = browser->range.kind == RANGE_ALL;
+	browser->has_tasks = false;
 	array_for_each(pane, browser->panes)
 		pane->table.stale = &pane->table != browser->tree;
 	gather_findings_and_notes(browser);
+}
+
+static int open_side_runs(struct browser *browser, struct error *err)
+{
+	const struct tui_setup *setup = browser->setup;
+
+	browser->side_runs.comparison = setup->comparison;
+	for (enum side side = 0; side < NR_SIDES; side++) {
+		vec_extend(&browser->side_runs.views[side], setup->runs[side].len - 1);
+		for (size_t i = 0; i + 1 < setup->runs[side].len; i++)
+			if (analysis_view(setup->runs[side].at[i], &browser->query,
+					  &browser->side_runs.views[side].at[i], err) < 0)
+				return -1;
+	}
+	return analysis_view(setup->base, &browser->query, &browser->base_view, err);
 }
 
 int browser_open(struct browser *browser, const struct tui_setup *setup,
@@ -120,8 +154,7 @@ int browser_open(struct browser *browser, const struct tui_setup *setup,
 	browser->range.kind = setup->feed ? RANGE_LATEST : RANGE_ALL;
 	browser->query.per = PER_RUN; /* the tables switch between totals and rates themselves */
 	if (analysis_view(setup->analysis, &browser->query, &browser->view, err) < 0 ||
-	    (setup->base &&
-	     analysis_view(setup->base, &browser->query, &browser->base_view, err) < 0))
+	    (setup->base && open_side_runs(browser, err) < 0))
 		return -1;
 	for (enum pane_id id = 0; id < NR_PANES; id++) {
 		struct pane *pane = &browser->panes[id];
@@ -163,6 +196,12 @@ void browser_close(struct browser *browser)
 	}
 	view_close(&browser->view);
 	view_close(&browser->base_view);
+	array_for_each(views, browser->side_runs.views) {
+		vec_for_each(view, views)
+			view_close(view);
+		vec_free(views);
+	}
+	vec_free(&browser->tasks);
 	findings_free(&browser->findings);
 	notes_free(&browser->notes);
 	cpuset_free(&browser->marked);
@@ -210,6 +249,18 @@ struct table_view *browser_table(struct browser *browser)
 	if (tv->stale)
 		table_view_build(tv);
 	return tv;
+}
+
+const struct task_activities *browser_tasks(struct browser *browser)
+{
+	const struct selection selection = view_selection(&browser->view);
+
+	if (!browser->has_tasks) {
+		browser->tasks.len = 0;
+		task_activities_list(&browser->tasks, &selection);
+	}
+	browser->has_tasks = true;
+	return &browser->tasks;
 }
 
 void browser_enter(struct browser *browser, enum pane_id pane)

@@ -2,6 +2,7 @@
 #ifndef TUI_BROWSER_H
 #define TUI_BROWSER_H
 
+#include "report/findings/task_activity.h"
 #include "tui/pane.h"
 #include "tui/setup.h"
 #include "tui/time_range.h"
@@ -19,6 +20,9 @@ struct browser {
 	const struct tui_setup *setup;
 	struct query query;
 	struct view view, base_view;
+	struct side_runs side_runs;
+	struct task_activities tasks; /* of the time in view; see browser_tasks() */
+	bool has_tasks;
 	struct findings findings;
 	struct notes notes;
 	struct time_range range;
@@ -56,6 +60,8 @@ static inline const struct timeline *browser_timeline(const struct browser *brow
 
 /* The table that the pane on top is about, up to date. */
 struct table_view *browser_table(struct browser *browser);
+/* What the threads did in the time in view. */
+const struct task_activities *browser_tasks(struct browser *browser);
 /* Opens a pane that closing will come back from. */
 void browser_enter(struct browser *browser, enum pane_id pane);
 /* Goes back to the pane that this one was opened from. Returns false if there is none. */

@@ -34,7 +34,7 @@ bool rows_act(struct browser *browser, struct pane *pane, enum action action, si
 		table_view_move(tv, 1);
 	} else if ((action == ACT_ENTER || action == ACT_RIGHT) &&
 		   row->scope.kind == SCOPE_MEMBER) {
-		browser_go_to(browser, &row->span->cpus);
+		browser_go_to(browser, row->span ? &row->span->cpus : &(const struct cpuset){ 0 });
 	} else if (action == ACT_ENTER || action == ACT_RIGHT) {
 		browser->selection = tv;
 		browser_enter(browser, PANE_DETAIL);
@@ -87,6 +87,18 @@ int rows_label_width(struct browser *browser, const struct canvas *canvas, int l
 		tv->label_width = MAX(tv->label_width, width);
 	}
 	return MIN(MAX(tv->label_width, LEAST_LABEL), canvas->width / 2);
+}
+
+struct cell_text paired_change_text(const struct paired_value *paired)
+{
+	struct cell_text cell = change_text(paired->change);
+	const size_t len = strlen(cell.text);
+
+	if (paired->verdict == VERDICT_HIGHER || paired->verdict == VERDICT_LOWER)
+		snprintf(cell.text + len, sizeof(cell.text) - len, "*");
+	else if (paired->verdict == VERDICT_NOT_SHOWN)
+		return (struct cell_text){ "~" };
+	return cell;
 }
 
 enum style change_style(struct change change)

@@ -2,6 +2,7 @@
 #ifndef TUI_ROWS_H
 #define TUI_ROWS_H
 
+#include "report/format/value_text.h"
 #include "tui/browser.h"
 
 /* Moving, folding and selecting in the table of the pane on top. */
@@ -11,6 +12,8 @@ int rows_draw_label(struct browser *browser, const struct canvas *canvas, int y,
 		    const struct row *row, int width);
 /* Scrolls to the cursor, and gives the room that the labels of the rows in view need. */
 int rows_label_width(struct browser *browser, const struct canvas *canvas, int lines);
+/* With diff's marks, where it has a verdict. */
+struct cell_text paired_change_text(const struct paired_value *paired);
 enum style change_style(struct change change);
 
 #endif

@@ -6,19 +6,28 @@
 #define LEAST_WIDTH 60
 #define LEAST_HEIGHT 12
 
+static int tabs_width(const struct browser *browser, int padding)
+{
+	int width = width_of("(00)");
+
+	for (size_t tab = 0; tab < NR_TABS; tab++)
+		width += width_of(browser->panes[tab].type->name) + padding;
+	return width;
+}
+
 static void draw_tabs(struct browser *browser, const struct canvas *canvas)
 {
 	const size_t items = browser->findings.len + browser->notes.len;
 	AUTO_FREE char *count = xasprintf("(%zu)", items);
+	const bool roomy = tabs_width(browser, width_of(" 1  ")) <= canvas->width;
 	int x = 0;
 
 	for (size_t tab = 0; tab < NR_TABS; tab++) {
 		const int start = x;
 		const char number[] = { ' ', (char)('1' + tab), '\0' };
 
-		x = draw_text(canvas, 0, x, STYLE_KEY, number + (canvas->width < 80));
-		x = draw_text(canvas, 0, x + (canvas->width >= 80), STYLE_PLAIN,
-			      browser->panes[tab].type->name);
+		x = draw_text(canvas, 0, x, STYLE_KEY, number + !roomy);
+		x = draw_text(canvas, 0, x + roomy, STYLE_PLAIN, browser->panes[tab].type->name);
 		if (tab == PANE_NOTES && items)
 			x = draw_text(canvas, 0, x, browser->findings.len ? STYLE_WARN : STYLE_DIM,
 				      count);
@@ -79,7 +88,7 @@ static void draw_status(struct browser *browser, const struct canvas *canvas, in
 
 	draw_repeated(canvas, y, 0, canvas->width, STYLE_DIM, glyph(canvas, "─", "-"));
 	if (browser->setup->feed)
-		x = draw_text(canvas, y, x, browser->paused ? STYLE_WARN : STYLE_LOAD,
+		x = draw_text(canvas, y, x, browser->paused ? STYLE_WARN : STYLE_BUSY,
 			      browser->paused ? " PAUSED" : " LIVE");
 	buf_putc(&status, ' ');
 	screen_put_status(&status, browser);

@@ -50,6 +50,22 @@ static void build_table(const struct table_view *tv, struct table *table, const 
 	table_make_rows(table);
 }
 
+static void build_repeats(struct table_view *tv, enum side side, const struct table *table,
+			  const struct view *view)
+{
+	struct repeats *repeats = &tv->repeats[side];
+
+	repeats_free(repeats);
+	vec_extend(repeats, tv->side_runs->views[side].len);
+	for (size_t i = 0; i < repeats->len; i++) {
+		struct repeat *repeat = &repeats->at[i];
+
+		repeat->view = &tv->side_runs->views[side].at[i];
+		build_table(tv, &repeat->table, repeat->view);
+		pairing_match(&repeat->pairing, table, view, &repeat->table, repeat->view);
+	}
+}
+
 void table_view_build(struct table_view *tv)
 {
 	/* A cursor on the first row stays there, whichever row that now is.  */
@@ -59,6 +75,8 @@ void table_view_build(struct table_view *tv)
 	build_table(tv, &tv->table, tv->view);
 	if (tv->base_view) {
 		build_table(tv, &tv->base, tv->base_view);
+		build_repeats(tv, SIDE_A, &tv->base, tv->base_view);
+		build_repeats(tv, SIDE_B, &tv->table, tv->view);
 		pairing_make(&tv->pairing, &tv->table, tv->view, &tv->base, tv->base_view);
 	}
 	if (tv->sorted)
@@ -81,9 +99,21 @@ const struct column *table_view_active_column(const struct table_view *tv)
 static struct paired_value value_in(const struct table_view *tv, const struct row *row,
 				    const struct column *column, const struct column *base_column)
 {
-	if (tv->base_view)
-		return pairing_value(&tv->pairing, row, column, base_column);
-	return (struct paired_value){ .value = column_value(column, &row->scope) };
+	struct paired_value paired;
+
+	if (!tv->base_view)
+		return (struct paired_value){ .value = column_value(column, &row->scope) };
+	paired = pairing_value(&tv->pairing, row, column, base_column);
+	if (base_column && tv->pairing.base_by_id.at[row->id])
+		paired.base =
+			repeats_median(&tv->repeats[SIDE_A], tv->pairing.base_by_id.at[row->id],
+				       column->key, paired.base);
+	if (tv->side_runs->whole && table_view_owns(tv, row)) {
+		paired.value = repeats_median(&tv->repeats[SIDE_B], row, column->key, paired.value);
+		paired.verdict = comparison_verdict(tv->side_runs->comparison, row, column->key);
+	}
+	paired.change = change_between(paired.base, paired.value);
+	return paired;
 }
 
 static const struct column *in_base(const struct table_view *tv, const struct column *column)
@@ -311,6 +341,8 @@ void table_view_free(struct table_view *tv)
 {
 	table_free(&tv->table);
 	table_free(&tv->base);
+	array_for_each(repeats, tv->repeats)
+		repeats_free(repeats);
 	vec_free(&tv->pairing.base_by_id);
 	vec_free(&tv->columns);
 	vec_free(&tv->widths);

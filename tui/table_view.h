@@ -2,7 +2,8 @@
 #ifndef TUI_TABLE_VIEW_H
 #define TUI_TABLE_VIEW_H
 
-#include "report/compare/pairing.h"
+#include "report/compare/repeats.h"
+#include "tui/setup.h"
 
 #define LIST_WIDTH 16
 
@@ -16,9 +17,18 @@ void scroll_move(struct scroll *scroll, long by, size_t len);
 /* Moves the window so that the cursor is in it. */
 void scroll_follow(struct scroll *scroll, size_t len, size_t height);
 
+/* The earlier runs of both sides. */
+struct side_runs {
+	VEC(struct view) views[NR_SIDES];
+	const struct comparison *comparison;
+	bool whole; /* B's last run is shown whole, and so stands with its others */
+};
+
 struct table_view {
 	const struct table_kind *kind;
 	const struct view *view, *base_view; /* the second is NULL unless two runs are shown */
+	const struct side_runs *side_runs;
+	struct repeats repeats[NR_SIDES];
 	struct table table, base;
 	struct pairing pairing;
 

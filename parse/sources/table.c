@@ -1,8 +1,11 @@
 #include "parse/sources/table.h"
 
+#include "parse/sources/cgroups.h"
 #include "parse/sources/cpu_time.h"
 #include "parse/sources/events.h"
+#include "parse/sources/interrupts.h"
 #include "parse/sources/schedstat.h"
+#include "parse/sources/sysfs_tree.h"
 #include "parse/sources/threads.h"
 #include "parse/sources/topology.h"
 
@@ -11,7 +14,11 @@ const struct source_parser *const source_parsers[] = {
 	&schedstat_parser,
 	&cpu_time_parser,
 	&events_parser,
+	&tasks_parser,
 	&threads_parser,
+	&cgroups_parser,
+	&interrupts_parser,
+	&sysfs_tree_parser,
 	&topology_parser,
 	NULL,
 };

@@ -1,6 +1,12 @@
 #include "parse/sources/threads.h"
 
+#include <ctype.h>
 #include <inttypes.h>
+
+#define HIGHEST_PRIORITY 99
+
+/* In the order of enum thread_flag. */
+static const char flag_letters[] = "wkr";
 
 static void clear_readings(void *data)
 {
@@ -15,18 +21,51 @@ static void free_readings(void *readings)
 	vec_free((struct thread_readings *)readings);
 }
 
-static const struct attachment_type in_run = ATTACHMENT_TYPE(bool, NULL, NULL);
+static void free_choice(void *choice)
+{
+	free(((struct task_choice *)choice)->cgroup);
+}
+
+static const struct attachment_type in_run = ATTACHMENT_TYPE(struct task_choice, NULL, free_choice);
 static const struct attachment_type in_sample =
 	ATTACHMENT_TYPE(struct thread_readings, clear_readings, free_readings);
 
-bool run_has_threads(const struct run_info *info)
+const struct task_choice *run_tasks(const struct run_info *info)
 {
-	return *(const bool *)attachments_peek(&info->sources, &in_run);
+	return attachments_peek(&info->sources, &in_run);
 }
 
-void run_set_has_threads(struct run_info *info)
+void run_set_tasks(struct run_info *info, enum task_set set, const char *cgroup)
 {
-	*(bool *)attachments_get(&info->sources, &in_run) = true;
+	struct task_choice *choice = attachments_get(&info->sources, &in_run);
+
+	free(choice->cgroup);
+	*choice = (struct task_choice){ set, true, cgroup ? xstrdup(cgroup) : NULL };
+}
+
+bool run_has_threads(const struct run_info *info)
+{
+	return run_tasks(info)->set == TASKS_ALL || run_tasks(info)->set == TASKS_WORKLOAD;
+}
+
+const char *policy_name(enum policy policy)
+{
+	static const char *const names[NR_POLICIES] = {
+		[POLICY_NORMAL] = "normal", [POLICY_FIFO] = "fifo", [POLICY_RR] = "rr",
+		[POLICY_BATCH] = "batch",   [POLICY_IDLE] = "idle", [POLICY_DEADLINE] = "deadline",
+		[POLICY_EXT] = "ext",
+	};
+
+	return policy < NR_POLICIES && names[policy] ? names[policy] : "unknown";
+}
+
+void policy_put(struct buf *out, enum policy policy, int priority)
+{
+	buf_puts(out, policy_name(policy));
+	if (policy_has_rt_priority(policy))
+		buf_printf(out, " %d", priority);
+	else if (priority)
+		buf_printf(out, ", nice %d", priority);
 }
 
 const struct thread_readings *sample_threads(const struct sample *sample)
@@ -41,17 +80,36 @@ void sample_set_threads_behind(struct sample *sample)
 	readings->behind = true;
 }
 
+static void set_first_release_choice(struct run_info *info)
+{
+	((struct task_choice *)attachments_get(&info->sources, &in_run))->set = TASKS_WORKLOAD;
+}
+
 static void read_keys(const struct source_input *in, const char *type, struct meta *line)
 {
-	if (streq(type, "run") && meta_flag(line, "threads"))
-		run_set_has_threads(in->info);
+	const char *set = streq(type, "run") ? meta_string(line, "tasks") : NULL;
+
+	if (set)
+		run_set_tasks(in->info,
+			      streq(set, "all")	       ? TASKS_ALL
+			      : streq(set, "workload") ? TASKS_WORKLOAD
+						       : TASKS_NONE,
+			      meta_string(line, "cgroup"));
+	else if (streq(type, "run") && meta_flag(line, "threads"))
+		set_first_release_choice(in->info);
 	if (streq(type, "sample") && meta_flag(line, "threads_behind"))
 		sample_set_threads_behind(in->sample);
 }
 
 static void add_run_keys(const struct run_info *info, struct meta *line)
 {
-	meta_add_flag(line, "threads", run_has_threads(info));
+	const struct task_choice *choice = run_tasks(info);
+
+	meta_add_string(line, "tasks",
+			choice->set == TASKS_ALL	? "all"
+			: choice->set == TASKS_WORKLOAD ? "workload"
+							: "none");
+	meta_add_string(line, "cgroup", choice->cgroup);
 }
 
 static void add_sample_keys(const struct sample *sample, struct meta *line)
@@ -59,54 +117,160 @@ static void add_sample_keys(const struct sample *sample, struct meta *line)
 	meta_add_flag(line, "threads_behind", sample_threads(sample)->behind);
 }
 
-static int read_line(const struct source_input *in, struct substr line, struct error *err)
+static int not_a_reading(struct error *err)
 {
-	struct thread_readings *readings = attachments_get(&in->sample->sources, &in_sample);
-	struct thread_reading thread = { .gone = substr_skip(&line, "gone ") };
+	return error_set(err, "not a reading of a thread");
+}
+
+/* Takes what the two sources' lines have in common, up to the counts. */
+static bool take_counts(struct substr *line, struct thread_reading *thread)
+{
 	uint64_t n[3] = { 0 };
 
-	if (!substr_numbers(&line, n, thread.gone ? 1 : ARRAY_SIZE(n)) || n[0] > INT32_MAX ||
-	    n[1] > INT32_MAX ||
-	    (!thread.gone && !substr_numbers(&line, thread.values, NR_RUNTIME_FIELDS)))
-		return error_set(err, "not a reading of a thread");
+	thread->kind = substr_skip(line, "gone ")   ? READING_GONE
+		       : substr_skip(line, "from ") ? READING_BASELINE
+						    : READING_WHOLE;
+	if (!substr_numbers(line, n, thread->kind == READING_WHOLE ? ARRAY_SIZE(n) : 1) ||
+	    n[0] > INT32_MAX || n[1] > INT32_MAX)
+		return false;
+	thread->tid = (uint32_t)n[0];
+	thread->pid = (uint32_t)n[1];
+	thread->start_ticks = n[2];
+	return thread->kind == READING_GONE ||
+	       substr_numbers(line, thread->values, NR_RUNTIME_FIELDS);
+}
+
+static bool take_scheduling(struct substr *words, struct thread_reading *thread)
+{
+	const struct substr state = substr_word(words);
+	struct substr priority, flags;
+	uint64_t n[3], size;
+	bool negative;
+
+	if (state.len != 1 || !isgraph((uint8_t)state.at[0]) ||
+	    !substr_numbers(words, n, ARRAY_SIZE(n)) || n[0] >= MAX_CPUS || n[1] > INT32_MAX ||
+	    n[2] > UINT8_MAX)
+		return false;
+	priority = substr_word(words);
+	negative = substr_skip(&priority, "-");
+	if (!substr_to_u64(priority, &size) || size > HIGHEST_PRIORITY)
+		return false;
+	thread->state = state.at[0];
+	thread->cpu = (uint32_t)n[0];
+	thread->threads_in_process = (uint32_t)n[1];
+	thread->policy = (uint8_t)n[2];
+	thread->priority = (int8_t)(negative ? -(int)size : (int)size);
+	flags = substr_word(words);
+	for (size_t i = 0; flag_letters[i]; i++)
+		thread->flags |= memchr(flags.at, flag_letters[i], flags.len) ? 1U << i : 0;
+	return flags.len;
+}
+
+static void copy_name(char *name, struct substr text)
+{
+	memcpy(name, text.at, MIN(text.len, MAX_THREAD_NAME - 1));
+}
+
+static int add_reading(const struct source_input *in, const struct thread_reading *thread,
+		       struct error *err)
+{
+	struct thread_readings *readings = attachments_get(&in->sample->sources, &in_sample);
+
 	if (readings->len == MAX_READINGS)
 		return error_set(err, "more than the limit of %d threads", MAX_READINGS);
-	thread.tid = (uint32_t)n[0];
-	thread.pid = (uint32_t)n[1];
-	thread.start_ticks = n[2];
-	if (!thread.gone) {
+	*vec_add(readings) = *thread;
+	return 0;
+}
+
+static int read_task(const struct source_input *in, struct substr line, struct error *err)
+{
+	struct substr words = substr_cut(&line, '\t');
+	const struct substr cgroup = substr_cut(&line, '\t');
+	struct thread_reading thread = { 0 };
+	uint64_t n[3] = { 0 };
+
+	if (!run_tasks(in->info)->has_states) /* the header is lost */
+		run_set_tasks(in->info, TASKS_ALL, NULL);
+	if (!take_counts(&words, &thread))
+		return not_a_reading(err);
+	if (thread.kind != READING_WHOLE)
+		return add_reading(in, &thread, err);
+	if (!take_scheduling(&words, &thread))
+		return not_a_reading(err);
+	thread.allowed = span_from_list(in->spans, substr_word(&words), err);
+	if (!thread.allowed)
+		return -1;
+	if (thread.state == 'R' && !substr_numbers(&words, n, ARRAY_SIZE(n)))
+		return not_a_reading(err);
+	thread.runnable = (struct runnable_reading){ n[0], n[1], n[2] };
+	thread.cgroup = cgroup.len ? span_text(in->spans, cgroup) : NULL;
+	copy_name(thread.process, substr_cut(&line, '\t'));
+	copy_name(thread.name, substr_cut(&line, '\t'));
+	return add_reading(in, &thread, err);
+}
+
+static int read_thread(const struct source_input *in, struct substr line, struct error *err)
+{
+	struct thread_reading thread = { .flags = THREAD_IN_WORKLOAD };
+
+	if (!run_tasks(in->info)->set) /* the header is lost */
+		set_first_release_choice(in->info);
+	if (!take_counts(&line, &thread))
+		return not_a_reading(err);
+	if (thread.kind == READING_WHOLE) {
 		thread.allowed = span_from_list(in->spans, substr_word(&line), err);
 		if (!thread.allowed)
 			return -1;
 		substr_skip(&line, " ");
-		memcpy(thread.name, line.at, MIN(line.len, sizeof(thread.name) - 1));
+		copy_name(thread.name, line);
 	}
-	*vec_add(readings) = thread;
-	run_set_has_threads(in->info); /* in case the header is lost */
-	return 0;
+	return add_reading(in, &thread, err);
+}
+
+static void put_field(struct buf *out, const char *text)
+{
+	buf_putc(out, '\t');
+	text_put_safe(out, text ? text : "", false);
 }
 
 void thread_reading_put(struct buf *out, const struct thread_reading *thread,
 			const struct cpuset *allowed)
 {
 	const uint64_t identity[] = { thread->tid, thread->pid, thread->start_ticks };
+	const struct runnable_reading *runnable = &thread->runnable;
 
-	if (thread->gone) {
+	if (thread->kind == READING_GONE) {
 		buf_printf(out, "gone %" PRIu32 "\n", thread->tid);
+		return;
+	}
+	if (thread->kind == READING_BASELINE) {
+		buf_printf(out, "from %" PRIu32 " ", thread->tid);
+		buf_put_numbers(out, thread->values, NR_RUNTIME_FIELDS, '\n');
 		return;
 	}
 	buf_put_numbers(out, identity, ARRAY_SIZE(identity), ' ');
 	buf_put_numbers(out, thread->values, NR_RUNTIME_FIELDS, ' ');
+	buf_printf(out, "%c %" PRIu32 " %" PRIu32 " %u %d ", thread->state, thread->cpu,
+		   thread->threads_in_process, thread->policy, thread->priority);
+	for (size_t i = 0; flag_letters[i]; i++)
+		buf_fill(out, flag_letters[i], thread->flags >> i & 1);
+	buf_puts(out, thread->flags ? " " : "- ");
 	cpuset_put_list(out, allowed);
-	buf_putc(out, ' ');
-	text_put_safe(out, thread->name, false);
+	if (thread->state == 'R')
+		buf_printf(out, " %" PRIu64 " %" PRIu64 " %" PRIu64, runnable->at_ns,
+			   runnable->sleeps, runnable->switches);
+	put_field(out, thread->cgroup);
+	put_field(out, thread->process);
+	put_field(out, thread->name);
 	buf_putc(out, '\n');
 }
 
-const struct source_parser threads_parser = {
-	.name = "threads",
+const struct source_parser tasks_parser = {
+	.name = "tasks",
 	.read_keys = read_keys,
-	.read_line = read_line,
+	.read_line = read_task,
 	.add_run_keys = add_run_keys,
 	.add_sample_keys = add_sample_keys,
 };
+
+const struct source_parser threads_parser = { .name = "threads", .read_line = read_thread };

@@ -1,4 +1,7 @@
-/* Readings of the workload's threads. A sample has only those that changed. */
+/*
+ * Readings of threads. A sample has only those that ran, waited or are runnable. They come from the
+ * source "tasks" or, in the first release's recordings, from "threads".
+ */
 #ifndef PARSE_SOURCES_THREADS_H
 #define PARSE_SOURCES_THREADS_H
 
@@ -7,13 +10,56 @@
 
 #define MAX_THREAD_NAME 64
 
+/* Which threads a run sampled. The first is for a choice that has not been made. */
+enum task_set { TASKS_UNSET, TASKS_ALL, TASKS_WORKLOAD, TASKS_NONE };
+
+/* As sched(7) numbers them. */
+enum policy {
+	POLICY_NORMAL,
+	POLICY_FIFO,
+	POLICY_RR,
+	POLICY_BATCH,
+	POLICY_IDLE = 5,
+	POLICY_DEADLINE,
+	POLICY_EXT,
+	NR_POLICIES
+};
+
+enum reading_kind {
+	READING_WHOLE,
+	READING_BASELINE, /* only the tid and the values, as they were when the run began */
+	READING_GONE,	  /* only the tid */
+};
+
+enum thread_flag {
+	THREAD_IN_WORKLOAD = 1 << 0,
+	THREAD_OF_KERNEL = 1 << 1,
+	THREAD_IS_RECORDER = 1 << 2
+};
+
+/* Read only for a thread that is runnable. */
+struct runnable_reading {
+	uint64_t at_ns;		   /* on the monotonic clock */
+	uint64_t sleeps, switches; /* nvcsw, and that plus nivcsw */
+};
+
 struct thread_reading {
 	uint32_t tid, pid;
-	bool gone; /* then only the tid is set */
 	uint64_t start_ticks;
 	uint64_t values[NR_RUNTIME_FIELDS]; /* as proc_pid_schedstat() prints them */
 	const struct span *allowed;
+	uint8_t kind;  /* an enum reading_kind */
+	uint8_t flags; /* of enum thread_flag */
 	char name[MAX_THREAD_NAME];
+
+	/* "threads" has none of these, and leaves `state` 0. */
+	char state;
+	uint8_t policy;
+	int8_t priority; /* the real-time priority for FIFO and RR, and else the nice value */
+	uint32_t cpu, threads_in_process;
+	const char *cgroup; /* NULL if unknown */
+	char process[MAX_THREAD_NAME];
+	struct runnable_reading runnable;
 };
 
 struct thread_readings {
@@ -22,14 +68,38 @@ struct thread_readings {
 	bool behind; /* there was no time to read every thread */
 };
 
-extern const struct source_parser threads_parser;
+/* What a run's header says. */
+struct task_choice {
+	enum task_set set;
+	bool has_states; /* the source is "tasks" */
+	char *cgroup;	 /* from --cgroup, or NULL */
+};
 
+extern const struct source_parser tasks_parser, threads_parser;
+
+const struct task_choice *run_tasks(const struct run_info *info);
+/* `cgroup` is copied, and may be NULL. */
+void run_set_tasks(struct run_info *info, enum task_set set, const char *cgroup);
 bool run_has_threads(const struct run_info *info);
-void run_set_has_threads(struct run_info *info);
+
+static inline bool policy_has_rt_priority(enum policy policy)
+{
+	return policy == POLICY_FIFO || policy == POLICY_RR;
+}
+
+/* True if it runs before every fair task. */
+static inline bool policy_is_real_time(enum policy policy)
+{
+	return policy_has_rt_priority(policy) || policy == POLICY_DEADLINE;
+}
+
+const char *policy_name(enum policy policy);
+/* "fifo 50", "normal" or "normal, nice 5". */
+void policy_put(struct buf *out, enum policy policy, int priority);
 
 const struct thread_readings *sample_threads(const struct sample *sample);
 void sample_set_threads_behind(struct sample *sample);
-/* Appends a line of this source's data. `allowed` may be NULL for a thread that is gone. */
+/* Appends a line of "tasks". `allowed` is for a whole reading, in place of its span. */
 void thread_reading_put(struct buf *out, const struct thread_reading *thread,
 			const struct cpuset *allowed);
 

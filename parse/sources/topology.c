@@ -3,7 +3,8 @@
 #include "parse/snapshot.h"
 
 const char *const sharing_names[NR_SHARINGS] = { "core", "cluster", "cache", "node", "package" };
-const char *const cpu_list_names[NR_CPU_LISTS] = { "present", "isolcpus", "isolated", "partition" };
+const char *const cpu_list_names[NR_CPU_LISTS] = { "present",	"isolcpus", "isolated", "partition",
+						   "nohz_full", "p-cores",  "e-cores" };
 
 bool topology_names_levels_on(const char *arch)
 {
@@ -22,6 +23,67 @@ const struct span *topology_shared(const struct topology *topology, uint32_t cpu
 				   enum sharing sharing)
 {
 	return cpu < topology->cpus.len ? topology->cpus.at[cpu].shares[sharing] : NULL;
+}
+
+uint32_t topology_capacity(const struct topology *topology, uint32_t cpu)
+{
+	return cpu < topology->cpus.len ? topology->cpus.at[cpu].capacity : 0;
+}
+
+/* Cores of one design can differ a little, by their highest frequency. */
+static bool are_alike(uint32_t smaller, uint32_t larger)
+{
+	return smaller >= larger - larger / 10;
+}
+
+static bool capacities_differ(const struct topology *topology, uint32_t cpu)
+{
+	return topology_capacity(topology, cpu) &&
+	       !are_alike(topology->least_capacity, topology->most_capacity);
+}
+
+bool topology_is_little(const struct topology *topology, uint32_t cpu)
+{
+	if (!cpuset_empty(&topology->lists[LIST_P_CORES]))
+		return cpuset_has(&topology->lists[LIST_E_CORES], cpu);
+	return capacities_differ(topology, cpu) && !topology_is_big(topology, cpu) &&
+	       are_alike(topology->least_capacity, topology_capacity(topology, cpu));
+}
+
+bool topology_is_big(const struct topology *topology, uint32_t cpu)
+{
+	if (!cpuset_empty(&topology->lists[LIST_P_CORES]))
+		return cpuset_has(&topology->lists[LIST_P_CORES], cpu);
+	return capacities_differ(topology, cpu) &&
+	       are_alike(topology_capacity(topology, cpu), topology->most_capacity);
+}
+
+const char *topology_core_kind(const struct topology *topology, uint32_t cpu)
+{
+	const bool is_intel = !cpuset_empty(&topology->lists[LIST_P_CORES]);
+
+	if (topology_is_big(topology, cpu))
+		return is_intel ? "P-core" : "big";
+	if (topology_is_little(topology, cpu))
+		return is_intel ? "E-core" : "little";
+	return capacities_differ(topology, cpu) ? "medium" : NULL;
+}
+
+static int parse_capacity(struct topology *topology, struct substr rest, struct error *err)
+{
+	AUTO_CPUSET struct cpuset cpus = { 0 };
+	uint64_t capacity;
+
+	if (!substr_numbers(&rest, &capacity, 1) || !capacity || capacity > UINT16_MAX)
+		return error_set(err, "not a capacity of CPUs");
+	if (cpuset_parse_list(&cpus, rest, err) < 0)
+		return -1;
+	cpuset_for_each(cpu, &cpus)
+		vec_extend(&topology->cpus, cpu + 1)[cpu].capacity = (uint32_t)capacity;
+	if (!topology->least_capacity || capacity < topology->least_capacity)
+		topology->least_capacity = (uint32_t)capacity;
+	topology->most_capacity = MAX(topology->most_capacity, (uint32_t)capacity);
+	return 0;
 }
 
 static int parse_names(struct topology *topology, struct span_table *spans, struct substr rest,
@@ -79,6 +141,9 @@ static int read_line(const struct source_input *in, struct substr line, struct e
 
 	if (substr_is(kind, "names"))
 		return parse_names(topology, in->spans, line, err);
+	if (substr_is(kind, "capacity"))
+		return parse_capacity(topology, line, err);
+	topology->has_nohz_full |= substr_is(kind, cpu_list_names[LIST_NOHZ_FULL]);
 	for (enum cpu_list list = 0; list < NR_CPU_LISTS; list++)
 		if (substr_is(kind, cpu_list_names[list]))
 			return cpuset_parse_list(&topology->lists[list], line, err);
@@ -100,6 +165,8 @@ void topology_free(struct topology *topology)
 	vec_free(&topology->names);
 	array_for_each(list, topology->lists)
 		cpuset_free(list);
+	topology->least_capacity = topology->most_capacity = 0;
+	topology->has_nohz_full = false;
 }
 
 const struct source_parser topology_parser = {

@@ -13,12 +13,16 @@ enum cpu_list {
 	LIST_ISOLCPUS,	/* isolated at boot */
 	LIST_ISOLATED,	/* in an isolated cpuset partition */
 	LIST_PARTITION, /* in a cpuset partition of another kind */
+	LIST_NOHZ_FULL,
+	LIST_P_CORES, /* of an Intel hybrid */
+	LIST_E_CORES,
 	NR_CPU_LISTS
 };
 extern const char *const cpu_list_names[NR_CPU_LISTS];
 
 struct topology_cpu {
 	const struct span *shares[NR_SHARINGS];
+	uint32_t capacity;	       /* 1024 for the biggest; 0 if unknown */
 	uint32_t first_name, nr_names; /* its domains' names in debugfs */
 };
 
@@ -26,6 +30,8 @@ struct topology {
 	VEC(struct topology_cpu) cpus; /* by CPU number */
 	VEC(const char *) names;
 	struct cpuset lists[NR_CPU_LISTS];
+	uint32_t least_capacity, most_capacity;
+	bool has_nohz_full; /* that list was recorded, if only as empty */
 };
 
 extern const struct source_parser topology_parser;
@@ -40,6 +46,13 @@ void topology_add(struct topology *topology, enum sharing sharing, const struct 
 /* Gives NULL where it is not known. */
 const struct span *topology_shared(const struct topology *topology, uint32_t cpu,
 				   enum sharing sharing);
+
+uint32_t topology_capacity(const struct topology *topology, uint32_t cpu);
+/* "big", "medium", "little", "P-core" or "E-core"; NULL if the cores are alike, or nothing says. */
+const char *topology_core_kind(const struct topology *topology, uint32_t cpu);
+/* True for a core of the slowest kind, and of the fastest, on a machine that has several. */
+bool topology_is_little(const struct topology *topology, uint32_t cpu);
+bool topology_is_big(const struct topology *topology, uint32_t cpu);
 
 void topology_free(struct topology *topology);
 

@@ -107,6 +107,12 @@ void account_end_sample(struct account *account, struct sample *sample)
 	sample_swap(&account->previous, sample);
 }
 
+/* A window is one mark less another, modulo 2^64, and only the whole run's begins at `start`. */
+void account_add_to_run(struct account *account, size_t cell, uint64_t amount)
+{
+	vec_extend(&account->start, cell + 1)[cell] -= amount;
+}
+
 /* Only a 64-bit timestamp, and only with HZ, tells how long ago the boot was. */
 void account_count_from_boot(struct account *account)
 {

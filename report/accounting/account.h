@@ -42,6 +42,9 @@ void account_free(struct account *account);
 int account_begin_sample(struct account *account, const struct sample *sample, struct error *err);
 /* Once the sources have booked it. Keeps the sample, and leaves the one before in its place. */
 void account_end_sample(struct account *account, struct sample *sample);
+/* Adds to a cell for the whole run alone: the amount belongs to no known interval. */
+void account_add_to_run(struct account *account, size_t cell, uint64_t amount);
+
 /* Makes a run of one snapshot into one interval that began at boot. */
 void account_count_from_boot(struct account *account);
 /* After the last sample: fails if --names did not fit the run. */

@@ -77,6 +77,7 @@ void member_pool_retire(struct member_pool *pool, struct ledger *ledger, uint32_
 struct visit {
 	const struct member_pool *pool;
 	const struct window *window;
+	enum member_filter filter;
 	void (*visit)(void *context, const struct member *member);
 	void *context;
 	uint64_t *gains;
@@ -107,23 +108,25 @@ static void visit_record(const struct visit *v, const uint64_t *record, bool ret
 	const uint64_t *from = cells_at(v->pool, record, retired, v->window->from);
 	const uint64_t *to = cells_at(v->pool, record, retired, v->window->to);
 
-	if (to[ENTRY_COUNTED] == from[ENTRY_COUNTED])
+	if ((to[ENTRY_COUNTED] == from[ENTRY_COUNTED]) != (v->filter == MEMBERS_IDLE))
 		return;
 	for (size_t i = 0; i < v->pool->width; i++)
 		v->gains[i] = to[ENTRY_HEAD + i] - from[ENTRY_HEAD + i];
 	v->visit(v->context,
 		 &(struct member){ record[RECORD_NUMBER], record + identity_offset(v->pool),
-				   v->gains, to[ENTRY_GAPS] != from[ENTRY_GAPS] });
+				   v->gains, to + ENTRY_HEAD, to[ENTRY_GAPS] != from[ENTRY_GAPS] });
 }
 
 void member_pool_visit(const struct member_pool *pool, const struct window *window,
+		       enum member_filter filter,
 		       void (*visit)(void *context, const struct member *member), void *context)
 {
 	AUTO_SPOOL_READER struct spool_reader reader = { &pool->retired };
 	AUTO_FREE uint64_t *gains = xcalloc(pool->width, sizeof(*gains));
-	const struct visit v = { pool, window, visit, context, gains };
+	const struct visit v = { pool, window, filter, visit, context, gains };
 
-	for (uint64_t i = cells_get(window->from, pool->retired_cell); i < pool->retired.len; i++)
+	for (uint64_t i = cells_get(window->from, pool->retired_cell);
+	     filter == MEMBERS_BOOKED && i < pool->retired.len; i++)
 		visit_record(&v, (const void *)spool_read(&reader, i).at, true);
 	for (size_t i = 0; i < pool->live.len; i += pool->record_words)
 		if (pool->live.at[i + RECORD_NUMBER])

@@ -37,11 +37,18 @@ struct member {
 	uint64_t number; /* in the order that members were added, from 1 */
 	const void *identity;
 	const uint64_t *counters;
+	const uint64_t *at_end; /* its cells at the window's end, for those that are not sums */
 	bool has_gap;
 };
 
-/* Visits, in no particular order, each member that had counts booked within the window. */
+enum member_filter {
+	MEMBERS_BOOKED, /* those that had counts booked within the window */
+	MEMBERS_IDLE,	/* the others that are live now */
+};
+
+/* In no particular order. */
 void member_pool_visit(const struct member_pool *pool, const struct window *window,
+		       enum member_filter filter,
 		       void (*visit)(void *context, const struct member *member), void *context);
 
 #endif

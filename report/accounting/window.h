@@ -5,7 +5,16 @@
 #include "report/accounting/ledger.h"
 
 /* What a counter belongs to. As bits, they also say which owners an expression uses. */
-enum counter_owner { OF_CPU = 1 << 0, OF_DOMAIN = 1 << 1, OF_BUS = 1 << 2 };
+enum counter_owner {
+	OF_CPU = 1 << 0,
+	OF_DOMAIN = 1 << 1,
+	OF_BUS = 1 << 2,
+	OF_CGROUP = 1 << 3,
+	OF_INTERRUPT = 1 << 4
+};
+
+/* The owners whose counters only their own rows have. */
+#define OF_MEMBERS (OF_CGROUP | OF_INTERRUPT)
 
 /* Where a counter is in the ledger. */
 struct counter {

@@ -70,12 +70,32 @@ static void choose_denominator(struct comparison *comparison)
 			  "totals.");
 }
 
+static void note_delayed_dequeue(struct comparison *comparison)
+{
+	bool before = false, since = false;
+
+	vec_for_each(side, &comparison->sides) {
+		vec_for_each(run, &side->runs) {
+			const uint32_t kernel = kernel_version(run->info.kernel);
+
+			/* Version 16 of the file began in Linux 6.10, and version 17 in 6.14. */
+			before |= kernel ? kernel < KERNEL_VERSION(6, 12) : run->version == 15;
+			since |= kernel ? kernel >= KERNEL_VERSION(6, 12) : run->version >= 17;
+		}
+	}
+	if (before && since)
+		notes_add(&comparison->notes, "sleep-as-waiting", NULL,
+			  "The kernels are on both sides of Linux 6.12, from which a migrated "
+			  "task's sleep can be booked as waiting.");
+}
+
 int comparison_make(struct comparison *comparison, struct error *err)
 {
 	vec_for_each(side, &comparison->sides) {
 		leave_out_failed_runs(comparison, side);
 		copy_notes(comparison, side);
 	}
+	note_delayed_dequeue(comparison);
 	comparison_find_settings(comparison);
 	comparison_make_rows(comparison);
 	choose_denominator(comparison);

@@ -53,31 +53,6 @@ static struct value value_in(const struct matched_run *run, const struct compare
 	return run->values.at[row->section][own->index];
 }
 
-static int ascending(const void *a, const void *b)
-{
-	return value_compare(*(const struct value *)a, *(const struct value *)b);
-}
-
-/* Reorders the values, none of which is absent. */
-static struct value median_of(struct value *values, size_t count)
-{
-	struct value low, high, median;
-
-	qsort(values, count, sizeof(*values), ascending);
-	low = values[(count - 1) / 2];
-	high = values[count / 2];
-	median = value_real(value_number(low) / 2 + value_number(high) / 2);
-	if (low.kind == VALUE_COUNT && high.kind == VALUE_COUNT &&
-	    (high.count - low.count) % 2 == 0)
-		median = (struct value){ VALUE_COUNT,
-					 .count = low.count + (high.count - low.count) / 2 };
-	for (size_t i = 0; i < count; i++) {
-		median.bound |= values[i].bound;
-		median.missed = fmaxf(median.missed, values[i].missed);
-	}
-	return median;
-}
-
 static void measure_side(struct side_result *result, const struct compared_row *row,
 			 const struct matched_run *runs, size_t count)
 {
@@ -92,14 +67,14 @@ static void measure_side(struct side_result *result, const struct compared_row *
 	}
 	if (!present)
 		return;
-	result->median = median_of(values, present);
+	result->median = values_median(values, present);
 	result->exact = present == count && !result->median.bound;
 	if (present == 1 || result->median.bound)
 		return;
 	for (size_t i = 0; i < present; i++)
 		values[i] =
 			value_real(fabs(value_number(values[i]) - value_number(result->median)));
-	result->spread = median_of(values, present);
+	result->spread = values_median(values, present);
 	result->spread_pct =
 		value_real(100 * result->spread.real / fabs(value_number(result->median)));
 }
@@ -186,6 +161,7 @@ static void list_fields(const struct matched_runs *runs, struct fields *fields)
 		vec_for_each(column, &summary->columns.all)
 			merge_field(fields, field_of_column(*column),
 				    column_exists(*column) &&
+					    !((*column)->expr->owners & OF_MEMBERS) &&
 					    ((*column)->kind != COLUMN_RATE || has_rates),
 				    &place);
 	}

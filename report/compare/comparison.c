@@ -17,6 +17,21 @@ struct compared_row *comparison_row(const struct comparison *comparison, size_t 
 	return NULL;
 }
 
+enum verdict comparison_verdict(const struct comparison *comparison, const struct row *row,
+				const char *key)
+{
+	const struct compared_row *compared =
+		row->kind->rank == RANK_TOTAL ? comparison_row(comparison, TOTAL_SECTION, key)
+					      : NULL;
+
+	for (size_t section = TOTAL_SECTION + 1;
+	     row->kind->rank == RANK_LEVEL && section < comparison->sections.len; section++)
+		if (level_names_agree(comparison->sections.at[section].name,
+				      row->scope.account->levels.at[row->scope.level].name))
+			compared = comparison_row(comparison, section, key);
+	return compared ? compared->results[1].verdict : VERDICT_NONE;
+}
+
 const char *comparison_key(const struct comparison *comparison, const char *name, struct error *err)
 {
 	struct nearest nearest = { name };

@@ -6,6 +6,7 @@
 
 #include "report/compare/change.h"
 #include "report/compare/run_summary.h"
+#include "report/tables/row.h"
 
 /* The rows come in sections: this one for the machine, and then one for each level. */
 #define TOTAL_SECTION 0
@@ -90,6 +91,9 @@ struct comparison {
 /* Gives NULL if there is none. */
 struct compared_row *comparison_row(const struct comparison *comparison, size_t section,
 				    const char *key);
+/* The second side's verdict on a table's row; VERDICT_NONE unless that is the total or a level. */
+enum verdict comparison_verdict(const struct comparison *comparison, const struct row *row,
+				const char *key);
 /* The key for a word of the user's, or NULL and an error. */
 const char *comparison_key(const struct comparison *comparison, const char *name,
 			   struct error *err);

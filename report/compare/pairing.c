@@ -25,10 +25,9 @@ static uint64_t key_of(const struct row *row, const size_t *levels)
 	return hash_bytes(HASH_START, parts, sizeof(parts));
 }
 
-void pairing_make(struct pairing *pairing, struct table *table, const struct view *view,
-		  const struct table *base, const struct view *base_view)
+void pairing_match(struct pairing *pairing, const struct table *table, const struct view *view,
+		   const struct table *base, const struct view *base_view)
 {
-	AUTO_FREE bool *taken = xcalloc(base->rows.len, sizeof(*taken));
 	AUTO_MAP struct map base_by_key = { 0 };
 	struct level_matcher matcher = { 0 };
 	size_t base_levels[MAX_LEVELS], levels[MAX_LEVELS];
@@ -38,16 +37,24 @@ void pairing_make(struct pairing *pairing, struct table *table, const struct vie
 	vec_free(&matcher.known);
 	vec_for_each(row, &base->rows)
 		map_put(&base_by_key, key_of(row, base_levels), row->id + 1);
-
 	pairing->base_by_id.len = 0;
 	pairing->own_rows = table->rows.len;
 	vec_for_each(row, &table->rows) {
 		const size_t found = map_get(&base_by_key, key_of(row, levels));
 
 		*vec_add(&pairing->base_by_id) = found ? &base->rows.at[found - 1] : NULL;
-		if (found)
-			taken[found - 1] = true;
 	}
+}
+
+void pairing_make(struct pairing *pairing, struct table *table, const struct view *view,
+		  const struct table *base, const struct view *base_view)
+{
+	AUTO_FREE bool *taken = xcalloc(base->rows.len, sizeof(*taken));
+
+	pairing_match(pairing, table, view, base, base_view);
+	vec_for_each(match, &pairing->base_by_id)
+		if (*match)
+			taken[(*match)->id] = true;
 	vec_for_each(row, &base->rows) {
 		if (taken[row->id])
 			continue;

@@ -2,7 +2,7 @@
 #ifndef COMPARE_PAIRING_H
 #define COMPARE_PAIRING_H
 
-#include "report/compare/change.h"
+#include "report/compare/comparison.h"
 #include "report/tables/table.h"
 
 struct pairing {
@@ -14,10 +14,15 @@ struct pairing {
 void pairing_make(struct pairing *pairing, struct table *table, const struct view *view,
 		  const struct table *base, const struct view *base_view);
 
+/* The same, but it appends nothing. */
+void pairing_match(struct pairing *pairing, const struct table *table, const struct view *view,
+		   const struct table *base, const struct view *base_view);
+
 /* A column in both runs. */
 struct paired_value {
 	struct value base, value;
 	struct change change;
+	enum verdict verdict; /* VERDICT_NONE unless the runs were tested */
 };
 
 /* `base_column` is NULL if the base lacks it. */

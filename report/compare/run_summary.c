@@ -28,12 +28,12 @@ static void put_topology(struct buf *out, const struct view *view)
 }
 
 /* Puts the kernel, the machine and the command before the settings that were recorded. */
-static void describe(struct run_info *info, const struct view *view)
+static void describe(struct run_info *copy, const struct view *view)
 {
+	const struct run_info *info = view->account->info;
 	AUTO_BUF struct buf command = { 0 }, topology = { 0 };
 	AUTO_FREE char *version = xasprintf("%u", schedstat_state(view->account)->version);
 	AUTO_FREE char *hz = info->hz ? xasprintf("%u", info->hz) : NULL;
-	struct run_info first = { 0 };
 
 	run_info_put_command(&command, info);
 	put_topology(&topology, view);
@@ -49,26 +49,42 @@ static void describe(struct run_info *info, const struct view *view)
 	};
 	for (size_t i = 0; i < ARRAY_SIZE(facts); i++)
 		if (facts[i][1])
-			run_info_add_setting(&first, facts[i][0], facts[i][1]);
+			run_info_add_setting(copy, facts[i][0], facts[i][1]);
 	vec_for_each(setting, &info->settings)
-		*vec_add(&first.settings) = *setting;
-	vec_free(&info->settings);
-	info->settings = first.settings;
+		run_info_add_setting(copy, setting->name, setting->value);
+	copy->kind = info->kind;
+	copy->outcome = info->outcome;
+	copy->kernel = info->kernel ? xstrdup(info->kernel) : NULL;
 }
 
-void run_summary_make(struct run_summary *summary, const struct view *view, struct run_info *info,
-		      struct columns *columns)
+bool run_succeeded(const struct account *account)
+{
+	const struct run_info *info = account->info;
+
+	return account->samples > 1 && !info->truncated && !info->outcome.status &&
+	       !info->outcome.interrupted;
+}
+
+/* The run may be freed before its summary, which therefore has columns of its own. */
+static void copy_columns(struct columns *columns, const struct view *view)
+{
+	struct error ignored; /* as it was for the run */
+
+	columns_init(columns, view->account);
+	vec_for_each(metric, &view->query->metrics)
+		columns_define(columns, *metric, &ignored);
+}
+
+void run_summary_make(struct run_summary *summary, const struct view *view)
 {
 	const struct account *account = view->account;
-	const struct outcome *outcome = &info->outcome;
 	const struct scope total = view_total(view);
 	AUTO_TABLE struct table levels = { 0 };
 
 	*summary = (struct run_summary){
 		.version = schedstat_state(account)->version,
 		.cpus = (uint32_t)(size_t)cpuset_count(&account->hierarchy.listed),
-		.succeeded = account->samples > 1 && !info->truncated && !outcome->status &&
-			     !outcome->interrupted,
+		.succeeded = run_succeeded(account),
 
 		.total = columns_evaluate(view->columns, &total),
 	};
@@ -78,12 +94,8 @@ void run_summary_make(struct run_summary *summary, const struct view *view, stru
 		*vec_add(&summary->level_values) = columns_evaluate(view->columns, &row->scope);
 	}
 	run_values_list(&summary->run_values, account, &view->window);
-	describe(info, view);
-
-	summary->info = *info;
-	summary->columns = *columns;
-	*info = (struct run_info){ 0 };
-	*columns = (struct columns){ 0 };
+	describe(&summary->info, view);
+	copy_columns(&summary->columns, view);
 }
 
 void run_summary_free(struct run_summary *summary)
@@ -97,12 +109,4 @@ void run_summary_free(struct run_summary *summary)
 	notes_free(&summary->notes);
 	columns_free(&summary->columns);
 	run_info_free(&summary->info);
-}
-
-const char *run_summary_setting(const struct run_summary *summary, const char *name)
-{
-	vec_for_each(setting, &summary->info.settings)
-		if (streq(setting->name, name))
-			return setting->value;
-	return NULL;
 }

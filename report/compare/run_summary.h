@@ -18,11 +18,9 @@ struct run_summary {
 	VEC(struct value *) level_values;
 };
 
-/* Takes over the run's `info` and `columns`, which the view is of, and leaves them empty. */
-void run_summary_make(struct run_summary *summary, const struct view *view, struct run_info *info,
-		      struct columns *columns);
+/* False for a run that failed, was interrupted or is cut short. */
+bool run_succeeded(const struct account *account);
+void run_summary_make(struct run_summary *summary, const struct view *view);
 void run_summary_free(struct run_summary *summary);
-/* Gives NULL if the run does not say. */
-const char *run_summary_setting(const struct run_summary *summary, const char *name);
 
 #endif

@@ -9,11 +9,11 @@ static char *values_of(const struct compared_side *side, const char *name, bool 
 	size_t count = 0;
 
 	vec_for_each(run, &side->runs) {
-		const char *value = run_summary_setting(run, name);
+		const char *value = run_info_setting(&run->info, name);
 
 		for (const struct run_summary *other = side->runs.at; value && other < run; other++)
-			if (run_summary_setting(other, name) &&
-			    streq(run_summary_setting(other, name), value))
+			if (run_info_setting(&other->info, name) &&
+			    streq(run_info_setting(&other->info, name), value))
 				value = NULL;
 		if (value)
 			buf_printf(&values, "%s%s", count++ ? BETWEEN_VALUES : "", value);

@@ -37,6 +37,7 @@ static void extend_burst(struct burst *burst, const struct finding *finding)
 		burst->start = finding->start;
 	burst->end = finding->end;
 	burst->stake_ns += finding->stake_ns;
+	burst->explained_ns += finding->explained_ns;
 	if (!burst->worst.code || finding->stake_ns > burst->worst.stake_ns) {
 		finding_free(&burst->worst);
 		finding_copy(&burst->worst, finding);
@@ -55,7 +56,7 @@ void bursts_step(struct bursts *bursts, const struct view *view)
 {
 	struct findings findings = { 0 };
 
-	rules_check(&findings, view);
+	rules_check(&findings, view, true);
 	vec_extend(&bursts->by_rule, nr_rules);
 	for (size_t i = 0; i < nr_rules; i++) {
 		const struct finding *finding = find_rule(&findings, i);
@@ -68,11 +69,43 @@ void bursts_step(struct bursts *bursts, const struct view *view)
 	findings_free(&findings);
 }
 
+/* True if both are about the same waiting, and the first says more surely what caused it. */
+static bool repeats(const struct finding *better, const struct finding *other)
+{
+	AUTO_CPUSET struct cpuset shared = { 0 };
+
+	if (!(better->is_burst || other->is_burst) || !(other->explained_ns > 0) ||
+	    better->explained_ns < other->explained_ns / 2 ||
+	    better->end.elapsed < other->start.elapsed ||
+	    other->end.elapsed < better->start.elapsed ||
+	    (better->basis != other->basis ? better->basis > other->basis
+					   : better->rule >= other->rule))
+		return false;
+	cpuset_copy(&shared, &better->cpus);
+	cpuset_and(&shared, &other->cpus);
+	return 2 * cpuset_count(&shared) >= cpuset_count(&other->cpus);
+}
+
+/* One cause can pass one rule in a step, and another over the whole run. */
+static void drop_repeats(struct findings *findings)
+{
+	for (size_t i = findings->len; i--;) {
+		bool repeated = false;
+
+		vec_for_each(better, findings)
+			repeated |= repeats(better, &findings->at[i]);
+		if (repeated) {
+			finding_free(&findings->at[i]);
+			vec_remove(findings, i);
+		}
+	}
+}
+
 void bursts_gather(struct findings *findings, const struct bursts *bursts, const struct view *view)
 {
 	const double run_time = (double)window_cell(&view->window, CELL_ELAPSED);
 
-	rules_check(findings, view);
+	rules_check(findings, view, false);
 	for (size_t i = 0; i < bursts->by_rule.len; i++) {
 		const struct burst *burst = bursts->by_rule.at[i].current.stake_ns >
 							    bursts->by_rule.at[i].largest.stake_ns
@@ -94,9 +127,11 @@ void bursts_gather(struct findings *findings, const struct bursts *bursts, const
 		finding->at_worst = burst->start.elapsed != burst->worst.start.elapsed ||
 				    burst->end.elapsed != burst->worst.end.elapsed;
 		finding->stake_ns = burst->stake_ns;
+		finding->explained_ns = burst->explained_ns;
 		finding->start = burst->start;
 		finding->end = burst->end;
 	}
+	drop_repeats(findings);
 	findings_rank(findings);
 }
 

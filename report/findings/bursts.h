@@ -7,7 +7,7 @@
 /* Consecutive steps in which one rule held. */
 struct burst {
 	struct finding worst; /* of the step with the most at stake; empty if there is no step */
-	double stake_ns;
+	double stake_ns, explained_ns;
 	struct moment start, end;
 };
 

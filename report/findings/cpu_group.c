@@ -15,6 +15,7 @@ void cpu_group_free(struct cpu_group *group)
 {
 	cpuset_free(&group->set);
 	vec_free(&group->cpus);
+	*group = (struct cpu_group){ 0 };
 }
 
 struct scope cpu_group_scope(const struct cpu_group *group, const struct rule_input *input)
@@ -31,13 +32,16 @@ void finding_begin(struct finding *finding, const struct cpu_group *group, doubl
 {
 	cpuset_copy(&finding->cpus, &group->set);
 	finding->stake_ns = stake_ns;
-	finding->evidence.len = finding->cause.len = 0;
+	finding->explained_ns = 0;
+	finding->evidence.len = finding->cause.len = finding->victims.len = finding->culprits.len =
+		0;
 	cpuset_put_phrase(&finding->evidence, &group->set);
 }
 
 void finding_put_waiting(struct finding *finding, const struct rule_input *input,
 			 const struct cpu_group *group)
 {
+	finding->explained_ns = group->wait_ns;
 	buf_printf(&finding->evidence, " kept tasks waiting for %s",
 		   human_time(group->wait_ns).text);
 	if (input->view->account->timed)
@@ -54,7 +58,7 @@ bool check_each_partition(const struct rule_input *input, double least_waiting,
 	vec_for_each(cpu, &input->cpus) {
 		const uint64_t key = cpu->partition ? cpu->partition->id : UINT64_MAX;
 
-		if (cpu->waiting >= least_waiting && !map_get(&checked, key)) {
+		if ((cpu->waiting >= least_waiting || !least_waiting) && !map_get(&checked, key)) {
 			map_put(&checked, key, 1);
 			check(input, cpu->partition, finding);
 		}

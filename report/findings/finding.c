@@ -2,8 +2,26 @@
 
 #include "report/tables/time_text.h"
 
+void finding_conclude(struct finding *finding, enum basis basis, const char *advice,
+		      const char *cause, ...)
+{
+	va_list args;
+
+	finding->basis = basis;
+	finding->advice = advice;
+	finding->cause.len = 0;
+	va_start(args, cause);
+	buf_vprintf(&finding->cause, cause, args);
+	va_end(args);
+}
+
 void finding_put_message(struct buf *out, const struct finding *finding, const struct view *view)
 {
+	static const char *const leads[] = {
+		[BASIS_MEASURED] = " Measured cause: ",
+		[BASIS_INFERRED] = " Inferred cause: ",
+		[BASIS_UNKNOWN] = " Cause unknown: ",
+	};
 	const enum clock_kind clock = shown_clock(view);
 
 	buf_add(out, finding->evidence.at, finding->evidence.len);
@@ -21,7 +39,7 @@ void finding_put_message(struct buf *out, const struct finding *finding, const s
 		put_offset(out, view->account, &finding->end);
 		buf_putc(out, '.');
 	}
-	buf_putc(out, ' ');
+	buf_puts(out, leads[finding->basis]);
 	buf_add(out, finding->cause.at, finding->cause.len);
 	buf_printf(out, " %s", finding->advice);
 }
@@ -31,6 +49,11 @@ void finding_copy(struct finding *copy, const struct finding *finding)
 	*copy = *finding;
 	copy->cpus = (struct cpuset){ 0 };
 	copy->evidence = copy->cause = (struct buf){ 0 };
+	copy->victims = copy->culprits = (struct parties){ 0 };
+	vec_for_each(party, &finding->victims)
+		*vec_add(&copy->victims) = *party;
+	vec_for_each(party, &finding->culprits)
+		*vec_add(&copy->culprits) = *party;
 	cpuset_copy(&copy->cpus, &finding->cpus);
 	buf_add(&copy->evidence, finding->evidence.at, finding->evidence.len);
 	buf_add(&copy->cause, finding->cause.at, finding->cause.len);
@@ -41,20 +64,32 @@ void finding_free(struct finding *finding)
 	cpuset_free(&finding->cpus);
 	buf_free(&finding->evidence);
 	buf_free(&finding->cause);
+	vec_free(&finding->victims);
+	vec_free(&finding->culprits);
 	*finding = (struct finding){ 0 };
 }
 
-static int most_at_stake_first(const void *left, const void *right)
+static bool troubles_workload(const struct finding *finding)
+{
+	vec_for_each(victim, &finding->victims)
+		if (victim->in_workload)
+			return true;
+	return false;
+}
+
+static int most_important_first(const void *left, const void *right)
 {
 	const struct finding *a = left, *b = right;
 
+	if (troubles_workload(a) != troubles_workload(b))
+		return COMPARE(troubles_workload(b), troubles_workload(a));
 	return a->stake_ns != b->stake_ns ? COMPARE(b->stake_ns, a->stake_ns)
 					  : COMPARE(a->rule, b->rule);
 }
 
 void findings_rank(struct findings *findings)
 {
-	vec_sort(findings, most_at_stake_first);
+	vec_sort(findings, most_important_first);
 }
 
 void findings_free(struct findings *findings)

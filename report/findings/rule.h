@@ -13,6 +13,9 @@ struct rule {
 	bool needs_fair_balancer; /* so it is not checked under sched_ext */
 	/* Returns true if it filled in the finding. */
 	bool (*check)(const struct rule_input *input, struct finding *finding);
+	/* Optional. Takes the waiting that it explains out of the input, if `explained_ns` cannot
+	 * say which. */
+	void (*deduct)(struct rule_input *input, struct finding *finding);
 };
 
 #endif

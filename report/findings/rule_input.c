@@ -4,6 +4,7 @@
 
 #include "report/sources/cpu_time.h"
 #include "report/sources/schedstat.h"
+#include "report/sources/threads.h"
 
 /* get_sd_balance_interval(): a busy CPU balances this many times less often than an idle one. */
 #define BUSY_FACTOR 16
@@ -11,12 +12,33 @@
 #define OFTEN 0.25
 #define NEARLY_ALWAYS 0.9
 #define NICE_0_LOAD 1024
-#define LOWEST_HZ 100
-#define HIGHEST_HZ 1000
 
 double cpu_count(const struct scope *scope, enum cpu_field field)
 {
 	return scope_exact(scope, schedstat_cpu_counter(scope->account, field));
+}
+
+/* NAN if the CPU was not there throughout, as its share of the time is then unknown. */
+static double at_least(const struct scope *cpu, struct counter counter)
+{
+	const struct counter_sum sum = scope_sum(cpu, counter);
+
+	return sum.counted && sum.counted == window_cell(cpu->window, CELL_INTERVALS)
+		       ? (double)sum.total
+		       : NAN;
+}
+
+double cpu_slices(const struct cpu_activity *cpu)
+{
+	return at_least(&cpu->scope, schedstat_cpu_counter(cpu->scope.account, CPU_PCOUNT));
+}
+
+static double cpu_wait_ns(const struct scope *cpu)
+{
+	const struct counter counter = threads_cpu_waiting(cpu->account);
+	const double exact = scope_exact(cpu, counter);
+
+	return isnan(exact) ? at_least(cpu, counter) : exact;
 }
 
 double domain_count(const struct scope *scope, enum domain_field field)
@@ -123,6 +145,25 @@ static double guess_seconds(const struct rule_input *input)
 		       : jiffies / NOMINAL_HZ;
 }
 
+static void add_tasks(struct rule_input *input)
+{
+	const struct selection selection = view_selection(input->view);
+	size_t next = 0;
+
+	task_activities_list(&input->tasks, &selection);
+	cgroup_activities_list(&input->cgroups, &selection, &input->tasks);
+	vec_for_each(cpu, &input->cpus) {
+		for (; next < input->tasks.len && input->tasks.at[next].cpu <= cpu->cpu; next++) {
+			const struct task_activity *task = &input->tasks.at[next];
+
+			if (task->cpu < cpu->cpu)
+				continue;
+			cpu->tasks = cpu->nr_tasks++ ? cpu->tasks : task;
+			cpu->sampled_ns += task->ran_ns;
+		}
+	}
+}
+
 void rule_input_open(struct rule_input *input, const struct view *view)
 {
 	const struct account *account = view->account;
@@ -131,6 +172,7 @@ void rule_input_open(struct rule_input *input, const struct view *view)
 		.view = view,
 		.total = view_total(view),
 		.busy_measured = cpu_time_measured(account),
+		.has_all_tasks = run_tasks(account->info)->set == TASKS_ALL,
 		.sched_ext = window_cell(&view->window, schedstat_state(account)->sched_ext_cell),
 	};
 	input->total.level = ALL_LEVELS;
@@ -148,21 +190,69 @@ void rule_input_open(struct rule_input *input, const struct view *view)
 
 		if (!cpu_is_online(state))
 			continue;
-		cpu.wait_ns = cpu_count(&cpu.scope, CPU_RUN_DELAY);
+		cpu.wait_ns = cpu_wait_ns(&cpu.scope);
 		cpu.busy = input->busy_measured ? measured_busy(&cpu.scope) : estimated_busy(&cpu);
 		input->cpus.at[input->cpus.len++] = cpu;
 	}
 	input->seconds = account->timed ? scope_seconds(&input->total) : guess_seconds(input);
 	vec_for_each(cpu, &input->cpus) {
-		cpu->waiting = cpu->wait_ns / NS_PER_SECOND / input->seconds;
+		cpu->all_waiting = cpu->waiting = cpu->wait_ns / NS_PER_SECOND / input->seconds;
 		if (!input->busy_measured)
 			cpu->busy = corrected_busy(input, cpu);
 	}
+	add_tasks(input);
 }
 
 void rule_input_close(struct rule_input *input)
 {
 	vec_free(&input->cpus);
+	vec_free(&input->tasks);
+	vec_free(&input->cgroups);
+}
+
+static void set_wait(const struct rule_input *input, struct cpu_activity *cpu, double wait_ns)
+{
+	cpu->wait_ns = wait_ns;
+	cpu->waiting = wait_ns / rule_input_ns(input);
+}
+
+double rule_input_deduct(struct rule_input *input, const struct cpuset *cpus, double wait_ns)
+{
+	double all_ns = 0, left;
+
+	vec_for_each(cpu, &input->cpus)
+		all_ns += cpuset_has(cpus, cpu->cpu) && cpu->wait_ns > 0 ? cpu->wait_ns : 0;
+	left = wait_ns < all_ns ? 1 - wait_ns / all_ns : 0;
+	vec_for_each(cpu, &input->cpus) {
+		if (cpuset_has(cpus, cpu->cpu)) {
+			set_wait(input, cpu, left * cpu->wait_ns);
+			cpu->has_finding = true;
+		}
+	}
+	vec_for_each(task, &input->tasks)
+		if (task->cpu != NO_CPU && wait_ns > 0 && cpuset_has(cpus, task->cpu))
+			task->wait_ns *= left;
+	return fmin(wait_ns, all_ns);
+}
+
+static int by_number(const void *number, const void *cpu)
+{
+	return COMPARE(*(const uint32_t *)number, ((const struct cpu_activity *)cpu)->cpu);
+}
+
+double rule_input_deduct_task(struct rule_input *input, struct task_activity *task)
+{
+	struct cpu_activity *cpu = input->cpus.len
+					   ? bsearch(&task->cpu, input->cpus.at, input->cpus.len,
+						     sizeof(*cpu), by_number)
+					   : NULL;
+	const double here_ns = cpu && cpu->wait_ns > 0 ? fmin(cpu->wait_ns, task->wait_ns) : 0,
+		     rest_ns = task->wait_ns - here_ns;
+
+	if (cpu)
+		set_wait(input, cpu, cpu->wait_ns - here_ns);
+	task->wait_ns = 0;
+	return rest_ns;
 }
 
 bool rule_input_is_uniprocessor(const struct rule_input *input)

@@ -7,7 +7,9 @@
 extern const struct rule *const rules[]; /* ends with NULL */
 extern const size_t nr_rules;
 
-/* Appends the findings over the view's window, the most time at stake first. */
-void rules_check(struct findings *findings, const struct view *view);
+/* False if the window is too short for any finding, or is the time since boot. */
+bool rules_can_check(const struct view *view);
+/* Appends the findings over the view's window, ranked. `is_step` is as in struct rule_input. */
+void rules_check(struct findings *findings, const struct view *view, bool is_step);
 
 #endif

@@ -56,10 +56,26 @@ static void put_identity(struct printer *printer, const struct row *row, const c
 		cpuset_put_list(&list, &datum->cpus);
 	if (datum->kind == DATUM_NUMBER)
 		csv_value(printer, value_count(datum->number));
+	else if (datum->kind == DATUM_REAL)
+		csv_value(printer, value_real(datum->real));
 	else if (datum->kind == DATUM_FLAG)
 		csv_bool(printer, datum->number);
 	else
 		csv_text(printer, datum->kind == DATUM_TEXT ? datum->text.at : buf_str(&list));
+}
+
+/* Puts the heads if `row` is NULL. */
+static void put_identities(struct printer *printer, const struct row_kind *kind,
+			   const struct row *row, bool added_later, struct datum *datum)
+{
+	identity_for_each(column, kind) {
+		if (!column->flat_key || column->added_later != added_later)
+			continue;
+		if (row)
+			put_identity(printer, row, column->flat_key, datum);
+		else
+			csv_text(printer, column->flat_key);
+	}
 }
 
 static void put_rows(struct printer *printer, struct table *table,
@@ -80,12 +96,11 @@ static void put_rows(struct printer *printer, struct table *table,
 			bound |= values[i].bound;
 			owners |= columns->at[i]->expr->owners;
 		}
-		identity_for_each(column, heading_kind)
-			if (column->flat_key)
-				put_identity(printer, row, column->flat_key, &datum);
+		put_identities(printer, heading_kind, row, false, &datum);
 		csv_bool(printer, !bound && row_complete(row, owners));
 		for (size_t i = 0; i < columns->len; i++)
 			csv_value(printer, values[i]);
+		put_identities(printer, heading_kind, row, true, &datum);
 		csv_end_row(printer);
 	}
 }
@@ -106,12 +121,11 @@ static void print_report(struct printer *printer, const struct report *report)
 		move_later_columns_last(&columns);
 	}
 
-	identity_for_each(column, kind->rows)
-		if (column->flat_key)
-			csv_text(printer, column->flat_key);
+	put_identities(printer, kind->rows, NULL, false, NULL);
 	csv_text(printer, "complete");
 	vec_for_each(column, &columns)
 		csv_text(printer, (*column)->key);
+	put_identities(printer, kind->rows, NULL, true, NULL);
 	csv_end_row(printer);
 	put_rows(printer, &table, kind->rows, &columns);
 	put_rows(printer, &buses, kind->rows, &columns);

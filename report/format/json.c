@@ -9,6 +9,29 @@
 #include "report/tables/rows/domains.h"
 #include "report/tables/rows/levels.h"
 
+static void put_parties(struct json *json, const char *key, const struct parties *parties)
+{
+	json_array(json, key);
+	vec_for_each(party, parties) {
+		json_object(json, NULL);
+		json_string(json, "kind", party_kind_names[party->kind]);
+		json_string(json, "name", party->name);
+		if (party->kind == PARTY_THREAD)
+			json_count(json, "tid", party->tid);
+		if (party->kind == PARTY_THREAD || party->kind == PARTY_PROCESS)
+			json_count(json, "pid", party->pid);
+		if (party->kind == PARTY_INTERRUPT)
+			json_string(json, "description", party->description);
+		else
+			json_string(json, party->kind == PARTY_CGROUP ? "path" : "cgroup",
+				    party->cgroup);
+		json_count(json, party->kind == PARTY_INTERRUPT ? "count" : "ns",
+			   (uint64_t)MIN(party->amount, 0x1p63));
+		json_end(json);
+	}
+	json_end(json);
+}
+
 static void put_findings(struct json *json, const struct report *report)
 {
 	AUTO_BUF struct buf message = { 0 };
@@ -23,9 +46,14 @@ static void put_findings(struct json *json, const struct report *report)
 		json_string(json, "message", buf_str(&message));
 		json_count(json, "stake_ns", (uint64_t)MIN(finding->stake_ns, 0x1p63));
 		json_array(json, "tids");
-		for (size_t i = 0; i < finding->nr_tids; i++)
-			json_count(json, NULL, finding->tids[i]);
+		vec_for_each(victim, &finding->victims)
+			if (victim->kind == PARTY_THREAD)
+				json_count(json, NULL, victim->tid);
 		json_end(json);
+		json_string(json, "basis",
+			    finding->basis == BASIS_MEASURED ? "measured" : "inferred");
+		put_parties(json, "victims", &finding->victims);
+		put_parties(json, "culprits", &finding->culprits);
 		json_bool(json, "burst", finding->is_burst);
 		json_moment(json, "start", report->view, &finding->start);
 		json_moment(json, "end", report->view, &finding->end);

@@ -101,6 +101,9 @@ static void put_datum(struct json *json, const char *key, const struct view *vie
 	case DATUM_NUMBER:
 		json_count_if(json, key, datum->kind == DATUM_NUMBER, datum->number);
 		break;
+	case DATUM_REAL:
+		json_value(json, key, value_real(datum->real));
+		break;
 	case DATUM_TEXT:
 		json_string(json, key, datum->text.at);
 		break;

@@ -18,7 +18,12 @@ bool pattern_matches(const char *pattern, const char *name)
 
 static const char *owner_name(const struct column *column)
 {
-	return column->expr->owners & OF_DOMAIN ? "domain" : "cpu";
+	const unsigned owners = column->expr->owners;
+
+	return owners & OF_DOMAIN      ? "domain"
+	       : owners & OF_CGROUP    ? "cgroup"
+	       : owners & OF_INTERRUPT ? "interrupt"
+				       : "cpu";
 }
 
 static struct cell_text versions_text(const struct column *column)
@@ -84,7 +89,9 @@ void print_fields(struct printer *printer, const char *pattern)
 		grid_add(&grid, TEXT_PLAIN, substr_of(owner_name(column)));
 		grid_add(&grid, TEXT_PLAIN, substr_of(column_unit_name(column)));
 		grid_add(&grid, TEXT_PLAIN,
-			 substr_of(column->field ? versions_text(column).text : "derived"));
+			 substr_of(column->field		    ? versions_text(column).text
+				   : column->kind == COLUMN_COUNTER ? "any"
+								    : "derived"));
 		grid_add(&grid, TEXT_PLAIN, first_sentence(column->help));
 		grid_end_row(&grid);
 	}
@@ -130,8 +137,8 @@ static void explain_column(struct printer *printer, const struct column *column)
 	const struct field *field = column->field;
 	AUTO_BUF struct buf text = { 0 };
 
-	buf_printf(&text, "a %s of each %s", field ? "counter" : "metric",
-		   column->expr->owners & OF_DOMAIN ? "domain" : "CPU");
+	buf_printf(&text, "a %s of each %s", column->kind == COLUMN_COUNTER ? "counter" : "metric",
+		   streq(owner_name(column), "cpu") ? "CPU" : owner_name(column));
 	if (!streq(column->title, column->key))
 		buf_printf(&text, ", shown as %s", column->title);
 	print_title(printer, column->key, buf_str(&text));

@@ -26,7 +26,7 @@ static void choose_columns(struct section *section, const struct view *view)
 		*vec_add(&chosen) = *field;
 	vec_for_each(column, &view->columns->all)
 		if (!view->fields.len && (*column)->kind == COLUMN_COUNTER &&
-		    column_exists(*column))
+		    column_exists(*column) && !((*column)->expr->owners & OF_MEMBERS))
 			*vec_add(&chosen) = *column;
 	if (!view->fields.len)
 		requested_columns(view, OF_CPU | OF_DOMAIN, &chosen);

@@ -160,6 +160,10 @@ static void print_block(struct printer *printer, struct block *block, size_t lin
 	case BLOCK_FINDINGS:
 		print_findings(printer, block, fitted ? MOST_FINDINGS : SIZE_MAX);
 		break;
+	case BLOCK_LINE:
+		print_newline(printer);
+		print_wrapped(printer, TEXT_BOLD, block->title, block->subtitle);
+		break;
 	case BLOCK_LIST:
 		print_list(printer, block);
 		break;

@@ -53,7 +53,9 @@ static struct counter_sum member_sum(const struct scope *scope, struct counter c
 	const struct scope_member *member = &scope->member;
 
 	for (uint32_t i = 0; i < member->width; i++) {
-		if (member->counters[i].group != counter.group ||
+		const bool is_bound = member->bounds >> i & 1;
+
+		if (member->lacks >> i & 1 || member->counters[i].group != counter.group ||
 		    member->counters[i].index != counter.index)
 			continue;
 		return (struct counter_sum){
@@ -61,10 +63,9 @@ static struct counter_sum member_sum(const struct scope *scope, struct counter c
 			.exact = member->gains[i],
 			.extrapolated = (double)member->gains[i],
 			.counted = 1,
-			.gaps = member->has_gap,
+			.gaps = is_bound,
 			.entries = 1,
-			.never_exact =
-				member->has_gap && window_cell(scope->window, CELL_INTERVALS) == 1,
+			.never_exact = is_bound && window_cell(scope->window, CELL_INTERVALS) == 1,
 		};
 	}
 	return (struct counter_sum){ 0 };
@@ -78,6 +79,8 @@ struct counter_sum scope_sum(const struct scope *scope, struct counter counter)
 
 	if (scope->kind == SCOPE_MEMBER)
 		return member_sum(scope, counter);
+	if (counter.owner & OF_MEMBERS)
+		return sum;
 	if (counter.owner == OF_BUS && scope->kind == SCOPE_MACHINE)
 		window_sum(scope->window, counter.group, counter.index, NULL, 0, &sum);
 	else if (scope->nr_cpus && (counter.owner == OF_BUS) == (scope->kind == SCOPE_BUS))
@@ -144,6 +147,9 @@ bool scope_complete(const struct scope *scope, unsigned owners)
 
 	if (scope->stored)
 		return !(scope->stored_gaps & owners);
+	if (scope->kind == SCOPE_MEMBER)
+		return !(scope->member.bounds & ~scope->member.lacks &
+			 ((1U << scope->member.width) - 1));
 	if (scope->partial || !window_cell(scope->window, CELL_INTERVALS))
 		return false;
 	array_for_each(counter, counters)

@@ -13,12 +13,14 @@ enum scope_kind {
 	SCOPE_MEMBER,  /* one member of a pool, such as a thread. It has no CPUs. */
 };
 
+#define ALL_COUNTERS UINT16_MAX
+
 /* What a member gained in the window. */
 struct scope_member {
 	const struct counter *counters; /* those that it has */
 	const uint64_t *gains;
 	uint32_t width;
-	bool has_gap;
+	uint16_t bounds, lacks; /* a bit for each counter that is a lower bound, or is absent */
 };
 
 struct scope {

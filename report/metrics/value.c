@@ -23,6 +23,30 @@ int value_compare(struct value a, struct value b)
 	return COMPARE(value_number(a), value_number(b));
 }
 
+static int ascending(const void *a, const void *b)
+{
+	return value_compare(*(const struct value *)a, *(const struct value *)b);
+}
+
+struct value values_median(struct value *values, size_t count)
+{
+	struct value low, high, median;
+
+	qsort(values, count, sizeof(*values), ascending);
+	low = values[(count - 1) / 2];
+	high = values[count / 2];
+	median = value_real(value_number(low) / 2 + value_number(high) / 2);
+	if (low.kind == VALUE_COUNT && high.kind == VALUE_COUNT &&
+	    (high.count - low.count) % 2 == 0)
+		median = (struct value){ VALUE_COUNT,
+					 .count = low.count + (high.count - low.count) / 2 };
+	for (size_t i = 0; i < count; i++) {
+		median.bound |= values[i].bound;
+		median.missed = fmaxf(median.missed, values[i].missed);
+	}
+	return median;
+}
+
 const char *unit_name(struct unit unit)
 {
 	static const char *const names[] = {

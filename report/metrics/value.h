@@ -33,6 +33,8 @@ struct value value_real(double real);
 double value_number(struct value value);
 /* Sorts absent values first. */
 int value_compare(struct value a, struct value b);
+/* Reorders the values, of which there must be some, and none absent. */
+struct value values_median(struct value *values, size_t count);
 
 /* "ns", "count", "percent", "number", or the symbol. */
 const char *unit_name(struct unit unit);

@@ -44,6 +44,12 @@ struct counter cpu_time_idle(const struct account *account)
 	return (struct counter){ OF_CPU, (uint16_t)state_of(account)->group, IDLE_NS };
 }
 
+struct counter cpu_time_part(const struct account *account, enum cpu_time_field part)
+{
+	return (struct counter){ OF_CPU, (uint16_t)state_of(account)->parts_group,
+				 (uint8_t)(part - parts[0]) };
+}
+
 static void open_source(struct account *account, const struct sample *first)
 {
 	struct state *state = attachments_get(&account->sources, &in_account);
@@ -139,6 +145,32 @@ static const struct cpu_time *find_cpu(const struct cpu_times *times, size_t *ne
 	return *next < times->len && times->at[*next].cpu == cpu ? &times->at[*next] : NULL;
 }
 
+static int by_cpu(const void *cpu, const void *time)
+{
+	return COMPARE(*(const uint32_t *)cpu, ((const struct cpu_time *)time)->cpu);
+}
+
+static const struct cpu_time *search_cpu(const struct sample *sample, uint32_t cpu)
+{
+	const struct cpu_times *times = sample_cpu_times(sample);
+
+	return times->len ? bsearch(&cpu, times->at, times->len, sizeof(*times->at), by_cpu) : NULL;
+}
+
+uint64_t cpu_time_not_for_tasks(const struct account *account, const struct interval *interval,
+				uint32_t cpu)
+{
+	const struct cpu_time *old = search_cpu(interval->before, cpu),
+			      *new = search_cpu(interval->after, cpu);
+	uint64_t ticks = 0;
+
+	if (!old || !new || !account->info->user_hz)
+		return 0;
+	array_for_each(part, parts)
+		ticks += minus_or_zero(new->ticks[*part], old->ticks[*part]);
+	return ticks_to_ns(account, ticks ? ticks + 1 : 0);
+}
+
 static int book(struct account *account, const struct interval *interval, struct error *err)
 {
 	const struct cpu_times *before = sample_cpu_times(interval->before);
@@ -160,7 +192,6 @@ static int book(struct account *account, const struct interval *interval, struct
 
 static void list_columns(const struct account *account, struct column_sink *sink)
 {
-	const uint16_t group = (uint16_t)state_of(account)->parts_group;
 	/* clang-format off */
 	const struct column_spec columns[] = {
 		{ "busy_ns", "BUSY-TIME", UNIT_NS, .counter = cpu_time_busy(account),
@@ -171,12 +202,12 @@ static void list_columns(const struct account *account, struct column_sink *sink
 		  .help = "Time that the CPUs were idle or waiting for I/O, from /proc/stat." },
 		{ "busy_pct", "BUSY", UNIT_PERCENT, "CPU time", "100 * busy_ns / (busy_ns + idle_ns)",
 		  "Share of the time that the CPUs were not idle, from /proc/stat." },
-		{ "irq_ns", "IRQ-TIME", UNIT_NS, .counter = { OF_CPU, group, 0 }, .added_later = true,
+		{ "irq_ns", "IRQ-TIME", UNIT_NS, .counter = cpu_time_part(account, TIME_IRQ), .added_later = true,
 		  .help = "Time in hardware interrupt handlers, from /proc/stat. " TICK_SAMPLED },
-		{ "softirq_ns", "SOFTIRQ-TIME", UNIT_NS, .counter = { OF_CPU, group, 1 },
+		{ "softirq_ns", "SOFTIRQ-TIME", UNIT_NS, .counter = cpu_time_part(account, TIME_SOFTIRQ),
 		  .added_later = true,
 		  .help = "Time in softirqs, ksoftirqd's included, from /proc/stat. " TICK_SAMPLED },
-		{ "steal_ns", "STEAL-TIME", UNIT_NS, .counter = { OF_CPU, group, 2 },
+		{ "steal_ns", "STEAL-TIME", UNIT_NS, .counter = cpu_time_part(account, TIME_STEAL),
 		  .added_later = true,
 		  .help = "Time that the host did not run these virtual CPUs though they were "
 			  "runnable, from /proc/stat. It is 0 unless the hypervisor reports it." },

@@ -1,11 +1,13 @@
 #include "report/sources/schedstat_book.h"
 
+#include "report/sources/wait_corrections.h"
 /* No slice is shorter than 100 ns, so pcount cannot have wrapped in less running time. */
 #define PCOUNT_SAFE_NS (100 * (uint64_t)UINT32_MAX)
 #define IMBALANCE_JUMP (UINT32_C(1) << 31)
 #define FEW_SWITCHES 32
 
 struct booking {
+	struct account *account;
 	struct ledger *ledger;
 	const struct levels *levels;
 	struct schedstat_state *state;
@@ -15,9 +17,11 @@ struct booking {
 
 static struct booking booking_for(struct account *account, const struct interval *interval)
 {
-	return (struct booking){ &account->ledger, &account->levels,
-				 attachments_get(&account->sources, &schedstat_in_account),
-				 interval, interval ? interval->elapsed : 0 };
+	return (struct booking){
+		account,	  &account->ledger,
+		&account->levels, attachments_get(&account->sources, &schedstat_in_account),
+		interval,	  interval ? interval->elapsed : 0
+	};
 }
 
 static void add_level_groups(struct account *account, struct schedstat_state *state,
@@ -40,6 +44,7 @@ void schedstat_open(struct account *account, const struct sample *first)
 	state->version = snap->version;
 	state->layout = snap->layout;
 	state->layout_in_doubt = snap->layout_in_doubt;
+	state->absent = snap->from_sysfs;
 	state->cpu_extras = snap->cpu_extras;
 	state->runtime_group = ledger_add_group(ledger, NR_RUNTIME_FIELDS);
 	state->gated_group = ledger_add_group(ledger, snapshot_cpu_width(snap) - NR_RUNTIME_FIELDS);
@@ -122,14 +127,33 @@ static void add_values(uint64_t *sums, const uint64_t *values, size_t count)
 		sums[i] += values[i];
 }
 
+static void book_corrected_runtime(const struct booking *b, uint32_t cpu, uint64_t *gains,
+				   const struct wait_correction *correction)
+{
+	const uint64_t booked_ns = gains[CPU_RUN_DELAY];
+	const uint64_t rest_ns =
+		correction->drops_rest ? 0 : minus_or_zero(booked_ns, correction->booked_ns);
+	uint64_t *sums = ledger_book_bound(b->ledger, b->state->runtime_group, cpu, b->elapsed);
+
+	gains[CPU_RUN_DELAY] = rest_ns + correction->waited_ns;
+	add_values(sums, gains, NR_RUNTIME_FIELDS);
+	account_add_to_run(b->account, (size_t)(&sums[CPU_RUN_DELAY] - b->ledger->cells.at),
+			   MIN(correction->earlier_ns, booked_ns - rest_ns));
+}
+
 static void book_cpu_line(const struct booking *b, const struct cpu_pair *pair)
 {
 	const uint64_t *before = snapshot_cpu_values(b->interval->old, pair->before);
 	const uint64_t *after = snapshot_cpu_values(b->interval->new, pair->after);
 	const size_t width = snapshot_cpu_width(b->interval->new);
+	const struct wait_correction *correction = wait_correction_of(b->account, pair->cpu);
+	uint64_t gains[NR_RUNTIME_FIELDS] = { 0 };
 
-	add_gains(ledger_book_exact(b->ledger, b->state->runtime_group, pair->cpu), before, after,
-		  NR_RUNTIME_FIELDS);
+	add_gains(correction ? gains
+			     : ledger_book_exact(b->ledger, b->state->runtime_group, pair->cpu),
+		  before, after, NR_RUNTIME_FIELDS);
+	if (correction)
+		book_corrected_runtime(b, pair->cpu, gains, correction);
 	add_gains(book_gated(b, b->state->gated_group, pair->cpu, true), before + NR_RUNTIME_FIELDS,
 		  after + NR_RUNTIME_FIELDS, width - NR_RUNTIME_FIELDS);
 	for (size_t i = NR_CPU_FIELDS; i < width; i++)
@@ -300,6 +324,11 @@ int schedstat_book(struct account *account, const struct interval *interval, str
 		return error_set(err,
 				 "%s: its domain lines have more or fewer fields than earlier ones",
 				 interval->after->where);
+	if (interval->new->from_sysfs != state->absent)
+		return error_set(err, "%s: only some samples of the run have /proc/schedstat",
+				 interval->after->where);
+	if (state->absent)
+		return 0;
 	state->counting = find_counting(&b);
 	cells[state->off_cell] += state->counting == COUNTING_OFF;
 	cells[state->partly_off_cell] += state->counting == COUNTING_PARTLY;

@@ -5,6 +5,12 @@ const struct note_help schedstat_note_helps[] = {
 	  "kernel.sched_schedstats was 0, which is the kernel's default. Only rq_cpu_time, "
 	  "run_delay and pcount count then; the other counters are absent. Record as root, or run "
 	  "'sysctl kernel.sched_schedstats=1' first." },
+	{ "no-schedstat",
+	  "The run was recorded without /proc/schedstat, so it has no counters of the balancer, "
+	  "and none of a CPU's run time, waiting or wake-ups. "
+	  "~WAITED estimates a CPU's waiting from its threads. The tree is what sysfs says of the "
+	  "hardware, less the isolated CPUs; "
+	  "it does not show other cpuset partitions, or more than one NUMA level." },
 	{ "counters-partial",
 	  "kernel.sched_schedstats was 0 for part of the run, so the counters that it stops are "
 	  "lower bounds. Either the recorder saw it off, or sched_count is clearly below pcount + "
@@ -66,16 +72,9 @@ static void note_counting(const struct selection *selection, struct notes *notes
 static void find_incident_cpus(const struct selection *selection, enum incident incident,
 			       struct cpuset *cpus)
 {
-	const uint32_t group = schedstat_state(selection->account)->incident_group;
-
 	cpuset_clear(cpus);
-	for (size_t i = 0; i < selection->nr_cpus; i++) {
-		struct counter_sum sum = { 0 };
-
-		window_sum(selection->window, group, incident, &selection->cpus[i], 1, &sum);
-		if (sum.total)
-			cpuset_add(cpus, selection->cpus[i]);
-	}
+	selection_add_cpus_with_counts(
+		selection, schedstat_state(selection->account)->incident_group, incident, cpus);
 }
 
 static void note_incidents(const struct selection *selection, struct notes *notes)
@@ -129,6 +128,10 @@ static void note_never_listed(const struct selection *selection, struct notes *n
 
 void schedstat_note_gaps(const struct selection *selection, struct notes *notes)
 {
+	if (schedstat_state(selection->account)->absent)
+		notes_add(notes, "no-schedstat", NULL,
+			  "Recorded without /proc/schedstat: the tree is from sysfs, and there are "
+			  "no balancer counters. ~ marks estimates from the threads.");
 	note_counting(selection, notes);
 	note_incidents(selection, notes);
 	note_never_listed(selection, notes);

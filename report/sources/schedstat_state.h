@@ -25,6 +25,7 @@ enum incident {
 struct schedstat_state {
 	unsigned version, layout; /* 0 if unknown, as in an account that only lists the columns */
 	bool layout_in_doubt;
+	bool absent; /* the run was recorded without /proc/schedstat */
 	size_t cpu_extras, domain_extras;
 	bool has_domains; /* in some sample so far, which has set `domain_extras` */
 

@@ -13,11 +13,17 @@ struct selection {
 	size_t nr_cpus;
 	const struct cpuset *filter; /* from -C; empty for the whole machine */
 	uint32_t level;		     /* from --level, or ALL_LEVELS */
+	const char *cgroup;	     /* the path of --cgroup, or NULL */
+	bool all_tasks;		     /* from --tasks all */
 };
 
 /* Adds the selected CPUs whose entries in the group have a gap. */
 void selection_add_cpus_with_gaps(const struct selection *selection, uint32_t group,
 				  struct cpuset *cpus);
+
+/* Adds those that have a count above zero. */
+void selection_add_cpus_with_counts(const struct selection *selection, uint32_t group,
+				    size_t counter, struct cpuset *cpus);
 
 /* A report gives its notes in this order. */
 enum note_topic {
@@ -48,10 +54,12 @@ struct series_sink {
 		    uint64_t value);
 };
 
-/* A source keeps its state in the account's attachments. Only `open` and `book` are required. */
+/* A source keeps its state in the account's attachments. Only `open` is required. */
 struct source_analyser {
 	/* Allocates its groups. `first` is empty if the account serves only to list the columns. */
 	void (*open)(struct account *account, const struct sample *first);
+	/* In place of `book`, for a source that the others need to have booked the interval. */
+	void (*book_first)(struct account *account, const struct interval *interval);
 	int (*book)(struct account *account, const struct interval *interval, struct error *err);
 	void (*book_since_boot)(struct account *account, const struct sample *only);
 

@@ -1,7 +1,9 @@
 #include "report/sources/table.h"
 
+#include "report/sources/cgroups.h"
 #include "report/sources/cpu_time.h"
 #include "report/sources/events.h"
+#include "report/sources/interrupts.h"
 #include "report/sources/schedstat.h"
 #include "report/sources/schedule.h"
 #include "report/sources/threads.h"
@@ -13,6 +15,8 @@ const struct source_analyser *const source_analysers[] = {
 	&cpu_time_analyser,
 	&events_analyser,
 	&threads_analyser,
+	&cgroups_analyser,
+	&interrupts_analyser,
 	&schedule_analyser,
 	NULL,
 };
@@ -22,10 +26,13 @@ int sources_book(struct account *account, struct sample *sample, struct error *e
 {
 	if (account_begin_sample(account, sample, err) < 0)
 		return -1;
+	list_for_each(source, source_analysers)
+		if (account->samples && source->book_first)
+			source->book_first(account, &account->interval);
 	list_for_each(source, source_analysers) {
 		if (!account->samples)
 			source->open(account, sample);
-		else if (source->book(account, &account->interval, err) < 0)
+		else if (source->book && source->book(account, &account->interval, err) < 0)
 			return -1;
 	}
 	account_end_sample(account, sample);

@@ -1,161 +1,192 @@
 #include "report/sources/threads.h"
 
 #include "lib/human.h"
-#include "report/accounting/member_pool.h"
+#include "parse/cgroup_path.h"
 #include "report/sources/schedstat_state.h"
+#include "report/sources/threads_book.h"
+#include "report/sources/threads_state.h"
 
-struct state {
-	struct member_pool pool; /* a thread's identity is its latest reading */
-	struct map slot_by_tid;	 /* of the live threads; the slot plus one */
-	uint32_t behind_cell;	 /* counts the samples that could not read every thread */
-	struct counter counters[NR_RUNTIME_FIELDS];
-};
-
-static void free_state(void *data)
+const char *selection_workload_cgroup(const struct selection *selection)
 {
-	struct state *state = data;
-
-	member_pool_free(&state->pool);
-	map_free(&state->slot_by_tid);
+	return selection->cgroup ? selection->cgroup : run_tasks(selection->account->info)->cgroup;
 }
 
-static const struct attachment_type in_account = ATTACHMENT_TYPE(struct state, NULL, free_state);
-
-static const struct state *state_of(const struct account *account)
+bool selection_has_workload(const struct selection *selection)
 {
-	return attachments_peek(&account->sources, &in_account);
-}
+	const struct run_info *info = selection->account->info;
 
-/* Gives NULL if no live thread has the tid. */
-static struct thread_reading *find_thread(const struct state *state, uint32_t tid, uint32_t *slot)
-{
-	const size_t found = map_get(&state->slot_by_tid, tid);
-
-	*slot = (uint32_t)found - 1;
-	return found ? member_pool_identity(&state->pool, *slot) : NULL;
-}
-
-/* What the thread did between its last reading and its exit is lost, which is a gap. */
-static void retire(struct state *state, struct ledger *ledger, uint32_t tid, uint32_t slot)
-{
-	ledger_book_gap(ledger, state->pool.group, slot, 0);
-	member_pool_retire(&state->pool, ledger, slot);
-	map_remove(&state->slot_by_tid, tid);
-}
-
-/* A reading in the run's first sample only sets where the thread starts from. */
-static void book_reading(struct state *state, struct account *account,
-			 const struct thread_reading *reading)
-{
-	uint32_t slot;
-	struct thread_reading *latest = find_thread(state, reading->tid, &slot);
-
-	if (latest && (reading->gone || latest->start_ticks != reading->start_ticks)) {
-		latest->gone = reading->gone;
-		retire(state, &account->ledger, reading->tid, slot);
-		latest = NULL;
-	}
-	if (reading->gone)
-		return;
-	if (!latest) {
-		slot = member_pool_add(&state->pool, &account->ledger);
-		map_put(&state->slot_by_tid, reading->tid, slot + 1);
-		latest = member_pool_identity(&state->pool, slot);
-	}
-	if (account->samples) {
-		uint64_t *sums = ledger_book_exact(&account->ledger, state->pool.group, slot);
-
-		for (size_t i = 0; i < NR_RUNTIME_FIELDS; i++)
-			sums[i] += MAX(reading->values[i], latest->values[i]) - latest->values[i];
-	}
-	*latest = *reading;
-}
-
-static void open_source(struct account *account, const struct sample *first)
-{
-	struct state *state = attachments_get(&account->sources, &in_account);
-
-	member_pool_init(&state->pool, &account->ledger, NR_RUNTIME_FIELDS,
-			 sizeof(struct thread_reading));
-	state->behind_cell = ledger_add_cell(&account->ledger);
-	for (size_t i = 0; i < NR_RUNTIME_FIELDS; i++)
-		state->counters[i] = schedstat_cpu_counter(account, i);
-	vec_for_each(reading, sample_threads(first))
-		book_reading(state, account, reading);
-}
-
-static int book(struct account *account, const struct interval *interval, struct error *err)
-{
-	struct state *state = attachments_get(&account->sources, &in_account);
-	const struct thread_readings *readings = sample_threads(interval->after);
-
-	(void)err;
-	account->ledger.cells.at[state->behind_cell] += readings->behind;
-	vec_for_each(reading, readings)
-		book_reading(state, account, reading);
-	return 0;
+	return info->command.len || info->pid || selection_workload_cgroup(selection) ||
+	       run_tasks(info)->set == TASKS_WORKLOAD;
 }
 
 struct visitor {
-	const struct cpuset *filter;
+	const struct selection *selection;
+	bool workload_only, is_whole_run;
 	void (*visit)(void *context, const struct thread *thread);
 	void *context;
 };
 
+static bool is_in_workload(const struct selection *selection, const struct thread_reading *reading)
+{
+	if (!selection->cgroup)
+		return reading->flags & THREAD_IN_WORKLOAD;
+	return reading->cgroup && cgroup_is_within(reading->cgroup, selection->cgroup) &&
+	       !(reading->flags & THREAD_IS_RECORDER);
+}
+
+static bool is_selected(const struct cpuset *filter, const struct thread *thread)
+{
+	if (cpuset_empty(filter))
+		return true;
+	if (thread->last_cpu == NO_CPU)
+		return cpuset_intersects(filter, &thread->latest->allowed->cpus);
+	return cpuset_has(filter, thread->last_cpu) || cpuset_has(filter, thread->usual_cpu);
+}
+
 static void visit_member(void *context, const struct member *member)
 {
 	const struct visitor *visitor = context;
-	const struct thread thread = { member->number, member->identity, member->counters,
-				       member->has_gap };
+	const struct thread_identity *identity = member->identity;
+	const struct thread_reading *latest = &identity->latest;
+	struct thread thread = {
+		member->number,
+		latest,
+		.stalled_ns = member->counters[THREAD_STALLED_NS],
+		.last_cpu = NO_CPU,
+		.usual_cpu = NO_CPU,
+		.has_gap = member->has_gap,
+		.exited = identity->exited,
+		.in_workload = is_in_workload(visitor->selection, latest),
+	};
 
-	if (cpuset_empty(visitor->filter) ||
-	    cpuset_intersects(visitor->filter, &thread.latest->allowed->cpus))
+	memcpy(thread.counters, member->counters, sizeof(thread.counters));
+	if (visitor->is_whole_run)
+		thread.counters[CPU_RUN_DELAY] += identity->earlier_ns;
+	if (latest->state) {
+		thread.state = (char)member->at_end[THREAD_STATE];
+		thread.last_cpu = (uint32_t)member->at_end[THREAD_CPU];
+		thread.usual_cpu = visitor->is_whole_run ? identity->usual_cpu : thread.last_cpu;
+	}
+	if ((thread.in_workload || !visitor->workload_only) &&
+	    is_selected(visitor->selection->filter, &thread))
 		visitor->visit(visitor->context, &thread);
 }
 
-void threads_visit(const struct selection *selection,
+void threads_visit(const struct selection *selection, enum thread_filter filter,
 		   void (*visit)(void *context, const struct thread *thread), void *context)
 {
-	member_pool_visit(&state_of(selection->account)->pool, selection->window, visit_member,
-			  &(struct visitor){ selection->filter, visit, context });
+	struct visitor visitor = {
+		selection,
+		filter == THREADS_LISTED && !selection->all_tasks &&
+			selection_has_workload(selection),
+		selection->window->from == &selection->account->start,
+		visit,
+		context,
+	};
+
+	member_pool_visit(&threads_state(selection->account)->pool, selection->window,
+			  filter == THREADS_IDLE ? MEMBERS_IDLE : MEMBERS_BOOKED, visit_member,
+			  &visitor);
 }
 
 const struct counter *threads_counters(const struct account *account)
 {
-	return state_of(account)->counters;
+	return threads_state(account)->counters;
+}
+
+static struct counter threads_cpu_counter(const struct account *account, size_t field)
+{
+	return (struct counter){ OF_CPU, (uint16_t)threads_state(account)->by_cpu_group,
+				 (uint8_t)field };
+}
+
+struct counter threads_cpu_waiting(const struct account *account)
+{
+	return (schedstat_state(account)->absent ? threads_cpu_counter
+						 : schedstat_cpu_counter)(account, CPU_RUN_DELAY);
 }
 
 bool threads_seen(const struct account *account)
 {
-	return state_of(account)->pool.added;
+	return threads_state(account)->pool.added;
+}
+
+#define BY_LAST_CPU                                                                              \
+	"It is an estimate for kernels without /proc/schedstat: each interval of a thread goes " \
+	"to the CPU that it was last on, and threads too short to be sampled are missed."
+
+static void list_columns(const struct account *account, struct column_sink *sink)
+{
+	/* clang-format off */
+	const struct column_spec columns[] = {
+		{ "task_run_ns", "~RAN", UNIT_NS, .added_later = true,
+		  .counter = threads_cpu_counter(account, CPU_RQ_CPU_TIME),
+		  .help = "Time that the sampled threads ran. " BY_LAST_CPU },
+		{ "task_wait_ns", "~WAITED", UNIT_NS, .added_later = true,
+		  .counter = threads_cpu_counter(account, CPU_RUN_DELAY),
+		  .help = "Time that the sampled threads waited. " BY_LAST_CPU },
+	};
+	/* clang-format on */
+
+	if (sink->for_manual || !account->samples || schedstat_state(account)->absent)
+		array_for_each(column, columns)
+			sink->add(sink, column);
+}
+
+static void add_run_time(void *total, const struct thread *thread)
+{
+	*(uint64_t *)total += thread->in_workload ? thread->counters[CPU_RQ_CPU_TIME] : 0;
 }
 
 void threads_note_sampling(const struct selection *selection, struct notes *notes)
 {
 	const struct run_info *info = selection->account->info;
-	const struct state *state = state_of(selection->account);
+	struct selection everywhere = *selection;
 	AUTO_BUF struct buf more = { 0 };
-	struct counter_sum ran = { 0 };
+	uint64_t ran_ns = 0;
 
 	if (!run_has_threads(info)) {
 		notes_add(notes, "threads-sampled", NULL,
-			  "This input has no threads: 'record' samples those of its command, or of "
-			  "-p PID.");
+			  "This input has no threads: only 'record' samples them, unless given "
+			  "--tasks none.");
 		return;
 	}
-	window_sum(selection->window, state->pool.group, CPU_RQ_CPU_TIME, NULL, 0, &ran);
-	if (info->outcome.cpu_ns > ran.total + ran.total / 20 && !info->pid)
-		buf_printf(
-			&more,
-			" The samples saw %s of the command's %s on CPUs; a smaller -I sees more.",
-			human_time((double)ran.total).text,
-			human_time((double)info->outcome.cpu_ns).text);
-	if (window_cell(selection->window, state->behind_cell))
+	everywhere.filter = &(const struct cpuset){ 0 };
+	if (info->outcome.cpu_ns && !info->pid && !selection_workload_cgroup(selection)) {
+		threads_visit(&everywhere, THREADS_ACTIVE, add_run_time, &ran_ns);
+		if (info->outcome.cpu_ns > ran_ns + ran_ns / 20)
+			buf_printf(&more,
+				   " The samples saw %s of the command's %s on CPUs; a smaller -I "
+				   "sees more.",
+				   human_time((double)ran_ns).text,
+				   human_time((double)info->outcome.cpu_ns).text);
+	}
+	if (window_cell(selection->window, threads_state(selection->account)->behind_cell))
 		buf_puts(&more, " There were too many to read them all at every sample.");
+	if (run_tasks(info)->set == TASKS_WORKLOAD && (selection->all_tasks || selection->cgroup))
+		buf_puts(&more, " Only the recorded workload's were sampled.");
 	notes_add(notes, "threads-sampled", NULL,
 		  "Sampling misses threads shorter than an interval, and the last moments of those "
 		  "that exit.%s",
 		  buf_str(&more));
+}
+
+static void note_waits(const struct selection *selection, struct notes *notes)
+{
+	const uint32_t group = threads_state(selection->account)->incident_group;
+	AUTO_CPUSET struct cpuset open = { 0 }, late = { 0 };
+
+	selection_add_cpus_with_counts(selection, group, WAITS_OPEN, &open);
+	selection_add_cpus_with_counts(selection, group, WAITS_LATE, &late);
+	cpuset_remove(&late, &open);
+	if (!cpuset_empty(&open))
+		notes_add(notes, "waits-open", &open,
+			  "had tasks in a long wait at a sample. The kernel books a wait only at "
+			  "its end, so WAITED is a lower bound.");
+	if (!cpuset_empty(&late))
+		notes_add(notes, "waits-late", &late,
+			  "booked waits that began before their interval. Waiting from before the "
+			  "run is left out, so WAITED is a lower bound.");
 }
 
 static const struct note_help note_helps[] = {
@@ -163,11 +194,24 @@ static const struct note_help note_helps[] = {
 	  "Threads are read at each sample. One that starts and exits between two samples is "
 	  "missed, as is what any thread does between its last sample and its exit. With very many "
 	  "threads, a sample reads as many as its time allows and the next goes on from there." },
+	{ "waits-open", "A thread was runnable from one sample to the next, and the kernel had not "
+			"booked all of its waiting. "
+			"The time that it neither ran nor slept is counted as waiting, for it and "
+			"for its CPU, and is not counted again when the wait ends. "
+			"Up to 0.1 s of a wait is left where the kernel books it." },
+	{ "waits-late", "The kernel booked a wait that began before the interval. The interval "
+			"gets only what is known to lie within it. "
+			"The rest counts for the whole run if the wait began within that, and is "
+			"left out if not. "
+			"If only the workload's threads were sampled, all of the CPU's other "
+			"waiting in that interval is then left out too." },
 	{ 0 },
 };
 
 const struct source_analyser threads_analyser = {
-	.open = open_source,
-	.book = book,
+	.open = threads_open,
+	.book_first = threads_book,
+	.list_columns = list_columns,
+	.add_notes[NOTES_GAPS] = note_waits,
 	.note_helps = note_helps,
 };

@@ -11,17 +11,35 @@ extern const struct source_analyser threads_analyser;
 struct thread {
 	uint64_t number; /* in the order that threads were first seen */
 	const struct thread_reading *latest;
-	const uint64_t *counters; /* by enum cpu_field, up to NR_RUNTIME_FIELDS */
-	bool has_gap;		  /* it exited, so its last moments are not counted */
+	uint64_t counters[NR_RUNTIME_FIELDS]; /* by enum cpu_field */
+	uint64_t stalled_ns;		      /* of its waiting, whole intervals without a slice */
+	/* NO_CPU and 0 in the first release's recordings. */
+	uint32_t last_cpu, usual_cpu;
+	char state;
+	bool has_gap; /* so the counters are lower bounds */
+	bool exited, in_workload;
 };
 
-/* Visits each thread that ran or waited in the window, and may use one of the selected CPUs. */
-void threads_visit(const struct selection *selection,
+enum thread_filter {
+	THREADS_ACTIVE, /* those that ran, waited or were runnable in the window */
+	THREADS_LISTED, /* of those, only the workload's if there is one, unless the query asks for
+			   all */
+	THREADS_IDLE,	/* the others that are alive and were recorded */
+};
+
+/* Visits the threads that were on a selected CPU; or, where that is unknown, may use one. */
+void threads_visit(const struct selection *selection, enum thread_filter filter,
 		   void (*visit)(void *context, const struct thread *thread), void *context);
 /* The counters of a CPU that a thread's `counters` stand for. */
 const struct counter *threads_counters(const struct account *account);
+/* A CPU's run_delay; or without /proc/schedstat, the waiting of its threads. */
+struct counter threads_cpu_waiting(const struct account *account);
 /* True if the run has had a reading of any thread. */
 bool threads_seen(const struct account *account);
+/* True if a command, -p or --cgroup picks out some of the threads. */
+bool selection_has_workload(const struct selection *selection);
+/* The cgroup that is the workload, or NULL. */
+const char *selection_workload_cgroup(const struct selection *selection);
 /* What sampling misses, for a table of threads. */
 void threads_note_sampling(const struct selection *selection, struct notes *notes);
 

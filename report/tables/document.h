@@ -25,6 +25,7 @@ struct block_item {
 enum block_kind {
 	BLOCK_HEADING,	      /* `title`, and perhaps `subtitle` */
 	BLOCK_FINDINGS,	      /* `items`, each labelled with its code */
+	BLOCK_LINE,	      /* `title`, and `subtitle` after it */
 	BLOCK_LIST,	      /* `title`, and `items` that have only text */
 	BLOCK_TABLE,	      /* `table` and `columns` */
 	BLOCK_SIDEWAYS_TABLE, /* the same, with the columns down the side */

@@ -1,9 +1,12 @@
 #include "report/tables/kinds.h"
 
+#include "report/tables/rows/cgroups.h"
 #include "report/tables/rows/cpus.h"
 #include "report/tables/rows/domains.h"
+#include "report/tables/rows/interrupts.h"
 #include "report/tables/rows/intervals.h"
 #include "report/tables/rows/levels.h"
+#include "report/tables/rows/processes.h"
 #include "report/tables/rows/threads.h"
 
 /* clang-format off */
@@ -13,6 +16,9 @@ const struct table_kind *const table_kinds[] = {
 	&cpu_table,
 	&interval_table,
 	&thread_table,
+	&process_table,
+	&cgroup_table,
+	&interrupt_table,
 	NULL,
 };
 /* clang-format on */

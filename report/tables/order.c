@@ -1,6 +1,7 @@
 #include "report/tables/order.h"
 
 #include "report/sources/schedstat.h"
+#include "report/sources/threads.h"
 
 struct sorting {
 	const struct row *rows; /* NULL for a table of records */
@@ -127,8 +128,7 @@ static size_t show_depth(const struct table *table, uint32_t depth, size_t most,
 		if (row->depth == depth && (!depth || shown[row->parent]))
 			*vec_add(&candidates) = (struct candidate){
 				i, row->kind->owner != OF_DOMAIN,
-				scope_sum(&row->scope,
-					  schedstat_cpu_counter(row->scope.account, CPU_RUN_DELAY))
+				scope_sum(&row->scope, threads_cpu_waiting(row->scope.account))
 					.total
 			};
 	}

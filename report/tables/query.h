@@ -2,6 +2,7 @@
 #ifndef TABLES_QUERY_H
 #define TABLES_QUERY_H
 
+#include "parse/sources/threads.h"
 #include "report/accounting/account.h"
 
 enum denominator { PER_DEFAULT, PER_RUN, PER_SECOND };
@@ -18,11 +19,17 @@ struct strings {
 	size_t len, cap;
 };
 
+struct thread_query {
+	const char *cgroup;  /* the workload, in place of the recorded one */
+	enum task_set tasks; /* whose to list */
+};
+
 struct query {
 	const struct table_kind *by; /* NULL for the summary */
 	struct cpuset cpus;	     /* empty: all */
 	const char *level, *fields, *sort;
 	struct strings metrics; /* NAME=EXPR */
+	struct thread_query threads;
 	enum denominator per;
 	enum clock_kind clock;
 	bool all;

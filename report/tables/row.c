@@ -1,5 +1,7 @@
 #include "report/tables/row.h"
 
+#include <math.h>
+
 void datum_free(struct datum *datum)
 {
 	buf_free(&datum->text);
@@ -20,6 +22,18 @@ void datum_set_number(struct datum *datum, bool known, uint64_t number)
 	datum->number = number;
 }
 
+void datum_set_real(struct datum *datum, double real)
+{
+	datum->kind = isnan(real) ? DATUM_NULL : DATUM_REAL;
+	datum->real = real;
+}
+
+void datum_set_flag(struct datum *datum, bool flag)
+{
+	datum->kind = DATUM_FLAG;
+	datum->number = flag;
+}
+
 void datum_set_span(struct datum *datum, const struct span *span)
 {
 	if (!span)
@@ -38,6 +52,8 @@ void identity_get(const struct identity_column *column, const struct row *row, s
 
 const char *identity_title(const struct identity_column *column, const struct view *view)
 {
+	if (column->applies && !column->applies(view))
+		return NULL;
 	return column->title_for ? column->title_for(view) : column->title;
 }
 
@@ -47,6 +63,8 @@ void datum_put(struct buf *out, const struct datum *datum, size_t list_width, bo
 		text_put_safe(out, datum->text.at, ascii);
 	else if (datum->kind == DATUM_NUMBER)
 		buf_put_u64(out, datum->number);
+	else if (datum->kind == DATUM_REAL)
+		buf_printf(out, "%.4g", datum->real);
 	else if (datum->kind == DATUM_CPUS)
 		cpuset_put_short(out, &datum->cpus, list_width);
 }
@@ -86,7 +104,8 @@ bool scope_has_column(const struct scope *scope, const struct column *column,
 	if (!column_exists(column))
 		return false;
 	if (scope->kind == SCOPE_MEMBER)
-		return column_value(column, scope).kind != VALUE_ABSENT;
+		return uses & owner & OF_MEMBERS ||
+		       column_value(column, scope).kind != VALUE_ABSENT;
 	if (column->kind == COLUMN_USER)
 		return owner == OF_CPU || uses & owner;
 	return owner == OF_DOMAIN ? uses & OF_DOMAIN : uses == owner;

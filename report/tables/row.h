@@ -28,6 +28,7 @@ enum datum_kind {
 	DATUM_NULL,
 	DATUM_TEXT,
 	DATUM_NUMBER,
+	DATUM_REAL,
 	DATUM_FLAG,
 	DATUM_CPUS,
 	DATUM_MOMENT,
@@ -39,6 +40,7 @@ struct datum {
 	enum datum_kind kind;
 	struct buf text; /* from the input, as it is */
 	uint64_t number; /* or the flag */
+	double real;
 	struct cpuset cpus;
 	struct moment moment; /* a duration has only `jiffies` and `elapsed` */
 };
@@ -46,9 +48,11 @@ struct datum {
 void datum_free(struct datum *datum);
 #define AUTO_DATUM __attribute__((cleanup(datum_free)))
 
-/* For the `get` functions. NULL, or `known` false, leaves the datum null. */
+/* For the `get` functions. NULL, NAN, or `known` false, leaves the datum null. */
 void datum_set_text(struct datum *datum, const char *text);
 void datum_set_number(struct datum *datum, bool known, uint64_t number);
+void datum_set_real(struct datum *datum, double real);
+void datum_set_flag(struct datum *datum, bool flag);
 void datum_set_span(struct datum *datum, const struct span *span);
 
 /* Says which row this is. It appears wherever it has a name. */
@@ -61,6 +65,9 @@ struct identity_column {
 	const char *in_label; /* what comes before it where a label must do alone */
 	bool trailing;	      /* for people, it follows the values */
 	bool minor;	      /* and it is drawn dim */
+	bool added_later; /* in flat data it follows the values, so that those keep their places */
+	/* Optional. For people, it is left out of a view for which this gives false. */
+	bool (*applies)(const struct view *view);
 };
 
 void identity_get(const struct identity_column *column, const struct row *row, struct datum *datum);

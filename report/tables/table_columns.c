@@ -1,6 +1,7 @@
 #include "report/tables/table_columns.h"
 
 #include "report/sources/cpu_time.h"
+#include "report/sources/schedstat_state.h"
 
 void requested_columns(const struct view *view, unsigned owners, struct column_list *list)
 {
@@ -45,12 +46,18 @@ static void every_column(const struct view *view, unsigned owners, struct column
 static void usual_columns(const struct table_kind *kind, const struct view *view,
 			  struct column_list *list)
 {
+	static const char *const without_schedstat[] = { "task_run_ns", "task_wait_ns", "irq_pct",
+							 "softirq_pct", "steal_pct",	NULL };
+
 	/* Without /proc/stat, run time is the nearest thing to busy time. */
 	if (kind->owners & OF_CPU)
 		*vec_add(list) = columns_builtin(view->columns, cpu_time_measured(view->account)
 									? "busy_pct"
 									: "rq_cpu_time");
-	columns_append_builtin(view->columns, kind->usual_columns, list);
+	if (kind->owners & OF_CPU && schedstat_state(view->account)->absent)
+		columns_append_builtin(view->columns, without_schedstat, list);
+	else
+		columns_append_builtin(view->columns, kind->usual_columns, list);
 	requested_columns(view, kind->requested_owners, list);
 }
 
@@ -67,7 +74,8 @@ void table_columns(const struct table_kind *kind, const struct view *view, struc
 		vec_for_each(key, &view->sort)
 			if (column_list_place(list, key->column) == list->len)
 				*vec_add(list) = key->column;
-		move_later_columns_last(list);
+		if (query_wants_all_columns(view->query) && kind->owners)
+			move_later_columns_last(list);
 	}
 	vec_for_each(column, list)
 		*column = view_shown_column(view, *column);

@@ -1,5 +1,6 @@
 #include "report/tables/view.h"
 
+#include "report/sources/cgroups.h"
 #include "report/sources/schedstat.h"
 
 /* Gives the level that a user's word names, or NO_LEVEL. */
@@ -47,6 +48,10 @@ int view_open(struct view *view, const struct account *account, const struct col
 				 account->lacks_timestamps ? "%s has no timestamps, and so no rates"
 							   : "%s has no clock, so rates need --hz",
 				 account->info->label);
+	view->cgroup =
+		query->threads.cgroup ? cgroups_resolve(account, query->threads.cgroup, err) : NULL;
+	if (query->threads.cgroup && !view->cgroup)
+		return -1;
 	if (query->level)
 		view->level = find_level(&account->levels, query->level, err);
 	return query->level && view->level == NO_LEVEL ? -1 : 0;
@@ -86,10 +91,18 @@ struct scope view_level(const struct view *view, uint32_t level)
 	return scope;
 }
 
+struct scope view_member(const struct view *view, struct scope_member member)
+{
+	return (struct scope){ SCOPE_MEMBER, .account = view->account, .window = &view->window,
+			       .level = ALL_LEVELS, .member = member };
+}
+
 struct selection view_selection(const struct view *view)
 {
-	return (struct selection){ view->account,  &view->window,      view->cpus.at,
-				   view->cpus.len, &view->query->cpus, view->level };
+	return (struct selection){ view->account,      &view->window,
+				   view->cpus.at,      view->cpus.len,
+				   &view->query->cpus, view->level,
+				   view->cgroup,       view->query->threads.tasks == TASKS_ALL };
 }
 
 bool view_cpu_has_level(const struct view *view, uint32_t cpu, uint32_t level)

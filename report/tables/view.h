@@ -14,6 +14,7 @@ struct view {
 	struct window window;
 	VEC(uint32_t) cpus; /* ascending */
 	uint32_t level;
+	const char *cgroup;	   /* the path of --cgroup, or NULL */
 	struct column_list fields; /* empty unless the query names some */
 	struct sort_keys sort;
 	const struct intervals *intervals; /* for a table over time; see rows/intervals.h */
@@ -45,6 +46,7 @@ static inline bool view_shows_level(const struct view *view, uint32_t level)
 struct selection view_selection(const struct view *view);
 struct scope view_total(const struct view *view);
 struct scope view_level(const struct view *view, uint32_t level);
+struct scope view_member(const struct view *view, struct scope_member member);
 /* True if the input leaves out selected CPUs of this span, or with NULL of the machine. */
 bool view_lacks_cpus(const struct view *view, const struct span *span);
 /* True if the CPU has a domain at the level, or had one within the window. */

@@ -101,7 +101,7 @@ static const char *why_no_domains(const struct snapshot *snap, const struct topo
 
 	if (cpu->cut || cpuset_empty(&topology->lists[LIST_PRESENT]))
 		return NULL;
-	for (enum cpu_list list = LIST_ISOLCPUS; list < NR_CPU_LISTS; list++)
+	for (enum cpu_list list = LIST_ISOLCPUS; list <= LIST_PARTITION; list++)
 		if (cpuset_has(&topology->lists[list], cpu->cpu))
 			return reasons[list];
 	return snap->cpus.len == 1 ? "the only online CPU" : NULL;

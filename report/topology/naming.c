@@ -34,15 +34,11 @@ static bool from_debugfs(const struct naming *naming, const struct snapshot_cpu 
 static const char *node_level_name(const struct naming *naming, const struct span *node,
 				   const struct span *package)
 {
-	struct substr release = substr_of(naming->kernel ? naming->kernel : "");
-	uint64_t major, minor;
+	const uint32_t version = kernel_version(naming->kernel);
 
 	if (node && package && node != package && cpuset_subset(&node->cpus, &package->cpus))
 		return "NODE";
-	if (naming->input->snap->version == 15 &&
-	    substr_to_u64(substr_cut(&release, '.'), &major) &&
-	    substr_to_u64(substr_cut(&release, '.'), &minor) &&
-	    (major < 6 || (major == 6 && minor < 7)))
+	if (naming->input->snap->version == 15 && version && version < KERNEL_VERSION(6, 7))
 		return "DIE";
 	return "PKG";
 }
@@ -133,7 +129,8 @@ static bool apply_names(const struct naming *naming, name_domains_fn *name_domai
 static bool apply_best(const struct naming *naming)
 {
 	if (names_every_cpu(naming, from_kernel))
-		return apply_names(naming, from_kernel, NAME_KERNEL);
+		return apply_names(naming, from_kernel,
+				   naming->input->snap->from_sysfs ? NAME_TOPOLOGY : NAME_KERNEL);
 	if (!naming->user_names->len && names_every_cpu(naming, from_debugfs))
 		return apply_names(naming, from_debugfs, NAME_DEBUGFS);
 	if (!naming->user_names->len && names_every_cpu(naming, from_topology))

@@ -1,30 +1,52 @@
 #include "schedstats/capture/machine.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "parse/recording_write.h"
 #include "schedstats/capture/host.h"
-#include "schedstats/capture/process.h"
+#include "schedstats/capture/sources/cgroups.h"
 #include "schedstats/capture/sources/cpu_time.h"
 #include "schedstats/capture/sources/events.h"
+#include "schedstats/capture/sources/interrupts.h"
 #include "schedstats/capture/sources/schedstat.h"
+#include "schedstats/capture/sources/sysfs_tree.h"
 #include "schedstats/capture/sources/threads.h"
 #include "schedstats/capture/sources/topology.h"
 
+/* The optional sources may take this part of an interval, together. */
+#define BUDGET_PARTS 20
+/* If the scan before a run takes longer than this, its first counts are stale, so it is done again.
+ */
+#define SLOW_SCAN_NS (100 * NS_PER_MS)
+
 /*
- * In the order that they are started and read. schedstat is first: it finds the online CPUs for
- * the rest, and it forks, which is cheaper before thousands of perf events are open.
+ * In the order that they are started and read. One of the first two finds the online CPUs for the
+ * rest. schedstat forks, which is cheaper before thousands of perf events are open.
  */
 /* clang-format off */
 static const struct source_sampler *const samplers[] = {
 	&schedstat_sampler,
+	&sysfs_tree_sampler,
 	&cpu_time_sampler,
 	&events_sampler,
 	&threads_sampler,
+	&cgroups_sampler,
+	&interrupts_sampler,
 	&topology_sampler,
 	NULL,
 };
 /* clang-format on */
+
+static int find_process(struct machine *machine, uint32_t pid, struct error *err)
+{
+	const struct sysroot *root = &machine->sampling.root;
+	/* With --sysroot, the user has the pid from that /proc. */
+	const uint32_t theirs = sysroot_is_live(root) ? proc_pid_of(root, pid) : pid;
+
+	machine->process = process_of(root, theirs);
+	return machine->process.pid ? 0 : error_set(err, "-p %" PRIu32 ": no such process", pid);
+}
 
 int machine_open(struct machine *machine, const struct capture_request *request, struct error *err)
 {
@@ -33,6 +55,10 @@ int machine_open(struct machine *machine, const struct capture_request *request,
 	*machine = (struct machine){ .sampling.request = *request };
 	if (sysroot_open(&sampling->root, request->sysroot, err) < 0)
 		return -1;
+	sampling->budget_ns = request->interval_ns / BUDGET_PARTS;
+	sampling->has_schedstat = request->schedstat == SCHEDSTAT_REQUIRED ||
+				  (request->schedstat == SCHEDSTAT_IF_PRESENT &&
+				   !faccessat(sampling->root.dir, "proc/schedstat", F_OK, 0));
 	list_for_each(sampler, samplers) {
 		void *state = xcalloc(1, MAX(sampler->state_size, 1));
 
@@ -45,9 +71,8 @@ int machine_open(struct machine *machine, const struct capture_request *request,
 		if (source->sampler->open &&
 		    source->sampler->open(source->state, sampling, err) < 0)
 			return -1;
-	machine->pid = request->pid ? process_of(&sampling->root, request->pid) : 0;
-	if (request->pid && !machine->pid)
-		return error_set(err, "-p %" PRIu32 ": no such process", request->pid);
+	if (request->pid && find_process(machine, request->pid, err) < 0)
+		return -1;
 	machine_begin_run(machine);
 	return 0;
 }
@@ -67,7 +92,7 @@ void machine_describe(const struct machine *machine, struct run_info *info)
 {
 	info->kind = INPUT_RECORDING;
 	info->id = machine->run_id;
-	info->pid = machine->pid;
+	info->pid = machine->process.pid;
 	info->interval_ns = machine->sampling.request.interval_ns;
 	host_identify(&machine->sampling.root, info);
 	vec_for_each(source, &machine->sources)
@@ -78,22 +103,90 @@ void machine_describe(const struct machine *machine, struct run_info *info)
 void machine_begin_run(struct machine *machine)
 {
 	machine->run_id = monotonic_ns();
-	machine->sampling.first = true;
-	machine->sampling.workload_pid = machine->pid;
+	machine->sampling.number = 0;
+	machine->sampling.workload_pid = machine->process.pid;
+}
+
+/* Gives the next source that scans an equal share of the time that is left. */
+static void share_time(struct sampling *sampling, uint64_t end_ns, size_t *shares)
+{
+	const uint64_t now = monotonic_ns();
+
+	sampling->deadline_ns = now + (end_ns > now ? (end_ns - now) / (*shares)-- : 0);
+}
+
+static size_t count_scanners(const struct machine *machine)
+{
+	size_t count = 0;
+
+	vec_for_each(source, &machine->sources)
+		count += source->sampler->scan != NULL;
+	return count;
+}
+
+/* From the last source to the first, so that the threads, which need most, get what the others
+ * leave. */
+static void scan_sources(struct machine *machine, uint64_t end_ns, bool in_run)
+{
+	size_t shares = count_scanners(machine);
+
+	for (size_t i = machine->sources.len; i--;) {
+		struct open_source *source = &machine->sources.at[i];
+
+		if (!source->sampler->scan)
+			continue;
+		share_time(&machine->sampling, end_ns, &shares);
+		source->sampler->scan(source->state, &machine->sampling,
+				      in_run ? &source->data : NULL);
+	}
+}
+
+/* All this comes before the first sample's clocks, so that it takes none of the run's time. */
+static void prepare_run(struct machine *machine)
+{
+	const uint64_t start_ns = monotonic_ns();
+
+	vec_for_each(source, &machine->sources)
+		if (source->sampler->begin_run)
+			source->sampler->begin_run(source->state, &machine->sampling);
+	scan_sources(machine, NO_DEADLINE, false);
+	if (monotonic_ns() - start_ns > SLOW_SCAN_NS)
+		scan_sources(machine, NO_DEADLINE, false);
+}
+
+/* Gives when the budget ends. It begins with the first source that scans. */
+static int read_sources(struct machine *machine, uint64_t *end_ns, struct error *err)
+{
+	struct sampling *sampling = &machine->sampling;
+	size_t shares = count_scanners(machine) + 1; /* one is left for scanning */
+
+	*end_ns = 0;
+	vec_for_each(source, &machine->sources) {
+		if (source->sampler->scan) {
+			*end_ns = *end_ns ? *end_ns : monotonic_ns() + sampling->budget_ns;
+			share_time(sampling, *end_ns, &shares);
+		}
+		source->data.len = 0;
+		if (source->sampler->read(source->state, sampling, &source->data, err) < 0)
+			return -1;
+	}
+	return 0;
 }
 
 int machine_sample(struct machine *machine, struct buf *out, bool last, struct error *err)
 {
 	struct sampling *sampling = &machine->sampling;
+	uint64_t end_ns;
 
 	sample_clear(&sampling->sample);
-	sampling->exhaustive = sampling->first || last;
-	vec_for_each(source, &machine->sources) {
-		source->data.len = 0;
-		if (source->sampler->read(source->state, sampling, &source->data, err) < 0)
-			return -1;
-	}
-	sampling->first = false;
+	sampling->exhaustive = !sampling->number || last;
+	if (!sampling->number)
+		prepare_run(machine);
+	if (read_sources(machine, &end_ns, err) < 0)
+		return -1;
+	if (sampling->number)
+		scan_sources(machine, end_ns, true);
+	sampling->number++;
 
 	recording_put_sample(out, machine->run_id, &sampling->sample);
 	vec_for_each(source, &machine->sources)

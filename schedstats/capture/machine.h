@@ -4,6 +4,7 @@
 #ifndef CAPTURE_MACHINE_H
 #define CAPTURE_MACHINE_H
 
+#include "schedstats/capture/process.h"
 #include "schedstats/capture/sources/source.h"
 
 struct open_source {
@@ -17,8 +18,8 @@ struct machine {
 	struct sampling sampling;
 	VEC(struct open_source) sources;
 	uint64_t run_id;
-	uint32_t pid;	  /* the process of -p, or 0 */
-	bool bad_request; /* machine_open() failed through the user's mistake */
+	struct process_id process; /* that of -p, or none */
+	bool bad_request;	   /* machine_open() failed through the user's mistake */
 };
 
 /* Changes nothing yet. Close it even if this fails. */

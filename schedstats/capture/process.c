@@ -1,16 +1,30 @@
 #include "schedstats/capture/process.h"
 
-/* The name, which is the second field, can hold blanks and parentheses. */
-uint64_t process_stat_field(const char *stat, unsigned field)
-{
-	const char *name_end = strrchr(stat, ')');
-	struct substr rest = substr_of(name_end ? name_end + 1 : "");
-	uint64_t number = 0;
+#include <sys/syscall.h>
+#include <unistd.h>
 
-	for (unsigned i = 3; i < field; i++)
-		substr_word(&rest);
-	substr_numbers(&rest, &number, 1);
-	return number;
+#include "lib/fd.h"
+
+/* The name, which is the second field, can hold blanks and parentheses. */
+bool process_stat_parse(struct process_stat *stat, const char *text)
+{
+	const char *open = text ? strchr(text, '(') : NULL,
+		   *close = open ? strrchr(open, ')') : NULL;
+	struct substr rest = substr_of(close ? close + 1 : "");
+	const struct substr state = substr_word(&rest);
+
+	if (!close || !state.len)
+		return false;
+	*stat = (struct process_stat){ { open + 1, (size_t)(close - open - 1) }, state.at[0] };
+	for (unsigned field = STAT_STATE + 1; field < NR_STAT_FIELDS; field++) {
+		struct substr word = substr_word(&rest);
+		const bool negative = substr_skip(&word, "-");
+		uint64_t size;
+
+		if (substr_to_u64(word, &size) && size <= INT64_MAX)
+			stat->fields[field] = negative ? -(int64_t)size : (int64_t)size;
+	}
+	return true;
 }
 
 struct substr process_status_field(const char *status, const char *heading)
@@ -21,7 +35,16 @@ struct substr process_status_field(const char *status, const char *heading)
 	return substr_trim(substr_cut(&rest, '\n'));
 }
 
-uint32_t process_of(const struct sysroot *root, uint32_t id)
+struct process_id process_id_of(const struct sysroot *root, uint32_t pid)
+{
+	AUTO_BUF struct buf text = { 0 };
+	struct process_stat stat = { 0 };
+
+	process_stat_parse(&stat, sysroot_read(root, &text, "proc/%u/stat", pid));
+	return (struct process_id){ pid, (uint64_t)stat.fields[STAT_START_TIME] };
+}
+
+struct process_id process_of(const struct sysroot *root, uint32_t id)
 {
 	AUTO_BUF struct buf text = { 0 };
 	const char *status = sysroot_read(root, &text, "proc/%u/status", id);
@@ -30,7 +53,51 @@ uint32_t process_of(const struct sysroot *root, uint32_t id)
 	/* A leader that has exited is a zombie while its other threads run on. */
 	if (!status || (substr_starts(process_status_field(status, "\nState:"), "Z") &&
 			substr_is(process_status_field(status, "\nThreads:"), "1")))
-		return 0;
+		return (struct process_id){ 0 };
 	substr_to_u64(process_status_field(status, "\nTgid:"), &pid);
-	return (uint32_t)pid;
+	return process_id_of(root, (uint32_t)pid);
+}
+
+bool process_is_alive(const struct sysroot *root, struct process_id process)
+{
+	const struct process_id now = process_of(root, process.pid);
+
+	return now.pid == process.pid && now.start_ticks == process.start_ticks;
+}
+
+/* NSpid has our pid in each namespace, from that of the /proc inwards. */
+static size_t namespaces_below_proc(const struct sysroot *root)
+{
+	AUTO_BUF struct buf text = { 0 };
+	const char *status = sysroot_read(root, &text, "proc/self/status");
+	struct substr pids = process_status_field(status, "\nNSpid:");
+	size_t count = 0;
+
+	while (substr_word(&pids).len)
+		count++;
+	return status ? MAX(count, 1) - 1 : SIZE_MAX;
+}
+
+bool proc_has_our_pids(const struct sysroot *root)
+{
+	return !namespaces_below_proc(root);
+}
+
+/* pidfd_show_fdinfo() numbers the process in the namespace of the /proc that it is read through. */
+uint32_t proc_pid_of(const struct sysroot *root, uint32_t pid)
+{
+	const size_t depth = namespaces_below_proc(root);
+	AUTO_BUF struct buf text = { 0 };
+	AUTO_FD int fd = -1;
+	uint64_t theirs;
+
+	if (!depth || (depth == SIZE_MAX && !sysroot_is_live(root)))
+		return pid;
+	fd = (int)syscall(SYS_pidfd_open, pid, 0);
+	return substr_to_u64(
+		       process_status_field(sysroot_read(root, &text, "proc/self/fdinfo/%d", fd),
+					    "\nPid:"),
+		       &theirs)
+		       ? (uint32_t)theirs
+		       : 0;
 }

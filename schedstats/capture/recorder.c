@@ -83,8 +83,8 @@ static bool is_over(const struct run *run, uint64_t now)
 		return run->workload.outcome.elapsed_ns;
 	return recorder->interrupted || !run->sampling ||
 	       (recorder->duration_ns && now - run->start_ns >= recorder->duration_ns) ||
-	       (recorder->machine->pid &&
-		!process_of(&recorder->machine->sampling.root, recorder->machine->pid));
+	       (recorder->machine->process.pid &&
+		!process_is_alive(&recorder->machine->sampling.root, recorder->machine->process));
 }
 
 static uint64_t next_wake(const struct run *run, uint64_t next_sample, uint64_t now)
@@ -98,7 +98,7 @@ static uint64_t next_wake(const struct run *run, uint64_t next_sample, uint64_t 
 		wake = MIN(wake, next_on_schedule(run->start_ns, NS_PER_SECOND, now));
 	if (backlog_len(&recorder->file->backlog))
 		wake = MIN(wake, now + BACKLOG_POLL_NS);
-	if (recorder->machine->pid && !run->workload.pid)
+	if (recorder->machine->process.pid && !run->workload.pid)
 		wake = MIN(wake, next_on_schedule(run->start_ns, PROCESS_POLL_NS, now));
 	return wake;
 }
@@ -147,8 +147,8 @@ static int record(struct run *run, struct error *err)
 	if (recorder->command &&
 	    workload_start(&run->workload, recorder->command, &recorder->files, err) < 0)
 		return -1;
-	if (!sampling->workload_pid)
-		sampling->workload_pid = (uint32_t)run->workload.pid;
+	if (recorder->command && !sampling->workload_pid && !sampling->request.cgroup)
+		sampling->workload_pid = proc_pid_of(&sampling->root, (uint32_t)run->workload.pid);
 
 	/* The old recording is replaced only once the command has started. */
 	if (outfile_commit(recorder->file, err) < 0)

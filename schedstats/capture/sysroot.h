@@ -5,6 +5,7 @@
 #include "lib/cpuset.h"
 
 #define CPU_DIR "sys/devices/system/cpu"
+#define PMU_DIR "sys/bus/event_source/devices"
 #define SCHED_DEBUG_DIR "sys/kernel/debug/sched"
 
 struct sysroot {

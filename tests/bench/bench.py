@@ -1,12 +1,13 @@
 #!/usr/bin/env python3
 """Measure schedstats beside perf: bench.py PROGRAM WORK-DIRECTORY [PART...]
 
-The parts are reports, reading, churn, keys and guest; the default is all. It prints Markdown tables.
+The parts are reports, reading, churn, keys, threads, guest and cgroups; the default is all. It prints Markdown tables.
 """
 import fcntl
 import json
 import os
 import pty
+import resource
 import select
 import statistics
 import struct
@@ -138,24 +139,60 @@ def bench_keys(program: str, work: Path) -> None:
     os.waitpid(pid, 0)
 
 
+def cpu_ms(argv: list[str]) -> float:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run(argv, check=True, stdout=subprocess.DEVNULL)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return (after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime) * 1e3
+
+
+def bench_threads(program: str, work: Path) -> None:
+    """On this machine. A run of 11 samples less one of 1 leaves the cost of 10, without that of starting."""
+    record = [program, "record", "-q", "--without-schedstat", "-o", str(work / "threads.data"), "-d"]
+    commands = [record, ["pidstat", "-t", "1"]]
+    with subprocess.Popen([compile_c(work, GUEST / "load.c"), "sleep", "999", "5000"]) as sleepers:
+        time.sleep(2)
+        rounds = [[(cpu_ms([*argv, "11"]) - cpu_ms([*argv, "1"])) / 10 for argv in commands] for _ in range(3)]
+        sleepers.kill()
+    ours, theirs = (statistics.median(column) for column in zip(*rounds))
+    print("| A sample of 5,000 sleeping threads | CPU time |\n|---|---|")
+    print(f"| `record` | {ours:.1f} ms |\n| `pidstat -t` | {theirs:.0f} ms, {theirs / ours:.0f} times as much |")
+
+
+def compile_c(work: Path, source: Path) -> Path:
+    subprocess.run(["cc", "-O2", "-D_GNU_SOURCE", "-o", work / source.stem, source, "-lpthread"], check=True)
+    return work / source.stem
+
+
+def in_guest(program: str, work: Path, script: str, *options: str) -> dict[str, float]:
+    """Gives the median of each measure that the script prints."""
+    output = subprocess.check_output([GUEST / "run", "-s", "900", "-b", program, "-b", compile_c(work, HERE / "timer.c"), *options,
+                                      HERE / script], text=True)
+    lines = [line.split() for line in output.splitlines()]
+    return {name: statistics.median(float(words[1]) for words in lines if words[0] == name) for name, _ in lines}
+
+
+def bench_cgroups(program: str, work: Path) -> None:
+    us = in_guest(program, work, "cgroups.sh", "-t", "1x2x1")
+    print("| In a guest | `record -q -- true` | CPU time of a sample |\n|---|---|---|")
+    for count in ["0", "1000"]:
+        print(f"| {count} cgroups | {us['record' + count] / 1e3:.0f} ms | {us['sample' + count] / 1e3:.0f} ms |")
+
+
 def bench_guest(program: str, work: Path) -> None:
-    timer = work / "timer"
-    subprocess.run(["cc", "-O2", "-D_GNU_SOURCE", "-o", timer, HERE / "timer.c"], check=True)
     print("| Guest CPUs | Measure | schedstats | Beside | Ratio |\n|---|---|---|---|---|")
     for shape, cpus in [("2x2x2", 8), ("2x8x2", 32)]:
-        output = subprocess.check_output([GUEST / "run", "-t", shape, "-s", "900", "-p", "-b", program, "-b", timer,
-                                          HERE / "guest.sh"], text=True)
-        lines = [line.split() for line in output.splitlines()]
-        us = {name: statistics.median(float(words[1]) for words in lines if words[0] == name) for name, _ in lines}
-        print(f"| {cpus} | `record -q -- true` | {us['record'] / 1e3:.0f} ms | perf: {us['perf'] / 1e3:.0f} ms "
-              f"| {us['perf'] / us['record']:.1f} times faster |")
-        print(f"| {cpus} | CPU time of a sample | {us['sample'] / 1e3:.2f} ms | bare reads: {us['reads'] / 1e3:.2f} ms "
+        us = in_guest(program, work, "guest.sh", "-t", shape, "-p")
+        for tasks in ["workload", "all"]:
+            print(f"| {cpus} | `record -q --tasks {tasks} -- true` | {us[tasks] / 1e3:.0f} ms | perf: {us['perf'] / 1e3:.0f} ms "
+                  f"| {us['perf'] / us[tasks]:.1f} times faster |")
+        print(f"| {cpus} | CPU time of a sample, `--tasks none` | {us['sample'] / 1e3:.2f} ms | bare reads: {us['reads'] / 1e3:.2f} ms "
               f"| {us['sample'] / us['reads']:.2f} times the cost |")
 
 
 def main(program: str, work: Path, chosen: list[str]) -> None:
     parts = {"reports": bench_reports, "reading": bench_reading, "churn": bench_churn,
-             "keys": bench_keys, "guest": bench_guest}
+             "keys": bench_keys, "threads": bench_threads, "guest": bench_guest, "cgroups": bench_cgroups}
     work.mkdir(exist_ok=True)
     for name in chosen or parts:
         parts[name](program, work)

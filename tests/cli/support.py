@@ -16,6 +16,7 @@ SANITIZED = b"__asan_init" in Path(PROGRAM).read_bytes()
 os.environ["PATH"] += f":{os.environ.get('XDG_CACHE_HOME', Path.home() / '.cache')}/schedstats-tools"
 ENV = {**os.environ, "LC_ALL": "C.UTF-8"}
 ENV.pop("NO_COLOR", None)
+MS, SECOND = 10**6, 10**9
 
 # The columns as the kernel's show_schedstat() prints them. None is a dead one.
 CPU_COLUMNS = ["yld_count", None, "sched_count", "sched_goidle", "ttwu_count", "ttwu_local",
@@ -129,6 +130,20 @@ def proc_stat(busy, seconds):
                                   for cpu, share in enumerate(busy))}
 
 
+def task(tid, ran=0, waited=0, slices=0, pid=None, start=1, state="S", cpu=0, threads=1, policy=0, priority=0, flags="-", allowed="0-3",
+         cgroup="/", name="t", process=None, at=0, sleeps=0, on_cpu=False):
+    """A line of the source "tasks". Times are in milliseconds, but `at` is in seconds of a Recording."""
+    runnable = f" {10**11 + round(at * SECOND)} {sleeps} {slices - on_cpu}" if state == "R" else ""
+    return (f"{tid} {pid or tid} {start} {round(ran * MS)} {round(waited * MS)} {slices} {state} {cpu} {threads} {policy} {priority} "
+            f"{flags} {allowed}{runnable}\t{cgroup}\t{process or name}\t{name}\n")
+
+
+def cgroup(path, usage=0, periods=0, throttles=0, throttled=0, pressure=0, quota="- -", weight=100, flags="-", allowed="-"):
+    """A line of the source "cgroups". Times are in milliseconds."""
+    return (f"{usage * MS} {periods} {throttles} {throttled * MS} {'-' if pressure is None else pressure * MS} "
+            f"{quota} {weight} {flags} {allowed}\t{path}\n")
+
+
 def pack(text):
     data = text.encode() if isinstance(text, str) else text
     return subprocess.run(["zstd", "-1", "--check", "-c"], input=data, capture_output=True, check=True).stdout
@@ -154,7 +169,7 @@ class Recording:
     """A recording written from its manual page, not by the program."""
 
     def __init__(self, *details, **header):
-        self.parts = [self.lines({"type": "run", "format": 1, "hz": 250, "user_hz": 100, **header}, *details)]
+        self.parts = [self.lines({"type": "run", "format": 1, "hz": 250, "user_hz": 100, **{key: value for key, value in header.items() if value is not None}}, *details)]
 
     @staticmethod
     def lines(*objects):
@@ -164,7 +179,7 @@ class Recording:
         ns = round(seconds * 1e9)
         text = self.lines({"type": "sample", "monotonic_ns": str(10**11 + ns), "boottime_ns": str(2 * 10**11 + ns),
                            "wall_ns": str(1_700_000_000 * 10**9 + ns), **keys})
-        for source, body in {"/proc/schedstat": machine.text(), **(data or {})}.items():
+        for source, body in {**({"/proc/schedstat": machine.text()} if machine else {}), **(data or {})}.items():
             text += self.lines({"type": "data", "source": source, "length": len(body.encode())}) + body
         self.parts.append(text)
         return self

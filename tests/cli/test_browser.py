@@ -9,7 +9,7 @@ import time
 import unittest
 from pathlib import Path
 
-from support import CAPTURES, ENV, FIXTURES, PROGRAM, TOP, Case, Machine, Recording, needs, pair
+from support import CAPTURES, ENV, FIXTURES, PROGRAM, TOP, Case, Machine, Recording, by, needs, pair, task
 
 BURST = FIXTURES / "findings/burst.data"
 
@@ -111,6 +111,32 @@ class Browser(Case):
         self.assertEqual(re.findall(r"(cpu\d) +(\d+) ns +(\d+) ns +(\S+)", screen),
                          [("cpu3", "100", "300", "+200%"), ("cpu2", "100", "100", "0%"), ("cpu0", "500", "600", "+20%"), ("cpu1", "500", "400", "-20%")])
 
+    def test_two_files_are_compared_by_all_their_runs(self):
+        def runs(name, *waits):
+            recordings = []
+            for wait in waits:
+                machine = Machine().rebuild([0, 1], [2, 3])
+                recordings.append(Recording().sample(machine, 0).sample(machine.tick().add(0, run_delay=wait - 100), 1).end().bytes())
+            return self.write(name, b"".join(recordings))
+        sides = runs("a", 110, 90, 100, 95, 105, 98, 102), runs("b", 500, 510, 490, 505, 495, 498, 900)
+        self.assertEqual(by("name", self.json("diff", *sides)["rows"])["run_delay"]["verdicts"], [None, "higher"])
+        self.open("browse", "--fields", "run_delay,pcount", *sides, until=r"(?s)total +400 ns +800 ns +\+100%\* +40 +40 +~.*cpu0 +100 ns +500 ns +\+400% ")
+        self.keys("7", until="medians of 7 and 7 runs")
+
+    def test_a_cpu_shows_who_runs_and_waits_there(self):
+        self.open("browse", FIXTURES / "causes/fifo-hog.data")
+        self.keys("/", "cpu2", "Enter", "Enter", until=r"(?s)\n cpu2, all levels.*hog/\d+ [^\n]*fifo 50.*service/\d+ ")
+
+    def test_a_tall_window_has_the_whole_finding_and_the_rows_detail(self):
+        self.open("browse", FIXTURES / "causes/neighbour-cgroup.data", size=(100, 60),
+                  until=r"(?s)separate\s+cpusets.*cpu7.*THREADS HERE.*hog/\d+[^\n]*backup.service.*OUTCOMES.*lb_count")
+        self.keys("8", until=r"(?s)CGROUP +USED.*backup.service.*api.service")
+
+    def test_a_long_label_does_not_push_out_the_numbers(self):
+        run = Recording(tasks="all").sample(Machine(), 0).sample(Machine(), 1, {"tasks": task(7, 100, 200, 4, name="n" * 60, start=20_000)})
+        self.open("browse", self.write("run", run.end().bytes()))
+        self.keys("6", until=r"nnn\.\.\. .* 100.0 ms +200.0 ms +4 +50.00 ms")
+
     def test_events_are_columns_and_a_bus_is_the_totals(self):
         machine, run = Machine(), Recording({"type": "event", "name": "cs"}, {"type": "event", "name": "rd", "pmu": "ddr"})
         for i in range(2):
@@ -118,12 +144,13 @@ class Browser(Case):
         self.open("browse", self.write("run", run.end().bytes()), until=r"(?s)cs +rd .*total [^\n]* 77 +55 .*cpu0 [^\n]* 77 +- ")
 
     def test_the_mouse_selects_and_sorts(self):
-        heads = self.open("browse", *pair("v17-pinned"), before="TERM=xterm").splitlines()[2]
+        lines = self.open("browse", *pair("v17-pinned"), before="TERM=xterm").splitlines()
+        heads = next(y for y, line in enumerate(lines) if "ATTEMPTS" in line)
 
         def click(x, y):
             return f"\033[<0;{x + 1};{y + 1}M\033[<0;{x + 1};{y + 1}m"
-        self.keys("-l", click(heads.index("ATTEMPTS"), 2), until="▾ATTEMPTS")
-        self.keys("-l", click(5, 6), until=" 4/15 ")
+        self.keys("-l", click(lines[heads].index("ATTEMPTS"), heads), until="▾ATTEMPTS")
+        self.keys("-l", click(5, heads + 4), until=" 4/15 ")
         self.keys("-l", "\033[<65;5;5M", until=" 7/15 ")
 
     def test_any_keys_at_any_size_leave_it_answering(self):

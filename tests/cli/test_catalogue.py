@@ -1,7 +1,7 @@
 """Every built-in metric has a value worked out by hand, and every note has an input that makes it."""
 import re
 
-from support import Case, Machine, Recording, codes, pack, proc_stat
+from support import FIXTURES, Case, Machine, Recording, codes, pack, proc_stat, task
 
 
 class Metrics(Case):
@@ -30,7 +30,15 @@ class Metrics(Case):
         }
         found = {**cpu["metrics"], **cpu["domains"][0]["metrics"]}
         self.assertEqual({name: found[name] for name in expected}, expected)
-        self.assertEqual({field["name"] for field in self.json("list", "fields")["fields"] if not field["versions"]}, set(expected))
+        self.assertEqual({field["name"] for field in self.json("list", "fields")["fields"] if not field["versions"] and field["of"] in ("cpu", "domain")},
+                         {*expected, "task_run_ns", "task_wait_ns"})
+
+    def test_without_schedstat_a_threads_times_go_to_its_cpu(self):
+        run = Recording(tasks="all")
+        for second in range(2):
+            run.sample(None, second, {"sysfs-tree": "0 MC 0-1\n1 MC 0-1\n", "tasks": task(7, 300 * second, 20 * second, second, cpu=1)})
+        self.assertEqual([(cpu["metrics"]["task_run_ns"], cpu["metrics"]["task_wait_ns"]) for cpu in self.report(run.end().bytes())["cpus"]],
+                         [(0, 0), (3 * 10**8, 2 * 10**7)])
 
 
 def text(change=lambda machine: None, machine=None):
@@ -87,6 +95,12 @@ class Notes(Case):
             "interrupted": [pack(recorded(interrupted=True))],
             "several-runs": [pack(recorded() * 2)],
             "threads-sampled": [text(), "--by", "thread"],
+            "cgroups-sampled": [text(), "--by", "cgroup"],
+            "interrupts-sampled": [text(), "--by", "interrupt"],
+            "waits-open": [pack(recorded(data=[{"tasks": task(7, state="R", at=at)} for at in (0, 1)]))],
+            "waits-late": [pack(recorded(data=[{"tasks": task(7, waited=ms)} for ms in (0, 5000)]))],
+            "no-schedstat": [Recording().sample(None, 0, {"sysfs-tree": "0\n"}).sample(None, 1, {"sysfs-tree": "0\n"}).end().bytes()],
+            "capacity-unknown": [(FIXTURES / "cases/arm64-on-little.data").read_bytes()],
             "event-not-counted": [pack(recorded(event, data=({"events": "0 0 1 0 0 0\n"}, {"events": "0 0 1 0 9 0\n"})))],
             "event-multiplexed": [pack(recorded(event, data=({"events": "0 0 1 0 0 0\n"}, {"events": "0 0 1 5 9 3\n"})))],
         }
@@ -99,6 +113,7 @@ class Notes(Case):
             "threshold-untested": [good, good, "--fail-on", "pcount>1%"],
             "runs-left-out": [good, good + recorded(exit_status=1)],
             "mixed-runs": [good, "".join(recorded({"type": "setting", "name": "governor", "value": v}) for v in "ab")],
+            "sleep-as-waiting": [recorded(header={"kernel": kernel}) for kernel in ("6.11.9", "6.12-rc1")],
             "lengths-differ": [good, recorded(seconds=2)],
         }
 

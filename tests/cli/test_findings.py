@@ -1,5 +1,5 @@
 """Each rule fires on a real recording that provokes it, and keeps quiet on a near miss."""
-from support import CAPTURES, FIXTURES, Case, Machine, Recording, by, codes, cpus_of, pair, snapshots_in
+from support import CAPTURES, FIXTURES, SECOND, Case, Machine, Recording, by, cgroup, codes, cpus_of, pair, proc_stat, snapshots_in, task
 
 FINDINGS = FIXTURES / "findings"
 # The CPUs that tests/guest/provoke.sh put the trouble on.
@@ -49,7 +49,7 @@ class Findings(Case):
         self.assertEqual([round(recorded[0][end]["seconds"]) for end in ("start", "end")], [8, 10])
 
     def test_a_burst_within_one_interval(self):
-        for others_busy, expected in [(2, ["waiting-beside-idle"]), (18, [])]:
+        for others_busy, expected in [(2, ["waiting-beside-idle"]), (18, ["unexplained-waiting"])]:
             machine = Machine()
 
             def stat(*busy):
@@ -58,6 +58,66 @@ class Findings(Case):
             machine.tick().add(0, run_delay=2 * 10**9, pcount=100, sched_count=100)
             run.sample(machine, 1, stat(40, *[others_busy] * 3))
             self.assertEqual(codes(self.report(run.end().bytes())["findings"]), expected)
+
+    def test_the_first_releases_recordings_get_a_right_or_a_doubtful_answer(self):
+        cases = {"starved": ("starved", "2"), "fifo-stall": ("unexplained-waiting", "1"), "quota-many-tasks": ("throttled", "0-6"),
+                 "quota-beside-work": ("throttled", "3"), "isolated-disturbed": ("disturbed-isolated", "7"),
+                 "after-starved": None, "healthy-naps": None, "healthy-forks": None, "arm64-on-little": None}
+        for name, expected in cases.items():
+            findings = self.json("report", FIXTURES / f"cases/{name}.data")["findings"]
+            self.assertEqual([(f["code"], f["cpus"], f["basis"]) for f in findings], [(*expected, "inferred")] if expected else [], name)
+        self.assertEqual([row["tid"] for row in self.json("report", "--by", "thread", FIXTURES / "cases/starved.data")["threads"]], [1399])
+
+    def test_two_roots_are_not_told_to_add_cpus(self):
+        [finding] = self.json("report", FIXTURES / "pastes/split-roots.txt")["findings"]
+        self.assertEqual((finding["code"], finding["cpus"], "CPUs 4-7 idled" in finding["message"]), ("split-domains", "0-3", True))
+
+    def test_recorded_causes_name_their_victims_and_culprits(self):
+        for name, expected in {
+            "quota-many-tasks": ("throttled", ("thread", "service"), ("cgroup", "/api")),
+            "fifo-hog": ("starved", ("thread", "service"), ("thread", "hog")),
+            "neighbour-cgroup": ("noisy-neighbour", ("cgroup", "api.service"), ("cgroup", "backup.service")),
+            "intruder": ("disturbed-isolated", ("thread", "poller"), ("process", "intruder")),
+            "half-partition": ("split-domains", ("thread", "service"), ("cgroup", "/part")),
+            "softirqs": ("interrupt-load", ("process", "service"), ("interrupt", "NET_RX")),
+        }.items():
+            [finding] = self.json("report", FIXTURES / f"causes/{name}.data")["findings"]
+            self.assertEqual((finding["code"], *((finding[key][0]["kind"], finding[key][0]["name"]) for key in ["victims", "culprits"])), expected)
+            self.assertRegex(finding["basis"] + finding["message"], f"^measured.*{expected[2][1]}")
+
+    def with_a_quota(self, throttles, workload="-"):
+        """CPU 0 has the signs of a quota, and CPU 2 a queue of pinned threads."""
+        machine = Machine()
+        run = Recording(tasks="all", pid=8).sample(machine, 0, {**proc_stat([0] * 4, 0), "cgroups": cgroup("/a")})
+        machine.tick(2500).add(0, run_delay=8 * SECOND, pcount=100, sched_goidle=100, sched_count=200).add(2, run_delay=6 * SECOND)
+        tasks = task(7, 2000, 8000, 100, cgroup="/a", allowed="0", start=20_000) + "".join(
+            task(tid, 5000, 3000, 999, cpu=2, allowed="2", flags=workload, start=20_000) for tid in (8, 9))
+        last = {**proc_stat([20, 0, 100, 0], 10), "tasks": tasks, "cgroups": cgroup("/a", 2000, 100, throttles, 80 * throttles, quota="20000 100000")}
+        return run.sample(machine, 10, last).end().bytes()
+
+    def test_each_cause_gives_one_finding_and_the_workloads_comes_first(self):
+        found = [[(f["code"], f["cpus"]) for f in self.report(self.with_a_quota(100, flags))["findings"]] for flags in "-w"]
+        self.assertEqual(found, [[("throttled", "0"), ("waiting-beside-idle", "2")], [("waiting-beside-idle", "2"), ("throttled", "0")]])
+
+    def test_evidence_overrules_a_guess(self):
+        findings = by("code", self.report(self.with_a_quota(0))["findings"])
+        self.assertEqual(list(findings), ["unexplained-waiting", "waiting-beside-idle"])
+        self.assertIn("Cause unknown: no quota", findings["unexplained-waiting"]["message"])
+
+    def test_cache_aware_moves_are_not_called_swinging_load(self):
+        def swinging(*settings, **header):
+            machine = Machine(4, (("MC", 2), ("PKG", 4)))
+            run = Recording(*({"type": "setting", "name": "sched/llc_balancing/enabled", "value": value} for value in settings), **header).sample(machine, 0)
+            [finding] = self.report(run.sample(machine.tick().add(0, "PKG", idle_lb_gained=500), 1).end().bytes())["findings"]
+            return "swinging" in finding["message"]
+        self.assertEqual([swinging(kernel="6.12.1"), swinging(kernel="7.3.4"), swinging("0", kernel="7.3.4"), swinging("1")], [True, False, True, False])
+
+    def test_fail_on_makes_a_check(self):
+        for value, status in [("throttled", 3), ("starved,throttled", 3), ("any", 3), ("starved", 0)]:
+            self.assertIn(b"[throttled]", self.call("report", "-", "--fail-on", value, input=self.with_a_quota(100), status=status).stdout)
+        self.call("report", FINDINGS / "idle.data", "--fail-on", "any")
+        self.refuses("did you mean 'starved'", "report", FINDINGS / "idle.data", "--fail-on", "starvd", status=2)
+        self.assertIn("no findings", self.call("report", "-", "--fail-on", "any", input=Machine().text(), status=1).err)
 
     def test_misfit(self):
         [finding] = self.json("report", FINDINGS / "arm64-misfit.data")["findings"]

@@ -125,7 +125,7 @@ static void add_to_last_side(struct collector *collector, struct analysis *analy
 	struct error err;
 
 	if (side->runs.len < MOST_RUNS && analysis_view(analysis, &trial->query, &view, &err) == 0)
-		analysis_summarise(analysis, &view, vec_add(&side->runs));
+		analysis_summarise(&view, vec_add(&side->runs));
 	analysis_free(analysis);
 }
 

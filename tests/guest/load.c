@@ -6,9 +6,16 @@
  *   bursty    the same, each time for a random part of those
  *   yield     call sched_yield(), and run for A microseconds between calls
  *   pingpong  pairs, on CPUs A and B, that pass a byte back and forth
+ *   pipe      the same pairs, on any CPU, running for A microseconds each time
  *   unpin     run for B microseconds on the CPUs below A, and as long again on any
+ *   fork      start a child that runs for A microseconds, wait for it, and sleep for B
+ *   flood     send to a UDP socket of its own, over the loopback device
+ *   unmap     pairs: one spins on CPU A, and the other changes their memory map from CPU B
+ *   exec      spin for A microseconds in a second thread, which then calls exec
  *   sleep     do nothing
  */
+#include <errno.h>
+#include <netinet/in.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdbool.h>
@@ -16,6 +23,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -68,18 +78,81 @@ static void yield(unsigned short *seed)
 	sched_yield();
 }
 
-static void pingpong(unsigned short *seed)
+static void pin_to(long cpu)
 {
-	const int side = seed[0] % 2;
 	cpu_set_t cpus;
-	char ball = 0;
 
 	CPU_ZERO(&cpus);
-	CPU_SET(side ? b : a, &cpus);
+	CPU_SET(cpu, &cpus);
 	sched_setaffinity(0, sizeof(cpus), &cpus);
-	for (bool serve = side; (serve || read(pipes[side][0], &ball, 1) == 1); serve = false)
+}
+
+static void pass_ball(int side, int64_t work_us)
+{
+	char ball = 0;
+
+	for (bool serve = side; (serve || read(pipes[side][0], &ball, 1) == 1); serve = false) {
+		run_us(work_us);
 		if (write(pipes[!side][1], &ball, 1) != 1)
 			return;
+	}
+}
+
+static void pingpong(unsigned short *seed)
+{
+	pin_to(seed[0] % 2 ? b : a);
+	pass_ball(seed[0] % 2, 0);
+}
+
+static void pipe_anywhere(unsigned short *seed)
+{
+	pass_ball(seed[0] % 2, a);
+}
+
+static void fork_child(unsigned short *seed)
+{
+	(void)seed;
+	if (!fork()) {
+		run_us(a);
+		_exit(0);
+	}
+	wait(NULL);
+	sleep_us(b);
+}
+
+static void flood(unsigned short *seed)
+{
+	struct sockaddr_in self = { AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK) };
+	const int fd = socket(AF_INET, SOCK_DGRAM, 0);
+	socklen_t size = sizeof(self);
+
+	if (bind(fd, (struct sockaddr *)&self, size) < 0 ||
+	    getsockname(fd, (struct sockaddr *)&self, &size) < 0)
+		_exit(1);
+	while (sendto(fd, seed, 1, 0, (struct sockaddr *)&self, size) == 1)
+		continue;
+	_exit(1);
+}
+
+static void unmap(unsigned short *seed)
+{
+	pin_to(seed[0] % 2 ? b : a);
+	while (seed[0] % 2 == 0)
+		run_us(1000);
+	for (;;) {
+		char *page = mmap(NULL, 1, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+		*page = 1;
+		munmap(page, 1);
+		sleep_us(1000);
+	}
+}
+
+static void exec(unsigned short *seed)
+{
+	(void)seed;
+	run_us(a);
+	execlp("sleep", "sleep", "1", NULL);
 }
 
 static void allow_below(long end)
@@ -112,14 +185,16 @@ static const struct kind {
 	void (*step)(unsigned short *seed);
 } kinds[] = {
 	{ "spin", spin },   { "duty", duty },	      { "bursty", bursty },
-	{ "yield", yield }, { "pingpong", pingpong }, { "sleep", idle }, { "unpin", unpin },
+	{ "yield", yield }, { "pingpong", pingpong }, { "sleep", idle }, { "unpin", unpin }, { "pipe", pipe_anywhere }, { "fork", fork_child }, { "flood", flood }, { "unmap", unmap }, { "exec", exec },
 }, *kind;
 
 static void *work(void *number)
 {
 	unsigned short seed[3] = { *(unsigned short *)number, 1, *(unsigned short *)number };
 
-	pthread_setname_np(pthread_self(), kind->name);
+	/* Under another name, the threads keep that. */
+	if (!strcmp(program_invocation_short_name, "load"))
+		pthread_setname_np(pthread_self(), kind->name);
 	for (;;)
 		kind->step(seed);
 	return NULL;
@@ -134,9 +209,7 @@ int main(int argc, char **argv)
 	for (size_t i = 0; argc > 3 && i < sizeof(kinds) / sizeof(kinds[0]); i++)
 		kind = strcmp(kinds[i].name, argv[1]) ? kind : &kinds[i];
 	if (!kind || pipe(pipes[0]) < 0 || pipe(pipes[1]) < 0) {
-		fputs("usage: load spin|duty|bursty|yield|pingpong|unpin|sleep SECONDS TASKS [A "
-		      "[B]]\n",
-		      stderr);
+		fputs("usage: load KIND SECONDS TASKS [A [B]]; load.c lists the kinds\n", stderr);
 		return 2;
 	}
 	a = argc > 4 ? strtol(argv[4], NULL, 10) : 0;

@@ -33,6 +33,11 @@ class BigLittle(Arm64):
         self.assertEqual(("cycles" in listed, "LLC-prefetches" in listed), (True, False))
         self.assertIn("does not support it", self.text("lacking.err"))
 
+    def test_tasks_confined_to_little_cores_are_stuck(self):
+        report = self.recorded("little")
+        self.assertEqual([cpu["core_kind"] for cpu in report["cpus"]], ["little"] * 4 + ["big"] * 4)
+        self.assertEqual([report["findings"][0][key] for key in ["code", "basis"]], ["stuck-on-little", "measured"])
+
     def test_heavy_tasks_on_little_cores_are_misfits(self):
         finding = by("code", self.recorded("misfit")["findings"])["misfit"]
         self.assertRegex(finding["cpus"], "^[4-7,-]+$")

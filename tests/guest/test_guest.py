@@ -6,8 +6,14 @@ import statistics
 import subprocess
 import tempfile
 
+import exam
 from guest import Guest
 from support import FIXTURES, TOP, by, codes, minus, parse, snapshots_in, unpack
+
+
+def notes_in(report):
+    """An emulated CPU loses ticks whenever the host is busy."""
+    return [code for code in codes(report["notes"]) if code != "busy-estimated"]
 
 
 class EveryKernel:
@@ -16,7 +22,7 @@ class EveryKernel:
     def test_the_report_is_the_difference_of_the_kernels_text(self):
         texts, report = snapshots_in(self.back / "plain.data"), self.recorded("plain")
         before, after = parse(texts[0]), parse(texts[-1])
-        self.assertEqual((report["schedstat_version"], report["hz"], codes(report["notes"])), (self.version, 250, ["no-domains"]))
+        self.assertEqual((report["schedstat_version"], report["hz"], notes_in(report)), (self.version, 250, ["no-domains"]))
         for cpu in report["cpus"]:
             (old, old_chain), (new, chain) = before[cpu["cpu"]], after[cpu["cpu"]]
             self.assertEqual(cpu["counters"], minus(new, old))
@@ -88,7 +94,7 @@ class Recorder(Guest):
 
     def test_a_killed_recorders_file_reads_up_to_its_last_sample(self):
         report = self.recorded("KILL")
-        self.assertEqual((codes(report["notes"]), report["samples"]), (["truncated"], len(snapshots_in(self.back / "KILL.data"))))
+        self.assertEqual((notes_in(report), report["samples"]), (["truncated"], len(snapshots_in(self.back / "KILL.data"))))
         self.assertGreater(report["samples"], 1)
 
     def test_the_workload_keeps_its_streams_signals_and_status(self):
@@ -108,8 +114,70 @@ class Recorder(Guest):
 
     def test_a_sample_reads_only_part_of_ten_thousand_threads(self):
         lines = unpack(self.back / "crowd.data")
-        self.assertEqual(next(line for line in lines if line.get("source") == "threads")["text"].count("\n"), 10001)
         self.assertTrue(any(line.get("threads_behind") for line in lines))
+        self.assertLess(sum(line["text"].count("\tsleep\n") for line in lines if line.get("source") == "tasks"), 1000)
+
+
+class Tasks(Guest):
+    script, options = "tasks.sh", ["-k", "v16", "-t", "1x4x1", "-b", "chrt", "-b", "setpriv"]
+
+    def test_a_thread_that_never_runs_has_waited_for_the_whole_run(self):
+        report = self.recorded("starved", "--by", "thread")
+        [thread], elapsed = [row for row in report["threads"] if row["name"] == "duty"], report["elapsed"]["seconds"] * 10**9
+        self.assertEqual((thread["counters"]["pcount"], thread["state"], report["cpus"][2]["complete"]), (0, "R", False))
+        self.assertTrue(0.9 * elapsed < thread["counters"]["run_delay"] <= min(elapsed, report["cpus"][2]["counters"]["run_delay"]))
+        self.assertEqual((report["findings"][0]["code"], report["findings"][0]["culprits"][0]["name"]), ("starved", "spin"))
+
+    def test_its_earlier_waiting_is_not_the_next_runs(self):
+        report = self.recorded("released", "--by", "thread")
+        self.assertGreater(int(self.said["booked"]), report["elapsed"]["seconds"] * 10**9)
+        self.assertLess(sum(row["counters"]["run_delay"] for row in report["threads"]), report["elapsed"]["seconds"] * 10**9)
+
+    def test_in_a_pid_namespace_with_the_hosts_proc_the_workload_is_the_command(self):
+        self.assertEqual({row["name"] for row in self.recorded("namespace", "--by", "thread")["threads"]}, {"load", "spin"})
+
+    def test_an_exec_from_another_thread_is_counted_once(self):
+        end = unpack(self.back / "exec.data")[-1]
+        ran = sum(row["counters"]["rq_cpu_time"] for row in self.recorded("exec", "--by", "thread")["threads"])
+        self.assertTrue(0.5 * int(end["cpu_ns"]) < ran < 1.05 * int(end["cpu_ns"]), (ran, end))
+
+    def test_the_opening_scan_is_not_in_the_run(self):
+        first, last = [int(line["monotonic_ns"]) for line in unpack(self.back / "opening.data") if line["type"] == "sample"]
+        scan_ns = first - int(unpack(self.back / "opening.data")[0]["run_ns"])
+        self.assertLess(last - first - int(unpack(self.back / "opening.data")[-1]["elapsed_ns"]), scan_ns / 2)
+
+    def test_without_root_a_quota_is_measured_and_agrees_with_cpu_stat(self):
+        report = self.recorded("user", "--by", "cgroup")
+        row = by("path", report["cgroups"])["/quota"]
+        self.assertEqual((report["findings"][0]["code"], report["findings"][0]["basis"], row["quota_cpus"]), ("throttled", "measured", 0.2))
+        self.assertTrue(5 < row["counters"]["nr_throttled"] <= int(self.said["nr_throttled"]))
+
+    def test_interrupts_agree_with_the_kernels_text(self):
+        ticks = by("name", self.recorded("user", "--by", "interrupt", "-C", "0")["interrupts"])["LOC"]["count"]
+        self.assertTrue(0 < ticks <= int(self.said["ticks-after"]) - int(self.said["ticks-before"]))
+
+    def test_a_hotplug_storm_does_not_make_an_event_unsupported(self):
+        self.assertNotIn("event-unavailable", codes(self.recorded("storm")["notes"]))
+
+
+class Exam(Guest):
+    """A part of exam.py."""
+    names = ["quota-many-tasks", "fifo-hog", "neighbour-cgroup", "intruder", "half-partition", "siblings", "pinned-six",
+             "few-naps", "one-forker", "unused-quota", "lone-poller"]
+    options = ["-k", "v15", "-b", "chrt"]
+
+    @classmethod
+    def setUpClass(cls):
+        with tempfile.NamedTemporaryFile("w") as script:
+            script.write(exam.script(cls.names))
+            script.flush()
+            cls.script = script.name
+            super().setUpClass()
+
+    def test_each_case_gets_its_answer(self):
+        for name in self.names:
+            findings = self.recorded(name)["findings"]
+            self.assertTrue(exam.is_right(name, findings), (name, findings))
 
 
 class Events(Guest):
@@ -136,7 +204,7 @@ class Events(Guest):
         self.assertIn("sched:sched_switch", self.text("listed"))
 
     def test_the_descriptor_limit_is_raised_for_us_alone(self):
-        self.assertEqual((self.text("limit"), self.recorded("limit")["notes"]), ("20\n", []))
+        self.assertEqual((self.text("limit"), notes_in(self.recorded("limit"))), ("20\n", []))
 
     def test_prometheus_takes_the_live_export(self):
         subprocess.run(["promtool", "check", "metrics"], input=self.text("node.prom"), text=True, check=True)

@@ -198,7 +198,7 @@ TEST(members_that_share_a_slot_keep_their_own_counts)
 			const struct window window = window_of(from, to);
 			struct visited visited = { 0 };
 
-			member_pool_visit(&pool, &window, visit, &visited);
+			member_pool_visit(&pool, &window, MEMBERS_BOOKED, visit, &visited);
 			for (size_t m = 0; m < MEMBERS; m++) {
 				uint64_t expected = 0;
 

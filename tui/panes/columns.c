@@ -10,7 +10,9 @@ static void list_choices(struct browser *browser, struct column_list *choices)
 
 	array_for_each(kind, order)
 		vec_for_each(column, &browser->view.columns->all)
-			if ((*column)->kind == *kind && column_exists(*column))
+			if ((*column)->kind == *kind && column_exists(*column) &&
+			    !((*column)->expr->owners & OF_MEMBERS &
+			      ~browser_table(browser)->kind->rows->owner))
 				*vec_add(choices) = *column;
 }
 
@@ -65,7 +67,7 @@ static int draw(struct browser *browser, struct pane *pane, const struct canvas 
 		const bool shown = column_list_place(&tv->columns, column) < tv->columns.len;
 		const int y = canvas->top + 1 + (int)(i - scroll->top);
 
-		draw_text(canvas, y, 1, shown ? STYLE_LOAD : STYLE_DIM, shown ? "[x]" : "[ ]");
+		draw_text(canvas, y, 1, shown ? STYLE_BUSY : STYLE_DIM, shown ? "[x]" : "[ ]");
 		draw_fitted(canvas, y, 5, KEY_WIDTH - 1, shown ? STYLE_BOLD : STYLE_PLAIN,
 			    column->key);
 		draw_fitted(canvas, y, 5 + KEY_WIDTH, canvas->width - 6 - KEY_WIDTH, STYLE_DIM,

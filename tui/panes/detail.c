@@ -2,15 +2,20 @@
 #include <math.h>
 
 #include "report/format/value_text.h"
+#include "report/sources/schedstat_state.h"
 #include "report/tables/rows/cpus.h"
 #include "report/tables/table_columns.h"
+#include "tui/panes/detail.h"
 #include "tui/rows.h"
+#include "tui/tasks_here.h"
 
 #define NAME_END 21
 #define HELP_LINES 4
 #define LEAST_CHART 22
 #define MOST_CHART 50
-#define CHANGE_WIDTH 7
+#define CHANGE_WIDTH 8
+#define LEAST_TABLE_LINES 10
+#define MOST_TASK_LINES 11
 
 struct detail_state {
 	enum idle_type idle_type; /* the selected column */
@@ -86,8 +91,10 @@ static struct cell_text text_of(const struct table_view *tv, const struct row *r
 
 static void draw_title(struct browser *browser, const struct canvas *canvas, const struct row *row)
 {
-	static const char *const keys[] = { "busy_pct", "run_delay", "wait_per_slice_ns" };
-	const struct table_view *tv = browser->selection;
+	static const char *const keys[] = { "busy_pct", "run_delay",   "wait_per_slice_ns",
+					    "irq_pct",	"softirq_pct", "steal_pct" };
+	const struct table_view *tv = browser_table(browser);
+	const struct topology *topology = run_topology(row->scope.account->info);
 	AUTO_BUF struct buf text = { 0 };
 	int x;
 
@@ -98,13 +105,16 @@ static void draw_title(struct browser *browser, const struct canvas *canvas, con
 	} else if (row->scope.level == ALL_LEVELS && row->kind->rank != RANK_OUTSIDE) {
 		buf_puts(&text, ", all levels");
 	}
+	if (row->kind == &cpu_row && topology_core_kind(topology, row->scope.cpus[0]) &&
+	    topology_capacity(topology, row->scope.cpus[0]))
+		buf_printf(&text, ", capacity %u", topology_capacity(topology, row->scope.cpus[0]));
 	x = draw_fitted(canvas, canvas->top, 1, canvas->width - 2, STYLE_BOLD, buf_str(&text));
 	array_for_each(key, keys) {
 		const struct column *column =
 			table_view_shown_column(tv, columns_get(browser->view.columns, *key));
 		const struct cell_text value = text_of(tv, row, column);
 
-		if (streq(value.text, "-") ||
+		if (streq(value.text, "-") || (column->added_later && streq(value.text, "0%")) ||
 		    x + 4 + width_of(column->title) + width_of(value.text) > canvas->width)
 			continue;
 		x = draw_text(canvas, canvas->top, x + 3, STYLE_DIM, column->title);
@@ -116,13 +126,15 @@ static void draw_title(struct browser *browser, const struct canvas *canvas, con
 static int draw_table(struct browser *browser, struct pane *pane, const struct canvas *canvas,
 		      const struct row *row, const struct entries *entries)
 {
-	const struct table_view *tv = browser->selection;
+	const struct table_view *tv = browser_table(browser);
 	const struct detail_state *state = pane->state;
 	struct scroll *scroll = &pane->scroll;
 	const int change_width = tv->base_view ? CHANGE_WIDTH : 0;
 	int width = width_of("newidle");
+	size_t cursor;
 
 	scroll_follow(scroll, entries->len, (size_t)MAX(canvas->bottom - canvas->top - 1, 1));
+	cursor = pane->type ? scroll->cursor : SIZE_MAX; /* a preview has none */
 	vec_for_each(entry, entries)
 		for (size_t type = 0; type < NR_IDLE_TYPES && entry->columns[1]; type++)
 			width = MAX(width, width_of(text_of(tv, row, entry->columns[type]).text));
@@ -146,7 +158,7 @@ static int draw_table(struct browser *browser, struct pane *pane, const struct c
 				      NAME_END + 2 * width - width_of(entry->name) - 2, STYLE_DIM,
 				      glyph(canvas, "·", "."));
 		draw_fitted(canvas, y, 1, NAME_END - 1 + (is_block ? 0 : width),
-			    line == scroll->cursor ? STYLE_ACTIVE : STYLE_PLAIN, entry->name);
+			    line == cursor ? STYLE_ACTIVE : STYLE_PLAIN, entry->name);
 		for (int type = 0; type < NR_IDLE_TYPES && entry->columns[type]; type++) {
 			const struct column *column =
 				table_view_shown_column(tv, entry->columns[type]);
@@ -159,8 +171,8 @@ static int draw_table(struct browser *browser, struct pane *pane, const struct c
 				   value_text(column->unit, value, PRECISION_SHORT).text);
 			if (tv->base_view)
 				draw_right(canvas, y, end, change_style(paired.change),
-					   change_text(paired.change).text);
-			if (line == scroll->cursor && (!is_block || type == (int)state->idle_type))
+					   paired_change_text(&paired).text);
+			if (line == cursor && (!is_block || type == (int)state->idle_type))
 				restyle(canvas, y, end - width + 1, width - 1, STYLE_CURSOR);
 		}
 		if (y < canvas->bottom)
@@ -174,7 +186,7 @@ static const struct outcome_look {
 	const char *key, *name, *unicode, *ascii;
 	enum style style;
 } outcomes[] = {
-	{ "moved", "moved", "█", "#", STYLE_LOAD },
+	{ "moved", "moved", "█", "#", STYLE_BUSY },
 	{ "lb_failed", "failed", "▓", "x", STYLE_QUEUE },
 	{ "lb_balanced", "balanced", "░", ".", STYLE_DIM },
 };
@@ -267,37 +279,100 @@ static void draw_wakeups(const struct browser *browser, const struct canvas *can
 		draw_distance(browser, canvas, y, x, "outside", "outside_wakeups_pct", &scope);
 }
 
+static void draw_charts(struct browser *browser, struct canvas canvas, int x, const struct row *row)
+{
+	if (canvas.width - x < LEAST_CHART || !table_view_owns(browser_table(browser), row))
+		return;
+	canvas.width = MIN(canvas.width, x + MOST_CHART);
+	draw_wakeups(browser, &canvas, draw_outcomes(browser, &canvas, canvas.top, x, &row->scope),
+		     x, &row->scope);
+}
+
+/* Draws the title and the row's threads, and moves the canvas's top below them. */
+static void draw_head(struct browser *browser, struct canvas *canvas, const struct row *row,
+		      int task_lines)
+{
+	int lines = 0;
+
+	draw_title(browser, canvas, row);
+	canvas->top++;
+	if (row->scope.kind != SCOPE_LEVEL && table_view_owns(browser_table(browser), row))
+		lines = draw_tasks_here(browser, canvas, &row->scope, task_lines);
+	canvas->top += lines ? lines + 1 : 0;
+}
+
+/* A thread or a cgroup has its counters in its row, so this is the rest. */
+static void draw_identity(const struct canvas *canvas, const struct row *row)
+{
+	AUTO_DATUM struct datum datum = { 0 };
+	AUTO_BUF struct buf text = { 0 };
+
+	identity_for_each(column, row->kind) {
+		identity_get(column, row, &datum);
+		if (!column->key || datum.kind == DATUM_NULL ||
+		    (datum.kind == DATUM_FLAG && !datum.number))
+			continue;
+		buf_printf(&text, "%s%s%s", text.len ? ", " : "", column->key,
+			   datum.kind == DATUM_FLAG ? "" : " ");
+		datum_put(&text, &datum, (size_t)canvas->width, canvas->ascii);
+	}
+	draw_wrapped(canvas, canvas->top, 1, STYLE_PLAIN, buf_str(&text));
+}
+
+void draw_detail_preview(struct browser *browser, const struct canvas *canvas)
+{
+	const struct row *row = table_view_current(browser_table(browser));
+	const int lines = canvas->bottom - canvas->top - 1;
+	const size_t click_areas = browser->click_areas.len;
+	struct detail_state state = { 0 };
+	struct canvas rest = *canvas;
+	struct entries entries = { 0 };
+
+	if (row->scope.kind == SCOPE_MEMBER) {
+		draw_identity(canvas, row);
+		return;
+	}
+	draw_head(browser, &rest, row,
+		  lines > MOST_TASK_LINES + LEAST_TABLE_LINES ? MOST_TASK_LINES : lines);
+	if (rest.bottom - rest.top < LEAST_TABLE_LINES ||
+	    schedstat_state(row->scope.account)->absent)
+		return;
+	list_entries(browser, row, &entries);
+	draw_charts(browser, rest,
+		    draw_table(browser, &(struct pane){ .state = &state }, &rest, row, &entries) +
+			    3,
+		    row);
+	browser->click_areas.len = click_areas;
+	vec_free(&entries);
+}
+
 static int draw(struct browser *browser, struct pane *pane, const struct canvas *canvas)
 {
 	const struct detail_state *state = pane->state;
 	const struct row *row = table_view_current(browser_table(browser));
-	struct canvas middle = { canvas->window, canvas->top + 1, canvas->bottom - HELP_LINES,
+	struct canvas middle = { canvas->window, canvas->top, canvas->bottom - HELP_LINES,
 				 canvas->width, canvas->ascii };
 	struct entries entries = { 0 };
 	const struct entry *entry;
 	const struct column *column;
 	AUTO_FREE char *help = NULL;
-	int x, lines;
+	int lines;
 
 	if (!row)
 		return draw_wrapped(canvas, canvas->top + 1, 1, STYLE_DIM, "No row is selected.") +
 		       1;
 	list_entries(browser, row, &entries);
-	draw_title(browser, canvas, row);
-	x = draw_table(browser, pane, &middle, row, &entries) + 3;
-	if (canvas->width - x >= LEAST_CHART && table_view_owns(browser->selection, row)) {
-		middle.width = MIN(canvas->width, x + MOST_CHART);
-		draw_wakeups(browser, &middle,
-			     draw_outcomes(browser, &middle, middle.top, x, &row->scope), x,
-			     &row->scope);
-	}
-
+	draw_head(browser, &middle, row,
+		  canvas->bottom
+			  ? MIN(middle.bottom - middle.top - LEAST_TABLE_LINES - 2, MOST_TASK_LINES)
+			  : MOST_TASK_LINES);
+	draw_charts(browser, middle, draw_table(browser, pane, &middle, row, &entries) + 3, row);
 	entry = &entries.at[pane->scroll.cursor];
 	column = entry->columns[entry->columns[1] ? state->idle_type : 0];
 	help = xasprintf("%s: %s", column->key, column->help);
 	draw_wrapped(canvas, middle.bottom + 1, 1, STYLE_PLAIN, help);
 	restyle(canvas, middle.bottom + 1, 1, width_of(column->key), STYLE_BOLD);
-	lines = 2 + (int)entries.len + HELP_LINES;
+	lines = middle.top - canvas->top + 1 + (int)entries.len + HELP_LINES;
 	vec_free(&entries);
 	return lines;
 }

@@ -1,17 +1,23 @@
-/* The tree, the levels and the threads: a table, with its columns. */
+/* The tree, the levels, the threads and the cgroups: a table, with its columns. */
 #include "report/documents.h"
 #include "report/format/value_text.h"
+#include "report/sources/cgroups.h"
 #include "report/sources/threads.h"
 #include "report/tables/cpu_load.h"
+#include "report/tables/rows/cgroups.h"
 #include "report/tables/rows/domains.h"
 #include "report/tables/rows/levels.h"
 #include "report/tables/rows/threads.h"
+#include "tui/panes/detail.h"
 #include "tui/rows.h"
 
 #define GAP 2
 
 #define TITLE_WIDTH 24
-#define CHANGE_WIDTH 6
+#define CHANGE_WIDTH 7
+#define KEPT_COLUMNS 4
+#define LEAST_LABEL_END 24
+#define LEAST_PREVIEW_LINES 3
 
 struct layout {
 	int label_end, bar_width;
@@ -103,7 +109,7 @@ static void draw_heads(struct browser *browser, const struct canvas *canvas, int
 	draw_text(canvas, y, 1, STYLE_TITLE, tv->kind->heading);
 	browser_add_click_area(browser, y, 0, layout->label_end, ACT_UNSORT, 0);
 	if (layout->bar_width) {
-		draw_text(canvas, y, layout->label_end + 1, STYLE_TITLE, "LOAD");
+		draw_text(canvas, y, layout->label_end + 1, STYLE_TITLE, "BUSY");
 		draw_text(canvas, y, layout->label_end + 2 + layout->bar_width, STYLE_TITLE,
 			  "WAIT");
 	}
@@ -144,14 +150,17 @@ static void draw_cells(const struct table_view *tv, const struct canvas *canvas,
 			continue;
 		draw_right(canvas, y, x + width, STYLE_DIM, cell_of(tv, c, values[c].base).text);
 		draw_right(canvas, y, x + span_of(tv, c), change_style(values[c].change),
-			   change_text(values[c].change).text);
+			   paired_change_text(&values[c]).text);
 	}
 }
 
-/* The answer first: the first finding heads the list. */
-static void draw_headline(struct browser *browser, const struct pane *pane,
-			  const struct canvas *canvas)
+/* The answer first: the first finding heads the list, whole if there are `spare` lines for it.
+ * Gives its lines. */
+static int draw_headline(struct browser *browser, const struct pane *pane,
+			 const struct canvas *canvas, int spare)
 {
+	const struct canvas nowhere = { canvas->window, 0, 0, canvas->width, canvas->ascii };
+	int lines = 1;
 	AUTO_BUF struct buf text = { 0 };
 	const bool of_threads =
 		pane->type->table == &thread_table && run_has_threads(browser->view.account->info);
@@ -165,25 +174,59 @@ static void draw_headline(struct browser *browser, const struct pane *pane,
 	else
 		put_run_heading(&text, &browser->view);
 	draw_text(canvas, canvas->top, 0, STYLE_WARN, found ? "!" : "");
-	draw_fitted(canvas, canvas->top, 1 + found, canvas->width - 3,
-		    found ? STYLE_WARN : STYLE_DIM, buf_str(&text));
-	browser_add_click_area(browser, canvas->top, 0, canvas->width, ACT_PANE, PANE_NOTES);
+	if (found && draw_wrapped(&nowhere, 0, 2, STYLE_WARN, buf_str(&text)) <= 1 + spare)
+		lines = draw_wrapped(canvas, canvas->top, 2, STYLE_WARN, buf_str(&text));
+	else
+		draw_fitted(canvas, canvas->top, 1 + found, canvas->width - 3,
+			    found ? STYLE_WARN : STYLE_DIM, buf_str(&text));
+	for (int i = 0; i < lines; i++)
+		browser_add_click_area(browser, canvas->top + i, 0, canvas->width, ACT_PANE,
+				       PANE_NOTES);
+	return lines;
+}
+
+/* A long label is cut before it pushes the first columns off the screen. */
+static void limit_label(const struct table_view *tv, struct layout *layout, int width)
+{
+	int room = width - 1 - (columns_start(layout) - layout->label_end);
+
+	for (size_t c = 0; c < MIN(tv->columns.len, KEPT_COLUMNS); c++)
+		room -= span_of(tv, c);
+	layout->label_end = MIN(layout->label_end, MAX(room, LEAST_LABEL_END));
+}
+
+static const char *why_empty(const struct browser *browser, const struct table_view *tv)
+{
+	if (tv->filter.len)
+		return "Nothing matches the filter. Esc drops it.";
+	if (tv->kind == &level_table)
+		return "These CPUs have no domains.";
+	if (tv->kind == &cgroup_table)
+		return cgroups_seen(browser->view.account)
+			       ? "No cgroup was in use in this time."
+			       : "No cgroups here. 'record' and 'top' read them.";
+	return threads_seen(browser->view.account)
+		       ? "No sampled thread ran in this time."
+		       : "No threads here. 'record' and 'top' sample them.";
 }
 
 static int draw_list(struct browser *browser, struct pane *pane, const struct canvas *canvas)
 {
 	struct table_view *tv = browser_table(browser);
-	const int heads = canvas->top + 1;
+	const int spare =
+		canvas->bottom - canvas->top - 2 - (tv->base_view != NULL) - (int)tv->shown.len;
+	const int heads = canvas->top + draw_headline(browser, pane, canvas, spare);
 	const int first_y = heads + 1 + (tv->base_view != NULL);
-	const bool bars = tv->kind != &level_table && !tv->base_view;
+	const bool bars =
+		tv->kind->rows->owner != OF_CGROUP && tv->kind != &level_table && !tv->base_view;
 	const double full_ns = bars ? cpu_load_full_ns(tv->view) : 0;
 	AUTO_FREE struct paired_value *values = NULL;
 	struct layout layout = { .bar_width = bars ? (canvas->width >= 110 ? 10 : 4) : 0 };
 
-	draw_headline(browser, pane, canvas);
 	layout.label_end = rows_label_width(browser, canvas, canvas->bottom - first_y);
 	layout.lines = MAX(MIN(canvas->bottom - first_y, (int)(tv->shown.len - tv->scroll.top)), 0);
 	values = measure(tv, canvas, layout.lines);
+	limit_label(tv, &layout, canvas->width);
 	fit_columns(tv, &layout, canvas->width - 1 - columns_start(&layout));
 	draw_heads(browser, canvas, heads, &layout);
 
@@ -201,7 +244,7 @@ static int draw_list(struct browser *browser, struct pane *pane, const struct ca
 		if (bars) {
 			const struct cpu_load load = cpu_load_of(&row->scope, full_ns);
 
-			draw_bar(canvas, y, layout.label_end + 1, layout.bar_width, STYLE_LOAD,
+			draw_bar(canvas, y, layout.label_end + 1, layout.bar_width, STYLE_BUSY,
 				 MIN(1, load.busy));
 			draw_bar(canvas, y, layout.label_end + 2 + layout.bar_width,
 				 layout.bar_width, STYLE_QUEUE, load.queue);
@@ -211,13 +254,11 @@ static int draw_list(struct browser *browser, struct pane *pane, const struct ca
 				       line);
 	}
 	if (!tv->shown.len)
-		draw_wrapped(canvas, first_y + 1, 1, STYLE_DIM,
-			     tv->filter.len ? "Nothing matches the filter. Esc drops it."
-			     : tv->kind == &level_table ? "These CPUs have no domains."
-			     : threads_seen(browser->view.account)
-				     ? "No sampled thread ran in this time."
-				     : "No threads here. 'record' samples those of its command; "
-				       "'record' and 'top' take -p PID.");
+		draw_wrapped(canvas, first_y + 1, 1, STYLE_DIM, why_empty(browser, tv));
+	else if (canvas->bottom - first_y - layout.lines > LEAST_PREVIEW_LINES)
+		draw_detail_preview(
+			browser, &(struct canvas){ canvas->window, first_y + layout.lines + 1,
+						   canvas->bottom, canvas->width, canvas->ascii });
 	return first_y - canvas->top + MAX((int)tv->shown.len, 3);
 }
 
@@ -245,5 +286,14 @@ const struct pane_type threads_pane = {
 	.draw = draw_list,
 	.act = rows_act,
 	.hints = { ACT_ENTER, ACT_NEXT_PANE, ACT_NEXT_COLUMN, ACT_SEARCH, ACT_FILTER, ACT_RATES,
+		   ACT_EARLIER },
+};
+
+const struct pane_type cgroups_pane = {
+	.name = "Cgroups",
+	.table = &cgroup_table,
+	.draw = draw_list,
+	.act = rows_act,
+	.hints = { ACT_NEXT_PANE, ACT_NEXT_COLUMN, ACT_FOLD, ACT_SEARCH, ACT_FILTER, ACT_RATES,
 		   ACT_EARLIER },
 };

@@ -1,5 +1,5 @@
 #include "lib/human.h"
-#include "report/findings/cpu_group.h"
+#include "report/findings/name_parties.h"
 #include "report/findings/rule.h"
 
 #define SHARE_OF_PULLS 0.25
@@ -28,6 +28,16 @@ static double hot_pulls(const struct scope *scope)
 	return lb_count(scope, WHEN_ANY, LB_HOT_GAINED);
 }
 
+/* CONFIG_SCHED_CACHE is on by default from Linux 7.3. Only root can record its switch. */
+static bool may_be_cache_aware(const struct run_info *info)
+{
+	const char *enabled = run_info_setting(info, "sched/llc_balancing/enabled");
+
+	if (enabled)
+		return !streq(enabled, "0") && !streq(enabled, "N");
+	return kernel_version(info->kernel) >= KERNEL_VERSION(7, 3);
+}
+
 static bool check(const struct rule_input *input, struct finding *finding)
 {
 	const double all = pulls(&input->total);
@@ -53,9 +63,18 @@ static bool check(const struct rule_input *input, struct finding *finding)
 		   "cache-hot.",
 		   human_whole(far).text, rule_input_caveat(input),
 		   human_percent(100 * far / all).text, human_whole(hot).text);
-	buf_puts(&finding->cause,
-		 "Load keeps swinging between the caches, and each move starts cold.");
-	finding->advice = "Keep related tasks within one cache or node, with a cpuset or numactl.";
+	finding_name_runners(finding, input, &pullers, &finding->victims);
+	finding_blame_victims(finding);
+	if (may_be_cache_aware(input->view->account->info))
+		finding_conclude(
+			finding, BASIS_UNKNOWN, "Compare a run with llc_balancing off, in debugfs.",
+			"cache-aware scheduling moves a process's threads towards one cache on "
+			"purpose, and the counters do not tell its moves from the rest.");
+	else
+		finding_conclude(
+			finding, BASIS_INFERRED,
+			"Keep related tasks within one cache or node, with a cpuset or numactl.",
+			"load keeps swinging between the caches, and each move starts cold.");
 	return true;
 }
 

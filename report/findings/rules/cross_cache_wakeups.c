@@ -1,10 +1,10 @@
 #include <math.h>
 
 #include "lib/human.h"
-#include "report/findings/cpu_group.h"
+#include "report/findings/name_parties.h"
 #include "report/findings/rule.h"
 
-#define WAKEUPS_A_SECOND 100
+#define WAKEUPS_A_SECOND 400
 #define SHARE_OF_WAKEUPS 0.3
 #define FEWEST_WAKEUPS 200
 /*
@@ -50,9 +50,10 @@ static bool check(const struct rule_input *input, struct finding *finding)
 		   "there.",
 		   rule_input_caveat(input), human_whole(far).text,
 		   human_percent(100 * fmin(far / all, 1)).text);
-	buf_puts(&finding->cause,
-		 "Tasks that talk to each other, or their interrupts, are far apart.");
-	finding->advice = "Place them within one cache.";
+	finding_name_runners(finding, input, &wakers, &finding->victims);
+	finding_blame_victims(finding);
+	finding_conclude(finding, BASIS_INFERRED, "Place them within one cache.",
+			 "tasks that talk to each other, or their interrupts, are far apart.");
 	return true;
 }
 

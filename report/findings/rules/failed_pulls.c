@@ -1,12 +1,13 @@
 #include <math.h>
 
 #include "lib/human.h"
-#include "report/findings/cpu_group.h"
+#include "report/findings/name_parties.h"
 #include "report/findings/rule.h"
 
 #define LEAST_FAILED_SHARE 0.8
-#define FEWEST_FAILURES 50
+#define FEWEST_FAILURES 100
 #define LEAST_WAITING 0.25
+#define LEAST_AT_STAKE 0.03
 /* A CPU is named if it has this part of an even share of the failures. */
 #define NAMED_SHARE 0.25
 
@@ -15,8 +16,8 @@ static void explain(struct buf *out)
 	buf_printf(out,
 		   "At one level, %g%% of the idle and newidle attempts that chose a source queue "
 		   "moved nothing, %d or more in all, while %g tasks waited on average. It is "
-		   "ranked at one mean wait for each failure.",
-		   100 * LEAST_FAILED_SHARE, FEWEST_FAILURES, LEAST_WAITING);
+		   "ranked at one mean wait for each failure, which must come to %g%% of the time.",
+		   100 * LEAST_FAILED_SHARE, FEWEST_FAILURES, LEAST_WAITING, 100 * LEAST_AT_STAKE);
 }
 
 static void check_level(const struct rule_input *input, uint32_t id, struct finding *finding)
@@ -24,7 +25,7 @@ static void check_level(const struct rule_input *input, uint32_t id, struct find
 	const struct level *level = &input->view->account->levels.at[id];
 	const struct scope scope = scope_at_level(&input->total, id);
 	const double failed = lb_count(&scope, WHEN_NOT_BUSY, LB_FAILED);
-	AUTO_GROUP struct cpu_group pullers = { 0 };
+	AUTO_GROUP struct cpu_group pullers = { 0 }, all = { 0 };
 	double tried, wait_ns;
 
 	if (!(failed >= FEWEST_FAILURES))
@@ -32,7 +33,9 @@ static void check_level(const struct rule_input *input, uint32_t id, struct find
 	tried = fmax(lb_count(&scope, WHEN_NOT_BUSY, LB_COUNT) -
 			     lb_count(&scope, WHEN_NOT_BUSY, LB_BALANCED),
 		     failed);
-	wait_ns = cpu_count(&scope, CPU_RUN_DELAY);
+	vec_for_each(cpu, &input->cpus)
+		cpu_group_add(&all, cpu);
+	wait_ns = all.wait_ns;
 	if (failed < LEAST_FAILED_SHARE * tried ||
 	    !(wait_ns >= LEAST_WAITING * input->seconds * NS_PER_SECOND))
 		return;
@@ -45,15 +48,18 @@ static void check_level(const struct rule_input *input, uint32_t id, struct find
 	}
 	/* Each failure leaves a task waiting for at most about one more turn. */
 	wait_ns = fmin(wait_ns, failed * wait_ns / cpu_count(&scope, CPU_PCOUNT));
-	if (!pullers.cpus.len || wait_ns <= finding->stake_ns)
+	if (!pullers.cpus.len || wait_ns <= finding->stake_ns ||
+	    !(wait_ns >= LEAST_AT_STAKE * rule_input_ns(input)))
 		return;
 	finding_begin(finding, &pullers, wait_ns);
 	buf_printf(&finding->evidence,
 		   ", with nothing to run, failed %s of %s pulls at %s%s while tasks waited.",
 		   human_whole(failed).text, human_whole(tried).text, level->name,
 		   level_mark(level));
-	buf_puts(&finding->cause, "The tasks were cache-hot, running or partly pinned.");
-	finding->advice = "Check their affinity, or lower migration_cost_ns.";
+	finding_name_waiters(finding, input, &all, NULL);
+	finding_conclude(finding, BASIS_INFERRED,
+			 "Check their affinity, or lower migration_cost_ns.",
+			 "the tasks were cache-hot, running or partly pinned.");
 }
 
 static bool check(const struct rule_input *input, struct finding *finding)

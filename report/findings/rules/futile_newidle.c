@@ -1,10 +1,12 @@
 #include "lib/human.h"
-#include "report/findings/cpu_group.h"
+#include "report/findings/name_parties.h"
 #include "report/findings/rule.h"
 
 #define ATTEMPTS_A_SECOND 100
 #define MOST_SUCCESS 0.01
 #define FEWEST_ATTEMPTS 200
+/* sched_balance_newidle() searches only while some queue of the partition is overloaded. */
+#define LEAST_WAITING 0.5
 /*
  * A rough cost of update_sd_lb_stats(). It only ranks the finding, and is never shown as measured.
  */
@@ -14,9 +16,11 @@ static void explain(struct buf *out)
 {
 	buf_printf(out,
 		   "A CPU makes %d newidle attempts a second, over all its levels, and pulls a "
-		   "task in under %g%% of them; %d attempts in all. It is ranked at %g us for each "
+		   "task in under %g%% of them; %d attempts in all. A CPU of its partition has %g "
+		   "tasks waiting on average. It is ranked at %g us for each "
 		   "CPU scanned.",
-		   ATTEMPTS_A_SECOND, 100 * MOST_SUCCESS, FEWEST_ATTEMPTS, SCAN_NS_A_CPU / 1000);
+		   ATTEMPTS_A_SECOND, 100 * MOST_SUCCESS, FEWEST_ATTEMPTS, LEAST_WAITING,
+		   SCAN_NS_A_CPU / 1000);
 }
 
 static double cpus_scanned(const struct cpu_activity *cpu)
@@ -33,13 +37,30 @@ static double cpus_scanned(const struct cpu_activity *cpu)
 	return scanned;
 }
 
+/* Gives the CPUs that have a queue, and adds those of their partitions to `searching`. */
+static void find_queues(const struct rule_input *input, struct cpu_group *queued,
+			struct cpuset *searching)
+{
+	vec_for_each(cpu, &input->cpus) {
+		if (!cpu->partition || !(cpu->all_waiting >= LEAST_WAITING))
+			continue;
+		cpu_group_add(queued, cpu);
+		if (!cpuset_has(searching, cpu->cpu))
+			cpuset_or(searching, &cpu->partition->cpus);
+	}
+}
+
 static bool check(const struct rule_input *input, struct finding *finding)
 {
-	AUTO_GROUP struct cpu_group futile = { 0 };
+	AUTO_GROUP struct cpu_group futile = { 0 }, queued = { 0 };
+	AUTO_CPUSET struct cpuset searching = { 0 };
 	double attempts = 0, pulled = 0, scanned = 0;
 
+	find_queues(input, &queued, &searching);
 	vec_for_each(cpu, &input->cpus) {
-		const double count = lb_count(&cpu->scope, WHEN_NEWIDLE, LB_COUNT);
+		const double count = cpuset_has(&searching, cpu->cpu)
+					     ? lb_count(&cpu->scope, WHEN_NEWIDLE, LB_COUNT)
+					     : 0;
 
 		if (count >= ATTEMPTS_A_SECOND * input->seconds &&
 		    lb_count(&cpu->scope, WHEN_NEWIDLE, LB_GAINED) < MOST_SUCCESS * count) {
@@ -54,9 +75,13 @@ static bool check(const struct rule_input *input, struct finding *finding)
 	finding_begin(finding, &futile, scanned * SCAN_NS_A_CPU);
 	buf_printf(&finding->evidence, " searched for work %s times on going idle, and pulled %s.",
 		   human_whole(attempts).text, human_whole(pulled).text);
-	buf_puts(&finding->cause, "Some queue is overloaded with tasks that cannot move, so each "
-				  "short sleep pays for a search.");
-	finding->advice = "Unpin those tasks, or boot with a lower relax_domain_level=.";
+	list_runners(input, &futile, &finding->victims);
+	list_runners(input, &queued, &finding->culprits);
+	finding_conclude(finding, BASIS_INFERRED,
+			 "Unpin those tasks, or boot with a lower relax_domain_level=.",
+			 "tasks that cannot move overload ");
+	cpuset_put_phrase(&finding->cause, &queued.set);
+	buf_puts(&finding->cause, ", so each short sleep pays for a search.");
 	return true;
 }
 

@@ -1,7 +1,7 @@
 #include <math.h>
 
 #include "lib/human.h"
-#include "report/findings/cpu_group.h"
+#include "report/findings/name_parties.h"
 #include "report/findings/rule.h"
 
 #define ATTEMPTS_A_SECOND 2
@@ -42,8 +42,10 @@ static bool check(const struct rule_input *input, struct finding *finding)
 		   " tried %s times to take a task too big for its CPU; %s were moved by force.",
 		   human_whole(attempts).text,
 		   human_whole(domain_count(&scope, DOMAIN_ALB_PUSHED)).text);
-	buf_puts(&finding->cause, "Heavy tasks keep landing on little cores.");
-	finding->advice = "Raise their uclamp.min, or bind them to the big cores.";
+	finding_name_runners(finding, input, &pullers, &finding->victims);
+	finding_conclude(finding, BASIS_INFERRED,
+			 "Raise their uclamp.min, or bind them to the big cores.",
+			 "heavy tasks keep landing on little cores.");
 	return true;
 }
 

@@ -1,16 +1,25 @@
 #include "report/findings/cpu_group.h"
+#include "report/findings/name_parties.h"
 #include "report/findings/rule.h"
-#include "report/findings/rules/throttled.h"
-#include "report/findings/waiting_threads.h"
+#include "report/findings/rules/throttled_guess.h"
 
 #define LEAST_WAITING 0.5
 
 static void explain(struct buf *out)
 {
-	buf_printf(
-		out,
-		"A CPU with no domains, on a machine with others, has %g tasks waiting on average.",
-		LEAST_WAITING);
+	buf_printf(out,
+		   "A CPU with no domains, on a machine with others, has %g tasks waiting on "
+		   "average, kernel threads aside.",
+		   LEAST_WAITING);
+}
+
+/* A poller delays per-CPU kernel threads by design. */
+static double user_waiting(const struct rule_input *input, const struct cpu_activity *cpu)
+{
+	double wait_ns = cpu->wait_ns;
+
+	cpu_for_each_task(task, cpu) wait_ns -= task->of_kernel ? task->wait_ns : 0;
+	return wait_ns / rule_input_ns(input);
 }
 
 static bool check(const struct rule_input *input, struct finding *finding)
@@ -18,7 +27,7 @@ static bool check(const struct rule_input *input, struct finding *finding)
 	AUTO_GROUP struct cpu_group isolated = { 0 };
 
 	vec_for_each(cpu, &input->cpus)
-		if (cpu->isolated && cpu->waiting >= LEAST_WAITING &&
+		if (cpu->isolated && user_waiting(input, cpu) >= LEAST_WAITING &&
 		    !cpu_looks_throttled(input, cpu))
 			cpu_group_add(&isolated, cpu);
 	if (!isolated.cpus.len || rule_input_is_uniprocessor(input))
@@ -27,9 +36,9 @@ static bool check(const struct rule_input *input, struct finding *finding)
 	buf_puts(&finding->evidence, ", with no domains,");
 	finding_put_waiting(finding, input, &isolated);
 	buf_putc(&finding->evidence, '.');
-	finding_name_threads(finding, input, isolated.wait_ns, NULL);
-	buf_puts(&finding->cause, "Nothing spreads tasks over isolated CPUs.");
-	finding->advice = "Pin each thread to a CPU of its own.";
+	finding_name_queue(finding, input, &isolated, NULL);
+	finding_conclude(finding, BASIS_MEASURED, "Pin each thread to a CPU of its own.",
+			 "nothing spreads tasks over isolated CPUs.");
 	return true;
 }
 

@@ -1,19 +1,20 @@
+#include "report/findings/rules/saturated.h"
+
 #include <math.h>
 
 #include "lib/human.h"
 #include "report/findings/cpu_group.h"
+#include "report/findings/name_parties.h"
 #include "report/findings/rule.h"
-#include "report/findings/waiting_threads.h"
 
 #define LEAST_BUSY 0.9
-#define LEAST_WAITING 0.5
 
 static void explain(struct buf *out)
 {
 	buf_printf(out,
 		   "Every CPU of a partition is at least %g%% busy, with %g tasks waiting for each "
 		   "on average.",
-		   100 * LEAST_BUSY, LEAST_WAITING);
+		   100 * LEAST_BUSY, SATURATED_LEAST_WAITING);
 }
 
 /* A uniprocessor has no balancing to estimate `busy` from, but shows if it ever went idle. */
@@ -23,24 +24,28 @@ static bool is_full(const struct cpu_activity *cpu)
 				: cpu->busy >= LEAST_BUSY;
 }
 
+bool partition_is_saturated(const struct rule_input *input, const struct span *partition,
+			    struct cpu_group *all)
+{
+	vec_for_each(cpu, &input->cpus) {
+		if (cpu->partition != partition)
+			continue;
+		if (!is_full(cpu))
+			return false;
+		cpu_group_add(all, cpu);
+	}
+	/* With -C, the CPUs that are not selected may have room. */
+	return (!partition || all->cpus.len == partition->count) &&
+	       all->waiting >= SATURATED_LEAST_WAITING * (double)all->cpus.len;
+}
+
 static void check_partition(const struct rule_input *input, const struct span *partition,
 			    struct finding *finding)
 {
 	AUTO_GROUP struct cpu_group all = { 0 };
 
-	if (!partition && !rule_input_is_uniprocessor(input))
-		return;
-	vec_for_each(cpu, &input->cpus) {
-		if (cpu->partition != partition)
-			continue;
-		if (!is_full(cpu))
-			return;
-		cpu_group_add(&all, cpu);
-	}
-	/* With -C, the CPUs that are not selected may have room. */
-	if ((partition && all.cpus.len < partition->count) ||
-	    !(all.waiting >= LEAST_WAITING * (double)all.cpus.len) ||
-	    all.wait_ns <= finding->stake_ns)
+	if ((!partition && !rule_input_is_uniprocessor(input)) ||
+	    !partition_is_saturated(input, partition, &all) || all.wait_ns <= finding->stake_ns)
 		return;
 
 	finding_begin(finding, &all, all.wait_ns);
@@ -51,14 +56,15 @@ static void check_partition(const struct rule_input *input, const struct span *p
 		buf_puts(&finding->evidence, ", hardly ever idle,");
 	finding_put_waiting(finding, input, &all);
 	buf_putc(&finding->evidence, '.');
-	finding_name_threads(finding, input, all.wait_ns, NULL);
-	buf_puts(&finding->cause, "There is more work than CPUs, which no balancing mends.");
-	finding->advice = "Run fewer threads, or add CPUs.";
+	finding_name_queue(finding, input, &all, NULL);
+	finding_conclude(finding, input->busy_measured ? BASIS_MEASURED : BASIS_INFERRED,
+			 "Run fewer threads, or add CPUs.",
+			 "there is more work than CPUs, which no balancing mends.");
 }
 
 static bool check(const struct rule_input *input, struct finding *finding)
 {
-	return check_each_partition(input, LEAST_WAITING, finding, check_partition);
+	return check_each_partition(input, SATURATED_LEAST_WAITING, finding, check_partition);
 }
 
 const struct rule saturated_rule = {

@@ -1,9 +1,9 @@
 #include <math.h>
 
 #include "report/findings/cpu_group.h"
+#include "report/findings/name_parties.h"
 #include "report/findings/rule.h"
-#include "report/findings/rules/throttled.h"
-#include "report/findings/waiting_threads.h"
+#include "report/findings/rules/throttled_guess.h"
 
 #define LEAST_WAITING 0.5
 #define IDLE_MOST_BUSY 0.2
@@ -54,23 +54,28 @@ static bool looks_pinned(const struct rule_input *input, const struct cpu_group 
 static void put_cause(struct finding *finding, const struct rule_input *input,
 		      const struct cpu_group *queued, const struct cpu_group *idle)
 {
-	const double barred = finding_name_threads(finding, input, queued->wait_ns, &idle->set);
+	const double barred = finding_name_queue(finding, input, queued, &idle->set);
+	const char *unpin = "Check taskset, cpusets and CPUAffinity=.";
 
-	finding->advice = "Check taskset, cpusets and CPUAffinity=.";
-	if (barred > MOSTLY_BARRED) {
-		buf_printf(&finding->cause, "Their affinity bars %sthe idle CPUs.",
-			   barred < ALL_BARRED ? "most of " : "");
-	} else if (input->sched_ext) {
-		buf_puts(&finding->cause, "The sched_ext scheduler left them there.");
-		finding->advice = "Compare a run without it.";
-	} else if (looks_pinned(input, idle)) {
-		buf_puts(&finding->cause, "The balancer saw the imbalance and found little that "
-					  "may move, which points to affinity.");
-	} else {
-		buf_puts(&finding->cause, "The counters do not show why the tasks stayed.");
-		finding->advice =
-			"See --by thread for their allowed CPUs, and --by level for failed pulls.";
-	}
+	if (barred > MOSTLY_BARRED)
+		finding_conclude(finding, BASIS_MEASURED, unpin,
+				 "their affinity bars %sthe idle CPUs.",
+				 barred < ALL_BARRED ? "most of " : "");
+	else if (input->sched_ext)
+		finding_conclude(finding, BASIS_INFERRED, "Compare a run without it.",
+				 "the sched_ext scheduler left them there.");
+	else if (!finding->victims.len && looks_pinned(input, idle))
+		finding_conclude(finding, BASIS_INFERRED, unpin,
+				 "the balancer saw the imbalance and found little that may move, "
+				 "which points to affinity.");
+	else if (finding->victims.len)
+		finding_conclude(finding, BASIS_UNKNOWN, "See --by level for failed pulls.",
+				 "their affinity, when last read, allows the idle CPUs.");
+	else
+		finding_conclude(
+			finding, BASIS_UNKNOWN,
+			"See --by thread for their allowed CPUs, and --by level for failed pulls.",
+			"the counters do not show why the tasks stayed.");
 }
 
 /* True if this CPU's queue must have overlapped the other CPU's idle time. */
@@ -92,7 +97,7 @@ static void check_partition(const struct rule_input *input, const struct span *p
 
 	vec_for_each(cpu, &input->cpus) {
 		if (partition && cpu->partition == partition && cpu->busy <= IDLE_MOST_BUSY &&
-		    cpu->waiting < IDLE_MOST_WAITING) {
+		    cpu->all_waiting < IDLE_MOST_WAITING) {
 			cpu_group_add(&idle, cpu);
 			least_busy = fmin(least_busy, cpu->busy);
 		}
@@ -123,7 +128,8 @@ const struct rule waiting_beside_idle_rule = {
 	.code = "waiting-beside-idle",
 	.summary = "Tasks wait on some CPUs while others idle.",
 	.explain = explain,
-	.false_alarms = "The pinning may be meant. Core scheduling forces siblings idle. A quota "
+	.false_alarms = "The pinning may be meant. Core scheduling forces siblings idle. In an "
+			"input without cgroups, a quota "
 			"can look the same if the throttled tasks share a busy CPU.",
 	.check = check,
 };

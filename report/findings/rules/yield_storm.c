@@ -2,8 +2,8 @@
 
 #include "lib/human.h"
 #include "report/findings/cpu_group.h"
+#include "report/findings/name_parties.h"
 #include "report/findings/rule.h"
-#include "report/findings/waiting_threads.h"
 
 #define YIELDS_A_SECOND 500
 #define SHARE_OF_ENTRIES 0.5
@@ -37,9 +37,10 @@ static bool check(const struct rule_input *input, struct finding *finding)
 	finding_begin(finding, &yielding, busy_cpus * input->seconds * NS_PER_SECOND);
 	buf_printf(&finding->evidence, " yielded %s times, in %s of all scheduling.",
 		   human_real(yields).text, human_percent(100 * fmin(yields / entries, 1)).text);
-	finding_name_threads(finding, input, yielding.wait_ns, NULL);
-	buf_puts(&finding->cause, "Something spins on sched_yield().");
-	finding->advice = "Make it block instead; 'perf trace -s' finds the caller.";
+	finding_name_queue(finding, input, &yielding, NULL);
+	finding_conclude(finding, BASIS_MEASURED,
+			 "Make it block instead; 'perf trace -s' finds the caller.",
+			 "something spins on sched_yield().");
 	return true;
 }
 

@@ -1,5 +1,8 @@
 #include "report/tables/rows/cpus.h"
 
+#include "parse/sources/topology.h"
+#include "report/tables/core_text.h"
+
 const struct hierarchy_cpu *row_cpu(const struct row *row)
 {
 	return hierarchy_cpu(&row->scope.account->hierarchy, row->scope.cpus[0]);
@@ -89,6 +92,38 @@ static void get_state_in_words(const struct row *row, struct datum *datum)
 {
 	datum->kind = DATUM_TEXT;
 	put_cpu_state(&datum->text, row_cpu(row));
+	put_common_traits(&datum->text, &row->scope);
+	if (datum->text.len && datum->text.at[0] == ' ')
+		vec_remove(&datum->text, 0);
+}
+
+static void get_capacity(const struct row *row, struct datum *datum)
+{
+	const uint32_t capacity =
+		topology_capacity(run_topology(row->scope.account->info), row->scope.cpus[0]);
+
+	datum_set_number(datum, capacity, capacity);
+}
+
+static void get_core_kind(const struct row *row, struct datum *datum)
+{
+	datum_set_text(datum, topology_core_kind(run_topology(row->scope.account->info),
+						 row->scope.cpus[0]));
+}
+
+static void get_nohz_full(const struct row *row, struct datum *datum)
+{
+	const struct topology *topology = run_topology(row->scope.account->info);
+
+	if (topology->has_nohz_full)
+		datum_set_flag(datum,
+			       cpuset_has(&topology->lists[LIST_NOHZ_FULL], row->scope.cpus[0]));
+}
+
+static void get_traits(const struct row *row, struct datum *datum)
+{
+	datum->kind = DATUM_TEXT;
+	put_common_traits(&datum->text, &row->scope);
 }
 
 static const struct identity_column identity[] = {
@@ -96,6 +131,10 @@ static const struct identity_column identity[] = {
 	{ row_get_parent, "parent" },
 	{ row_get_state, "state", "state" },
 	{ get_reason, "reason" },
+	{ get_capacity, "capacity" },
+	{ get_core_kind, "core_kind" },
+	{ get_nohz_full, "nohz_full" },
+	{ get_traits, .in_label = "" },
 	{ get_state_in_words, .title = "", .trailing = true },
 	{ 0 },
 };

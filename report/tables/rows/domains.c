@@ -4,6 +4,7 @@
  */
 #include "report/tables/rows/domains.h"
 
+#include "report/tables/core_text.h"
 #include "report/tables/rows/cpus.h"
 
 #define ROOT 0
@@ -35,6 +36,7 @@ static void put_domain_label(struct buf *out, const struct row *row, size_t list
 	level_put_name(out, &row->scope.account->levels.at[row->scope.level]);
 	buf_putc(out, ' ');
 	put_cpus(out, row, list_width);
+	put_common_traits(out, &row->scope);
 	if (row->scope.nr_cpus == row->span->count)
 		return;
 	buf_puts(out, " (spans ");
@@ -68,6 +70,7 @@ static void put_outside_label(struct buf *out, const struct row *row, size_t lis
 {
 	(void)ascii;
 	put_cpus(out, row, list_width);
+	put_common_traits(out, &row->scope);
 	buf_putc(out, ' ');
 	put_cpu_state(out, row_cpu(row));
 }

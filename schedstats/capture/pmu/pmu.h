@@ -6,8 +6,6 @@
 #include "parse/sources/events.h"
 #include "schedstats/capture/sysroot.h"
 
-#define PMU_DIR "sys/bus/event_source/devices"
-
 enum pmu_kind {
 	PMU_CORE,
 	PMU_PER_CPU, /* such as msr: on every CPU, but no part of the core's PMU */

@@ -13,6 +13,7 @@
 #define SETTLE_NS (2 * NS_PER_MS)
 
 struct state {
+	bool is_open;
 	struct polled_file schedstat, sysctl, sched_ext, switch_all;
 	struct buf setting; /* the text of one of the last three */
 	struct sysctl_hold hold;
@@ -36,7 +37,8 @@ static int read_file(struct state *state, const struct sysroot *root, struct buf
 	if (errno == ENOENT)
 		return error_set(err,
 				 "there is no %s/proc/schedstat: the kernel must be built with "
-				 "CONFIG_SCHEDSTATS=y",
+				 "CONFIG_SCHEDSTATS=y. With --without-schedstat, 'record' and "
+				 "'topology' use the other sources",
 				 root->label);
 	return error_errno(err, "%s/proc/schedstat", root->label);
 }
@@ -71,6 +73,9 @@ static int open_source(void *data, struct sampling *sampling, struct error *err)
 	struct state *state = data;
 	AUTO_BUF struct buf text = { 0 };
 
+	if (!sampling->has_schedstat)
+		return 0;
+	state->is_open = true;
 	state->schedstat.path = "proc/schedstat";
 	state->sysctl.path = SYSCTL_PATH;
 	state->sched_ext.path = "sys/kernel/sched_ext/state";
@@ -84,7 +89,9 @@ static int open_source(void *data, struct sampling *sampling, struct error *err)
 
 static int start(void *state, const struct sampling *sampling, struct error *warning)
 {
-	return sysctl_hold(&((struct state *)state)->hold, &sampling->root, warning);
+	return sampling->has_schedstat
+		       ? sysctl_hold(&((struct state *)state)->hold, &sampling->root, warning)
+		       : 0;
 }
 
 /*
@@ -121,7 +128,7 @@ static int read_snapshot(struct state *state, struct sampling *sampling, struct 
 	struct clocks *clocks = &sampling->sample.clocks;
 	struct rebuild_evidence *evidence = &sample_edit_schedstat(&sampling->sample)->evidence;
 
-	sampling->new_hierarchy = sampling->first ? &state->hierarchy : NULL;
+	sampling->new_hierarchy = sampling->number ? NULL : &state->hierarchy;
 	for (int reads = 1;; reads++) {
 		bool settled;
 		uint64_t hash;
@@ -157,6 +164,8 @@ static int read_source(void *data, struct sampling *sampling, struct buf *text, 
 	struct schedstat_sample *sample = sample_edit_schedstat(&sampling->sample);
 	struct state *state = data;
 
+	if (!state->is_open)
+		return 0;
 	rebuild_watch_bounced(&state->watch, &sample->evidence.bounced);
 	if (read_snapshot(state, sampling, text, err) < 0)
 		return -1;
@@ -174,6 +183,8 @@ static void close_source(void *data)
 {
 	struct state *state = data;
 
+	if (!state->is_open)
+		return;
 	sysctl_release(&state->hold);
 	polled_close(&state->schedstat);
 	polled_close(&state->sysctl);

@@ -3,16 +3,20 @@
 #define CAPTURE_SOURCES_SOURCE_H
 
 #include "parse/snapshot.h"
-#include "parse/sources/source.h"
+#include "parse/sources/threads.h"
 #include "schedstats/capture/sysroot.h"
+
+enum schedstat_use { SCHEDSTAT_REQUIRED, SCHEDSTAT_IF_PRESENT, SCHEDSTAT_UNUSED };
 
 /* What the user asked to have sampled. */
 struct capture_request {
 	const char *sysroot; /* NULL for this machine */
 	const char *const *event_lists;
 	size_t nr_event_lists;
-	bool threads;
-	uint32_t pid; /* from -p, or 0 */
+	enum schedstat_use schedstat;
+	enum task_set tasks; /* TASKS_UNSET: nor are cgroups and interrupts read */
+	uint32_t pid;	     /* from -p, or 0 */
+	const char *cgroup;  /* from --cgroup, as typed; or NULL */
 	uint64_t interval_ns;
 };
 
@@ -20,12 +24,16 @@ struct capture_request {
 struct sampling {
 	struct sysroot root;
 	struct capture_request request;
-	uint32_t workload_pid; /* -p's process, or else the command; 0 until that has started */
-	bool first;	       /* of a run */
+	bool has_schedstat;
+	uint32_t workload_pid; /* -p's process, or else the command, as /proc numbers it; 0 until
+				  that has started */
+	uint64_t number;       /* of the sample in its run, from 0 */
 	bool exhaustive;       /* read everything, however long it takes */
+	uint64_t budget_ns;    /* what the optional sources may take of an interval, together */
+	uint64_t deadline_ns;  /* for the function that is called now, unless exhaustive */
 	struct sample sample;  /* for the keys of the "sample" line */
 
-	/* The schedstat source is read first, and sets these for the rest. */
+	/* The source of the domains is read first, and sets these for the rest. */
 	struct cpuset online;
 	const struct snapshot *new_hierarchy; /* NULL unless this sample's is new */
 };
@@ -43,10 +51,24 @@ struct source_sampler {
 	int (*start)(void *state, const struct sampling *sampling, struct error *warning);
 	/* Adds to a run's header. */
 	void (*describe)(const void *state, const struct sampling *sampling, struct run_info *info);
-	/* Appends its data for this sample, if it has any. */
+	/* Forgets the last run. */
+	void (*begin_run)(void *state, struct sampling *sampling);
+	/* Appends its data for this sample, if it has any. It runs just after the clocks are read.
+	 */
 	int (*read)(void *state, struct sampling *sampling, struct buf *data, struct error *err);
+	/*
+	 * For a source of many members, whose `read` takes only those that were active: goes
+	 * through the others until the deadline. `data` is NULL before a run, when it only notes
+	 * their counts.
+	 */
+	void (*scan)(void *state, struct sampling *sampling, struct buf *data);
 	/* Undoes whichever of the others have run. */
 	void (*close)(void *state);
 };
+
+static inline bool sampling_is_late(const struct sampling *sampling)
+{
+	return !sampling->exhaustive && monotonic_ns() > sampling->deadline_ns;
+}
 
 #endif

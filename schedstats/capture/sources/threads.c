@@ -1,273 +1,379 @@
+/*
+ * A thread that has not run costs one read of a descriptor that is kept open, and is not in the
+ * recording. Its counts cannot show that it is runnable and starved, so when the kernel has more
+ * runnable tasks than we know of, we search for them.
+ */
 #include "schedstats/capture/sources/threads.h"
 
-#include <dirent.h>
-#include <fcntl.h>
-#include <sched.h>
 #include <stdio.h>
+#include <unistd.h>
 
-#include "lib/clock.h"
-#include "lib/fd.h"
-#include "parse/sources/threads.h"
-#include "schedstats/capture/process.h"
+#include "parse/cgroup_path.h"
+#include "schedstats/capture/process_table.h"
+#include "schedstats/capture/thread_files.h"
 
-/* A sample may spend a twentieth of its interval on threads. */
-#define BUDGET_SHARE 20
-#define LEAST_BUDGET_NS (5 * NS_PER_MS)
-#define STEPS_BETWEEN_CLOCKS 32
-
-enum membership { MEMBERSHIP_UNKNOWN, OUTSIDE_WORKLOAD, IN_WORKLOAD };
-
-/* A thread to read or, with a tid of 0, a process whose threads to list. */
-struct watched {
-	uint32_t pid, tid;
-	bool reported, gone;
-	uint64_t values[NR_RUNTIME_FIELDS];
-};
-
-struct threads {
-	const struct sysroot *root;
-	uint32_t ancestor;     /* 0 until there is one */
-	struct map membership; /* an enum membership for each process of the last scan */
-	VEC(struct watched) queue;
-	size_t cursor; /* the next to read, so that a sample goes on where the last stopped */
-	struct map queued;
-	struct buf text;
-	struct cpuset allowed;
-};
-
-struct ids {
-	uint32_t *at;
-	size_t len, cap;
-};
-
-static bool list_ids(int fd, struct ids *ids)
-{
-	DIR *dir = fd < 0 ? NULL : fdopendir(fd);
-	uint64_t id;
-
-	if (!dir) {
-		fd_close(&fd);
-		return false;
-	}
-	for (const struct dirent *entry; (entry = readdir(dir));)
-		if (substr_to_u64(substr_of(entry->d_name), &id))
-			*vec_add(ids) = (uint32_t)id;
-	closedir(dir);
-	return true;
-}
-
-static uint64_t key_of(uint32_t pid, uint32_t tid)
-{
-	return (uint64_t)pid << 32 | tid;
-}
-
-static void enqueue(struct threads *threads, uint32_t pid, uint32_t tid)
-{
-	if (map_get(&threads->queued, key_of(pid, tid)))
-		return;
-	map_put(&threads->queued, key_of(pid, tid), 1);
-	*vec_add(&threads->queue) = (struct watched){ pid, tid };
-}
-
-/* Each process's parent is read once, when it is first seen, so an orphan stays a member. */
-static enum membership classify(struct threads *threads, struct map *now, uint32_t pid)
-{
-	enum membership membership = map_get(now, pid);
-	const char *stat;
-
-	if (!membership)
-		membership =
-			pid == threads->ancestor ? IN_WORKLOAD : map_get(&threads->membership, pid);
-	if (!membership) {
-		map_put(now, pid,
-			OUTSIDE_WORKLOAD); /* ends the climb, should the parents form a ring */
-		stat = pid && threads->ancestor
-			       ? sysroot_read(threads->root, &threads->text, "proc/%u/stat", pid)
-			       : NULL;
-		membership = stat ? classify(threads, now,
-					     (uint32_t)process_stat_field(stat, STAT_PARENT))
-				  : OUTSIDE_WORKLOAD;
-	}
-	map_put(now, pid, membership);
-	return membership;
-}
-
-static void find_processes(struct threads *threads)
-{
-	struct ids pids = { 0 };
-	struct map now = { 0 };
-
-	list_ids(sysroot_openf(threads->root, O_RDONLY | O_DIRECTORY, "proc"), &pids);
-	vec_for_each(pid, &pids)
-		if (classify(threads, &now, *pid) == IN_WORKLOAD)
-			enqueue(threads, *pid, 0);
-	map_free(&threads->membership);
-	threads->membership = now;
-	vec_free(&pids);
-}
-
-static bool find_threads(struct threads *threads, uint32_t pid)
-{
-	struct ids tids = { 0 };
-	const bool alive = list_ids(
-		sysroot_openf(threads->root, O_RDONLY | O_DIRECTORY, "proc/%u/task", pid), &tids);
-
-	vec_for_each(tid, &tids)
-		enqueue(threads, pid, *tid);
-	vec_free(&tids);
-	return alive;
-}
-
-/* sched_getaffinity() costs a tenth of reading the status file. */
-static bool read_allowed(struct threads *threads, const struct watched *thread)
-{
-	cpu_set_t mask[MAX_CPUS / CPU_SETSIZE];
-	struct error ignored;
-
-	cpuset_clear(&threads->allowed);
-	if (!sysroot_is_live(threads->root)) {
-		const char *status =
-			sysroot_read(threads->root, &threads->text, "proc/%u/task/%u/status",
-				     thread->pid, thread->tid);
-
-		cpuset_parse_list(&threads->allowed,
-				  process_status_field(status, "\nCpus_allowed_list:"), &ignored);
-	} else if (sched_getaffinity((pid_t)thread->tid, sizeof(mask), mask) == 0) {
-		for (int cpu = 0, left = CPU_COUNT_S(sizeof(mask), mask); left; cpu++) {
-			if (CPU_ISSET_S(cpu, sizeof(mask), mask)) {
-				cpuset_add(&threads->allowed, (uint32_t)cpu);
-				left--;
-			}
-		}
-	}
-	return !cpuset_empty(&threads->allowed);
-}
-
+/* A sample takes at least this many steps of its scan, and reads the clock once in so many. */
+#define STEPS_BETWEEN_CLOCKS 16
+/* An excess of runnable tasks mostly passes, so the first sample that has one searches only so
+ * many. */
+#define BRIEF_SEARCH 256
 /*
- * Returns false if the thread is gone. For one that has not run, only its schedstat file is read.
+ * A throttled task is on no run queue, and so in no count of runnable tasks. Before a run, up to so
+ * many threads are searched whatever that count is.
  */
-static bool read_thread(struct threads *threads, struct watched *thread, struct buf *out)
-{
-	struct thread_reading reading = { thread->tid, thread->pid };
-	const char *text = sysroot_read(threads->root, &threads->text, "proc/%u/task/%u/schedstat",
-					thread->pid, thread->tid);
-	struct substr rest = substr_of(text ? text : "");
+#define OPENING_SEARCH 1024
 
-	if (!substr_numbers(&rest, reading.values, NR_RUNTIME_FIELDS))
-		return false;
-	if (thread->reported && !memcmp(reading.values, thread->values, sizeof(thread->values)))
-		return true;
-	text = sysroot_read(threads->root, &threads->text, "proc/%u/task/%u/stat", thread->pid,
-			    thread->tid);
-	if (!text || !strchr(text, '(') || strrchr(text, ')') < strchr(text, '('))
-		return false;
-	reading.start_ticks = process_stat_field(text, STAT_START_TIME);
-	snprintf(reading.name, sizeof(reading.name), "%.*s",
-		 (int)(strrchr(text, ')') - strchr(text, '(') - 1), strchr(text, '(') + 1);
-	if (!read_allowed(threads, thread))
-		return false;
-	thread_reading_put(out, &reading, &threads->allowed);
-	memcpy(thread->values, reading.values, sizeof(thread->values));
+struct cursor {
+	size_t process, thread;
+};
+
+struct state {
+	struct sampling *sampling;
+	char *cgroup; /* the workload's, or NULL */
+	uint32_t own_pid;
+	struct thread_files files;
+	struct process_table table;
+
+	bool pass_is_open;
+	struct cursor active, idle;
+	size_t steps; /* in this sample */
+
+	struct polled_file loadavg;
+	int64_t nr_running; /* at this sample's start; INT32_MAX if unknown */
+	bool had_excess;
+	struct cursor search;
+
+	uint32_t named_pid; /* whose name `process_name` is, in this sample */
+	char process_name[MAX_THREAD_NAME];
+};
+
+static bool is_watched(const struct state *state, const struct watched_process *process)
+{
+	return state->sampling->request.tasks == TASKS_ALL || state->cgroup || process->in_workload;
+}
+
+static bool is_out_of_time(struct state *state)
+{
+	return ++state->steps % STEPS_BETWEEN_CLOCKS == 0 && sampling_is_late(state->sampling);
+}
+
+static void name_process(struct state *state, struct thread_reading *reading)
+{
+	if (state->named_pid != reading->pid) {
+		const char *name = reading->tid == reading->pid
+					   ? NULL
+					   : sysroot_read(state->files.root, &state->files.text,
+							  "proc/%u/comm", reading->pid);
+
+		snprintf(state->process_name, sizeof(state->process_name), "%s",
+			 name ? name : reading->name);
+		state->named_pid = reading->pid;
+	}
+	memcpy(reading->process, state->process_name, sizeof(reading->process));
+}
+
+/* The first line about a thread that is older than the run says what its counts began at. */
+static void report(struct state *state, const struct watched_process *process,
+		   struct watched_thread *thread, struct thread_reading *reading, struct buf *out)
+{
+	if (state->cgroup ? reading->cgroup && cgroup_is_within(reading->cgroup, state->cgroup)
+			  : process->in_workload)
+		reading->flags |= THREAD_IN_WORKLOAD;
+	if (reading->pid == state->own_pid)
+		reading->flags = THREAD_IS_RECORDER;
+	if (state->sampling->request.tasks != TASKS_ALL && !(reading->flags & THREAD_IN_WORKLOAD) &&
+	    !thread->reported)
+		return;
+	if (!thread->reported && thread->has_values && state->sampling->number) {
+		struct thread_reading baseline = { thread->tid, .kind = READING_BASELINE };
+
+		memcpy(baseline.values, thread->values, sizeof(baseline.values));
+		thread_reading_put(out, &baseline, NULL);
+	}
+	name_process(state, reading);
+	thread_reading_put(out, reading, &state->files.allowed);
 	thread->reported = true;
+}
+
+/* With `look`, reads its state even if it has not run. Without `out`, only notes what it finds. */
+static void read_thread(struct state *state, struct watched_process *process,
+			struct watched_thread *thread, bool look, struct buf *out)
+{
+	struct thread_reading reading = { thread->tid, process->id.pid };
+	const bool was_runnable = thread->runnable;
+	bool changed;
+
+	thread->read_in = out ? state->sampling->number + 1 : 0;
+	/* On a nohz_full CPU, reading the stat file brings the run time up to date. */
+	look |= was_runnable;
+	thread->gone = (look && !thread_read_stat(&state->files, &reading)) ||
+		       !thread_read_counts(&state->files, &thread->fd, &reading);
+	reading.runnable.at_ns = monotonic_ns();
+	changed = thread->has_values
+			  ? memcmp(reading.values, thread->values, sizeof(thread->values)) != 0
+			  : out != NULL;
+	if (changed && !look && !thread->gone)
+		thread->gone = !thread_read_stat(&state->files, &reading);
+	/* Only a thread that runs can make another. */
+	process->unlisted |= thread->gone || changed;
+	if (thread->gone)
+		return;
+
+	thread->runnable = reading.state == 'R';
+	thread->active = changed || thread->runnable;
+	if (out && (thread->active || was_runnable)) {
+		thread->gone = !thread_read_rest(&state->files, &reading);
+		if (!thread->gone)
+			report(state, process, thread, &reading, out);
+	}
+	memcpy(thread->values, reading.values, sizeof(thread->values));
+	thread->has_values = true;
+}
+
+static bool is_due(const struct state *state, const struct watched_thread *thread)
+{
+	return !thread->gone && thread->read_in != state->sampling->number + 1;
+}
+
+/* Returns false if time ran out first. */
+static bool read_new_threads(struct state *state, struct watched_process *process, struct buf *out)
+{
+	if (!is_watched(state, process) || !process->unlisted)
+		return true;
+	process_list_threads(&state->table, process);
+	process->listed_in = state->sampling->number + 1;
+	vec_for_each(thread, &process->threads) {
+		if (thread->has_values || thread->gone)
+			continue;
+		if (is_out_of_time(state))
+			return false;
+		read_thread(state, process, thread, false, out);
+	}
 	return true;
 }
 
-static void step(struct threads *threads, size_t index, struct buf *out)
+/* Goes on through /proc. Returns true if the pass has ended. */
+static bool find_new_threads(struct state *state, struct buf *out)
 {
-	const struct watched item = threads->queue.at[index];
+	while (!is_out_of_time(state)) {
+		struct watched_process *process = process_table_next(&state->table);
 
-	if (item.gone || (item.tid ? read_thread(threads, &threads->queue.at[index], out)
-				   : find_threads(threads, item.pid)))
-		return;
-	threads->queue.at[index].gone = true;
-	if (item.reported)
-		thread_reading_put(out, &(struct thread_reading){ item.tid, .gone = true }, NULL);
-}
-
-static void drop_gone(struct threads *threads)
-{
-	const size_t cursor = threads->cursor;
-	size_t kept = 0;
-
-	for (size_t i = 0; i < threads->queue.len; i++) {
-		if (!threads->queue.at[i].gone)
-			threads->queue.at[kept++] = threads->queue.at[i];
-		else if (i < cursor)
-			threads->cursor--;
+		if (!process)
+			return true;
+		process->unlisted |= state->sampling->exhaustive;
+		read_new_threads(state, process, out);
 	}
-	if (kept == threads->queue.len)
-		return;
-	threads->queue.len = kept;
-	map_free(&threads->queued);
-	vec_for_each(item, &threads->queue)
-		map_put(&threads->queued, key_of(item->pid, item->tid), 1);
+	return false;
 }
 
-/* Gives the index that it got to. The queue grows meanwhile, as processes are listed. */
-static size_t read_range(struct threads *threads, size_t from, size_t end, uint64_t deadline,
-			 struct buf *out)
+/* Gives the next thread in turn, or NULL if there is none. */
+static struct watched_thread *next_thread(const struct process_table *table, struct cursor *cursor,
+					  struct watched_process **process)
 {
-	for (size_t i = from; i < MIN(end, threads->queue.len); i++) {
-		step(threads, i, out);
-		if ((i + 1 - from) % STEPS_BETWEEN_CLOCKS == 0 && monotonic_ns() > deadline)
-			return i + 1;
+	for (size_t tried = 0; tried <= table->all.len && table->all.len; tried++) {
+		cursor->process %= table->all.len;
+		*process = table->all.at[cursor->process];
+		if (cursor->thread < (*process)->threads.len)
+			return &(*process)->threads.at[cursor->thread++];
+		*cursor = (struct cursor){ cursor->process + 1 };
 	}
-	return SIZE_MAX;
+	return NULL;
 }
 
-static void close_source(void *state)
+static size_t count_threads(const struct process_table *table)
 {
-	struct threads *threads = state;
+	size_t count = 0;
 
-	map_free(&threads->membership);
-	map_free(&threads->queued);
-	vec_free(&threads->queue);
-	buf_free(&threads->text);
-	cpuset_free(&threads->allowed);
-	*threads = (struct threads){ 0 };
+	vec_for_each(process, &table->all)
+		count += (*process)->threads.len;
+	return count;
 }
 
-/* Appends a line for each thread that has run, waited or gone. */
-static int read_source(void *state, struct sampling *sampling, struct buf *out, struct error *err)
+/* Starts where the last sample stopped. Returns false if time ran out first. */
+static bool read_idle_threads(struct state *state, struct buf *out)
 {
-	const uint64_t budget_ns =
-		MAX(sampling->request.interval_ns / BUDGET_SHARE, LEAST_BUDGET_NS);
-	struct threads *threads = state;
-	uint64_t deadline;
-	size_t start, stopped;
+	for (size_t left = count_threads(&state->table); left; left--) {
+		struct watched_process *process;
+		struct watched_thread *thread = next_thread(&state->table, &state->idle, &process);
 
-	(void)err;
-	if (!sampling->request.threads)
-		return 0;
-	if (sampling->first)
-		close_source(threads);
-	threads->root = &sampling->root;
-	threads->ancestor = sampling->workload_pid;
-	deadline = sampling->exhaustive ? NO_DEADLINE : monotonic_ns() + budget_ns;
-	start = sampling->exhaustive ? 0 : threads->cursor;
+		if (!is_due(state, thread))
+			continue;
+		read_thread(state, process, thread, false, out);
+		if (is_out_of_time(state))
+			return false;
+	}
+	vec_for_each(process, &state->table.all)
+		if (out && (*process)->listed_in != state->sampling->number + 1 &&
+		    !read_new_threads(state, *process, out))
+			return false;
+	return true;
+}
 
-	find_processes(threads);
-	stopped = read_range(threads, start, SIZE_MAX, deadline, out);
-	if (stopped == SIZE_MAX)
-		stopped = read_range(threads, 0, start, deadline, out);
-	threads->cursor = stopped == SIZE_MAX ? 0 : stopped;
-	drop_gone(threads);
-	if (stopped != SIZE_MAX)
+/* The fourth word of /proc/loadavg starts with nr_running(), which /proc/stat calls procs_running.
+ */
+static int64_t read_nr_running(struct state *state)
+{
+	struct substr rest, word = { 0 };
+	uint64_t count;
+
+	if (polled_read(state->files.root, &state->loadavg, &state->files.text) < 0)
+		return INT32_MAX;
+	rest = substr_of_buf(&state->files.text);
+	for (int i = 0; i < 4; i++)
+		word = substr_word(&rest);
+	return substr_to_u64(substr_cut(&word, '/'), &count) ? (int64_t)MIN(count, INT32_MAX)
+							     : INT32_MAX;
+}
+
+static void search_for_runnable(struct state *state, struct buf *out)
+{
+	const bool opening = !out && state->table.pass == 1;
+	const int64_t running_now = read_nr_running(state);
+	/* We are one of them, and are counted here and not below. */
+	int64_t excess = MIN(state->nr_running, running_now) - 1;
+	size_t left = count_threads(&state->table);
+
+	vec_for_each(process, &state->table.all)
+		vec_for_each(thread, &(*process)->threads)
+			excess -= thread->runnable && !thread->gone &&
+				  (*process)->id.pid != state->own_pid;
+	if (opening && left <= OPENING_SEARCH && state->sampling->request.tasks == TASKS_ALL)
+		excess = INT32_MAX;
+	if (!state->had_excess && !state->sampling->exhaustive)
+		left = MIN(left, BRIEF_SEARCH);
+	for (; excess > 0 && left && !is_out_of_time(state); left--) {
+		struct watched_process *process;
+		struct watched_thread *thread =
+			next_thread(&state->table, &state->search, &process);
+
+		if (!thread || thread->gone || thread->active ||
+		    (process->id.pid == state->own_pid))
+			continue;
+		read_thread(state, process, thread, true, out);
+		excess -= thread->runnable;
+	}
+	state->had_excess = excess > 0;
+}
+
+/* Reports the threads that are gone, and forgets them. */
+static void sweep(struct state *state, struct buf *out)
+{
+	vec_for_each(process, &state->table.all)
+		vec_for_each(thread, &(*process)->threads)
+			if (out && thread->gone && thread->reported)
+				thread_reading_put(out,
+						   &(struct thread_reading){ thread->tid,
+									     .kind = READING_GONE },
+						   NULL);
+	process_table_sweep(&state->table);
+}
+
+static void scan(void *data, struct sampling *sampling, struct buf *out)
+{
+	struct state *state = data;
+	const bool resumes = state->pass_is_open && !sampling->exhaustive;
+	const bool search_first = state->had_excess && !sampling->exhaustive;
+	bool is_whole;
+
+	if (!state->table.root)
+		return;
+	if (sampling->workload_pid && !state->table.ancestor.pid)
+		state->table.ancestor = process_id_of(&sampling->root, sampling->workload_pid);
+	if (!out)
+		state->nr_running = read_nr_running(state);
+	if (!resumes)
+		process_table_begin_pass(&state->table);
+	state->steps = 0;
+	state->pass_is_open = !find_new_threads(state, out);
+	if (!state->pass_is_open)
+		process_table_end_pass(&state->table);
+	/* An excess that lasts is more urgent than the threads that have merely woken. */
+	if (search_first)
+		search_for_runnable(state, out);
+	is_whole = read_idle_threads(state, out);
+	if (!search_first)
+		search_for_runnable(state, out);
+	sweep(state, out);
+	if (out && (resumes || state->pass_is_open || !is_whole))
 		sample_set_threads_behind(&sampling->sample);
+}
+
+static int read_source(void *data, struct sampling *sampling, struct buf *out, struct error *err)
+{
+	struct state *state = data;
+
+	(void)sampling, (void)err;
+	if (!state->table.root)
+		return 0;
+	state->steps = state->named_pid = 0;
+	state->nr_running = read_nr_running(state);
+	for (size_t left = count_threads(&state->table); left; left--) {
+		struct watched_process *process;
+		struct watched_thread *thread =
+			next_thread(&state->table, &state->active, &process);
+
+		if (!thread->active || thread->gone)
+			continue;
+		read_thread(state, process, thread, false, out);
+		if (is_out_of_time(state))
+			break;
+	}
 	return 0;
 }
 
-static void describe(const void *state, const struct sampling *sampling, struct run_info *info)
+static int check(void *data, const struct sampling *sampling, struct error *err)
 {
-	(void)state;
-	if (sampling->request.threads)
-		run_set_has_threads(info);
+	struct state *state = data;
+	struct cgroup_mounts mounts;
+
+	if (!sampling->request.cgroup)
+		return 0;
+	cgroup_mounts_find(&mounts, &sampling->root);
+	state->cgroup = cgroup_resolve(&mounts, &sampling->root, sampling->request.cgroup, err);
+	cgroup_mounts_free(&mounts);
+	return state->cgroup ? 0 : -1;
+}
+
+static void describe(const void *data, const struct sampling *sampling, struct run_info *info)
+{
+	run_set_tasks(info, sampling->request.tasks, ((const struct state *)data)->cgroup);
+}
+
+static void end_run(struct state *state)
+{
+	process_table_free(&state->table);
+	thread_files_close(&state->files);
+	polled_close(&state->loadavg);
+}
+
+static void begin_run(void *data, struct sampling *sampling)
+{
+	struct state *state = data;
+
+	end_run(state);
+	*state = (struct state){ sampling, state->cgroup, .loadavg.path = "proc/loadavg" };
+	if (sampling->request.tasks != TASKS_ALL && sampling->request.tasks != TASKS_WORKLOAD)
+		return;
+	state->table.root = &sampling->root;
+	state->own_pid = proc_pid_of(&sampling->root, (uint32_t)getpid());
+	thread_files_open(&state->files, &sampling->root);
+}
+
+static void close_source(void *data)
+{
+	struct state *state = data;
+
+	end_run(state);
+	free(state->cgroup);
 }
 
 const struct source_sampler threads_sampler = {
-	.parser = &threads_parser,
-	.state_size = sizeof(struct threads),
+	.parser = &tasks_parser,
+	.state_size = sizeof(struct state),
+	.check = check,
 	.describe = describe,
+	.begin_run = begin_run,
 	.read = read_source,
+	.scan = scan,
 	.close = close_source,
 };

@@ -1,4 +1,4 @@
-/* Reads the threads of the workload and of its descendants, within a budget of time. */
+/* The machine's threads, or the workload's. */
 #ifndef CAPTURE_SOURCES_THREADS_H
 #define CAPTURE_SOURCES_THREADS_H
 

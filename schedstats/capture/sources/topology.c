@@ -2,11 +2,10 @@
 
 #include <sys/utsname.h>
 
-#include "parse/sources/topology.h"
+#include "schedstats/capture/cpu_units.h"
 
 #define CGROUP_DIR "sys/fs/cgroup"
 #define DEEPEST_PARTITION 8
-#define MOST_CACHES 16
 
 static void put_cpus(struct buf *out, const char *kind, const struct cpuset *cpus)
 {
@@ -17,49 +16,46 @@ static void put_cpus(struct buf *out, const char *kind, const struct cpuset *cpu
 	buf_putc(out, '\n');
 }
 
-static bool read_last_cache(const struct sysroot *root, uint32_t cpu, struct cpuset *cpus)
-{
-	AUTO_CPUSET struct cpuset shared = { 0 };
-
-	cpuset_clear(cpus);
-	/* Caches are listed from the nearest. A tree made by hand may skip some. */
-	for (unsigned i = 0; i < MOST_CACHES; i++) {
-		if (sysroot_cpus(root, &shared, CPU_DIR "/cpu%u/cache/index%u/shared_cpu_list", cpu,
-				 i))
-			cpuset_copy(cpus, &shared);
-		else if (sysroot_is_live(root))
-			break;
-	}
-	return !cpuset_empty(cpus);
-}
-
-/* One CPU of each unit is enough to read it from. Returns true if there were any. */
-static bool put_units(struct buf *out, const struct sysroot *root, const struct snapshot *snap,
-		      enum sharing sharing, const char *file)
+/* One CPU of each unit is enough to read it from. */
+static void put_units(struct buf *out, const struct sysroot *root, const struct snapshot *snap,
+		      enum sharing sharing)
 {
 	AUTO_CPUSET struct cpuset covered = { 0 }, unit = { 0 };
 
 	vec_for_each(cpu, &snap->cpus) {
 		if (cpuset_has(&covered, cpu->cpu) ||
-		    !(file ? sysroot_cpus(root, &unit, CPU_DIR "/cpu%u/topology/%s", cpu->cpu, file)
-			   : read_last_cache(root, cpu->cpu, &unit)))
+		    !cpu_unit_read(root, cpu->cpu, sharing, &unit))
 			continue;
 		put_cpus(out, sharing_names[sharing], &unit);
 		cpuset_or(&covered, &unit);
 	}
-	return !cpuset_empty(&covered);
 }
 
-static void put_nodes(struct buf *out, const struct sysroot *root)
+/* A line for each stretch of CPUs that have one capacity. A kernel has the file for every CPU or
+ * for none. */
+static void put_capacities(struct buf *out, const struct sysroot *root, const struct snapshot *snap)
 {
-	AUTO_NAMES struct names entries = { 0 };
-	AUTO_CPUSET struct cpuset node = { 0 };
+	AUTO_BUF struct buf text = { 0 }, kind = { 0 };
+	AUTO_CPUSET struct cpuset alike = { 0 };
+	uint64_t last = 0, capacity;
 
-	sysroot_list(root, &entries, "sys/devices/system/node");
-	vec_for_each(entry, &entries)
-		if (substr_starts(substr_of(*entry), "node") &&
-		    sysroot_cpus(root, &node, "sys/devices/system/node/%s/cpulist", *entry))
-			put_cpus(out, sharing_names[SHARE_NODE], &node);
+	vec_for_each(cpu, &snap->cpus) {
+		const char *digits =
+			sysroot_read(root, &text, CPU_DIR "/cpu%u/cpu_capacity", cpu->cpu);
+
+		if (!digits || !substr_to_u64(substr_of(digits), &capacity) || !capacity ||
+		    capacity > UINT16_MAX)
+			break;
+		if (capacity != last) {
+			put_cpus(out, buf_str(&kind), &alike);
+			cpuset_clear(&alike);
+			kind.len = 0;
+			buf_printf(&kind, "capacity %u", (unsigned)capacity);
+		}
+		cpuset_add(&alike, cpu->cpu);
+		last = capacity;
+	}
+	put_cpus(out, buf_str(&kind), &alike);
 }
 
 /* These need root and, from Linux 6.4, sched/verbose, which is not ours to switch on. */
@@ -125,13 +121,18 @@ static void add_root_partition(const struct sysroot *root, struct cpuset *lists)
 		cpuset_or(&lists[LIST_PARTITION], &cpus);
 }
 
-static void put_isolation(struct buf *out, const struct sysroot *root, const struct snapshot *snap)
+static void put_lists(struct buf *out, const struct sysroot *root, const struct snapshot *snap)
 {
 	struct cpuset lists[NR_CPU_LISTS] = { 0 };
 	bool unexplained = false;
 
 	sysroot_cpus(root, &lists[LIST_PRESENT], CPU_DIR "/present");
 	sysroot_cpus(root, &lists[LIST_ISOLCPUS], CPU_DIR "/isolated");
+	sysroot_cpus(root, &lists[LIST_NOHZ_FULL], CPU_DIR "/nohz_full");
+	if (cpuset_empty(&lists[LIST_NOHZ_FULL]))
+		buf_printf(out, "%s\n", cpu_list_names[LIST_NOHZ_FULL]);
+	if (sysroot_cpus(root, &lists[LIST_E_CORES], PMU_DIR "/cpu_atom/cpus"))
+		sysroot_cpus(root, &lists[LIST_P_CORES], PMU_DIR "/cpu_core/cpus");
 	vec_for_each(cpu, &snap->cpus)
 		unexplained |= !cpu->nr_domains && !cpuset_has(&lists[LIST_ISOLCPUS], cpu->cpu);
 	if (unexplained) {
@@ -149,19 +150,16 @@ static void put_topology(struct buf *out, const struct sysroot *root, const stru
 {
 	struct utsname names;
 
-	put_isolation(out, root, snap);
-	if (!put_units(out, root, snap, SHARE_PACKAGE, "package_cpus_list"))
-		put_units(out, root, snap, SHARE_PACKAGE,
-			  "core_siblings_list"); /* before Linux 5.3 */
+	put_lists(out, root, snap);
+	put_capacities(out, root, snap);
+	put_units(out, root, snap, SHARE_PACKAGE);
 	if (!snap->domains.len || snap->domains.at[0].name)
 		return;
 	put_debugfs_names(out, root, snap);
 	if (uname(&names) == 0 && !topology_names_levels_on(names.machine))
 		return;
-	put_units(out, root, snap, SHARE_CORE, "thread_siblings_list");
-	put_units(out, root, snap, SHARE_CLUSTER, "cluster_cpus_list");
-	put_units(out, root, snap, SHARE_CACHE, NULL);
-	put_nodes(out, root);
+	for (enum sharing sharing = SHARE_CORE; sharing <= SHARE_NODE; sharing++)
+		put_units(out, root, snap, sharing);
 }
 
 static int read_source(void *state, struct sampling *sampling, struct buf *data, struct error *err)

@@ -1,0 +1,132 @@
+#include "parse/sources/cgroups.h"
+
+#include <limits.h>
+
+/* In the order of enum cgroup_flag. */
+static const char flag_letters[] = "np1";
+
+static void clear_readings(void *data)
+{
+	struct cgroup_readings *readings = data;
+
+	readings->len = 0;
+	readings->behind = false;
+}
+
+static void free_readings(void *readings)
+{
+	vec_free((struct cgroup_readings *)readings);
+}
+
+static const struct attachment_type in_sample =
+	ATTACHMENT_TYPE(struct cgroup_readings, clear_readings, free_readings);
+
+const struct cgroup_readings *sample_cgroups(const struct sample *sample)
+{
+	return attachments_peek(&sample->sources, &in_sample);
+}
+
+void sample_set_cgroups_behind(struct sample *sample)
+{
+	((struct cgroup_readings *)attachments_get(&sample->sources, &in_sample))->behind = true;
+}
+
+static void read_keys(const struct source_input *in, const char *type, struct meta *line)
+{
+	if (streq(type, "sample") && meta_flag(line, "cgroups_behind"))
+		sample_set_cgroups_behind(in->sample);
+}
+
+static void add_sample_keys(const struct sample *sample, struct meta *line)
+{
+	meta_add_flag(line, "cgroups_behind", sample_cgroups(sample)->behind);
+}
+
+static bool take_value(struct substr *words, uint64_t *value)
+{
+	const struct substr word = substr_word(words);
+
+	*value = CGROUP_ABSENT;
+	return substr_is(word, "-") || substr_to_u64(word, value);
+}
+
+static bool take_values(struct substr *words, struct cgroup_reading *cgroup)
+{
+	struct substr flags;
+
+	array_for_each(value, cgroup->values)
+		if (!take_value(words, value))
+			return false;
+	if (!take_value(words, &cgroup->quota_us) || !take_value(words, &cgroup->period_us) ||
+	    !take_value(words, &cgroup->weight))
+		return false;
+	flags = substr_word(words);
+	for (size_t i = 0; flag_letters[i]; i++)
+		cgroup->flags |= memchr(flags.at, flag_letters[i], flags.len) ? 1U << i : 0;
+	return flags.len;
+}
+
+static int read_line(const struct source_input *in, struct substr line, struct error *err)
+{
+	struct cgroup_readings *readings = attachments_get(&in->sample->sources, &in_sample);
+	struct substr words = substr_cut(&line, '\t'), allowed;
+	struct cgroup_reading cgroup = { .gone = substr_is(words, "gone") };
+
+	if (!substr_starts(line, "/") || line.len >= PATH_MAX ||
+	    (!cgroup.gone && !take_values(&words, &cgroup)))
+		return error_set(err, "not a reading of a cgroup");
+	if (readings->len == MAX_READINGS)
+		return error_set(err, "more than the limit of %d cgroups", MAX_READINGS);
+	allowed = substr_word(&words);
+	if (!cgroup.gone && !substr_is(allowed, "-")) {
+		cgroup.allowed = span_from_list(in->spans, allowed, err);
+		if (!cgroup.allowed)
+			return -1;
+	}
+	cgroup.path = span_text(in->spans, line);
+	*vec_add(readings) = cgroup;
+	return 0;
+}
+
+static void put_value(struct buf *out, uint64_t value)
+{
+	if (value == CGROUP_ABSENT)
+		buf_putc(out, '-');
+	else
+		buf_put_u64(out, value);
+	buf_putc(out, ' ');
+}
+
+static void put_values(struct buf *out, const struct cgroup_reading *cgroup,
+		       const struct cpuset *allowed)
+{
+	array_for_each(value, cgroup->values)
+		put_value(out, *value);
+	put_value(out, cgroup->quota_us);
+	put_value(out, cgroup->period_us);
+	put_value(out, cgroup->weight);
+	for (size_t i = 0; flag_letters[i]; i++)
+		buf_fill(out, flag_letters[i], cgroup->flags >> i & 1);
+	buf_puts(out, cgroup->flags ? " " : "- ");
+	cpuset_put_list(out, allowed);
+	buf_fill(out, '-', cpuset_empty(allowed));
+}
+
+void cgroup_reading_put(struct buf *out, const struct cgroup_reading *cgroup,
+			const struct cpuset *allowed)
+{
+	if (cgroup->gone)
+		buf_puts(out, "gone");
+	else
+		put_values(out, cgroup, allowed);
+	buf_putc(out, '\t');
+	text_put_safe(out, cgroup->path, false);
+	buf_putc(out, '\n');
+}
+
+const struct source_parser cgroups_parser = {
+	.name = "cgroups",
+	.read_keys = read_keys,
+	.read_line = read_line,
+	.add_sample_keys = add_sample_keys,
+};

@@ -1,0 +1,49 @@
+/* Readings of the cgroups of the CPU controller. A run's first sample has all, and the rest those
+ * that changed. */
+#ifndef PARSE_SOURCES_CGROUPS_H
+#define PARSE_SOURCES_CGROUPS_H
+
+#include "parse/sources/source.h"
+
+/* For a counter or a setting that this cgroup lacks. */
+#define CGROUP_ABSENT UINT64_MAX
+
+enum cgroup_field {
+	CGROUP_USAGE_NS,
+	CGROUP_PERIODS,
+	CGROUP_NR_THROTTLED,
+	CGROUP_THROTTLED_NS,
+	CGROUP_PRESSURE_NS,
+	NR_CGROUP_FIELDS
+};
+
+enum cgroup_flag {
+	CGROUP_IS_NEW = 1 << 0, /* made during the run, so its counters began at zero */
+	CGROUP_IS_PARTITION = 1 << 1,
+	CGROUP_IS_V1 = 1 << 2,
+};
+
+struct cgroup_reading {
+	const char *path; /* "/" for the root */
+	bool gone;	  /* then only the path is set */
+	uint8_t flags;
+	uint64_t values[NR_CGROUP_FIELDS];
+	uint64_t quota_us, period_us, weight; /* in version 1, the weight is cpu.shares */
+	const struct span *allowed;	      /* NULL if it has no cpuset of its own */
+};
+
+struct cgroup_readings {
+	struct cgroup_reading *at;
+	size_t len, cap;
+	bool behind; /* there was no time to read every cgroup */
+};
+
+extern const struct source_parser cgroups_parser;
+
+const struct cgroup_readings *sample_cgroups(const struct sample *sample);
+void sample_set_cgroups_behind(struct sample *sample);
+/* `allowed` stands in for the reading's span. */
+void cgroup_reading_put(struct buf *out, const struct cgroup_reading *cgroup,
+			const struct cpuset *allowed);
+
+#endif

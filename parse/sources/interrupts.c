@@ -1,0 +1,70 @@
+#include "parse/sources/interrupts.h"
+
+static void clear_counts(void *data)
+{
+	struct interrupt_counts *counts = data;
+
+	counts->len = 0;
+	counts->were_read = false;
+}
+
+static void free_counts(void *counts)
+{
+	vec_free((struct interrupt_counts *)counts);
+}
+
+static const struct attachment_type in_sample =
+	ATTACHMENT_TYPE(struct interrupt_counts, clear_counts, free_counts);
+
+const struct interrupt_counts *sample_interrupts(const struct sample *sample)
+{
+	return attachments_peek(&sample->sources, &in_sample);
+}
+
+void sample_set_interrupts_read(struct sample *sample)
+{
+	((struct interrupt_counts *)attachments_get(&sample->sources, &in_sample))->were_read =
+		true;
+}
+
+static void read_keys(const struct source_input *in, const char *type, struct meta *line)
+{
+	if (streq(type, "sample") && meta_flag(line, "interrupts"))
+		sample_set_interrupts_read(in->sample);
+}
+
+static void add_sample_keys(const struct sample *sample, struct meta *line)
+{
+	meta_add_flag(line, "interrupts", sample_interrupts(sample)->were_read);
+}
+
+static int read_line(const struct source_input *in, struct substr line, struct error *err)
+{
+	struct interrupt_counts *counts = attachments_get(&in->sample->sources, &in_sample);
+	const struct substr name = substr_cut(&line, '\t'), description = substr_cut(&line, '\t');
+	struct interrupt_count count = { span_text(in->spans, name),
+					 span_text(in->spans, description) };
+	struct substr pair = substr_word(&line);
+
+	do {
+		uint64_t cpu;
+
+		if (!name.len || !substr_to_u64(substr_cut(&pair, ':'), &cpu) || cpu >= MAX_CPUS ||
+		    !substr_to_u64(pair, &count.count))
+			return error_set(err, "not the counts of an interrupt");
+		if (counts->len == MAX_READINGS)
+			return error_set(err, "more than the limit of %d counts of interrupts",
+					 MAX_READINGS);
+		count.cpu = (uint32_t)cpu;
+		*vec_add(counts) = count;
+		pair = substr_word(&line);
+	} while (pair.len);
+	return 0;
+}
+
+const struct source_parser interrupts_parser = {
+	.name = "interrupts",
+	.read_keys = read_keys,
+	.read_line = read_line,
+	.add_sample_keys = add_sample_keys,
+};

@@ -1,0 +1,102 @@
+#include <math.h>
+
+#include "lib/human.h"
+#include "report/findings/name_parties.h"
+#include "report/findings/rule.h"
+#include "report/sources/cpu_time.h"
+
+#define LEAST_SHARE 0.2
+#define LEAST_MS 150
+
+static void explain(struct buf *out)
+{
+	buf_printf(out,
+		   "A CPU spends %g%% of the time, and %d ms in all, in interrupts and softirqs. "
+		   "The most frequent of them are named, "
+		   "but the tick's only if there are no others.",
+		   100 * LEAST_SHARE, LEAST_MS);
+}
+
+static bool is_of_tick(const struct rule_input *input, const struct interrupt *interrupt)
+{
+	const double ticks = (double)cpuset_count(&interrupt->cpus) * input->seconds *
+			     MAX(input->view->account->hz, NOMINAL_HZ);
+	const bool may_be = interrupt_kind_of(interrupt) == INTERRUPT_TIMER ||
+			    streq(interrupt->name, "TIMER") || streq(interrupt->name, "SCHED") ||
+			    streq(interrupt->name, "RCU");
+
+	return may_be && (double)interrupt->count <= 2 * ticks;
+}
+
+static size_t name_interrupts(const struct rule_input *input, struct finding *finding)
+{
+	const struct selection selection = view_selection(input->view);
+	AUTO_TALLY struct party_tally usual = { 0 }, others = { 0 };
+	AUTO_INTERRUPTS struct interrupts list = { 0 };
+
+	interrupts_list(&list, &selection, &finding->cpus);
+	vec_for_each(interrupt, &list)
+		party_tally_add(is_of_tick(input, interrupt) ? &usual : &others, interrupt->number,
+				party_of_interrupt(interrupt));
+	return party_tally_take(others.total >= usual.total / 10 ? &others : &usual, PARTIES_NAMED,
+				&finding->culprits);
+}
+
+static bool check(const struct rule_input *input, struct finding *finding)
+{
+	AUTO_GROUP struct cpu_group loaded = { 0 };
+	double hard_ns = 0, soft_ns = 0;
+
+	vec_for_each(cpu, &input->cpus) {
+		const double hard =
+			input->busy_measured
+				? scope_exact(&cpu->scope,
+					      cpu_time_part(cpu->scope.account, TIME_IRQ))
+				: NAN;
+		const double soft =
+			input->busy_measured
+				? scope_exact(&cpu->scope,
+					      cpu_time_part(cpu->scope.account, TIME_SOFTIRQ))
+				: NAN;
+
+		if (hard + soft >= fmax(LEAST_SHARE * rule_input_ns(input), LEAST_MS * NS_PER_MS)) {
+			cpu_group_add(&loaded, cpu);
+			hard_ns += hard;
+			soft_ns += soft;
+		}
+	}
+	if (!loaded.cpus.len)
+		return false;
+	finding_begin(finding, &loaded, hard_ns + soft_ns);
+	finding->explained_ns = fmin(loaded.wait_ns, 2 * finding->stake_ns);
+	buf_printf(&finding->evidence,
+		   " spent %s of the time in interrupts (%s) and softirqs (%s).",
+		   human_percent(100 * finding->stake_ns / rule_input_ns(input) /
+				 (double)loaded.cpus.len)
+			   .text,
+		   human_time(hard_ns).text, human_time(soft_ns).text);
+	finding_name_runners(finding, input, &loaded, &finding->victims);
+	if (!name_interrupts(input, finding)) {
+		finding_conclude(finding, BASIS_UNKNOWN, "See /proc/interrupts and /proc/softirqs.",
+				 "the input has no counts of interrupts for that time.");
+		return true;
+	}
+	finding_conclude(finding, BASIS_MEASURED,
+			 "Spread them with smp_affinity or RPS, or move the tasks.", "chiefly ");
+	vec_for_each(party, &finding->culprits) {
+		party_put(&finding->cause, party);
+		buf_printf(&finding->cause, " (%s times)%s", human_whole(party->amount).text,
+			   party == vec_last(&finding->culprits) ? "." : ", ");
+	}
+	return true;
+}
+
+const struct rule interrupt_load_rule = {
+	.code = "interrupt-load",
+	.summary = "Interrupts and softirqs take much of a CPU.",
+	.explain = explain,
+	.false_alarms = "The CPU may be set aside for them, and loopback traffic is the sender's "
+			"own work. The kernel does not time "
+			"each interrupt, so the most frequent need not be the most costly.",
+	.check = check,
+};

@@ -1,0 +1,242 @@
+#include <math.h>
+
+#include "lib/human.h"
+#include "report/findings/name_parties.h"
+#include "report/findings/rule.h"
+#include "report/sources/threads.h"
+
+#define LEAST_SECONDS 0.2
+#define LEAST_TURN_MS 50
+/* The fair server can cut a real-time thread's turns short, and still leave it nearly all the time.
+ */
+#define HOG_LEAST_SHARE 0.8
+/* A poller delays per-CPU kernel threads by design, up to a point. */
+#define KERNEL_LEAST_SECONDS 2
+/* For the first release's recordings. */
+#define HELD_LEAST_BUSY 0.95
+#define HELD_MOST_SLICES_A_SECOND 2
+
+static void explain(struct buf *out)
+{
+	buf_printf(out,
+		   "A thread waits for %g s behind a real-time thread that runs for %d ms at a "
+		   "time, or for %g%% of the time. Or it is runnable from sample to "
+		   "sample for as long without a slice, on a busy CPU that no crowd of fair tasks "
+		   "shares; a kernel thread, for %d s. "
+		   "A thread outside the workload does not count if it is niced or SCHED_IDLE. ",
+		   LEAST_SECONDS, LEAST_TURN_MS, 100 * HOG_LEAST_SHARE, KERNEL_LEAST_SECONDS);
+	buf_printf(out,
+		   "For a recording without task states it is inferred: none of the workload ran, "
+		   "and each CPU that one of its threads "
+		   "may use was %g%% busy with at most %d slices a second.",
+		   100 * HELD_LEAST_BUSY, HELD_MOST_SLICES_A_SECOND);
+}
+
+static bool may_hold_cpu(const struct rule_input *input, const struct task_activity *task)
+{
+	if (policy_is_real_time(task->policy) &&
+	    task->ran_ns >= HOG_LEAST_SHARE * rule_input_ns(input))
+		return true;
+	return task->ran_ns / fmax(task->slices, 1) >= LEAST_TURN_MS * NS_PER_MS;
+}
+
+/* Of two FIFO threads of one priority, the one that runs keeps the CPU. */
+static bool keeps_off_cpu(const struct task_activity *holder, const struct task_activity *task)
+{
+	if (!policy_is_real_time(holder->policy) || task->policy == POLICY_DEADLINE)
+		return false;
+	return !policy_is_real_time(task->policy) || holder->policy == POLICY_DEADLINE ||
+	       holder->priority >= task->priority;
+}
+
+/* A real-time thread, if there is one. Gives NULL if no thread ran for long at a time. */
+static const struct task_activity *find_holder(const struct rule_input *input,
+					       const struct cpu_activity *cpu)
+{
+	const struct task_activity *holder = NULL;
+
+	cpu_for_each_task(task, cpu)
+	{
+		const int order = holder ? COMPARE(policy_is_real_time(task->policy),
+						   policy_is_real_time(holder->policy))
+					 : 1;
+
+		if (may_hold_cpu(input, task) &&
+		    (order > 0 || (!order && task->ran_ns > holder->ran_ns)))
+			holder = task;
+	}
+	return holder;
+}
+
+static bool may_be_victim(const struct task_activity *task)
+{
+	if (task->in_workload)
+		return true;
+	if (task->of_kernel)
+		return task->stalled_ns >= KERNEL_LEAST_SECONDS * NS_PER_SECOND;
+	return !task->is_recorder && task->policy != POLICY_IDLE &&
+	       (policy_is_real_time(task->policy) || task->priority <= 0);
+}
+
+static double starved_ns(const struct rule_input *input, const struct cpu_activity *cpu,
+			 const struct task_activity *holder, const struct task_activity *task)
+{
+	const double busy_ns = cpu->busy * rule_input_ns(input),
+		     stalled_ns = fmin(task->stalled_ns, task->wait_ns);
+
+	if (task == holder || !may_be_victim(task))
+		return 0;
+	/* One that exited may have run for up to an interval more than was seen. */
+	if (holder && keeps_off_cpu(holder, task))
+		return fmin(task_own_wait_ns(task),
+			    fmax(stalled_ns,
+				 holder->ran_ns +
+					 (holder->exited
+						  ? (double)input->view->account->info->interval_ns
+						  : 0)));
+	if (holder ? holder->ran_ns >= stalled_ns / 2
+		   : busy_ns >= stalled_ns / 2 && cpu->sampled_ns < busy_ns / 2)
+		return stalled_ns > 0 ? task->wait_ns : 0;
+	return 0;
+}
+
+static void describe(struct finding *finding, const struct task_activity *victim,
+		     const struct task_activity *holder, size_t others)
+{
+	struct buf *out = &finding->evidence;
+	AUTO_BUF struct buf who = { 0 };
+
+	party_put(out, &finding->victims.at[0]);
+	buf_printf(out, " waited %s%s on CPU %u", victim->stalled_ns > 0 ? "at least " : "",
+		   human_time(victim->wait_ns).text, victim->cpu);
+	buf_puts(out, victim->slices > 0 || victim->ran_ns > 0 ? "." : ", and never ran.");
+	if (others) {
+		buf_puts(out, " Also starved: ");
+		put_parties(out, &finding->victims, finding->victims.len - 1,
+			    others - (finding->victims.len - 1));
+		buf_putc(out, '.');
+	}
+	if (!holder) {
+		finding_conclude(finding, BASIS_UNKNOWN,
+				 "Record as root with --tasks all and a smaller -I.",
+				 "the CPU was busy with something that was not sampled.");
+		return;
+	}
+	party_put(&who, &finding->culprits.at[0]);
+	buf_puts(&who, " (");
+	policy_put(&who, holder->policy, holder->priority);
+	finding_conclude(
+		finding, BASIS_MEASURED,
+		policy_is_real_time(holder->policy)
+			? "Move one of them, or take the holder's real-time policy away with chrt."
+			: "Move one of them, or bring their weights closer.",
+		"%s) held the CPU for %s%s.", buf_str(&who), holder->exited ? "at least " : "",
+		human_time(holder->ran_ns).text);
+}
+
+static bool check_states(const struct rule_input *input, struct finding *finding)
+{
+	AUTO_TALLY struct party_tally victims = { 0 }, holders = { 0 };
+	const struct task_activity *worst = NULL, *its_holder = NULL;
+	double worst_ns = 0;
+
+	vec_for_each(cpu, &input->cpus) {
+		const struct task_activity *holder = find_holder(input, cpu);
+
+		cpu_for_each_task(task, cpu)
+		{
+			const double lost_ns = starved_ns(input, cpu, holder, task);
+
+			if (!(lost_ns >= LEAST_SECONDS * NS_PER_SECOND))
+				continue;
+			party_tally_add(&victims, task->number,
+					party_of_thread(task, task->wait_ns));
+			if (holder && !cpuset_has(&finding->cpus, cpu->cpu))
+				party_tally_add(&holders, holder->number,
+						party_of_thread(holder, holder->ran_ns));
+			cpuset_add(&finding->cpus, cpu->cpu);
+			finding->stake_ns += lost_ns;
+			if (worst &&
+			    (task->in_workload != worst->in_workload ? worst->in_workload
+								     : lost_ns <= worst_ns))
+				continue;
+			worst = task;
+			worst_ns = lost_ns;
+			its_holder = holder;
+		}
+	}
+	if (!worst)
+		return false;
+	party_tally_take_after(&victims, party_of_thread(worst, worst->wait_ns), PARTIES_NAMED,
+			       &finding->victims);
+	if (its_holder)
+		party_tally_take_after(&holders, party_of_thread(its_holder, its_holder->ran_ns),
+				       PARTIES_NAMED, &finding->culprits);
+	/* The tasks that do not count as victims waited behind the same holder. */
+	finding->explained_ns = 2 * finding->stake_ns;
+	describe(finding, worst, its_holder, victims.all.len - 1);
+	return true;
+}
+
+struct idle_search {
+	struct cpuset held;
+	struct finding *finding;
+};
+
+static void add_if_confined(void *context, const struct thread *thread)
+{
+	struct idle_search *search = context;
+	struct party party = { PARTY_THREAD, "", thread->latest->tid, thread->latest->pid,
+			       .in_workload = true };
+
+	if (!cpuset_subset(&thread->latest->allowed->cpus, &search->held))
+		return;
+	memcpy(party.name, thread->latest->name, sizeof(party.name));
+	cpuset_or(&search->finding->cpus, &thread->latest->allowed->cpus);
+	if (search->finding->victims.len < PARTIES_NAMED)
+		*vec_add(&search->finding->victims) = party;
+}
+
+static bool check_without_states(const struct rule_input *input, struct finding *finding)
+{
+	const struct selection selection = view_selection(input->view);
+	struct idle_search search = { .finding = finding };
+
+	if (input->tasks.len || input->is_step || !input->busy_measured)
+		return false;
+	vec_for_each(cpu, &input->cpus)
+		if (cpu->busy >= HELD_LEAST_BUSY &&
+		    cpu_slices(cpu) <= HELD_MOST_SLICES_A_SECOND * input->seconds)
+			cpuset_add(&search.held, cpu->cpu);
+	if (!cpuset_empty(&search.held))
+		threads_visit(&selection, THREADS_IDLE, add_if_confined, &search);
+	cpuset_free(&search.held);
+	if (!finding->victims.len)
+		return false;
+	finding->stake_ns = rule_input_ns(input);
+	put_parties(&finding->evidence, &finding->victims, finding->victims.len, 0);
+	buf_puts(&finding->evidence, " never ran, and may use only ");
+	cpuset_put_phrase(&finding->evidence, &finding->cpus);
+	buf_puts(&finding->evidence, ", which something else held throughout. WAITED lacks any "
+				     "wait that had not ended.");
+	finding_conclude(finding, BASIS_INFERRED, "A new recording has every task, with its state.",
+			 "starvation, if it was runnable. This recording does not say that, or who "
+			 "held the CPU.");
+	return true;
+}
+
+static bool check(const struct rule_input *input, struct finding *finding)
+{
+	return (run_tasks(input->view->account->info)->has_states
+			? check_states
+			: check_without_states)(input, finding);
+}
+
+const struct rule starved_rule = {
+	.code = "starved",
+	.summary = "One task holds a CPU, and another cannot run.",
+	.explain = explain,
+	.false_alarms = "The priorities may be meant. A holder that starts and exits between two "
+			"samples is missed; a smaller -I sees more.",
+	.check = check,
+};

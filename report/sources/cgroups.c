@@ -1,0 +1,246 @@
+#include "report/sources/cgroups.h"
+
+#include <math.h>
+
+#include "parse/cgroup_path.h"
+#include "parse/sources/threads.h"
+#include "report/accounting/member_pool.h"
+
+struct state {
+	struct member_pool pool; /* a cgroup's identity is its latest reading */
+	/* The reader stores each path once, so its address is a key. */
+	struct map slot_by_path; /* the slot plus one, or REMOVED */
+	VEC(const char *) paths; /* every one so far */
+	uint32_t behind_cell;
+};
+
+#define REMOVED SIZE_MAX
+
+static void free_state(void *data)
+{
+	struct state *state = data;
+
+	member_pool_free(&state->pool);
+	map_free(&state->slot_by_path);
+	vec_free(&state->paths);
+}
+
+static const struct attachment_type in_account = ATTACHMENT_TYPE(struct state, NULL, free_state);
+
+static const struct state *state_of(const struct account *account)
+{
+	return attachments_peek(&account->sources, &in_account);
+}
+
+static void retire(struct state *state, struct ledger *ledger, uint32_t slot)
+{
+	struct cgroup_reading *latest = member_pool_identity(&state->pool, slot);
+
+	latest->gone = true;
+	map_put(&state->slot_by_path, (uintptr_t)latest->path, REMOVED);
+	ledger_book_gap(ledger, state->pool.group, slot, 0);
+	member_pool_retire(&state->pool, ledger, slot);
+}
+
+static uint32_t add_cgroup(struct state *state, struct ledger *ledger,
+			   const struct cgroup_reading *reading)
+{
+	const uint32_t slot = member_pool_add(&state->pool, ledger);
+	struct cgroup_reading *latest = member_pool_identity(&state->pool, slot);
+
+	map_put(&state->slot_by_path, (uintptr_t)reading->path, slot + 1);
+	for (size_t i = 0; i < NR_CGROUP_FIELDS && !(reading->flags & CGROUP_IS_NEW); i++)
+		latest->values[i] = CGROUP_ABSENT;
+	return slot;
+}
+
+/* Switching the cpu controller on or off makes the throttling counters appear, vanish or start
+ * again. */
+static void book_gains(struct state *state, struct ledger *ledger, uint32_t slot,
+		       const uint64_t *old, const uint64_t *new)
+{
+	uint64_t *sums = ledger_book_exact(ledger, state->pool.group, slot);
+	bool has_gap = false;
+
+	for (size_t i = 0; i < NR_CGROUP_FIELDS; i++) {
+		if (new[i] != CGROUP_ABSENT &&new[i] >= old[i])
+			sums[i] += new[i] - old[i];
+		else
+			has_gap |= new[i] != CGROUP_ABSENT;
+	}
+	if (has_gap)
+		ledger_book_gap(ledger, state->pool.group, slot, 0);
+}
+
+static void book_sample(struct account *account, const struct sample *sample)
+{
+	struct state *state = attachments_get(&account->sources, &in_account);
+
+	account->ledger.cells.at[state->behind_cell] += sample_cgroups(sample)->behind;
+	vec_for_each(reading, sample_cgroups(sample)) {
+		const size_t found = map_get(&state->slot_by_path, (uintptr_t)reading->path);
+		const bool is_live = found && found != REMOVED;
+		struct cgroup_reading *latest;
+		uint32_t slot = (uint32_t)found - 1;
+
+		if (reading->gone && is_live)
+			retire(state, &account->ledger, slot);
+		if (reading->gone)
+			continue;
+		if (!found)
+			*vec_add(&state->paths) = reading->path;
+		if (!is_live)
+			slot = add_cgroup(state, &account->ledger, reading);
+		latest = member_pool_identity(&state->pool, slot);
+		if (account->samples)
+			book_gains(state, &account->ledger, slot, latest->values, reading->values);
+		*latest = *reading;
+	}
+}
+
+static void open_source(struct account *account, const struct sample *first)
+{
+	struct state *state = attachments_get(&account->sources, &in_account);
+
+	member_pool_init(&state->pool, &account->ledger, NR_CGROUP_FIELDS,
+			 sizeof(struct cgroup_reading));
+	state->behind_cell = ledger_add_cell(&account->ledger);
+	book_sample(account, first);
+}
+
+static int book(struct account *account, const struct interval *interval, struct error *err)
+{
+	(void)err;
+	book_sample(account, interval->after);
+	return 0;
+}
+
+struct visitor {
+	void (*visit)(void *context, const struct cgroup *cgroup);
+	void *context;
+	bool idle;
+};
+
+static void visit_member(void *context, const struct member *member)
+{
+	const struct visitor *visitor = context;
+	const struct cgroup_reading *latest = member->identity;
+
+	visitor->visit(visitor->context,
+		       &(struct cgroup){ member->number, latest, member->counters, member->has_gap,
+					 latest->gone, visitor->idle });
+}
+
+void cgroups_visit(const struct selection *selection,
+		   void (*visit)(void *context, const struct cgroup *cgroup), void *context)
+{
+	const struct member_pool *pool = &state_of(selection->account)->pool;
+
+	member_pool_visit(pool, selection->window, MEMBERS_BOOKED, visit_member,
+			  &(struct visitor){ visit, context, false });
+	member_pool_visit(pool, selection->window, MEMBERS_IDLE, visit_member,
+			  &(struct visitor){ visit, context, true });
+}
+
+struct counter cgroups_counter(const struct account *account, enum cgroup_field field)
+{
+	return (struct counter){ OF_CGROUP, (uint16_t)state_of(account)->pool.group,
+				 (uint8_t)field };
+}
+
+bool cgroups_seen(const struct account *account)
+{
+	return state_of(account)->pool.added;
+}
+
+const char *cgroups_resolve(const struct account *account, const char *word, struct error *err)
+{
+	const char *found = run_tasks(account->info)->cgroup;
+
+	if (found && cgroup_answers_to(found, word))
+		return found;
+	found = NULL;
+	vec_for_each(path, &state_of(account)->paths) {
+		if (!cgroup_answers_to(*path, word))
+			continue;
+		if (found) {
+			error_format(err, "--cgroup %s could be %s or %s: give its path", word,
+				     found, *path);
+			return NULL;
+		}
+		found = *path;
+	}
+	if (!found)
+		error_format(err, "--cgroup %s: %s has %s", word, account->info->label,
+			     cgroups_seen(account)
+				     ? "no such cgroup; '--by cgroup --all' lists them"
+				     : "no cgroups");
+	return found;
+}
+
+double cgroup_quota_cpus(const struct cgroup_reading *reading)
+{
+	if (reading->quota_us == CGROUP_ABSENT || reading->period_us == CGROUP_ABSENT ||
+	    !reading->period_us)
+		return NAN;
+	return (double)reading->quota_us / (double)reading->period_us;
+}
+
+static void list_columns(const struct account *account, struct column_sink *sink)
+{
+	/* clang-format off */
+	static const struct column_spec columns[NR_CGROUP_FIELDS] = {
+		[CGROUP_USAGE_NS] = { "usage_ns", "USED", UNIT_NS,
+		  .help = "CPU time that a cgroup and its descendants used, from cpu.stat or cpuacct.usage." },
+		[CGROUP_PERIODS] = { "nr_periods", "PERIODS", UNIT_COUNT,
+		  .help = "Periods of a cgroup's quota in which it had work." },
+		[CGROUP_NR_THROTTLED] = { "nr_throttled", "THROTTLES", UNIT_COUNT,
+		  .help = "Periods in which a cgroup used up its own quota." },
+		[CGROUP_THROTTLED_NS] = { "throttled_ns", "THROTTLED", UNIT_NS,
+		  .help = "Time that a cgroup's own quota held it back, summed over the CPUs." },
+		[CGROUP_PRESSURE_NS] = { "pressure_ns", "PRESSURE", UNIT_NS,
+		  .help = "Time in which some task of a cgroup or its descendants waited for a CPU. "
+			  "It is the 'some' line of cpu.pressure, a mean over the CPUs that had work. "
+			  "Version 1 lacks it." },
+	};
+	/* clang-format on */
+
+	for (enum cgroup_field field = 0; field < NR_CGROUP_FIELDS; field++) {
+		struct column_spec spec = columns[field];
+
+		spec.kind = COLUMN_COUNTER;
+		spec.counter = cgroups_counter(account, field);
+		spec.added_later = true;
+		sink->add(sink, &spec);
+	}
+}
+
+void cgroups_note_sampling(const struct selection *selection, struct notes *notes)
+{
+	if (!cgroups_seen(selection->account))
+		notes_add(notes, "cgroups-sampled", NULL,
+			  "This input has no cgroups: only 'record' reads them, where they are "
+			  "mounted.");
+	else if (window_cell(selection->window, state_of(selection->account)->behind_cell))
+		notes_add(notes, "cgroups-sampled", NULL,
+			  "There were too many cgroups to read them all at every sample.");
+	if (cgroups_seen(selection->account) && !cpuset_empty(selection->filter))
+		notes_add(notes, "cgroups-sampled", NULL,
+			  "The kernel does not split a cgroup's counters by CPU, so -C applies "
+			  "only to those of its threads.");
+}
+
+static const struct note_help note_helps[] = {
+	{ "cgroups-sampled", "Cgroups are read at each sample, and all of them at a run's ends. "
+			     "With very many, a sample reads as many as its time allows, and "
+			     "the others' counts go to a later interval. A cgroup's WAITED is the "
+			     "sum over its sampled threads." },
+	{ 0 },
+};
+
+const struct source_analyser cgroups_analyser = {
+	.open = open_source,
+	.book = book,
+	.list_columns = list_columns,
+	.note_helps = note_helps,
+};

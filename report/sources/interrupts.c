@@ -1,0 +1,202 @@
+#include "report/sources/interrupts.h"
+
+#include "parse/sources/interrupts.h"
+
+struct cpu_cell {
+	uint32_t cpu, cell;
+};
+
+struct line {
+	const char *name, *description;
+	VEC(struct cpu_cell) cells;
+};
+
+/* Few interrupts come on more than a few CPUs, so a pair gets a cell when it first counts. */
+struct state {
+	VEC(struct line) lines;
+	struct map line_by_name; /* from the name's address, to an index plus one */
+	struct map cell_by_pair;
+	uint32_t read_cell; /* not a sum: the number of the latest sample that read them, from 1 */
+	uint32_t group;	    /* has no entries; it names the counter */
+};
+
+static void free_state(void *data)
+{
+	struct state *state = data;
+
+	vec_for_each(line, &state->lines)
+		vec_free(&line->cells);
+	vec_free(&state->lines);
+	map_free(&state->line_by_name);
+	map_free(&state->cell_by_pair);
+}
+
+static const struct attachment_type in_account = ATTACHMENT_TYPE(struct state, NULL, free_state);
+
+static const struct state *state_of(const struct account *account)
+{
+	return attachments_peek(&account->sources, &in_account);
+}
+
+static size_t find_cell(struct state *state, struct ledger *ledger,
+			const struct interrupt_count *count)
+{
+	size_t number = map_get(&state->line_by_name, (uintptr_t)count->name), cell;
+	struct line *line;
+
+	if (!number) {
+		vec_add(&state->lines)->name = count->name;
+		number = state->lines.len;
+		map_put(&state->line_by_name, (uintptr_t)count->name, number);
+	}
+	line = &state->lines.at[number - 1];
+	line->description = count->description;
+	cell = map_get(&state->cell_by_pair, (uint64_t)number * MAX_CPUS + count->cpu);
+	if (!cell) {
+		cell = ledger_add_cell(ledger);
+		map_put(&state->cell_by_pair, (uint64_t)number * MAX_CPUS + count->cpu, cell);
+		*vec_add(&line->cells) = (struct cpu_cell){ count->cpu, (uint32_t)cell };
+	}
+	return cell;
+}
+
+static void book_sample(struct account *account, const struct sample *sample)
+{
+	struct state *state = attachments_get(&account->sources, &in_account);
+	struct cells *cells = &account->ledger.cells;
+
+	if (sample_interrupts(sample)->were_read)
+		cells->at[state->read_cell] = cells->at[CELL_INTERVALS] + 1;
+	vec_for_each(count, sample_interrupts(sample)) {
+		const size_t cell = find_cell(state, &account->ledger, count);
+
+		cells->at[cell] = MAX(cells->at[cell], count->count);
+	}
+}
+
+static void open_source(struct account *account, const struct sample *first)
+{
+	struct state *state = attachments_get(&account->sources, &in_account);
+
+	state->read_cell = ledger_add_cell(&account->ledger);
+	state->group = ledger_add_group(&account->ledger, 1);
+	book_sample(account, first);
+}
+
+static int book(struct account *account, const struct interval *interval, struct error *err)
+{
+	(void)err;
+	book_sample(account, interval->after);
+	return 0;
+}
+
+static bool were_read_at(const struct account *account, const struct cells *mark)
+{
+	return cells_get(mark, state_of(account)->read_cell) == cells_get(mark, CELL_INTERVALS) + 1;
+}
+
+static int most_frequent_first(const void *left, const void *right)
+{
+	const struct interrupt *a = left, *b = right;
+
+	return a->count != b->count ? COMPARE(b->count, a->count) : COMPARE(a->number, b->number);
+}
+
+void interrupts_list(struct interrupts *list, const struct selection *selection,
+		     const struct cpuset *cpus)
+{
+	const struct state *state = state_of(selection->account);
+
+	if (!were_read_at(selection->account, selection->window->from))
+		return;
+	list->is_bound = !were_read_at(selection->account, selection->window->to);
+	vec_for_each(line, &state->lines) {
+		struct interrupt interrupt = { line->name, line->description,
+					       (uint32_t)(line - state->lines.at) };
+
+		vec_for_each(pair, &line->cells) {
+			const uint64_t count = window_cell(selection->window, pair->cell);
+
+			if (count && (cpuset_empty(cpus) || cpuset_has(cpus, pair->cpu))) {
+				interrupt.count += count;
+				cpuset_add(&interrupt.cpus, pair->cpu);
+			}
+		}
+		if (!cpuset_empty(&interrupt.cpus))
+			*vec_add(list) = interrupt;
+	}
+	vec_sort(list, most_frequent_first);
+}
+
+void interrupts_free(struct interrupts *list)
+{
+	vec_for_each(interrupt, list)
+		cpuset_free(&interrupt->cpus);
+	vec_free(list);
+}
+
+enum interrupt_kind interrupt_kind_of(const struct interrupt *interrupt)
+{
+	/* As arch_show_interrupts() names them on x86, arm64, riscv and powerpc. */
+	static const char *const ipis[] = { "RES", "CAL", "TLB", "IWI", "IPI", "DBL" };
+
+	if (streq(interrupt->description, SOFTIRQ_DESCRIPTION))
+		return INTERRUPT_SOFTIRQ;
+	if (strcasestr(interrupt->description, "timer"))
+		return INTERRUPT_TIMER;
+	array_for_each(ipi, ipis)
+		if (substr_starts(substr_of(interrupt->name), *ipi))
+			return INTERRUPT_IPI;
+	return INTERRUPT_DEVICE;
+}
+
+void interrupt_put_name(struct buf *out, const struct interrupt *interrupt)
+{
+	const char *action = strrchr(interrupt->description, ' ');
+
+	if (is_digit(interrupt->name[0]))
+		buf_printf(out, "irq %s (%s)", interrupt->name,
+			   action ? action + 1 : interrupt->description);
+	else
+		buf_puts(out, interrupt->name);
+}
+
+struct counter interrupts_counter(const struct account *account)
+{
+	return (struct counter){ OF_INTERRUPT, (uint16_t)state_of(account)->group };
+}
+
+static void list_columns(const struct account *account, struct column_sink *sink)
+{
+	sink->add(sink, &(struct column_spec){
+				"interrupts", "COUNT", UNIT_COUNT, .kind = COLUMN_COUNTER,
+				.added_later = true, .counter = interrupts_counter(account),
+				.help = "How often an interrupt or a softirq came, from "
+					"/proc/interrupts and /proc/softirqs." });
+}
+
+void interrupts_note_sampling(const struct selection *selection, struct notes *notes)
+{
+	if (!were_read_at(selection->account, selection->window->from))
+		notes_add(notes, "interrupts-sampled", NULL,
+			  "This input has no interrupts: only 'record' reads them.");
+	else if (!were_read_at(selection->account, selection->window->to))
+		notes_add(notes, "interrupts-sampled", NULL,
+			  "Interrupts were not read at the last sample, so their counts are lower "
+			  "bounds.");
+}
+
+static const struct note_help note_helps[] = {
+	{ "interrupts-sampled", "Interrupts are read at a run's ends, and in between as often as "
+				"the time for a sample allows. "
+				"A stretch that ends without a reading has lower bounds, and one "
+				"that starts without has no counts." },
+	{ 0 },
+};
+
+const struct source_analyser interrupts_analyser = {
+	.open = open_source,
+	.book = book,
+	.list_columns = list_columns,
+	.note_helps = note_helps,
+};

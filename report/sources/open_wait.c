@@ -1,0 +1,39 @@
+#include "report/sources/open_wait.h"
+
+#include "lib/mem.h"
+
+static bool began_earlier(const struct wait_evidence *e, uint64_t new_delay_ns)
+{
+	if (e->unbooked_ns)
+		return true;
+	if (new_delay_ns > minus_or_zero(e->elapsed_ns, e->ran_ns) + WAIT_TOLERANCE_NS)
+		return true;
+	/* A thread that has slept since could have had this wait at any time, unless it had few. */
+	return e->queued_before && !e->runnable_ns &&
+	       new_delay_ns / MAX(e->slices, 1) > WAIT_TOLERANCE_NS;
+}
+
+struct wait_verdict wait_judge(const struct wait_evidence *e)
+{
+	const uint64_t repaid_ns = MIN(e->delay_ns, e->unbooked_ns),
+		       new_delay_ns = e->delay_ns - repaid_ns;
+	const uint64_t runnable_ns = MIN(e->runnable_ns, e->elapsed_ns);
+	const uint64_t least_ns =
+		minus_or_zero(minus_or_zero(runnable_ns, e->ran_ns), e->stolen_ns);
+	const bool stalled = e->queued_after && !e->slices && !e->ran_ns;
+	/* A slice ends the wait that was open. A migration books only a part of it. */
+	struct wait_verdict verdict = { new_delay_ns,
+					.unbooked_ns = e->slices ? 0 : e->unbooked_ns - repaid_ns };
+
+	if (stalled && (runnable_ns > WAIT_TOLERANCE_NS / 2 || e->unbooked_ns))
+		verdict.stalled_ns = runnable_ns;
+	verdict.is_bound = verdict.stalled_ns || began_earlier(e, new_delay_ns) ||
+			   (e->queued_after && least_ns > new_delay_ns + WAIT_TOLERANCE_NS);
+	if (!verdict.is_bound)
+		return verdict;
+	verdict.wait_ns =
+		e->queued_after ? MAX(least_ns, verdict.stalled_ns) : MIN(least_ns, new_delay_ns);
+	verdict.earlier_ns = minus_or_zero(new_delay_ns, verdict.wait_ns);
+	verdict.unbooked_ns += minus_or_zero(verdict.wait_ns, new_delay_ns);
+	return verdict;
+}

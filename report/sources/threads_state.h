@@ -1,0 +1,59 @@
+/* Where the threads are in the ledger, and what is remembered of each. */
+#ifndef REPORT_SOURCES_THREADS_STATE_H
+#define REPORT_SOURCES_THREADS_STATE_H
+
+#include "parse/sources/threads.h"
+#include "report/accounting/account.h"
+#include "report/accounting/member_pool.h"
+
+/* A thread's cells. The first are those of enum cpu_field. */
+enum {
+	THREAD_STALLED_NS = NR_RUNTIME_FIELDS, /* of its waiting, whole intervals without a slice */
+	THREAD_CPU,			       /* not sums: these two are the latest readings */
+	THREAD_STATE,
+	NR_THREAD_CELLS
+};
+
+/* For each CPU, the intervals in which a thread's wait there was open, or was booked late. */
+enum { WAITS_OPEN, WAITS_LATE, NR_WAIT_INCIDENTS };
+
+struct thread_identity {
+	struct thread_reading latest;
+	uint64_t read_ns;     /* the run's elapsed time at that reading */
+	uint64_t unbooked_ns; /* see struct wait_verdict */
+	uint64_t earlier_ns;  /* waiting within the run, but in no known interval of it */
+	uint64_t cpu_votes;
+	uint32_t usual_cpu; /* where it spent most of its runnable time, if any CPU had most */
+	bool queued_since_start;
+	bool exited;
+};
+
+struct exited_thread {
+	uint64_t values[NR_RUNTIME_FIELDS];
+	size_t next; /* of the same process; an index plus one */
+};
+
+struct threads_state {
+	struct member_pool pool;
+	struct map slot_by_tid; /* of the live threads; the slot plus one */
+	struct counter counters[NR_RUNTIME_FIELDS];
+	uint32_t behind_cell; /* counts the samples that could not read every thread */
+	uint64_t all_read_ns; /* the run's elapsed time at the latest sample that could */
+	uint32_t incident_group;
+	uint32_t by_cpu_group; /* without /proc/schedstat: run time and waiting, by each thread's
+				  CPU */
+	uint64_t start_ticks;  /* of the run, on the clock of a thread's start time */
+
+	/* Those that the latest sample found gone. */
+	VEC(struct exited_thread) exited;
+	struct map exited_by_pid; /* an index plus one */
+};
+
+extern const struct attachment_type threads_in_account;
+
+static inline const struct threads_state *threads_state(const struct account *account)
+{
+	return attachments_peek(&account->sources, &threads_in_account);
+}
+
+#endif

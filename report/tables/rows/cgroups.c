@@ -1,0 +1,241 @@
+#include "report/tables/rows/cgroups.h"
+
+#include "lib/clock.h"
+#include "parse/cgroup_path.h"
+#include "report/sources/cgroups.h"
+#include "report/sources/threads.h"
+
+/* The sums over a cgroup's threads follow its own counters. */
+#define NR_COUNTERS (NR_CGROUP_FIELDS + NR_RUNTIME_FIELDS)
+#define OWN_COUNTERS ((1 << NR_CGROUP_FIELDS) - 1)
+#define THREAD_COUNTERS ((1 << NR_COUNTERS) - 1 - OWN_COUNTERS)
+
+/* Usage and run time are read at different moments, so they may differ by this part, and this much.
+ */
+#define SKEW_PARTS 20
+#define SKEW_NS (10 * NS_PER_MS)
+
+struct record {
+	struct cgroup_reading latest;
+	uint64_t number, gains[NR_COUNTERS];
+	uint16_t bounds;
+	bool removed, shown;
+	struct record *parent, *first_child, *next;
+};
+
+struct records {
+	VEC(struct record) all;
+	struct map by_path; /* from a hash of it, to an index plus one */
+	struct counter counters[NR_COUNTERS];
+};
+
+static const struct record *record_of(const struct row *row)
+{
+	return row->record;
+}
+
+static void put_label(struct buf *out, const struct row *row, size_t list_width, bool ascii)
+{
+	AUTO_BUF struct buf name = { 0 };
+
+	(void)list_width;
+	(record_of(row)->parent ? cgroup_put_leaf_name
+				: cgroup_put_short_name)(&name, record_of(row)->latest.path);
+	text_put_safe(out, buf_str(&name), ascii);
+}
+
+static void get_path(const struct row *row, struct datum *datum)
+{
+	datum_set_text(datum, record_of(row)->latest.path);
+}
+
+static void get_name(const struct row *row, struct datum *datum)
+{
+	datum->kind = DATUM_TEXT;
+	cgroup_put_short_name(&datum->text, record_of(row)->latest.path);
+}
+
+static void get_quota(const struct row *row, struct datum *datum)
+{
+	datum_set_real(datum, cgroup_quota_cpus(&record_of(row)->latest));
+}
+
+static void get_weight(const struct row *row, struct datum *datum)
+{
+	datum_set_number(datum, record_of(row)->latest.weight != CGROUP_ABSENT,
+			 record_of(row)->latest.weight);
+}
+
+static void get_removed(const struct row *row, struct datum *datum)
+{
+	datum_set_flag(datum, record_of(row)->removed);
+}
+
+static const struct identity_column identity[] = {
+	{ get_path, "path", "path" },
+	{ get_name, "name", "name" },
+	{ get_quota, "quota_cpus", "quota_cpus", "QUOTA" },
+	{ get_weight, "weight", "weight", "WEIGHT" },
+	{ row_get_span, "allowed", "allowed", "ALLOWED", .trailing = true },
+	{ get_removed, "removed" },
+	{ 0 },
+};
+
+static const struct row_kind cgroup_row = {
+	.rank = RANK_OTHER,
+	.owner = OF_CGROUP,
+	.put_label = put_label,
+	.identity = identity,
+};
+
+static struct record *find(const struct records *records, const char *path, size_t length)
+{
+	const size_t found = map_get(&records->by_path, hash_bytes(HASH_START, path, length));
+
+	return found ? &records->all.at[found - 1] : NULL;
+}
+
+/* A cgroup that was removed and made again, as a service is when it restarts, gets one row. */
+static void add_cgroup(void *context, const struct cgroup *cgroup)
+{
+	const char *path = cgroup->latest->path;
+	struct records *records = context;
+	struct record *record = find(records, path, strlen(path));
+
+	if (!record) {
+		record = vec_add(&records->all);
+		map_put(&records->by_path, hash_bytes(HASH_START, path, strlen(path)),
+			records->all.len);
+	}
+	for (size_t i = 0; i < NR_CGROUP_FIELDS; i++)
+		record->gains[i] += cgroup->counters[i];
+	record->bounds |= cgroup->has_gap ? OWN_COUNTERS : 0;
+	record->shown |= !cgroup->idle;
+	if (cgroup->number < record->number)
+		return;
+	record->number = cgroup->number;
+	record->latest = *cgroup->latest;
+	record->removed = cgroup->removed;
+}
+
+static void add_thread(void *context, const struct thread *thread)
+{
+	const char *path = thread->latest->cgroup;
+
+	for (struct record *record = path ? find(context, path, strlen(path)) : NULL; record;
+	     record = record->parent) {
+		for (size_t i = 0; i < NR_RUNTIME_FIELDS; i++)
+			record->gains[NR_CGROUP_FIELDS + i] += thread->counters[i];
+		record->bounds |= thread->has_gap ? THREAD_COUNTERS : 0;
+		record->shown = true;
+	}
+}
+
+static int busiest_last(const void *left, const void *right)
+{
+	const struct record *a = *(const struct record *const *)left,
+			    *b = *(const struct record *const *)right;
+	const int order = COMPARE(a->gains[CGROUP_USAGE_NS], b->gains[CGROUP_USAGE_NS]);
+
+	return order ? order : strcmp(b->latest.path, a->latest.path);
+}
+
+/* Gives the first of those that have no parent. */
+static struct record *link_siblings(struct records *records, bool with_idle)
+{
+	VEC(struct record *) shown = { 0 };
+	struct record *first = NULL;
+
+	vec_for_each(record, &records->all)
+		for (struct record *above = record; above && (record->shown || with_idle);
+		     above = above->parent)
+			above->shown = true;
+	vec_for_each(record, &records->all)
+		if (record->shown)
+			*vec_add(&shown) = record;
+	vec_sort(&shown, busiest_last);
+	vec_for_each(record, &shown) {
+		struct record **head = (*record)->parent ? &(*record)->parent->first_child : &first;
+
+		(*record)->next = *head;
+		*head = *record;
+	}
+	vec_free(&shown);
+	return first;
+}
+
+static struct scope_member member_of(const struct table *table, const struct record *record)
+{
+	const struct records *records = table->records;
+	const uint64_t usage_ns = record->gains[CGROUP_USAGE_NS];
+	struct scope_member member = { records->counters, record->gains, NR_COUNTERS,
+				       record->bounds };
+
+	for (size_t i = 0; i < NR_CGROUP_FIELDS; i++)
+		member.lacks |= record->latest.values[i] == CGROUP_ABSENT ? 1 << i : 0;
+	if (!run_has_threads(table->view->account->info))
+		member.lacks |= THREAD_COUNTERS;
+	/* Then some of its threads were not sampled. */
+	if (run_tasks(table->view->account->info)->set != TASKS_ALL ||
+	    record->gains[NR_CGROUP_FIELDS + CPU_RQ_CPU_TIME] + usage_ns / SKEW_PARTS + SKEW_NS <
+		    usage_ns)
+		member.bounds |= THREAD_COUNTERS;
+	return member;
+}
+
+static void add_rows(struct table *table, const struct record *first, uint32_t parent)
+{
+	for (const struct record *record = first; record; record = record->next) {
+		struct row *row = table_add(table, &cgroup_row, parent,
+					    view_member(table->view, member_of(table, record)));
+
+		row->record = record;
+		row->member = (uint32_t)record->number;
+		row->span = record->latest.allowed;
+		add_rows(table, record->first_child, row->id);
+	}
+}
+
+static void build(struct table *table)
+{
+	const struct selection selection = view_selection(table->view);
+	struct records *records = xcalloc(1, sizeof(*records));
+
+	table->records = records;
+	for (enum cgroup_field field = 0; field < NR_CGROUP_FIELDS; field++)
+		records->counters[field] = cgroups_counter(selection.account, field);
+	memcpy(records->counters + NR_CGROUP_FIELDS, threads_counters(selection.account),
+	       NR_RUNTIME_FIELDS * sizeof(struct counter));
+	cgroups_visit(&selection, add_cgroup, records);
+	vec_for_each(record, &records->all)
+		record->parent = record->latest.path[1]
+					 ? find(records, record->latest.path,
+						cgroup_parent_length(record->latest.path))
+					 : NULL;
+	threads_visit(&selection, THREADS_ACTIVE, add_thread, records);
+	add_rows(table, link_siblings(records, table->view->query->all), NO_ROW);
+}
+
+static void free_records(void *data)
+{
+	struct records *records = data;
+
+	vec_free(&records->all);
+	map_free(&records->by_path);
+	free(records);
+}
+
+static const char *const usual_columns[] = { "usage_ns",     "run_delay",    "pressure_ns",
+					     "throttled_ns", "nr_throttled", NULL };
+
+const struct table_kind cgroup_table = {
+	.name = "cgroup",
+	.key = "cgroups",
+	.heading = "CGROUP",
+	.rows = &cgroup_row,
+	.usual_columns = usual_columns,
+	.requested_owners = OF_CGROUP,
+	.build = build,
+	.add_notes = cgroups_note_sampling,
+	.free_records = free_records,
+};

@@ -1,0 +1,142 @@
+#include "report/tables/thread_list.h"
+
+#include "parse/cgroup_path.h"
+
+const char *const thread_list_columns[] = { "rq_cpu_time", "run_delay", "pcount",
+					    "wait_per_slice_ns", NULL };
+
+static void add_thread(void *context, const struct thread *thread)
+{
+	const struct thread_reading *latest = thread->latest;
+	struct thread_list *list = context;
+	const char *name =
+		list->names_processes && latest->process[0] ? latest->process : latest->name;
+	struct listed_thread *listed = vec_add(&list->all);
+
+	*listed = (struct listed_thread){
+		.allowed = latest->allowed,
+		.cgroup = latest->cgroup,
+		.start_ticks = latest->start_ticks,
+		.name = (uint32_t)list->names.len,
+		.number = (uint32_t)thread->number,
+		.tid = latest->tid,
+		.pid = latest->pid,
+		.threads = latest->threads_in_process,
+		.cpu = (uint16_t)thread->last_cpu,
+		.state = thread->state,
+		.policy = latest->policy,
+		.priority = latest->priority,
+		.has_gap = thread->has_gap,
+		.exited = thread->exited,
+		.in_workload = thread->in_workload,
+	};
+	memcpy(listed->counters, thread->counters, sizeof(listed->counters));
+	buf_add(&list->names, name, strlen(name) + 1);
+}
+
+struct thread_list *thread_list_open(struct table *table, enum thread_filter filter,
+				     bool names_processes)
+{
+	const struct selection selection = view_selection(table->view);
+	struct thread_list *list = xcalloc(1, sizeof(*list));
+
+	list->names_processes = names_processes;
+	threads_visit(&selection, filter, add_thread, list);
+	/* The first release recorded the whole workload. That none of it ran is worth showing. */
+	if (!list->all.len && !view_has_task_states(table->view))
+		threads_visit(&selection, THREADS_IDLE, add_thread, list);
+	table->records = list;
+	return list;
+}
+
+static int most_waiting_first(const void *left, const void *right)
+{
+	const struct listed_thread *a = left, *b = right;
+	const int order = COMPARE(b->counters[CPU_RUN_DELAY], a->counters[CPU_RUN_DELAY]);
+
+	return order ? order : COMPARE(a->number, b->number);
+}
+
+void thread_list_finish(struct table *table)
+{
+	struct thread_list *list = table->records;
+
+	vec_sort(&list->all, most_waiting_first);
+	table->nr_records = list->all.len;
+}
+
+void thread_list_make_row(struct table *table, size_t index, struct row *row)
+{
+	const struct thread_list *list = table->records;
+	const struct listed_thread *thread = &list->all.at[index];
+
+	row->record = list;
+	row->member = thread->number;
+	row->span = thread->allowed;
+	row->scope = view_member(table->view,
+				 (struct scope_member){ threads_counters(table->view->account),
+							thread->counters, NR_RUNTIME_FIELDS,
+							thread->has_gap ? ALL_COUNTERS : 0 });
+}
+
+void thread_list_free(void *data)
+{
+	struct thread_list *list = data;
+
+	vec_free(&list->all);
+	buf_free(&list->names);
+	free(list);
+}
+
+const struct listed_thread *row_thread(const struct row *row)
+{
+	return &((const struct thread_list *)row->record)->all.at[row->id];
+}
+
+static const char *name_of(const struct row *row)
+{
+	return ((const struct thread_list *)row->record)->names.at + row_thread(row)->name;
+}
+
+void thread_list_put_label(struct buf *out, const struct row *row, size_t list_width, bool ascii)
+{
+	(void)list_width;
+	text_put_safe(out, name_of(row), ascii);
+}
+
+void row_get_pid(const struct row *row, struct datum *datum)
+{
+	datum_set_number(datum, true, row_thread(row)->pid);
+}
+
+void row_get_task_name(const struct row *row, struct datum *datum)
+{
+	datum_set_text(datum, name_of(row));
+}
+
+void row_get_cgroup(const struct row *row, struct datum *datum)
+{
+	datum_set_text(datum, row_thread(row)->cgroup);
+}
+
+void row_get_cgroup_name(const struct row *row, struct datum *datum)
+{
+	datum->kind = DATUM_TEXT;
+	if (row_thread(row)->cgroup)
+		cgroup_put_short_name(&datum->text, row_thread(row)->cgroup);
+}
+
+void row_get_exited(const struct row *row, struct datum *datum)
+{
+	datum_set_flag(datum, row_thread(row)->exited);
+}
+
+void row_get_in_workload(const struct row *row, struct datum *datum)
+{
+	datum_set_flag(datum, row_thread(row)->in_workload);
+}
+
+bool view_has_task_states(const struct view *view)
+{
+	return run_tasks(view->account->info)->has_states;
+}

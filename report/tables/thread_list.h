@@ -1,0 +1,52 @@
+/* The threads of a window, for the tables of threads and of processes. */
+#ifndef REPORT_TABLES_THREAD_LIST_H
+#define REPORT_TABLES_THREAD_LIST_H
+
+#include "report/sources/threads.h"
+#include "report/tables/table.h"
+
+/* Kept small, as a long run can have millions. */
+struct listed_thread {
+	uint64_t counters[NR_RUNTIME_FIELDS];
+	const struct span *allowed;
+	const char *cgroup;
+	uint64_t start_ticks;
+	uint32_t name; /* an offset into `names` */
+	uint32_t number, tid, pid;
+	uint32_t threads; /* in its process; 0 if unknown */
+	uint16_t cpu;
+	char state; /* 0 if unknown, and so are the CPU, the policy and the priority */
+	uint8_t policy;
+	int8_t priority;
+	bool has_gap, exited, in_workload;
+};
+
+struct thread_list {
+	VEC(struct listed_thread) all;
+	struct buf names;
+	bool names_processes; /* in place of the threads */
+};
+
+/* Makes the table's records. With `names_processes`, each has its process's name. */
+struct thread_list *thread_list_open(struct table *table, enum thread_filter filter,
+				     bool names_processes);
+/* Puts the most waiting first, and gives the table a row for each. */
+void thread_list_finish(struct table *table);
+
+/* For a struct table_kind and a struct row_kind. */
+void thread_list_make_row(struct table *table, size_t index, struct row *row);
+void thread_list_free(void *list);
+void thread_list_put_label(struct buf *out, const struct row *row, size_t list_width, bool ascii);
+extern const char *const thread_list_columns[];
+
+const struct listed_thread *row_thread(const struct row *row);
+void row_get_pid(const struct row *row, struct datum *datum);
+void row_get_task_name(const struct row *row, struct datum *datum);
+void row_get_cgroup(const struct row *row, struct datum *datum);
+void row_get_cgroup_name(const struct row *row, struct datum *datum);
+void row_get_exited(const struct row *row, struct datum *datum);
+void row_get_in_workload(const struct row *row, struct datum *datum);
+/* For `applies`. */
+bool view_has_task_states(const struct view *view);
+
+#endif

@@ -1,0 +1,49 @@
+#!/bin/sh
+# Tasks, cgroups and interrupts on a real kernel. Each line of output is "key value" for test_guest.py.
+record() {
+	name=$1
+	shift
+	schedstats record -q -o "$name.data" "$@"
+}
+
+# Nothing lets a FIFO thread run beside one of higher priority.
+taskset -c 2 chrt -f 10 load duty 99 1 1000 5000 &
+victim=$!
+sleep 1
+taskset -c 2 chrt -f 50 load spin 99 1 &
+hog=$!
+sleep 2
+record starved -p $victim -d 2
+delay() { cat /proc/$victim/task/*/schedstat | awk '{ sum += $2 } END { printf "%.0f", sum }'; }
+before=$(delay)
+record released -p $victim -- sh -c "sleep 0.3; kill -9 $hog; sleep 0.7"
+echo "booked $(($(delay) - before))"
+kill -9 $victim
+
+unshare -p -f schedstats record -q -o namespace.data -I 200 -- load spin 1 1
+record exec -I 200 -- load exec 9 1 1500000
+
+load sleep 99 3000 &
+until [ "$(grep Threads /proc/$!/status | cut -f2)" -gt 3000 ]; do sleep 0.2; done
+record opening -I 0 -p $! -- sleep 1
+kill -9 $!
+wait
+
+quota=/sys/fs/cgroup/quota
+echo +cpu >/sys/fs/cgroup/cgroup.subtree_control
+mkdir $quota
+echo 20000 >$quota/cpu.max
+sh -c "echo \$\$ >$quota/cgroup.procs; exec load spin 99 1" &
+chmod 777 .
+awk '/LOC:/ { print "ticks-before", $2 }' /proc/interrupts
+setpriv --reuid 1000 schedstats record -q -o user.data -d 2 2>/dev/null
+awk '/LOC:/ { print "ticks-after", $2 }' /proc/interrupts
+grep nr_throttled $quota/cpu.stat
+kill -9 $!
+
+for _ in 1 2 3 4 5 6 7 8 9 10; do
+	echo 0 >/sys/devices/system/cpu/cpu3/online
+	echo 1 >/sys/devices/system/cpu/cpu3/online
+done &
+record storm -I 50 -e cpu-clock -d 1
+wait
