@@ -35,7 +35,7 @@ void thread_list_finish(struct table *table);
 
 /* For a struct table_kind and a struct row_kind. */
 void thread_list_make_row(struct table *table, size_t index, struct row *row);
-void thread_list_free(void *list);
+void thread_list_free(void *data);
 void thread_list_put_label(struct buf *out, const struct row *row, size_t list_width, bool ascii);
 extern const char *const thread_list_columns[];
 

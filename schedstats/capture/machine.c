@@ -112,7 +112,8 @@ static void share_time(struct sampling *sampling, uint64_t end_ns, size_t *share
 {
 	const uint64_t now = monotonic_ns();
 
-	sampling->deadline_ns = now + (end_ns > now ? (end_ns - now) / (*shares)-- : 0);
+	sampling->deadline_ns = now + minus_or_zero(end_ns, now) / MAX(*shares, 1);
+	(*shares)--;
 }
 
 static size_t count_scanners(const struct machine *machine)

@@ -6,6 +6,7 @@
 
 #define MS UINT64_C(1000000)
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that the table reads. */
 static const struct {
 	const char *what;
 	uint64_t ran, delay, slices, runnable, stolen, unbooked;
