@@ -30,8 +30,8 @@ static void put_cause(struct finding *finding, const struct rule_input *input,
 				 "this input does not show who else ran. A brief stall, a herd of "
 				 "wake-ups and a quota all look like this.");
 	else if (sampled_ns < group->busy * rule_input_ns(input) / 2)
-		finding_conclude(finding, BASIS_UNKNOWN, "A smaller -I sees more.",
-				 "tasks too short to be sampled did most of the work there.");
+		finding_conclude(finding, BASIS_UNKNOWN, "A smaller -I may see them.",
+				 "tasks that sampling missed did most of the work there.");
 	else
 		finding_conclude(finding, BASIS_UNKNOWN,
 				 "A smaller -I shows whether it comes in bursts.",
