@@ -7,22 +7,23 @@ LDADD = libschedstats.a $(CJSON_LIBS) $(ZSTD_LIBS)
 # All but the commands and the browser, so that the tests can link it too.
 noinst_LIBRARIES = libschedstats.a
 libschedstats_a_SOURCES = \
-	lib/attachments.c lib/attachments.h lib/buf.c lib/buf.h lib/clock.c lib/clock.h \
-	lib/cpuset.c lib/cpuset.h lib/error.c lib/error.h lib/fatal.c lib/fatal.h lib/fd.c \
-	lib/fd.h lib/human.c lib/human.h lib/map.c lib/map.h lib/mem.c lib/mem.h lib/spool.c \
-	lib/spool.h lib/text.c lib/text.h
+	lib/attachments.c lib/attachments.h lib/buckets.h lib/buf.c lib/buf.h lib/clock.c \
+	lib/clock.h lib/cpuset.c lib/cpuset.h lib/error.c lib/error.h lib/fatal.c lib/fatal.h \
+	lib/fd.c lib/fd.h lib/histogram.c lib/histogram.h lib/human.c lib/human.h lib/map.c \
+	lib/map.h lib/mem.c lib/mem.h lib/spool.c lib/spool.h lib/text.c lib/text.h
 libschedstats_a_SOURCES += \
 	parse/cgroup_path.c parse/cgroup_path.h parse/event_syntax.c parse/event_syntax.h \
 	parse/excerpt.c parse/excerpt.h parse/fields.c parse/fields.h parse/frames.c \
-	parse/frames.h parse/input.c parse/input.h parse/line_prefix.c parse/line_prefix.h \
-	parse/meta.c parse/meta.h parse/pasted.c parse/pasted.h parse/pasted_snapshots.c \
-	parse/pasted_snapshots.h parse/perf_features.c parse/perf_features.h parse/perf_file.c \
-	parse/perf_file.h parse/perf_records.c parse/perf_records.h parse/perfdata.c \
-	parse/perfdata.h parse/recording_lines.c parse/recording_lines.h parse/recording_read.c \
-	parse/recording_read.h parse/recording_write.c parse/recording_write.h parse/run.c \
-	parse/run.h parse/sample.c parse/sample.h parse/snapshot.c parse/snapshot.h \
-	parse/snapshot_text.c parse/snapshot_text.h parse/span.c parse/span.h parse/stream.c \
-	parse/stream.h parse/tidy.c parse/tidy.h parse/unified_diff.c parse/unified_diff.h
+	parse/frames.h parse/histogram_text.c parse/histogram_text.h parse/input.c parse/input.h \
+	parse/line_prefix.c parse/line_prefix.h parse/meta.c parse/meta.h parse/pasted.c \
+	parse/pasted.h parse/pasted_snapshots.c parse/pasted_snapshots.h parse/perf_features.c \
+	parse/perf_features.h parse/perf_file.c parse/perf_file.h parse/perf_records.c \
+	parse/perf_records.h parse/perfdata.c parse/perfdata.h parse/recording_lines.c \
+	parse/recording_lines.h parse/recording_read.c parse/recording_read.h \
+	parse/recording_write.c parse/recording_write.h parse/run.c parse/run.h parse/sample.c \
+	parse/sample.h parse/snapshot.c parse/snapshot.h parse/snapshot_text.c \
+	parse/snapshot_text.h parse/span.c parse/span.h parse/stream.c parse/stream.h \
+	parse/tidy.c parse/tidy.h parse/unified_diff.c parse/unified_diff.h
 libschedstats_a_SOURCES += \
 	parse/sources/cgroups.c parse/sources/cgroups.h parse/sources/cpu_time.c \
 	parse/sources/cpu_time.h parse/sources/events.c parse/sources/events.h \
@@ -30,17 +31,21 @@ libschedstats_a_SOURCES += \
 	parse/sources/schedstat.h parse/sources/source.h parse/sources/sysfs_tree.c \
 	parse/sources/sysfs_tree.h parse/sources/table.c parse/sources/table.h \
 	parse/sources/threads.c parse/sources/threads.h parse/sources/topology.c \
-	parse/sources/topology.h
+	parse/sources/topology.h parse/sources/trace.c parse/sources/trace.h \
+	parse/sources/trace_codes.h
 libschedstats_a_SOURCES += \
 	report/topology/hierarchy.c report/topology/hierarchy.h report/topology/level_guess.c \
 	report/topology/level_guess.h report/topology/levels.c report/topology/levels.h \
 	report/topology/naming.c report/topology/naming.h
 libschedstats_a_SOURCES += \
-	report/accounting/account.c report/accounting/account.h report/accounting/interval.c \
-	report/accounting/interval.h report/accounting/ledger.c report/accounting/ledger.h \
-	report/accounting/member_pool.c report/accounting/member_pool.h \
-	report/accounting/rebuild.c report/accounting/rebuild.h report/accounting/timeline.c \
-	report/accounting/timeline.h report/accounting/window.c report/accounting/window.h
+	report/accounting/account.c report/accounting/account.h \
+	report/accounting/histogram_log.c report/accounting/histogram_log.h \
+	report/accounting/interval.c report/accounting/interval.h \
+	report/accounting/interval_log.c report/accounting/interval_log.h \
+	report/accounting/ledger.c report/accounting/ledger.h report/accounting/member_pool.c \
+	report/accounting/member_pool.h report/accounting/rebuild.c report/accounting/rebuild.h \
+	report/accounting/timeline.c report/accounting/timeline.h report/accounting/window.c \
+	report/accounting/window.h
 libschedstats_a_SOURCES += \
 	report/sources/cgroups.c report/sources/cgroups.h report/sources/column_spec.h \
 	report/sources/cpu_time.c report/sources/cpu_time.h report/sources/events.c \
@@ -54,8 +59,12 @@ libschedstats_a_SOURCES += \
 	report/sources/source.c report/sources/source.h report/sources/table.c \
 	report/sources/table.h report/sources/threads.c report/sources/threads.h \
 	report/sources/threads_book.c report/sources/threads_book.h \
-	report/sources/threads_state.c report/sources/threads_state.h \
-	report/sources/wait_corrections.c report/sources/wait_corrections.h
+	report/sources/threads_state.c report/sources/threads_state.h report/sources/trace.c \
+	report/sources/trace.h report/sources/trace_book.c report/sources/trace_book.h \
+	report/sources/trace_columns.c report/sources/trace_columns.h \
+	report/sources/trace_state.c report/sources/trace_state.h \
+	report/sources/wait_corrections.c report/sources/wait_corrections.h \
+	report/sources/workload_waits.c report/sources/workload_waits.h
 libschedstats_a_SOURCES += \
 	report/metrics/builtin.c report/metrics/builtin.h report/metrics/column_lists.c \
 	report/metrics/column_lists.h report/metrics/columns.c report/metrics/columns.h \
@@ -77,8 +86,10 @@ libschedstats_a_SOURCES += \
 	report/tables/rows/domains.c report/tables/rows/domains.h \
 	report/tables/rows/interrupts.c report/tables/rows/interrupts.h \
 	report/tables/rows/intervals.c report/tables/rows/intervals.h \
-	report/tables/rows/levels.c report/tables/rows/levels.h report/tables/rows/processes.c \
-	report/tables/rows/processes.h report/tables/rows/threads.c report/tables/rows/threads.h
+	report/tables/rows/levels.c report/tables/rows/levels.h report/tables/rows/migrations.c \
+	report/tables/rows/migrations.h report/tables/rows/processes.c \
+	report/tables/rows/processes.h report/tables/rows/threads.c report/tables/rows/threads.h \
+	report/tables/rows/waits.c report/tables/rows/waits.h
 libschedstats_a_SOURCES += \
 	report/findings/bursts.c report/findings/bursts.h report/findings/cgroup_activity.c \
 	report/findings/cgroup_activity.h report/findings/cpu_group.c \
@@ -88,6 +99,7 @@ libschedstats_a_SOURCES += \
 	report/findings/rule_input.h report/findings/rules.c report/findings/rules.h \
 	report/findings/task_activity.c report/findings/task_activity.h
 libschedstats_a_SOURCES += \
+	report/findings/rules/costly_balancing.c report/findings/rules/costly_balancing.h \
 	report/findings/rules/cross_cache_pulls.c report/findings/rules/cross_cache_wakeups.c \
 	report/findings/rules/disturbed_isolated.c report/findings/rules/failed_pulls.c \
 	report/findings/rules/futile_newidle.c report/findings/rules/interrupt_load.c \
@@ -131,18 +143,18 @@ libschedstats_a_SOURCES += \
 	schedstats/capture/backlog.c schedstats/capture/backlog.h \
 	schedstats/capture/cgroup_mounts.c schedstats/capture/cgroup_mounts.h \
 	schedstats/capture/clocks.c schedstats/capture/clocks.h schedstats/capture/cpu_units.c \
-	schedstats/capture/cpu_units.h schedstats/capture/host.c schedstats/capture/host.h \
-	schedstats/capture/machine.c schedstats/capture/machine.h schedstats/capture/out_path.c \
-	schedstats/capture/out_path.h schedstats/capture/outfile.c schedstats/capture/outfile.h \
-	schedstats/capture/process.c schedstats/capture/process.h \
-	schedstats/capture/process_table.c schedstats/capture/process_table.h \
-	schedstats/capture/rebuild_watch.c schedstats/capture/rebuild_watch.h \
-	schedstats/capture/recorder.c schedstats/capture/recorder.h schedstats/capture/rescue.c \
-	schedstats/capture/rescue.h schedstats/capture/signals.c schedstats/capture/signals.h \
-	schedstats/capture/sysctl.c schedstats/capture/sysctl.h schedstats/capture/sysroot.c \
-	schedstats/capture/sysroot.h schedstats/capture/thread_files.c \
-	schedstats/capture/thread_files.h schedstats/capture/workload.c \
-	schedstats/capture/workload.h
+	schedstats/capture/cpu_units.h schedstats/capture/helper.c schedstats/capture/helper.h \
+	schedstats/capture/host.c schedstats/capture/host.h schedstats/capture/machine.c \
+	schedstats/capture/machine.h schedstats/capture/out_path.c schedstats/capture/out_path.h \
+	schedstats/capture/outfile.c schedstats/capture/outfile.h schedstats/capture/process.c \
+	schedstats/capture/process.h schedstats/capture/process_table.c \
+	schedstats/capture/process_table.h schedstats/capture/rebuild_watch.c \
+	schedstats/capture/rebuild_watch.h schedstats/capture/recorder.c \
+	schedstats/capture/recorder.h schedstats/capture/rescue.c schedstats/capture/rescue.h \
+	schedstats/capture/signals.c schedstats/capture/signals.h schedstats/capture/sysctl.c \
+	schedstats/capture/sysctl.h schedstats/capture/sysroot.c schedstats/capture/sysroot.h \
+	schedstats/capture/thread_files.c schedstats/capture/thread_files.h \
+	schedstats/capture/workload.c schedstats/capture/workload.h
 libschedstats_a_SOURCES += \
 	schedstats/capture/pmu/counters.c schedstats/capture/pmu/counters.h \
 	schedstats/capture/pmu/event_model.c schedstats/capture/pmu/event_names.c \
@@ -159,7 +171,13 @@ libschedstats_a_SOURCES += \
 	schedstats/capture/sources/source.h schedstats/capture/sources/sysfs_tree.c \
 	schedstats/capture/sources/sysfs_tree.h schedstats/capture/sources/threads.c \
 	schedstats/capture/sources/threads.h schedstats/capture/sources/topology.c \
-	schedstats/capture/sources/topology.h
+	schedstats/capture/sources/topology.h schedstats/capture/sources/trace.c \
+	schedstats/capture/sources/trace.h schedstats/capture/sources/traced_tasks.c \
+	schedstats/capture/sources/traced_tasks.h
+libschedstats_a_SOURCES += \
+	schedstats/capture/trace/balance_probe.h schedstats/capture/trace/cgroup_ids.c \
+	schedstats/capture/trace/cgroup_ids.h schedstats/capture/trace/shared.h \
+	schedstats/capture/trace/tracer.c schedstats/capture/trace/tracer.h
 
 # The program is built in bin/, because schedstats/ is a directory of its sources.
 bin_PROGRAMS = bin/schedstats
@@ -180,10 +198,30 @@ bin_schedstats_SOURCES += \
 	tui/table_view.h tui/tasks_here.c tui/tasks_here.h tui/terminal.c tui/terminal.h \
 	tui/time_range.c tui/time_range.h tui/tui.c tui/tui.h tui/panes/columns.c \
 	tui/panes/detail.c tui/panes/detail.h tui/panes/heat.c tui/panes/help.c tui/panes/list.c \
-	tui/panes/notes.c tui/panes/table.c tui/panes/table.h tui/panes/time.c
+	tui/panes/moves.c tui/panes/notes.c tui/panes/table.c tui/panes/table.h tui/panes/time.c \
+	tui/panes/waits.c
 else
 bin_schedstats_SOURCES += schedstats/cmd_no_browser.c
 endif
+
+bpf_files = \
+	schedstats/capture/trace/bpf/trace.bpf.c schedstats/capture/trace/bpf/kernel.h \
+	schedstats/capture/trace/bpf/moves.h schedstats/capture/trace/bpf/records.h \
+	schedstats/capture/trace/bpf/state.h schedstats/capture/trace/bpf/switches.h \
+	schedstats/capture/trace/bpf/waits.h schedstats/capture/trace/bpf/wasted.h
+if WITH_BPF
+libschedstats_a_SOURCES += \
+	schedstats/capture/trace/balance_probe.c schedstats/capture/trace/libbpf.c \
+	schedstats/capture/trace/libbpf.h
+nodist_libschedstats_a_SOURCES = trace_object.c
+endif
+# -g makes the BTF that libbpf needs. Version 3 of the instruction set has the atomic exchanges.
+trace.bpf.o: $(bpf_files) schedstats/capture/trace/shared.h lib/buckets.h parse/sources/trace_codes.h
+	$(AM_V_GEN)$(CLANG) -target bpf -mcpu=v3 -O2 -g -Wall $(WERROR) -ffile-prefix-map=$(srcdir)=. \
+		-fdebug-compilation-dir=. -I$(srcdir) $(BPF_INCLUDES) \
+		-c $(srcdir)/schedstats/capture/trace/bpf/trace.bpf.c -o $@
+trace_object.c: trace.bpf.o
+	$(AM_V_GEN)$(srcdir)/build-aux/embed trace_object trace.bpf.o >$@.tmp && mv $@.tmp $@
 
 dist_man_MANS = man/schedstats.1 man/schedstats.data.5
 dist_doc_DATA = README.md \
@@ -238,18 +276,22 @@ CLI_TESTS = \
 	tests/cli/test_findings.py tests/cli/test_input.py tests/cli/test_output.py \
 	tests/cli/test_record.py tests/cli/test_catalogue.py tests/cli/test_layout.py \
 	tests/cli/test_long_runs.py tests/cli/test_thresholds.py tests/cli/test_pastes.py \
-	tests/cli/test_tasks.py tests/cli/test_sampling.py
+	tests/cli/test_tasks.py tests/cli/test_sampling.py tests/cli/test_trace.py
 TESTS = $(CLI_TESTS) $(check_PROGRAMS)
 TEST_EXTENSIONS = .py
 PY_LOG_COMPILER = python3 $(srcdir)/tests/cli/run.py
 TEST_SETTINGS = SCHEDSTATS=$(abs_builddir)/bin/schedstats FIXTURES=$(abs_srcdir)/fixtures \
-	LOAD=$(abs_builddir)/tests/guest/load WITH_NCURSES=$(with_ncurses) PYTHONDONTWRITEBYTECODE=1
+	LOAD=$(abs_builddir)/tests/guest/load WITH_NCURSES=$(with_ncurses) WITH_BPF=$(with_bpf) \
+	PYTHONDONTWRITEBYTECODE=1
 AM_TESTS_ENVIRONMENT = export $(TEST_SETTINGS);
 
 EXTRA_PROGRAMS = tests/guest/load $(FUZZERS)
 tests_guest_load_LDADD = -lpthread
 check-guest: bin/schedstats tests/guest/load
 	$(TEST_SETTINGS) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/guest/test_guest.py
+if WITH_BPF
+	$(TEST_SETTINGS) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/guest/test_trace.py
+endif
 exam: bin/schedstats tests/guest/load
 	rm -rf exam-recordings
 	$(TEST_SETTINGS) python3 $(srcdir)/tests/guest/exam.py exam-recordings
@@ -275,8 +317,9 @@ clean-local:
 	rm -rf tests/fuzz/corpus tests/fuzz/log bench-data exam-recordings
 
 .PHONY: bench check-arm64 check-guest completions exam fuzz
-CLEANFILES = $(EXTRA_PROGRAMS) $(unit_DATA)
-EXTRA_DIST = LICENSE bootstrap build-aux/completions.py build-aux/install-packages debian fixtures \
+CLEANFILES = trace.bpf.o trace_object.c $(EXTRA_PROGRAMS) $(unit_DATA)
+EXTRA_DIST = $(bpf_files) build-aux/embed \
+	LICENSE bootstrap build-aux/completions.py build-aux/install-packages debian fixtures \
 	contrib/systemd/schedstats-prometheus.service.in docs/browser.png \
 	$(CLI_TESTS) tests/cli/golden tests/cli/run.py tests/cli/support.py tests/fuzz/run \
 	tests/bench/churn tests/bench/cgroups.sh \
@@ -284,5 +327,7 @@ EXTRA_DIST = LICENSE bootstrap build-aux/completions.py build-aux/install-packag
 	tests/guest/events.sh tests/guest/kernel.sh tests/guest/provoke.sh \
 	tests/guest/recorder.sh tests/guest/terminal.sh tests/guest/test_guest.py \
 	tests/guest/run tests/guest/fetch tests/guest/guest.py tests/guest/tasks.sh \
-	tests/guest/exam.py tests/guest/exam.sh \
+	tests/guest/exam.py tests/guest/exam.sh tests/guest/test_trace.py tests/guest/trace_truth.py \
+	tests/guest/trace.sh tests/guest/trace-limits.sh tests/guest/trace-ext.sh \
+	tests/guest/minimal_ext.bpf.c \
 	tests/guest/run-arm64 tests/guest/arm64.sh tests/guest/arm64-pmu.sh tests/guest/test_arm64.py

@@ -30,6 +30,23 @@ AS_IF([test "$with_libpfm" != no],
 		[AC_SEARCH_LIBS([dlopen], [dl])
 		 AC_DEFINE([HAVE_LIBPFM], [1], [Whether libpfm4 is used.])],
 		[AC_MSG_ERROR([libpfm4 is missing: install it, or give --without-libpfm])])])
+
+AC_ARG_WITH([bpf],
+	[AS_HELP_STRING([--without-bpf], [build without record --trace])], [], [with_bpf=yes])
+AC_ARG_VAR([CLANG], [a clang that can compile for BPF])
+AS_IF([test "$with_bpf" != no],
+	[AC_CHECK_PROGS([CLANG], [clang])
+	 AS_IF([test -z "$CLANG"], [AC_MSG_ERROR([clang is missing: install it, or give --without-bpf])])
+	 PKG_CHECK_EXISTS([libbpf >= 1.0], [],
+		[AC_MSG_ERROR([libbpf 1.0 or later is missing: install it, or give --without-bpf])])
+	 AC_SEARCH_LIBS([dlopen], [dl])
+	 AC_DEFINE([HAVE_BPF], [1], [Whether --trace is built.])
+	 # clang knows no headers for the BPF target. It needs only the kernel's and libbpf's, which CC has.
+	 bpf_includes=`$CC $CPPFLAGS -E -v - </dev/null 2>&1 |
+		sed -n '/^#include </,/^End/s|^ \(/.*\)|-idirafter \1|p' | tr '\n' ' '`
+	 AC_SUBST([BPF_INCLUDES], ["$bpf_includes `$PKG_CONFIG --cflags libbpf`"])])
+AM_CONDITIONAL([WITH_BPF], [test "$with_bpf" != no])
+AC_SUBST([with_bpf])
 AC_SUBST([with_ncurses])
 AC_SUBST([with_libpfm])
 

@@ -1,11 +1,13 @@
 #include "report/documents.h"
 
 #include "report/sources/schedstat.h"
+#include "report/sources/workload_waits.h"
 #include "report/tables/core_text.h"
 #include "report/tables/order.h"
 #include "report/tables/rows/buses.h"
 #include "report/tables/rows/domains.h"
 #include "report/tables/rows/levels.h"
+#include "report/tables/rows/waits.h"
 #include "report/tables/table_columns.h"
 #include "report/tables/time_text.h"
 
@@ -113,6 +115,8 @@ static void add_tree(struct document *document, const struct view *view)
 	table_columns(&domain_table, view, &block->columns);
 	*vec_add(&block->spare) = shown_column(view, "failed");
 	*vec_add(&block->spare) = shown_column(view, "attempts");
+	*vec_add(&block->spare) = shown_column(view, "moves");
+	*vec_add(&block->spare) = shown_column(view, "wasted_ns");
 }
 
 static void add_cores(struct document *document, const struct view *view)
@@ -162,6 +166,51 @@ static void add_balancer(struct document *document, const struct view *view,
 	}
 }
 
+static void add_moves(struct document *document, const struct view *view,
+		      const struct table *levels)
+{
+	static const char *const heads[] = { "WAKE-UP",	 "FORK",      "BALANCER", "OTHER",
+					     "WASTED>=", "BALANCING", NULL };
+	static const char *const keys[] = { "wakeup_moves", "fork_moves",      "balancer_moves",
+					    "other_moves",  "level_wasted_ns", "balance_ns" };
+	struct block *block = document_add(document, BLOCK_MATRIX);
+
+	block->title = xstrdup(view->query->per == PER_SECOND ? "MOVES/s" : "MOVES");
+	block->heads = heads;
+	vec_for_each(level, &levels->rows) {
+		struct block_item *item = add_level_item(block, level);
+
+		array_for_each(key, keys)
+			vec_add(&item->cells)->first = value_of(view, *key, &level->scope);
+	}
+}
+
+static void add_wait(struct document *document, const struct view *view, const char *title,
+		     const struct long_wait *wait)
+{
+	struct block *block = document_add(document, BLOCK_LINE);
+	struct buf text = { 0 };
+
+	put_long_wait(&text, view, wait);
+	block->title = xstrdup(title);
+	block->subtitle = buf_take(&text);
+}
+
+static void add_longest_waits(struct document *document, const struct view *view)
+{
+	const struct selection selection = view_selection(view);
+	struct long_waits any = { 0 }, own = { 0 };
+
+	trace_list_worst(&any, &selection, selection.filter, 1);
+	workload_list_worst(&own, &selection, 1);
+	if (any.len)
+		add_wait(document, view, "LONGEST ", any.at);
+	if (own.len && own.at->tid != any.at->tid)
+		add_wait(document, view, "WORKLOAD ", own.at);
+	vec_free(&any);
+	vec_free(&own);
+}
+
 static void add_share(struct block_item *item, struct shown_value share)
 {
 	vec_add(&item->cells)->first = share;
@@ -197,6 +246,9 @@ static void add_summary(struct document *document, const struct report *report)
 	add_findings(document, report);
 	add_tree(document, view);
 	add_cores(document, view);
+	add_longest_waits(document, view);
+	if (account_is_traced(view->account) && table_len(&levels))
+		add_moves(document, view, &levels);
 	if (columns_value(view->columns, "attempts", &total).kind != VALUE_ABSENT)
 		add_balancer(document, view, &levels);
 	if (columns_value(view->columns, "ttwu_count", &total).kind != VALUE_ABSENT)
@@ -213,6 +265,8 @@ static void add_table(struct document *document, const struct table_kind *kind,
 	table_columns(kind, view, &block->columns);
 	if (kind == &domain_table)
 		add_buses(document, view);
+	if (kind->followed_by)
+		add_table(document, kind->followed_by, view);
 }
 
 void document_of_report(struct document *document, const struct report *report)

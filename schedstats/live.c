@@ -51,6 +51,8 @@ int live_open(struct machine *machine, const struct options *options, enum sched
 			 : options->sampled_tasks ? options->sampled_tasks
 						  : TASKS_ALL,
 		.cgroup = options->query.threads.cgroup,
+		.trace = options->trace,
+		.has_command = options->nr_args,
 		.pid = (uint32_t)options->pid,
 		.interval_ns = options->interval_ms * NS_PER_MS,
 	};

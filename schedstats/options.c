@@ -66,6 +66,8 @@ static const struct option_spec specs[] = {
 	  "the same as --tasks none" },
 	{ "without-schedstat", 0, NULL, ON(RECORD) | ON(TOP) | ON(TOPOLOGY), set_flag,
 	  AT(without_schedstat), "do without /proc/schedstat; take the tree from sysfs" },
+	{ "trace", 0, NULL, ON(RECORD) | ON(TOP), set_flag, AT(trace),
+	  "time every wait and migration, with BPF; needs root" },
 	{ "events", 'e', "LIST", ON(RECORD) | ON(TOP), add_string, AT(events),
 	  "count these perf events on every CPU" },
 	{ "quiet", 'q', NULL, ON(RECORD), set_flag, AT(quiet),

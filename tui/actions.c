@@ -20,7 +20,7 @@ const struct binding bindings[NR_ACTIONS] = {
 	[ACT_UNFOLD] = { { '+', '=' } },
 	[ACT_TOGGLE] = { { ' ' }, .hint = "Space toggle" },
 	[ACT_DEPTH] = { { '*' }, "*", "fold the whole tree by one more level" },
-	[ACT_NEXT_PANE] = { { '\t' }, "Tab Shift-Tab 1-8", "change view", "Tab view" },
+	[ACT_NEXT_PANE] = { { '\t' }, "Tab Shift-Tab 0-9", "change view", "Tab view" },
 	[ACT_PREVIOUS_PANE] = { { SPECIAL(KEY_BTAB) } },
 	[ACT_NEXT_COLUMN] = { { '>', '.' }, "< >",
 		"pick the column to sort by, map and plot", "</> column" },

@@ -3,6 +3,7 @@
 #include "report/findings/rules.h"
 #include "report/notes.h"
 #include "report/sources/schedstat_state.h"
+#include "report/sources/trace_state.h"
 #include "report/tables/table_columns.h"
 
 #define LEADING_COLUMNS 2
@@ -87,12 +88,12 @@ static void open_table(struct browser *browser, struct table_view *tv,
 		       const struct table_kind *kind)
 {
 	const struct view *view = &browser->view;
+	const bool lacks_schedstat = kind->owners && schedstat_state(view->account)->absent;
+	const char *waiting = !lacks_schedstat			 ? "run_delay"
+			      : account_is_traced(view->account) ? "wait_ns"
+								 : "task_wait_ns";
 	const struct column *active =
-		view->sort.len ? view->sort.at[0].column
-			       : columns_get(view->columns,
-					     kind->owners && schedstat_state(view->account)->absent
-						     ? "task_wait_ns"
-						     : "run_delay");
+		view->sort.len ? view->sort.at[0].column : columns_get(view->columns, waiting);
 
 	*tv = (struct table_view){
 		kind,
@@ -233,6 +234,16 @@ void browser_move_range(struct browser *browser, long by)
 	}
 	time_range_move(&browser->range, browser_timeline(browser), by);
 	browser_set_range(browser, browser->range);
+}
+
+size_t browser_tabs(const struct browser *browser)
+{
+	size_t count = 0;
+
+	while (count < NR_TABS && (!browser->panes[count].type->needs_trace ||
+				   account_is_traced(browser->view.account)))
+		count++;
+	return count;
 }
 
 struct table_view *browser_table(struct browser *browser)

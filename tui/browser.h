@@ -58,6 +58,8 @@ static inline const struct timeline *browser_timeline(const struct browser *brow
 	return &browser->setup->analysis->timeline;
 }
 
+/* The tabs that need a trace come last. */
+size_t browser_tabs(const struct browser *browser);
 /* The table that the pane on top is about, up to date. */
 struct table_view *browser_table(struct browser *browser);
 /* What the threads did in the time in view. */

@@ -14,7 +14,7 @@ static void switch_tab(struct browser *browser, size_t tab)
 		browser->selection = browser->on_top == PANE_LEVELS
 					     ? &browser->panes[PANE_LEVELS].table
 					     : browser->tree;
-	browser->on_top = tab % NR_TABS;
+	browser->on_top = tab % browser_tabs(browser);
 	browser->pane_stack.len = 0;
 }
 
@@ -118,9 +118,11 @@ static void act_anywhere(struct browser *browser, enum action action, size_t arg
 	case ACT_NEXT_PANE:
 	case ACT_PREVIOUS_PANE:
 	case ACT_PANE:
-		switch_tab(browser, action == ACT_PANE
-					    ? argument
-					    : tab + (action == ACT_NEXT_PANE ? 1 : NR_TABS - 1));
+		switch_tab(
+			browser,
+			action == ACT_PANE
+				? argument
+				: tab + (action == ACT_NEXT_PANE ? 1 : browser_tabs(browser) - 1));
 		break;
 	case ACT_NEXT_COLUMN:
 	case ACT_PREVIOUS_COLUMN:
@@ -241,6 +243,12 @@ static void edit_prompt(struct browser *browser, uint32_t key)
 		search(browser, 0);
 }
 
+/* As on a keyboard, 0 comes after 9. */
+static size_t tab_of(uint32_t digit)
+{
+	return (digit - '0' + 9) % 10;
+}
+
 void keys_handle(struct browser *browser, uint32_t key)
 {
 	if (key == SPECIAL(KEY_RESIZE))
@@ -254,8 +262,8 @@ void keys_handle(struct browser *browser, uint32_t key)
 	browser->message.len = 0;
 	if (browser->prompt)
 		edit_prompt(browser, key);
-	else if (key >= '1' && key < '1' + NR_TABS)
-		act(browser, ACT_PANE, key - '1');
+	else if (key >= '0' && key <= '9' && tab_of(key) < browser_tabs(browser))
+		act(browser, ACT_PANE, tab_of(key));
 	else
 		act(browser, action_of(key), 0);
 }

@@ -16,6 +16,8 @@ enum pane_id {
 	PANE_THREADS,
 	PANE_NOTES,
 	PANE_CGROUPS,
+	PANE_WAITS,
+	PANE_MOVES,
 	NR_TABS,
 	PANE_HELP = NR_TABS,
 	PANE_COLUMNS,
@@ -35,6 +37,7 @@ struct pane_type {
 	const char *name;
 	const struct table_kind *table; /* that it lists, or NULL */
 	size_t state_size;
+	bool needs_trace;  /* so it has no tab in a run without one */
 	bool fills_screen; /* its layout depends on the height, so it is saved at the screen's */
 
 	/* Draws within the canvas, and gives the lines that all of it would take. */

@@ -10,7 +10,7 @@ static int tabs_width(const struct browser *browser, int padding)
 {
 	int width = width_of("(00)");
 
-	for (size_t tab = 0; tab < NR_TABS; tab++)
+	for (size_t tab = 0; tab < browser_tabs(browser); tab++)
 		width += width_of(browser->panes[tab].type->name) + padding;
 	return width;
 }
@@ -22,9 +22,9 @@ static void draw_tabs(struct browser *browser, const struct canvas *canvas)
 	const bool roomy = tabs_width(browser, width_of(" 1  ")) <= canvas->width;
 	int x = 0;
 
-	for (size_t tab = 0; tab < NR_TABS; tab++) {
+	for (size_t tab = 0; tab < browser_tabs(browser); tab++) {
 		const int start = x;
-		const char number[] = { ' ', (char)('1' + tab), '\0' };
+		const char number[] = { ' ', (char)('0' + (tab + 1) % 10), '\0' };
 
 		x = draw_text(canvas, 0, x, STYLE_KEY, number + !roomy);
 		x = draw_text(canvas, 0, x + roomy, STYLE_PLAIN, browser->panes[tab].type->name);

@@ -8,6 +8,7 @@
 #include "parse/sources/sysfs_tree.h"
 #include "parse/sources/threads.h"
 #include "parse/sources/topology.h"
+#include "parse/sources/trace.h"
 
 /* clang-format off */
 const struct source_parser *const source_parsers[] = {
@@ -16,6 +17,7 @@ const struct source_parser *const source_parsers[] = {
 	&events_parser,
 	&tasks_parser,
 	&threads_parser,
+	&trace_parser,
 	&cgroups_parser,
 	&interrupts_parser,
 	&sysfs_tree_parser,

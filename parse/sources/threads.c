@@ -6,19 +6,23 @@
 #define HIGHEST_PRIORITY 99
 
 /* In the order of enum thread_flag. */
-static const char flag_letters[] = "wkr";
+static const char flag_letters[] = "wkre";
 
 static void clear_readings(void *data)
 {
 	struct thread_readings *readings = data;
 
-	readings->len = 0;
+	readings->len = readings->waits.len = readings->buckets.len = 0;
 	readings->behind = false;
 }
 
-static void free_readings(void *readings)
+static void free_readings(void *data)
 {
-	vec_free((struct thread_readings *)readings);
+	struct thread_readings *readings = data;
+
+	vec_free(&readings->waits);
+	vec_free(&readings->buckets);
+	vec_free(readings);
 }
 
 static void free_choice(void *choice)
@@ -182,6 +186,21 @@ static int add_reading(const struct source_input *in, const struct thread_readin
 	return 0;
 }
 
+static int read_waits(const struct source_input *in, struct substr line, struct error *err)
+{
+	struct thread_readings *readings = attachments_get(&in->sample->sources, &in_sample);
+	struct thread_waits waits = { .reading = readings->len - 1 };
+
+	if (!readings->len ||
+	    (readings->waits.len && vec_last(&readings->waits)->reading == waits.reading) ||
+	    !substr_numbers(&line, waits.sums, NR_WAIT_SUMS) ||
+	    !substr_numbers(&line, &waits.open_ns, 1) ||
+	    !histogram_parse(&waits.histogram, &readings->buckets, line))
+		return error_set(err, "not the waits of a thread");
+	*vec_add(&readings->waits) = waits;
+	return 0;
+}
+
 static int read_task(const struct source_input *in, struct substr line, struct error *err)
 {
 	struct substr words = substr_cut(&line, '\t');
@@ -191,6 +210,8 @@ static int read_task(const struct source_input *in, struct substr line, struct e
 
 	if (!run_tasks(in->info)->has_states) /* the header is lost */
 		run_set_tasks(in->info, TASKS_ALL, NULL);
+	if (substr_skip(&words, "waits "))
+		return read_waits(in, words, err);
 	if (!take_counts(&words, &thread))
 		return not_a_reading(err);
 	if (thread.kind != READING_WHOLE)
@@ -263,6 +284,15 @@ void thread_reading_put(struct buf *out, const struct thread_reading *thread,
 	put_field(out, thread->process);
 	put_field(out, thread->name);
 	buf_putc(out, '\n');
+}
+
+void thread_waits_put(struct buf *out, const struct thread_waits *waits,
+		      const struct histogram *histogram)
+{
+	buf_puts(out, "waits ");
+	buf_put_numbers(out, waits->sums, NR_WAIT_SUMS, ' ');
+	buf_put_numbers(out, &waits->open_ns, 1, ' ');
+	histogram_put(out, histogram);
 }
 
 const struct source_parser tasks_parser = {

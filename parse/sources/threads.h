@@ -6,6 +6,7 @@
 #define PARSE_SOURCES_THREADS_H
 
 #include "parse/fields.h"
+#include "parse/histogram_text.h"
 #include "parse/sources/source.h"
 
 #define MAX_THREAD_NAME 64
@@ -34,7 +35,8 @@ enum reading_kind {
 enum thread_flag {
 	THREAD_IN_WORKLOAD = 1 << 0,
 	THREAD_OF_KERNEL = 1 << 1,
-	THREAD_IS_RECORDER = 1 << 2
+	THREAD_IS_RECORDER = 1 << 2,
+	THREAD_EXITED = 1 << 3, /* a trace read it at its last switch */
 };
 
 /* Read only for a thread that is runnable. */
@@ -62,9 +64,21 @@ struct thread_reading {
 	struct runnable_reading runnable;
 };
 
+enum wait_sum { SUM_WAIT_NS, SUM_THROTTLED_NS, SUM_WASTED_NS, NR_WAIT_SUMS };
+
+/* What a trace counted of a thread since its last reading. */
+struct thread_waits {
+	uint64_t sums[NR_WAIT_SUMS];
+	uint64_t open_ns; /* of the wait that it is in; or 0 */
+	size_t reading;	  /* the index of its reading */
+	struct pooled_histogram histogram;
+};
+
 struct thread_readings {
 	struct thread_reading *at;
 	size_t len, cap;
+	VEC(struct thread_waits) waits; /* in the order of their readings */
+	struct bucket_pool buckets;
 	bool behind; /* there was no time to read every thread */
 };
 
@@ -102,5 +116,8 @@ void sample_set_threads_behind(struct sample *sample);
 /* Appends a line of "tasks". `allowed` is for a whole reading, in place of its span. */
 void thread_reading_put(struct buf *out, const struct thread_reading *thread,
 			const struct cpuset *allowed);
+/* Appends the line that follows the thread's own. */
+void thread_waits_put(struct buf *out, const struct thread_waits *waits,
+		      const struct histogram *histogram);
 
 #endif

@@ -108,8 +108,8 @@ static struct compared_field field_of_column(const struct column *column)
 		.unit = column->unit,
 		.is_rate = column->kind == COLUMN_RATE,
 		.by_level = column->expr->owners & OF_DOMAIN,
-		.always_shown =
-			column->requested || (column->kind == COLUMN_COUNTER && !column->field),
+		.always_shown = column->requested || (column->kind == COLUMN_COUNTER &&
+						      !column->field && !column->added_later),
 	};
 }
 
@@ -118,7 +118,7 @@ static struct compared_field field_of_run_value(const struct run_value *value)
 	return (struct compared_field){
 		.key = value->key,
 		.amount_key = value->key,
-		.per = "run",
+		.per = value->per ? value->per : "run",
 		.unit_name = unit_name(value->unit),
 		.unit = value->unit,
 		.is_run_value = true,

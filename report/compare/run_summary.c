@@ -77,6 +77,7 @@ static void copy_columns(struct columns *columns, const struct view *view)
 
 void run_summary_make(struct run_summary *summary, const struct view *view)
 {
+	const struct selection selection = view_selection(view);
 	const struct account *account = view->account;
 	const struct scope total = view_total(view);
 	AUTO_TABLE struct table levels = { 0 };
@@ -93,7 +94,7 @@ void run_summary_make(struct run_summary *summary, const struct view *view)
 		*vec_add(&summary->levels) = level_key_of(view, row->scope.level);
 		*vec_add(&summary->level_values) = columns_evaluate(view->columns, &row->scope);
 	}
-	run_values_list(&summary->run_values, account, &view->window);
+	run_values_list(&summary->run_values, &selection);
 	describe(&summary->info, view);
 	copy_columns(&summary->columns, view);
 }

@@ -2,14 +2,16 @@
 
 #include <math.h>
 
+/* clang-format off */
 static const char *const total_headlines[] = {
-	"workload_seconds",  "seconds", "busy_pct",	"rq_cpu_time", "run_delay",
-	"wait_per_slice_ns", "pcount",	"sched_goidle", "ttwu_count",  "local_wakeups_pct",
-	"attempts",	     "failed",	"pulled",	"hot_pulled",
+	"workload_seconds", "workload_wait_p99_ns", "workload_wait_max_ns", "seconds", "busy_pct", "rq_cpu_time",
+	"run_delay", "wait_per_slice_ns", "wait_p99_ns", "wait_max_ns", "wasted_ns", "pcount", "sched_goidle",
+	"ttwu_count", "local_wakeups_pct", "attempts", "failed", "pulled", "hot_pulled", "moves", "balance_ns",
 };
+/* clang-format on */
 
 static const char *const level_headlines[] = {
-	"attempts", "failed", "pulled", "newidle_success_pct", "remote_wakeups_pct",
+	"attempts", "failed", "pulled", "newidle_success_pct", "remote_wakeups_pct", "moves",
 };
 
 static bool has_value(const struct comparison *comparison, const struct compared_row *row)

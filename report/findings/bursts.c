@@ -113,7 +113,7 @@ void bursts_gather(struct findings *findings, const struct bursts *bursts, const
 						    : &bursts->by_rule.at[i].largest;
 		struct finding *finding = find_rule(findings, i);
 
-		if (!burst->worst.code ||
+		if (!burst->worst.code || (finding && finding->is_of_one_wait) ||
 		    (finding && ((double)(burst->end.elapsed - burst->start.elapsed) >
 					 BURST_SHARE * run_time ||
 				 burst->stake_ns < BURST_SHARE * finding->stake_ns)))
@@ -123,6 +123,8 @@ void bursts_gather(struct findings *findings, const struct bursts *bursts, const
 		else
 			finding = vec_add(findings);
 		finding_copy(finding, &burst->worst);
+		if (finding->is_of_one_wait)
+			continue;
 		finding->is_burst = true;
 		finding->at_worst = burst->start.elapsed != burst->worst.start.elapsed ||
 				    burst->end.elapsed != burst->worst.end.elapsed;

@@ -38,14 +38,30 @@ void finding_begin(struct finding *finding, const struct cpu_group *group, doubl
 	cpuset_put_phrase(&finding->evidence, &group->set);
 }
 
+void put_tail(struct buf *out, const char *lead, const struct rule_input *input,
+	      const struct histogram *waits)
+{
+	if (waits->len && !trace_losses(input->view->account, &input->view->window, LOST_WAITS))
+		buf_printf(out, "%sp99 %s, longest %s", lead,
+			   human_time((double)histogram_quantile(waits, 0.99)).text,
+			   human_time((double)histogram_quantile(waits, 1)).text);
+}
+
 void finding_put_waiting(struct finding *finding, const struct rule_input *input,
 			 const struct cpu_group *group)
 {
+	const struct scope scope = cpu_group_scope(group, input);
+	AUTO_HISTOGRAM struct histogram histogram = { 0 };
+
 	finding->explained_ns = group->wait_ns;
 	buf_printf(&finding->evidence, " kept tasks waiting for %s",
 		   human_time(group->wait_ns).text);
-	if (input->view->account->timed)
-		buf_printf(&finding->evidence, " (%.1f at a time)", group->waiting);
+	if (!input->view->account->timed)
+		return;
+	buf_printf(&finding->evidence, " (%.1f at a time", group->waiting);
+	scope_add_histogram(&histogram, &scope);
+	put_tail(&finding->evidence, "; ", input, &histogram);
+	buf_putc(&finding->evidence, ')');
 }
 
 bool check_each_partition(const struct rule_input *input, double least_waiting,

@@ -22,6 +22,9 @@ double cpu_group_busy_pct(const struct cpu_group *group);
 
 /* Empties the finding, and starts its evidence with "CPUs 0-3". */
 void finding_begin(struct finding *finding, const struct cpu_group *group, double stake_ns);
+/* Appends `lead` and "p99 3 ms, longest 9 ms", if a trace has them. */
+void put_tail(struct buf *out, const char *lead, const struct rule_input *input,
+	      const struct histogram *waits);
 /* Adds " kept tasks waiting for 2 s (1.5 at a time)" to its evidence, and takes that waiting as
  * explained. */
 void finding_put_waiting(struct finding *finding, const struct rule_input *input,

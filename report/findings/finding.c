@@ -25,7 +25,7 @@ void finding_put_message(struct buf *out, const struct finding *finding, const s
 	const enum clock_kind clock = shown_clock(view);
 
 	buf_add(out, finding->evidence.at, finding->evidence.len);
-	if (finding->is_burst) {
+	if (finding->is_burst && !finding->is_of_one_wait) {
 		buf_puts(out, finding->at_worst ? " That is the worst interval of a burst from "
 						: " That was from ");
 		put_offset(out, view->account, &finding->start);

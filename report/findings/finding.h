@@ -21,8 +21,9 @@ struct finding {
 	enum basis basis;
 	const char *advice;
 	struct parties victims, culprits;
-	bool is_burst; /* it held from start to end, and not for the rest of the run */
-	bool at_worst; /* the evidence is of the worst part of that time */
+	bool is_burst;	     /* it held from start to end, and not for the rest of the run */
+	bool at_worst;	     /* the evidence is of the worst part of that time */
+	bool is_of_one_wait; /* whose time the evidence gives; `start` and `end` are its own */
 	struct moment start, end;
 };
 

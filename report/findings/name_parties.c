@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "lib/human.h"
+#include "report/tables/rows/waits.h"
 
 /*
  * A thread counts if it waited more than this share of the mean of those that waited longer. That
@@ -115,6 +116,36 @@ double finding_name_queue(struct finding *finding, const struct rule_input *inpu
 
 	finding_name_runners(finding, input, group, &finding->culprits);
 	return barred;
+}
+
+struct party party_of_ran_instead(const struct rule_input *input, const struct ran_instead *other)
+{
+	const struct task_activity *task = rule_input_task(input, other->tid);
+	struct party party = { PARTY_THREAD, .tid = other->tid, .pid = other->tid,
+			       .amount = (double)other->ns };
+
+	if (task)
+		return party_of_thread(task, (double)other->ns);
+	memcpy(party.name, other->name, sizeof(other->name));
+	return party;
+}
+
+void finding_name_longest_wait(struct finding *finding, const struct rule_input *input)
+{
+	const struct selection selection = view_selection(input->view);
+	struct long_waits waits = { 0 };
+
+	trace_list_worst(&waits, &selection, &finding->cpus, 1);
+	vec_for_each(wait, &waits) {
+		buf_puts(&finding->evidence, " At worst, ");
+		put_long_wait(&finding->evidence, input->view, wait);
+		buf_putc(&finding->evidence, '.');
+		for (uint32_t i = 0; i < wait->nr_ran_instead; i++)
+			if (wait->ran_instead[i].tid)
+				*vec_add(&finding->culprits) =
+					party_of_ran_instead(input, &wait->ran_instead[i]);
+	}
+	vec_free(&waits);
 }
 
 void finding_blame_victims(struct finding *finding)

@@ -29,12 +29,15 @@ size_t list_runners(const struct rule_input *input, const struct cpu_group *grou
 double finding_name_queue(struct finding *finding, const struct rule_input *input,
 			  const struct cpu_group *group, const struct cpuset *elsewhere);
 
+/* With a trace: describes the longest wait on the finding's CPUs. Who ran instead are culprits. */
+void finding_name_longest_wait(struct finding *finding, const struct rule_input *input);
 /* For tasks that are in each other's way, or their own: adds the victims to the culprits. */
 void finding_blame_victims(struct finding *finding);
 
 /* True if most of the work on `cpus` was by tasks that may use none of `elsewhere`. */
 bool runners_are_barred(const struct rule_input *input, const struct cpuset *cpus,
 			const struct cpuset *elsewhere);
+struct party party_of_ran_instead(const struct rule_input *input, const struct ran_instead *other);
 struct party party_of_interrupt(const struct interrupt *interrupt);
 
 #endif

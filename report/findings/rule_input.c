@@ -56,6 +56,36 @@ double lb_count(const struct scope *scope, unsigned idle_types, enum lb_field fi
 	return sum;
 }
 
+double traced_count(const struct scope *scope, struct counter counter)
+{
+	const struct counter_sum sum = account_is_traced(scope->account)
+					       ? scope_sum(scope, counter)
+					       : (struct counter_sum){ 0 };
+
+	return sum.counted ? (double)sum.total : NAN;
+}
+
+static double sum_balancing(const struct scope *scope, unsigned idle_types, bool calls)
+{
+	double sum = trace_state(scope->account)->times_balancing ? 0 : NAN;
+
+	for (enum idle_type type = 0; type < NR_IDLE_TYPES && !isnan(sum); type++)
+		if (idle_types >> type & 1)
+			sum += traced_count(scope,
+					    trace_balance_counter(scope->account, type, calls));
+	return sum;
+}
+
+double balance_ns(const struct scope *scope, unsigned idle_types)
+{
+	return sum_balancing(scope, idle_types, false);
+}
+
+double balance_calls(const struct scope *scope, unsigned idle_types)
+{
+	return sum_balancing(scope, idle_types, true);
+}
+
 double lb_imbalance(const struct scope *scope, unsigned idle_types)
 {
 	if (schedstat_state(scope->account)->layout < 17)
@@ -253,6 +283,14 @@ double rule_input_deduct_task(struct rule_input *input, struct task_activity *ta
 		set_wait(input, cpu, cpu->wait_ns - here_ns);
 	task->wait_ns = 0;
 	return rest_ns;
+}
+
+const struct task_activity *rule_input_task(const struct rule_input *input, uint32_t tid)
+{
+	vec_for_each(task, &input->tasks)
+		if (task->tid == tid)
+			return task;
+	return NULL;
 }
 
 bool rule_input_is_uniprocessor(const struct rule_input *input)

@@ -4,6 +4,7 @@
 
 #include "lib/clock.h"
 #include "report/findings/cgroup_activity.h"
+#include "report/sources/trace.h"
 #include "report/tables/view.h"
 
 /* Only for thresholds and ranks, where the input has no HZ. No number shown rests on it. */
@@ -57,6 +58,8 @@ double rule_input_deduct(struct rule_input *input, const struct cpuset *cpus, do
 /* Marks a task's waiting as explained. Gives the part that its own CPU did not have. */
 double rule_input_deduct_task(struct rule_input *input, struct task_activity *task);
 
+/* Gives NULL for one that was not sampled, or is merged with others. */
+const struct task_activity *rule_input_task(const struct rule_input *input, uint32_t tid);
 bool rule_input_is_uniprocessor(const struct rule_input *input);
 /* " (by the guessed names)" if the levels' names are guesses, and else "". */
 const char *rule_input_caveat(const struct rule_input *input);
@@ -74,6 +77,10 @@ double cpu_slices(const struct cpu_activity *cpu);
 double cpu_count(const struct scope *scope, enum cpu_field field);
 double domain_count(const struct scope *scope, enum domain_field field);
 double lb_count(const struct scope *scope, unsigned idle_types, enum lb_field field);
+/* These need a trace, and may be lower bounds. */
+double balance_ns(const struct scope *scope, unsigned idle_types);
+double balance_calls(const struct scope *scope, unsigned idle_types);
+double traced_count(const struct scope *scope, struct counter counter);
 /* All kinds of imbalance together, roughly in tasks. */
 double lb_imbalance(const struct scope *scope, unsigned idle_types);
 /* Sums `count` over the CPU's levels that reach past its last-level cache. */

@@ -6,8 +6,8 @@
 extern const struct rule throttled_rule, starved_rule, disturbed_isolated_rule, stolen_time_rule,
 	interrupt_load_rule, noisy_neighbour_rule, overloaded_isolated_rule, stuck_on_little_rule,
 	waiting_beside_idle_rule, split_domains_rule, saturated_rule, shared_cores_rule,
-	futile_newidle_rule, failed_pulls_rule, cross_cache_pulls_rule, cross_cache_wakeups_rule,
-	misfit_rule, yield_storm_rule, unexplained_waiting_rule;
+	costly_balancing_rule, futile_newidle_rule, failed_pulls_rule, cross_cache_pulls_rule,
+	cross_cache_wakeups_rule, misfit_rule, yield_storm_rule, unexplained_waiting_rule;
 
 /*
  * The most specific comes first. Each sees only the waiting that those before it have not
@@ -27,6 +27,7 @@ const struct rule *const rules[] = {
 	&split_domains_rule,
 	&saturated_rule,
 	&shared_cores_rule,
+	&costly_balancing_rule,
 	&futile_newidle_rule,
 	&failed_pulls_rule,
 	&cross_cache_pulls_rule,

@@ -34,7 +34,7 @@ static struct task_activity activity_of(const struct thread *thread)
 		.in_workload = thread->in_workload,
 		.of_kernel = latest->flags & THREAD_OF_KERNEL,
 		.is_recorder = latest->flags & THREAD_IS_RECORDER,
-		.exited = thread->exited,
+		.exited = thread->exited && !(latest->flags & THREAD_EXITED),
 		.ran_ns = (double)thread->counters[CPU_RQ_CPU_TIME],
 		.slices = (double)thread->counters[CPU_PCOUNT],
 		.stalled_ns = (double)thread->stalled_ns,

@@ -23,7 +23,8 @@ struct task_activity {
 	uint32_t cpu; /* NO_CPU if unknown */
 	enum policy policy;
 	int priority;
-	bool in_workload, of_kernel, is_recorder, exited;
+	bool in_workload, of_kernel, is_recorder;
+	bool exited; /* unseen, so its last moments are missing */
 	double ran_ns, slices, stalled_ns;
 	double wait_ns;	    /* that no finding has explained yet */
 	double own_wait_ns; /* of the thread that stands for them */

@@ -147,7 +147,9 @@ static void print_report(struct printer *printer, const struct report *report)
 	put_hierarchy(&json, view);
 	put_events(&json, view);
 	if (view->query->by && !view->query->by->in_every_report)
-		put_table(&json, view->query->by, view);
+		for (const struct table_kind *kind = view->query->by; kind;
+		     kind = kind->followed_by)
+			put_table(&json, kind, view);
 	json_end(&json);
 }
 

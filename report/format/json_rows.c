@@ -132,7 +132,7 @@ static void begin_row(struct json *json, const struct row *row, struct datum *da
 		identity_get(column, row, datum);
 		put_datum(json, column->key, row->view, datum);
 	}
-	if (row->view->query->hierarchy_only)
+	if (row->view->query->hierarchy_only || !row->kind->owner)
 		return;
 	json_values(json, row->view, &row->scope, row->kind->owner);
 	if (row->kind->has_cpu_total) {

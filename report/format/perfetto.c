@@ -27,7 +27,13 @@ enum {
 enum { COUNTER_UNIT_NAME = 6 };
 enum { EVENT_TYPE = 9, EVENT_TRACK = 11, EVENT_NAME = 23, EVENT_DOUBLE = 44 };
 enum { SNAPSHOT_CLOCK = 1, SNAPSHOT_PRIMARY = 2, CLOCK_ID = 1, CLOCK_TIME = 2 };
-enum { TYPE_INSTANT = 3, TYPE_COUNTER = 4, ORDER_EXPLICIT = 3 };
+enum {
+	TYPE_SLICE_BEGIN = 1,
+	TYPE_SLICE_END = 2,
+	TYPE_INSTANT = 3,
+	TYPE_COUNTER = 4,
+	ORDER_EXPLICIT = 3
+};
 
 /* Perfetto's own numbers, not POSIX's. */
 static const unsigned clock_ids[NR_CLOCK_KINDS] = {
@@ -39,6 +45,7 @@ static const unsigned clock_ids[NR_CLOCK_KINDS] = {
 /* A track's counters come before its groups. */
 #define FIRST_GROUP_RANK 10000
 #define LIST_WIDTH 40
+#define WAITS_AN_INTERVAL 10
 
 struct track {
 	uint64_t uuid;
@@ -204,16 +211,70 @@ static void put_instants(struct perfetto *p, const struct view *view, uint64_t t
 	notes_free(&notes);
 }
 
+static void put_slice_end(struct perfetto *p, uint64_t uuid, unsigned type, uint64_t time_ns)
+{
+	pb_number(&p->body, EVENT_TYPE, type);
+	pb_number(&p->body, EVENT_TRACK, uuid);
+	pb_number(&p->packet, PACKET_TIMESTAMP, time_ns);
+	end_packet(p, PACKET_EVENT);
+}
+
+/* Slices of a track must nest, and a task's waits never overlap. So each task has a track. */
+static void put_wait(struct perfetto *p, const struct placed_wait *placed)
+{
+	const uint64_t group =
+		track_of(p, child_uuid(p->root, "worst waits"), p->root, "worst waits", 1, NULL)
+			->uuid;
+	const struct long_wait *wait = &placed->wait;
+	AUTO_FREE char *task = xasprintf("%s/%u", wait->name, wait->tid);
+	const uint64_t uuid =
+		track_of(p, child_uuid(group, task), group, task, wait->tid, NULL)->uuid;
+	AUTO_BUF struct buf name = { 0 };
+
+	buf_printf(&name, "%s %s on CPU %u", task, wait->is_open ? "still waiting" : "waiting",
+		   wait->cpu);
+	if (wait->nr_ran_instead)
+		buf_printf(&name, " behind %s/%u", wait->ran_instead[0].name,
+			   wait->ran_instead[0].tid);
+	pb_string(&p->body, EVENT_NAME, buf_str(&name));
+	put_slice_end(p, uuid, TYPE_SLICE_BEGIN, placed->start_ns);
+	put_slice_end(p, uuid, TYPE_SLICE_END,
+		      placed->start_ns + wait->wait_ns + wait->throttled_ns);
+}
+
+/* An open wait is drawn only if the run ends with it. Else a later interval has more of it. */
+static void put_waits(struct perfetto *p, const struct view *view)
+{
+	const struct selection selection = view_selection(view);
+	struct long_waits waits = { 0 };
+
+	p->open_waits.len = 0;
+	trace_list_worst(&waits, &selection, selection.filter, WAITS_AN_INTERVAL);
+	vec_for_each(wait, &waits) {
+		const struct placed_wait placed = {
+			*wait, trace_moment(&selection, wait->start_ns).clocks[CLOCK_KIND_BOOTTIME]
+		};
+
+		if (wait->is_open)
+			*vec_add(&p->open_waits) = placed;
+		else
+			put_wait(p, &placed);
+	}
+	vec_free(&waits);
+}
+
 static void choose_columns(const struct view *view, struct column_list *columns)
 {
 	static const char *const usual[] = { "busy_pct", "waiting_tasks", "ttwu_count", "attempts",
 					     "failed",	 "pulled",	  NULL };
+	static const char *const traced[] = { "wait_p99_ns", "wait_max_ns", NULL };
 
 	vec_for_each(field, &view->fields)
 		*vec_add(columns) = *field;
 	if (columns->len)
 		return;
 	columns_append_builtin(view->columns, usual, columns);
+	columns_append_builtin(view->columns, traced, columns);
 	requested_columns(view, OF_CPU | OF_DOMAIN, columns);
 }
 
@@ -243,6 +304,7 @@ void perfetto_add_interval(struct perfetto *p, const struct view *view)
 	close_stale_tracks(p, start_ns);
 	/* A change is known only to lie within the interval; it is stamped where it was seen. */
 	put_instants(p, view, p->end_ns);
+	put_waits(p, view);
 	end_piece(p);
 	vec_free(&columns);
 }
@@ -251,6 +313,8 @@ void perfetto_finish(struct perfetto *p)
 {
 	p->intervals++;
 	close_stale_tracks(p, p->end_ns);
+	vec_for_each(wait, &p->open_waits)
+		put_wait(p, wait);
 	end_piece(p);
 }
 
@@ -263,5 +327,6 @@ void perfetto_free(struct perfetto *p)
 	buf_free(&p->inner);
 	map_free(&p->track_by_uuid);
 	vec_free(&p->tracks);
+	vec_free(&p->open_waits);
 	*p = (struct perfetto){ 0 };
 }

@@ -1,9 +1,16 @@
-/* A run as a Perfetto trace: counter tracks nested as the domains are. */
+/* A run as a Perfetto trace: counter tracks nested as the domains are, and the worst waits as
+ * slices. */
 #ifndef FORMAT_PERFETTO_H
 #define FORMAT_PERFETTO_H
 
 #include "lib/spool.h"
+#include "report/sources/trace.h"
 #include "report/tables/view.h"
+
+struct placed_wait {
+	struct long_wait wait;
+	uint64_t start_ns; /* on the trace's clock */
+};
 
 /* A zeroed one is ready for a run's first interval. */
 struct perfetto {
@@ -14,6 +21,7 @@ struct perfetto {
 	uint64_t intervals, end_ns;
 	struct map track_by_uuid; /* the index plus one */
 	VEC(struct track) tracks;
+	VEC(struct placed_wait) open_waits; /* at the latest interval's end */
 };
 
 /* The view's window is the interval. The run must be timed. */

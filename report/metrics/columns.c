@@ -86,6 +86,12 @@ static const struct expr *compile(struct columns *columns, const struct column_s
 	struct expr_pool *pool = &columns->pool;
 	const struct expr *expr;
 
+	if (spec->absent)
+		return expr_leaf(pool, EXPR_ABSENT,
+				 spec->counter.owner ? spec->counter
+						     : (struct counter){ OF_DOMAIN });
+	if (spec->quantile > 0)
+		return expr_quantile(pool, spec->counter, spec->quantile);
 	if (spec->numerator) {
 		const struct column *above = columns_get(columns, spec->numerator);
 		const struct column *below = columns_get(columns, spec->denominator);
@@ -97,7 +103,7 @@ static const struct expr *compile(struct columns *columns, const struct column_s
 	if (spec->formula)
 		return expr_parse(pool, spec->formula, &(struct expr_names){ take_name, columns },
 				  err);
-	expr = expr_leaf(pool, spec->absent ? EXPR_ABSENT : EXPR_COUNTER, spec->counter);
+	expr = expr_leaf(pool, EXPR_COUNTER, spec->counter);
 	if (spec->divisor.group)
 		expr = expr_join(pool, EXPR_DIVIDE, expr,
 				 expr_leaf(pool, EXPR_COUNTER, spec->divisor));
@@ -194,7 +200,7 @@ int columns_add(struct columns *columns, const struct column_spec *spec, struct 
 	column = append(columns, spec, expr);
 	if (spec->kind == COLUMN_USER)
 		column->unit.kind = expr->is_sum ? UNIT_COUNT : UNIT_NUMBER;
-	if (expr->degree == DEGREE_AMOUNT)
+	if (expr->degree == DEGREE_AMOUNT && !(spec->quantile > 0))
 		append_rate(columns, column);
 	return 1;
 }

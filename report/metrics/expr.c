@@ -23,6 +23,13 @@ const struct expr *expr_leaf(struct expr_pool *pool, enum expr_op op, struct cou
 				    .is_sum = op != EXPR_SECONDS, .grows = true });
 }
 
+const struct expr *expr_quantile(struct expr_pool *pool, struct counter counter, double share)
+{
+	return keep(pool,
+		    &(struct expr){ EXPR_QUANTILE, share, counter, .degree = DEGREE_RATIO,
+				    .owners = counter.owner, .size = 1, .grows = share == 1 });
+}
+
 static bool is_zero(const struct expr *expr)
 {
 	return expr->op == EXPR_NUMBER && expr->number == 0;
@@ -119,6 +126,19 @@ static double read_for_ratio(struct evaluation *e, struct counter counter)
 	return e->whole->timed ? sum.extrapolated : (double)sum.exact;
 }
 
+/* Lost waits leave the maximum a lower bound, and say nothing of any other quantile. */
+static struct value read_quantile(struct evaluation *e, const struct expr *expr)
+{
+	const struct counter_sum sum = scope_sum(e->scope, expr->counter);
+	AUTO_HISTOGRAM struct histogram histogram = { 0 };
+
+	e->incomplete |= sum.gaps || e->scope->partial;
+	if (sum.counted)
+		scope_add_histogram(&histogram, e->scope);
+	return histogram.len ? value_count(histogram_quantile(&histogram, expr->number))
+			     : (struct value){ 0 };
+}
+
 static double read_real(struct evaluation *e, const struct expr *expr)
 {
 	uint64_t total = 0;
@@ -128,6 +148,8 @@ static double read_real(struct evaluation *e, const struct expr *expr)
 		return expr->number;
 	if (expr->op == EXPR_SECONDS) /* a rate would pass for that of all the CPUs */
 		return e->scope->partial ? NAN : scope_seconds(e->scope);
+	if (expr->op == EXPR_QUANTILE)
+		return value_number(read_quantile(e, expr));
 	if (expr->op == EXPR_COUNTER && e->whole->degree == DEGREE_RATIO)
 		return read_for_ratio(e, expr->counter);
 	if (expr->op == EXPR_COUNTER || expr->op == EXPR_ABSENT)
@@ -158,7 +180,9 @@ struct value expr_value(const struct expr *expr, const struct scope *scope)
 
 	if (scope->kind == SCOPE_LEVEL && expr->owners && !(expr->owners & OF_DOMAIN))
 		return value;
-	if (!expr->is_sum)
+	if (expr->op == EXPR_QUANTILE)
+		value = read_quantile(&e, expr);
+	else if (!expr->is_sum)
 		value = value_real(read_real(&e, expr));
 	else if (read_sum(&e, expr, &value.count))
 		value.kind = VALUE_COUNT;

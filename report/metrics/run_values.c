@@ -1,13 +1,33 @@
 #include "report/metrics/run_values.h"
 
+#include "report/sources/workload_waits.h"
+
 static struct value seconds_if(bool known, uint64_t ns)
 {
 	return known ? value_real((double)ns / NS_PER_SECOND) : (struct value){ 0 };
 }
 
-void run_values_list(struct run_values *values, const struct account *account,
-		     const struct window *window)
+static void list_workload_waits(struct run_values *values, const struct selection *selection)
 {
+	const bool is_whole = !trace_losses(selection->account, selection->window, LOST_WAITS) &&
+			      !trace_losses(selection->account, selection->window, LOST_THREADS);
+	struct run_value p99 = { "workload_wait_p99_ns", { UNIT_NS }, .per = "wait" },
+			 max = { "workload_wait_max_ns", { UNIT_NS }, .per = "wait" };
+	AUTO_HISTOGRAM struct histogram waits = { 0 };
+
+	workload_add_histogram(&waits, selection);
+	if (waits.len && is_whole) {
+		p99.value = value_count(histogram_quantile(&waits, 0.99));
+		max.value = value_count(waits.max);
+	}
+	*vec_add(values) = p99;
+	*vec_add(values) = max;
+}
+
+void run_values_list(struct run_values *values, const struct selection *selection)
+{
+	const struct account *account = selection->account;
+	const struct window *window = selection->window;
 	const struct outcome *outcome = &account->info->outcome;
 	const struct run_value all[] = {
 		{ "workload_seconds",
@@ -21,6 +41,7 @@ void run_values_list(struct run_values *values, const struct account *account,
 
 	array_for_each(value, all)
 		*vec_add(values) = *value;
+	list_workload_waits(values, selection);
 }
 
 struct value run_values_get(const struct run_values *values, const char *key)

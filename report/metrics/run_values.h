@@ -2,13 +2,14 @@
 #ifndef METRICS_RUN_VALUES_H
 #define METRICS_RUN_VALUES_H
 
-#include "report/accounting/account.h"
 #include "report/metrics/value.h"
+#include "report/sources/source.h"
 
 struct run_value {
 	const char *key; /* never changes between releases */
 	struct unit unit;
 	struct value value;
+	const char *per; /* NULL for the run */
 };
 
 struct run_values {
@@ -17,8 +18,7 @@ struct run_values {
 };
 
 /* Appends every one, absent or not. */
-void run_values_list(struct run_values *values, const struct account *account,
-		     const struct window *window);
+void run_values_list(struct run_values *values, const struct selection *selection);
 /* Gives an absent value for a key that is not there. */
 struct value run_values_get(const struct run_values *values, const char *key);
 

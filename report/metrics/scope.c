@@ -1,5 +1,6 @@
 #include "report/metrics/scope.h"
 
+#include "report/sources/trace.h"
 #include <math.h>
 
 #include "report/sources/schedstat_state.h"
@@ -90,6 +91,15 @@ struct counter_sum scope_sum(const struct scope *scope, struct counter counter)
 	return sum;
 }
 
+void scope_add_histogram(struct histogram *sum, const struct scope *scope)
+{
+	if (scope->kind != SCOPE_MEMBER)
+		trace_add_histograms(sum, scope->account, scope->window, scope->cpus,
+				     scope->nr_cpus);
+	else if (scope->member.histogram)
+		histogram_merge(sum, scope->member.histogram);
+}
+
 /* The rules read each CPU at every step of a long run, so one CPU without gaps has a fast path. */
 static bool read_gapless_cpu(const struct scope *scope, struct counter counter, double *exact)
 {
@@ -138,18 +148,21 @@ double scope_seconds(const struct scope *scope)
 
 bool scope_complete(const struct scope *scope, unsigned owners)
 {
-	/* One counter from each of the source's groups. */
+	/* One counter from each group of schedstat, and of the trace. */
 	const struct counter counters[] = {
 		schedstat_cpu_counter(scope->account, CPU_RUN_DELAY),
 		schedstat_cpu_counter(scope->account, CPU_SCHED_COUNT),
 		schedstat_domain_counter(scope->account, 0),
+		trace_counter(scope->account, TRACE_WAITS),
+		{ OF_CPU, (uint16_t)trace_state(scope->account)->outside_group },
+		trace_move_counter(scope->account, MOVES_WAKEUP),
+		trace_balance_counter(scope->account, TYPE_BUSY, false),
 	};
 
 	if (scope->stored)
 		return !(scope->stored_gaps & owners);
 	if (scope->kind == SCOPE_MEMBER)
-		return !(scope->member.bounds & ~scope->member.lacks &
-			 ((1U << scope->member.width) - 1));
+		return !(scope->member.bounds & ~scope->member.lacks);
 	if (scope->partial || !window_cell(scope->window, CELL_INTERVALS))
 		return false;
 	array_for_each(counter, counters)

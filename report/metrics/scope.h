@@ -2,6 +2,7 @@
 #ifndef METRICS_SCOPE_H
 #define METRICS_SCOPE_H
 
+#include "lib/histogram.h"
 #include "report/accounting/account.h"
 #include "report/metrics/value.h"
 
@@ -21,6 +22,7 @@ struct scope_member {
 	const uint64_t *gains;
 	uint32_t width;
 	uint16_t bounds, lacks; /* a bit for each counter that is a lower bound, or is absent */
+	const struct histogram *histogram; /* of its waits; NULL without a trace */
 };
 
 struct scope {
@@ -43,13 +45,14 @@ struct scope scope_at_level(const struct scope *scope, uint32_t level);
 void scope_cpuset(const struct scope *scope, struct cpuset *cpus);
 
 struct counter_sum scope_sum(const struct scope *scope, struct counter counter);
+void scope_add_histogram(struct histogram *sum, const struct scope *scope);
 /* NAN unless every interval is exact. */
 double scope_exact(const struct scope *scope, struct counter counter);
 /* The exact intervals, scaled up to the whole window. NAN if some CPU has none. */
 double scope_extrapolated(const struct scope *scope, struct counter counter);
 /* NAN if the input has no HZ and no clock. */
 double scope_seconds(const struct scope *scope);
-/* True if the scope's schedstat counters of these owners are all exact. */
+/* True if the scope's counters of the scheduler, of these owners, are all exact. */
 bool scope_complete(const struct scope *scope, unsigned owners);
 
 #endif

@@ -223,7 +223,7 @@ void cgroups_note_sampling(const struct selection *selection, struct notes *note
 			  "mounted.");
 	else if (window_cell(selection->window, state_of(selection->account)->behind_cell))
 		notes_add(notes, "cgroups-sampled", NULL,
-			  "There were too many cgroups to read them all at every sample.");
+			  "Reading the cgroups took too long to do it at every sample.");
 	if (cgroups_seen(selection->account) && !cpuset_empty(selection->filter))
 		notes_add(notes, "cgroups-sampled", NULL,
 			  "The kernel does not split a cgroup's counters by CPU, so -C applies "

@@ -44,7 +44,8 @@ struct column_spec {
 	const char *numerator, *denominator;
 	struct counter counter, divisor;
 	const double *factor;
-	bool absent; /* this kernel lacks the counter */
+	double quantile; /* if above 0, of the histogram of the waits that `counter` counts */
+	bool absent;	 /* this kernel or this run lacks it */
 };
 
 struct column_sink {

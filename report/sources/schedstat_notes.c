@@ -1,5 +1,7 @@
 #include "report/sources/schedstat_notes.h"
 
+#include "report/sources/trace_state.h"
+
 const struct note_help schedstat_note_helps[] = {
 	{ "counters-off",
 	  "kernel.sched_schedstats was 0, which is the kernel's default. Only rq_cpu_time, "
@@ -131,7 +133,10 @@ void schedstat_note_gaps(const struct selection *selection, struct notes *notes)
 	if (schedstat_state(selection->account)->absent)
 		notes_add(notes, "no-schedstat", NULL,
 			  "Recorded without /proc/schedstat: the tree is from sysfs, and there are "
-			  "no balancer counters. ~ marks estimates from the threads.");
+			  "no balancer counters.%s",
+			  account_is_traced(selection->account)
+				  ? ""
+				  : " ~ marks estimates from the threads.");
 	note_counting(selection, notes);
 	note_incidents(selection, notes);
 	note_never_listed(selection, notes);

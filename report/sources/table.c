@@ -7,6 +7,7 @@
 #include "report/sources/schedstat.h"
 #include "report/sources/schedule.h"
 #include "report/sources/threads.h"
+#include "report/sources/trace.h"
 
 /* Columns and notes come in this order. */
 /* clang-format off */
@@ -14,6 +15,7 @@ const struct source_analyser *const source_analysers[] = {
 	&schedstat_analyser,
 	&cpu_time_analyser,
 	&events_analyser,
+	&trace_analyser,
 	&threads_analyser,
 	&cgroups_analyser,
 	&interrupts_analyser,

@@ -59,7 +59,10 @@ static void visit_member(void *context, const struct member *member)
 		.in_workload = is_in_workload(visitor->selection, latest),
 	};
 
-	memcpy(thread.counters, member->counters, sizeof(thread.counters));
+	memcpy(thread.counters, member->counters, NR_RUNTIME_FIELDS * sizeof(*thread.counters));
+	if (account_is_traced(visitor->selection->account))
+		memcpy(thread.counters + NR_RUNTIME_FIELDS, member->counters + THREAD_TRACE,
+		       NR_TRACE_FIELDS * sizeof(*thread.counters));
 	if (visitor->is_whole_run)
 		thread.counters[CPU_RUN_DELAY] += identity->earlier_ns;
 	if (latest->state) {
@@ -87,6 +90,24 @@ void threads_visit(const struct selection *selection, enum thread_filter filter,
 	member_pool_visit(&threads_state(selection->account)->pool, selection->window,
 			  filter == THREADS_IDLE ? MEMBERS_IDLE : MEMBERS_BOOKED, visit_member,
 			  &visitor);
+}
+
+void threads_sum_histograms(const struct selection *selection, struct histograms *by_number)
+{
+	histograms_sum(by_number, &threads_state(selection->account)->histograms,
+		       selection->window);
+}
+
+uint16_t threads_bounds(const struct selection *selection, bool has_gap)
+{
+	const uint16_t all = (1 << NR_THREAD_COUNTERS) - 1,
+		       of_kernel = (1 << NR_RUNTIME_FIELDS) - 1;
+
+	if (trace_losses(selection->account, selection->window, LOST_THREADS))
+		return all;
+	return (has_gap ? of_kernel : 0) |
+	       (trace_losses(selection->account, selection->window, LOST_WAITS) ? all - of_kernel
+										: 0);
 }
 
 const struct counter *threads_counters(const struct account *account)
@@ -151,6 +172,9 @@ void threads_note_sampling(const struct selection *selection, struct notes *note
 			  "--tasks none.");
 		return;
 	}
+	/* A trace sees every thread, to its exit. */
+	if (account_is_traced(selection->account))
+		return;
 	everywhere.filter = &(const struct cpuset){ 0 };
 	if (info->outcome.cpu_ns && !info->pid && !selection_workload_cgroup(selection)) {
 		threads_visit(&everywhere, THREADS_ACTIVE, add_run_time, &ran_ns);

@@ -4,6 +4,7 @@
 
 #include "parse/sources/threads.h"
 #include "report/sources/source.h"
+#include "report/sources/threads_state.h"
 
 extern const struct source_analyser threads_analyser;
 
@@ -11,8 +12,8 @@ extern const struct source_analyser threads_analyser;
 struct thread {
 	uint64_t number; /* in the order that threads were first seen */
 	const struct thread_reading *latest;
-	uint64_t counters[NR_RUNTIME_FIELDS]; /* by enum cpu_field */
-	uint64_t stalled_ns;		      /* of its waiting, whole intervals without a slice */
+	uint64_t counters[NR_THREAD_COUNTERS];
+	uint64_t stalled_ns; /* of its waiting, whole intervals without a slice */
 	/* NO_CPU and 0 in the first release's recordings. */
 	uint32_t last_cpu, usual_cpu;
 	char state;
@@ -30,6 +31,11 @@ enum thread_filter {
 /* Visits the threads that were on a selected CPU; or, where that is unknown, may use one. */
 void threads_visit(const struct selection *selection, enum thread_filter filter,
 		   void (*visit)(void *context, const struct thread *thread), void *context);
+/* With a trace: the histogram of each thread's waits, by its number. */
+void threads_sum_histograms(const struct selection *selection, struct histograms *by_number);
+/* The counters that are lower bounds, as bits, of a thread or a sum over threads. `has_gap` is as
+ * in struct thread. */
+uint16_t threads_bounds(const struct selection *selection, bool has_gap);
 /* The counters of a CPU that a thread's `counters` stand for. */
 const struct counter *threads_counters(const struct account *account);
 /* A CPU's run_delay; or without /proc/schedstat, the waiting of its threads. */

@@ -16,6 +16,7 @@ struct booking {
 	struct account *account;
 	struct threads_state *state;
 	const struct interval *interval;       /* NULL for the first sample */
+	const struct thread_waits *waits;      /* of the reading; NULL if it has none */
 	const struct thread_reading *baseline; /* the line before, if it was one */
 };
 
@@ -47,7 +48,8 @@ static struct thread_identity *find_thread(const struct threads_state *state, ui
 	return found ? member_pool_identity(&state->pool, *slot) : NULL;
 }
 
-/* What the thread did between its last reading and its exit is lost, which is a gap. */
+/* Unless a trace read it at its exit, what the thread did since its last reading is lost, which is
+ * a gap. */
 static void retire(const struct booking *b, uint32_t tid)
 {
 	struct threads_state *state = b->state;
@@ -63,7 +65,8 @@ static void retire(const struct booking *b, uint32_t tid)
 	map_put(&state->exited_by_pid, thread->latest.pid, state->exited.len);
 
 	thread->exited = true;
-	ledger_book_gap(&b->account->ledger, state->pool.group, slot, 0);
+	if (!(thread->latest.flags & THREAD_EXITED))
+		ledger_book_gap(&b->account->ledger, state->pool.group, slot, 0);
 	member_pool_retire(&state->pool, &b->account->ledger, slot);
 	map_remove(&state->slot_by_tid, tid);
 }
@@ -234,6 +237,26 @@ static void book_by_cpu(const struct booking *b, uint32_t cpu, uint64_t ran_ns, 
 	ledger->cells.at[head + ENTRY_HEAD + CPU_RUN_DELAY] += wait_ns;
 }
 
+static void book_waits(const struct booking *b, uint64_t number, uint64_t *cells)
+{
+	const struct thread_waits *waits = b->waits;
+	const struct bucket_count *counts =
+		waits->histogram.len
+			? &sample_threads(b->interval->after)->buckets.at[waits->histogram.first]
+			: NULL;
+
+	histogram_log_add(&b->state->histograms, number, counts, waits->histogram.len,
+			  waits->histogram.max, false);
+	if (waits->open_ns)
+		histogram_log_add(&b->state->histograms, number,
+				  &(struct bucket_count){ bucket_of(waits->open_ns), 1 }, 1,
+				  waits->open_ns, true);
+	for (size_t i = 0; i < waits->histogram.len; i++)
+		cells[TRACE_WAITS] += counts[i].count;
+	for (size_t i = 0; i < NR_WAIT_SUMS; i++)
+		cells[TRACE_WAIT_NS + i] += waits->sums[i];
+}
+
 static void book_step(const struct booking *b, const struct step *step, uint32_t slot)
 {
 	const struct thread_reading *now = step->now;
@@ -272,6 +295,8 @@ static void book_step(const struct booking *b, const struct step *step, uint32_t
 	cells[THREAD_STALLED_NS] += verdict.stalled_ns;
 	cells[THREAD_CPU] = now->cpu;
 	cells[THREAD_STATE] = (uint8_t)now->state;
+	if (b->waits && account_is_traced(b->account))
+		book_waits(b, thread->number, cells + THREAD_TRACE);
 }
 
 /* A reading in the run's first sample only sets where the thread starts from. */
@@ -291,6 +316,7 @@ static void book_reading(const struct booking *b, const struct thread_reading *r
 		slot = member_pool_add(&state->pool, &b->account->ledger);
 		map_put(&state->slot_by_tid, reading->tid, slot + 1);
 		step.thread = member_pool_identity(&state->pool, slot);
+		step.thread->number = state->pool.added;
 		step.thread->usual_cpu = reading->cpu;
 		step.thread->queued_since_start =
 			b->interval ? is_older_than_run(b, reading) : is_queued(reading);
@@ -309,16 +335,25 @@ static void book_reading(const struct booking *b, const struct thread_reading *r
 	step.thread->read_ns = run_elapsed_ns(b);
 	step.thread->latest = *reading;
 	step.thread->latest.cgroup = cgroup;
+	if (reading->flags & THREAD_EXITED)
+		retire(b, reading->tid);
 }
 
 static void book_sample(struct booking *b, const struct thread_readings *readings)
 {
+	size_t next = 0;
+
 	b->state->exited.len = 0;
 	map_free(&b->state->exited_by_pid);
 	vec_for_each(reading, readings)
 		if (reading->kind == READING_GONE)
 			retire(b, reading->tid);
 	vec_for_each(reading, readings) {
+		const bool has_waits =
+			next < readings->waits.len &&
+			readings->waits.at[next].reading == (size_t)(reading - readings->at);
+
+		b->waits = has_waits ? &readings->waits.at[next++] : NULL;
 		if (reading->kind == READING_WHOLE)
 			book_reading(b, reading);
 		b->baseline = reading->kind == READING_BASELINE ? reading : NULL;
@@ -329,7 +364,8 @@ void threads_open(struct account *account, const struct sample *first)
 {
 	struct threads_state *state = attachments_get(&account->sources, &threads_in_account);
 
-	member_pool_init(&state->pool, &account->ledger, NR_THREAD_CELLS,
+	member_pool_init(&state->pool, &account->ledger,
+			 THREAD_TRACE + (account_is_traced(account) ? NR_TRACE_FIELDS : 0),
 			 sizeof(struct thread_identity));
 	state->behind_cell = ledger_add_cell(&account->ledger);
 	state->incident_group = ledger_add_group(&account->ledger, NR_WAIT_INCIDENTS);
@@ -338,6 +374,8 @@ void threads_open(struct account *account, const struct sample *first)
 		tick_ns(account) ? first->clocks.ns[CLOCK_KIND_BOOTTIME] / tick_ns(account) : 0;
 	for (size_t i = 0; i < NR_RUNTIME_FIELDS; i++)
 		state->counters[i] = schedstat_cpu_counter(account, i);
+	for (enum trace_field field = 0; field < NR_TRACE_FIELDS; field++)
+		state->counters[NR_RUNTIME_FIELDS + field] = trace_counter(account, field);
 	book_sample(&(struct booking){ account, state }, sample_threads(first));
 }
 
@@ -352,6 +390,8 @@ void threads_book(struct account *account, const struct interval *interval)
 		vec_for_each(pair, &interval->pairs)
 			ledger_book_exact(&account->ledger, state->by_cpu_group, pair->cpu);
 	book_sample(&(struct booking){ account, state, interval }, readings);
+	if (account_is_traced(account))
+		interval_log_end(&state->histograms);
 	if (!readings->behind)
 		state->all_read_ns = account->ledger.cells.at[CELL_ELAPSED];
 }

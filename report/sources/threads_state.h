@@ -5,20 +5,26 @@
 #include "parse/sources/threads.h"
 #include "report/accounting/account.h"
 #include "report/accounting/member_pool.h"
+#include "report/sources/trace_state.h"
 
 /* A thread's cells. The first are those of enum cpu_field. */
 enum {
 	THREAD_STALLED_NS = NR_RUNTIME_FIELDS, /* of its waiting, whole intervals without a slice */
 	THREAD_CPU,			       /* not sums: these two are the latest readings */
 	THREAD_STATE,
-	NR_THREAD_CELLS
+	THREAD_TRACE, /* only with a trace: those of enum trace_field, from here */
 };
+
+/* Those of a CPU that a thread has too: three of enum cpu_field, and then those of enum
+ * trace_field. */
+#define NR_THREAD_COUNTERS (NR_RUNTIME_FIELDS + NR_TRACE_FIELDS)
 
 /* For each CPU, the intervals in which a thread's wait there was open, or was booked late. */
 enum { WAITS_OPEN, WAITS_LATE, NR_WAIT_INCIDENTS };
 
 struct thread_identity {
 	struct thread_reading latest;
+	uint64_t number;      /* as in struct member */
 	uint64_t read_ns;     /* the run's elapsed time at that reading */
 	uint64_t unbooked_ns; /* see struct wait_verdict */
 	uint64_t earlier_ns;  /* waiting within the run, but in no known interval of it */
@@ -36,9 +42,10 @@ struct exited_thread {
 struct threads_state {
 	struct member_pool pool;
 	struct map slot_by_tid; /* of the live threads; the slot plus one */
-	struct counter counters[NR_RUNTIME_FIELDS];
-	uint32_t behind_cell; /* counts the samples that could not read every thread */
-	uint64_t all_read_ns; /* the run's elapsed time at the latest sample that could */
+	struct counter counters[NR_THREAD_COUNTERS];
+	struct interval_log histograms; /* by a thread's number */
+	uint32_t behind_cell;		/* counts the samples that could not read every thread */
+	uint64_t all_read_ns;		/* the run's elapsed time at the latest sample that could */
 	uint32_t incident_group;
 	uint32_t by_cpu_group; /* without /proc/schedstat: run time and waiting, by each thread's
 				  CPU */

@@ -6,8 +6,10 @@
 #include "report/tables/rows/interrupts.h"
 #include "report/tables/rows/intervals.h"
 #include "report/tables/rows/levels.h"
+#include "report/tables/rows/migrations.h"
 #include "report/tables/rows/processes.h"
 #include "report/tables/rows/threads.h"
+#include "report/tables/rows/waits.h"
 
 /* clang-format off */
 const struct table_kind *const table_kinds[] = {
@@ -19,6 +21,8 @@ const struct table_kind *const table_kinds[] = {
 	&process_table,
 	&cgroup_table,
 	&interrupt_table,
+	&wait_table,
+	&migration_table,
 	NULL,
 };
 /* clang-format on */

@@ -105,6 +105,7 @@ bool scope_has_column(const struct scope *scope, const struct column *column,
 		return false;
 	if (scope->kind == SCOPE_MEMBER)
 		return uses & owner & OF_MEMBERS ||
+		       (column->expr->op == EXPR_QUANTILE && scope->member.histogram) ||
 		       column_value(column, scope).kind != VALUE_ABSENT;
 	if (column->kind == COLUMN_USER)
 		return owner == OF_CPU || uses & owner;

@@ -83,7 +83,7 @@ struct table;
 
 struct row_kind {
 	enum row_rank rank;
-	enum counter_owner owner; /* whose counters are the row's own */
+	enum counter_owner owner; /* whose counters are the row's own; 0 if it has no values */
 	bool has_cpu_total;	  /* it also has the sums of its CPUs' counters */
 	bool has_all_cpus;	  /* of the view, so it is the same row whichever those are */
 	/* For people. It must be safe for a terminal. */

@@ -10,12 +10,15 @@ struct table_kind {
 	const char *key;     /* of its list of rows, in nested data */
 	const char *heading; /* above the labels */
 	bool labels_are_numbers;
-	bool in_every_report;	     /* of nested data, and not only with --by */
-	const struct row_kind *rows; /* whose identity columns head the table */
+	bool in_every_report;		      /* of nested data, and not only with --by */
+	const struct table_kind *followed_by; /* optional: a second table, but for flat data */
+	const struct row_kind *rows;	      /* whose identity columns head the table */
 
-	const char *const *usual_columns; /* keys; ends with NULL */
-	unsigned owners;		  /* whose counters --all shows; 0: only the usual */
-	unsigned requested_owners;	  /* whose events and --metric columns it shows */
+	const char *const
+		*usual_columns; /* keys; ends with NULL. NULL if its rows have no values. */
+	const char *const *traced_columns; /* optional: in their place, for a traced run */
+	unsigned owners;		   /* whose counters --all shows; 0: only the usual */
+	unsigned requested_owners;	   /* whose events and --metric columns it shows */
 
 	void (*build)(struct table *table);
 	void (*add_notes)(const struct selection *selection, struct notes *notes); /* optional */

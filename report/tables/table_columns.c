@@ -2,6 +2,7 @@
 
 #include "report/sources/cpu_time.h"
 #include "report/sources/schedstat_state.h"
+#include "report/sources/trace_state.h"
 
 void requested_columns(const struct view *view, unsigned owners, struct column_list *list)
 {
@@ -48,16 +49,26 @@ static void usual_columns(const struct table_kind *kind, const struct view *view
 {
 	static const char *const without_schedstat[] = { "task_run_ns", "task_wait_ns", "irq_pct",
 							 "softirq_pct", "steal_pct",	NULL };
+	static const char *const traced_without_schedstat[] = {
+		"wait_ns", "waits", "wait_p99_ns", "wait_max_ns", "wasted_ns", "moves", NULL
+	};
+	const bool is_traced = account_is_traced(view->account) && kind->traced_columns;
 
+	if (!kind->usual_columns)
+		return;
 	/* Without /proc/stat, run time is the nearest thing to busy time. */
 	if (kind->owners & OF_CPU)
 		*vec_add(list) = columns_builtin(view->columns, cpu_time_measured(view->account)
 									? "busy_pct"
 									: "rq_cpu_time");
 	if (kind->owners & OF_CPU && schedstat_state(view->account)->absent)
-		columns_append_builtin(view->columns, without_schedstat, list);
+		columns_append_builtin(view->columns,
+				       is_traced ? traced_without_schedstat : without_schedstat,
+				       list);
 	else
-		columns_append_builtin(view->columns, kind->usual_columns, list);
+		columns_append_builtin(view->columns,
+				       is_traced ? kind->traced_columns : kind->usual_columns,
+				       list);
 	requested_columns(view, kind->requested_owners, list);
 }
 

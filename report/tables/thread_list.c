@@ -5,6 +5,10 @@
 const char *const thread_list_columns[] = { "rq_cpu_time", "run_delay", "pcount",
 					    "wait_per_slice_ns", NULL };
 
+const char *const thread_list_traced_columns[] = { "rq_cpu_time", "run_delay",	 "waits",
+						   "wait_p50_ns", "wait_p99_ns", "wait_max_ns",
+						   NULL };
+
 static void add_thread(void *context, const struct thread *thread)
 {
 	const struct thread_reading *latest = thread->latest;
@@ -32,6 +36,32 @@ static void add_thread(void *context, const struct thread *thread)
 	};
 	memcpy(listed->counters, thread->counters, sizeof(listed->counters));
 	buf_add(&list->names, name, strlen(name) + 1);
+	if (!list->is_traced)
+		return;
+	listed->traced = xcalloc(1, sizeof(*listed->traced));
+	memcpy(listed->traced->counters, thread->counters, sizeof(thread->counters));
+	histogram_merge(&listed->traced->histogram,
+			histograms_get(&list->histograms, thread->number));
+}
+
+static void free_traced(struct listed_thread *thread)
+{
+	if (thread->traced)
+		histogram_free(&thread->traced->histogram);
+	free(thread->traced);
+	thread->traced = NULL;
+}
+
+void listed_thread_add(struct listed_thread *sum, struct listed_thread *from)
+{
+	for (size_t i = 0; i < NR_RUNTIME_FIELDS; i++)
+		sum->counters[i] += from->counters[i];
+	if (!sum->traced || !from->traced)
+		return;
+	for (size_t i = 0; i < NR_THREAD_COUNTERS; i++)
+		sum->traced->counters[i] += from->traced->counters[i];
+	histogram_merge(&sum->traced->histogram, &from->traced->histogram);
+	free_traced(from);
 }
 
 struct thread_list *thread_list_open(struct table *table, enum thread_filter filter,
@@ -41,7 +71,10 @@ struct thread_list *thread_list_open(struct table *table, enum thread_filter fil
 	struct thread_list *list = xcalloc(1, sizeof(*list));
 
 	list->names_processes = names_processes;
+	list->is_traced = account_is_traced(selection.account);
+	threads_sum_histograms(&selection, &list->histograms);
 	threads_visit(&selection, filter, add_thread, list);
+	histograms_free(&list->histograms);
 	/* The first release recorded the whole workload. That none of it ran is worth showing. */
 	if (!list->all.len && !view_has_task_states(table->view))
 		threads_visit(&selection, THREADS_IDLE, add_thread, list);
@@ -69,20 +102,27 @@ void thread_list_make_row(struct table *table, size_t index, struct row *row)
 {
 	const struct thread_list *list = table->records;
 	const struct listed_thread *thread = &list->all.at[index];
+	const struct selection selection = view_selection(table->view);
 
 	row->record = list;
 	row->member = thread->number;
 	row->span = thread->allowed;
-	row->scope = view_member(table->view,
-				 (struct scope_member){ threads_counters(table->view->account),
-							thread->counters, NR_RUNTIME_FIELDS,
-							thread->has_gap ? ALL_COUNTERS : 0 });
+	row->scope = view_member(
+		table->view,
+		(struct scope_member){ threads_counters(selection.account),
+				       thread->traced ? thread->traced->counters : thread->counters,
+				       thread->traced ? NR_THREAD_COUNTERS : NR_RUNTIME_FIELDS,
+				       threads_bounds(&selection, thread->has_gap),
+				       .histogram = thread->traced ? &thread->traced->histogram
+								   : NULL });
 }
 
 void thread_list_free(void *data)
 {
 	struct thread_list *list = data;
 
+	vec_for_each(thread, &list->all)
+		free_traced(thread);
 	vec_free(&list->all);
 	buf_free(&list->names);
 	free(list);

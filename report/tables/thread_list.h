@@ -5,9 +5,16 @@
 #include "report/sources/threads.h"
 #include "report/tables/table.h"
 
+struct traced_thread {
+	uint64_t counters[NR_THREAD_COUNTERS];
+	struct histogram histogram;
+};
+
 /* Kept small, as a long run can have millions. */
 struct listed_thread {
 	uint64_t counters[NR_RUNTIME_FIELDS];
+	struct traced_thread
+		*traced; /* NULL without a trace; else its counters are the ones used */
 	const struct span *allowed;
 	const char *cgroup;
 	uint64_t start_ticks;
@@ -24,12 +31,16 @@ struct listed_thread {
 struct thread_list {
 	VEC(struct listed_thread) all;
 	struct buf names;
-	bool names_processes; /* in place of the threads */
+	bool is_traced;
+	struct histograms histograms; /* only while it is built */
+	bool names_processes;	      /* in place of the threads */
 };
 
 /* Makes the table's records. With `names_processes`, each has its process's name. */
 struct thread_list *thread_list_open(struct table *table, enum thread_filter filter,
 				     bool names_processes);
+/* Leaves `from` with nothing to free. */
+void listed_thread_add(struct listed_thread *sum, struct listed_thread *from);
 /* Puts the most waiting first, and gives the table a row for each. */
 void thread_list_finish(struct table *table);
 
@@ -37,7 +48,7 @@ void thread_list_finish(struct table *table);
 void thread_list_make_row(struct table *table, size_t index, struct row *row);
 void thread_list_free(void *data);
 void thread_list_put_label(struct buf *out, const struct row *row, size_t list_width, bool ascii);
-extern const char *const thread_list_columns[];
+extern const char *const thread_list_columns[], *const thread_list_traced_columns[];
 
 const struct listed_thread *row_thread(const struct row *row);
 void row_get_pid(const struct row *row, struct datum *datum);

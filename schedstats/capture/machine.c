@@ -13,6 +13,8 @@
 #include "schedstats/capture/sources/sysfs_tree.h"
 #include "schedstats/capture/sources/threads.h"
 #include "schedstats/capture/sources/topology.h"
+#include "schedstats/capture/sources/trace.h"
+#include "schedstats/capture/sources/traced_tasks.h"
 
 /* The optional sources may take this part of an interval, together. */
 #define BUDGET_PARTS 20
@@ -29,7 +31,9 @@ static const struct source_sampler *const samplers[] = {
 	&schedstat_sampler,
 	&sysfs_tree_sampler,
 	&cpu_time_sampler,
+	&trace_sampler,
 	&events_sampler,
+	&traced_tasks_sampler,
 	&threads_sampler,
 	&cgroups_sampler,
 	&interrupts_sampler,

@@ -18,6 +18,9 @@ enum {
 	NR_STAT_FIELDS
 };
 
+/* Of STAT_FLAGS. */
+#define PF_KTHREAD 0x00200000
+
 struct process_stat {
 	struct substr name;
 	char state;

@@ -1,16 +1,15 @@
 #include "schedstats/capture/sysctl.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/file.h>
-#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "lib/fd.h"
+#include "schedstats/capture/helper.h"
 
 #define STATE_DIR "run/schedstats"
 #define HOLDERS_FILE "holders"
@@ -65,39 +64,15 @@ static void drop_hold(const struct sysctl_hold *hold)
 	lock(hold->dir, LOCK_UN);
 }
 
-/* The guardian must not keep the recorder's pipes and files open. */
-static void close_all_but(const int *kept, size_t count)
-{
-	DIR *open_fds = opendir("/proc/self/fd");
-
-	for (const struct dirent *entry; open_fds && (entry = readdir(open_fds));) {
-		uint64_t fd;
-		bool keep =
-			!substr_to_u64(substr_of(entry->d_name), &fd) || (int)fd == dirfd(open_fds);
-
-		for (size_t i = 0; i < count; i++)
-			keep = keep || (int)fd == kept[i];
-		if (!keep)
-			close((int)fd);
-	}
-	if (open_fds)
-		closedir(open_fds);
-}
-
 _Noreturn static void guard(const struct sysctl_hold *hold, const int *recorder_pipe,
 			    const int *ready)
 {
-	const int kept[] = { hold->sysctl, hold->dir, hold->holders, recorder_pipe[0] };
-	sigset_t all;
+	const int kept[] = { hold->sysctl, hold->dir, hold->holders, recorder_pipe[0], ready[1] };
 	char none;
 
-	sigfillset(&all);
-	sigprocmask(SIG_BLOCK, &all, NULL);
-	setsid();
-	prctl(PR_SET_NAME, "sysctl-guardian"); /* so that `pkill -9 schedstats` spares it */
 	close(recorder_pipe[1]);
+	helper_begin("sysctl-guardian", kept, ARRAY_SIZE(kept));
 	close(ready[1]);
-	close_all_but(kept, ARRAY_SIZE(kept));
 	/* Nothing is ever written: this returns when the recorder is gone. */
 	while (read(recorder_pipe[0], &none, 1) < 0 && errno == EINTR)
 		continue;

@@ -9,7 +9,6 @@
 #include "lib/fd.h"
 #include "schedstats/capture/process.h"
 
-#define PF_KTHREAD 0x00200000
 /* Each descriptor that is kept holds a page of the kernel's. */
 #define MOST_KEPT 16384
 #define SPARE_DESCRIPTORS 256

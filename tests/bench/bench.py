@@ -1,12 +1,13 @@
 #!/usr/bin/env python3
 """Measure schedstats beside perf: bench.py PROGRAM WORK-DIRECTORY [PART...]
 
-The parts are reports, reading, churn, keys, threads, guest and cgroups; the default is all. It prints Markdown tables.
+The parts are reports, reading, churn, keys, traced, threads, switch, guest and cgroups; the default is all. It prints Markdown tables.
 """
 import fcntl
 import json
 import os
 import pty
+import random
 import resource
 import select
 import statistics
@@ -71,16 +72,37 @@ def bench_reports(program: str, work: Path) -> None:
             print(f"| {cpus} | {name} | {ms:.1f} ms | {peak_mib(argv):.1f} MiB | {ratio} |")
 
 
-def make_recording(work: Path, cpus: int, samples: int) -> tuple[Path, int]:
+def trace_texts(cpus: int, second: int) -> dict[str, str]:
+    """A busy interval: each CPU has waits in 60 buckets, moves from 12 others, and two threads with waits in 30."""
+    rng = random.Random(second)
+
+    def waits(buckets: int) -> str:
+        return "9000000 " + " ".join(f"{bucket}:{rng.randrange(1, 300)}" for bucket in sorted(rng.sample(range(60, 168), buckets)))
+    trace, tasks = [], []
+    for cpu in range(cpus):
+        trace += [f"cpu {cpu} {rng.randrange(10**8)} 0 {waits(60)}", f"wasted {cpu} {cpu ^ 1} {rng.randrange(10**6)}",
+                  f"wait {cpu + 1} {cpu + 1} {cpu} {second} {second * 10**9 - 10**8} {rng.randrange(10**6, 9 * 10**6)} 0 0 -\t/\tapi\t9 900000 batch"]
+        trace += [f"{cause} {cpu ^ rng.randrange(1, reach)} {cpu} {rng.randrange(1, 500)}"
+                  for cause, reach in [("wakeup", 16)] * 8 + [("balance", 64)] * 3 + [("fork", cpus)]]
+        trace += [f"balancing {cpu} {weight} 9000 90000 900000 9 90 900" for weight in (2, 16, 64, cpus)]
+        for tid in (cpu + 1, cpus + cpu + 1):
+            tasks += [f"{tid} {tid} 1 {second * 10**8} {second * 10**7} {second * 4000} S {cpu} 1 0 0 - 0-{cpus - 1}\t/\tapi\tapi",
+                      f"waits {10**7} 0 0 0 {waits(30)}"]
+    return {"trace": "\n".join(trace) + "\n", "tasks": "\n".join(tasks) + "\n"}
+
+
+def make_recording(work: Path, cpus: int, samples: int, traced: bool = False) -> tuple[Path, int]:
     """Gives a recording with a frame for each second, and its bytes of kernel text."""
-    log, path = big_machine(work, cpus, samples) / "log.txt", work / f"{cpus}x{samples}.data"
+    log, path = big_machine(work, cpus, samples) / "log.txt", work / f"{cpus}x{samples}{'-traced' * traced}.data"
     if not path.exists():
         texts = [b"version" + text for text in log.read_bytes().split(b"version")[1:]]
         frames = [b'{"type":"run","format":1,"hz":250}\n']
         for second, text in enumerate(texts):
-            lines = [{"type": "sample", "monotonic_ns": str(second * 10**9), "boottime_ns": str(second * 10**9)},
-                     {"type": "data", "source": "/proc/schedstat", "length": len(text)}]
-            frames.append("".join(json.dumps(line) + "\n" for line in lines).encode() + text)
+            sources = {"/proc/schedstat": text.decode(), **(trace_texts(cpus, second) if traced and second else {})}
+            sample = {"type": "sample", "monotonic_ns": str(second * 10**9), "boottime_ns": str(second * 10**9),
+                      "traced": traced, "balancing_timed": traced}
+            frames.append((json.dumps(sample) + "\n" + "".join(json.dumps({"type": "data", "source": source, "length": len(body)}) + "\n" + body
+                                                              for source, body in sources.items())).encode())
         path.write_bytes(b"".join(subprocess.check_output(["zstd", "-1", "--check", f"--stream-size={len(frame)}"], input=frame)
                                   for frame in [*frames, b'{"type":"end"}\n']))
     return path, log.stat().st_size
@@ -93,6 +115,15 @@ def bench_reading(program: str, work: Path) -> None:
         argv = [program, "report", str(path)]
         ms = medians([argv], 7)[0]
         print(f"| {cpus} | {samples} | {size / 1e6:.0f} MB | {ms:.0f} ms | {size / ms / 1e3:.0f} MB/s | {peak_mib(argv):.1f} MiB |")
+
+
+def bench_traced(program: str, work: Path) -> None:
+    path, _ = make_recording(work, 512, 10, traced=True)
+    commands = ["report", "report --by cpu", "report --by time", "report --by thread", "report --by wait", "report --by migration"]
+    argvs = [[program, *command.split(), str(path)] for command in commands]
+    print("| Ten traced samples of 512 CPUs | Time | Peak memory |\n|---|---|---|")
+    for command, argv, ms in zip(commands, argvs, medians(argvs, 11)):
+        print(f"| `{command}` | {ms:.0f} ms | {peak_mib(argv):.1f} MiB |")
 
 
 def bench_churn(program: str, work: Path) -> None:
@@ -159,6 +190,34 @@ def bench_threads(program: str, work: Path) -> None:
     print(f"| `record` | {ours:.1f} ms |\n| `pidstat -t` | {theirs:.0f} ms, {theirs / ours:.0f} times as much |")
 
 
+def bench_switch(program: str, work: Path) -> None:
+    """On this machine, as root. What a tool adds is taken within each round, since the machine's speed drifts."""
+    switches, files = 400_000, {"`record --trace`": work / "switch.data", "`perf sched record`": work / "switch.perf"}
+    pipe = [str(compile_c(work, HERE / "timer.c")), "switch", str(switches)]
+    perf = subprocess.check_output([GUEST / "fetch", "perf"], text=True).strip()
+
+    def under(*wrapper: str | Path) -> float:
+        return float(subprocess.check_output([*wrapper, *pipe], stderr=subprocess.DEVNULL).split()[0]) * 1e3 / switches
+
+    def beside_runqlat() -> float:
+        with subprocess.Popen(["stdbuf", "-oL", "/usr/sbin/runqlat"], stdout=subprocess.PIPE) as runqlat:
+            assert runqlat.stdout and runqlat.stdout.readline().startswith(b"Tracing")
+            ns = under()
+            runqlat.kill()
+        return ns
+
+    tools = {"nothing": under,
+             "`record --trace`": lambda: under(program, "record", "-q", "--trace", "--without-schedstat", "-o", files["`record --trace`"], "--"),
+             "libbpf-tools' `runqlat`": beside_runqlat,
+             "`perf sched record`": lambda: under(perf, "sched", "record", "-q", "-o", files["`perf sched record`"], "--")}
+    rounds = [{name: measure() for name, measure in tools.items()} for _ in range(15)]
+    print(f"| Tracing with | A switch takes | Added | File for {switches:,} switches |\n|---|---|---|---|")
+    for name in tools:
+        size = f"{files[name].stat().st_size / 1e3:,.0f} kB" if name in files else ""
+        print(f"| {name} | {statistics.median(times[name] for times in rounds):,.0f} ns "
+              f"| {statistics.median(times[name] - times['nothing'] for times in rounds):,.0f} ns | {size} |")
+
+
 def compile_c(work: Path, source: Path) -> Path:
     subprocess.run(["cc", "-O2", "-D_GNU_SOURCE", "-o", work / source.stem, source, "-lpthread"], check=True)
     return work / source.stem
@@ -192,7 +251,8 @@ def bench_guest(program: str, work: Path) -> None:
 
 def main(program: str, work: Path, chosen: list[str]) -> None:
     parts = {"reports": bench_reports, "reading": bench_reading, "churn": bench_churn,
-             "keys": bench_keys, "threads": bench_threads, "guest": bench_guest, "cgroups": bench_cgroups}
+             "keys": bench_keys, "traced": bench_traced, "threads": bench_threads, "switch": bench_switch,
+             "guest": bench_guest, "cgroups": bench_cgroups}
     work.mkdir(exist_ok=True)
     for name in chosen or parts:
         parts[name](program, work)

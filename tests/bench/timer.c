@@ -1,10 +1,12 @@
 /*
- * A stopwatch for a guest, whose own `time` is too coarse. Both forms print microseconds.
+ * A stopwatch, since a guest's `time` is too coarse. Each form prints microseconds.
  *
  *   timer run CMD...              the command's elapsed time, and its CPU time
  *   timer read COUNT MS FILE...   reads the files every MS milliseconds, as a recorder must
+ *   timer switch COUNT            two processes on one CPU pass a byte, for COUNT switches
  */
 #include <fcntl.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -60,11 +62,38 @@ static int read_files(long count, long interval_ms, char **paths)
 	return 0;
 }
 
+static int switch_often(long count)
+{
+	int there[2], back[2];
+	long long start;
+	cpu_set_t cpu;
+	char ball = 0;
+
+	CPU_ZERO(&cpu);
+	CPU_SET(0, &cpu);
+	if (sched_setaffinity(0, sizeof(cpu), &cpu) < 0 || pipe(there) < 0 || pipe(back) < 0)
+		return 1;
+	if (!fork()) {
+		close(there[1]);
+		while (read(there[0], &ball, 1) == 1 && write(back[1], &ball, 1) == 1)
+			continue;
+		_exit(0);
+	}
+	start = now_us();
+	for (; count > 0; count -= 2)
+		if (write(there[1], &ball, 1) != 1 || read(back[0], &ball, 1) != 1)
+			return 1;
+	printf("%lld\n", now_us() - start);
+	return 0;
+}
+
 int main(int argc, char **argv)
 {
 	if (argc > 2 && !strcmp(argv[1], "run"))
 		return time_command(argv + 2);
 	if (argc > 4 && !strcmp(argv[1], "read"))
 		return read_files(strtol(argv[2], NULL, 10), strtol(argv[3], NULL, 10), argv + 4);
+	if (argc > 2 && !strcmp(argv[1], "switch"))
+		return switch_often(strtol(argv[2], NULL, 10));
 	return 2;
 }

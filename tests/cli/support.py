@@ -1,4 +1,5 @@
 """Runs the program, and makes inputs for it. Nothing here is shared with the C code."""
+import collections
 import copy
 import json
 import os
@@ -136,6 +137,39 @@ def task(tid, ran=0, waited=0, slices=0, pid=None, start=1, state="S", cpu=0, th
     runnable = f" {10**11 + round(at * SECOND)} {sleeps} {slices - on_cpu}" if state == "R" else ""
     return (f"{tid} {pid or tid} {start} {round(ran * MS)} {round(waited * MS)} {slices} {state} {cpu} {threads} {policy} {priority} "
             f"{flags} {allowed}{runnable}\t{cgroup}\t{process or name}\t{name}\n")
+
+
+def histogram(*waits):
+    """The longest of these waits, in milliseconds, and their buckets, by the rule in schedstats.data(5)."""
+    lengths = [round(ms * MS) for ms in waits]
+    buckets = collections.Counter(8 * shift + (ns >> shift) for ns in lengths for shift in [max(ns.bit_length() - 4, 0)])
+    return " ".join([str(max(lengths, default=0)), *(f"{bucket}:{buckets[bucket]}" for bucket in sorted(buckets))])
+
+
+def cpu_waits(cpu, *waits, throttled=0):
+    """A line of the source "trace"."""
+    return f"cpu {cpu} {round(sum(waits) * MS)} {round(throttled * MS)} {histogram(*waits)}\n"
+
+
+def long_wait(tid, ms, cpu=0, start=0.5, name="t", behind=(), idle="-", open=False, number=1, pid=None):
+    """Another. `start` is in seconds of a Recording, and `behind` holds (tid, milliseconds, name)."""
+    others = "".join(f"\t{other} {round(ran * MS)} {its_name}" for other, ran, its_name in behind)
+    return f"wait {tid} {pid or tid} {cpu} {number} {10**11 + round(start * SECOND)} {round(ms * MS)} 0 {open:d} {idle}\t/\t{name}{others}\n"
+
+
+def traced_task(tid, *waits, **options):
+    """The two lines of a thread that started in the run, in the source "tasks"."""
+    return (task(tid, **{"ran": 1, "waited": sum(waits), "slices": len(waits), "start": 20_000, **options})
+            + f"waits {round(sum(waits) * MS)} 0 0 0 {histogram(*waits)}\n")
+
+
+def traced(*intervals, machine=None, seconds=1, timed=True, **header):
+    """A traced run with a sample every so many seconds. An interval is its "trace" text, or a dictionary of sources."""
+    machine = machine or Machine()
+    run = Recording(**{"tasks": "all", **header}).sample(machine, 0, traced=True, balancing_timed=timed)
+    for number, data in enumerate(intervals, 1):
+        run.sample(machine.tick(), number * seconds, data if isinstance(data, dict) else {"trace": data}, traced=True, balancing_timed=timed)
+    return run.end().bytes()
 
 
 def cgroup(path, usage=0, periods=0, throttles=0, throttled=0, pressure=0, quota="- -", weight=100, flags="-", allowed="-"):

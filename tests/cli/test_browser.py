@@ -9,7 +9,7 @@ import time
 import unittest
 from pathlib import Path
 
-from support import CAPTURES, ENV, FIXTURES, PROGRAM, TOP, Case, Machine, Recording, by, needs, pair, task
+from support import CAPTURES, ENV, FIXTURES, PROGRAM, TOP, Case, Machine, Recording, by, cpu_waits, long_wait, needs, pair, task, traced
 
 BURST = FIXTURES / "findings/burst.data"
 
@@ -97,6 +97,16 @@ class Browser(Case):
         self.assertEqual((cells.count("█") + cells.count("▁")) / cells.count("█"), 512)
         self.keys("Down", "Right", until=r"cpu17  1.00 s")
         self.keys("Enter", "Enter", until=r"\n cpu17, all levels")
+
+    def test_a_trace_has_a_histogram_its_worst_waits_and_a_matrix(self):
+        trace = cpu_waits(0, 0.7, 0.7, 0.7, 3) + cpu_waits(2, 30) + long_wait(7, 30, 2, name="api", behind=[(8, 29, "backup")])
+        self.open("browse", self.write("run", traced(trace + "wakeup 0 2 50\nbalance 1 0 4\n")))
+        screen = self.keys("9", until="WORST WAITS")
+        self.assertEqual(re.findall(r"<([\d.]+) ms +(\d)", screen), [("1.05", "3"), ("2.10", "0"), ("4.19", "1"), ("8.39", "0"), ("16.78", "0"), ("33.55", "1")])
+        self.assertIn("api/7 waited 30.00 ms on CPU 2 from 0.50 s, behind backup/8 (29.00 ms)", screen)
+        self.keys("Enter", "9", until="CPU 2  WAITS 1 ")
+        self.keys("0", "Right", "Right", until=r"(?s)SMT +balance 4.*MC +wakeup 50.*50 moves from 0 \(row\) to 2 \(column\)")
+        self.keys("Down", "Left", "Left", until=r"\n 4 moves from 1 \(row\) to 0 ")
 
     def test_two_runs_sort_by_change(self):
         def run(name, *waits):

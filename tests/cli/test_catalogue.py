@@ -1,7 +1,11 @@
 """Every built-in metric has a value worked out by hand, and every note has an input that makes it."""
 import re
 
-from support import FIXTURES, Case, Machine, Recording, codes, pack, proc_stat, task
+from support import FIXTURES, Case, Machine, Recording, codes, pack, proc_stat, task, traced
+
+IN_TEST_TRACE = """waits wait_ns throttled_wait_ns wasted_ns wait_p50_ns wait_p99_ns wait_p999_ns wait_max_ns level_wasted_ns wakeup_moves
+    fork_moves balancer_moves other_moves moves outside_moves balance_ns busy_balance_ns idle_balance_ns newidle_balance_ns
+    busy_balance_calls idle_balance_calls newidle_balance_calls""".split()
 
 
 class Metrics(Case):
@@ -31,7 +35,7 @@ class Metrics(Case):
         found = {**cpu["metrics"], **cpu["domains"][0]["metrics"]}
         self.assertEqual({name: found[name] for name in expected}, expected)
         self.assertEqual({field["name"] for field in self.json("list", "fields")["fields"] if not field["versions"] and field["of"] in ("cpu", "domain")},
-                         {*expected, "task_run_ns", "task_wait_ns"})
+                         {*expected, "task_run_ns", "task_wait_ns", *IN_TEST_TRACE})
 
     def test_without_schedstat_a_threads_times_go_to_its_cpu(self):
         run = Recording(tasks="all")
@@ -100,6 +104,9 @@ class Notes(Case):
             "waits-open": [pack(recorded(data=[{"tasks": task(7, state="R", at=at)} for at in (0, 1)]))],
             "waits-late": [pack(recorded(data=[{"tasks": task(7, waited=ms)} for ms in (0, 5000)]))],
             "no-schedstat": [Recording().sample(None, 0, {"sysfs-tree": "0\n"}).sample(None, 1, {"sysfs-tree": "0\n"}).end().bytes()],
+            "not-traced": [text(), "--by", "wait"],
+            "worst-kept": [traced(""), "--by", "wait"],
+            "trace-lost": [traced("lost moves 1\n")],
             "capacity-unknown": [(FIXTURES / "cases/arm64-on-little.data").read_bytes()],
             "event-not-counted": [pack(recorded(event, data=({"events": "0 0 1 0 0 0\n"}, {"events": "0 0 1 0 9 0\n"})))],
             "event-multiplexed": [pack(recorded(event, data=({"events": "0 0 1 0 0 0\n"}, {"events": "0 0 1 5 9 3\n"})))],
@@ -127,7 +134,8 @@ class Notes(Case):
 
         for code, notes in made.items():
             self.assertIn(code, codes(notes))
-        self.assertEqual(set(re.findall(r"(?m)^(\S+) +note ", self.out("list", "codes"))), set(made))
+        in_guests = {"balancing-untimed"}
+        self.assertEqual(set(re.findall(r"(?m)^(\S+) +note ", self.out("list", "codes"))), {*made, *in_guests})
         self.assertEqual([self.report(plain)["notes"] for plain in [text(), pack(recorded(header={"interval_ns": "700000000"}))]], [[], []])
         good = self.write("a", pack(recorded(exit_status=0, elapsed_ns="5") * 4))
         self.assertEqual(self.json("diff", good, good, "--fail-on", "pcount>1%")["notes"], [])

@@ -2,7 +2,7 @@
 import re
 import subprocess
 
-from support import FIXTURES, Case, Machine, Recording, by, codes, needs, pair, parse
+from support import FIXTURES, Case, Machine, Recording, by, codes, long_wait, needs, pair, parse, traced
 
 SYSROOTS = FIXTURES / "sysroots"
 
@@ -128,6 +128,13 @@ class Perfetto(Case):
     def test_a_rebuild_is_an_instant(self):
         _, instants, _ = self.decode("--hz", "250", *pair("v17-offline-during"))
         self.assertEqual(instants, ["domains-rebuilt: CPUs 0-4,6-7", "cpu-removed: CPU 5"])
+
+    def test_a_long_wait_is_one_slice_with_its_tasks_names(self):
+        behind = [(8, 700, "backup")]
+        run = traced(long_wait(7, 800, 1, 0.2, "api", behind, open=True), long_wait(7, 1300, 1, 0.2, "api", behind))
+        packets = [dict(re.findall(r'(\w+): "?([^"\n]*)', packet)) for packet in self.decode("-", input=run)[2].split("packet {")]
+        self.assertEqual([(packet["type"], int(packet["timestamp"]) / 1e9, packet.get("name")) for packet in packets if packet.get("type") in ("1", "2")],
+                         [("1", 200.2, "api/7 waiting on CPU 1 behind backup/8"), ("2", 201.5, None)])
 
     def test_it_needs_time(self):
         self.refuses("--hz", "export", "--format", "perfetto", *pair("v17-plain"))

@@ -1,7 +1,7 @@
 """Each rule on either side of each of its thresholds, and the same numbers in its explanation."""
 import re
 
-from support import SECOND, Case, Machine, Recording, by, cgroup, codes, proc_stat, task
+from support import MS, SECOND, Case, Machine, Recording, by, cgroup, codes, long_wait, proc_stat, task, traced, traced_task
 
 NEW = 20_000  # a start time within the run
 
@@ -57,7 +57,18 @@ def starved(waited=200, ran=1000, turns=20, policy=1, stalled=None, flags="-", n
                first={"tasks": victim[0]}, last={"tasks": victim[1] + holder}, tasks="all")
 
 
-def starved_or_held(held=False, busy=95, slices=20, **options):
+def one_wait(ms=200, ran=100):
+    return traced({"trace": long_wait(7, ms, behind=[(8, ran, "t")]), "tasks": traced_task(7, ms)})
+
+
+def costly(ms=100, calls=400, seconds=2):
+    """Idle balancing takes far more, and does not count."""
+    return traced(f"balancing 0 4 0 {SECOND} {ms * MS} 0 9999 {calls}\n", seconds=seconds)
+
+
+def starved_or_held(held=False, busy=95, slices=20, trace=None, **options):
+    if trace is not None:
+        return one_wait(**trace)
     return run([busy], [(0, None, {"pcount": slices})], first={"threads": "7 7 1 5 5 5 0 t\n"}) if held else starved(**options)
 
 
@@ -168,6 +179,8 @@ THRESHOLDS = {
         ("runnable from sample to sample", {"stalled": 1, "policy": 0}, {"stalled": 1, "policy": 0, "turns": 21}),
         ("a kernel thread, for 2 s", {"stalled": 2, "flags": "k"}, {"stalled": 1.9, "flags": "k"}),
         ("if it is niced", {"stalled": 1, "nice": 1, "flags": "w"}, {"stalled": 1, "nice": 1}),
+        ("one wait of 0.2 s", {"trace": {}}, {"trace": {"ms": 199}}),
+        ("ran for half of it", {"trace": {}}, {"trace": {"ran": 99}}),
         ("95% busy", {"held": True}, {"held": True, "busy": 94}),
         ("2 slices a second", {"held": True}, {"held": True, "slices": 21}),
     ]),
@@ -201,6 +214,11 @@ THRESHOLDS = {
         ("0.25 tasks waiting", {}, {"waiting": 0.24}),
         ("0.8 times as much", {"busy": 31}, {"busy": 32}),
         ("at most 25% busy", {"busy": 25, "measured": False}, {"busy": 26, "measured": False}),
+    ]),
+    "costly-balancing": (costly, [
+        ("5% of the time", {}, {"ms": 99}),
+        ("50 ms in all", {"ms": 50, "seconds": 0.5}, {"ms": 49, "seconds": 0.5}),
+        ("200 attempts a second", {}, {"calls": 399}),
     ]),
     "futile-newidle": (futile, [
         ("100 newidle attempts a second", {}, {"attempts": 999}),

@@ -12,9 +12,16 @@
  *   flood     send to a UDP socket of its own, over the loopback device
  *   unmap     pairs: one spins on CPU A, and the other changes their memory map from CPU B
  *   exec      spin for A microseconds in a second thread, which then calls exec
+ *   forks     start A children, one at a time, that exit at once; then exit
+ *   naps      as duty, ten times; then print "awake-TID MICROSECONDS", the time not asked to sleep
+ *   requests  every B microseconds, start a thread that runs for A and exits
+ *   hop       move between CPUs A and B 200 times, and exit
+ *   stall     at real-time priority, sleep for B microseconds, run for A, and exit
+ *   ext       as bursty, with the policy SCHED_EXT
  *   sleep     do nothing
  */
 #include <errno.h>
+#include <inttypes.h>
 #include <netinet/in.h>
 #include <pthread.h>
 #include <sched.h>
@@ -30,8 +37,12 @@
 #include <unistd.h>
 
 #define STACK_SIZE ((size_t)64 << 10)
+#define HOPS 200
+#define NAPS 10
+#define POLICY_EXT 7
 
 static long a, b;
+static int64_t start_us;
 static int pipes[2][2];
 
 static int64_t now_us(void)
@@ -174,6 +185,66 @@ static void unpin(unsigned short *seed)
 	run_us(b);
 }
 
+static void forks(unsigned short *seed)
+{
+	(void)seed;
+	for (long i = 0; i < a; i++) {
+		if (!fork())
+			_exit(0);
+		wait(NULL);
+	}
+	_exit(0);
+}
+
+static void naps(unsigned short *seed)
+{
+	for (int i = 0; i < NAPS; i++)
+		duty(seed);
+	dprintf(STDOUT_FILENO, "awake-%d %" PRId64 "\n", gettid(), now_us() - start_us - NAPS * b);
+	pause();
+}
+
+static void *serve_request(void *unused)
+{
+	run_us(a);
+	return unused;
+}
+
+static void requests(unsigned short *seed)
+{
+	pthread_t thread;
+
+	(void)seed;
+	if (!pthread_create(&thread, NULL, serve_request, NULL))
+		pthread_detach(thread);
+	sleep_us(b);
+}
+
+static void hop(unsigned short *seed)
+{
+	(void)seed;
+	for (int i = 0; i < HOPS; i++)
+		pin_to(i % 2 ? a : b);
+	_exit(0);
+}
+
+static void stall(unsigned short *seed)
+{
+	(void)seed;
+	sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 50 });
+	sleep_us(b);
+	run_us(a);
+	sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){ 0 });
+	_exit(0);
+}
+
+static void ext(unsigned short *seed)
+{
+	sched_setscheduler(0, POLICY_EXT, &(struct sched_param){ 0 });
+	for (;;)
+		bursty(seed);
+}
+
 static void idle(unsigned short *seed)
 {
 	(void)seed;
@@ -185,7 +256,7 @@ static const struct kind {
 	void (*step)(unsigned short *seed);
 } kinds[] = {
 	{ "spin", spin },   { "duty", duty },	      { "bursty", bursty },
-	{ "yield", yield }, { "pingpong", pingpong }, { "sleep", idle }, { "unpin", unpin }, { "pipe", pipe_anywhere }, { "fork", fork_child }, { "flood", flood }, { "unmap", unmap }, { "exec", exec },
+	{ "yield", yield }, { "pingpong", pingpong }, { "sleep", idle }, { "unpin", unpin }, { "pipe", pipe_anywhere }, { "fork", fork_child }, { "flood", flood }, { "unmap", unmap }, { "exec", exec }, { "hop", hop }, { "requests", requests }, { "naps", naps }, { "forks", forks }, { "stall", stall }, { "ext", ext },
 }, *kind;
 
 static void *work(void *number)
@@ -214,6 +285,7 @@ int main(int argc, char **argv)
 	}
 	a = argc > 4 ? strtol(argv[4], NULL, 10) : 0;
 	b = argc > 5 ? strtol(argv[5], NULL, 10) : 0;
+	start_us = now_us();
 	pthread_attr_init(&attributes);
 	pthread_attr_setstacksize(&attributes, STACK_SIZE);
 	for (unsigned short i = 0; i < (unsigned short)strtol(argv[3], NULL, 10); i++) {

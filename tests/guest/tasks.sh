@@ -34,9 +34,9 @@ echo +cpu >/sys/fs/cgroup/cgroup.subtree_control
 mkdir $quota
 echo 20000 >$quota/cpu.max
 sh -c "echo \$\$ >$quota/cgroup.procs; exec load spin 99 1" &
-chmod 777 .
 awk '/LOC:/ { print "ticks-before", $2 }' /proc/interrupts
-setpriv --reuid 1000 schedstats record -q -o user.data -d 2 2>/dev/null
+su user -c 'schedstats record -q -o /tmp/user.data -d 2' 2>/dev/null
+cp /tmp/user.data .
 awk '/LOC:/ { print "ticks-after", $2 }' /proc/interrupts
 grep nr_throttled $quota/cpu.stat
 kill -9 $!

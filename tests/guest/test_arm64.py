@@ -4,6 +4,7 @@ import os
 
 from guest import Guest
 from support import by, codes
+from trace_truth import TraceTruth
 
 
 class Arm64(Guest):
@@ -57,3 +58,7 @@ class Instructions(Arm64):
         self.assertAlmostEqual(events["cycles:u"], 5e7, delta=2e6)  # it spins for 50 ms at 1 GHz
         for both in [events["cycles:u"] + events["cycles:k"], events["cycles:u:k"]]:
             self.assertAlmostEqual(both / events["cycles"], 1, places=2)
+
+
+class Trace(TraceTruth, Arm64):
+    options, hop_levels = ["-u"], ["CLS", "MC"]

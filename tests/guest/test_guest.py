@@ -119,7 +119,7 @@ class Recorder(Guest):
 
 
 class Tasks(Guest):
-    script, options = "tasks.sh", ["-k", "v16", "-t", "1x4x1", "-b", "chrt", "-b", "setpriv"]
+    script, options = "tasks.sh", ["-k", "v16", "-t", "1x4x1", "-b", "chrt"]
 
     def test_a_thread_that_never_runs_has_waited_for_the_whole_run(self):
         report = self.recorded("starved", "--by", "thread")

@@ -51,7 +51,9 @@ static void list_entries(const struct browser *browser, const struct row *row,
 	     owner >= (row->scope.kind == SCOPE_LEVEL ? OF_DOMAIN : OF_CPU); owner >>= 1)
 		vec_for_each(column, &columns->all)
 			if ((*column)->kind == COLUMN_COUNTER && (*column)->expr->owners == owner &&
-			    (owner == OF_CPU || (*column)->expr->counter.index >= DOMAIN_ALB_COUNT))
+			    column_exists(*column) &&
+			    (owner == OF_CPU || !(*column)->field ||
+			     (*column)->expr->counter.index >= DOMAIN_ALB_COUNT))
 				*vec_add(&others) = *column;
 	requested_columns(&browser->view,
 			  OF_CPU | OF_DOMAIN | (row->scope.kind == SCOPE_MACHINE ? OF_BUS : 0),

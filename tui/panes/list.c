@@ -162,8 +162,9 @@ static int draw_headline(struct browser *browser, const struct pane *pane,
 	const struct canvas nowhere = { canvas->window, 0, 0, canvas->width, canvas->ascii };
 	int lines = 1;
 	AUTO_BUF struct buf text = { 0 };
-	const bool of_threads =
-		pane->type->table == &thread_table && run_has_threads(browser->view.account->info);
+	const bool of_threads = pane->type->table == &thread_table &&
+				run_has_threads(browser->view.account->info) &&
+				!account_is_traced(browser->view.account);
 	const bool found = browser->findings.len && !of_threads;
 
 	if (of_threads)

@@ -16,7 +16,8 @@ static void explain(struct buf *out)
 	buf_printf(out,
 		   "At one level, %g%% of the idle and newidle attempts that chose a source queue "
 		   "moved nothing, %d or more in all, while %g tasks waited on average. It is "
-		   "ranked at one mean wait for each failure, which must come to %g%% of the time.",
+		   "ranked at one mean wait for each failure, or with a trace at the level's "
+		   "wasted_ns, which must come to %g%% of the time.",
 		   100 * LEAST_FAILED_SHARE, FEWEST_FAILURES, LEAST_WAITING, 100 * LEAST_AT_STAKE);
 }
 
@@ -48,6 +49,8 @@ static void check_level(const struct rule_input *input, uint32_t id, struct find
 	}
 	/* Each failure leaves a task waiting for at most about one more turn. */
 	wait_ns = fmin(wait_ns, failed * wait_ns / cpu_count(&scope, CPU_PCOUNT));
+	if (account_is_traced(scope.account))
+		wait_ns = traced_count(&scope, trace_move_counter(scope.account, MOVES_WASTED_NS));
 	if (!pullers.cpus.len || wait_ns <= finding->stake_ns ||
 	    !(wait_ns >= LEAST_AT_STAKE * rule_input_ns(input)))
 		return;

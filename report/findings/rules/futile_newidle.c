@@ -1,6 +1,9 @@
+#include <math.h>
+
 #include "lib/human.h"
 #include "report/findings/name_parties.h"
 #include "report/findings/rule.h"
+#include "report/findings/rules/costly_balancing.h"
 
 #define ATTEMPTS_A_SECOND 100
 #define MOST_SUCCESS 0.01
@@ -18,7 +21,7 @@ static void explain(struct buf *out)
 		   "A CPU makes %d newidle attempts a second, over all its levels, and pulls a "
 		   "task in under %g%% of them; %d attempts in all. A CPU of its partition has %g "
 		   "tasks waiting on average. It is ranked at %g us for each "
-		   "CPU scanned.",
+		   "CPU scanned, or with a trace at the time that they took.",
 		   ATTEMPTS_A_SECOND, 100 * MOST_SUCCESS, FEWEST_ATTEMPTS, LEAST_WAITING,
 		   SCAN_NS_A_CPU / 1000);
 }
@@ -54,13 +57,15 @@ static bool check(const struct rule_input *input, struct finding *finding)
 {
 	AUTO_GROUP struct cpu_group futile = { 0 }, queued = { 0 };
 	AUTO_CPUSET struct cpuset searching = { 0 };
-	double attempts = 0, pulled = 0, scanned = 0;
+	double attempts = 0, pulled = 0, scanned = 0, took_ns;
+	struct scope scope;
 
 	find_queues(input, &queued, &searching);
 	vec_for_each(cpu, &input->cpus) {
-		const double count = cpuset_has(&searching, cpu->cpu)
-					     ? lb_count(&cpu->scope, WHEN_NEWIDLE, LB_COUNT)
-					     : 0;
+		const double count =
+			cpuset_has(&searching, cpu->cpu) && !cpu_balances_at_cost(input, cpu)
+				? lb_count(&cpu->scope, WHEN_NEWIDLE, LB_COUNT)
+				: 0;
 
 		if (count >= ATTEMPTS_A_SECOND * input->seconds &&
 		    lb_count(&cpu->scope, WHEN_NEWIDLE, LB_GAINED) < MOST_SUCCESS * count) {
@@ -72,9 +77,13 @@ static bool check(const struct rule_input *input, struct finding *finding)
 	}
 	if (attempts < FEWEST_ATTEMPTS)
 		return false;
-	finding_begin(finding, &futile, scanned * SCAN_NS_A_CPU);
+	scope = cpu_group_scope(&futile, input);
+	took_ns = balance_ns(&scope, WHEN_NEWIDLE);
+	finding_begin(finding, &futile, isnan(took_ns) ? scanned * SCAN_NS_A_CPU : took_ns);
 	buf_printf(&finding->evidence, " searched for work %s times on going idle, and pulled %s.",
 		   human_whole(attempts).text, human_whole(pulled).text);
+	if (!isnan(took_ns))
+		buf_printf(&finding->evidence, " That took %s.", human_time(took_ns).text);
 	list_runners(input, &futile, &finding->victims);
 	list_runners(input, &queued, &finding->culprits);
 	finding_conclude(finding, BASIS_INFERRED,

@@ -5,6 +5,7 @@
 #include "report/findings/name_parties.h"
 #include "report/findings/rule.h"
 #include "report/sources/threads.h"
+#include "report/sources/workload_waits.h"
 
 #define LEAST_WAITING 0.05
 #define LEAST_WAIT_A_RUN 0.2
@@ -118,6 +119,15 @@ static void add_unsampled(const struct rule_input *input, struct contest *contes
 	}
 }
 
+static void put_workload_tail(struct buf *out, const struct rule_input *input)
+{
+	const struct selection selection = view_selection(input->view);
+	AUTO_HISTOGRAM struct histogram waits = { 0 };
+
+	workload_add_histogram(&waits, &selection);
+	put_tail(out, "; ", input, &waits);
+}
+
 static void name_victims(const struct rule_input *input, struct contest *contest,
 			 struct finding *finding)
 {
@@ -133,8 +143,9 @@ static void name_victims(const struct rule_input *input, struct contest *contest
 	}
 	buf_printf(&finding->evidence, " waited %s on ", human_time(contest->wait_ns).text);
 	cpuset_put_phrase(&finding->evidence, &contest->cpus.set);
-	buf_printf(&finding->evidence,
-		   ", and ran %s there. Waiting most: ", human_time(contest->ran_ns).text);
+	buf_printf(&finding->evidence, ", and ran %s there", human_time(contest->ran_ns).text);
+	put_workload_tail(&finding->evidence, input);
+	buf_puts(&finding->evidence, ". Waiting most: ");
 	named = party_tally_take(&contest->waiters, PARTIES_NAMED, &finding->victims);
 	put_parties(&finding->evidence, &finding->victims, named, 0);
 	buf_putc(&finding->evidence, '.');

@@ -4,6 +4,7 @@
 #include "report/findings/name_parties.h"
 #include "report/findings/rule.h"
 #include "report/sources/threads.h"
+#include "report/tables/rows/waits.h"
 
 #define LEAST_SECONDS 0.2
 #define LEAST_TURN_MS 50
@@ -12,6 +13,7 @@
 #define HOG_LEAST_SHARE 0.8
 /* A poller delays per-CPU kernel threads by design, up to a point. */
 #define KERNEL_LEAST_SECONDS 2
+#define WAITS_CHECKED 10
 /* For the first release's recordings. */
 #define HELD_LEAST_BUSY 0.95
 #define HELD_MOST_SLICES_A_SECOND 2
@@ -25,6 +27,9 @@ static void explain(struct buf *out)
 		   "shares; a kernel thread, for %d s. "
 		   "A thread outside the workload does not count if it is niced or SCHED_IDLE. ",
 		   LEAST_SECONDS, LEAST_TURN_MS, 100 * HOG_LEAST_SHARE, KERNEL_LEAST_SECONDS);
+	buf_printf(out,
+		   "With a trace, one wait of %g s is enough, if one task ran for half of it. ",
+		   LEAST_SECONDS);
 	buf_printf(out,
 		   "For a recording without task states it is inferred: none of the workload ran, "
 		   "and each CPU that one of its threads "
@@ -178,6 +183,41 @@ static bool check_states(const struct rule_input *input, struct finding *finding
 	return true;
 }
 
+/* A trace has single waits, which the sums can hide: a brief holder, or one that is not real-time.
+ */
+static bool check_trace(const struct rule_input *input, struct finding *finding)
+{
+	const struct selection selection = view_selection(input->view);
+	struct long_waits waits = { 0 };
+
+	trace_list_worst(&waits, &selection, selection.filter, WAITS_CHECKED);
+	vec_for_each(wait, &waits) {
+		const struct task_activity *victim = rule_input_task(input, wait->tid);
+		const struct ran_instead *holder = wait->ran_instead;
+
+		if ((double)wait->wait_ns < LEAST_SECONDS * NS_PER_SECOND || !victim ||
+		    !may_be_victim(victim) || !holder->tid || holder->ns < wait->wait_ns / 2)
+			continue;
+		cpuset_add(&finding->cpus, wait->cpu);
+		finding->explained_ns = finding->stake_ns = (double)wait->wait_ns;
+		finding->is_burst = finding->is_of_one_wait = true;
+		finding->start = trace_moment(&selection, wait->start_ns);
+		finding->end = trace_moment(&selection,
+					    wait->start_ns + wait->wait_ns + wait->throttled_ns);
+		*vec_add(&finding->victims) = party_of_thread(victim, (double)wait->wait_ns);
+		*vec_add(&finding->culprits) = party_of_ran_instead(input, holder);
+		put_long_wait(&finding->evidence, input->view, wait);
+		buf_putc(&finding->evidence, '.');
+		finding_conclude(
+			finding, BASIS_MEASURED,
+			"Look at its policy and weight, and at what it does in the kernel.",
+			"%s held the CPU.", holder->name);
+		break;
+	}
+	vec_free(&waits);
+	return finding->victims.len;
+}
+
 struct idle_search {
 	struct cpuset held;
 	struct finding *finding;
@@ -227,9 +267,9 @@ static bool check_without_states(const struct rule_input *input, struct finding 
 
 static bool check(const struct rule_input *input, struct finding *finding)
 {
-	return (run_tasks(input->view->account->info)->has_states
-			? check_states
-			: check_without_states)(input, finding);
+	if (!run_tasks(input->view->account->info)->has_states)
+		return check_without_states(input, finding);
+	return check_states(input, finding) || check_trace(input, finding);
 }
 
 const struct rule starved_rule = {

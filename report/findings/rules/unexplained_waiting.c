@@ -1,3 +1,5 @@
+#include <math.h>
+
 #include "lib/human.h"
 #include "report/findings/name_parties.h"
 #include "report/findings/rule.h"
@@ -13,18 +15,36 @@ static void explain(struct buf *out)
 	buf_printf(out,
 		   "A CPU at most %g%% busy has %g tasks waiting on average, and %g times as much "
 		   "waiting as busy time. No other finding is about it. Without /proc/stat, it "
-		   "must be at most %g%% busy.",
+		   "must be at most %g%% busy. A trace must confirm half of the waiting.",
 		   100 * MOST_BUSY, LEAST_WAITING, LEAST_WAITING_A_BUSY, 100 * ESTIMATED_MOST_BUSY);
+}
+
+/* Gives NAN without a trace. */
+static double traced_ns(const struct rule_input *input, const struct cpu_group *group,
+			enum trace_field field)
+{
+	const struct scope scope = cpu_group_scope(group, input);
+
+	return traced_count(&scope, trace_counter(scope.account, field));
 }
 
 static void put_cause(struct finding *finding, const struct rule_input *input,
 		      const struct cpu_group *group)
 {
+	const double throttled_ns = traced_ns(input, group, TRACE_THROTTLED_NS);
 	double sampled_ns = 0;
 
 	vec_for_each(cpu, &input->cpus)
 		sampled_ns += cpuset_has(&group->set, cpu->cpu) ? cpu->sampled_ns : 0;
-	if (!input->has_all_tasks || !cgroups_seen(input->view->account))
+	if (throttled_ns >= group->wait_ns / 2)
+		finding_conclude(finding, BASIS_MEASURED,
+				 "Look for cpu.max above this cgroup, from the host.",
+				 "a quota that is not in view throttled them for %s.",
+				 human_time(throttled_ns).text);
+	else if (!isnan(throttled_ns))
+		finding_conclude(finding, BASIS_INFERRED, "--by wait shows who ran instead.",
+				 "they become runnable together. The trace rules out a quota.");
+	else if (!input->has_all_tasks || !cgroups_seen(input->view->account))
 		finding_conclude(finding, BASIS_UNKNOWN,
 				 "Record again, with all tasks and the cgroups.",
 				 "this input does not show who else ran. A brief stall, a herd of "
@@ -48,7 +68,10 @@ static bool check(const struct rule_input *input, struct finding *finding)
 		    cpu->busy <= (input->busy_measured ? MOST_BUSY : ESTIMATED_MOST_BUSY) &&
 		    cpu->waiting >= LEAST_WAITING_A_BUSY * cpu->busy)
 			cpu_group_add(&group, cpu);
-	if (!group.cpus.len)
+	/* What a trace does not confirm is sleep that the kernel booked. */
+	if (!group.cpus.len ||
+	    traced_ns(input, &group, TRACE_WAIT_NS) + traced_ns(input, &group, TRACE_THROTTLED_NS) <
+		    group.wait_ns / 2)
 		return false;
 	finding_begin(finding, &group, group.wait_ns);
 	finding_put_waiting(finding, input, &group);
@@ -58,6 +81,7 @@ static bool check(const struct rule_input *input, struct finding *finding)
 	else
 		buf_puts(&finding->evidence, " though mostly idle.");
 	finding_name_waiters(finding, input, &group, NULL);
+	finding_name_longest_wait(finding, input);
 	put_cause(finding, input, &group);
 	return true;
 }

@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "lib/human.h"
 #include "report/findings/cpu_group.h"
 #include "report/findings/name_parties.h"
 #include "report/findings/rule.h"
@@ -16,6 +17,7 @@
 /* For the cause. */
 #define MOSTLY_BARRED 0.5
 #define ALL_BARRED 0.99
+#define MUCH_WASTED 0.25
 #define PINNED_MOST_TRIED 0.05
 #define PINNED_IMBALANCE_A_TRY 2
 
@@ -55,12 +57,22 @@ static void put_cause(struct finding *finding, const struct rule_input *input,
 		      const struct cpu_group *queued, const struct cpu_group *idle)
 {
 	const double barred = finding_name_queue(finding, input, queued, &idle->set);
+	const struct scope scope = cpu_group_scope(queued, input);
+	const double wasted_ns =
+		traced_count(&scope, trace_counter(scope.account, TRACE_WASTED_NS));
 	const char *unpin = "Check taskset, cpusets and CPUAffinity=.";
 
 	if (barred > MOSTLY_BARRED)
 		finding_conclude(finding, BASIS_MEASURED, unpin,
 				 "their affinity bars %sthe idle CPUs.",
 				 barred < ALL_BARRED ? "most of " : "");
+	else if (wasted_ns >= MUCH_WASTED * finding->stake_ns)
+		finding_conclude(finding, BASIS_MEASURED,
+				 input->sched_ext ? "Compare a run without sched_ext."
+						  : "See --by level for failed pulls.",
+				 "the scheduler left them there for at least %s while a CPU that "
+				 "they may use was idle.",
+				 human_time(wasted_ns).text);
 	else if (input->sched_ext)
 		finding_conclude(finding, BASIS_INFERRED, "Compare a run without it.",
 				 "the sched_ext scheduler left them there.");

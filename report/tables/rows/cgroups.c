@@ -6,9 +6,10 @@
 #include "report/sources/threads.h"
 
 /* The sums over a cgroup's threads follow its own counters. */
-#define NR_COUNTERS (NR_CGROUP_FIELDS + NR_RUNTIME_FIELDS)
+#define NR_COUNTERS (NR_CGROUP_FIELDS + NR_THREAD_COUNTERS)
 #define OWN_COUNTERS ((1 << NR_CGROUP_FIELDS) - 1)
 #define THREAD_COUNTERS ((1 << NR_COUNTERS) - 1 - OWN_COUNTERS)
+#define RUNTIME_COUNTERS (((1 << NR_RUNTIME_FIELDS) - 1) << NR_CGROUP_FIELDS)
 
 /* Usage and run time are read at different moments, so they may differ by this part, and this much.
  */
@@ -18,7 +19,9 @@
 struct record {
 	struct cgroup_reading latest;
 	uint64_t number, gains[NR_COUNTERS];
+	struct histogram histogram;
 	uint16_t bounds;
+	bool has_gap; /* one of its threads has */
 	bool removed, shown;
 	struct record *parent, *first_child, *next;
 };
@@ -27,6 +30,8 @@ struct records {
 	VEC(struct record) all;
 	struct map by_path; /* from a hash of it, to an index plus one */
 	struct counter counters[NR_COUNTERS];
+	struct histograms histograms; /* of the threads, while it is built */
+	bool has_strays;	      /* threads whose cgroup is unknown */
 };
 
 static const struct record *record_of(const struct row *row)
@@ -121,12 +126,16 @@ static void add_cgroup(void *context, const struct cgroup *cgroup)
 static void add_thread(void *context, const struct thread *thread)
 {
 	const char *path = thread->latest->cgroup;
+	struct records *records = context;
+	struct record *record = path ? find(records, path, strlen(path)) : NULL;
 
-	for (struct record *record = path ? find(context, path, strlen(path)) : NULL; record;
-	     record = record->parent) {
-		for (size_t i = 0; i < NR_RUNTIME_FIELDS; i++)
+	records->has_strays |= !record;
+	for (; record; record = record->parent) {
+		for (size_t i = 0; i < NR_THREAD_COUNTERS; i++)
 			record->gains[NR_CGROUP_FIELDS + i] += thread->counters[i];
-		record->bounds |= thread->has_gap ? THREAD_COUNTERS : 0;
+		histogram_merge(&record->histogram,
+				histograms_get(&records->histograms, thread->number));
+		record->has_gap |= thread->has_gap;
 		record->shown = true;
 	}
 }
@@ -168,17 +177,27 @@ static struct scope_member member_of(const struct table *table, const struct rec
 {
 	const struct records *records = table->records;
 	const uint64_t usage_ns = record->gains[CGROUP_USAGE_NS];
-	struct scope_member member = { records->counters, record->gains, NR_COUNTERS,
-				       record->bounds };
+	const struct selection selection = view_selection(table->view);
+	const bool is_traced = account_is_traced(selection.account);
+	struct scope_member member = { records->counters,
+				       record->gains,
+				       NR_COUNTERS,
+				       record->bounds | threads_bounds(&selection, record->has_gap)
+								<< NR_CGROUP_FIELDS,
+				       is_traced ? 0 : THREAD_COUNTERS - RUNTIME_COUNTERS,
+				       is_traced ? &record->histogram : NULL };
 
 	for (size_t i = 0; i < NR_CGROUP_FIELDS; i++)
 		member.lacks |= record->latest.values[i] == CGROUP_ABSENT ? 1 << i : 0;
 	if (!run_has_threads(table->view->account->info))
 		member.lacks |= THREAD_COUNTERS;
-	/* Then some of its threads were not sampled. */
-	if (run_tasks(table->view->account->info)->set != TASKS_ALL ||
-	    record->gains[NR_CGROUP_FIELDS + CPU_RQ_CPU_TIME] + usage_ns / SKEW_PARTS + SKEW_NS <
-		    usage_ns)
+	if (run_tasks(selection.account->info)->set != TASKS_ALL)
+		member.bounds |= THREAD_COUNTERS;
+	/* Then some of its threads were missed. A trace misses none, but may not know their cgroup.
+	 */
+	if (record->gains[NR_CGROUP_FIELDS + CPU_RQ_CPU_TIME] + usage_ns / SKEW_PARTS + SKEW_NS <
+		    usage_ns &&
+	    (!is_traced || records->has_strays))
 		member.bounds |= THREAD_COUNTERS;
 	return member;
 }
@@ -205,14 +224,16 @@ static void build(struct table *table)
 	for (enum cgroup_field field = 0; field < NR_CGROUP_FIELDS; field++)
 		records->counters[field] = cgroups_counter(selection.account, field);
 	memcpy(records->counters + NR_CGROUP_FIELDS, threads_counters(selection.account),
-	       NR_RUNTIME_FIELDS * sizeof(struct counter));
+	       NR_THREAD_COUNTERS * sizeof(struct counter));
 	cgroups_visit(&selection, add_cgroup, records);
 	vec_for_each(record, &records->all)
 		record->parent = record->latest.path[1]
 					 ? find(records, record->latest.path,
 						cgroup_parent_length(record->latest.path))
 					 : NULL;
+	threads_sum_histograms(&selection, &records->histograms);
 	threads_visit(&selection, THREADS_ACTIVE, add_thread, records);
+	histograms_free(&records->histograms);
 	add_rows(table, link_siblings(records, table->view->query->all), NO_ROW);
 }
 
@@ -220,6 +241,8 @@ static void free_records(void *data)
 {
 	struct records *records = data;
 
+	vec_for_each(record, &records->all)
+		histogram_free(&record->histogram);
 	vec_free(&records->all);
 	map_free(&records->by_path);
 	free(records);
@@ -228,12 +251,17 @@ static void free_records(void *data)
 static const char *const usual_columns[] = { "usage_ns",     "run_delay",    "pressure_ns",
 					     "throttled_ns", "nr_throttled", NULL };
 
+static const char *const traced_columns[] = { "usage_ns",    "wait_ns",	    "wait_p99_ns",
+					      "wait_max_ns", "pressure_ns", "throttled_ns",
+					      NULL };
+
 const struct table_kind cgroup_table = {
 	.name = "cgroup",
 	.key = "cgroups",
 	.heading = "CGROUP",
 	.rows = &cgroup_row,
 	.usual_columns = usual_columns,
+	.traced_columns = traced_columns,
 	.requested_owners = OF_CGROUP,
 	.build = build,
 	.add_notes = cgroups_note_sampling,

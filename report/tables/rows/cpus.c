@@ -174,6 +174,9 @@ static const char *const usual_columns[] = {
 	"run_delay", "pcount", "wait_per_slice_ns", "ttwu_count", "attempts", "pulled", NULL,
 };
 
+static const char *const traced_columns[] = { "run_delay", "waits", "wait_p99_ns", "wait_max_ns",
+					      "wasted_ns", "moves", "pulled",	   NULL };
+
 const struct table_kind cpu_table = {
 	.name = "cpu",
 	.key = "cpus",
@@ -181,6 +184,7 @@ const struct table_kind cpu_table = {
 	.in_every_report = true,
 	.rows = &cpu_row,
 	.usual_columns = usual_columns,
+	.traced_columns = traced_columns,
 	.owners = OF_CPU,
 	.requested_owners = OF_CPU | OF_DOMAIN,
 	.build = build,

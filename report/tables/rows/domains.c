@@ -232,6 +232,10 @@ static const char *const usual_columns[] = {
 	"run_delay", "wait_per_slice_ns", "attempts", "failed", "pulled", NULL,
 };
 
+static const char *const traced_columns[] = { "run_delay", "wait_p99_ns", "wait_max_ns",
+					      "wasted_ns", "attempts",	  "failed",
+					      "pulled",	   NULL };
+
 const struct table_kind domain_table = {
 	.name = "domain",
 	.key = "domains",
@@ -239,6 +243,7 @@ const struct table_kind domain_table = {
 	.in_every_report = true,
 	.rows = &domain_row,
 	.usual_columns = usual_columns,
+	.traced_columns = traced_columns,
 	.owners = OF_CPU | OF_DOMAIN,
 	.requested_owners = OF_CPU | OF_DOMAIN,
 	.build = build,

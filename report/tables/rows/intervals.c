@@ -242,6 +242,10 @@ static const char *const usual_columns[] = {
 	"run_delay", "wait_per_slice_ns", "ttwu_count", "attempts", "failed", "pulled", NULL,
 };
 
+static const char *const traced_columns[] = { "run_delay", "wait_p99_ns", "wait_max_ns",
+					      "wasted_ns", "ttwu_count",  "moves",
+					      "pulled",	   NULL };
+
 const struct table_kind interval_table = {
 	.name = "time",
 	.key = "intervals",
@@ -249,6 +253,7 @@ const struct table_kind interval_table = {
 	.labels_are_numbers = true,
 	.rows = &interval_row,
 	.usual_columns = usual_columns,
+	.traced_columns = traced_columns,
 	.owners = OF_CPU | OF_DOMAIN | OF_BUS,
 	.requested_owners = OF_CPU | OF_DOMAIN | OF_BUS,
 	.build = build,

@@ -55,6 +55,11 @@ static const char *const usual_columns[] = {
 	"success_pct", "remote_wakeups_pct", NULL,
 };
 
+static const char *const traced_columns[] = {
+	"attempts", "failed",	       "pulled",     "success_pct", "remote_wakeups_pct",
+	"moves",    "level_wasted_ns", "balance_ns", NULL
+};
+
 const struct table_kind level_table = {
 	.name = "level",
 	.key = "levels",
@@ -62,6 +67,7 @@ const struct table_kind level_table = {
 	.in_every_report = true,
 	.rows = &level_row,
 	.usual_columns = usual_columns,
+	.traced_columns = traced_columns,
 	.owners = OF_DOMAIN,
 	.requested_owners = OF_DOMAIN,
 	.build = build,

@@ -40,10 +40,9 @@ static int by_process(const void *left, const void *right)
 		       : COMPARE(a->number, b->number);
 }
 
-static void merge_thread(struct listed_thread *process, const struct listed_thread *thread)
+static void merge_thread(struct listed_thread *process, struct listed_thread *thread)
 {
-	for (size_t i = 0; i < NR_RUNTIME_FIELDS; i++)
-		process->counters[i] += thread->counters[i];
+	listed_thread_add(process, thread);
 	process->threads = MAX(process->threads, thread->threads);
 	process->has_gap |= thread->has_gap;
 	process->exited &= thread->exited;
@@ -84,6 +83,7 @@ const struct table_kind process_table = {
 	.heading = "PROCESS",
 	.rows = &process_row,
 	.usual_columns = thread_list_columns,
+	.traced_columns = thread_list_traced_columns,
 	.build = build,
 	.add_notes = threads_note_sampling,
 	.make_row = thread_list_make_row,

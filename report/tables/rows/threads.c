@@ -75,6 +75,7 @@ const struct table_kind thread_table = {
 	.heading = "THREAD",
 	.rows = &thread_row,
 	.usual_columns = thread_list_columns,
+	.traced_columns = thread_list_traced_columns,
 	.build = build,
 	.add_notes = threads_note_sampling,
 	.make_row = thread_list_make_row,

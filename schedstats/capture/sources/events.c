@@ -8,7 +8,7 @@ struct state {
 	struct counters counters;
 };
 
-static int check(void *state, const struct sampling *sampling, struct error *err)
+static int check(void *state, struct sampling *sampling, struct error *err)
 {
 	return events_resolve(&((struct state *)state)->events, &sampling->root,
 			      sampling->request.event_lists, sampling->request.nr_event_lists, err);

@@ -18,6 +18,7 @@ struct capture_request {
 	uint32_t pid;	     /* from -p, or 0 */
 	const char *cgroup;  /* from --cgroup, as typed; or NULL */
 	uint64_t interval_ns;
+	bool trace, has_command;
 };
 
 /* What the sources share while a sample is taken. */
@@ -25,6 +26,8 @@ struct sampling {
 	struct sysroot root;
 	struct capture_request request;
 	bool has_schedstat;
+	struct tracer *tracer;	     /* NULL without --trace */
+	const char *workload_cgroup; /* the path of --cgroup, or NULL */
 	uint32_t workload_pid; /* -p's process, or else the command, as /proc numbers it; 0 until
 				  that has started */
 	uint64_t number;       /* of the sample in its run, from 0 */
@@ -44,7 +47,7 @@ struct source_sampler {
 	size_t state_size;
 
 	/* Checks the request. A failure is the user's mistake. */
-	int (*check)(void *state, const struct sampling *sampling, struct error *err);
+	int (*check)(void *state, struct sampling *sampling, struct error *err);
 	/* Must leave the machine as it is. */
 	int (*open)(void *state, struct sampling *sampling, struct error *err);
 	/* Switches on what it counts. A failure is only a warning. */

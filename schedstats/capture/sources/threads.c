@@ -321,7 +321,7 @@ static int read_source(void *data, struct sampling *sampling, struct buf *out, s
 	return 0;
 }
 
-static int check(void *data, const struct sampling *sampling, struct error *err)
+static int check(void *data, struct sampling *sampling, struct error *err)
 {
 	struct state *state = data;
 	struct cgroup_mounts mounts;
@@ -331,6 +331,7 @@ static int check(void *data, const struct sampling *sampling, struct error *err)
 	cgroup_mounts_find(&mounts, &sampling->root);
 	state->cgroup = cgroup_resolve(&mounts, &sampling->root, sampling->request.cgroup, err);
 	cgroup_mounts_free(&mounts);
+	sampling->workload_cgroup = state->cgroup;
 	return state->cgroup ? 0 : -1;
 }
 
@@ -352,7 +353,8 @@ static void begin_run(void *data, struct sampling *sampling)
 
 	end_run(state);
 	*state = (struct state){ sampling, state->cgroup, .loadavg.path = "proc/loadavg" };
-	if (sampling->request.tasks != TASKS_ALL && sampling->request.tasks != TASKS_WORKLOAD)
+	if (sampling->tracer ||
+	    (sampling->request.tasks != TASKS_ALL && sampling->request.tasks != TASKS_WORKLOAD))
 		return;
 	state->table.root = &sampling->root;
 	state->own_pid = proc_pid_of(&sampling->root, (uint32_t)getpid());

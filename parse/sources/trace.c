@@ -1,0 +1,208 @@
+#include "parse/sources/trace.h"
+
+#include <inttypes.h>
+
+#define NO_IDLE_CPU "-"
+#define MOST_PAIRS (1 << 25)
+
+const char *const move_cause_names[NR_MOVE_CAUSES] = { "wakeup",   "fork",   "exec",
+						       "balance",  "active", "numa",
+						       "affinity", "class",  "other" };
+const char *const loss_names[NR_LOSSES] = { "waits", "threads", "worst", "moves", "balancing" };
+
+static void clear_trace(void *data)
+{
+	struct trace_sample *trace = data;
+
+	trace->is_traced = trace->times_balancing = false;
+	trace->cpus.len = trace->buckets.len = trace->pairs.len = trace->balancing.len =
+		trace->waits.len = 0;
+	memset(trace->lost, 0, sizeof(trace->lost));
+}
+
+static void free_trace(void *data)
+{
+	struct trace_sample *trace = data;
+
+	vec_free(&trace->cpus);
+	vec_free(&trace->buckets);
+	vec_free(&trace->pairs);
+	vec_free(&trace->balancing);
+	vec_free(&trace->waits);
+}
+
+static const struct attachment_type in_sample =
+	ATTACHMENT_TYPE(struct trace_sample, clear_trace, free_trace);
+
+const struct trace_sample *sample_trace(const struct sample *sample)
+{
+	return attachments_peek(&sample->sources, &in_sample);
+}
+
+void sample_set_traced(struct sample *sample, bool times_balancing)
+{
+	struct trace_sample *trace = attachments_get(&sample->sources, &in_sample);
+
+	trace->is_traced = true;
+	trace->times_balancing = times_balancing;
+}
+
+static void read_keys(const struct source_input *in, const char *type, struct meta *line)
+{
+	if (streq(type, "sample") && meta_flag(line, "traced"))
+		sample_set_traced(in->sample, meta_flag(line, "balancing_timed"));
+}
+
+static void add_sample_keys(const struct sample *sample, struct meta *line)
+{
+	meta_add_flag(line, "traced", sample_trace(sample)->is_traced);
+	meta_add_flag(line, "balancing_timed", sample_trace(sample)->times_balancing);
+}
+
+static bool read_cpu_waits(struct trace_sample *trace, struct substr line, bool are_open)
+{
+	struct cpu_waits *waits = vec_add(&trace->cpus);
+	uint64_t n[3] = { 0 };
+
+	if (!substr_numbers(&line, n, are_open ? 1 : ARRAY_SIZE(n)) || n[0] >= MAX_CPUS)
+		return false;
+	*waits = (struct cpu_waits){ (uint32_t)n[0], are_open, n[1], n[2] };
+	return histogram_parse(&waits->histogram, &trace->buckets, line);
+}
+
+static bool read_pair(struct trace_sample *trace, struct substr line, uint32_t cause)
+{
+	uint64_t n[3];
+
+	if (!substr_numbers(&line, n, ARRAY_SIZE(n)) || n[0] >= MAX_CPUS || n[1] >= MAX_CPUS)
+		return false;
+	*vec_add(&trace->pairs) =
+		(struct cpu_pair_count){ (uint16_t)n[0], (uint16_t)n[1], cause, n[2] };
+	return true;
+}
+
+static bool read_balancing(struct trace_sample *trace, struct substr line)
+{
+	struct balancing *balancing = vec_add(&trace->balancing);
+	uint64_t n[2];
+
+	if (!substr_numbers(&line, n, ARRAY_SIZE(n)) || n[0] >= MAX_CPUS || n[1] > MAX_CPUS)
+		return false;
+	*balancing = (struct balancing){ (uint32_t)n[0], (uint32_t)n[1] };
+	return substr_numbers(&line, balancing->counts, ARRAY_SIZE(balancing->counts));
+}
+
+/* A kind of loss that a later release adds is of something that this one does not read. */
+static bool read_loss(struct trace_sample *trace, struct substr line)
+{
+	const struct substr name = substr_word(&line);
+
+	for (enum loss loss = 0; loss < NR_LOSSES; loss++)
+		if (substr_is(name, loss_names[loss]))
+			return substr_numbers(&line, &trace->lost[loss], 1);
+	return true;
+}
+
+static void copy_name(char *name, struct substr text)
+{
+	memcpy(name, text.at, MIN(text.len, COMM_SIZE - 1));
+}
+
+static bool read_wait(struct trace_sample *trace, struct substr line, struct span_table *spans)
+{
+	struct substr words = substr_cut(&line, '\t'), idle;
+	const struct substr cgroup = substr_cut(&line, '\t');
+	struct long_wait *wait = vec_add(&trace->waits);
+	uint64_t n[8], idle_cpu = NO_CPU;
+
+	if (!substr_numbers(&words, n, ARRAY_SIZE(n)) || n[0] > INT32_MAX || n[1] > INT32_MAX ||
+	    n[2] >= MAX_CPUS)
+		return false;
+	idle = substr_word(&words);
+	if (!substr_is(idle, NO_IDLE_CPU) &&
+	    (!substr_to_u64(idle, &idle_cpu) || idle_cpu >= MAX_CPUS))
+		return false;
+	*wait = (struct long_wait){ (uint32_t)n[0],
+				    (uint32_t)n[1],
+				    (uint32_t)n[2],
+				    (uint32_t)idle_cpu,
+				    n[3],
+				    n[4],
+				    n[5],
+				    n[6],
+				    cgroup.len ? span_text(spans, cgroup) : NULL,
+				    n[7] };
+	copy_name(wait->name, substr_cut(&line, '\t'));
+	while (line.len && wait->nr_ran_instead < MOST_RAN_INSTEAD) {
+		struct ran_instead *other = &wait->ran_instead[wait->nr_ran_instead++];
+
+		words = substr_cut(&line, '\t');
+		if (!substr_numbers(&words, n, 2) || n[0] > INT32_MAX)
+			return false;
+		*other = (struct ran_instead){ n[1], (uint32_t)n[0] };
+		substr_skip(&words, " ");
+		copy_name(other->name, words);
+	}
+	return true;
+}
+
+void long_wait_put(struct buf *out, const struct long_wait *wait)
+{
+	const uint64_t numbers[] = { wait->tid,		 wait->pid,	 wait->cpu,
+				     wait->number,	 wait->start_ns, wait->wait_ns,
+				     wait->throttled_ns, wait->is_open };
+
+	buf_puts(out, "wait ");
+	buf_put_numbers(out, numbers, ARRAY_SIZE(numbers), ' ');
+	if (wait->idle_cpu == NO_CPU)
+		buf_puts(out, NO_IDLE_CPU);
+	else
+		buf_put_u64(out, wait->idle_cpu);
+	buf_putc(out, '\t');
+	text_put_safe(out, wait->cgroup ? wait->cgroup : "", false);
+	buf_putc(out, '\t');
+	text_put_safe(out, wait->name, false);
+	for (uint32_t i = 0; i < wait->nr_ran_instead; i++) {
+		buf_printf(out, "\t%" PRIu32 " %" PRIu64 " ", wait->ran_instead[i].tid,
+			   wait->ran_instead[i].ns);
+		text_put_safe(out, wait->ran_instead[i].name, false);
+	}
+	buf_putc(out, '\n');
+}
+
+static bool read_kind(const struct source_input *in, struct trace_sample *trace, struct substr kind,
+		      struct substr line)
+{
+	for (uint32_t cause = 0; cause < NR_MOVE_CAUSES; cause++)
+		if (substr_is(kind, move_cause_names[cause]))
+			return read_pair(trace, line, cause);
+	if (substr_is(kind, "wasted"))
+		return read_pair(trace, line, CAUSE_WASTED);
+	if (substr_is(kind, "cpu") || substr_is(kind, "open"))
+		return read_cpu_waits(trace, line, substr_is(kind, "open"));
+	if (substr_is(kind, "balancing"))
+		return read_balancing(trace, line);
+	if (substr_is(kind, "wait"))
+		return read_wait(trace, line, in->spans);
+	return !substr_is(kind, "lost") || read_loss(trace, line);
+}
+
+static int read_line(const struct source_input *in, struct substr line, struct error *err)
+{
+	struct trace_sample *trace = attachments_get(&in->sample->sources, &in_sample);
+	const struct substr kind = substr_word(&line);
+
+	if (trace->cpus.len + trace->balancing.len + trace->waits.len >= MAX_READINGS ||
+	    trace->pairs.len >= MOST_PAIRS)
+		return error_set(err, "more than the limit of lines in a sample of a trace");
+	return read_kind(in, trace, kind, line)
+		       ? 0
+		       : error_set(err, "not a trace's line of the kind '%.*s'", SUBSTR_ARG(kind));
+}
+
+const struct source_parser trace_parser = {
+	.name = "trace",
+	.read_keys = read_keys,
+	.read_line = read_line,
+	.add_sample_keys = add_sample_keys,
+};

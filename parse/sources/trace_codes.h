@@ -1,0 +1,30 @@
+/* The kinds of thing that a trace counts. The BPF programs use these too. */
+#ifndef PARSE_SOURCES_TRACE_CODES_H
+#define PARSE_SOURCES_TRACE_CODES_H
+
+enum move_cause {
+	MOVE_WAKEUP,
+	MOVE_FORK,
+	MOVE_EXEC,
+	MOVE_BALANCE,
+	MOVE_ACTIVE,
+	MOVE_NUMA,
+	MOVE_AFFINITY,
+	MOVE_CLASS,
+	MOVE_OTHER,
+	NR_MOVE_CAUSES
+};
+
+/* In the order of enum idle_type. */
+enum { BALANCE_BUSY, BALANCE_IDLE, BALANCE_NEWIDLE, NR_BALANCE_TYPES };
+
+enum loss {
+	LOST_WAITS,   /* a switch was missed, or its task was not followed */
+	LOST_THREADS, /* the record of one that exited */
+	LOST_WORST,   /* the record of a long wait */
+	LOST_MOVES,
+	LOST_BALANCING,
+	NR_LOSSES
+};
+
+#endif

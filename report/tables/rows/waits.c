@@ -1,0 +1,235 @@
+#include "report/tables/rows/waits.h"
+
+#include "lib/clock.h"
+#include "lib/human.h"
+#include "report/sources/workload_waits.h"
+#include "report/tables/time_text.h"
+
+#define MOST_ROWS 100
+/* A task that ran for less of the wait than this part is left out of the text. */
+#define NAMED_PARTS 10
+
+const struct long_wait *row_wait(const struct row *row)
+{
+	return row->record;
+}
+
+/* Of a task whose tid is 0. Any other such is outside the recorder's PID namespace. */
+static bool is_idle_task(const char *name)
+{
+	return substr_starts(substr_of(name), "swapper");
+}
+
+static void put_task(struct buf *out, const char *name, uint32_t tid)
+{
+	if (tid)
+		buf_printf(out, "%s/%u", name, tid);
+	else
+		buf_puts(out, is_idle_task(name) ? "the idle task" : name);
+}
+
+static void put_ran_instead(struct buf *out, const struct long_wait *wait, uint32_t most)
+{
+	for (uint32_t i = 0; i < MIN(wait->nr_ran_instead, most); i++) {
+		const struct ran_instead *other = &wait->ran_instead[i];
+
+		if (i && other->ns < wait->wait_ns / NAMED_PARTS)
+			break;
+		buf_puts(out, i ? ", " : "");
+		put_task(out, other->name, other->tid);
+		buf_printf(out, " (%s)", human_time((double)other->ns).text);
+	}
+}
+
+static struct moment start_of(const struct view *view, const struct long_wait *wait)
+{
+	const struct selection selection = view_selection(view);
+
+	return trace_moment(&selection, wait->start_ns);
+}
+
+void put_long_wait(struct buf *out, const struct view *view, const struct long_wait *wait)
+{
+	const struct moment start = start_of(view, wait);
+
+	put_task(out, wait->name, wait->tid);
+	buf_printf(out, " %s %s on CPU %u from ", wait->is_open ? "had waited" : "waited",
+		   human_time((double)wait->wait_ns).text, wait->cpu);
+	put_offset(out, view->account, &start);
+	buf_puts(out, wait->nr_ran_instead ? ", behind " : "");
+	put_ran_instead(out, wait, 2);
+	if (wait->idle_cpu != NO_CPU)
+		buf_printf(out, ", while CPU %u idled", wait->idle_cpu);
+}
+
+static void put_label(struct buf *out, const struct row *row, size_t list_width, bool ascii)
+{
+	(void)list_width;
+	text_put_safe(out, row_wait(row)->name, ascii);
+}
+
+static void get_tid(const struct row *row, struct datum *datum)
+{
+	datum_set_number(datum, row_wait(row)->tid, row_wait(row)->tid);
+}
+
+static void get_pid(const struct row *row, struct datum *datum)
+{
+	datum_set_number(datum, row_wait(row)->pid, row_wait(row)->pid);
+}
+
+static void get_name(const struct row *row, struct datum *datum)
+{
+	datum_set_text(datum, row_wait(row)->name);
+}
+
+static void get_cgroup(const struct row *row, struct datum *datum)
+{
+	datum_set_text(datum, row_wait(row)->cgroup);
+}
+
+static void get_cpu(const struct row *row, struct datum *datum)
+{
+	datum_set_number(datum, true, row_wait(row)->cpu);
+}
+
+static void get_start(const struct row *row, struct datum *datum)
+{
+	datum->kind = DATUM_MOMENT;
+	datum->moment = start_of(row->view, row_wait(row));
+}
+
+static void get_start_seconds(const struct row *row, struct datum *datum)
+{
+	datum_set_real(datum, (double)start_of(row->view, row_wait(row)).elapsed / NS_PER_SECOND);
+}
+
+static void get_offset(const struct row *row, struct datum *datum)
+{
+	const struct moment start = start_of(row->view, row_wait(row));
+
+	datum->kind = DATUM_TEXT;
+	put_offset(&datum->text, row->view->account, &start);
+}
+
+static void get_wait(const struct row *row, struct datum *datum)
+{
+	datum_set_number(datum, true, row_wait(row)->wait_ns);
+}
+
+static void get_wait_text(const struct row *row, struct datum *datum)
+{
+	datum_set_text(datum, row_wait(row)->is_open ? ">=" : "");
+	buf_puts(&datum->text, human_time((double)row_wait(row)->wait_ns).text);
+}
+
+static void get_throttled(const struct row *row, struct datum *datum)
+{
+	datum_set_number(datum, true, row_wait(row)->throttled_ns);
+}
+
+static void get_open(const struct row *row, struct datum *datum)
+{
+	datum_set_flag(datum, row_wait(row)->is_open);
+}
+
+static void get_idle_cpu(const struct row *row, struct datum *datum)
+{
+	datum_set_number(datum, row_wait(row)->idle_cpu != NO_CPU, row_wait(row)->idle_cpu);
+}
+
+static void get_ran_instead(const struct row *row, struct datum *datum)
+{
+	datum->kind = DATUM_TEXT;
+	put_ran_instead(&datum->text, row_wait(row), MOST_RAN_INSTEAD);
+}
+
+static const struct identity_column identity[] = {
+	{ get_tid, "tid", "tid", "TID", .in_label = "/" },
+	{ get_pid, "pid", "pid" },
+	{ get_name, "name", "name" },
+	{ get_cgroup, "cgroup", "cgroup" },
+	{ get_wait_text, .title = "WAITED" },
+	{ get_cpu, "cpu", "cpu", "CPU" },
+	{ get_start, "start" },
+	{ get_start_seconds, NULL, "start_seconds" },
+	{ get_offset, .title = "FROM" },
+	{ get_wait, "wait_ns", "wait_ns" },
+	{ get_throttled, "throttled_ns", "throttled_ns" },
+	{ get_open, "open", "open" },
+	{ get_idle_cpu, "idle_cpu", "idle_cpu", "IDLE-CPU" },
+	{ get_ran_instead, NULL, "ran_instead", "RAN INSTEAD", .trailing = true },
+	{ 0 },
+};
+
+static const struct ran_instead *other_of(const struct row *row)
+{
+	return row->record;
+}
+
+static void get_other_tid(const struct row *row, struct datum *datum)
+{
+	datum_set_number(datum, other_of(row)->tid || is_idle_task(other_of(row)->name),
+			 other_of(row)->tid);
+}
+
+static void get_other_name(const struct row *row, struct datum *datum)
+{
+	datum_set_text(datum, other_of(row)->name);
+}
+
+static void get_other_ns(const struct row *row, struct datum *datum)
+{
+	datum_set_number(datum, true, other_of(row)->ns);
+}
+
+static const struct identity_column other_identity[] = {
+	{ get_other_tid, "tid" },
+	{ get_other_name, "name" },
+	{ get_other_ns, "ns" },
+	{ 0 },
+};
+
+static const struct row_kind other_row = { .rank = RANK_OTHER, .identity = other_identity };
+
+static void add_others(struct table *parts, const struct row *row)
+{
+	for (uint32_t i = 0; i < row_wait(row)->nr_ran_instead; i++)
+		table_add(parts, &other_row, NO_ROW, row->scope)->record =
+			&row_wait(row)->ran_instead[i];
+}
+
+static const struct row_kind wait_row = {
+	.rank = RANK_OTHER,
+	.put_label = put_label,
+	.identity = identity,
+	.parts_key = "ran_instead",
+	.add_parts = add_others,
+};
+
+static void build(struct table *table)
+{
+	const struct selection selection = view_selection(table->view);
+	const struct thread_query *query = &table->view->query->threads;
+	struct long_waits waits = { 0 };
+
+	if (query->tasks == TASKS_WORKLOAD || (query->cgroup && !selection.all_tasks))
+		workload_list_worst(&waits, &selection, MOST_ROWS);
+	else
+		trace_list_worst(&waits, &selection, selection.filter, MOST_ROWS);
+	table->records = waits.at;
+	vec_for_each(wait, &waits)
+		table_add(table, &wait_row, NO_ROW,
+			  view_member(table->view, (struct scope_member){ 0 }))
+			->record = wait;
+}
+
+const struct table_kind wait_table = {
+	.name = "wait",
+	.key = "worst_waits",
+	.heading = "THREAD",
+	.rows = &wait_row,
+	.build = build,
+	.add_notes = trace_note_worst,
+	.free_records = free,
+};

@@ -1,0 +1,136 @@
+#include "schedstats/capture/sources/traced_tasks.h"
+
+#include <unistd.h>
+
+#include "parse/cgroup_path.h"
+#include "schedstats/capture/process.h"
+#include "schedstats/capture/trace/tracer.h"
+
+#define NICE_0_PRIORITY 120
+#define TASK_NOLOAD 0x400
+
+struct state {
+	struct cpuset allowed;
+	struct histogram waits;
+};
+
+/* As task_index_to_char() has it. */
+static char state_letter(const struct task_record *record)
+{
+	static const char letters[] = "SDTtXZP";
+	const uint32_t bits = (record->state | record->exit_state) & ((1U << strlen(letters)) - 1);
+
+	if (record->flags & RECORD_EXITED)
+		return 'X';
+	if (record->state & TASK_NOLOAD)
+		return 'I';
+	return bits ? letters[31 - __builtin_clz(bits)] : 'R';
+}
+
+static struct thread_reading reading_of(const struct sampling *sampling,
+					const struct task_record *record)
+{
+	struct tracer *tracer = sampling->tracer;
+	struct thread_reading reading = {
+		record->tid,
+		record->pid,
+		(record->start_ns + (uint64_t)tracer->boottime_offset_ns) /
+			(NS_PER_SECOND / (uint64_t)sysconf(_SC_CLK_TCK)),
+		{ record->counts[0], record->counts[1], record->counts[2] },
+		.state = state_letter(record),
+		.policy = (uint8_t)record->policy,
+		.priority = (int8_t)(policy_has_rt_priority(record->policy)
+					     ? (int)record->rt_priority
+					     : (int)record->static_priority - NICE_0_PRIORITY),
+		.cpu = record->cpu,
+		.threads_in_process = record->threads,
+		.cgroup = cgroup_ids_path(&tracer->cgroups, record->cgroup),
+		.runnable = { record->at_ns + (uint64_t)tracer->monotonic_offset_ns, record->sleeps,
+			      record->sleeps + record->preemptions },
+	};
+	const bool in_workload =
+		sampling->workload_cgroup
+			? reading.cgroup &&
+				  cgroup_is_within(reading.cgroup, sampling->workload_cgroup)
+			: record->flags & RECORD_IN_WORKLOAD;
+
+	reading.flags = record->flags & RECORD_IS_RECORDER ? THREAD_IS_RECORDER
+			: in_workload			   ? THREAD_IN_WORKLOAD
+							   : 0;
+	reading.flags |= (record->task_flags & PF_KTHREAD ? THREAD_OF_KERNEL : 0) |
+			 (record->flags & RECORD_EXITED ? THREAD_EXITED : 0);
+	copy_comm(reading.name, record->comm);
+	copy_comm(reading.process, record->process_comm);
+	return reading;
+}
+
+/* The kernel's mask has every possible CPU, for a task that was never pinned. */
+static void read_words(struct state *state, const struct sampling *sampling,
+		       const struct task_record *record)
+{
+	const size_t mask_words = (sampling->tracer->nr_cpus + 63) / 64;
+
+	cpuset_copy(&state->allowed, &sampling->online);
+	cpuset_and(&state->allowed,
+		   &(const struct cpuset){ (uint64_t *)record->words, mask_words });
+	if (cpuset_empty(&state->allowed))
+		cpuset_add(&state->allowed, record->cpu);
+	state->waits.len = 0;
+	state->waits.max = record->max_ns;
+	for (size_t i = mask_words; i < record->nr_words; i++)
+		*vec_add(&state->waits) =
+			(struct bucket_count){ record->words[i] >> 32, (uint32_t)record->words[i] };
+}
+
+static void put_task(struct state *state, const struct sampling *sampling,
+		     const struct task_record *record, struct buf *out)
+{
+	const struct thread_reading reading = reading_of(sampling, record);
+	const struct thread_waits waits = { { record->wait_ns + record->open_gain_ns,
+					      record->throttled_ns, record->wasted_ns },
+					    record->open_ns };
+
+	if (sampling->request.tasks != TASKS_ALL && !(reading.flags & THREAD_IN_WORKLOAD))
+		return;
+	if (record->old_tid)
+		thread_reading_put(
+			out, &(struct thread_reading){ record->old_tid, .kind = READING_GONE },
+			NULL);
+	if (sampling->number && record->flags & RECORD_IS_FIRST &&
+	    record->counts_at_start[CPU_PCOUNT])
+		thread_reading_put(
+			out,
+			&(struct thread_reading){ record->tid, .kind = READING_BASELINE,
+						  .values = { record->counts_at_start[0],
+							      record->counts_at_start[1],
+							      record->counts_at_start[2] } },
+			NULL);
+	read_words(state, sampling, record);
+	thread_reading_put(out, &reading, &state->allowed);
+	if (sampling->number)
+		thread_waits_put(out, &waits, &state->waits);
+}
+
+static int read_source(void *data, struct sampling *sampling, struct buf *out, struct error *err)
+{
+	(void)err;
+	if (sampling->tracer && sampling->request.tasks != TASKS_NONE)
+		tracer_for_each_task(record, sampling->tracer)
+			put_task(data, sampling, record, out);
+	return 0;
+}
+
+static void close_source(void *data)
+{
+	struct state *state = data;
+
+	cpuset_free(&state->allowed);
+	histogram_free(&state->waits);
+}
+
+const struct source_sampler traced_tasks_sampler = {
+	.parser = &tasks_parser,
+	.state_size = sizeof(struct state),
+	.read = read_source,
+	.close = close_source,
+};

@@ -1,0 +1,133 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* The members of the kernel's structures that we read. libbpf finds each by its name when it loads
+ * us. */
+#ifndef TRACE_BPF_KERNEL_H
+#define TRACE_BPF_KERNEL_H
+
+#include <linux/types.h>
+
+#include <linux/bpf.h>
+#include <stdbool.h>
+
+#include <bpf/bpf_core_read.h>
+#include <bpf/bpf_helpers.h>
+#include <bpf/bpf_tracing.h>
+
+#define TASK_RUNNING 0
+#define TASK_DEAD 0x80
+#define TASK_WAKING 0x200
+#define MAX_RT_PRIO 100
+#define CPUHP_OFFLINE 0
+
+enum cpu_idle_type { CPU_IDLE, CPU_NEWLY_IDLE };
+enum cgroup_subsys_id { cpu_cgrp_id };
+
+/* libbpf adjusts a load to a member's real size only if ours is unsigned. */
+#pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
+
+struct sched_class {
+	void *enqueue_task;
+};
+
+struct sched_domain {
+	struct sched_domain *parent;
+	unsigned int level, span_weight;
+	unsigned long span[];
+};
+
+struct rq {
+	__u64 clock, clock_pelt;
+	unsigned long lost_idle_time;
+	unsigned int cpu, active_balance;
+	struct task_struct *stop;
+	struct sched_domain *sd;
+};
+
+struct cfs_rq {
+	struct rq *rq;
+	struct task_group *tg;
+	unsigned int throttle_count;
+	__u64 throttled_clock_self, throttled_clock_self_time; /* from Linux 6.6 */
+	__u64 throttled_clock_pelt, throttled_clock_pelt_time;
+};
+
+struct sched_entity {
+	__u64 sum_exec_runtime;
+	unsigned char sched_delayed; /* from Linux 6.12 */
+	struct cfs_rq *cfs_rq;
+};
+
+struct sched_info {
+	unsigned long pcount;
+	unsigned long long run_delay, last_arrival, last_queued;
+};
+
+struct kernfs_node {
+	__u64 id;
+};
+
+struct cgroup_subsys_state {
+	struct cgroup *cgroup;
+	struct cgroup_subsys_state *parent;
+};
+
+struct cgroup {
+	struct cgroup_subsys_state self;
+	struct kernfs_node *kn;
+};
+
+struct css_set {
+	struct cgroup_subsys_state *subsys[1];
+	struct cgroup *dfl_cgrp;
+};
+
+struct upid {
+	int nr;
+	struct pid_namespace *ns;
+};
+
+struct pid {
+	unsigned int level;
+	struct upid numbers[1];
+};
+
+struct signal_struct {
+	int nr_threads;
+};
+
+struct cpumask {
+	unsigned long bits[1];
+};
+
+struct task_struct {
+	/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl*): the kernel's name. */
+	unsigned int __state;
+	unsigned int flags, policy, rt_priority;
+	unsigned int on_cpu, nr_cpus_allowed, exit_state;
+	int prio, static_prio, pid, tgid;
+	unsigned int in_execve : 1;
+	struct sched_entity se;
+	const struct sched_class *sched_class;
+	struct cpumask cpus_mask;
+	struct sched_info sched_info;
+	struct task_struct *real_parent, *group_leader;
+	struct pid *thread_pid;
+	unsigned long nvcsw, nivcsw;
+	__u64 start_boottime;
+	char comm[16];
+	struct signal_struct *signal;
+	struct css_set *cgroups;
+};
+
+struct bpf_iter_meta {
+	struct seq_file *seq;
+};
+
+struct bpf_iter__task {
+	struct bpf_iter_meta *meta;
+	struct task_struct *task;
+};
+
+#pragma clang attribute pop
+
+#endif

@@ -1,0 +1,359 @@
+#include "schedstats/capture/trace/tracer.h"
+
+#ifdef HAVE_BPF
+
+#include <errno.h>
+#include <sys/mman.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "lib/clock.h"
+#include "lib/fd.h"
+#include "parse/run.h"
+#include "schedstats/capture/trace/libbpf.h"
+
+#define RING_BYTES_A_CPU (UINT32_C(256) << 10)
+#define LEAST_RING_BYTES (UINT32_C(4) << 20)
+#define MOST_RING_BYTES (UINT32_C(128) << 20)
+/* bpf_seq_read() has a buffer of eight pages, and fills it only as far as we ask. So no record
+ * overflows it. */
+#define SCAN_READ_SIZE 16384
+#define DYING_PATIENCE_NS (100 * NS_PER_MS)
+/* So that a search for an idle CPU costs at most a few percent of the wait. */
+#define WASTED_NS_A_CPU 2500
+#define MOST_CPUS_SEARCHED 64
+
+/* trace.bpf.o, which the build puts in a file of its own. */
+extern const unsigned char trace_object[];
+extern const size_t trace_object_size;
+
+static bool is_of_balancer(const struct bpf_program *program)
+{
+	return libbpf.bpf_program__section_name(program)[0] == 'f';
+}
+
+#define tracer_for_each_program(program, tracer) \
+	for (struct bpf_program *program = NULL; \
+	     ((program) = libbpf.bpf_object__next_program((tracer)->object, program));)
+
+static int refusal(struct error *err, const char *what)
+{
+	if (errno == EPERM && geteuid())
+		return error_set(err, "--trace needs root, or CAP_BPF and CAP_PERFMON");
+	if (errno == EPERM)
+		return error_set(err,
+				 "--trace needs CAP_BPF and CAP_PERFMON outside any user "
+				 "namespace, and this root lacks them, or the kernel is "
+				 "locked down: run it on the host, or in a privileged container");
+	return error_set(err,
+			 "--trace needs Linux 5.18 or later, with CONFIG_BPF_EVENTS, "
+			 "CONFIG_SCHED_INFO and CONFIG_FAIR_GROUP_SCHED. "
+			 "Cannot %s: %s. %s",
+			 what, strerror(errno), libbpf_first_warning());
+}
+
+/* Leaves out the programs whose hooks this kernel lacks, if the rest can do without them. */
+static void choose_programs(struct tracer *tracer, const struct btf *btf)
+{
+	static const char *const names[] = { "sched_balance_rq", "load_balance" };
+	const char *balancer = NULL;
+
+	array_for_each(name, names)
+		if (!balancer && libbpf.btf__find_by_name_kind(btf, *name, BTF_KIND_FUNC) > 0)
+			balancer = *name;
+	tracer_for_each_program(program, tracer) {
+		const char *section = libbpf.bpf_program__section_name(program);
+		AUTO_FREE char *type = xasprintf("btf_trace_%s", section + strcspn(section, "/") +
+									 !is_of_balancer(program));
+		const bool is_optional = strstr(section, "numa") || strstr(section, "cpuhp");
+
+		if (is_of_balancer(program)
+			    ? !balancer ||
+				      libbpf.bpf_program__set_attach_target(program, 0, balancer)
+			    : is_optional && libbpf.btf__find_by_name_kind(btf, type,
+									   BTF_KIND_TYPEDEF) < 0)
+			libbpf.bpf_program__set_autoload(program, false);
+	}
+}
+
+static struct bpf_map *find_map(const struct tracer *tracer, const char *name)
+{
+	return libbpf.bpf_object__find_map_by_name(tracer->object, name);
+}
+
+static int load_object(struct tracer *tracer, const struct btf *btf, bool with_balancer)
+{
+	uint32_t ring_bytes = LEAST_RING_BYTES;
+
+	while (ring_bytes < MOST_RING_BYTES && ring_bytes / RING_BYTES_A_CPU < tracer->nr_cpus)
+		ring_bytes *= 2;
+	libbpf.bpf_object__close(tracer->object);
+	libbpf_forget_warning();
+	tracer->object = libbpf.bpf_object__open_mem(trace_object, trace_object_size, NULL);
+	if (!tracer->object)
+		return -1;
+	choose_programs(tracer, btf);
+	tracer_for_each_program(program, tracer)
+		if (!with_balancer && is_of_balancer(program))
+			libbpf.bpf_program__set_autoload(program, false);
+	libbpf.bpf_map__set_max_entries(find_map(tracer, "cpus"), tracer->nr_cpus);
+	libbpf.bpf_map__set_max_entries(find_map(tracer, "records"), ring_bytes);
+	return libbpf.bpf_object__load(tracer->object);
+}
+
+static int load(struct tracer *tracer, struct error *err)
+{
+	const int cpus = libbpf.libbpf_num_possible_cpus();
+	struct btf *btf =
+		access("/sys/kernel/btf/vmlinux", R_OK) ? NULL : libbpf.btf__load_vmlinux_btf();
+	int status;
+
+	if (!btf)
+		return error_set(err, "--trace needs /sys/kernel/btf/vmlinux: boot a kernel with "
+				      "CONFIG_DEBUG_INFO_BTF");
+	tracer->nr_cpus = (uint32_t)MIN(MAX(cpus, 1), MASK_WORDS * 64);
+	status = load_object(tracer, btf, true);
+	/* Some kernels allow tracepoints, but no probe of a function. */
+	if (status < 0)
+		status = load_object(tracer, btf, false);
+	if (status < 0)
+		status = refusal(err, "load its programs");
+	libbpf.btf__free(btf);
+	return status;
+}
+
+/* A child must not keep the map alive. */
+static void *map_memory(const struct tracer *tracer, const char *name, size_t size)
+{
+	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED,
+			    libbpf.bpf_map__fd(find_map(tracer, name)), 0);
+
+	return memory == MAP_FAILED || madvise(memory, size, MADV_DONTFORK) < 0 ? NULL : memory;
+}
+
+static int take_record(void *context, void *record, size_t size)
+{
+	struct tracer *tracer = context;
+
+	if (*(const __u32 *)record == RECORD_WAIT)
+		*vec_add(&tracer->waits) = *(const struct wait_record *)record;
+	else
+		buf_add(&tracer->task_records, record, size);
+	return 0;
+}
+
+static enum loss loss_of(const char *section)
+{
+	if (strstr(section, "migrate") || strstr(section, "numa") || strstr(section, "wakeup_new"))
+		return LOST_MOVES;
+	return section[0] == 'f'	    ? LOST_BALANCING
+	       : strstr(section, "process") ? LOST_THREADS
+					    : LOST_WAITS;
+}
+
+/* The scan and the hook of forks come first, so that every task is followed by the time that
+ * switches are. */
+static int attach(struct tracer *tracer, bool first)
+{
+	tracer_for_each_program(program, tracer) {
+		const char *section = libbpf.bpf_program__section_name(program);
+		const bool is_scan = substr_starts(substr_of(section), "iter");
+		struct bpf_link *link;
+
+		if (libbpf.bpf_program__fd(program) < 0 ||
+		    first != (is_scan || strstr(section, "fork")))
+			continue;
+		*vec_add(&tracer->programs) =
+			(struct traced_program){ libbpf.bpf_program__fd(program),
+						 loss_of(section) };
+		if (is_of_balancer(program))
+			continue;
+		link = libbpf.bpf_program__attach(program);
+		if (!link)
+			return -1;
+		*vec_add(&tracer->links) = link;
+		tracer->scan = is_scan ? link : tracer->scan;
+	}
+	return 0;
+}
+
+static int run_scan(struct tracer *tracer, enum scan scan)
+{
+	AUTO_FD int fd = libbpf.bpf_iter_create(libbpf.bpf_link__fd(tracer->scan));
+
+	tracer->control->scan = scan;
+	while (fd >= 0) {
+		const ssize_t got =
+			read(fd, buf_room(&tracer->task_records, SCAN_READ_SIZE), SCAN_READ_SIZE);
+
+		if (!got || (got < 0 && errno != EAGAIN && errno != EINTR))
+			return (int)got;
+		tracer->task_records.len += (size_t)MAX(got, 0);
+	}
+	return -1;
+}
+
+static void attach_balance_probe(struct tracer *tracer)
+{
+	int programs[NR_BALANCE_PROGRAMS];
+	size_t count = 0;
+
+	tracer_for_each_program(program, tracer)
+		if (is_of_balancer(program) && libbpf.bpf_program__fd(program) >= 0)
+			programs[count++] = libbpf.bpf_program__fd(program);
+	if (count < NR_BALANCE_PROGRAMS)
+		error_format(&tracer->why_not,
+			     "this kernel does not allow it on sched_balance_rq()");
+	else if (tracer->control->has_hog)
+		error_format(&tracer->why_not,
+			     "a real-time task holds a CPU, which would block attaching it");
+	else
+		tracer->times_balancing =
+			balance_probe_attach(&tracer->probe, programs, &tracer->why_not) == 0;
+}
+
+static int64_t clock_offset_ns(const char *offsets, const char *clock)
+{
+	const char *line = offsets ? strstr(offsets, clock) : NULL;
+	char *rest;
+	int64_t seconds;
+
+	if (!line)
+		return 0;
+	seconds = strtoll(line + strlen(clock), &rest, 10);
+	return seconds * (int64_t)NS_PER_SECOND + strtoll(rest, NULL, 10);
+}
+
+static void configure(struct tracer *tracer, const struct sysroot *root, uint32_t workload_pid)
+{
+	AUTO_BUF struct buf text = { 0 };
+	const char *offsets = sysroot_read(root, &text, "proc/self/timens_offsets");
+	struct utsname names;
+
+	tracer->monotonic_offset_ns = clock_offset_ns(offsets, "monotonic");
+	tracer->boottime_offset_ns = clock_offset_ns(offsets, "boottime");
+	cgroup_ids_open(&tracer->cgroups, root);
+	*tracer->control = (struct control){
+		.nr_cpus = tracer->nr_cpus,
+		.workload_pid = workload_pid,
+		.may_allocate =
+			uname(&names) == 0 && kernel_version(names.release) >= KERNEL_VERSION(6, 4),
+		.cgroup_v1 = tracer->cgroups.mounts.is_v1,
+		.least_wasted_ns =
+			(uint64_t)WASTED_NS_A_CPU * MIN(tracer->nr_cpus, MOST_CPUS_SEARCHED),
+	};
+}
+
+/* A CPU that has neither a running task nor a switch is idle. Within a PID namespace, we may not
+ * see its task. */
+static void note_idle_cpus(struct tracer *tracer)
+{
+	for (uint32_t cpu = 0; cpu < tracer->nr_cpus && !tracer->control->pid_level; cpu++)
+		__sync_val_compare_and_swap(&tracer->cpus[cpu].idle_since, IDLE_UNKNOWN,
+					    IDLE_FROM_START);
+}
+
+int tracer_open(struct tracer *tracer, const struct sysroot *root, uint32_t workload_pid,
+		struct error *err)
+{
+	if (libbpf_load(err) < 0 || load(tracer, err) < 0)
+		return -1;
+	tracer->control = map_memory(tracer, "control", sizeof(*tracer->control));
+	tracer->cpus = map_memory(tracer, "cpus", tracer->nr_cpus * sizeof(*tracer->cpus));
+	tracer->ring = libbpf.ring_buffer__new(libbpf.bpf_map__fd(find_map(tracer, "records")),
+					       take_record, tracer, NULL);
+	if (!tracer->control || !tracer->cpus || !tracer->ring)
+		return refusal(err, "map its memory");
+	configure(tracer, root, workload_pid);
+	if (attach(tracer, true) < 0 || run_scan(tracer, SCAN_FOLLOW) < 0 ||
+	    attach(tracer, false) < 0 || run_scan(tracer, SCAN_ATTACH) < 0)
+		return refusal(err, "attach its programs");
+	note_idle_cpus(tracer);
+	attach_balance_probe(tracer);
+	return 0;
+}
+
+void tracer_close(struct tracer *tracer)
+{
+	vec_for_each(link, &tracer->links)
+		libbpf.bpf_link__destroy(*link);
+	balance_probe_detach(&tracer->probe);
+	if (tracer->control)
+		munmap(tracer->control, sizeof(*tracer->control));
+	if (tracer->cpus)
+		munmap(tracer->cpus, tracer->nr_cpus * sizeof(*tracer->cpus));
+	if (tracer->ring)
+		libbpf.ring_buffer__free(tracer->ring);
+	if (tracer->object)
+		libbpf.bpf_object__close(tracer->object);
+	cgroup_ids_close(&tracer->cgroups);
+	vec_free(&tracer->links);
+	vec_free(&tracer->programs);
+	vec_free(&tracer->waits);
+	buf_free(&tracer->task_records);
+}
+
+static void await_dying(const struct tracer *tracer)
+{
+	const uint64_t deadline_ns = monotonic_ns() + DYING_PATIENCE_NS;
+
+	while ((int32_t)__atomic_load_n(&tracer->control->dying, __ATOMIC_RELAXED) > 0 &&
+	       monotonic_ns() < deadline_ns)
+		nanosleep(&(struct timespec){ .tv_nsec = NS_PER_MS / 10 }, NULL);
+}
+
+/* The record of an exit must follow any that the scan made of the same task, and precede those of
+ * its tid's next owner. */
+int tracer_collect(struct tracer *tracer, enum scan scan, bool is_last, struct error *err)
+{
+	tracer->task_records.len = tracer->waits.len = 0;
+	tracer->cgroups.may_list = true;
+	if (is_last)
+		await_dying(tracer);
+	libbpf.ring_buffer__consume(tracer->ring);
+	if (scan == SCAN_RUN_START)
+		tracer->task_records.len = 0;
+	if (run_scan(tracer, scan) < 0)
+		return error_errno(err, "--trace cannot scan the tasks");
+	libbpf.ring_buffer__consume(tracer->ring);
+	return 0;
+}
+
+void tracer_add_misses(const struct tracer *tracer, uint64_t *lost)
+{
+	vec_for_each(program, &tracer->programs) {
+		struct bpf_prog_info info = { 0 };
+		__u32 size = sizeof(info);
+
+		if (libbpf.bpf_obj_get_info_by_fd(program->fd, &info, &size) == 0)
+			lost[program->loss] += info.recursion_misses;
+	}
+}
+
+#else
+
+int tracer_open(struct tracer *tracer, const struct sysroot *root, uint32_t workload_pid,
+		struct error *err)
+{
+	(void)tracer, (void)root, (void)workload_pid;
+	return error_set(err, "--trace is not in this build: install clang and libbpf's headers, "
+			      "and configure without --without-bpf");
+}
+
+void tracer_close(struct tracer *tracer)
+{
+	(void)tracer;
+}
+
+int tracer_collect(struct tracer *tracer, enum scan scan, bool is_last, struct error *err)
+{
+	(void)scan, (void)is_last;
+	return tracer_open(tracer, NULL, 0, err);
+}
+
+void tracer_add_misses(const struct tracer *tracer, uint64_t *lost)
+{
+	(void)tracer, (void)lost;
+}
+
+#endif

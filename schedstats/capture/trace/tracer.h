@@ -1,0 +1,63 @@
+/* Loads and attaches the BPF programs, and fetches their records. */
+#ifndef CAPTURE_TRACE_TRACER_H
+#define CAPTURE_TRACE_TRACER_H
+
+#include "schedstats/capture/trace/balance_probe.h"
+#include "schedstats/capture/trace/cgroup_ids.h"
+#include "schedstats/capture/trace/shared.h"
+
+struct traced_program {
+	int fd;
+	enum loss loss; /* what a run of it that the kernel skips costs */
+};
+
+struct tracer {
+	struct control *control; /* these two are the kernel's memory, mapped */
+	struct cpu_trace *cpus;
+	uint32_t nr_cpus;
+	bool times_balancing;
+	struct error why_not; /* it does not */
+	struct cgroup_ids cgroups;
+	int64_t monotonic_offset_ns, boottime_offset_ns; /* of our time namespace */
+
+	/* Since the last collection. */
+	struct buf task_records; /* in order, each as long as task_record_size() says */
+	VEC(struct wait_record) waits;
+
+	struct bpf_object *object;
+	VEC(struct bpf_link *) links;
+	VEC(struct traced_program) programs;
+	struct bpf_link *scan;
+	struct ring_buffer *ring;
+	struct balance_probe probe;
+};
+
+/* Starts tracing. `workload_pid` may be 0. Close it even if this fails. */
+int tracer_open(struct tracer *tracer, const struct sysroot *root, uint32_t workload_pid,
+		struct error *err);
+void tracer_close(struct tracer *tracer);
+
+/* Replaces the records. `is_last` waits briefly for the tasks that are exiting. */
+int tracer_collect(struct tracer *tracer, enum scan scan, bool is_last, struct error *err);
+/* Adds the runs of programs that the kernel has skipped so far, by enum loss. */
+void tracer_add_misses(const struct tracer *tracer, uint64_t *lost);
+
+static inline size_t task_record_size(const struct task_record *record)
+{
+	return offsetof(struct task_record, words) + record->nr_words * sizeof(record->words[0]);
+}
+
+#define tracer_for_each_task(record, tracer)                                                  \
+	for (const struct task_record *record = (const void *)(tracer)->task_records.at;      \
+	     (record) &&                                                                      \
+	     (const char *)(record) < (tracer)->task_records.at + (tracer)->task_records.len; \
+	     (record) = (const void *)((const char *)(record) + task_record_size(record)))
+
+/* `name` has room for MAX_THREAD_NAME bytes. */
+static inline void copy_comm(char *name, const __u64 *comm)
+{
+	memcpy(name, comm, COMM_WORDS * sizeof(*comm));
+	name[COMM_WORDS * sizeof(*comm)] = '\0';
+}
+
+#endif

@@ -1,0 +1,113 @@
+"""record --trace on real kernels of each schedstat version."""
+import re
+import subprocess
+import sysconfig
+import tempfile
+from pathlib import Path
+
+from guest import HERE, Guest
+from support import MS, SECOND, by, codes
+from trace_truth import TraceTruth
+
+
+class Truth15(TraceTruth, Guest):
+    options, hop_levels = ["-k", "v15"], ["SMT", "DIE"]
+
+
+class Truth16(TraceTruth, Guest):
+    options, hop_levels = ["-k", "v16"], ["SMT", "PKG"]
+
+
+class Truth17(TraceTruth, Guest):
+    options, hop_levels = ["-k", "v17"], ["SMT", "PKG"]
+
+
+class Limits:
+    script = "trace-limits.sh"
+    tools = ["-p", "-b", "/usr/sbin/bpftool", "-b", "chrt"]
+
+    def test_what_is_lacking_is_named_before_the_workload_starts(self):
+        self.assertEqual((self.said["user"], self.said["no-btf"]), ("125 0", "125 0"))
+        self.assertIn("needs root", self.text("user.err"))
+        self.assertIn("CONFIG_DEBUG_INFO_BTF", self.text("no-btf.err"))
+
+    def test_nothing_stays_loaded_after_sigkill(self):
+        self.assertGreater(int(self.said["loaded-before"]), 10)
+        self.assertEqual(self.said["loaded-after"], "0")
+
+    def test_maxima_agree_with_perf(self):
+        threads = by("tid", self.recorded("peer", "--by", "thread")["threads"])
+        rows = re.findall(r"(?:first|second):(\d+) *\|.*?\| *(\d+) \|.*?\| *([\d.]+) ms", self.text("latency"))
+        spinners = [(threads[int(tid)], int(count), float(longest)) for tid, count, longest in rows if float(longest) > 90]
+        self.assertEqual(len(spinners), 2, self.text("latency"))
+        for thread, count, longest in spinners:
+            # perf times a switch by its tracepoint, and the kernel by the clock of the run queue.
+            self.assertAlmostEqual(thread["metrics"]["wait_max_ns"] / MS, longest, delta=0.05 * longest)
+            self.assertAlmostEqual(thread["counters"]["waits"], count, delta=2)
+
+    def test_a_pid_namespace_has_its_own_tids_and_outsiders_have_none(self):
+        threads = self.recorded("namespace", "--by", "thread", "--tasks", "all")["threads"]
+        self.assertEqual({thread["name"] for thread in threads if thread["workload"]}, {"first"})
+        self.assertLess(max(thread["tid"] for thread in threads), 10)
+        waits = self.recorded("namespace", "--by", "wait")["worst_waits"]
+        self.assertIn(("spin", None), [(other["name"], other["tid"]) for wait in waits for other in wait["ran_instead"]])
+
+    def test_a_starved_cpu_blocks_nothing_and_its_open_wait_counts(self):
+        report = self.recorded("starved", "--by", "wait")
+        wait = next(wait for wait in report["worst_waits"] if wait["name"] == "first")
+        self.assertEqual((wait["open"], wait["ran_instead"][0]["name"]), (True, "second"))
+        self.assertAlmostEqual(wait["wait_ns"], report["elapsed"]["seconds"] * SECOND, delta=200 * MS)
+        self.assertIn("balancing-untimed", codes(report["notes"]))
+        self.assertEqual(report["findings"][0]["code"], "starved")
+
+
+class Limits15(Limits, Guest):
+    options = ["-k", "v15", *Limits.tools]
+
+
+class Limits16(Limits, Guest):
+    options = ["-k", "v16", *Limits.tools]
+
+
+class Limits17(Limits, Guest):
+    options = ["-k", "v17", *Limits.tools]
+
+
+class SchedExt(Guest):
+    script = "trace-ext.sh"
+
+    @classmethod
+    def setUpClass(cls):
+        cls.options = ["-b", "/usr/sbin/bpftool"]
+        with tempfile.TemporaryDirectory() as folder:
+            for partial, name in enumerate(["whole.o", "partial.o"]):
+                subprocess.run(["clang", "-target", "bpf", "-O2", "-g", f"-DPARTIAL={partial}", "-idirafter",
+                                f"/usr/include/{sysconfig.get_config_var('MULTIARCH')}", "-c", HERE / "minimal_ext.bpf.c",
+                                "-o", Path(folder, name)], check=True)
+                cls.options += ["-f", Path(folder, name)]
+            super().setUpClass()
+
+    def moves(self, name):
+        return {move["cause"] for move in self.recorded(name, "--by", "migration")["migrations"]}
+
+    def test_the_scheduler_ran_whole_and_partial(self):
+        self.assertEqual((self.said["whole"], self.said["partial"]), ("enabled 1", "enabled 0"))
+
+    def test_waits_add_up_to_pcount_and_run_delay(self):
+        for name in ["whole", "partial"]:
+            counters = self.recorded(name)["total"]["counters"]
+            self.assertAlmostEqual(counters["waits"] / counters["pcount"], 1, delta=0.05)
+            self.assertAlmostEqual(counters["wait_ns"] / counters["run_delay"], 1, delta=0.1)
+
+    def test_its_moves_are_not_the_fair_balancers(self):
+        self.assertNotIn("balance", self.moves("whole"))
+        self.assertIn("class", self.moves("partial"))
+
+    def test_a_queue_beside_idle_cpus_wastes_their_idle_time_and_no_more(self):
+        """Twelve threads are woken on CPU 0, and nothing tells the others."""
+        report = self.recorded("whole")
+        idle_ns = sum(report["elapsed"]["seconds"] * SECOND - cpu["counters"]["rq_cpu_time"] for cpu in report["cpus"])
+        wasted_ns = report["total"]["counters"]["wasted_ns"]
+        self.assertLess(wasted_ns, idle_ns)
+        self.assertGreater(wasted_ns, min(idle_ns, report["total"]["counters"]["wait_ns"]) / 3)
+        self.assertEqual(sum(level["counters"]["wasted_ns"] for level in report["levels"]), wasted_ns)

@@ -1,0 +1,86 @@
+"""What a trace must agree with, on any kernel. The cases are the runs of trace.sh."""
+from support import MS, by, codes
+
+BUSY, SLEEPERS, STALL, HOPS, QUOTA, FORKS, HOTPLUG, NAPS = range(1, 9)
+IDLE_TYPES = ["busy", "idle", "newidle"]
+
+
+class TraceTruth:
+    script = "trace.sh"
+    hop_levels = None  # the lowest that join CPUs 0 and 1, and CPUs 3 and 4
+
+    def case(self, run, *args):
+        return self.recorded("cases", "--run", run, *args)
+
+    def assert_close(self, traced, kernels, share, slack=0):
+        """The recorder reads the kernel's counters a moment before the trace's."""
+        self.assertAlmostEqual(traced, kernels, delta=share * kernels + slack)
+
+    def test_waits_add_up_to_pcount_and_run_delay(self):
+        for run in [BUSY, STALL, HOPS, FORKS]:
+            counters = self.case(run)["total"]["counters"]
+            self.assertGreater(counters["pcount"], 100)
+            self.assert_close(counters["waits"], counters["pcount"], 0.02, 10)
+            self.assert_close(counters["wait_ns"], counters["run_delay"], 0.03, 20 * MS)
+
+    def test_threads_add_up_to_the_cpus(self):
+        report = self.case(SLEEPERS, "--by", "thread", "--tasks", "all")
+        for name in ["waits", "wait_ns", "wasted_ns"]:
+            self.assert_close(sum(thread["counters"][name] for thread in report["threads"]), report["total"]["counters"][name], 0.02, 10)
+
+    def test_sleep_is_never_waiting(self):
+        """From Linux 6.12, run_delay fails this."""
+        threads = [thread for thread in self.case(NAPS, "--by", "thread")["threads"] if f"awake-{thread['tid']}" in self.said]
+        self.assertGreater(len(threads), 10)
+        for thread in threads:
+            awake_ns = int(self.said[f"awake-{thread['tid']}"]) * 1000
+            # It may wait and run once more, after it has printed.
+            self.assertLess(thread["counters"]["rq_cpu_time"] + thread["counters"]["wait_ns"], awake_ns + 100 * MS)
+
+    def test_balancer_moves_are_the_kernels_pulls_and_calls_are_its_attempts(self):
+        levels = [level["counters"] for level in self.case(SLEEPERS)["levels"]]
+        self.assertGreater(sum(level["balancer_moves"] for level in levels), 5)
+        for level in levels:
+            self.assert_close(level["balancer_moves"], level["alb_pushed"] + sum(level[f"{kind}_lb_gained"] for kind in IDLE_TYPES), 0, 2)
+            for kind in IDLE_TYPES:
+                self.assert_close(level[f"{kind}_balance_calls"], level[f"{kind}_lb_count"], 0.02, 30 if kind == "idle" else 5)
+            self.assertGreater(level["balance_ns"], 0)
+
+    def test_a_stall_has_its_length_and_culprit(self):
+        report = self.case(STALL, "--by", "wait")
+        wait = next(wait for wait in report["worst_waits"] if wait["name"] == "victim")
+        self.assertAlmostEqual(wait["wait_ns"], 300 * MS, delta=60 * MS)
+        self.assertAlmostEqual(wait["wait_ns"] / MS, float(self.text("wait_max").split()[-1]), delta=0.01)
+        self.assertEqual((wait["cpu"], wait["idle_cpu"], wait["ran_instead"][0]["name"]), (2, None, "staller"))
+        self.assertGreater(wait["ran_instead"][0]["ns"], 0.9 * wait["wait_ns"])
+        finding = by("code", report["findings"])["starved"]
+        self.assertEqual([party["name"] for party in finding["victims"][:1] + finding["culprits"][:1]], ["victim", "staller"])
+
+    def test_pinned_tasks_waste_nothing(self):
+        threads = self.case(STALL, "--by", "thread")["threads"]
+        self.assertEqual([thread["counters"]["wasted_ns"] for thread in threads if thread["tid"] != thread["pid"]], [0, 0])
+
+    def test_each_hop_is_a_move_at_its_level(self):
+        moves = {move["level"]: move["count"] for move in self.case(HOPS, "--by", "migration")["migrations"] if move["cause"] == "affinity"}
+        for level in self.hop_levels:
+            self.assertIn(moves[level], [200, 201, 202])  # each taskset may add one
+
+    def test_throttled_time_is_kept_apart(self):
+        report = self.case(QUOTA, "--by", "cgroup")
+        counters, quota = report["total"]["counters"], by("path", report["cgroups"])["/quota"]
+        self.assert_close(counters["wait_ns"] + counters["throttled_wait_ns"], counters["run_delay"], 0.02, 20 * MS)
+        # Its two threads can both be throttled in the first and last periods.
+        self.assert_close(counters["throttled_wait_ns"], int(self.said["throttled_usec"]) * 1000, 0.05, 200 * MS)
+        self.assertLess(quota["counters"]["wait_ns"], quota["counters"]["throttled_wait_ns"] / 4)
+
+    def test_every_child_of_a_fork_storm_is_seen(self):
+        report = self.case(FORKS, "--by", "thread")
+        threads = [thread for thread in report["threads"] if thread["name"] == "brief"]
+        self.assertEqual(len(threads), 300 + 2)
+        self.assertEqual([thread for thread in threads if not thread["counters"]["waits"] >= thread["counters"]["pcount"] > 0], [])
+        self.assertNotIn("trace-lost", codes(report["notes"]))
+
+    def test_hotplug_loses_the_kernels_counts_and_no_waits(self):
+        report = self.case(HOTPLUG, "--by", "thread", "--tasks", "all")
+        self.assertIn("domains-rebuilt", codes(report["notes"]))
+        self.assert_close(report["total"]["counters"]["waits"], sum(thread["counters"]["pcount"] for thread in report["threads"]), 0.03, 10)
