@@ -227,7 +227,7 @@ dist_man_MANS = man/schedstats.1 man/schedstats.data.5
 dist_doc_DATA = README.md \
 	docs/architecture.md docs/browser.md docs/comparing.md docs/events.md docs/export.md \
 	docs/findings.md docs/input.md docs/json.md docs/performance.md docs/report.md docs/tasks.md \
-	docs/walkthrough.md
+	docs/tail-latency.md docs/tracing.md docs/walkthrough.md
 examplesdir = $(docdir)/examples
 dist_examples_DATA = contrib/prometheus/schedstats.rules.yml
 

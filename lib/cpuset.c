@@ -114,6 +114,16 @@ uint32_t cpuset_last(const struct cpuset *set)
 	return (uint32_t)(set->len * 64 - 1) - (uint32_t)__builtin_clzll(*vec_last(set));
 }
 
+static void add_range(struct cpuset *set, uint32_t first, uint32_t last)
+{
+	cpuset_add(set, last);
+	for (uint32_t word = first / 64; word <= last / 64; word++) {
+		const uint64_t from = word == first / 64 ? UINT64_MAX << first % 64 : UINT64_MAX;
+
+		set->at[word] |= word == last / 64 ? from & UINT64_MAX >> (63 - last % 64) : from;
+	}
+}
+
 int cpuset_parse_list(struct cpuset *set, struct substr list, struct error *err)
 {
 	struct substr rest = substr_trim(list);
@@ -132,8 +142,7 @@ int cpuset_parse_list(struct cpuset *set, struct substr list, struct error *err)
 		if (last >= MAX_CPUS)
 			return error_set(err, "'%.*s' goes past the limit of %d CPUs",
 					 SUBSTR_ARG(list), MAX_CPUS);
-		for (uint64_t cpu = first; cpu <= last; cpu++)
-			cpuset_add(set, (uint32_t)cpu);
+		add_range(set, (uint32_t)first, (uint32_t)last);
 	}
 	return 0;
 }

@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+/* Adding to a histogram that has every bucket of its range needs no search. */
+#define DENSE_FROM_ONE_IN 4
+
 static size_t count_missing(const struct histogram *histogram, const struct bucket_count *counts,
 			    size_t len)
 {
@@ -15,15 +18,10 @@ static size_t count_missing(const struct histogram *histogram, const struct buck
 	return missing;
 }
 
-/* It merges from the top down, and so in place. */
-void histogram_add(struct histogram *histogram, const struct bucket_count *counts, size_t len,
-		   uint64_t max)
+/* It works from the top down, and so in place. */
+static void merge(struct histogram *histogram, const struct bucket_count *counts, size_t len)
 {
 	size_t own = histogram->len, to = own + count_missing(histogram, counts, len);
-
-	histogram->max = MAX(histogram->max, max);
-	if (!len)
-		return;
 	vec_extend(histogram, to);
 	while (len) {
 		struct bucket_count next = counts[len - 1];
@@ -37,6 +35,41 @@ void histogram_add(struct histogram *histogram, const struct bucket_count *count
 		histogram->at[--to] = next;
 		len--;
 	}
+}
+
+/* Gives it an entry for every bucket from `first` to `last`, which are at or beyond its ends. */
+static void fill_in(struct histogram *histogram, uint32_t first, uint32_t last)
+{
+	size_t own = histogram->len;
+
+	if (own == last - first + 1)
+		return;
+	vec_extend(histogram, last - first + 1);
+	for (uint32_t bucket = last + 1; bucket-- > first;)
+		histogram->at[bucket - first] = own && histogram->at[own - 1].bucket == bucket
+							? histogram->at[--own]
+							: (struct bucket_count){ bucket };
+}
+
+void histogram_add(struct histogram *histogram, const struct bucket_count *counts, size_t len,
+		   uint64_t max)
+{
+	uint32_t first, last;
+
+	histogram->max = MAX(histogram->max, max);
+	if (!len)
+		return;
+	first = MIN((uint32_t)counts[0].bucket,
+		    histogram->len ? (uint32_t)histogram->at[0].bucket : NR_BUCKETS);
+	last = MAX((uint32_t)counts[len - 1].bucket,
+		   histogram->len ? (uint32_t)vec_last(histogram)->bucket : 0);
+	if (MAX(histogram->len, len) * DENSE_FROM_ONE_IN <= last - first) {
+		merge(histogram, counts, len);
+		return;
+	}
+	fill_in(histogram, first, last);
+	for (size_t i = 0; i < len; i++)
+		histogram->at[counts[i].bucket - first].count += counts[i].count;
 }
 
 void histogram_free(struct histogram *histogram)

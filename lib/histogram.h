@@ -10,7 +10,7 @@ struct bucket_count {
 };
 
 struct histogram {
-	struct bucket_count *at; /* by ascending bucket */
+	struct bucket_count *at; /* by ascending bucket; all but the ends may count 0 */
 	size_t len, cap;
 	uint64_t max; /* exact */
 };

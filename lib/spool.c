@@ -8,12 +8,13 @@
 
 /* Small, because a sorted table reads its records in any order. */
 #define BLOCK_SIZE ((size_t)8 << 10)
-#define MEMORY_LIMIT ((size_t)1 << 20)
+/* So much is kept as it is, which spares most runs the compression and the file. */
+#define PLAIN_LIMIT ((size_t)3 << 20)
 
 struct spool_block {
-	uint64_t first; /* its first record's number */
-	size_t size, packed_size;
-	char *packed; /* NULL if it is in the file */
+	uint64_t first;		  /* its first record's number */
+	size_t size, packed_size; /* the second is 0 if it is not compressed */
+	char *memory;		  /* NULL if it is in the file */
 	uint64_t offset;
 };
 
@@ -36,22 +37,31 @@ static bool write_to_file(struct spool *spool, struct spool_block *block, const 
 	return true;
 }
 
-static void pack_tail(struct spool *spool)
+static void pack_tail(struct spool *spool, struct spool_block *block)
 {
 	const size_t bound = ZSTD_compressBound(spool->tail.len);
 	AUTO_FREE char *packed = mem_must(malloc(bound));
-	struct spool_block block = { spool->tail_first, spool->tail.len };
 
 	if (!spool->zstd)
 		spool->zstd = mem_must(ZSTD_createCCtx());
-	block.packed_size =
+	block->packed_size =
 		ZSTD_compressCCtx(spool->zstd, packed, bound, spool->tail.at, spool->tail.len, 1);
 	/* With room for the worst case, only a lack of memory can fail it. */
-	if (ZSTD_isError(block.packed_size))
+	if (ZSTD_isError(block->packed_size))
 		fatal("out of memory");
-	if (spool->bytes_in_memory < MEMORY_LIMIT || !write_to_file(spool, &block, packed)) {
-		block.packed = xmemdup(packed, block.packed_size, 1);
-		spool->bytes_in_memory += block.packed_size;
+	if (!write_to_file(spool, block, packed))
+		block->memory = xmemdup(packed, block->packed_size, 1);
+}
+
+static void end_block(struct spool *spool)
+{
+	struct spool_block block = { spool->tail_first, spool->tail.len };
+
+	if (spool->plain_bytes + block.size <= PLAIN_LIMIT) {
+		block.memory = mem_must(realloc(buf_take(&spool->tail), block.size));
+		spool->plain_bytes += block.size;
+	} else {
+		pack_tail(spool, &block);
 	}
 	*vec_add(&spool->blocks) = block;
 	spool->tail.len = 0;
@@ -63,7 +73,8 @@ void spool_add(struct spool *spool, const void *record, size_t len)
 	const uint64_t prefix = len;
 
 	if (spool->tail.len >= BLOCK_SIZE)
-		pack_tail(spool);
+		end_block(spool);
+	buf_room(&spool->tail, sizeof(prefix) + padded(len));
 	buf_add(&spool->tail, &prefix, sizeof(prefix));
 	buf_add(&spool->tail, record, len);
 	buf_fill(&spool->tail, '\0', padded(len) - len);
@@ -73,7 +84,7 @@ void spool_add(struct spool *spool, const void *record, size_t len)
 void spool_free(struct spool *spool)
 {
 	vec_for_each(block, &spool->blocks)
-		free(block->packed);
+		free(block->memory);
 	vec_free(&spool->blocks);
 	buf_free(&spool->tail);
 	ZSTD_freeCCtx(spool->zstd);
@@ -100,16 +111,23 @@ static const struct spool_block *block_holding(const struct spool *spool, uint64
 static void unpack_block(struct spool_reader *reader, const struct spool_block *block)
 {
 	char *const packed =
-		block->packed ? block->packed : buf_room(&reader->packed, block->packed_size);
+		block->memory ? block->memory : buf_room(&reader->packed, block->packed_size);
 
 	if (!reader->zstd)
 		reader->zstd = mem_must(ZSTD_createDCtx());
-	if ((!block->packed && pread(reader->spool->fd, packed, block->packed_size,
+	if ((!block->memory && pread(reader->spool->fd, packed, block->packed_size,
 				     (off_t)block->offset) != (ssize_t)block->packed_size) ||
 	    ZSTD_decompressDCtx(reader->zstd, buf_room(&reader->block, block->size), block->size,
 				packed, block->packed_size) != block->size)
 		fatal("cannot read back a temporary file in $TMPDIR");
-	reader->rest = (struct substr){ reader->block.at, block->size };
+}
+
+static void open_block(struct spool_reader *reader, const struct spool_block *block)
+{
+	if (block->packed_size)
+		unpack_block(reader, block);
+	reader->rest = (struct substr){ block->packed_size ? reader->block.at : block->memory,
+					block->size };
 	reader->next = block->first;
 }
 
@@ -120,7 +138,7 @@ struct substr spool_read(struct spool_reader *reader, uint64_t number)
 
 	if (!reader->rest.len || number != reader->next) {
 		if (number < spool->tail_first) {
-			unpack_block(reader, block_holding(spool, number));
+			open_block(reader, block_holding(spool, number));
 		} else {
 			reader->rest = substr_of_buf(&spool->tail);
 			reader->next = spool->tail_first;

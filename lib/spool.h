@@ -1,8 +1,8 @@
 /*
  * A list of records that is only appended to, and takes little memory however long it grows.
  *
- * Records are compressed in blocks. Past the first megabyte, blocks go to a nameless file in
- * $TMPDIR; if that cannot be written, they stay in memory. A zeroed spool is empty.
+ * Past the first few megabytes, records are compressed in blocks, which go to a nameless file in
+ * $TMPDIR. If that cannot be written, they stay in memory. A zeroed spool is empty.
  */
 #ifndef LIB_SPOOL_H
 #define LIB_SPOOL_H
@@ -11,10 +11,10 @@
 
 struct spool {
 	uint64_t len;	     /* records */
-	struct buf tail;     /* the latest records, not yet compressed */
+	struct buf tail;     /* the latest records, not yet in a block */
 	uint64_t tail_first; /* the number of the first of them */
 	VEC(struct spool_block) blocks;
-	size_t bytes_in_memory;
+	size_t plain_bytes;
 	int fd;
 	bool has_file;
 	uint64_t file_size;

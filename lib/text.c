@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <wchar.h>
 
+#define U64_DIGITS 20
+
 static bool is_blank(char c)
 {
 	return c == ' ' || c == '\t' || c == '\n' || c == '\r';
@@ -94,10 +96,30 @@ bool substr_to_u64_or_hex(struct substr text, uint64_t *number)
 	return to_number(text, base, number);
 }
 
+/* Takes blanks, and then digits up to whatever follows them. */
+static bool take_number(struct substr *rest, uint64_t *number)
+{
+	const struct substr text = *rest;
+	size_t first = 0, end;
+	uint64_t sum = 0;
+
+	while (first < text.len && is_blank(text.at[first]))
+		first++;
+	for (end = first; end < text.len && is_digit(text.at[end]); end++)
+		sum = sum * 10 + (uint64_t)(text.at[end] - '0');
+	if (end == first)
+		return false;
+	*rest = substr_from(text, end);
+	*number = sum;
+	/* Only a long one can have overflowed. */
+	return end - first < U64_DIGITS ||
+	       to_number((struct substr){ text.at + first, end - first }, 10, number);
+}
+
 bool substr_numbers(struct substr *rest, uint64_t *numbers, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
-		if (!substr_to_u64(substr_word(rest), &numbers[i]))
+		if (!take_number(rest, &numbers[i]) || (rest->len && !is_blank(rest->at[0])))
 			return false;
 	return true;
 }

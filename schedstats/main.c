@@ -1,5 +1,6 @@
 #include <fcntl.h>
 #include <locale.h>
+#include <malloc.h>
 #include <unistd.h>
 
 #include "lib/fatal.h"
@@ -125,6 +126,15 @@ static void fill_closed_streams(void)
 			open("/", O_PATH | O_CLOEXEC);
 }
 
+/* glibc would map and unmap each large array as it grows, and each time its pages fault again. */
+static void keep_freed_memory(void)
+{
+#ifdef M_MMAP_THRESHOLD
+	mallopt(M_MMAP_THRESHOLD, 4 << 20);
+	mallopt(M_TRIM_THRESHOLD, 8 << 20);
+#endif
+}
+
 int main(int argc, char **argv)
 {
 	struct options options = { .interval_ms = DEFAULT_INTERVAL_MS,
@@ -132,6 +142,7 @@ int main(int argc, char **argv)
 				   .format = formats[0] };
 	int status;
 
+	keep_freed_memory();
 	fill_closed_streams();
 	signals_remember();
 	fatal_set_handler(die);

@@ -29,6 +29,7 @@ struct worst_search {
 	const struct cpuset *cpus;
 	size_t most;
 	const struct map *pid_by_tid; /* NULL for any thread */
+	uint64_t least_ns;	      /* a shorter wait cannot be among them */
 };
 
 static int longest_first(const void *left, const void *right)
@@ -60,22 +61,34 @@ static void keep_longest(struct long_waits *waits, size_t most)
 
 static bool is_wanted(const struct worst_search *search, const struct long_wait *wait)
 {
+	if (wait->wait_ns < search->least_ns)
+		return false;
 	if (search->pid_by_tid &&
 	    (!wait->pid || map_get(search->pid_by_tid, wait->tid) != wait->pid))
 		return false;
 	return cpuset_empty(search->cpus) || cpuset_has(search->cpus, wait->cpu);
 }
 
+static void trim(struct worst_search *search)
+{
+	keep_longest(search->waits, search->most);
+	if (search->waits->len == search->most)
+		search->least_ns = vec_last(search->waits)->wait_ns;
+}
+
 static void add_waits(void *context, struct substr record, bool is_last)
 {
-	const struct worst_search *search = context;
 	const struct long_wait *waits = (const void *)record.at;
+	struct worst_search *search = context;
 
-	for (size_t i = 0; i < record.len / sizeof(*waits); i++)
+	for (size_t i = 0; i < record.len / sizeof(*waits); i++) {
 		if (is_wanted(search, &waits[i]))
 			*vec_add(search->waits) = waits[i];
-	if (is_last || search->waits->len > 4 * search->most)
-		keep_longest(search->waits, search->most);
+		if (search->waits->len > 4 * search->most)
+			trim(search);
+	}
+	if (is_last)
+		trim(search);
 }
 
 void trace_list_worst(struct long_waits *waits, const struct selection *selection,

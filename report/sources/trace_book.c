@@ -6,13 +6,19 @@
 #define CACHED_HISTOGRAMS 65536
 #define MOST_CACHED_WINDOWS 257
 
+struct booked_cells {
+	size_t *at;
+	size_t len, cap;
+};
+
 struct booking {
 	struct account *account;
 	struct trace_state *state;
 	const struct interval *interval;
 	const struct trace_sample *trace;
 	uint64_t lost[NR_LOSSES];
-	struct map cell_by_entry; /* of the entries that this interval has been booked to */
+	/* By group and CPU: where the entries are that this interval has been booked to, or 0. */
+	VEC(struct booked_cells) booked;
 };
 
 void trace_open(struct account *account, const struct sample *first)
@@ -39,16 +45,19 @@ void trace_open(struct account *account, const struct sample *first)
 static uint64_t *counters_of(struct booking *b, uint32_t group, uint32_t cpu, enum loss loss)
 {
 	struct ledger *ledger = &b->account->ledger;
-	const uint64_t key = (uint64_t)group * MAX_CPUS + cpu;
-	const size_t known = map_get(&b->cell_by_entry, key);
-	uint64_t *counters;
+	struct booked_cells *cells;
 
-	if (known)
-		return &ledger->cells.at[known];
-	counters = b->lost[loss] ? ledger_book_bound(ledger, group, cpu, b->interval->elapsed)
-				 : ledger_book_exact(ledger, group, cpu);
-	map_put(&b->cell_by_entry, key, (size_t)(counters - ledger->cells.at));
-	return counters;
+	vec_extend(&b->booked, group + 1);
+	cells = &b->booked.at[group];
+	vec_extend(cells, cpu + 1);
+	if (!cells->at[cpu]) {
+		const uint64_t *counters =
+			b->lost[loss] ? ledger_book_bound(ledger, group, cpu, b->interval->elapsed)
+				      : ledger_book_exact(ledger, group, cpu);
+
+		cells->at[cpu] = (size_t)(counters - ledger->cells.at);
+	}
+	return &ledger->cells.at[cells->at[cpu]];
 }
 
 static uint64_t *moves_of(struct booking *b, uint32_t cpu, uint32_t level)
@@ -192,6 +201,8 @@ int trace_book(struct account *account, const struct interval *interval, struct 
 	interval_log_end(&b.state->histograms);
 	interval_log_end(&b.state->moves);
 	interval_log_end(&b.state->worst);
-	map_free(&b.cell_by_entry);
+	vec_for_each(cells, &b.booked)
+		vec_free(cells);
+	vec_free(&b.booked);
 	return 0;
 }

@@ -17,6 +17,7 @@ import sys
 import termios
 import time
 from pathlib import Path
+from typing import Callable
 
 HERE = Path(__file__).resolve().parent
 GUEST = HERE.parent / "guest"
@@ -206,10 +207,11 @@ def bench_switch(program: str, work: Path) -> None:
             runqlat.kill()
         return ns
 
-    tools = {"nothing": under,
-             "`record --trace`": lambda: under(program, "record", "-q", "--trace", "--without-schedstat", "-o", files["`record --trace`"], "--"),
-             "libbpf-tools' `runqlat`": beside_runqlat,
-             "`perf sched record`": lambda: under(perf, "sched", "record", "-q", "-o", files["`perf sched record`"], "--")}
+    tools: dict[str, Callable[[], float]] = {
+        "nothing": under,
+        "`record --trace`": lambda: under(program, "record", "-q", "--trace", "--without-schedstat", "-o", files["`record --trace`"], "--"),
+        "libbpf-tools' `runqlat`": beside_runqlat,
+        "`perf sched record`": lambda: under(perf, "sched", "record", "-q", "-o", files["`perf sched record`"], "--")}
     rounds = [{name: measure() for name, measure in tools.items()} for _ in range(15)]
     print(f"| Tracing with | A switch takes | Added | File for {switches:,} switches |\n|---|---|---|---|")
     for name in tools:

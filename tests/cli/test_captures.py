@@ -2,7 +2,7 @@
 import collections
 import struct
 
-from support import CAPTURES, FIXTURES, Case, by, codes, cpus_of, minus, pair, parse, snapshots_in
+from support import CAPTURES, FIXTURES, Case, by, codes, cpus_of, minus, pair, parse, snapshots_in, unpack
 
 STEADY = ["v15-numa-ring", "v15-offline-sibling", "v15-plain", "v16-isolcpus", "v16-plain", "v17-isolcpus",
           "v17-numa-ring", "v17-offline-sibling", "v17-one-cpu", "v17-pinned", "v17-plain"]
@@ -240,7 +240,7 @@ class PerfData(Case):
 
 class ReleasedRecordings(Case):
     def test_every_released_format_reads_whole(self):
-        paths = sorted(FIXTURES.glob("recordings/format-*/*.data"))
+        paths = sorted(FIXTURES.glob("recordings/format-*/v1?.data"))
         self.assertEqual(len(paths), 3)
         for path in paths:
             texts = snapshots_in(path)
@@ -255,3 +255,13 @@ class ReleasedRecordings(Case):
             self.assertNotIn("guessed", [level["name_source"] for level in report["levels"]])
             self.assertEqual(sum(thread["name"] == "bursty" for thread in report["threads"]), 4)
             self.assertGreater(report["total"]["events"]["context-switches"], 0)
+
+    def test_a_traced_one_reads_whole(self):
+        path = FIXTURES / "recordings/format-1/v17-traced.data"
+        lines = [line.split() for item in unpack(path) if item.get("source") == "trace" for line in item["text"].splitlines()]
+        cpus, report = [words for words in lines if words[0] == "cpu"], self.json("report", path, "--by", "migration")
+        self.assertEqual(report["total"]["counters"]["waits"], sum(int(word.split(":")[1]) for words in cpus for word in words[5:]))
+        self.assertEqual(report["total"]["counters"]["wait_ns"], sum(int(words[2]) for words in cpus))
+        self.assertEqual(sum(move["count"] for move in report["migrations"] if move["cause"] == "wakeup"),
+                         sum(int(words[3]) for words in lines if words[0] == "wakeup"))
+        self.assertEqual(sum(thread["name"] == "bursty" for thread in self.json("report", path, "--by", "thread")["threads"]), 8)

@@ -73,12 +73,14 @@ class Examples(Case):
     def test_the_output_shown_is_what_the_commands_print(self):
         """The commands that record are run by the guest tests; these read what they once recorded."""
         checked = 0
-        for page in ["README.md", "docs/walkthrough.md"]:
+        for page in ["README.md", "docs/walkthrough.md", "docs/tail-latency.md"]:
             for block in re.findall(r"(?s)```console\n(.*?)```", (TOP / page).read_text()):
                 for command, output in re.findall(r"(?ms)^[$#] ([^\n]*)\n(.*?)(?=^[$#] |\Z)", block):
                     if output and command.startswith(("schedstats", "sudo schedstats")):
+                        command, _, lines = command.partition(" | head -n ")
                         words = ["report"] if " record " in command else shlex.split(command)[1:]
                         done = self.call(*words, cwd=FIXTURES / "walkthrough", status=None)
-                        self.assertEqual(done.stdout.decode() + done.err, output, command)
+                        printed = (done.stdout.decode() + done.err).splitlines(keepends=True)
+                        self.assertEqual("".join(printed[:int(lines or len(printed))]), output, command)
                         checked += 1
         self.assertGreaterEqual(checked, 5)

@@ -1,5 +1,6 @@
 """A test case that boots a guest, runs a script in it, and judges what comes back."""
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -8,7 +9,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent / "cli"))
-from support import PROGRAM, TOP, Case  # noqa: E402
+from support import FIXTURES, PROGRAM, TOP, Case  # noqa: E402
 
 LOAD = str(Path(os.environ.get("LOAD", TOP / "build/tests/guest/load")).resolve())
 
@@ -33,3 +34,20 @@ class Guest(Case):
 
     def recorded(self, name, *args):
         return self.json("report", self.back / f"{name}.data", *args)
+
+
+class PageInGuest(Guest):
+    """Runs the commands of a page of the docs, with a helper from fixtures/walkthrough."""
+    page = helper = preparation = None
+
+    @classmethod
+    def setUpClass(cls):
+        blocks = "".join(re.findall(r"(?s)```console\n(.*?)```", (TOP / cls.page).read_text()))
+        cls.commands = re.findall(r"(?m)^[$#] (.*(?:\n> .*)*)", blocks)
+        script = tempfile.NamedTemporaryFile("w")
+        cls.addClassCleanup(script.close)
+        script.write(cls.preparation + "\n" + "".join(
+            "{ %s\n} >%d.out 2>&1; echo %d $?\n" % (command.replace("\n> ", "\n"), i, i) for i, command in enumerate(cls.commands)))
+        script.flush()
+        cls.script, cls.options = script.name, [*cls.options, "-f", FIXTURES / "walkthrough" / cls.helper]
+        super().setUpClass()

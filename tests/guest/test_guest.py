@@ -7,8 +7,8 @@ import subprocess
 import tempfile
 
 import exam
-from guest import Guest
-from support import FIXTURES, TOP, by, codes, minus, parse, snapshots_in, unpack
+from guest import Guest, PageInGuest
+from support import by, codes, minus, parse, snapshots_in, unpack
 
 
 def notes_in(report):
@@ -231,17 +231,8 @@ class Terminal(Guest):
         self.assertEqual(self.text("interrupts"), "INT\n")
 
 
-class Walkthrough(Guest):
-    @classmethod
-    def setUpClass(cls):
-        commands = re.findall(r"(?m)^[$#] (.*(?:\n> .*)*)", "".join(re.findall(r"(?s)```console\n(.*?)```", (TOP / "docs/walkthrough.md").read_text())))
-        script = tempfile.NamedTemporaryFile("w")
-        cls.addClassCleanup(script.close)
-        script.write("cp /in/serve .\n" + "".join(
-            "{ %s\n} >%d.out 2>&1; echo %d $?\n" % (command.replace("\n> ", "\n"), i, i) for i, command in enumerate(commands)))
-        script.flush()
-        cls.script, cls.options, cls.commands = script.name, ["-f", FIXTURES / "walkthrough/serve"], commands
-        super().setUpClass()
+class Walkthrough(PageInGuest):
+    page, helper, preparation = "docs/walkthrough.md", "serve", "cp /in/serve ."
 
     def test_its_commands_reach_its_conclusions(self):
         self.assertEqual([self.said[str(i)] for i in range(len(self.commands))],

@@ -5,7 +5,7 @@ import sysconfig
 import tempfile
 from pathlib import Path
 
-from guest import HERE, Guest
+from guest import HERE, Guest, PageInGuest
 from support import MS, SECOND, by, codes
 from trace_truth import TraceTruth
 
@@ -37,9 +37,9 @@ class Limits:
 
     def test_maxima_agree_with_perf(self):
         threads = by("tid", self.recorded("peer", "--by", "thread")["threads"])
-        rows = re.findall(r"(?:first|second):(\d+) *\|.*?\| *(\d+) \|.*?\| *([\d.]+) ms", self.text("latency"))
+        rows = re.findall(r"(?:first|second):(\d+) *\|.*?\| *(\d+) \|.*?\| *([\d.]+) ms", self.text("latency.txt"))
         spinners = [(threads[int(tid)], int(count), float(longest)) for tid, count, longest in rows if float(longest) > 90]
-        self.assertEqual(len(spinners), 2, self.text("latency"))
+        self.assertEqual(len(spinners), 2, self.text("latency.txt"))
         for thread, count, longest in spinners:
             # perf times a switch by its tracepoint, and the kernel by the clock of the run queue.
             self.assertAlmostEqual(thread["metrics"]["wait_max_ns"] / MS, longest, delta=0.05 * longest)
@@ -111,3 +111,14 @@ class SchedExt(Guest):
         self.assertLess(wasted_ns, idle_ns)
         self.assertGreater(wasted_ns, min(idle_ns, report["total"]["counters"]["wait_ns"]) / 3)
         self.assertEqual(sum(level["counters"]["wasted_ns"] for level in report["levels"]), wasted_ns)
+
+
+class TailLatency(PageInGuest):
+    page, helper, preparation, options = "docs/tail-latency.md", "services", "sh /in/services", ["-t", "1x2x2"]
+
+    def test_its_commands_reach_its_conclusions(self):
+        self.assertEqual({self.said[str(i)] for i in range(len(self.commands))}, {"0"})
+        waits = self.recorded("slow", "--by", "wait", "--tasks", "workload")["worst_waits"]
+        self.assertEqual((waits[0]["name"], waits[0]["ran_instead"][0]["name"]), ("api", "backup"))
+        slow, fixed = by("name", self.json("diff", self.back / "slow.data", self.back / "fixed.data")["rows"])["workload_wait_p99_ns"]["values"]
+        self.assertLess(fixed, slow / 2)

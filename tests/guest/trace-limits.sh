@@ -11,10 +11,10 @@ loaded() {
 }
 
 su user -c 'schedstats record --trace -o /tmp/user.data -- touch /tmp/ran' 2>user.err
-echo "user $? $(ls /tmp/ran /tmp/user.data 2>/dev/null | wc -l)"
+echo "user $? $(find /tmp/ran /tmp/user.data 2>/dev/null | wc -l)"
 mount -t tmpfs none /sys/kernel/btf
 record no-btf -- touch /tmp/ran 2>no-btf.err
-echo "no-btf $? $(ls /tmp/ran no-btf.data 2>/dev/null | wc -l)"
+echo "no-btf $? $(find /tmp/ran no-btf.data 2>/dev/null | wc -l)"
 umount /sys/kernel/btf
 
 schedstats record --trace -q -o killed.data -I 100 &
@@ -27,7 +27,7 @@ echo "loaded-after $(loaded)"
 for name in first second third; do cp /usr/local/bin/load /tmp/$name; done
 record peer -- perf sched record -o /tmp/perf.data -- taskset -c 2 sh -c \
 	'/tmp/first spin 1.5 1 & /tmp/second spin 1.5 1 & /tmp/third stall 9 1 100000 500000; wait' >/dev/null 2>&1
-perf sched latency -p -i /tmp/perf.data >latency 2>/dev/null
+perf sched latency -p -i /tmp/perf.data >latency.txt 2>/dev/null
 
 taskset -c 2 load spin 99 1 &
 outsider=$!

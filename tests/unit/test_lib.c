@@ -1,4 +1,5 @@
 #include "lib/cpuset.h"
+#include "lib/histogram.h"
 #include "lib/human.h"
 #include "lib/map.h"
 #include "lib/spool.h"
@@ -154,9 +155,51 @@ static void make_record(struct buf *record, uint64_t number)
 		buf_putc(record, (char)(nrand48(seed) >> 8));
 }
 
+TEST(a_value_is_in_the_bucket_that_starts_at_or_below_it)
+{
+	for (uint32_t bucket = 0; bucket + 1 < NR_BUCKETS; bucket++) {
+		const uint64_t start = bucket_start(bucket), next = bucket_start(bucket + 1);
+
+		assert_int_equal(bucket_of(start), bucket);
+		assert_int_equal(bucket_of(next - 1), bucket);
+		assert_true(next - start == 1 || next - start <= start / 8);
+	}
+	assert_int_equal(bucket_of(UINT64_MAX), NR_BUCKETS - 1);
+}
+
+TEST(histograms_add_as_arrays_do_whether_sparse_or_dense)
+{
+	unsigned short seed[3] = { 1, 2, 3 };
+
+	for (long one_in = 1; one_in < 200; one_in += 7) {
+		AUTO_HISTOGRAM struct histogram sum = { 0 };
+		uint64_t expected[NR_BUCKETS] = { 0 }, total = 0;
+
+		for (int round = 0; round < 20; round++) {
+			struct bucket_count counts[NR_BUCKETS];
+			size_t len = 0;
+
+			for (uint32_t bucket = (uint32_t)nrand48(seed) % 200;
+			     bucket < 220 + 5U * round; bucket++) {
+				if (nrand48(seed) % one_in)
+					continue;
+				counts[len++] = (struct bucket_count){ bucket, bucket + 1 };
+				expected[bucket] += bucket + 1;
+				total += bucket + 1;
+			}
+			histogram_add(&sum, counts, len, 0);
+		}
+		assert_int_equal(histogram_count(&sum), total);
+		vec_for_each(entry, &sum) {
+			assert_int_equal(entry->count, expected[entry->bucket]);
+			assert_true(entry == sum.at || entry[-1].bucket < entry->bucket);
+		}
+	}
+}
+
 TEST(a_spool_gives_back_every_record_in_any_order)
 {
-	enum { RECORDS = 6007 };
+	enum { RECORDS = 12007 };
 	AUTO_BUF struct buf expected = { 0 };
 	struct spool spool = { 0 };
 	AUTO_SPOOL_READER struct spool_reader reader = { &spool };
@@ -165,7 +208,7 @@ TEST(a_spool_gives_back_every_record_in_any_order)
 		make_record(&expected, i);
 		spool_add(&spool, expected.at, expected.len);
 	}
-	assert_true(spool.file_size > spool.bytes_in_memory);
+	assert_true(spool.file_size && spool.plain_bytes);
 	for (uint64_t i = 0; i < 2 * (uint64_t)RECORDS; i++) {
 		const uint64_t number = i < RECORDS ? i : i * 2311 % RECORDS;
 		const struct substr record = spool_read(&reader, number);
@@ -182,6 +225,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_removed_key_hides_no_other),
+		cmocka_unit_test(a_value_is_in_the_bucket_that_starts_at_or_below_it),
+		cmocka_unit_test(histograms_add_as_arrays_do_whether_sparse_or_dense),
 		cmocka_unit_test(a_spool_gives_back_every_record_in_any_order),
 		cmocka_unit_test(masks_are_read_from_the_most_significant_group),
 		cmocka_unit_test(sets_that_have_lost_their_top_word_are_still_equal),

@@ -106,7 +106,7 @@ static int draw_causes(const struct view *view, const struct canvas *canvas, int
 		const uint16_t level = i < levels->len ? (uint16_t)levels->order[i] : UINT16_MAX;
 		AUTO_BUF struct buf text = { 0 };
 
-		for (uint16_t cause = 0; cause < NR_MOVE_CAUSES; cause++)
+		for (uint32_t cause = 0; cause < NR_MOVE_CAUSES; cause++)
 			vec_for_each(move, &moves)
 				if (move->level == level && move->cause == cause)
 					buf_printf(&text, "%s %s  ", move_cause_names[cause],

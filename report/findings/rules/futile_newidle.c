@@ -62,13 +62,13 @@ static bool check(const struct rule_input *input, struct finding *finding)
 
 	find_queues(input, &queued, &searching);
 	vec_for_each(cpu, &input->cpus) {
-		const double count =
-			cpuset_has(&searching, cpu->cpu) && !cpu_balances_at_cost(input, cpu)
-				? lb_count(&cpu->scope, WHEN_NEWIDLE, LB_COUNT)
-				: 0;
+		const double count = cpuset_has(&searching, cpu->cpu)
+					     ? lb_count(&cpu->scope, WHEN_NEWIDLE, LB_COUNT)
+					     : 0;
 
 		if (count >= ATTEMPTS_A_SECOND * input->seconds &&
-		    lb_count(&cpu->scope, WHEN_NEWIDLE, LB_GAINED) < MOST_SUCCESS * count) {
+		    lb_count(&cpu->scope, WHEN_NEWIDLE, LB_GAINED) < MOST_SUCCESS * count &&
+		    !cpu_balances_at_cost(input, cpu)) {
 			cpu_group_add(&futile, cpu);
 			attempts += count;
 			pulled += lb_count(&cpu->scope, WHEN_NEWIDLE, LB_GAINED);

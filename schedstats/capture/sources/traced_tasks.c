@@ -24,7 +24,9 @@ static char state_letter(const struct task_record *record)
 		return 'X';
 	if (record->state & TASK_NOLOAD)
 		return 'I';
-	return bits ? letters[31 - __builtin_clz(bits)] : 'R';
+	if (!bits)
+		return 'R';
+	return letters[31 - __builtin_clz(bits)];
 }
 
 static struct thread_reading reading_of(const struct sampling *sampling,
