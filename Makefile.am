@@ -21,9 +21,10 @@ libschedstats_a_SOURCES += \
 	parse/perf_records.h parse/perfdata.c parse/perfdata.h parse/recording_lines.c \
 	parse/recording_lines.h parse/recording_read.c parse/recording_read.h \
 	parse/recording_write.c parse/recording_write.h parse/run.c parse/run.h parse/sample.c \
-	parse/sample.h parse/snapshot.c parse/snapshot.h parse/snapshot_text.c \
-	parse/snapshot_text.h parse/span.c parse/span.h parse/stream.c parse/stream.h \
-	parse/tidy.c parse/tidy.h parse/unified_diff.c parse/unified_diff.h
+	parse/sample.h parse/score_pattern.c parse/score_pattern.h parse/snapshot.c \
+	parse/snapshot.h parse/snapshot_text.c parse/snapshot_text.h parse/span.c parse/span.h \
+	parse/stream.c parse/stream.h parse/tidy.c parse/tidy.h parse/unified_diff.c \
+	parse/unified_diff.h parse/written_number.c parse/written_number.h
 libschedstats_a_SOURCES += \
 	parse/sources/cgroups.c parse/sources/cgroups.h parse/sources/cpu_time.c \
 	parse/sources/cpu_time.h parse/sources/events.c parse/sources/events.h \
@@ -75,7 +76,8 @@ libschedstats_a_SOURCES += \
 libschedstats_a_SOURCES += \
 	report/tables/core_text.c report/tables/core_text.h report/tables/cpu_load.c \
 	report/tables/cpu_load.h report/tables/document.c report/tables/document.h \
-	report/tables/kinds.c report/tables/kinds.h report/tables/order.c report/tables/order.h \
+	report/tables/kinds.c report/tables/kinds.h report/tables/move_matrix.c \
+	report/tables/move_matrix.h report/tables/order.c report/tables/order.h \
 	report/tables/query.h report/tables/row.c report/tables/row.h report/tables/table.c \
 	report/tables/table.h report/tables/table_columns.c report/tables/table_columns.h \
 	report/tables/thread_list.c report/tables/thread_list.h report/tables/time_text.c \
@@ -112,33 +114,38 @@ libschedstats_a_SOURCES += \
 	report/findings/rules/throttled_guess.h report/findings/rules/unexplained_waiting.c \
 	report/findings/rules/waiting_beside_idle.c report/findings/rules/yield_storm.c
 libschedstats_a_SOURCES += \
-	report/compare/change.c report/compare/change.h report/compare/compare.c \
-	report/compare/compare.h report/compare/compared_rows.c report/compare/compared_rows.h \
-	report/compare/comparison.c report/compare/comparison.h report/compare/level_match.c \
-	report/compare/level_match.h report/compare/pairing.c report/compare/pairing.h \
-	report/compare/permute.c report/compare/permute.h report/compare/repeats.c \
-	report/compare/repeats.h report/compare/run_summary.c report/compare/run_summary.h \
-	report/compare/settings.c report/compare/settings.h report/compare/shown_rows.c \
-	report/compare/shown_rows.h report/compare/thresholds.c report/compare/thresholds.h \
-	report/compare/tree_diff.c report/compare/tree_diff.h report/compare/verdicts.c \
-	report/compare/verdicts.h
+	report/compare/bench_table.c report/compare/bench_table.h report/compare/change.c \
+	report/compare/change.h report/compare/compare.c report/compare/compare.h \
+	report/compare/compared_rows.c report/compare/compared_rows.h \
+	report/compare/comparison.c report/compare/comparison.h report/compare/highlights.c \
+	report/compare/highlights.h report/compare/level_match.c report/compare/level_match.h \
+	report/compare/pairing.c report/compare/pairing.h report/compare/permute.c \
+	report/compare/permute.h report/compare/repeats.c report/compare/repeats.h \
+	report/compare/run_summary.c report/compare/run_summary.h report/compare/settings.c \
+	report/compare/settings.h report/compare/shown_rows.c report/compare/shown_rows.h \
+	report/compare/thresholds.c report/compare/thresholds.h report/compare/tree_diff.c \
+	report/compare/tree_diff.h report/compare/verdicts.c report/compare/verdicts.h
 libschedstats_a_SOURCES += \
 	report/analysis.c report/analysis.h report/documents.c report/documents.h \
 	report/hierarchy_notes.c report/hierarchy_notes.h report/notes.c report/notes.h \
 	report/report.c report/report.h report/trees.c report/trees.h
 libschedstats_a_SOURCES += \
-	report/format/csv.c report/format/csv.h report/format/format.h report/format/formats.c \
+	report/format/bench_sheet.c report/format/bench_sheet.h report/format/block_grid.c \
+	report/format/block_grid.h report/format/csv.c report/format/csv.h \
+	report/format/diff_sheet.c report/format/diff_sheet.h report/format/diff_summary.c \
+	report/format/diff_summary.h report/format/format.h report/format/formats.c \
 	report/format/formats.h report/format/grid.c report/format/grid.h report/format/json.c \
 	report/format/json.h report/format/json_diff.c report/format/json_diff.h \
 	report/format/json_rows.c report/format/json_rows.h report/format/json_writer.c \
 	report/format/json_writer.h report/format/manual.c report/format/manual.h \
-	report/format/perfetto.c report/format/perfetto.h report/format/printer.c \
-	report/format/printer.h report/format/prometheus.c report/format/prometheus.h \
-	report/format/protobuf.c report/format/protobuf.h report/format/text.c \
-	report/format/text.h report/format/text_all.c report/format/text_all.h \
-	report/format/text_diff.c report/format/text_diff.h report/format/text_document.c \
-	report/format/text_document.h report/format/text_table.c report/format/text_table.h \
-	report/format/value_text.c report/format/value_text.h
+	report/format/markdown.c report/format/markdown.h report/format/perfetto.c \
+	report/format/perfetto.h report/format/printer.c report/format/printer.h \
+	report/format/prometheus.c report/format/prometheus.h report/format/protobuf.c \
+	report/format/protobuf.h report/format/sheet.c report/format/sheet.h \
+	report/format/text.c report/format/text.h report/format/text_all.c \
+	report/format/text_all.h report/format/text_document.c report/format/text_document.h \
+	report/format/text_sheet.c report/format/text_sheet.h report/format/text_table.c \
+	report/format/text_table.h report/format/value_text.c report/format/value_text.h
 libschedstats_a_SOURCES += \
 	schedstats/capture/backlog.c schedstats/capture/backlog.h \
 	schedstats/capture/cgroup_mounts.c schedstats/capture/cgroup_mounts.h \
@@ -151,9 +158,11 @@ libschedstats_a_SOURCES += \
 	schedstats/capture/process_table.h schedstats/capture/rebuild_watch.c \
 	schedstats/capture/rebuild_watch.h schedstats/capture/recorder.c \
 	schedstats/capture/recorder.h schedstats/capture/rescue.c schedstats/capture/rescue.h \
-	schedstats/capture/signals.c schedstats/capture/signals.h schedstats/capture/sysctl.c \
-	schedstats/capture/sysctl.h schedstats/capture/sysroot.c schedstats/capture/sysroot.h \
+	schedstats/capture/scorer.c schedstats/capture/scorer.h schedstats/capture/signals.c \
+	schedstats/capture/signals.h schedstats/capture/sysctl.c schedstats/capture/sysctl.h \
+	schedstats/capture/sysroot.c schedstats/capture/sysroot.h \
 	schedstats/capture/thread_files.c schedstats/capture/thread_files.h \
+	schedstats/capture/tunables.c schedstats/capture/tunables.h \
 	schedstats/capture/workload.c schedstats/capture/workload.h
 libschedstats_a_SOURCES += \
 	schedstats/capture/pmu/counters.c schedstats/capture/pmu/counters.h \
@@ -178,15 +187,24 @@ libschedstats_a_SOURCES += \
 	schedstats/capture/trace/balance_probe.h schedstats/capture/trace/cgroup_ids.c \
 	schedstats/capture/trace/cgroup_ids.h schedstats/capture/trace/shared.h \
 	schedstats/capture/trace/tracer.c schedstats/capture/trace/tracer.h
+libschedstats_a_SOURCES += \
+	report/format/html/count_charts.c report/format/html/count_charts.h \
+	report/format/html/html.c report/format/html/html.h report/format/html/load_charts.c \
+	report/format/html/load_charts.h report/format/html/page.c report/format/html/page.h \
+	report/format/html/report_page.c report/format/html/report_page.h \
+	report/format/html/sheet_page.c report/format/html/sheet_page.h
 
 # The program is built in bin/, because schedstats/ is a directory of its sources.
 bin_PROGRAMS = bin/schedstats
 bin_schedstats_SOURCES = \
+	schedstats/bench_plan.c schedstats/bench_plan.h schedstats/cmd_bench.c \
 	schedstats/cmd_diff.c schedstats/cmd_explain.c schedstats/cmd_export.c \
 	schedstats/cmd_list.c schedstats/cmd_record.c schedstats/cmd_report.c \
 	schedstats/cmd_topology.c schedstats/commands.h schedstats/live.c schedstats/live.h \
 	schedstats/load.c schedstats/load.h schedstats/main.c schedstats/options.c \
-	schedstats/options.h schedstats/output.c schedstats/output.h schedstats/show_report.c \
+	schedstats/options.h schedstats/output.c schedstats/output.h schedstats/progress.c \
+	schedstats/progress.h schedstats/record_job.c schedstats/record_job.h \
+	schedstats/show_diff.c schedstats/show_diff.h schedstats/show_report.c \
 	schedstats/show_report.h
 bin_schedstats_LDADD = $(LDADD) $(NCURSES_LIBS)
 if WITH_NCURSES
@@ -204,6 +222,12 @@ else
 bin_schedstats_SOURCES += schedstats/cmd_no_browser.c
 endif
 
+nodist_libschedstats_a_SOURCES = page_css.c page_js.c
+page_css.c: report/format/html/page.css
+	$(AM_V_GEN)$(srcdir)/build-aux/embed page_css $(srcdir)/report/format/html/page.css >$@.tmp && mv $@.tmp $@
+page_js.c: report/format/html/page.js
+	$(AM_V_GEN)$(srcdir)/build-aux/embed page_js $(srcdir)/report/format/html/page.js >$@.tmp && mv $@.tmp $@
+
 bpf_files = \
 	schedstats/capture/trace/bpf/trace.bpf.c schedstats/capture/trace/bpf/kernel.h \
 	schedstats/capture/trace/bpf/moves.h schedstats/capture/trace/bpf/records.h \
@@ -213,7 +237,7 @@ if WITH_BPF
 libschedstats_a_SOURCES += \
 	schedstats/capture/trace/balance_probe.c schedstats/capture/trace/libbpf.c \
 	schedstats/capture/trace/libbpf.h
-nodist_libschedstats_a_SOURCES = trace_object.c
+nodist_libschedstats_a_SOURCES += trace_object.c
 endif
 # -g makes the BTF that libbpf needs. Version 3 of the instruction set has the atomic exchanges.
 trace.bpf.o: $(bpf_files) schedstats/capture/trace/shared.h lib/buckets.h parse/sources/trace_codes.h
@@ -227,7 +251,7 @@ dist_man_MANS = man/schedstats.1 man/schedstats.data.5
 dist_doc_DATA = README.md \
 	docs/architecture.md docs/browser.md docs/comparing.md docs/events.md docs/export.md \
 	docs/findings.md docs/input.md docs/json.md docs/performance.md docs/report.md docs/tasks.md \
-	docs/tail-latency.md docs/tracing.md docs/walkthrough.md
+	docs/sharing.md docs/tail-latency.md docs/tracing.md docs/walkthrough.md
 examplesdir = $(docdir)/examples
 dist_examples_DATA = contrib/prometheus/schedstats.rules.yml
 
@@ -276,7 +300,8 @@ CLI_TESTS = \
 	tests/cli/test_findings.py tests/cli/test_input.py tests/cli/test_output.py \
 	tests/cli/test_record.py tests/cli/test_catalogue.py tests/cli/test_layout.py \
 	tests/cli/test_long_runs.py tests/cli/test_thresholds.py tests/cli/test_pastes.py \
-	tests/cli/test_tasks.py tests/cli/test_sampling.py tests/cli/test_trace.py
+	tests/cli/test_tasks.py tests/cli/test_sampling.py tests/cli/test_trace.py \
+	tests/cli/test_bench.py tests/cli/test_formats.py
 TESTS = $(CLI_TESTS) $(check_PROGRAMS)
 TEST_EXTENSIONS = .py
 PY_LOG_COMPILER = python3 $(srcdir)/tests/cli/run.py
@@ -292,6 +317,8 @@ check-guest: bin/schedstats tests/guest/load
 if WITH_BPF
 	$(TEST_SETTINGS) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/guest/test_trace.py
 endif
+check-page: bin/schedstats
+	$(TEST_SETTINGS) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/page/test_page.py
 exam: bin/schedstats tests/guest/load
 	rm -rf exam-recordings
 	$(TEST_SETTINGS) python3 $(srcdir)/tests/guest/exam.py exam-recordings
@@ -316,12 +343,13 @@ bench: bin/schedstats
 clean-local:
 	rm -rf tests/fuzz/corpus tests/fuzz/log bench-data exam-recordings
 
-.PHONY: bench check-arm64 check-guest completions exam fuzz
-CLEANFILES = trace.bpf.o trace_object.c $(EXTRA_PROGRAMS) $(unit_DATA)
-EXTRA_DIST = $(bpf_files) build-aux/embed \
+.PHONY: bench check-arm64 check-guest check-page completions exam fuzz
+CLEANFILES = page_css.c page_js.c trace.bpf.o trace_object.c $(EXTRA_PROGRAMS) $(unit_DATA)
+EXTRA_DIST = $(bpf_files) build-aux/embed report/format/html/page.css report/format/html/page.js \
 	LICENSE bootstrap build-aux/completions.py build-aux/install-packages debian fixtures \
 	contrib/systemd/schedstats-prometheus.service.in docs/browser.png \
 	$(CLI_TESTS) tests/cli/golden tests/cli/run.py tests/cli/support.py tests/fuzz/run \
+	tests/cli/pages.py tests/page/test_page.py tests/guest/bench.sh docs/page.png \
 	tests/bench/churn tests/bench/cgroups.sh \
 	tests/bench/bench.py tests/bench/big-machine tests/bench/guest.sh tests/bench/timer.c \
 	tests/guest/events.sh tests/guest/kernel.sh tests/guest/provoke.sh \

@@ -68,6 +68,17 @@ struct human human_real(double number)
 	return human_printf("%.2e", number);
 }
 
+struct human human_precise(double number)
+{
+	const double size = fabs(number);
+
+	if (size >= 999.95 && size < 1e15)
+		return human_printf("%s%.24s", number < 0 ? "-" : "", human_whole(size).text);
+	if (size == floor(size) && size < 1e15)
+		return human_printf("%.0f", number);
+	return human_printf(size < 1 ? "%#.3g" : "%#.4g", number);
+}
+
 struct human human_time(double ns)
 {
 	static const char *const units[] = { "us", "ms", "s" };

@@ -25,6 +25,15 @@ bool substr_all_digits(struct substr text)
 	return text.len > 0;
 }
 
+bool substr_is_name(struct substr text)
+{
+	for (size_t i = 0; i < text.len; i++)
+		if (!isalnum((uint8_t)text.at[i]) && text.at[i] != '_' && text.at[i] != '-' &&
+		    text.at[i] != '.')
+			return false;
+	return text.len && (isalpha((uint8_t)text.at[0]) || text.at[0] == '_');
+}
+
 struct substr substr_trim(struct substr text)
 {
 	while (text.len && is_blank(text.at[0]))

@@ -67,6 +67,8 @@ static inline const char *plural(uint64_t count)
 
 bool substr_ends(struct substr text, const char *suffix);
 bool substr_all_digits(struct substr text);
+/* A letter or '_', and then those, digits, '-' and '.'. */
+bool substr_is_name(struct substr text);
 struct substr substr_trim(struct substr text);
 /* Takes what comes before the next separator (or the end) off the front of *rest. */
 struct substr substr_cut(struct substr *rest, char separator);

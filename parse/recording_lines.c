@@ -1,6 +1,7 @@
 #include "parse/recording_lines.h"
 
 #include <cJSON.h>
+#include <math.h>
 
 #define MAX_HZ 1000000
 /* Far more than a recorder writes. They limit the memory that a bad file can take. */
@@ -76,15 +77,41 @@ static void read_note(struct meta *line, struct run_info *info)
 	meta_cpus(line, "cpus", &vec_last(&info->notes)->cpus);
 }
 
+/* The header names each score, and a second line just before the end gives its value. */
+static void read_score(struct meta *line, struct run_info *info)
+{
+	const char *name = meta_required(line, "name");
+	const double value = meta_real(line, "value", NAN);
+	size_t i = 0;
+
+	while (i < info->scores.len && !streq(info->scores.at[i].name, name))
+		i++;
+	if (i == MAX_SCORES)
+		return;
+	if (i == info->scores.len)
+		vec_add(&info->scores)->name = xstrdup(name);
+	info->scores.at[i].found = isfinite(value);
+	info->scores.at[i].value = value;
+}
+
+static void read_cell(struct meta *line, struct run_info *info)
+{
+	run_info_copy_cell(info, &(const struct bench_cell){
+					 (char *)meta_required(line, "row"),
+					 (char *)meta_required(line, "column"),
+					 (uint32_t)meta_number(line, "row_place", UINT32_MAX),
+					 (uint32_t)meta_number(line, "column_place", UINT32_MAX),
+					 (char *)meta_required(line, "command") });
+}
+
 void recording_read_detail(struct meta *line, const char *type, struct run_info *info)
 {
 	static const struct {
 		const char *type;
 		void (*read)(struct meta *line, struct run_info *info);
 	} details[] = {
-		{ "command", read_command },
-		{ "setting", read_setting },
-		{ "note", read_note },
+		{ "command", read_command }, { "setting", read_setting }, { "note", read_note },
+		{ "score", read_score },     { "bench", read_cell },
 	};
 
 	array_for_each(detail, details)

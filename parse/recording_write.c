@@ -43,10 +43,37 @@ static void put_command(struct buf *out, const struct run_info *info)
 	}
 }
 
+void recording_put_scores(struct buf *out, const struct scores *scores)
+{
+	vec_for_each(score, scores) {
+		struct meta line = meta_new("score");
+
+		meta_add_string(&line, "name", score->name);
+		if (score->found)
+			meta_add_real(&line, "value", score->value);
+		meta_put(out, &line);
+	}
+}
+
+static void put_cell(struct buf *out, const struct bench_cell *cell)
+{
+	struct meta line = meta_new("bench");
+
+	meta_add_string(&line, "row", cell->row);
+	meta_add_string(&line, "column", cell->column);
+	meta_add_number(&line, "row_place", cell->row_place);
+	meta_add_number(&line, "column_place", cell->column_place);
+	meta_add_string(&line, "command", cell->command);
+	meta_put(out, &line);
+}
+
 void recording_put_header(struct buf *out, const struct run_info *info)
 {
 	put_run(out, info);
 	put_command(out, info);
+	recording_put_scores(out, &info->scores);
+	if (info->cell.column)
+		put_cell(out, &info->cell);
 	vec_for_each(setting, &info->settings) {
 		struct meta line = meta_new("setting");
 

@@ -10,6 +10,7 @@
 void recording_put_header(struct buf *out, const struct run_info *info);
 void recording_put_sample(struct buf *out, uint64_t run_id, const struct sample *sample);
 void recording_put_data(struct buf *out, const struct source_parser *source, struct substr data);
+void recording_put_scores(struct buf *out, const struct scores *scores);
 void recording_put_end(struct buf *out, uint64_t run_id, const struct outcome *outcome);
 
 #endif

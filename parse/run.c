@@ -61,7 +61,7 @@ void run_info_add_setting(struct run_info *info, const char *name, const char *v
 	*vec_add(&info->settings) = (struct setting){ xstrdup(name), xstrdup(value) };
 }
 
-static void put_quoted(struct buf *out, const char *word)
+void put_shell_word(struct buf *out, const char *word)
 {
 	if (*word && !strpbrk(word, " \t\n'\"\\$`;&|<>()*?[]{}#~!")) {
 		buf_puts(out, word);
@@ -81,7 +81,7 @@ void run_info_put_command(struct buf *out, const struct run_info *info)
 	vec_for_each(word, &info->command) {
 		if (word != info->command.at)
 			buf_putc(out, ' ');
-		put_quoted(out, *word);
+		put_shell_word(out, *word);
 	}
 	if (!info->command.len && info->pid)
 		buf_printf(out, "process %u", info->pid);
@@ -93,6 +93,22 @@ const char *run_info_setting(const struct run_info *info, const char *name)
 		if (streq(setting->name, name))
 			return setting->value;
 	return NULL;
+}
+
+const struct score *run_info_missing_score(const struct run_info *info)
+{
+	vec_for_each(score, &info->scores)
+		if (!score->found)
+			return score;
+	return NULL;
+}
+
+void run_info_copy_cell(struct run_info *info, const struct bench_cell *cell)
+{
+	if (cell->column && !info->cell.column)
+		info->cell = (struct bench_cell){ xstrdup(cell->row), xstrdup(cell->column),
+						  cell->row_place, cell->column_place,
+						  xstrdup(cell->command) };
 }
 
 uint32_t kernel_version(const char *release)
@@ -115,7 +131,12 @@ void run_info_free(struct run_info *info)
 		free(setting->name);
 		free(setting->value);
 	}
-
+	vec_for_each(score, &info->scores)
+		free(score->name);
+	vec_free(&info->scores);
+	free(info->cell.row);
+	free(info->cell.column);
+	free(info->cell.command);
 	vec_free(&info->command);
 	vec_free(&info->settings);
 	attachments_free(&info->sources);

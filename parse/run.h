@@ -41,6 +41,27 @@ struct setting {
 	char *name, *value;
 };
 
+#define MAX_SCORES 32
+
+/* A number that the command printed. A run that lacks one has failed. */
+struct score {
+	char *name;
+	bool found;
+	double value;
+};
+
+struct scores {
+	struct score *at;
+	size_t len, cap;
+};
+
+/* Where a run of `bench` belongs in its table. */
+struct bench_cell {
+	char *row, *column; /* labels such as "g=4", or ""; NULL for any other run */
+	uint32_t row_place, column_place;
+	char *command; /* with each {NAME} still in it */
+};
+
 struct outcome {
 	bool interrupted; /* a signal ended it before its time */
 	bool has_status;
@@ -61,6 +82,8 @@ struct run_info {
 	enum clock_kind clock;
 	VEC(char *) command;
 	VEC(struct setting) settings;
+	struct scores scores;
+	struct bench_cell cell;
 	struct attachments sources; /* what each source says of the run; see parse/sources */
 	struct notes notes;
 	struct outcome outcome;
@@ -76,6 +99,12 @@ const char *run_info_setting(const struct run_info *info, const char *name);
 /* Of a release such as "6.12.9-amd64"; 0 if it is NULL, or has no version. */
 uint32_t kernel_version(const char *release);
 
+/* Gives NULL if it has them all. */
+const struct score *run_info_missing_score(const struct run_info *info);
+void run_info_copy_cell(struct run_info *info, const struct bench_cell *cell);
+
+/* Appends a word so that a shell takes it as it is. */
+void put_shell_word(struct buf *out, const char *word);
 /* Appends the command as a shell would take it, or the process that was watched. */
 void run_info_put_command(struct buf *out, const struct run_info *info);
 void run_info_free(struct run_info *info);

@@ -1,5 +1,6 @@
 #include "report/documents.h"
 
+#include "lib/human.h"
 #include "report/sources/schedstat.h"
 #include "report/sources/workload_waits.h"
 #include "report/tables/core_text.h"
@@ -71,6 +72,21 @@ static void add_findings(struct document *document, const struct report *report)
 		finding_put_message(&message, finding, report->view);
 		block_add_item(block, finding->code)->text = buf_take(&message);
 	}
+}
+
+static void add_scores(struct document *document, const struct scores *scores)
+{
+	struct buf text = { 0 };
+	struct block *block;
+
+	if (!scores->len)
+		return;
+	vec_for_each(score, scores)
+		buf_printf(&text, "%s%s %s", text.len ? ", " : "", score->name,
+			   score->found ? human_precise(score->value).text : "-");
+	block = document_add(document, BLOCK_LINE);
+	block->title = xstrdup("SCORE ");
+	block->subtitle = buf_take(&text);
 }
 
 static void add_notes(struct document *document, const struct report *report)
@@ -243,17 +259,24 @@ static void add_summary(struct document *document, const struct report *report)
 
 	document->is_summary = true;
 	table_build(&levels, &level_table, view);
+	add_scores(document, &view->account->info->scores);
 	add_findings(document, report);
+	document->topic = TOPIC_DOMAINS;
 	add_tree(document, view);
 	add_cores(document, view);
+	document->topic = TOPIC_WAITS;
 	add_longest_waits(document, view);
+	document->topic = TOPIC_MOVES;
 	if (account_is_traced(view->account) && table_len(&levels))
 		add_moves(document, view, &levels);
+	document->topic = TOPIC_BALANCER;
 	if (columns_value(view->columns, "attempts", &total).kind != VALUE_ABSENT)
 		add_balancer(document, view, &levels);
 	if (columns_value(view->columns, "ttwu_count", &total).kind != VALUE_ABSENT)
 		add_wakeups(document, view, &levels);
+	document->topic = TOPIC_DOMAINS;
 	add_buses(document, view);
+	document->topic = TOPIC_NONE;
 }
 
 static void add_table(struct document *document, const struct table_kind *kind,

@@ -43,6 +43,9 @@ static const struct note_help general_helps[] = {
 			  "jiffy. Without time there are no rates." },
 	{ "workload-failed", "The recorded command did not exit with status 0. 'diff' leaves such "
 			     "a run out if its side has others." },
+	{ "score-missing",
+	  "No line of the command's output matched a --score, or the last that did had no clear "
+	  "number. 'diff' leaves such a run out if its side has others." },
 	{ "interrupted",
 	  "The recorder was told to stop before its command or its -d had ended. The counts are "
 	  "exact for the time that it ran; 'diff' leaves such a run out if its side has others." },
@@ -107,6 +110,12 @@ static void note_input(const struct run_info *info, struct notes *notes)
 	if (info->outcome.has_status && info->outcome.status)
 		notes_add(notes, "workload-failed", NULL, "The command ended with status %d.",
 			  info->outcome.status);
+	vec_for_each(score, &info->scores)
+		if (!score->found && info->outcome.has_status)
+			notes_add(notes, "score-missing", NULL,
+				  "The command printed no number for the score %s, so the run "
+				  "counts as failed.",
+				  score->name);
 	vec_for_each(note, &info->notes)
 		notes_copy(notes, note);
 }

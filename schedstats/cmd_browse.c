@@ -61,6 +61,7 @@ static int compare_sides(struct sides *sides, const struct options *options)
 		struct compared_side *side = vec_add(&sides->comparison.sides);
 
 		side->label = labels[i];
+		side->place = i;
 		vec_for_each(run, &sides->runs[i]) {
 			AUTO_VIEW struct view view = { 0 };
 

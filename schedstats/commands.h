@@ -8,6 +8,7 @@
 int cmd_record(const struct options *options);
 int cmd_report(const struct options *options);
 int cmd_diff(const struct options *options);
+int cmd_bench(const struct options *options);
 int cmd_browse(const struct options *options);
 int cmd_top(const struct options *options);
 int cmd_topology(const struct options *options);

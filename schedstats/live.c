@@ -2,6 +2,7 @@
 
 #include "parse/sources/events.h"
 #include "report/metrics/columns.h"
+#include "report/metrics/run_values.h"
 
 static int check_columns(const struct options *options, const struct machine *machine,
 			 struct error *err)
@@ -12,7 +13,13 @@ static int check_columns(const struct options *options, const struct machine *ma
 	int status = 0;
 
 	machine_describe(machine, &info);
+	vec_for_each(score, &options->scores)
+		vec_add(&info.scores)->name = xstrndup(*score, strcspn(*score, "="));
 	columns_init_for_run(&columns, &info);
+	vec_for_each(score, &info.scores)
+		if (columns_get(&columns, score->name) || is_run_value(score->name))
+			status = error_set(err, "a score cannot be called '%s', as a field is",
+					   score->name);
 	vec_for_each(event, run_events(&info))
 		if (columns_get(&columns, event->name)->kind != COLUMN_EVENT ||
 		    streq(event->name, "seconds"))
@@ -62,7 +69,8 @@ int live_open(struct machine *machine, const struct options *options, enum sched
 		return error_set(err, "%s", misuse(options, &request));
 	if (machine_open(machine, &request, err) < 0)
 		return -1;
-	machine->bad_request = (options->events.len || options->query.metrics.len) &&
-			       check_columns(options, machine, err) < 0;
+	machine->bad_request =
+		(options->events.len || options->scores.len || options->query.metrics.len) &&
+		check_columns(options, machine, err) < 0;
 	return machine->bad_request ? -1 : 0;
 }

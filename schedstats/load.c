@@ -20,7 +20,10 @@ struct collector collector_for(const struct options *options)
 {
 	struct collector collector = { .query = &options->query,
 				       .wanted_run = options->run,
-				       .wanted_snapshot = options->snapshot };
+				       .wanted_snapshot = options->snapshot,
+				       .timeline = options->format->needs_timeline
+							   ? TIMELINE_OVERVIEW
+							   : TIMELINE_NONE };
 
 	collector_init(&collector);
 	return collector;

@@ -19,8 +19,10 @@ static const struct command {
 			 "sample this machine, around a command or for a time", cmd_record },
 	[CMD_REPORT] = { "report", "[OPTIONS] [INPUT...]", "say what happened in a run",
 			 cmd_report },
-	[CMD_DIFF] = { "diff", "[OPTIONS] [A B [C...]]",
+	[CMD_DIFF] = { "diff", "[OPTIONS] [A B [C...] | A... --vs B... | BENCH]",
 		       "compare runs with the first; or report on two snapshots", cmd_diff },
+	[CMD_BENCH] = { "bench", "[OPTIONS] -- CMD...",
+			"run a command under several settings, and compare them", cmd_bench },
 	[CMD_BROWSE] = { "browse", "[OPTIONS] [A [B]]", "explore a run, or two, in the terminal",
 			 cmd_browse },
 	[CMD_TOP] = { "top", "[OPTIONS]", "the same browser, on this machine now", cmd_top },
@@ -138,7 +140,7 @@ static void keep_freed_memory(void)
 int main(int argc, char **argv)
 {
 	struct options options = { .interval_ms = DEFAULT_INTERVAL_MS,
-				   .repeat = 1,
+				   .warmup = UNSET,
 				   .format = formats[0] };
 	int status;
 

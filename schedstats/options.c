@@ -11,9 +11,11 @@
 #define ON(command) (1U << CMD_##command)
 #define VIEWS (ON(REPORT) | ON(DIFF) | ON(BROWSE) | ON(TOP) | ON(EXPORT))
 #define READERS (ON(REPORT) | ON(DIFF) | ON(BROWSE) | ON(TOPOLOGY) | ON(EXPORT))
+#define RECORDERS (ON(RECORD) | ON(BENCH))
 #define TABLES (ON(REPORT) | ON(DIFF))
 #define EVERYWHERE UINT32_MAX
 
+#define NOT_AN_OPTION 1
 #define FIRST_LONG_ONLY 256
 #define HELP_COLUMN 27
 #define LONGEST_SECONDS 1e9
@@ -36,74 +38,88 @@ struct option_spec {
 };
 
 static setter set_flag, set_string, add_string, set_number, set_hz, set_seconds, set_choice,
-	set_cpus, set_names, set_table, set_format;
+	set_cpus, set_names, set_table, set_format, add_versus;
 
 /* clang-format off */
 #define AT(field) offsetof(struct options, field)
 
 static const struct option_spec specs[] = {
-	{ "output", 'o', "FILE", ON(RECORD) | ON(EXPORT), set_string, AT(output),
+	{ "output", 'o', "FILE", RECORDERS | ON(EXPORT), set_string, AT(output),
 	  "write to FILE" },
-	{ "append", 'a', NULL, ON(RECORD), set_flag, AT(append),
+	{ "append", 'a', NULL, RECORDERS, set_flag, AT(append),
 	  "add the runs to the recording in FILE" },
-	{ "interval", 'I', "MS", ON(RECORD) | ON(TOP), set_number, AT(interval_ms),
+	{ "interval", 'I', "MS", RECORDERS | ON(TOP), set_number, AT(interval_ms),
 	  "between samples (1000; 0: only the two ends)", 0, UINT32_MAX },
 	{ "duration", 'd', "SECONDS", ON(RECORD), set_seconds, AT(duration_ns),
 	  "record for so long, with no command" },
-	{ "repeat", 'r', "N", ON(RECORD), set_number, AT(repeat),
-	  "record N runs", 1, 1000000 },
-	{ "warmup", 0, "N", ON(RECORD), set_number, AT(warmup),
+	{ "repeat", 'r', "N", RECORDERS, set_number, AT(repeat),
+	  "record N runs; in bench, of each combination", 1, 1000000 },
+	{ "warmup", 0, "N", RECORDERS, set_number, AT(warmup),
 	  "first run the command N times, unrecorded", 0, 1000000 },
 	{ "pid", 'p', "PID", ON(RECORD) | ON(TOP), set_number, AT(pid),
 	  "the workload is this process and its descendants", 1, INT32_MAX },
-	{ "cgroup", 0, "PATH", ON(RECORD) | ON(TOP) | ON(REPORT) | ON(BROWSE), set_string,
+	{ "cgroup", 0, "PATH", RECORDERS | ON(TOP) | ON(REPORT) | ON(BROWSE), set_string,
 	  AT(query.threads.cgroup), "the workload is this cgroup, or systemd unit" },
-	{ "tasks", 0, "all|workload|none", ON(RECORD) | ON(TOP), set_choice, AT(sampled_tasks),
+	{ "tasks", 0, "all|workload|none", RECORDERS | ON(TOP), set_choice, AT(sampled_tasks),
 	  "whose threads to sample (all)", TASKS_ALL },
 	{ "tasks", 0, "all|workload", ON(REPORT) | ON(BROWSE), set_choice, AT(query.threads.tasks),
 	  "whose threads and processes to list", TASKS_ALL },
-	{ "no-threads", 0, NULL, ON(RECORD), set_flag, AT(no_threads),
+	{ "no-threads", 0, NULL, RECORDERS, set_flag, AT(no_threads),
 	  "the same as --tasks none" },
-	{ "without-schedstat", 0, NULL, ON(RECORD) | ON(TOP) | ON(TOPOLOGY), set_flag,
+	{ "without-schedstat", 0, NULL, RECORDERS | ON(TOP) | ON(TOPOLOGY), set_flag,
 	  AT(without_schedstat), "do without /proc/schedstat; take the tree from sysfs" },
-	{ "trace", 0, NULL, ON(RECORD) | ON(TOP), set_flag, AT(trace),
+	{ "trace", 0, NULL, RECORDERS | ON(TOP), set_flag, AT(trace),
 	  "time every wait and migration, with BPF; needs root" },
-	{ "events", 'e', "LIST", ON(RECORD) | ON(TOP), add_string, AT(events),
+	{ "events", 'e', "LIST", RECORDERS | ON(TOP), add_string, AT(events),
 	  "count these perf events on every CPU" },
-	{ "quiet", 'q', NULL, ON(RECORD), set_flag, AT(quiet),
+	{ "score", 0, "NAME=REGEX", RECORDERS, add_string, AT(scores),
+	  "take a number from the command's output" },
+	{ "set", 0, "NAME=A,B", ON(BENCH), add_string, AT(sets),
+	  "the columns: a feature, tunable or sysctl to vary" },
+	{ "param", 0, "NAME=A,B", ON(BENCH), add_string, AT(params),
+	  "the rows: values for {NAME} in the command" },
+	{ "setup", 0, "CMD", ON(BENCH), set_string, AT(setup),
+	  "run this in a shell before each run, with {NAME}" },
+	{ "quiet", 'q', NULL, RECORDERS, set_flag, AT(quiet),
 	  "print no progress and no report" },
 
 	{ "format", 0, "perfetto|prometheus", ON(EXPORT), set_choice, AT(export_format),
 	  "a timeline, or the raw counters", FORMAT_PERFETTO },
 	{ "by", 0, "KIND", TABLES, set_table, AT(query.by),
 	  "one table, with a row for each of these" },
-	{ "all", 0, NULL, TABLES, set_flag, AT(query.all),
+	{ "all", 0, NULL, TABLES | ON(BENCH), set_flag, AT(query.all),
 	  "every counter and every finding" },
 	{ "cpus", 'C', "LIST", VIEWS | ON(TOPOLOGY), set_cpus, AT(query.cpus),
 	  "only these CPUs, such as 0-3,8" },
 	{ "level", 0, "NAME", VIEWS | ON(TOPOLOGY), set_string, AT(query.level),
 	  "only this level, such as MC" },
-	{ "fields", 0, "A,B", VIEWS, set_string, AT(query.fields),
+	{ "fields", 0, "A,B", VIEWS | ON(BENCH), set_string, AT(query.fields),
 	  "the columns; 'list fields' names them" },
 	{ "sort", 0, "A,-B", VIEWS & ~ON(EXPORT), set_string, AT(query.sort),
 	  "order the rows; a minus puts the largest first" },
-	{ "metric", 0, "NAME=EXPR", VIEWS | ON(RECORD), add_string, AT(query.metrics),
+	{ "metric", 0, "NAME=EXPR", VIEWS | RECORDERS, add_string, AT(query.metrics),
 	  "define a column from fields, events and 'seconds'" },
-	{ "per", 0, "run|second", VIEWS & ~ON(EXPORT), set_choice, AT(query.per),
+	{ "per", 0, "run|second", (VIEWS & ~ON(EXPORT)) | ON(BENCH), set_choice, AT(query.per),
 	  "show totals or rates", PER_RUN },
-	{ "clock", 0, "wall|monotonic|boottime", VIEWS | ON(RECORD), set_choice, AT(query.clock),
+	{ "clock", 0, "wall|monotonic|boottime", VIEWS | RECORDERS, set_choice, AT(query.clock),
 	  "the clock that times are shown in (wall, in UTC)", CLOCK_KIND_WALL },
 	{ "run", 0, "N", READERS, set_number, AT(run),
 	  "read run N of a file with several", 1, UINT32_MAX },
 	{ "snapshot", 0, "N", ON(REPORT) | ON(TOPOLOGY), set_number, AT(snapshot),
 	  "read snapshot N of a text alone", 1, UINT32_MAX },
-	{ "json", 0, NULL, TABLES | ON(TOPOLOGY) | ON(LIST), set_format, 0,
+	{ "json", 0, NULL, TABLES | ON(BENCH) | ON(TOPOLOGY) | ON(LIST), set_format, 0,
 	  "print JSON" },
-	{ "csv", 0, NULL, TABLES, set_format, 0,
+	{ "csv", 0, NULL, TABLES | ON(BENCH), set_format, 0,
 	  "print one table as CSV" },
+	{ "markdown", 0, NULL, TABLES | ON(BENCH), set_format, 0,
+	  "print Markdown, for a pull request" },
+	{ "html", 0, NULL, TABLES | ON(BENCH), set_format, 0,
+	  "print one HTML page, with charts" },
+	{ "vs", 0, NULL, ON(DIFF), add_versus, 0,
+	  "pool the inputs on each side of it" },
 	{ "labels", 0, "A,B", ON(DIFF) | ON(BROWSE), set_string, AT(labels),
 	  "names for the sides" },
-	{ "fail-on", 0, "FIELD>N%", ON(DIFF), add_string, AT(fail_on),
+	{ "fail-on", 0, "FIELD>N%", ON(DIFF) | ON(BENCH), add_string, AT(fail_on),
 	  "exit with 3 on such a change, if beyond noise" },
 	{ "fail-on", 0, "CODE|any", ON(REPORT), add_string, AT(fail_on),
 	  "exit with 3 if there is such a finding" },
@@ -112,7 +128,7 @@ static const struct option_spec specs[] = {
 	  "the kernel's HZ, for input that lacks it", 1, 1000000 },
 	{ "names", 0, "A,B", READERS | ON(TOP), set_names, 0,
 	  "level names, innermost first, for the same" },
-	{ "layout", 0, "15|16|17", READERS | ON(TOP) | ON(RECORD), set_number, AT(layout),
+	{ "layout", 0, "15|16|17", READERS | ON(TOP) | RECORDERS, set_number, AT(layout),
 	  "read the columns as this version has them", OLDEST_VERSION, NEWEST_VERSION },
 
 	{ "no-mouse", 0, NULL, ON(BROWSE) | ON(TOP), set_flag, AT(no_mouse),
@@ -239,6 +255,16 @@ static int set_format(const struct option_spec *spec, void *field, const char *v
 	return 0;
 }
 
+static int add_versus(const struct option_spec *spec, void *field, const char *value,
+		      struct error *err)
+{
+	struct options *options = field;
+
+	(void)spec, (void)value, (void)err;
+	*vec_add(&options->versus) = options->inputs.len;
+	return 0;
+}
+
 static int set_cpus(const struct option_spec *spec, void *field, const char *value,
 		    struct error *err)
 {
@@ -329,10 +355,11 @@ int options_parse(struct options *options, enum command_id command, int argc, ch
 	struct option longs[ARRAY_SIZE(specs) + 1] = { 0 }, *next = longs;
 	AUTO_BUF struct buf letters = { 0 };
 
-	/*
-	 * Stop at the first word that is no option: the rest are the command's, or the workload's.
-	 */
-	buf_puts(&letters, command == CMD_NONE || command == CMD_RECORD ? "+:" : ":");
+	/* "+" stops at the first word that is no option: the rest are the command's, or the
+	 * workload's. "-" keeps their order. */
+	buf_puts(&letters, command == CMD_NONE || RECORDERS >> command & 1 ? "+:"
+			   : command == CMD_DIFF			   ? "-:"
+									   : ":");
 	array_for_each(spec, specs) {
 		if (!(spec->commands >> command & 1))
 			continue;
@@ -348,15 +375,20 @@ int options_parse(struct options *options, enum command_id command, int argc, ch
 	for (int code; (code = getopt_long(argc, argv, buf_str(&letters), longs, NULL)) != -1;) {
 		const struct option_spec *spec = spec_of(code);
 
+		if (code == NOT_AN_OPTION) {
+			*vec_add(&options->inputs) = optarg;
+			continue;
+		}
 		if (!spec)
 			return refuse(command, code, argv[optind - 1], err);
 		if (spec->set(spec, (char *)options + spec->offset,
 			      is_color(spec) ? color_value(spec, argc, argv) : optarg, err) < 0)
 			return -1;
 	}
-	options->args = argv + optind;
-	options->nr_args = (size_t)(argc - optind);
-
+	while (command == CMD_DIFF && optind < argc)
+		*vec_add(&options->inputs) = argv[optind++];
+	options->args = options->inputs.len ? options->inputs.at : argv + optind;
+	options->nr_args = options->inputs.len + (size_t)(argc - optind);
 	return 0;
 }
 
@@ -392,5 +424,10 @@ void options_free(struct options *options)
 	vec_free(&options->query.metrics);
 	vec_free(&options->events);
 	vec_free(&options->fail_on);
+	vec_free(&options->scores);
+	vec_free(&options->sets);
+	vec_free(&options->params);
+	vec_free(&options->versus);
+	vec_free(&options->inputs);
 	free(options->names);
 }

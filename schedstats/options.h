@@ -5,11 +5,13 @@
 #include "report/format/format.h"
 
 #define DEFAULT_FILE "schedstats.data"
+#define UNSET UINT64_MAX
 
 enum command_id {
 	CMD_RECORD,
 	CMD_REPORT,
 	CMD_DIFF,
+	CMD_BENCH,
 	CMD_BROWSE,
 	CMD_TOP,
 	CMD_TOPOLOGY,
@@ -26,9 +28,11 @@ struct options {
 	struct query query;
 	char **args; /* what is left: inputs, or the command to record */
 	size_t nr_args;
+	VEC(size_t) versus; /* for each --vs, the inputs before it */
+	VEC(char *) inputs; /* the storage of `args`, for diff */
 
-	const char *output, *sysroot, *labels;
-	struct strings events, fail_on;
+	const char *output, *sysroot, *labels, *setup;
+	struct strings events, fail_on, scores, sets, params;
 	uint64_t interval_ms, duration_ns, repeat, warmup, pid, run, snapshot, layout;
 	const struct format *format;
 	enum export_format export_format;

@@ -63,16 +63,18 @@ static void drain(struct printer *printer)
 
 void output_open(struct output *output, const struct options *options, int fd)
 {
-
 	struct winsize size;
 
 	*output = (struct output){
-		.printer = { .color = use_color(options, fd),
-			     .ascii = use_ascii(options),
+		.printer = { .color = !options->format->is_for_files && use_color(options, fd),
+			     .ascii =
+				     options->format->is_for_files && !options->format->for_programs
+					     ? options->ascii
+					     : use_ascii(options),
 			     .drain = drain },
 		.fd = fd,
 	};
-	if (fd == STDOUT_FILENO && !options->no_pager && !options->format->for_programs &&
+	if (fd == STDOUT_FILENO && !options->no_pager && !options->format->is_for_files &&
 	    is_screen(fd) && ioctl(fd, TIOCGWINSZ, &size) == 0)
 		output->screen_lines = size.ws_row;
 }

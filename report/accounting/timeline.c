@@ -2,8 +2,10 @@
 
 #define MARK_BUDGET ((size_t)128 << 20)
 #define FEWEST_MARKS 16
-#define MOST_MARKS_RECORDED 4096
-#define MOST_MARKS_LIVE 601
+
+static const size_t most_marks[] = {
+	[TIMELINE_COARSEN] = 4096, [TIMELINE_OVERVIEW] = 241, [TIMELINE_FORGET] = 601
+};
 
 static void coarsen(struct timeline *timeline)
 {
@@ -31,7 +33,7 @@ void timeline_mark(struct timeline *timeline, const struct account *account, boo
 	const uint64_t intervals = cells->at[CELL_INTERVALS];
 	const bool live = timeline->policy == TIMELINE_FORGET;
 	const size_t room = MIN(MAX(MARK_BUDGET / (cells->len * sizeof(*cells->at)), FEWEST_MARKS),
-				live ? MOST_MARKS_LIVE : MOST_MARKS_RECORDED);
+				most_marks[timeline->policy]);
 
 	timeline->stride = MAX(timeline->stride, 1);
 	if (timeline->policy == TIMELINE_NONE || (!last && intervals % timeline->stride) ||

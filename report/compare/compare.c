@@ -1,6 +1,7 @@
 #include "report/compare/compare.h"
 
 #include "report/compare/compared_rows.h"
+#include "report/compare/highlights.h"
 #include "report/compare/settings.h"
 #include "report/compare/shown_rows.h"
 #include "report/compare/thresholds.h"
@@ -12,7 +13,9 @@ static void leave_out_failed_runs(struct comparison *comparison, struct compared
 
 	vec_for_each(run, &side->runs) {
 		good += run->succeeded;
-		side->crashed += run->info.outcome.status || run->info.outcome.interrupted;
+		side->crashed +=
+			run->info.outcome.status || run->info.outcome.interrupted ||
+			(run->info.outcome.has_status && run_info_missing_score(&run->info));
 	}
 	if (!good || good == side->runs.len)
 		return;
@@ -57,7 +60,8 @@ static void choose_denominator(struct comparison *comparison)
 	if (!timed)
 		length = comparison_row(comparison, TOTAL_SECTION, "jiffies");
 	for (size_t i = 1; i < comparison->sides.len; i++)
-		differ |= lengths_differ(length->results[0].median, length->results[i].median);
+		differ |= lengths_differ(length->results[0].median, length->results[i].median) &&
+			  differs_alone(comparison, length, i);
 
 	comparison->per_second = comparison->query->per == PER_SECOND ||
 				 (comparison->query->per == PER_DEFAULT && differ && timed);
@@ -89,8 +93,30 @@ static void note_delayed_dequeue(struct comparison *comparison)
 			  "task's sleep can be booked as waiting.");
 }
 
+/* A metric need only make sense on one side; on the others it is absent. */
+static int check_metrics(const struct comparison *comparison, struct error *err)
+{
+	vec_for_each(metric, &comparison->query->metrics) {
+		AUTO_FREE char *name =
+			substr_dup(substr_trim((struct substr){ *metric, strcspn(*metric, "=") }));
+		bool defined = false;
+
+		vec_for_each(side, &comparison->sides) {
+			const struct column *column = columns_get(&side->runs.at[0].columns, name);
+
+			defined |= column && column->kind == COLUMN_USER;
+		}
+		if (!defined)
+			return columns_define(&comparison->sides.at[0].runs.at[0].columns, *metric,
+					      err);
+	}
+	return 0;
+}
+
 int comparison_make(struct comparison *comparison, struct error *err)
 {
+	if (check_metrics(comparison, err) < 0)
+		return -1;
 	vec_for_each(side, &comparison->sides) {
 		leave_out_failed_runs(comparison, side);
 		copy_notes(comparison, side);
@@ -104,5 +130,6 @@ int comparison_make(struct comparison *comparison, struct error *err)
 		return -1;
 	comparison_test(comparison);
 	comparison_check_thresholds(comparison);
+	comparison_find_highlights(comparison);
 	return 0;
 }

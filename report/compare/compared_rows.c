@@ -106,6 +106,7 @@ static struct compared_field field_of_column(const struct column *column)
 		.per = column->per,
 		.unit_name = column_unit_name(column),
 		.unit = column->unit,
+		.is_metric = column->kind == COLUMN_USER,
 		.is_rate = column->kind == COLUMN_RATE,
 		.by_level = column->expr->owners & OF_DOMAIN,
 		.always_shown = column->requested || (column->kind == COLUMN_COUNTER &&
@@ -122,6 +123,7 @@ static struct compared_field field_of_run_value(const struct run_value *value)
 		.unit_name = unit_name(value->unit),
 		.unit = value->unit,
 		.is_run_value = true,
+		.is_score = value->is_score,
 	};
 }
 

@@ -51,6 +51,14 @@ const char *comparison_key(const struct comparison *comparison, const char *name
 	return NULL;
 }
 
+bool comparison_side_tested(const struct comparison *comparison, size_t side)
+{
+	vec_for_each(row, &comparison->rows)
+		if (row->results[side].p.kind != VALUE_ABSENT)
+			return true;
+	return false;
+}
+
 bool compared_row_complete(const struct comparison *comparison, const struct compared_row *row)
 {
 	for (size_t i = 0; i < comparison->sides.len; i++)
@@ -82,6 +90,9 @@ void comparison_free(struct comparison *comparison)
 	}
 	vec_for_each(failure, &comparison->failures)
 		free(*failure);
+	vec_for_each(highlight, &comparison->highlights)
+		free(highlight->phrase);
+	vec_free(&comparison->highlights);
 	vec_free(&comparison->rows);
 	vec_free(&comparison->settings);
 	vec_free(&comparison->sides);

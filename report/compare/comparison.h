@@ -23,7 +23,8 @@ extern const char *const verdict_names[];
 
 struct compared_side {
 	const char *label;
-	VEC(struct run_summary) runs;
+	size_t place; /* among the columns of the table */
+	struct run_summaries runs;
 	size_t left_out;
 	size_t crashed; /* runs whose command failed or was interrupted, left out or not */
 };
@@ -35,7 +36,8 @@ struct compared_field {
 	const char *rate_key;	/* for an amount; else NULL */
 	const char *per, *unit_name;
 	struct unit unit;
-	bool is_run_value, is_rate;
+	bool is_run_value, is_score, is_rate;
+	bool is_metric;	   /* from --metric */
 	bool by_level;	   /* a level has its own */
 	bool always_shown; /* the user asked for it, or it is an extra counter of a patched kernel
 			    */
@@ -73,6 +75,19 @@ struct threshold {
 	const struct compared_row *row;
 };
 
+/* A sentence for each threshold passed. */
+struct failures {
+	char **at;
+	size_t len, cap;
+};
+
+/* One of the changes that matter most. */
+struct highlight {
+	const struct compared_row *row;
+	size_t side;
+	char *phrase; /* such as "newidle pulls at MC" */
+};
+
 struct comparison {
 	const struct query *query;
 	VEC(struct compared_side) sides;
@@ -82,8 +97,10 @@ struct comparison {
 	VEC(struct compared_row) rows;
 	VEC(struct compared_setting) settings;	/* those that differ */
 	VEC(const struct compared_row *) shown; /* the rows of a table */
-	VEC(char *) failures;			/* a sentence for each threshold passed */
+	struct failures failures;
 	struct notes notes;
+	VEC(struct highlight) highlights; /* by side, and then the weightiest first */
+	size_t all_pairs; /* optional: of a larger table, whose chance of a false alarm it shares */
 	bool per_second;
 	bool tested; /* some side has enough runs for verdicts */
 };
@@ -97,6 +114,14 @@ enum verdict comparison_verdict(const struct comparison *comparison, const struc
 /* The key for a word of the user's, or NULL and an error. */
 const char *comparison_key(const struct comparison *comparison, const char *name,
 			   struct error *err);
+/* True if a row of the side has a verdict. */
+bool comparison_side_tested(const struct comparison *comparison, size_t side);
+
+static inline bool verdict_is_change(enum verdict verdict)
+{
+	return verdict == VERDICT_HIGHER || verdict == VERDICT_LOWER;
+}
+
 /* True if every side that has a value has an exact one in each run. */
 bool compared_row_complete(const struct comparison *comparison, const struct compared_row *row);
 void comparison_free(struct comparison *comparison);

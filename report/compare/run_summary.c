@@ -52,6 +52,10 @@ static void describe(struct run_info *copy, const struct view *view)
 			run_info_add_setting(copy, facts[i][0], facts[i][1]);
 	vec_for_each(setting, &info->settings)
 		run_info_add_setting(copy, setting->name, setting->value);
+	vec_for_each(score, &info->scores)
+		*vec_add(&copy->scores) =
+			(struct score){ xstrdup(score->name), score->found, score->value };
+	run_info_copy_cell(copy, &info->cell);
 	copy->kind = info->kind;
 	copy->outcome = info->outcome;
 	copy->kernel = info->kernel ? xstrdup(info->kernel) : NULL;
@@ -62,7 +66,7 @@ bool run_succeeded(const struct account *account)
 	const struct run_info *info = account->info;
 
 	return account->samples > 1 && !info->truncated && !info->outcome.status &&
-	       !info->outcome.interrupted;
+	       !info->outcome.interrupted && !run_info_missing_score(info);
 }
 
 /* The run may be freed before its summary, which therefore has columns of its own. */
@@ -94,8 +98,8 @@ void run_summary_make(struct run_summary *summary, const struct view *view)
 		*vec_add(&summary->levels) = level_key_of(view, row->scope.level);
 		*vec_add(&summary->level_values) = columns_evaluate(view->columns, &row->scope);
 	}
-	run_values_list(&summary->run_values, &selection);
 	describe(&summary->info, view);
+	run_values_list(&summary->run_values, &summary->info.scores, &selection);
 	copy_columns(&summary->columns, view);
 }
 

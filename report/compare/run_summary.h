@@ -11,11 +11,17 @@ struct run_summary {
 	struct notes notes;
 	unsigned version;
 	uint32_t cpus;
-	bool succeeded; /* it has counts, ran to its end, and its command exited with 0 */
+	bool succeeded; /* it has counts, ran to its end, and its command exited with 0 and gave its
+			   scores */
 	struct run_values run_values;
 	struct value *total;	      /* by column */
 	VEC(struct level_key) levels; /* innermost first */
 	VEC(struct value *) level_values;
+};
+
+struct run_summaries {
+	struct run_summary *at;
+	size_t len, cap;
 };
 
 /* False for a run that failed, was interrupted or is cut short. */

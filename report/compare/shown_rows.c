@@ -72,6 +72,9 @@ static void add_headlines(struct comparison *comparison, size_t section, bool sh
 {
 	const bool total = section == TOTAL_SECTION;
 
+	vec_for_each(row, &comparison->rows)
+		if (total && row->field.is_score)
+			add_headline(comparison, row, shown);
 	if (total && shown && !all_have(comparison, "seconds"))
 		show(comparison, comparison_row(comparison, section, "jiffies"));
 	for (size_t i = 0; i < (total ? ARRAY_SIZE(total_headlines) : ARRAY_SIZE(level_headlines));
@@ -176,4 +179,19 @@ int comparison_choose_rows(struct comparison *comparison, struct error *err)
 		section = row->section;
 	}
 	return 0;
+}
+
+void comparison_show_row(struct comparison *comparison, const struct compared_row *row)
+{
+	const struct compared_row **shown;
+	size_t place = comparison->shown.len;
+
+	vec_for_each(other, &comparison->shown)
+		if (*other == row)
+			return;
+	shown = vec_extend(&comparison->shown, place + 1);
+	for (; place && shown[place - 1]->section != row->section && shown[place - 1] > row;
+	     place--)
+		shown[place] = shown[place - 1];
+	shown[place] = row;
 }

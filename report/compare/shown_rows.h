@@ -6,5 +6,7 @@
 
 /* Marks the headline rows too. */
 int comparison_choose_rows(struct comparison *comparison, struct error *err);
+/* Unless it is shown already, it goes last in its section. */
+void comparison_show_row(struct comparison *comparison, const struct compared_row *row);
 
 #endif

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "lib/human.h"
+#include "report/compare/shown_rows.h"
 
 int comparison_add_thresholds(struct comparison *comparison, const char *text, struct error *err)
 {
@@ -53,22 +54,6 @@ static struct compared_row *find_row(const struct comparison *comparison, const 
 	return row;
 }
 
-/* The table must show what the exit status rests on. The row goes last in its section. */
-static void show_row(struct comparison *comparison, const struct compared_row *row)
-{
-	const struct compared_row **shown;
-	size_t place = comparison->shown.len;
-
-	vec_for_each(other, &comparison->shown)
-		if (*other == row)
-			return;
-	shown = vec_extend(&comparison->shown, place + 1);
-	for (; place && shown[place - 1]->section != row->section && shown[place - 1] > row;
-	     place--)
-		shown[place] = shown[place - 1];
-	shown[place] = row;
-}
-
 int comparison_mark_thresholds(struct comparison *comparison, struct error *err)
 {
 	vec_for_each(threshold, &comparison->thresholds) {
@@ -78,7 +63,8 @@ int comparison_mark_thresholds(struct comparison *comparison, struct error *err)
 			return error_wrap(err, "--fail-on");
 		row->is_headline = true;
 		threshold->row = row;
-		show_row(comparison, row);
+		/* The table must show what the exit status rests on. */
+		comparison_show_row(comparison, row);
 	}
 	return 0;
 }

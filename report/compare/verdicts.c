@@ -60,11 +60,55 @@ static bool test_family(struct comparison *comparison, size_t side, bool headlin
 	return marked;
 }
 
+static size_t runs_needed(size_t pairs)
+{
+	size_t needed = FEWEST_RUNS;
+
+	while (!can_reach(needed, needed,
+			  HEADLINE_ALPHA / (double)MIN(MAX(pairs, 1), MOST_TESTED_PAIRS)))
+		needed++;
+	return needed;
+}
+
+size_t runs_advised(size_t pairs)
+{
+	return runs_needed(pairs) + SPARE_RUNS;
+}
+
+/* With too few runs for the test, it is enough that the sides do not overlap. */
+bool differs_alone(const struct comparison *comparison, const struct compared_row *row, size_t side)
+{
+	const size_t first_runs = comparison->sides.at[0].runs.len,
+		     second_runs = comparison->sides.at[side].runs.len;
+	const double *first = row->results[0].by_run, *second = row->results[side].by_run;
+	AUTO_FREE double *values = xcalloc(first_runs + second_runs, sizeof(*values));
+	struct measure measure = { values };
+	size_t lower = 0, higher = 0;
+
+	if (row->results[0].exact && row->results[side].exact &&
+	    can_reach(first_runs, second_runs, HEADLINE_ALPHA)) {
+		memcpy(values, first, first_runs * sizeof(*values));
+		memcpy(values + first_runs, second, second_runs * sizeof(*values));
+		permute_test(&measure, 1, first_runs, second_runs);
+		return measure.p <= HEADLINE_ALPHA;
+	}
+	for (size_t i = 0; i < first_runs; i++) {
+		for (size_t j = 0; j < second_runs; j++) {
+			lower += second[j] <= first[i];
+			higher += second[j] >= first[i];
+		}
+	}
+	return !lower || !higher;
+}
+
 void comparison_test(struct comparison *comparison)
 {
-	const double pairs = (double)comparison->sides.len - 1;
+	const size_t all_pairs = MAX(comparison->all_pairs, comparison->sides.len - 1),
+		     needed = runs_needed(all_pairs);
+	const double pairs = (double)all_pairs;
 	const size_t first_runs = comparison->sides.at[0].runs.len;
-	size_t needed = FEWEST_RUNS, most_runs = first_runs;
+	size_t most_runs = first_runs;
+	const char *command = comparison->all_pairs ? "bench" : "record";
 	bool too_few = false;
 
 	for (size_t side = 1; side < comparison->sides.len; side++) {
@@ -76,16 +120,14 @@ void comparison_test(struct comparison *comparison)
 		too_few |= !can_reach(first_runs, runs, HEADLINE_ALPHA / pairs);
 		most_runs = MAX(most_runs, runs);
 	}
-	while (!can_reach(needed, needed, HEADLINE_ALPHA / pairs))
-		needed++;
-	if (most_runs == 1)
+	if (most_runs == 1 && all_pairs)
 		notes_add(&comparison->notes, "noise-unknown", NULL,
 			  "With one run a side the noise is unknown, so any change may be chance. "
-			  "It takes %zu runs a side to tell, and %zu are better: 'record -r %zu'.",
-			  needed, needed + SPARE_RUNS, needed + SPARE_RUNS);
+			  "It takes %zu runs a side to tell, and %zu are better: '%s -r %zu'.",
+			  needed, needed + SPARE_RUNS, command, needed + SPARE_RUNS);
 	else if (too_few)
 		notes_add(&comparison->notes, "too-few-runs", NULL,
 			  "Too few runs to tell a change from noise: at least %zu a side are "
-			  "needed. 'record -a' adds more.",
-			  needed);
+			  "needed. '%s -a' adds more.",
+			  needed, command);
 }

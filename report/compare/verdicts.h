@@ -4,6 +4,14 @@
 
 #include "report/compare/comparison.h"
 
+/* With more, no p that the test can give is small enough. */
+#define MOST_TESTED_PAIRS 150
+
+/* The runs a side that suit a table with so many pairs of sides. */
+size_t runs_advised(size_t pairs);
+/* True if noise does not explain the difference, with no allowance for other tests. */
+bool differs_alone(const struct comparison *comparison, const struct compared_row *row,
+		   size_t side);
 void comparison_test(struct comparison *comparison);
 
 #endif

@@ -132,37 +132,65 @@ static void print_report(struct printer *printer, const struct report *report)
 	vec_free(&columns);
 }
 
+static void put_side_heads(struct printer *printer, const char *label, bool is_base)
+{
+	static const char *const suffixes[] = { "", " spread", " change_pct", " verdict" };
+
+	for (size_t i = 0; i < (is_base ? 2 : ARRAY_SIZE(suffixes)); i++) {
+		AUTO_FREE char *head = xasprintf("%s%s", label, suffixes[i]);
+
+		csv_text(printer, head);
+	}
+}
+
+/* A place that has no side is left empty, and so are all changes if that is the first. */
+static void put_compared_row(struct printer *printer, const struct comparison *comparison,
+			     const struct compared_row *row, size_t places)
+{
+	csv_text(printer, comparison->sections.at[row->section].name);
+	csv_text(printer, row->field.key);
+	csv_text(printer, row->field.unit_name);
+	csv_text(printer, row->field.per);
+	csv_bool(printer, compared_row_complete(comparison, row));
+	for (size_t place = 0, side = 0; place < places; place++) {
+		const bool has_side =
+			side < comparison->sides.len && comparison->sides.at[side].place == place;
+		const struct side_result result =
+			has_side ? row->results[side++] : (struct side_result){ 0 };
+		const bool has_change = has_side && !comparison->sides.at[0].place;
+
+		csv_value(printer, result.median);
+		csv_value(printer, result.spread);
+		if (!place)
+			continue;
+		csv_value(printer, has_change ? result.change.pct : (struct value){ 0 });
+		csv_text(printer, has_change ? verdict_names[result.verdict] : "");
+	}
+	csv_end_row(printer);
+}
+
 static void print_diff(struct printer *printer, const struct comparison *comparison)
 {
 	buf_puts(&printer->buf, "scope,name,unit,per,complete,");
-	vec_for_each(side, &comparison->sides) {
-		static const char *const suffixes[] = { "", " spread", " change_pct", " verdict" };
-
-		for (size_t i = 0; i < (side == comparison->sides.at ? 2 : ARRAY_SIZE(suffixes));
-		     i++) {
-			AUTO_FREE char *head = xasprintf("%s%s", side->label, suffixes[i]);
-
-			csv_text(printer, head);
-		}
-	}
+	vec_for_each(side, &comparison->sides)
+		put_side_heads(printer, side->label, !side->place);
 	csv_end_row(printer);
-	vec_for_each(entry, &comparison->shown) {
-		const struct compared_row *row = *entry;
+	vec_for_each(row, &comparison->shown)
+		put_compared_row(printer, comparison, *row, comparison->sides.len);
+}
 
-		csv_text(printer, comparison->sections.at[row->section].name);
-		csv_text(printer, row->field.key);
-		csv_text(printer, row->field.unit_name);
-		csv_text(printer, row->field.per);
-		csv_bool(printer, compared_row_complete(comparison, row));
-		for (size_t i = 0; i < comparison->sides.len; i++) {
-			csv_value(printer, row->results[i].median);
-			csv_value(printer, row->results[i].spread);
-			if (!i)
-				continue;
-			csv_value(printer, row->results[i].change.pct);
-			csv_text(printer, verdict_names[row->results[i].verdict]);
+static void print_bench(struct printer *printer, const struct bench_table *table)
+{
+	buf_puts(&printer->buf, "row,scope,name,unit,per,complete,");
+	vec_for_each(column, &table->columns)
+		put_side_heads(printer, *column->text ? column->text : "median",
+			       column == table->columns.at);
+	csv_end_row(printer);
+	vec_for_each(row, &table->rows) {
+		vec_for_each(shown, &row->comparison.shown) {
+			csv_text(printer, row->label);
+			put_compared_row(printer, &row->comparison, *shown, table->columns.len);
 		}
-		csv_end_row(printer);
 	}
 }
 
@@ -170,7 +198,9 @@ const struct format csv_format = {
 	.name = "csv",
 	.detail = DETAIL_ALL_COLUMNS,
 	.for_programs = true,
+	.is_for_files = true,
 	.lacks_notes = true,
 	.print_report = print_report,
 	.print_diff = print_diff,
+	.print_bench = print_bench,
 };

@@ -2,19 +2,22 @@
 #ifndef FORMAT_FORMAT_H
 #define FORMAT_FORMAT_H
 
-#include "report/compare/comparison.h"
+#include "report/compare/bench_table.h"
 #include "report/format/printer.h"
 #include "report/trees.h"
 
 struct format {
 	const char *name;   /* which is also its option */
 	enum detail detail; /* that it needs of each row */
-	bool for_programs;  /* so it is never paged */
-	bool lacks_notes;   /* so the command must print them elsewhere */
+	bool for_programs;
+	bool is_for_files; /* so it is not paged or coloured, and ignores the locale */
+	bool needs_timeline;
+	bool lacks_notes; /* so the command must print them elsewhere */
 
 	void (*print_report)(struct printer *printer, const struct report *report);
 	void (*print_topology)(struct printer *printer, const struct trees *trees); /* optional */
 	void (*print_diff)(struct printer *printer, const struct comparison *comparison);
+	void (*print_bench)(struct printer *printer, const struct bench_table *table);
 };
 
 #endif

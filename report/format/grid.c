@@ -1,5 +1,7 @@
 #include "report/format/grid.h"
 
+#include <math.h>
+
 #include "lib/human.h"
 
 static struct grid_column *add_cell(struct grid *grid, enum text_style style, struct substr text,
@@ -11,7 +13,7 @@ static struct grid_column *add_cell(struct grid *grid, enum text_style style, st
 	if (index >= grid->columns.len)
 		vec_extend(&grid->columns, index + 1);
 	*vec_add(&grid->cells) = (struct grid_cell){ (uint32_t)grid->text.len, (uint32_t)text.len,
-						     (uint32_t)width, style };
+						     (uint32_t)width, style, NAN };
 	buf_add(&grid->text, text.at, text.len);
 	grid->columns.at[index].width = MAX(grid->columns.at[index].width, width);
 	return &grid->columns.at[index];
@@ -49,6 +51,25 @@ void grid_printf(struct grid *grid, enum text_style style, const char *format, .
 void grid_end_row(struct grid *grid)
 {
 	*vec_add(&grid->row_ends) = grid->cells.len;
+}
+
+void grid_set_order(struct grid *grid, double order)
+{
+	vec_last(&grid->cells)->order = order;
+}
+
+struct substr grid_cell_text(const struct grid *grid, const struct grid_cell *cell)
+{
+	return cell && cell->len
+		       ? substr_trim((struct substr){ grid->text.at + cell->start, cell->len })
+		       : substr_of("");
+}
+
+const struct grid_cell *grid_cell(const struct grid *grid, size_t row, size_t column)
+{
+	const size_t index = (row ? grid->row_ends.at[row - 1] : 0) + column;
+
+	return index < grid->row_ends.at[row] ? &grid->cells.at[index] : NULL;
 }
 
 size_t grid_width(const struct grid *grid)

@@ -9,6 +9,7 @@
 struct grid_cell {
 	uint32_t start, len, width;
 	enum text_style style;
+	double order; /* what to sort it by; NAN for its text */
 };
 
 struct grid_column {
@@ -29,7 +30,14 @@ void grid_add(struct grid *grid, enum text_style style, struct substr text);
 void grid_add_left(struct grid *grid, enum text_style style, struct substr text);
 void grid_add_count(struct grid *grid, uint64_t count);
 void grid_printf(struct grid *grid, enum text_style style, const char *format, ...) PRINTF(3);
+/* Of the cell that was added last. */
+void grid_set_order(struct grid *grid, double order);
 void grid_end_row(struct grid *grid);
+
+/* Without the blanks that line it up. */
+struct substr grid_cell_text(const struct grid *grid, const struct grid_cell *cell);
+/* Gives NULL for a cell that a short row lacks. */
+const struct grid_cell *grid_cell(const struct grid *grid, size_t row, size_t column);
 size_t grid_width(const struct grid *grid);
 /* Columns that do not fit in `width` go on below, with the first column repeated. 0: any width. */
 void grid_print(struct printer *printer, const struct grid *grid, size_t width);

@@ -87,6 +87,13 @@ static void put_run(struct json *json, const struct report *report)
 	json_end(json);
 	json_count_if(json, "exit_status", info->outcome.has_status,
 		      (uint64_t)info->outcome.status);
+	if (info->scores.len) {
+		json_object(json, "scores");
+		vec_for_each(score, &info->scores)
+			json_value(json, score->name,
+				   score->found ? value_real(score->value) : (struct value){ 0 });
+		json_end(json);
+	}
 	json_notes(json, &report->notes);
 	put_findings(json, report);
 }
@@ -194,7 +201,9 @@ const struct format json_format = {
 	.name = "json",
 	.detail = DETAIL_EVERYTHING,
 	.for_programs = true,
+	.is_for_files = true,
 	.print_report = print_report,
 	.print_topology = print_topology,
 	.print_diff = print_diff_json,
+	.print_bench = print_bench_json,
 };

@@ -1,5 +1,6 @@
 #include "report/format/json_diff.h"
 
+#include "report/format/diff_summary.h"
 #include "report/format/json_writer.h"
 
 static void put_sides(struct json *json, const struct comparison *comparison)
@@ -89,21 +90,58 @@ static void put_row(struct json *json, const struct comparison *comparison,
 	json_end(json);
 }
 
+static void put_failures(struct json *json, const struct failures *failures)
+{
+	json_array(json, "failures");
+	vec_for_each(failure, failures)
+		json_string(json, NULL, *failure);
+	json_end(json);
+}
+
+static void put_comparison(struct json *json, const struct comparison *comparison)
+{
+	AUTO_BUF struct buf summary = { 0 };
+
+	put_sides(json, comparison);
+	json_notes(json, &comparison->notes);
+	put_settings(json, comparison);
+	put_failures(json, &comparison->failures);
+	if (comparison->sides.len > 1)
+		put_diff_summary(&summary, comparison);
+	json_string(json, "summary", summary.len ? buf_str(&summary) : NULL);
+	json_array(json, "rows");
+	vec_for_each(row, &comparison->rows)
+		put_row(json, comparison, row);
+	json_end(json);
+}
+
 void print_diff_json(struct printer *printer, const struct comparison *comparison)
 {
 	struct json json;
 
 	json_begin(&json, printer, "diff");
-	put_sides(&json, comparison);
-	json_notes(&json, &comparison->notes);
-	put_settings(&json, comparison);
-	json_array(&json, "failures");
-	vec_for_each(failure, &comparison->failures)
-		json_string(&json, NULL, *failure);
+	put_comparison(&json, comparison);
 	json_end(&json);
-	json_array(&json, "rows");
-	vec_for_each(row, &comparison->rows)
-		put_row(&json, comparison, row);
+}
+
+void print_bench_json(struct printer *printer, const struct bench_table *table)
+{
+	struct json json;
+
+	json_begin(&json, printer, "bench");
+	json_array(&json, "columns");
+	vec_for_each(column, &table->columns)
+		json_string(&json, NULL, column->text);
+	json_end(&json);
+	json_notes(&json, &table->notes);
+	put_failures(&json, &table->failures);
+	json_array(&json, "diffs");
+	vec_for_each(row, &table->rows) {
+		json_object(&json, NULL);
+		json_string(&json, "label", row->label);
+		put_comparison(&json, &row->comparison);
+		json_end(&json);
+	}
 	json_end(&json);
 	json_end(&json);
 }

@@ -2,9 +2,10 @@
 #ifndef FORMAT_JSON_DIFF_H
 #define FORMAT_JSON_DIFF_H
 
-#include "report/compare/comparison.h"
+#include "report/compare/bench_table.h"
 #include "report/format/printer.h"
 
 void print_diff_json(struct printer *printer, const struct comparison *comparison);
+void print_bench_json(struct printer *printer, const struct bench_table *table);
 
 #endif

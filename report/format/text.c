@@ -1,9 +1,11 @@
 #include "report/format/text.h"
 
 #include "report/documents.h"
+#include "report/format/bench_sheet.h"
+#include "report/format/diff_sheet.h"
 #include "report/format/text_all.h"
-#include "report/format/text_diff.h"
 #include "report/format/text_document.h"
+#include "report/format/text_sheet.h"
 
 static void print_report(struct printer *printer, const struct report *report)
 {
@@ -25,9 +27,26 @@ static void print_topology(struct printer *printer, const struct trees *trees)
 	print_document(printer, &document);
 }
 
+static void print_diff(struct printer *printer, const struct comparison *comparison)
+{
+	AUTO_SHEET struct sheet sheet = { printer->ascii, SHEET_WIDTH };
+
+	sheet_of_diff(&sheet, comparison);
+	print_sheet(printer, &sheet);
+}
+
+static void print_bench(struct printer *printer, const struct bench_table *table)
+{
+	AUTO_SHEET struct sheet sheet = { printer->ascii, SHEET_WIDTH };
+
+	sheet_of_bench(&sheet, table);
+	print_sheet(printer, &sheet);
+}
+
 const struct format text_format = {
 	.name = "text",
 	.print_report = print_report,
 	.print_topology = print_topology,
-	.print_diff = print_diff_text,
+	.print_diff = print_diff,
+	.print_bench = print_bench,
 };

@@ -9,7 +9,6 @@
 #define NOTE_LINES 11
 #define SIDEWAYS_LINES 9
 #define FEWEST_NOTE_LINES 2
-#define MATRIX_LABEL_WIDTH 14
 
 static void print_heading(struct printer *printer, const struct block *block)
 {
@@ -57,43 +56,11 @@ static void print_list(struct printer *printer, const struct block *block)
 		print_wrapped(printer, TEXT_PLAIN, "- ", item->text);
 }
 
-static struct cell_text text_of(struct shown_value shown)
-{
-	return value_text(shown.column->unit, shown.value, PRECISION_SHORT);
-}
-
-static void add_matrix_cell(struct grid *grid, const struct matrix_cell *cell)
-{
-	struct cell_text second;
-
-	if (!cell->second.column) {
-		grid_add(grid, TEXT_PLAIN, substr_of(text_of(cell->first).text));
-		return;
-	}
-	/* One ">=" marks the pair. */
-	second = text_of(cell->second);
-	grid_printf(grid, TEXT_PLAIN, "%s/%s", text_of(cell->first).text,
-		    second.text + strspn(second.text, ">="));
-}
-
 static void print_matrix(struct printer *printer, const struct block *block)
 {
 	AUTO_GRID struct grid grid = { 0 };
 
-	grid_add_left(&grid, TEXT_BOLD, substr_of(block->title));
-	list_for_each(head, block->heads)
-		grid_add(&grid, TEXT_BOLD, substr_of(head));
-	grid_end_row(&grid);
-	for (size_t i = 0; i < MIN(block->items.len, MOST_LEVELS); i++) {
-		AUTO_BUF struct buf label = { 0 };
-
-		text_put_safe(&label, block->items.at[i].label, printer->ascii);
-		text_shorten(&label, 0, MATRIX_LABEL_WIDTH);
-		grid_add(&grid, TEXT_PLAIN, substr_of_buf(&label));
-		vec_for_each(cell, &block->items.at[i].cells)
-			add_matrix_cell(&grid, cell);
-		grid_end_row(&grid);
-	}
+	grid_of_matrix(&grid, block, MOST_LEVELS, printer->ascii);
 	print_newline(printer);
 	grid_print(printer, &grid, PAGE_WIDTH);
 	if (block->items.len > MOST_LEVELS)
@@ -103,20 +70,10 @@ static void print_matrix(struct printer *printer, const struct block *block)
 
 static void print_shares(struct printer *printer, const struct block *block)
 {
-	const struct shown_value total = block->items.at[0].cells.at[0].first;
 	AUTO_FREE char *lead = xasprintf("%s ", block->title);
 	AUTO_BUF struct buf line = { 0 };
-	size_t levels = 0;
 
-	buf_printf(&line, "%s%s", text_of(total).text, total.column->amount ? "/s" : "");
-	for (size_t i = 1; i < block->items.len; i++) {
-		const struct block_item *item = &block->items.at[i];
-		const struct shown_value share = item->cells.at[0].first;
-
-		levels += item->is_level;
-		if (share.value.kind != VALUE_ABSENT && (!item->is_level || levels <= MOST_LEVELS))
-			buf_printf(&line, "  %s %s", item->label, text_of(share).text);
-	}
+	put_shares(&line, block, MOST_LEVELS, "  ");
 	print_newline(printer);
 	print_wrapped(printer, TEXT_BOLD, lead, buf_str(&line));
 }

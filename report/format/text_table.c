@@ -3,13 +3,6 @@
 #include "lib/human.h"
 #include "report/tables/order.h"
 
-/* The widths that text is cut to. */
-struct limits {
-	size_t list, label, title;
-	enum precision precision;
-};
-
-static const struct limits wide = { 40, SIZE_MAX, SIZE_MAX, PRECISION_USUAL };
 static const struct limits narrow = { 13, 38, 30, PRECISION_SHORT };
 
 /* In a narrow sideways table. */
@@ -18,106 +11,22 @@ static const struct limits narrow = { 13, 38, 30, PRECISION_SHORT };
 #define SIDEWAYS_TITLE 26
 #define SIDEWAYS_LONE_TITLE 50
 
-struct layout {
-	struct table *table;
-	const struct column_list *columns;
-	const struct limits *limits;
-	bool ascii;
-	struct grid grid;
-	struct buf text;
-	struct datum datum;
-};
-
-static void layout_free(struct layout *layout)
-{
-	grid_free(&layout->grid);
-	buf_free(&layout->text);
-	datum_free(&layout->datum);
-}
-#define AUTO_LAYOUT __attribute__((cleanup(layout_free)))
-
-void grid_add_value(struct grid *grid, struct unit unit, struct value value,
-		    enum precision precision)
-{
-	grid_add(grid, value.kind == VALUE_ABSENT ? TEXT_DIM : TEXT_PLAIN,
-		 substr_of(value_text(unit, value, precision).text));
-}
-
-/* Adds the titles if `row` is NULL. */
-static void add_identity(struct layout *layout, const struct row *row, bool trailing)
-{
-	const struct row_kind *kind = layout->table->kind->rows;
-
-	identity_for_each(column, kind) {
-		const char *title = identity_title(column, layout->table->view);
-		const enum text_style style = !row	      ? TEXT_BOLD
-					      : column->minor ? TEXT_DIM
-							      : TEXT_PLAIN;
-
-		if (!title || column->trailing != trailing)
-			continue;
-		layout->text.len = 0;
-		if (!row) {
-			buf_puts(&layout->text, title);
-		} else if (row->kind == kind) {
-			identity_get(column, row, &layout->datum);
-			datum_put(&layout->text, &layout->datum, layout->limits->list,
-				  layout->ascii);
-		}
-		(trailing ? grid_add_left : grid_add)(&layout->grid, style,
-						      substr_of_buf(&layout->text));
-	}
-}
-
-static void add_heads(struct layout *layout)
-{
-	const struct table_kind *kind = layout->table->kind;
-
-	(kind->labels_are_numbers ? grid_add : grid_add_left)(&layout->grid, TEXT_BOLD,
-							      substr_of(kind->heading));
-	add_identity(layout, NULL, false);
-	vec_for_each(column, layout->columns) {
-		layout->text.len = 0;
-		put_column_title(&layout->text, *column, layout->ascii, layout->limits->title);
-		grid_add(&layout->grid, TEXT_BOLD, substr_of_buf(&layout->text));
-	}
-	add_identity(layout, NULL, true);
-	grid_end_row(&layout->grid);
-}
-
-static void add_row(struct layout *layout, size_t index)
-{
-	const struct row *row = table_row(layout->table, index);
-
-	layout->text.len = 0;
-	table_put_tree_prefix(&layout->text, layout->table, row, layout->ascii);
-	row_put_label(&layout->text, row, layout->limits->list, layout->ascii);
-	text_shorten(&layout->text, 0, layout->limits->label);
-	grid_add(&layout->grid, TEXT_PLAIN, substr_of_buf(&layout->text));
-	add_identity(layout, row, false);
-	vec_for_each(column, layout->columns)
-		grid_add_value(&layout->grid, (*column)->unit, row_value(row, *column),
-			       layout->limits->precision);
-	add_identity(layout, row, true);
-	grid_end_row(&layout->grid);
-}
-
 /* Goes through the rows twice, first to measure them, so that it never holds more than one. */
 static void print_whole(struct printer *printer, struct block *block)
 {
-	AUTO_LAYOUT struct layout layout = { &block->table, &block->columns, &wide,
+	AUTO_LAYOUT struct layout layout = { &block->table, &block->columns, &wide_limits,
 					     printer->ascii };
 
 	for (size_t i = 0; i < table_len(&block->table); i++) {
-		add_row(&layout, i);
+		layout_add_row(&layout, i);
 		grid_drop_rows(&layout.grid);
 	}
 	print_newline(printer);
-	add_heads(&layout);
+	layout_add_heads(&layout);
 	for (size_t i = 0; i < table_len(&block->table); i++) {
 		grid_print(printer, &layout.grid, 0);
 		grid_drop_rows(&layout.grid);
-		add_row(&layout, i);
+		layout_add_row(&layout, i);
 	}
 	grid_print(printer, &layout.grid, 0);
 }
@@ -125,10 +34,10 @@ static void print_whole(struct printer *printer, struct block *block)
 static void add_shown_rows(struct layout *layout, const bool *shown)
 {
 	grid_clear(&layout->grid);
-	add_heads(layout);
+	layout_add_heads(layout);
 	for (size_t i = 0; i < table_len(layout->table); i++)
 		if (shown[i])
-			add_row(layout, i);
+			layout_add_row(layout, i);
 }
 
 /* Drops spare columns while it is too wide. What is still too wide goes on in a panel below. */
@@ -225,7 +134,8 @@ void print_sideways_table(struct printer *printer, struct block *block, size_t l
 	grid_add_left(&grid, TEXT_BOLD, substr_of(block->table.kind->heading));
 	for (size_t r = 0; r < nr_rows; r++) {
 		text.len = 0;
-		row_put_label(&text, &rows[r], fitted ? SIDEWAYS_LIST : wide.list, printer->ascii);
+		row_put_label(&text, &rows[r], fitted ? SIDEWAYS_LIST : wide_limits.list,
+			      printer->ascii);
 		grid_add(&grid, TEXT_BOLD, substr_of_buf(&text));
 	}
 	grid_end_row(&grid);
@@ -237,7 +147,7 @@ void print_sideways_table(struct printer *printer, struct block *block, size_t l
 		grid_add(&grid, TEXT_PLAIN, substr_of_buf(&text));
 		for (size_t r = 0; r < nr_rows; r++)
 			grid_add_value(&grid, column->unit, row_value(&rows[r], column),
-				       (fitted ? narrow : wide).precision);
+				       (fitted ? narrow : wide_limits).precision);
 		grid_end_row(&grid);
 	}
 	print_newline(printer);

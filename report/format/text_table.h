@@ -2,9 +2,7 @@
 #ifndef FORMAT_TEXT_TABLE_H
 #define FORMAT_TEXT_TABLE_H
 
-#include "report/format/grid.h"
-#include "report/format/value_text.h"
-#include "report/tables/document.h"
+#include "report/format/block_grid.h"
 
 #define ANY_LINES SIZE_MAX
 
@@ -18,7 +16,5 @@ void print_sideways_table(struct printer *printer, struct block *block, size_t l
 #define FEWEST_TABLE_LINES 4
 
 void print_outline(struct printer *printer, const struct block *block);
-void grid_add_value(struct grid *grid, struct unit unit, struct value value,
-		    enum precision precision);
 
 #endif

@@ -1,6 +1,5 @@
 #include "report/metrics/columns.h"
 
-#include <ctype.h>
 #include <strings.h>
 
 #include "lib/fatal.h"
@@ -32,6 +31,8 @@ static int unknown_column(const struct columns *columns, const char *name, struc
 	vec_for_each(column, &columns->all)
 		if (column_exists(*column))
 			nearest_offer(&nearest, (*column)->key);
+	vec_for_each(score, &columns->scores)
+		nearest_offer(&nearest, *score);
 	return nearest_error(&nearest, "field", err);
 }
 
@@ -68,11 +69,26 @@ const struct column *columns_take_longest(const struct columns *columns, struct 
 	return best;
 }
 
-static const struct expr *take_name(const void *columns, struct substr *rest, struct error *err)
+/* A score wins over a field of the same name, which a later release may have added. */
+static const struct expr *take_name(void *context, struct substr *rest, struct error *err)
 {
+	struct columns *columns = context;
+	const struct substr text = *rest;
 	const struct column *column = columns_take_longest(columns, rest, expr_name_char);
+	const struct expr *score = NULL;
 	AUTO_FREE char *word = NULL;
 
+	vec_for_each(name, &columns->scores) {
+		struct substr after = text;
+
+		if (substr_skip(&after, *name) && after.len <= rest->len &&
+		    (!after.len || !expr_name_char(after.at[0]))) {
+			score = expr_score(&columns->pool, (size_t)(name - columns->scores.at));
+			*rest = after;
+		}
+	}
+	if (score)
+		return score;
 	if (column)
 		return column->expr;
 	word = xstrndup(rest->at, strcspn(rest->at, " +*/(),"));
@@ -227,6 +243,8 @@ static void add_all(struct columns *columns, const struct account *account, bool
 	struct registrar registrar = { { add_builtin, for_manual }, columns };
 
 	*columns = (struct columns){ 0 };
+	vec_for_each(score, &account->info->scores)
+		*vec_add(&columns->scores) = xstrdup(score->name);
 	list_for_each(source, source_analysers)
 		if (source->list_columns)
 			source->list_columns(account, &registrar.sink);
@@ -262,14 +280,6 @@ void columns_init_for_manual(struct columns *columns)
 	add_all_unsampled(columns, &(const struct run_info){ 0 }, true);
 }
 
-static bool is_metric_name(const char *name)
-{
-	for (const char *c = name; *c; c++)
-		if (!isalnum((uint8_t)*c) && *c != '_' && *c != '-' && *c != '.')
-			return false;
-	return isalpha((uint8_t)name[0]) || name[0] == '_';
-}
-
 int columns_define(struct columns *columns, const char *definition, struct error *err)
 {
 	struct substr formula = substr_of(definition);
@@ -279,9 +289,12 @@ int columns_define(struct columns *columns, const char *definition, struct error
 					  .requested = true };
 	int added;
 
-	if (!formula.len || !is_metric_name(name))
+	if (!formula.len || !substr_is_name(substr_of(name)))
 		return error_set(err, "--metric takes NAME=EXPR, where NAME is a word: not '%s'",
 				 definition);
+	vec_for_each(score, &columns->scores)
+		if (streq(*score, name))
+			return error_set(err, "--metric: there is a score '%s' already", name);
 	added = streq(name, "seconds") ? 0 : columns_add(columns, &spec, err);
 	if (!added)
 		return error_set(err, "--metric: there is a field '%s' already", name);
@@ -293,6 +306,9 @@ void columns_free(struct columns *columns)
 	vec_for_each(column, &columns->all)
 		column_free(*column);
 	vec_free(&columns->all);
+	vec_for_each(name, &columns->scores)
+		free(*name);
+	vec_free(&columns->scores);
 	expr_pool_free(&columns->pool);
 }
 

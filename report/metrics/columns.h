@@ -21,6 +21,7 @@ struct column {
 
 struct columns {
 	VEC(struct column *) all;
+	VEC(char *) scores; /* the names of the run's, for formulas */
 	struct expr_pool pool;
 };
 

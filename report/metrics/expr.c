@@ -30,6 +30,13 @@ const struct expr *expr_quantile(struct expr_pool *pool, struct counter counter,
 				    .owners = counter.owner, .size = 1, .grows = share == 1 });
 }
 
+/* Nothing says whether a score is an amount or a rate. */
+const struct expr *expr_score(struct expr_pool *pool, size_t index)
+{
+	return keep(pool,
+		    &(struct expr){ EXPR_SCORE, (double)index, .degree = DEGREE_MIXED, .size = 1 });
+}
+
 static bool is_zero(const struct expr *expr)
 {
 	return expr->op == EXPR_NUMBER && expr->number == 0;
@@ -139,6 +146,18 @@ static struct value read_quantile(struct evaluation *e, const struct expr *expr)
 			     : (struct value){ 0 };
 }
 
+/* A part of the run has none. */
+static double read_score(const struct scope *scope, size_t index)
+{
+	const struct account *account = scope->account;
+	const struct score *score = &account->info->scores.at[index];
+
+	return score->found && window_cell(scope->window, CELL_INTERVALS) ==
+				       account->ledger.cells.at[CELL_INTERVALS]
+		       ? score->value
+		       : NAN;
+}
+
 static double read_real(struct evaluation *e, const struct expr *expr)
 {
 	uint64_t total = 0;
@@ -148,6 +167,8 @@ static double read_real(struct evaluation *e, const struct expr *expr)
 		return expr->number;
 	if (expr->op == EXPR_SECONDS) /* a rate would pass for that of all the CPUs */
 		return e->scope->partial ? NAN : scope_seconds(e->scope);
+	if (expr->op == EXPR_SCORE)
+		return read_score(e->scope, (size_t)expr->number);
 	if (expr->op == EXPR_QUANTILE)
 		return value_number(read_quantile(e, expr));
 	if (expr->op == EXPR_COUNTER && e->whole->degree == DEGREE_RATIO)

@@ -10,6 +10,7 @@ enum expr_op {
 	EXPR_ABSENT, /* a counter that this kernel does not have */
 	EXPR_SECONDS,
 	EXPR_QUANTILE, /* `number`, of the histogram of the waits that `counter` counts */
+	EXPR_SCORE,    /* the run's, by its index in `number` */
 	EXPR_ADD,
 	EXPR_SUBTRACT,
 	EXPR_MULTIPLY,
@@ -44,6 +45,7 @@ const struct expr *expr_number(struct expr_pool *pool, double number);
 /* `op` is EXPR_COUNTER, EXPR_ABSENT or EXPR_SECONDS. */
 const struct expr *expr_leaf(struct expr_pool *pool, enum expr_op op, struct counter counter);
 const struct expr *expr_quantile(struct expr_pool *pool, struct counter counter, double share);
+const struct expr *expr_score(struct expr_pool *pool, size_t index);
 const struct expr *expr_join(struct expr_pool *pool, enum expr_op op, const struct expr *left,
 			     const struct expr *right);
 void expr_pool_free(struct expr_pool *pool);

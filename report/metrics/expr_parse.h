@@ -7,8 +7,8 @@
 /* The names that a formula may use. */
 struct expr_names {
 	/* Takes the longest name off the front of *rest, or gives NULL and says why not. */
-	const struct expr *(*take)(const void *context, struct substr *rest, struct error *err);
-	const void *context;
+	const struct expr *(*take)(void *context, struct substr *rest, struct error *err);
+	void *context;
 };
 
 /* Numbers, names, + - * /, parentheses, min(a,b), max(a,b) and `seconds`. NULL on an error. */

@@ -1,5 +1,7 @@
 #include "report/metrics/run_values.h"
 
+#include <math.h>
+
 #include "report/sources/workload_waits.h"
 
 static struct value seconds_if(bool known, uint64_t ns)
@@ -24,7 +26,8 @@ static void list_workload_waits(struct run_values *values, const struct selectio
 	*vec_add(values) = max;
 }
 
-void run_values_list(struct run_values *values, const struct selection *selection)
+void run_values_list(struct run_values *values, const struct scores *scores,
+		     const struct selection *selection)
 {
 	const struct account *account = selection->account;
 	const struct window *window = selection->window;
@@ -39,9 +42,21 @@ void run_values_list(struct run_values *values, const struct selection *selectio
 		{ "jiffies", { UNIT_COUNT }, value_count(window_cell(window, CELL_JIFFIES)) },
 	};
 
+	vec_for_each(score, scores)
+		*vec_add(values) =
+			(struct run_value){ score->name,
+					    { UNIT_SCORE },
+					    value_real(score->found ? score->value : NAN),
+					    .is_score = true };
 	array_for_each(value, all)
 		*vec_add(values) = *value;
 	list_workload_waits(values, selection);
+}
+
+bool is_run_value(const char *key)
+{
+	return streq(key, "seconds") || streq(key, "jiffies") ||
+	       substr_starts(substr_of(key), "workload_");
 }
 
 struct value run_values_get(const struct run_values *values, const char *key)

@@ -10,6 +10,7 @@ struct run_value {
 	struct unit unit;
 	struct value value;
 	const char *per; /* NULL for the run */
+	bool is_score;
 };
 
 struct run_values {
@@ -17,8 +18,11 @@ struct run_values {
 	size_t len, cap;
 };
 
-/* Appends every one, absent or not. */
-void run_values_list(struct run_values *values, const struct selection *selection);
+/* Appends every one, absent or not. A score's key points into `scores`. */
+void run_values_list(struct run_values *values, const struct scores *scores,
+		     const struct selection *selection);
+/* True for the key of any but a score. */
+bool is_run_value(const char *key);
 /* Gives an absent value for a key that is not there. */
 struct value run_values_get(const struct run_values *values, const char *key);
 

@@ -50,10 +50,8 @@ struct value values_median(struct value *values, size_t count)
 const char *unit_name(struct unit unit)
 {
 	static const char *const names[] = {
-		[UNIT_COUNT] = "count",
-		[UNIT_NS] = "ns",
-		[UNIT_PERCENT] = "percent",
-		[UNIT_NUMBER] = "number",
+		[UNIT_COUNT] = "count",	  [UNIT_NS] = "ns",	   [UNIT_PERCENT] = "percent",
+		[UNIT_NUMBER] = "number", [UNIT_SCORE] = "number",
 	};
 
 	return unit.symbol ? unit.symbol : names[unit.kind];

@@ -5,7 +5,7 @@
 #include "parse/fields.h"
 #include "report/accounting/window.h"
 
-enum unit_kind { UNIT_COUNT, UNIT_NS, UNIT_PERCENT, UNIT_NUMBER };
+enum unit_kind { UNIT_COUNT, UNIT_NS, UNIT_PERCENT, UNIT_NUMBER, UNIT_SCORE };
 
 enum column_kind {
 	COLUMN_METRIC,	/* built in */

@@ -5,6 +5,7 @@ struct block *document_add(struct document *document, enum block_kind kind)
 	struct block *block = vec_add(&document->blocks);
 
 	block->kind = kind;
+	block->topic = document->topic;
 	return block;
 }
 

@@ -35,9 +35,13 @@ enum block_kind {
 	BLOCK_NOTES,	      /* `notes` */
 };
 
+/* For a format that gives each its own section. */
+enum topic { TOPIC_NONE, TOPIC_DOMAINS, TOPIC_WAITS, TOPIC_MOVES, TOPIC_BALANCER };
+
 /* Its text can be from the input, as it is. */
 struct block {
 	enum block_kind kind;
+	enum topic topic;
 	char *title, *subtitle;
 	const char *const *heads; /* ends with NULL */
 	VEC(struct block_item) items;
@@ -49,7 +53,8 @@ struct block {
 
 struct document {
 	VEC(struct block) blocks;
-	bool is_summary; /* it should fit on one screen */
+	enum topic topic; /* of the blocks that are added next */
+	bool is_summary;  /* it should fit on one screen */
 };
 
 struct block *document_add(struct document *document, enum block_kind kind);

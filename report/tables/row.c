@@ -46,6 +46,7 @@ void identity_get(const struct identity_column *column, const struct row *row, s
 {
 	datum->kind = DATUM_NULL;
 	datum->text.len = 0;
+	datum->real = NAN;
 	column->get(row, datum);
 	buf_str(&datum->text);
 }

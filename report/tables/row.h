@@ -40,7 +40,7 @@ struct datum {
 	enum datum_kind kind;
 	struct buf text; /* from the input, as it is */
 	uint64_t number; /* or the flag */
-	double real;
+	double real;	 /* for text, what to sort it by, or NAN */
 	struct cpuset cpus;
 	struct moment moment; /* a duration has only `jiffies` and `elapsed` */
 };

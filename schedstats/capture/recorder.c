@@ -45,6 +45,8 @@ static int write_header(struct recorder *recorder, struct error *err)
 	host_read_settings(&recorder->machine->sampling.root, &info);
 	for (char *const *word = recorder->command; word && *word; word++)
 		*vec_add(&info.command) = xstrdup(*word);
+	scorer_list(&recorder->scorer, &info.scores);
+	run_info_copy_cell(&info, &recorder->cell);
 	recording_put_header(&recorder->text, &info);
 	run_info_free(&info);
 	return write_frame(recorder, err);
@@ -69,7 +71,8 @@ static void wait_until(struct run *run, uint64_t deadline)
 				workload_has_ended(&run->workload);
 			continue;
 		}
-		recorder->interrupted |= asks_to_stop(signal.ssi_signo) || !run->workload.pid;
+		if (asks_to_stop(signal.ssi_signo) || !run->workload.pid)
+			recorder->interrupted = (int)signal.ssi_signo;
 		if (run->workload.pid)
 			workload_forward(&run->workload, &signal);
 	}
@@ -136,6 +139,19 @@ static void follow(struct run *run, struct error *err)
 	}
 }
 
+/* Writes them if `is_recorded`. */
+static void take_scores(struct recorder *recorder, bool is_recorded)
+{
+	struct run_info info = { 0 };
+
+	scorer_list(&recorder->scorer, &info.scores);
+	recorder->lacks_score = scorer_take(&recorder->scorer, &info.scores, recorder->signals,
+					    &recorder->why_no_score) < 0;
+	if (is_recorded)
+		recording_put_scores(&recorder->text, &info.scores);
+	run_info_free(&info);
+}
+
 static int record(struct run *run, struct error *err)
 {
 	struct recorder *recorder = run->recorder;
@@ -145,7 +161,7 @@ static int record(struct run *run, struct error *err)
 		return -1;
 	run->start_ns = sampling->sample.clocks.ns[CLOCK_KIND_MONOTONIC];
 	if (recorder->command &&
-	    workload_start(&run->workload, recorder->command, &recorder->files, err) < 0)
+	    workload_start(&run->workload, recorder->command, &recorder->inheritance, err) < 0)
 		return -1;
 	if (recorder->command && !sampling->workload_pid && !sampling->request.cgroup)
 		sampling->workload_pid = proc_pid_of(&sampling->root, (uint32_t)run->workload.pid);
@@ -159,6 +175,7 @@ static int record(struct run *run, struct error *err)
 		stop_sampling(run, err);
 	if (run->workload.pid)
 		workload_reap(&run->workload);
+	take_scores(recorder, run->sampling);
 	if (!run->sampling)
 		return -1;
 	run->workload.outcome.interrupted =
@@ -185,11 +202,13 @@ int recorder_run(struct recorder *recorder, struct error *err)
 int recorder_warm_up(struct recorder *recorder, struct error *err)
 {
 	struct run run = { recorder, .start_ns = monotonic_ns() };
-	const int status = workload_start(&run.workload, recorder->command, &recorder->files, err);
+	const int status =
+		workload_start(&run.workload, recorder->command, &recorder->inheritance, err);
 
 	if (status == 0) {
 		follow(&run, err);
 		workload_reap(&run.workload);
+		take_scores(recorder, false);
 	}
 	recorder->outcome = run.workload.outcome;
 	return status;
@@ -197,6 +216,7 @@ int recorder_warm_up(struct recorder *recorder, struct error *err)
 
 void recorder_free(struct recorder *recorder)
 {
+	scorer_close(&recorder->scorer);
 	frame_writer_free(&recorder->frames);
 	buf_free(&recorder->text);
 }

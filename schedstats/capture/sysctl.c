@@ -2,16 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <sys/file.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "lib/fd.h"
-#include "schedstats/capture/helper.h"
 
-#define STATE_DIR "run/schedstats"
 #define HOLDERS_FILE "holders"
 #define ORIGINAL_FILE "original"
 
@@ -33,15 +28,10 @@ static void lock(int fd, int how)
 		continue;
 }
 
-/* Nobody else may be able to plant state there, or to hold its locks against us. */
 static void open_state(struct sysctl_hold *hold, const struct sysroot *root)
 {
-	struct stat status;
-
-	mkdirat(root->dir, STATE_DIR, 0700);
-	hold->dir = sysroot_openf(root, O_RDONLY | O_DIRECTORY | O_NOFOLLOW, STATE_DIR);
-	if (hold->dir >= 0 && fstat(hold->dir, &status) == 0 && status.st_uid == geteuid() &&
-	    !(status.st_mode & (S_IWGRP | S_IWOTH)))
+	hold->dir = helper_open_state_dir(root);
+	if (hold->dir >= 0)
 		hold->holders = openat(hold->dir, HOLDERS_FILE,
 				       O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
 	if (hold->holders < 0)
@@ -49,8 +39,10 @@ static void open_state(struct sysctl_hold *hold, const struct sysroot *root)
 }
 
 /* The lock on the directory serialises this with take(). */
-static void drop_hold(const struct sysctl_hold *hold)
+static void drop_hold(const void *context)
 {
+	const struct sysctl_hold *hold = context;
+
 	if (hold->dir < 0) {
 		if (hold->was_off)
 			set(hold->sysctl, "0\n");
@@ -62,40 +54,6 @@ static void drop_hold(const struct sysctl_hold *hold)
 		unlinkat(hold->dir, ORIGINAL_FILE, 0);
 	lock(hold->holders, LOCK_UN);
 	lock(hold->dir, LOCK_UN);
-}
-
-_Noreturn static void guard(const struct sysctl_hold *hold, const int *recorder_pipe,
-			    const int *ready)
-{
-	const int kept[] = { hold->sysctl, hold->dir, hold->holders, recorder_pipe[0], ready[1] };
-	char none;
-
-	close(recorder_pipe[1]);
-	helper_begin("sysctl-guardian", kept, ARRAY_SIZE(kept));
-	close(ready[1]);
-	/* Nothing is ever written: this returns when the recorder is gone. */
-	while (read(recorder_pipe[0], &none, 1) < 0 && errno == EINTR)
-		continue;
-	drop_hold(hold);
-	_exit(0);
-}
-
-/* Returns once the guardian is out of our process group, so that killing the group spares it. */
-static void start_guardian(struct sysctl_hold *hold)
-{
-	int recorder_pipe[2] = { -1, -1 }, ready[2] = { -1, -1 };
-	char none;
-
-	if (pipe2(recorder_pipe, O_CLOEXEC) == 0 && pipe2(ready, O_CLOEXEC) == 0)
-		hold->guardian = fork();
-	if (ready[0] >= 0 && !hold->guardian)
-		guard(hold, recorder_pipe, ready);
-	fd_close(&recorder_pipe[0]);
-	fd_close(&ready[1]);
-	while (ready[0] >= 0 && read(ready[0], &none, 1) < 0 && errno == EINTR)
-		continue;
-	fd_close(&ready[0]);
-	hold->recorder_pipe = recorder_pipe[1];
 }
 
 static int take(struct sysctl_hold *hold)
@@ -132,7 +90,7 @@ static int stays_off(struct error *err)
 
 int sysctl_hold(struct sysctl_hold *hold, const struct sysroot *root, struct error *err)
 {
-	*hold = (struct sysctl_hold){ .dir = -1, .holders = -1, .recorder_pipe = -1 };
+	*hold = (struct sysctl_hold){ .dir = -1, .holders = -1 };
 	hold->sysctl = sysroot_openf(root, O_RDWR, SYSCTL_PATH);
 	if (hold->sysctl < 0) {
 		const int denied = errno;
@@ -145,7 +103,11 @@ int sysctl_hold(struct sysctl_hold *hold, const struct sysroot *root, struct err
 	hold->held = true;
 	hold->was_off = !is_on(hold->sysctl);
 	open_state(hold, root);
-	start_guardian(hold);
+	guardian_start(&hold->guardian,
+		       &(struct guardian_task){ "sysctl-guardian",
+						drop_hold,
+						hold,
+						{ hold->sysctl, hold->dir, hold->holders, -1 } });
 	if (take(hold) == 0)
 		return 0;
 	(void)stays_off(err);
@@ -159,11 +121,7 @@ void sysctl_release(struct sysctl_hold *hold)
 		return;
 	hold->held = false;
 	drop_hold(hold);
-	if (hold->guardian > 0) {
-		kill(hold->guardian, SIGKILL);
-		waitpid(hold->guardian, NULL, 0);
-	}
-	fd_close(&hold->recorder_pipe);
+	guardian_stop(&hold->guardian);
 	fd_close(&hold->holders);
 	fd_close(&hold->dir);
 	fd_close(&hold->sysctl);

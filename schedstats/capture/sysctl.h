@@ -8,19 +8,16 @@
 #ifndef CAPTURE_SYSCTL_H
 #define CAPTURE_SYSCTL_H
 
-#include <sys/types.h>
-
-#include "schedstats/capture/sysroot.h"
+#include "schedstats/capture/helper.h"
 
 #define SYSCTL_PATH "proc/sys/kernel/sched_schedstats"
 
 struct sysctl_hold {
 	bool held;
 	int sysctl;
-	int dir, holders;  /* -1 where /run cannot be used: then we act alone */
-	bool was_off;	   /* for that case */
-	int recorder_pipe; /* the guardian sees it close */
-	pid_t guardian;
+	int dir, holders; /* -1 where /run cannot be used: then we act alone */
+	bool was_off;	  /* for that case */
+	struct guardian guardian;
 };
 
 /* Gives -1, and says what will not be counted and why, if the sysctl is 0 and cannot be set. */

@@ -8,11 +8,14 @@
 #include "lib/clock.h"
 #include "lib/fd.h"
 
-_Noreturn static void exec_command(char *const *argv, const struct rlimit *files, int failures)
+_Noreturn static void exec_command(char *const *argv, const struct inheritance *inheritance,
+				   int failures)
 {
 	int failure;
 
-	setrlimit(RLIMIT_NOFILE, files);
+	setrlimit(RLIMIT_NOFILE, &inheritance->files);
+	dup2(inheritance->streams[0], STDOUT_FILENO);
+	dup2(inheritance->streams[1], STDERR_FILENO);
 	signals_restore();
 	execvp(argv[0], argv);
 	failure = errno;
@@ -20,8 +23,8 @@ _Noreturn static void exec_command(char *const *argv, const struct rlimit *files
 	_exit(failure == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
 }
 
-int workload_start(struct workload *workload, char *const *argv, const struct rlimit *files,
-		   struct error *err)
+int workload_start(struct workload *workload, char *const *argv,
+		   const struct inheritance *inheritance, struct error *err)
 {
 	AUTO_BUF struct buf failure = { 0 };
 	int failures[2];
@@ -31,7 +34,7 @@ int workload_start(struct workload *workload, char *const *argv, const struct rl
 		return error_errno(err, "cannot start %s", argv[0]);
 	workload->pid = fork();
 	if (!workload->pid)
-		exec_command(argv, files, failures[1]);
+		exec_command(argv, inheritance, failures[1]);
 	fd_close(&failures[1]);
 	if (workload->pid > 0)
 		fd_read_all(failures[0], &failure); /* a successful exec closes it */

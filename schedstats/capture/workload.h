@@ -11,6 +11,14 @@
 #define STATUS_NOT_FOUND 127
 #define STATUS_SIGNALLED 128
 
+#define NR_STREAMS 2
+
+/* What a command gets in place of our own. */
+struct inheritance {
+	struct rlimit files;	 /* the limit on descriptors, which we may have raised */
+	int streams[NR_STREAMS]; /* its standard output and error */
+};
+
 struct workload {
 	pid_t pid;
 	uint64_t start_ns;
@@ -18,11 +26,11 @@ struct workload {
 };
 
 /*
- * `files` is the limit on descriptors to give it. If the command cannot be run, the outcome has
+ * If the command cannot be run, the outcome has
  * the status that a shell would give; if the failure is ours, it has none.
  */
-int workload_start(struct workload *workload, char *const *argv, const struct rlimit *files,
-		   struct error *err);
+int workload_start(struct workload *workload, char *const *argv,
+		   const struct inheritance *inheritance, struct error *err);
 /* Leaves an ended one unreaped, so that its times can still be read from /proc. */
 bool workload_has_ended(struct workload *workload);
 void workload_reap(struct workload *workload);

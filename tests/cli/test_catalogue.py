@@ -96,6 +96,7 @@ class Notes(Case):
             "samples-late": [pack(recorded(header={"interval_ns": "600000000"}))],
             "no-such-cpus": [text(), "-C", "3-4"],
             "workload-failed": [pack(recorded(exit_status=3))],
+            "score-missing": [pack(recorded({"type": "score", "name": "ops"}, exit_status=0))],
             "interrupted": [pack(recorded(interrupted=True))],
             "several-runs": [pack(recorded() * 2)],
             "threads-sampled": [text(), "--by", "thread"],

@@ -2,6 +2,7 @@
 import csv
 import io
 import random
+import re
 
 from support import Case, Machine, Recording, by, codes, pack, pair
 
@@ -19,10 +20,10 @@ def one_run(wait, *details, seconds=1, status=0, **header):
     return run.end(exit_status=status, elapsed_ns=str(seconds * 10**9)).text()
 
 
-def noisy_run(rng, slowdown=1):
+def noisy_run(rng, slowdown=1, *details):
     """Metrics share the run's speed, and have skewed noise of their own; some counts are sparse."""
     machine, speed = Machine(8, LEVELS), rng.lognormvariate(0, 0.03)
-    run = Recording().sample(machine, 0)
+    run = Recording(*details).sample(machine, 0)
 
     def noisy(mean, spread):
         return round(mean * speed * rng.lognormvariate(0, spread))
@@ -143,6 +144,60 @@ class Diff(Case):
         self.assertRegex(self.out("diff", *sides), "(?s)cmdline: x=on -> x=off\n.*MACHINE")
 
 
+class Summary(Case):
+    def side(self, name, *waits, **options):
+        return self.write(name, pack("".join(one_run(wait, **options) for wait in waits)))
+
+    def opening(self, *args):
+        return " ".join(self.out("diff", *args).split("\n\n")[0].split())
+
+    def test_it_names_the_change_and_says_whether_it_was_tested(self):
+        old, new = self.side("old", 1000, 1010, 990, 1005, 995), self.side("new", 1500, 1510, 1490, 1505, 1495)
+        self.assertEqual(self.opening(old, new), "The largest change: waiting +50%. It was tested, and noise does not explain it.")
+        self.assertEqual(self.opening(old, old), "No score, time or main counter changed by more than noise explains.")
+        self.assertEqual(self.opening(old, new, "--run", 1),
+                         "The largest change: waiting +50%. This was not tested: there are too few runs to know the noise.")
+        self.assertRegex(self.opening(old, old, new, "--labels", "a,b,c"), "^The largest change: in c, waiting ")
+        self.assertEqual(self.json("diff", old, new)["summary"], self.opening(old, new))
+
+    def test_a_side_that_crashed_is_not_called_faster(self):
+        self.assertRegex(self.opening(self.side("old", 1000), self.side("new", 500, status=139)), "^The run of .*new failed")
+
+    def test_many_events_outweigh_a_large_share_of_few(self):
+        def side(name, idles, newidle, busy):
+            machine = Machine()
+            before = machine.text()
+            machine.tick().add(0, pcount=10**6, sched_count=2 * 10**6, sched_goidle=idles - 40).add(0, "MC", newidle_lb_gained=newidle, busy_lb_gained=busy)
+            return self.write(name, before + machine.text())
+        self.assertRegex(self.opening(side("a", 200_000, 200_000, 30), side("b", 240_000, 150_000, 3)),
+                         r"^The largest changes: newidle pulls at MC -25%, going idle \+20%\. This")
+
+    def test_vs_pools_files_and_joins_single_snapshots(self):
+        files = [self.side(f"f{i}", wait) for i, wait in enumerate([1000, 1200, 3000, 3100, 3200])]
+        diff = self.json("diff", *files[:2], "--vs", files[2], "--all", *files[3:])
+        self.assertEqual(rows_of(diff)["total", "run_delay"]["samples"], [[1000, 1200], [3000, 3100, 3200]])
+        self.assertEqual([side["label"] for side in diff["sides"]], [f"{files[0]} +1", f"{files[2]} +2"])
+        pooled = self.json("diff", *pair("v15-plain"), "--vs", *pair("v17-plain"))
+        self.assertEqual(rows_of(pooled)["total", "pcount"]["values"],
+                         [self.json("report", *pair(name))["total"]["counters"]["pcount"] for name in ["v15-plain", "v17-plain"]])
+        for words in [["--vs", *files], [*files, "--vs"], [files[0], "--vs", "--vs", files[1]]]:
+            self.refuses("--vs needs inputs on both", "diff", *words, status=2)
+
+    def test_seven_sides_fit_in_100_columns(self):
+        rng = random.Random(3)
+        sides = [self.write(f"a-long-name-of-kernel-{i}.data", pack("".join(noisy_run(rng, 3**i) for _ in range(7)))) for i in range(7)]
+        lines = self.out("diff", *sides).splitlines()
+        self.assertLessEqual(max(map(len, lines)), 100)
+        self.assertEqual([line.count("*") for line in lines if line.startswith("  run_delay")], [6])
+
+    def test_lengths_that_differ_only_by_noise_keep_totals(self):
+        def per(a, b):
+            sides = [self.write(name, pack("".join(one_run(1000, seconds=seconds) for seconds in lengths))) for name, lengths in [("a", a), ("b", b)]]
+            return re.search(r"run_delay +(\w+)", self.out("diff", *sides))[1]
+        self.assertEqual([per([8, 9, 10, 12, 14], [9, 10, 12, 13, 13]), per([10, 14], [11, 16])], ["run", "run"])
+        self.assertEqual([per([8, 9, 10, 10, 11], [13, 13, 14, 15, 15]), per([10, 11], [13, 14]), per([10], [11])], ["second"] * 3)
+
+
 class Simulation(Case):
     """Six runs a side, through the whole program. docs/comparing.md quotes what this prints."""
 
@@ -162,3 +217,17 @@ class Simulation(Case):
         shown = sum(verdicts["total", "run_delay"] == "higher" for verdicts in self.verdicts(2, 100, 1.3))
         print(f"30% more waiting shown: {shown} of 100")
         self.assertGreaterEqual(shown, 90)
+
+    def test_a_whole_table_of_bench_rarely_raises_an_alarm(self):
+        """Two rows of three columns, with a score. Each trial deals out runs from one pool."""
+        rng = random.Random(4)
+        pool = [noisy_run(rng, 1, {"type": "score", "name": "ops", "value": rng.lognormvariate(5, 0.04)}).split("\n", 1) for _ in range(300)]
+        cells = [Recording.lines({"type": "bench", "row": row, "column": column, "command": "x"}) for row in "12" for column in "abc"] * 6
+        alarms = 0
+        for _ in range(200):
+            bench = "".join(f"{header}\n{cell}{rest}" for cell, (header, rest) in zip(cells, rng.sample(pool, len(cells))))
+            table = self.out("diff", "--csv", "-", input=pack(bench))
+            self.assertIn("not-shown", table)
+            alarms += "higher" in table or "lower" in table
+        print(f"false alarms in any row of a table: {alarms} of 200")
+        self.assertLessEqual(alarms, 10)

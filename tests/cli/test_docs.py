@@ -13,7 +13,7 @@ MANUAL = (TOP / "man/schedstats.1").read_text().replace("\\-", "-")
 class Agreement(Case):
     def helps(self):
         commands = re.findall(r"(?m)^  (\w+)  ", self.out("--help"))
-        self.assertEqual(len(commands), 9)
+        self.assertEqual(len(commands), 10)
         return {command: {flag for line in re.findall(r"(?m)^  (-\w,|   ) (--[\w-]+)", self.out(command, "--help"))
                           for flag in map(lambda word: word.strip(" ,"), line) if flag} for command in commands}
 
@@ -73,9 +73,9 @@ class Examples(Case):
     def test_the_output_shown_is_what_the_commands_print(self):
         """The commands that record are run by the guest tests; these read what they once recorded."""
         checked = 0
-        for page in ["README.md", "docs/walkthrough.md", "docs/tail-latency.md"]:
+        for page in ["README.md", "docs/walkthrough.md", "docs/tail-latency.md", "docs/comparing.md"]:
             for block in re.findall(r"(?s)```console\n(.*?)```", (TOP / page).read_text()):
-                for command, output in re.findall(r"(?ms)^[$#] ([^\n]*)\n(.*?)(?=^[$#] |\Z)", block):
+                for command, output in re.findall(r"(?ms)^[$#] ([^\n]*(?:\n> [^\n]*)*)\n(.*?)(?=^[$#] |\Z)", block):
                     if output and command.startswith(("schedstats", "sudo schedstats")):
                         command, _, lines = command.partition(" | head -n ")
                         words = ["report"] if " record " in command else shlex.split(command)[1:]

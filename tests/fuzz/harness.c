@@ -8,6 +8,8 @@
 #include "report/compare/compare.h"
 #include "report/compare/thresholds.h"
 #include "report/format/formats.h"
+#include "report/format/html/html.h"
+#include "report/format/markdown.h"
 #include "report/format/perfetto.h"
 #include "report/format/prometheus.h"
 #include "report/format/text.h"
@@ -90,7 +92,8 @@ static void print_every_form(struct trial *trial, const struct analysis *analysi
 	if (printer_lines(&trial->printer) > SUMMARY_LINES)
 		abort();
 	if (view.cpus.len <= MOST_CPUS) {
-
+		markdown_format.print_report(&trial->printer, &report);
+		html_format.print_report(&trial->printer, &report);
 		print_prometheus(&trial->printer, &view);
 		list_for_each(kind, table_kinds) {
 			trial->query.by = kind;
@@ -107,7 +110,9 @@ static void print_every_form(struct trial *trial, const struct analysis *analysi
 
 static void report_and_export(struct trial *trial, struct substr bytes)
 {
-	struct collector collector = { .find_bursts = true, .on_interval = add_to_trace };
+	struct collector collector = { .find_bursts = true,
+				       .timeline = TIMELINE_OVERVIEW,
+				       .on_interval = add_to_trace };
 
 	trial->query = (struct query){ &interval_table, .detail = DETAIL_EVERYTHING };
 	trial->query.hints.hz = bytes.len % 2 ? 250 : 0;
@@ -132,11 +137,28 @@ static void add_to_last_side(struct collector *collector, struct analysis *analy
 static bool add_side(struct trial *trial, struct substr bytes)
 {
 	struct collector collector = { .on_run = add_to_last_side };
+	const size_t place = trial->comparison.sides.len;
 
-	vec_add(&trial->comparison.sides)->label = "side";
+	*vec_add(&trial->comparison.sides) = (struct compared_side){ "side", place };
 	read_bytes(trial, bytes, &collector);
 	collector_free(&collector);
 	return vec_last(&trial->comparison.sides)->runs.len;
+}
+
+static void tabulate(struct trial *trial, struct substr bytes)
+{
+	const struct strings no_thresholds = { 0 };
+	struct bench_table table = { &trial->query, &no_thresholds, "input" };
+	struct error err;
+
+	trial->query = (struct query){ 0 };
+	add_side(trial, bytes);
+	table.runs = trial->comparison.sides.at[0].runs;
+	trial->comparison.sides.len = 0;
+	if (bench_table_make(&table, &err) == 0)
+		list_for_each(format, formats)
+			format->print_bench(&trial->printer, &table);
+	bench_table_free(&table);
 }
 
 /* Against another machine, which has other levels and fields; and against itself. */
@@ -165,6 +187,7 @@ void read_and_report(struct substr bytes)
 
 	report_and_export(&trial, bytes);
 	show_trees(&trial, bytes);
+	tabulate(&trial, bytes);
 	compare(&trial, bytes);
 	if (memchr(buf_str(&trial.printer.buf), '\033', trial.printer.buf.len))
 		abort();

@@ -1,5 +1,6 @@
 /* What users type and sysfs holds: events, formats, formulas, lists and thresholds. */
 #include "parse/event_syntax.h"
+#include "parse/score_pattern.h"
 #include "report/compare/thresholds.h"
 #include "tests/fuzz/harness.h"
 
@@ -16,6 +17,24 @@ static void round_trip_cpus(struct substr text)
 	if (cpuset_parse_list(&again, substr_of_buf(&list), &err) < 0 ||
 	    !cpuset_equal(&set, &again))
 		abort();
+}
+
+/* The text is a line of output here. The patterns are fixed, since regcomp() is not ours to test.
+ */
+static void read_scores(const char *line)
+{
+	static const char *const definitions[] = { "a=(\\d+)", "b=: (.*) s", "c=[\\d\\s.]+" };
+
+	array_for_each(definition, definitions) {
+		struct score_reading reading = { 0 };
+		struct score_pattern pattern;
+		struct error err;
+
+		if (score_pattern_compile(&pattern, *definition, &err) < 0)
+			abort();
+		score_pattern_apply(&pattern, line, &reading);
+		score_pattern_free(&pattern);
+	}
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -39,5 +58,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	columns_parse_sort(&columns, text, &keys, &err);
 	vec_free(&keys);
 	columns_free(&columns);
+	read_scores(text);
 	return 0;
 }

@@ -23,8 +23,12 @@ class Guest(Case):
     def setUpClass(cls):
         cls.back = Path(tempfile.mkdtemp(prefix="schedstats-guest."))
         cls.addClassCleanup(shutil.rmtree, cls.back)
-        done = subprocess.run([HERE / cls.runner, *(f"-b{path}" for path in cls.programs), "-o", cls.back, *cls.options, HERE / cls.script],
-                              capture_output=True, text=True)
+        for _ in range(2):
+            done = subprocess.run([HERE / cls.runner, *(f"-b{path}" for path in cls.programs), "-o", cls.back, *cls.options, HERE / cls.script],
+                                  capture_output=True, text=True)
+            # A guest that hangs while it boots says nothing about the program.
+            if done.returncode != 125 or "the script has started" in done.stderr or cls.runner != "run":
+                break
         if done.returncode == 125 or done.stderr:
             raise AssertionError(done.stdout + done.stderr)
         cls.said = dict(line.split(" ", 1) for line in done.stdout.splitlines() if " " in line)

@@ -160,6 +160,21 @@ class Tasks(Guest):
         self.assertNotIn("event-unavailable", codes(self.recorded("storm")["notes"]))
 
 
+class Bench(Guest):
+    script, options = "bench.sh", ["-t", "1x2x1"]
+
+    def test_longer_slices_are_fewer(self):
+        rows = by("name", [row for row in self.json("diff", self.back / "slices.data")["diffs"][0]["rows"] if row["scope"] == "total"])
+        self.assertEqual((rows["slice"]["values"], rows["pcount"]["verdicts"][1]), ([1_000_000, 40_000_000], "lower"))
+        self.assertRegex(self.text("table"), r"At n=3, with base_slice_ns=40000000: .*slices -\d+%")
+
+    def test_the_settings_are_put_back_however_it_ends(self):
+        before = self.said["before"]
+        self.assertRegex(self.said["during"], r"^NO_WAKEUP_PREEMPTION \d+ 8 1$")
+        self.assertEqual([self.said[key] for key in ["after", "refused", "killed"]], [before, f"1 {before}", before])
+        self.assertIn("cannot set base_slice_ns to x", self.text("refused.err"))
+
+
 class Exam(Guest):
     """A part of exam.py."""
     names = ["quota-many-tasks", "fifo-hog", "neighbour-cgroup", "intruder", "half-partition", "siblings", "pinned-six",

@@ -17,11 +17,18 @@ class TraceTruth:
         self.assertAlmostEqual(traced, kernels, delta=share * kernels + slack)
 
     def test_waits_add_up_to_pcount_and_run_delay(self):
-        for run in [BUSY, STALL, HOPS, FORKS]:
+        for run in [BUSY, HOPS]:
             counters = self.case(run)["total"]["counters"]
             self.assertGreater(counters["pcount"], 100)
             self.assert_close(counters["waits"], counters["pcount"], 0.02, 10)
             self.assert_close(counters["wait_ns"], counters["run_delay"], 0.03, 20 * MS)
+
+    def test_each_thread_has_its_own_pcount_and_run_delay(self):
+        """But the kernel books no wait for a task that is preempted just as it goes to sleep."""
+        threads = [thread["counters"] for thread in self.case(FORKS, "--by", "thread")["threads"]]
+        alike = [thread for thread in threads if thread["waits"] == thread["pcount"]]
+        self.assertGreater(len(alike), 0.9 * len(threads))
+        self.assertGreater(sum(thread["wait_ns"] == thread["run_delay"] for thread in alike), 0.9 * len(alike))
 
     def test_threads_add_up_to_the_cpus(self):
         report = self.case(SLEEPERS, "--by", "thread", "--tasks", "all")

@@ -3,8 +3,7 @@
 
 #include "lib/human.h"
 #include "report/sources/trace.h"
-#include "report/tables/rows/cpus.h"
-#include "report/tables/rows/domains.h"
+#include "report/tables/move_matrix.h"
 #include "tui/browser.h"
 #include "tui/canvas.h"
 
@@ -12,71 +11,18 @@
 #define CELL_WIDTH 2
 #define LEVEL_WIDTH 8
 
-/* A large machine has several CPUs in a cell. */
-struct matrix {
-	VEC(uint32_t) cpus;
-	struct map place_by_cpu; /* plus one */
-	size_t side, cpus_a_cell;
-	uint64_t *counts, most;
-};
-
 struct moves_state {
 	size_t from, to; /* the selected cell */
 };
 
-static void matrix_build(struct matrix *matrix, const struct view *view, size_t most_side)
-{
-	const struct selection selection = view_selection(view);
-	AUTO_TABLE struct table tree = { 0 };
-	struct moves moves = { 0 };
-
-	table_build_tree(&tree, view, TREE_CPUS);
-	vec_for_each(row, &tree.rows) {
-		if (row->kind != &cpu_row)
-			continue;
-		*vec_add(&matrix->cpus) = row->scope.cpus[0];
-		map_put(&matrix->place_by_cpu, row->scope.cpus[0], matrix->cpus.len);
-	}
-	for (matrix->cpus_a_cell = 1; matrix->cpus.len > most_side * matrix->cpus_a_cell;)
-		matrix->cpus_a_cell *= 2;
-	matrix->side = (matrix->cpus.len + matrix->cpus_a_cell - 1) / matrix->cpus_a_cell;
-	matrix->counts = xcalloc(matrix->side * matrix->side + 1, sizeof(*matrix->counts));
-	trace_list_moves(&moves, &selection, true);
-	vec_for_each(move, &moves) {
-		const size_t from = map_get(&matrix->place_by_cpu, move->from),
-			     to = map_get(&matrix->place_by_cpu, move->to);
-		uint64_t *count =
-			from && to
-				? &matrix->counts[(from - 1) / matrix->cpus_a_cell * matrix->side +
-						  (to - 1) / matrix->cpus_a_cell]
-				: NULL;
-
-		if (!count)
-			continue;
-		*count += move->count;
-		matrix->most = MAX(matrix->most, *count);
-	}
-	vec_free(&moves);
-}
-
-static void put_cell_cpus(struct buf *out, const struct matrix *matrix, size_t cell, size_t width)
-{
-	AUTO_CPUSET struct cpuset cpus = { 0 };
-
-	for (size_t i = cell * matrix->cpus_a_cell;
-	     i < MIN((cell + 1) * matrix->cpus_a_cell, matrix->cpus.len); i++)
-		cpuset_add(&cpus, matrix->cpus.at[i]);
-	cpuset_put_short(out, &cpus, width);
-}
-
-static void draw_matrix(const struct matrix *matrix, const struct canvas *canvas, int y,
+static void draw_matrix(const struct move_matrix *matrix, const struct canvas *canvas, int y,
 			const struct moves_state *state)
 {
 	AUTO_BUF struct buf text = { 0 };
 
 	for (size_t from = 0; from < matrix->side; from++, y++) {
 		text.len = 0;
-		put_cell_cpus(&text, matrix, from, MATRIX_X - 2);
+		move_matrix_put_cpus(&text, matrix, from, MATRIX_X - 2);
 		text_shorten(&text, 0, MATRIX_X - 2);
 		draw_right(canvas, y, MATRIX_X - 1, from == state->from ? STYLE_BOLD : STYLE_DIM,
 			   buf_str(&text));
@@ -126,30 +72,27 @@ static int draw(struct browser *browser, struct pane *pane, const struct canvas 
 {
 	const struct view *view = &browser->view;
 	struct moves_state *state = pane->state;
-	struct matrix matrix = { 0 };
+	AUTO_MOVE_MATRIX struct move_matrix matrix = { 0 };
 	AUTO_BUF struct buf title = { 0 };
 	int y = canvas->top;
 
 	y += draw_causes(view, canvas, y) + 1;
-	matrix_build(&matrix, view,
-		     (size_t)MAX(MIN(browser->page + 1 - (y - canvas->top),
-				     (canvas->width - MATRIX_X) / CELL_WIDTH),
-				 1));
+	move_matrix_build(&matrix, view,
+			  (size_t)MAX(MIN(browser->page + 1 - (y - canvas->top),
+					  (canvas->width - MATRIX_X) / CELL_WIDTH),
+				      1));
 	state->from = MIN(state->from, minus_or_zero(matrix.side, 1));
 	state->to = MIN(state->to, minus_or_zero(matrix.side, 1));
 	buf_printf(&title, "%s%s moves from ",
 		   trace_losses(view->account, &view->window, LOST_MOVES) ? ">=" : "",
 		   human_count(matrix.counts[state->from * matrix.side + state->to]).text);
-	put_cell_cpus(&title, &matrix, state->from, LIST_WIDTH);
+	move_matrix_put_cpus(&title, &matrix, state->from, LIST_WIDTH);
 	buf_puts(&title, " (row) to ");
-	put_cell_cpus(&title, &matrix, state->to, LIST_WIDTH);
+	move_matrix_put_cpus(&title, &matrix, state->to, LIST_WIDTH);
 	buf_printf(&title, " (column); %s is %s", shade_glyph(canvas, NR_SHADES - 1),
 		   human_count(matrix.most).text);
 	draw_text(canvas, y++, 1, STYLE_TITLE, buf_str(&title));
 	draw_matrix(&matrix, canvas, y, state);
-	vec_free(&matrix.cpus);
-	map_free(&matrix.place_by_cpu);
-	free(matrix.counts);
 	return y - canvas->top + (int)matrix.side;
 }
 

@@ -109,6 +109,7 @@ static void get_offset(const struct row *row, struct datum *datum)
 	const struct moment start = start_of(row->view, row_wait(row));
 
 	datum->kind = DATUM_TEXT;
+	datum->real = (double)start.elapsed;
 	put_offset(&datum->text, row->view->account, &start);
 }
 
@@ -120,7 +121,8 @@ static void get_wait(const struct row *row, struct datum *datum)
 static void get_wait_text(const struct row *row, struct datum *datum)
 {
 	datum_set_text(datum, row_wait(row)->is_open ? ">=" : "");
-	buf_puts(&datum->text, human_time((double)row_wait(row)->wait_ns).text);
+	datum->real = (double)row_wait(row)->wait_ns;
+	buf_puts(&datum->text, human_time(datum->real).text);
 }
 
 static void get_throttled(const struct row *row, struct datum *datum)

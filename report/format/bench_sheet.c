@@ -1,0 +1,134 @@
+#include "report/format/bench_sheet.h"
+
+#include "report/format/diff_sheet.h"
+#include "report/format/diff_summary.h"
+
+#define MOST_HIGHLIGHTS 5
+
+struct run_range {
+	const struct run_summary *first;
+	size_t fewest, most;
+	bool is_tested;
+};
+
+static struct run_range count_runs(const struct bench_table *table)
+{
+	struct run_range range = { .fewest = SIZE_MAX };
+
+	vec_for_each(row, &table->rows) {
+		range.is_tested |= row->comparison.tested;
+		range.fewest = row->comparison.sides.len < table->columns.len ? 0 : range.fewest;
+		vec_for_each(side, &row->comparison.sides) {
+			range.first = range.first ? range.first : side->runs.at;
+			range.fewest = MIN(range.fewest, side->runs.len);
+			range.most = MAX(range.most, side->runs.len);
+		}
+	}
+	return range;
+}
+
+static void add_facts(struct sheet *sheet, const struct run_range *range)
+{
+	struct buf line = { 0 };
+
+	if (!range->first)
+		return;
+	*vec_add(&sheet->parts) = (struct sheet_part){ PART_FACT, "command",
+						       xstrdup(range->first->info.cell.command) };
+	if (range->fewest < range->most)
+		buf_printf(&line, "%zu to ", range->fewest);
+	buf_printf(&line, "%zu of each, on %u CPU%s", range->most, range->first->cpus,
+		   plural(range->first->cpus));
+	if (range->first->info.kernel)
+		buf_printf(&line, ", Linux %s", range->first->info.kernel);
+	*vec_add(&sheet->parts) = (struct sheet_part){ PART_FACT, "runs", buf_take(&line) };
+}
+
+static void add_safe(struct grid *grid, enum text_style style, const char *text, bool ascii,
+		     bool left)
+{
+	AUTO_BUF struct buf safe = { 0 };
+
+	text_put_safe(&safe, text, ascii);
+	(left ? grid_add_left : grid_add)(grid, style, substr_of_buf(&safe));
+}
+
+static void add_cells(struct grid *grid, const struct bench_row *row,
+		      const struct compared_row *values, size_t column, bool ascii)
+{
+	const size_t side = bench_row_side(row, column);
+
+	if (values && side != SIZE_MAX)
+		grid_add_median(grid, &row->comparison, values, side, ascii);
+	else
+		grid_add(grid, row->failed.at[column] ? TEXT_WARN : TEXT_DIM,
+			 substr_of(row->failed.at[column] ? "failed" : "-"));
+	if (column && values && side != SIZE_MAX && bench_row_has_base(row))
+		grid_add_change(grid, &row->comparison, values, side);
+	else if (column)
+		grid_add(grid, TEXT_PLAIN, substr_of(""));
+}
+
+static void add_table(struct sheet *sheet, const struct bench_table *table, const char *key)
+{
+	struct sheet_part *part = sheet_add(sheet, PART_GRID);
+
+	add_safe(&part->grid, TEXT_BOLD, key, sheet->ascii, true);
+	vec_for_each(column, &table->columns) {
+		add_safe(&part->grid, TEXT_BOLD, *column->text ? column->text : "MEDIAN",
+			 sheet->ascii, false);
+		if (column != table->columns.at)
+			grid_add(&part->grid, TEXT_BOLD, substr_of("CHANGE"));
+	}
+	part_end_row(part, NULL, NULL);
+	vec_for_each(row, &table->rows) {
+		const struct compared_row *values =
+			comparison_row(&row->comparison, TOTAL_SECTION, key);
+
+		add_safe(&part->grid, TEXT_PLAIN, row->label, sheet->ascii, true);
+		for (size_t column = 0; column < table->columns.len; column++)
+			add_cells(&part->grid, row, values, column, sheet->ascii);
+		part_end_row(part, &row->comparison, values);
+	}
+}
+
+static void add_highlights(struct sheet *sheet, const struct bench_table *table,
+			   const struct bench_row *row)
+{
+	const struct comparison *comparison = &row->comparison;
+
+	for (size_t side = 1; bench_row_has_base(row) && side < comparison->sides.len; side++) {
+		AUTO_BUF struct buf changes = { 0 };
+
+		put_highlights(&changes, comparison, side, MOST_HIGHLIGHTS, &table->keys);
+		if (changes.len)
+			sheet_add(sheet, PART_SUMMARY)->text = xasprintf(
+				"%s%s%s %s%s: %s.", *row->label ? "At " : "", row->label,
+				*row->label ? ", with" : "With", comparison->sides.at[side].label,
+				comparison_side_tested(comparison, side) ? "" : " (not tested)",
+				buf_str(&changes));
+	}
+}
+
+void sheet_of_bench(struct sheet *sheet, const struct bench_table *table)
+{
+	const struct run_range range = count_runs(table);
+
+	vec_for_each(column, &table->columns)
+		*vec_add(&sheet->sides) = column->text;
+	add_facts(sheet, &range);
+	vec_for_each(key, &table->keys)
+		add_table(sheet, table, *key);
+	vec_for_each(row, &table->rows)
+		add_highlights(sheet, table, row);
+	vec_for_each(row, &table->rows) {
+		if (!row->comparison.sides.len ||
+		    !(sheet->with_details || table->query->all || table->query->by))
+			continue;
+		sheet_add_rows(sheet, &row->comparison);
+		vec_last(&sheet->parts)->detail_of =
+			xasprintf("The counters%s%s", *row->label ? " at " : "", row->label);
+	}
+	sheet_add_legend(sheet, range.most > 1, range.is_tested, "");
+	sheet_add(sheet, PART_NOTES)->notes = &table->notes;
+}

@@ -1,0 +1,79 @@
+#include "report/format/diff_summary.h"
+
+#include "report/compare/highlights.h"
+#include "report/format/value_text.h"
+
+#define MOST_OF_SEVERAL_SIDES 2
+
+static bool is_among(const struct strings *keys, const struct compared_row *row)
+{
+	for (size_t i = 0; keys && i < keys->len; i++)
+		if (row->section == TOTAL_SECTION && streq(keys->at[i], row->field.key))
+			return true;
+	return false;
+}
+
+void put_highlights(struct buf *out, const struct comparison *comparison, size_t side, size_t most,
+		    const struct strings *shown)
+{
+	size_t count = 0;
+
+	vec_for_each(highlight, &comparison->highlights) {
+		const struct change change = highlight->row->results[side].change;
+
+		if (highlight->side == side && count < most && !is_among(shown, highlight->row))
+			buf_printf(out, "%s%s %s", count++ ? ", " : "", highlight->phrase,
+				   change.is_new ? "up from 0" : change_text(change).text);
+	}
+}
+
+static void put_changes(struct buf *out, const struct comparison *comparison)
+{
+	const bool several = comparison->sides.len > 2;
+	size_t count = 0;
+
+	buf_printf(out, "The largest change%s%s: ", plural(comparison->highlights.len),
+		   comparison->per_second ? ", per second" : "");
+	for (size_t side = 1; side < comparison->sides.len; side++) {
+		AUTO_BUF struct buf changes = { 0 };
+
+		put_highlights(&changes, comparison, side,
+			       several ? MOST_OF_SEVERAL_SIDES : SIZE_MAX, NULL);
+		if (changes.len && several)
+			buf_printf(out, "%sin %s, ", count++ ? "; " : "",
+				   comparison->sides.at[side].label);
+		buf_puts(out, buf_str(&changes));
+	}
+	buf_putc(out, '.');
+}
+
+void put_diff_summary(struct buf *out, const struct comparison *comparison)
+{
+	size_t tested = 0;
+
+	vec_for_each(side, &comparison->sides) {
+		if (side->crashed == side->runs.len && !side->left_out)
+			buf_printf(
+				out,
+				"%s run of %s failed, so its numbers are not of the whole work. ",
+				side->crashed > 1 ? "Every" : "The", side->label);
+		tested += comparison_side_tested(comparison, (size_t)(side - comparison->sides.at));
+	}
+	if (comparison->highlights.len)
+		put_changes(out, comparison);
+	else if (tested)
+		buf_puts(out,
+			 "No score, time or main counter changed by more than noise explains.");
+	else
+		buf_printf(out, "No score, time or main counter changed by %d%%.",
+			   LEAST_UNTESTED_PCT);
+
+	if (!tested)
+		buf_puts(out, " This was not tested: there are too few runs to know the noise.");
+	else if (tested < comparison->sides.len - 1)
+		buf_puts(out, " Only the sides with enough runs were tested.");
+	else if (comparison->highlights.len)
+		buf_puts(out, comparison->highlights.len > 1
+				      ? " They were tested, and noise does not explain them."
+				      : " It was tested, and noise does not explain it.");
+}

@@ -1,0 +1,148 @@
+#include "report/format/html/page.h"
+
+#include <math.h>
+
+/* page.css and page.js, which the build puts in files of their own. */
+extern const unsigned char page_css[], page_js[];
+extern const size_t page_css_size, page_js_size;
+
+void html_printf(struct printer *printer, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	buf_vprintf(&printer->buf, format, args);
+	va_end(args);
+}
+
+static void put_escaped(struct buf *out, struct substr text)
+{
+	for (size_t i = 0; i < text.len; i++) {
+		if (strchr("<>&\"'", text.at[i]))
+			buf_printf(out, "&#%d;", text.at[i]);
+		else
+			buf_putc(out, text.at[i]);
+	}
+}
+
+void html_text(struct printer *printer, const char *before, const char *text, const char *after)
+{
+	AUTO_BUF struct buf safe = { 0 };
+
+	text_put_safe(&safe, text, printer->ascii);
+	buf_puts(&printer->buf, before);
+	put_escaped(&printer->buf, substr_of_buf(&safe));
+	print_bytes(printer, substr_of(after));
+}
+
+void page_begin(struct printer *printer, const char *kind, const char *title, const char *command)
+{
+	html_printf(printer,
+		    "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+		    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+		    "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+		    "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n");
+	html_text(printer, "<title>schedstats: ", command ? command : title, "</title>\n<style>\n");
+	buf_add(&printer->buf, page_css, page_css_size);
+	html_printf(printer,
+		    "</style>\n</head>\n<body>\n<header>\n<p class=\"brand\">schedstats %s</p>\n",
+		    kind);
+	html_text(printer, "<h1>", title, "</h1>\n");
+	if (command)
+		html_text(printer, "<code>", command, "</code>\n");
+	html_printf(printer, "</header>\n<main>\n");
+}
+
+void page_end(struct printer *printer)
+{
+	html_printf(printer,
+		    "</main>\n<footer>&gt;= marks a lower bound, and - a value that is absent. "
+		    "<code>schedstats explain NAME</code> explains any heading or finding. Made "
+		    "by " PACKAGE_STRING ".</footer>\n<script>\n");
+	buf_add(&printer->buf, page_js, page_js_size);
+	html_printf(printer, "</script>\n</body>\n</html>\n");
+}
+
+void section_begin(struct printer *printer, const char *title, const char *hint)
+{
+	html_text(printer, "<section>\n<h2>", title, "</h2>\n");
+	if (hint)
+		html_text(printer, "<p class=\"hint\">", hint, "</p>\n");
+}
+
+void section_end(struct printer *printer)
+{
+	html_printf(printer, "</section>\n");
+}
+
+void print_notes_section(struct printer *printer, const struct notes *notes)
+{
+	if (!notes->len)
+		return;
+	section_begin(printer, "Notes", NULL);
+	vec_for_each(note, notes)
+		html_text(printer, "<p>", note->message, "</p>\n");
+	section_end(printer);
+}
+
+void chart_begin(struct printer *printer, int height, const char *description)
+{
+	html_printf(printer, "<div class=\"chart\"><svg viewBox=\"0 0 %d %d\" role=\"img\"",
+		    CHART_WIDTH, height);
+	html_text(printer, " aria-label=\"", description, "\">\n");
+}
+
+void chart_end(struct printer *printer)
+{
+	html_printf(printer, "</svg></div>\n");
+}
+
+void chart_text(struct printer *printer, double x, double y, const char *class, const char *text)
+{
+	html_printf(printer, "<text x=\"%.0f\" y=\"%.0f\" class=\"%s\"", x, y, class);
+	html_text(printer, ">", text, "</text>\n");
+}
+
+void chart_box(struct printer *printer, double x, double y, double width, double height,
+	       const char *class, const char *tip)
+{
+	html_printf(printer,
+		    "<rect x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\" class=\"%s\"", x, y,
+		    width, height, class);
+	if (tip)
+		html_text(printer, "><title>", tip, "</title></rect>\n");
+	else
+		html_printf(printer, "/>\n");
+}
+
+void chart_line(struct printer *printer, double x, double y, double to_x, double to_y,
+		const char *class)
+{
+	html_printf(printer, "<path d=\"M%.1f %.1fL%.1f %.1f\" class=\"%s\"/>\n", x, y, to_x, to_y,
+		    class);
+}
+
+void html_cells(struct printer *printer, const struct grid *grid, size_t row, bool is_head)
+{
+	static const char *const classes[] = {
+		[TEXT_PLAIN] = "",    [TEXT_BOLD] = "bold", [TEXT_DIM] = "dim",
+		[TEXT_WARN] = "warn", [TEXT_UP] = "up",	    [TEXT_DOWN] = "down"
+	};
+	const char *tag = is_head ? "th" : "td";
+
+	for (size_t column = 0; column < grid->columns.len; column++) {
+		const struct grid_cell *cell = grid_cell(grid, row, column);
+		const char *class = cell && !is_head ? classes[cell->style] : "";
+		const bool is_left = grid->columns.at[column].left;
+
+		html_printf(printer, "<%s", tag);
+		if (*class || is_left)
+			html_printf(printer, " class=\"%s%s%s\"", is_left ? "left" : "",
+				    is_left && *class ? " " : "", class);
+		if (cell && !isnan(cell->order))
+			html_printf(printer, " data-order=\"%.9g\"", cell->order);
+		buf_putc(&printer->buf, '>');
+		put_escaped(&printer->buf, grid_cell_text(grid, cell));
+		html_printf(printer, "</%s>", tag);
+	}
+}

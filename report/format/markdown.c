@@ -1,0 +1,235 @@
+#include "report/format/markdown.h"
+
+#include <ctype.h>
+#include <strings.h>
+
+#include "report/documents.h"
+#include "report/format/bench_sheet.h"
+#include "report/format/block_grid.h"
+#include "report/format/diff_sheet.h"
+#include "report/tables/order.h"
+
+#define SUMMARY_ROWS 40
+#define WORD_JOINER "&#8288;"
+
+static bool is_word_at(struct substr text, size_t at)
+{
+	return at < text.len && isalnum((uint8_t)text.at[at]);
+}
+
+/* A '*' or '_' cannot start emphasis between two blanks, nor a '_' within a word. */
+static bool needs_backslash(struct substr text, size_t at)
+{
+	const char c = text.at[at];
+
+	if (c == '_')
+		return !at || !is_word_at(text, at - 1) || !is_word_at(text, at + 1);
+	if (c == '*')
+		return !at || text.at[at - 1] != ' ' ||
+		       (at + 1 < text.len && text.at[at + 1] != ' ');
+	if (c == ':')
+		return at + 1 < text.len &&
+		       (text.at[at + 1] == '/' || isalpha((uint8_t)text.at[at + 1]));
+	if (c == '.')
+		return at >= strlen("www") &&
+		       !strncasecmp(text.at + at - strlen("www"), "www", strlen("www"));
+	return strchr("\\`[]<>|&~#$", c);
+}
+
+/* The text is safe for a terminal. A site would still link "@name", "#12" and "a@b.c", whatever is
+ * escaped. */
+static void put_escaped(struct buf *out, struct substr text)
+{
+	for (size_t i = 0; i < text.len; i++) {
+		buf_fill(out, '\\', needs_backslash(text, i));
+		buf_putc(out, text.at[i]);
+		if ((text.at[i] == '@' || text.at[i] == '#') && is_word_at(text, i + 1))
+			buf_puts(out, WORD_JOINER);
+	}
+}
+
+static void print_text(struct printer *printer, const char *before, const char *text,
+		       const char *after)
+{
+	AUTO_BUF struct buf safe = { 0 };
+	struct substr rest;
+
+	text_put_safe(&safe, text, printer->ascii);
+	rest = substr_trim(substr_of_buf(&safe));
+	buf_puts(&printer->buf, before);
+	/* At the start of a line, "- a" and "1. a" would be lists. */
+	if (!*before && rest.len && !isalpha((uint8_t)rest.at[0]))
+		buf_puts(&printer->buf, WORD_JOINER);
+	put_escaped(&printer->buf, rest);
+	print_bytes(printer, substr_of(after));
+}
+
+static void put_cell(struct buf *out, const struct grid *grid, const struct grid_cell *cell,
+		     bool is_head)
+{
+	const bool is_bold =
+		cell && !is_head && cell->style != TEXT_PLAIN && cell->style != TEXT_DIM;
+	struct substr text = grid_cell_text(grid, cell);
+	AUTO_BUF struct buf tidy = { 0 };
+
+	for (size_t i = 0; i < text.len; i++)
+		if (text.at[i] != ' ' || text.at[i - 1] != ' ')
+			buf_putc(&tidy, text.at[i]);
+	buf_puts(out, is_bold && text.len ? " **" : " ");
+	/* A star just before the two that close the bold would be taken as part of them. */
+	if (is_bold && substr_ends(text, " *")) {
+		tidy.len -= strlen(" *");
+		put_escaped(out, substr_of_buf(&tidy));
+		buf_puts(out, "** * |");
+		return;
+	}
+	put_escaped(out, substr_of_buf(&tidy));
+	buf_puts(out, is_bold && text.len ? "** |" : " |");
+}
+
+/* `depth` indents the first cell. */
+static void print_row(struct printer *printer, const struct grid *grid, size_t row, uint32_t depth,
+		      bool is_head)
+{
+	buf_puts(&printer->buf, depth ? "| " : "|");
+	for (; depth; depth--)
+		buf_puts(&printer->buf, "&emsp;");
+	for (size_t column = 0; column < grid->columns.len; column++)
+		put_cell(&printer->buf, grid, grid_cell(grid, row, column), is_head);
+	print_newline(printer);
+	if (!is_head)
+		return;
+	vec_for_each(column, &grid->columns)
+		buf_puts(&printer->buf, column->left ? "|:--" : "|--:");
+	buf_puts(&printer->buf, "|\n");
+}
+
+static void print_grid(struct printer *printer, const struct grid *grid)
+{
+	for (size_t row = 0; row < grid->row_ends.len; row++)
+		print_row(printer, grid, row, 0, !row);
+	print_newline(printer);
+}
+
+static void print_table(struct printer *printer, struct block *block, bool is_folded)
+{
+	AUTO_LAYOUT struct layout layout = { &block->table, &block->columns, &wide_limits,
+					     printer->ascii, true };
+	AUTO_FREE bool *shown = is_folded ? table_fold(&block->table, SUMMARY_ROWS) : NULL;
+	size_t hidden = 0;
+
+	layout_add_heads(&layout);
+	print_row(printer, &layout.grid, 0, 0, true);
+	for (size_t i = 0; i < table_len(&block->table); i++) {
+		if (shown && !shown[i]) {
+			hidden++;
+			continue;
+		}
+		grid_drop_rows(&layout.grid);
+		layout_add_row(&layout, i);
+		print_row(printer, &layout.grid, 0, table_row(&block->table, i)->depth, false);
+	}
+	print_newline(printer);
+	if (hidden)
+		buf_printf(&printer->buf, "%zu more rows are folded away; `--by %s` shows all.\n\n",
+			   hidden, block->table.kind->name);
+}
+
+static void print_notes(struct printer *printer, const struct notes *notes)
+{
+	vec_for_each(note, notes)
+		print_text(printer, "> Note: ", note->message, "\n\n");
+}
+
+static void print_block(struct printer *printer, struct block *block, bool is_folded)
+{
+	AUTO_GRID struct grid grid = { 0 };
+	AUTO_BUF struct buf shares = { 0 };
+
+	switch (block->kind) {
+	case BLOCK_HEADING:
+		print_text(printer, "### ", block->title, "\n\n");
+		if (block->subtitle)
+			print_text(printer, "Workload: ", block->subtitle, "\n\n");
+		break;
+	case BLOCK_FINDINGS:
+	case BLOCK_LIST:
+		vec_for_each(item, &block->items) {
+			print_text(printer, "- **", item->label, "**: ");
+			print_text(printer, "", item->text,
+				   item == vec_last(&block->items) ? "\n\n" : "\n");
+		}
+		break;
+	case BLOCK_SHARES:
+		put_shares(&shares, block, SIZE_MAX, ", ");
+		/* fallthrough */
+	case BLOCK_LINE:
+		print_text(printer, "**", block->title, "**");
+		print_text(printer, " ", shares.len ? buf_str(&shares) : block->subtitle, "\n\n");
+		break;
+	case BLOCK_TABLE:
+	case BLOCK_SIDEWAYS_TABLE:
+	case BLOCK_OUTLINE:
+		print_table(printer, block, is_folded && block->kind == BLOCK_TABLE);
+		break;
+	case BLOCK_MATRIX:
+		grid_of_matrix(&grid, block, SIZE_MAX, printer->ascii);
+		print_grid(printer, &grid);
+		break;
+	case BLOCK_NOTES:
+		print_notes(printer, block->notes);
+		break;
+	}
+}
+
+static void print_report(struct printer *printer, const struct report *report)
+{
+	AUTO_DOCUMENT struct document document = { 0 };
+
+	document_of_report(&document, report);
+	vec_for_each(block, &document.blocks)
+		print_block(printer, block, document.is_summary && !report->view->query->all);
+}
+
+static void print_sheet(struct printer *printer, const struct sheet *sheet)
+{
+	vec_for_each(part, &sheet->parts) {
+		if (part->detail_of)
+			print_text(printer, "#### ", part->detail_of, "\n\n");
+		if (part->kind == PART_GRID) {
+			print_grid(printer, &part->grid);
+		} else if (part->kind == PART_NOTES) {
+			print_notes(printer, part->notes);
+		} else if (part->kind == PART_FACT) {
+			print_text(printer, "- **", part->lead, "**");
+			print_text(printer, " ", part->text,
+				   part[1].kind == PART_FACT ? "\n" : "\n\n");
+		} else {
+			print_text(printer, "", part->text, "\n\n");
+		}
+	}
+}
+
+static void print_diff(struct printer *printer, const struct comparison *comparison)
+{
+	AUTO_SHEET struct sheet sheet = { printer->ascii };
+
+	sheet_of_diff(&sheet, comparison);
+	print_sheet(printer, &sheet);
+}
+
+static void print_bench(struct printer *printer, const struct bench_table *table)
+{
+	AUTO_SHEET struct sheet sheet = { printer->ascii };
+
+	sheet_of_bench(&sheet, table);
+	print_sheet(printer, &sheet);
+}
+
+const struct format markdown_format = {
+	.name = "markdown",
+	.is_for_files = true,
+	.print_report = print_report,
+	.print_diff = print_diff,
+	.print_bench = print_bench,
+};

@@ -1,0 +1,217 @@
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "report/compare/verdicts.h"
+#include "schedstats/bench_plan.h"
+#include "schedstats/commands.h"
+#include "schedstats/progress.h"
+#include "schedstats/record_job.h"
+#include "schedstats/show_diff.h"
+
+#define USUAL_WARMUPS 1
+#define COMMAND_WIDTH 1000
+
+struct bench {
+	const struct options *options;
+	struct record_job job;
+	struct tunables tunables;
+	struct bench_plan plan;
+	struct run_counts counts;
+	struct buf command; /* as typed */
+	uint64_t failed;
+};
+
+static int set_column(const struct bench *bench, uint32_t column, struct error *err)
+{
+	const struct axis *columns = &bench->plan.columns;
+	int status = 0;
+
+	/* One setting can limit another, so the order that they were given in may not work at once.
+	 */
+	for (int pass = 0; pass < 2; pass++) {
+		status = 0;
+		vec_for_each(variable, &columns->variables)
+			if (variable->tunable != NOT_A_TUNABLE)
+				status |= tunables_set(&bench->tunables, (size_t)variable->tunable,
+						       axis_value(columns, column, variable), err);
+	}
+	return status;
+}
+
+static int take_settings(struct bench *bench, struct error *err)
+{
+	const int restored = tunables_hold(&bench->tunables, err);
+
+	if (restored > 0)
+		complain("restored the settings that a killed bench had left");
+	vec_for_each(variable, &bench->plan.columns.variables)
+		if (variable->tunable == NOT_A_TUNABLE && !bench->options->setup &&
+		    !bench->options->quiet)
+			complain("%s is no setting of the kernel here, so it only fills in {%s}",
+				 variable->name, variable->name);
+	for (uint32_t column = 0; restored >= 0 && column < bench->plan.columns.len; column++)
+		if (set_column(bench, column, err) < 0)
+			return -1;
+	return MIN(restored, 0);
+}
+
+static int run_setup(struct bench *bench, struct combination combination, struct error *err)
+{
+	AUTO_FREE char *script =
+		bench_plan_fill(&bench->plan, combination, bench->options->setup, true);
+	struct recorder *recorder = &bench->job.recorder;
+
+	recorder->command = (char *[]){ "sh", "-c", script, NULL };
+	if (recorder_warm_up(recorder, err) == 0 && recorder->outcome.status &&
+	    !recorder->interrupted)
+		error_format(err, "--setup '%s' ended with status %d", script,
+			     recorder->outcome.status);
+	recorder->command = NULL;
+	return !recorder->outcome.has_status || (recorder->outcome.status && !recorder->interrupted)
+		       ? -1
+		       : 0;
+}
+
+static int run_command(struct bench *bench, struct combination combination, bool is_warmup)
+{
+	struct recorder *recorder = &bench->job.recorder;
+	AUTO_NAMES struct names words = { 0 };
+	int status;
+
+	for (size_t i = 0; i < bench->options->nr_args; i++)
+		*vec_add(&words) =
+			bench_plan_fill(&bench->plan, combination, bench->options->args[i], false);
+	*vec_add(&words) = NULL;
+	recorder->command = words.at;
+	status = record_job_run(&bench->job, is_warmup);
+	recorder->command = NULL;
+	return status == EXIT_OK ? EXIT_OK : EXIT_FAILED;
+}
+
+/* A run that fails is kept, and the rest go on. A warm-up that fails more likely shows a mistake.
+ */
+static int run_combination(struct bench *bench, struct combination combination)
+{
+	AUTO_FREE char *row = axis_label(&bench->plan.rows, combination.row),
+		       *column = axis_label(&bench->plan.columns, combination.column);
+	AUTO_FREE char *label = xasprintf("%s%s%s", row, *row && *column ? " " : "", column);
+	const bool is_warmup = bench->counts.done < bench->counts.warmups;
+	struct recorder *recorder = &bench->job.recorder;
+	struct error err;
+
+	if (progress_is_wanted(bench->options))
+		progress_show_bar(&bench->counts, label);
+	if (set_column(bench, combination.column, &err) < 0 ||
+	    (bench->options->setup && run_setup(bench, combination, &err) < 0)) {
+		progress_clear();
+		return fail(EXIT_FAILED, &err);
+	}
+	recorder->cell = (struct bench_cell){ row, column, combination.row, combination.column,
+					      buf_str(&bench->command) };
+	if (!recorder->interrupted && run_command(bench, combination, is_warmup) != EXIT_OK)
+		return EXIT_FAILED;
+	if (!recorder->interrupted && !recorder->outcome.status && !recorder->lacks_score)
+		return EXIT_OK;
+	progress_clear();
+	if (recorder->interrupted) {
+		complain("interrupted%s", bench->job.has_recorded
+						  ? "; the finished runs are kept, and -a adds more"
+						  : "");
+		return STATUS_SIGNALLED + recorder->interrupted;
+	}
+	complain("a %s%s%s failed (status %d)%s", is_warmup ? "warm-up" : "run",
+		 *label ? " with " : "", label, recorder->outcome.status,
+		 is_warmup ? ", so nothing was recorded" : "");
+	bench->failed++;
+	return is_warmup ? EXIT_FAILED : EXIT_OK;
+}
+
+/* Each round runs every combination once, in an order of its own, so that drift hits them all
+ * alike. */
+static int run_rounds(struct bench *bench)
+{
+	const struct options *options = bench->options;
+	const uint32_t columns = bench->plan.columns.len, count = bench->plan.rows.len * columns;
+	const uint64_t now = monotonic_ns();
+	unsigned short seed[3] = { (unsigned short)now, (unsigned short)(now >> 16),
+				   (unsigned short)getpid() };
+	AUTO_FREE uint32_t *order = xcalloc(count, sizeof(*order));
+	struct run_counts *counts = &bench->counts;
+	int status = EXIT_OK;
+
+	*counts = (struct run_counts){
+		count * (options->warmup == UNSET ? USUAL_WARMUPS : options->warmup),
+		count * (options->repeat ? options->repeat
+					 : runs_advised(count - bench->plan.rows.len)),
+		0, now
+	};
+	for (; status == EXIT_OK && counts->done < counts->warmups + counts->runs; counts->done++) {
+		const uint32_t place = (uint32_t)(counts->done % count);
+
+		for (uint32_t i = 0; !place && i < count; i++) {
+			const uint32_t other = (uint32_t)(erand48(seed) * (i + 1));
+
+			order[i] = order[other];
+			order[other] = i;
+		}
+		status = run_combination(bench, (struct combination){ order[place] / columns,
+								      order[place] % columns });
+	}
+	return status == EXIT_OK && bench->failed ? EXIT_FAILED : status;
+}
+
+static int run(struct bench *bench)
+{
+	struct error err;
+
+	if (record_job_open(&bench->job, bench->options, &err) < 0)
+		return fail(bench->job.machine.bad_request ? EXIT_USAGE : EXIT_FAILED, &err);
+	bench->tunables.root = &bench->job.machine.sampling.root;
+	if (bench_plan_make(&bench->plan, bench->options, &bench->tunables, &err) < 0 ||
+	    check_diff_options(bench->options, &err) < 0)
+		return fail(EXIT_USAGE, &err);
+	if (record_job_start(&bench->job, &err) < 0 || take_settings(bench, &err) < 0)
+		return fail(EXIT_FAILED, &err);
+	return run_rounds(bench);
+}
+
+int cmd_bench(const struct options *options)
+{
+	struct bench bench = { options };
+	struct error err;
+	int status, fd;
+
+	if (!options->nr_args) {
+		complain("bench needs a command, after --");
+		return EXIT_USAGE;
+	}
+	if (options->quiet && options->fail_on.len) {
+		complain("--fail-on checks the table, which -q leaves out");
+		return EXIT_USAGE;
+	}
+	for (size_t i = 0; i < options->nr_args; i++) {
+		buf_fill(&bench.command, ' ', i > 0);
+		(strpbrk(options->args[i], " \t\n") ? put_shell_word : buf_puts)(&bench.command,
+										 options->args[i]);
+	}
+	text_shorten(&bench.command, 0, COMMAND_WIDTH);
+	status = run(&bench);
+	progress_clear();
+	if (tunables_release(&bench.tunables, &err) < 0) {
+		complain("a setting is not put back: %s", err.text);
+		status = EXIT_FAILED;
+	}
+	if (!record_job_stop(&bench.job))
+		status = EXIT_FAILED;
+	fd = record_job_rewind(&bench.job);
+	if (fd >= 0) {
+		const int shown = show_bench(options, fd, bench.job.file.name);
+
+		status = status == EXIT_OK || (status == EXIT_FAILED && shown == EXIT_THRESHOLD)
+				 ? shown
+				 : status;
+	}
+	bench_plan_free(&bench.plan);
+	buf_free(&bench.command);
+	return record_job_close(&bench.job) ? status : EXIT_FAILED;
+}
