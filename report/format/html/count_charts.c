@@ -101,9 +101,9 @@ void print_outcome_chart(struct printer *printer, const struct view *view)
 		row_put_label(&label, level, 0, printer->ascii);
 		text_shorten(&label, 0, LIST_WIDTH);
 		chart_text(printer, 0, y + 13, "bold", buf_str(&label));
-		for (enum idle_type type = 0; type < NR_IDLE_TYPES; type++, y += BAR_HEIGHT)
-			print_outcome_bar(printer, level, type, y);
-		y += LEVEL_GAP;
+		for (enum idle_type type = 0; type < NR_IDLE_TYPES; type++)
+			print_outcome_bar(printer, level, type, y + type * BAR_HEIGHT);
+		y += NR_IDLE_TYPES * BAR_HEIGHT + LEVEL_GAP;
 	}
 	chart_end(printer);
 }

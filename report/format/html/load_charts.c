@@ -53,10 +53,12 @@ static int shade_of(const struct scale *scale, double value)
 
 static void print_legend(struct printer *printer, const struct scale *scale, double y)
 {
-	double x = CHART_WIDTH - NR_SHADES * 62;
+	const int width = 62;
 
 	chart_text(printer, 0, y + 12, "bold", scale->title);
-	for (int shade = 0; shade < NR_SHADES; shade++, x += 62) {
+	for (int shade = 0; shade < NR_SHADES; shade++) {
+		const double x = CHART_WIDTH - (NR_SHADES - shade) * width;
+
 		chart_box(printer, x, y + 1, 14, 14,
 			  (char[]){ scale->letter, (char)('0' + shade), 0 }, NULL);
 		chart_text(printer, x + 18, y + 12, "dim", scale->labels[shade]);
@@ -157,9 +159,10 @@ static struct window column_window(const struct heat_map *map, size_t column)
 		MIN(first + map->segments_a_column, timeline_segments(map->timeline)) - 1);
 }
 
+/* Rounded up, and at least 1. */
 static size_t parts_of(size_t count, size_t part)
 {
-	return (count + part - 1) / part;
+	return count > part && part ? (count + part - 1) / part : 1;
 }
 
 static void measure(struct heat_map *map)
@@ -170,8 +173,8 @@ static void measure(struct heat_map *map)
 	vec_for_each(row, &map->tree.rows)
 		for (uint32_t i = 0; row->size == 1 && i < row->scope.nr_cpus; i++)
 			*vec_add(&map->cpus) = row->scope.cpus[i];
-	map->cpus_a_row = MAX(parts_of(map->cpus.len, MOST_ROWS), 1);
-	map->rows = MAX(parts_of(map->cpus.len, map->cpus_a_row), 1);
+	map->cpus_a_row = parts_of(map->cpus.len, MOST_ROWS);
+	map->rows = parts_of(map->cpus.len, map->cpus_a_row);
 	map->segments_a_column = parts_of(segments, MIN(MOST_CELLS / map->rows, MOST_COLUMNS));
 	map->columns = parts_of(segments, map->segments_a_column);
 	map->row_height = map->rows > 128 ? 512.0 / (double)map->rows
