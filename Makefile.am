@@ -12,19 +12,23 @@ libschedstats_a_SOURCES = \
 	lib/fd.c lib/fd.h lib/histogram.c lib/histogram.h lib/human.c lib/human.h lib/map.c \
 	lib/map.h lib/mem.c lib/mem.h lib/spool.c lib/spool.h lib/text.c lib/text.h
 libschedstats_a_SOURCES += \
-	parse/cgroup_path.c parse/cgroup_path.h parse/event_syntax.c parse/event_syntax.h \
-	parse/excerpt.c parse/excerpt.h parse/fields.c parse/fields.h parse/frames.c \
-	parse/frames.h parse/histogram_text.c parse/histogram_text.h parse/input.c parse/input.h \
-	parse/line_prefix.c parse/line_prefix.h parse/meta.c parse/meta.h parse/pasted.c \
-	parse/pasted.h parse/pasted_snapshots.c parse/pasted_snapshots.h parse/perf_features.c \
-	parse/perf_features.h parse/perf_file.c parse/perf_file.h parse/perf_records.c \
-	parse/perf_records.h parse/perfdata.c parse/perfdata.h parse/recording_lines.c \
+	parse/cgroup_path.c parse/cgroup_path.h parse/checkpoint.c parse/checkpoint.h \
+	parse/event_syntax.c parse/event_syntax.h parse/excerpt.c parse/excerpt.h parse/fields.c \
+	parse/fields.h parse/frames.c parse/frames.h parse/histogram_text.c \
+	parse/histogram_text.h parse/input.c parse/input.h parse/latest_lines.c \
+	parse/latest_lines.h parse/line_prefix.c parse/line_prefix.h parse/meta.c parse/meta.h \
+	parse/pasted.c parse/pasted.h parse/pasted_snapshots.c parse/pasted_snapshots.h \
+	parse/perf_features.c parse/perf_features.h parse/perf_file.c parse/perf_file.h \
+	parse/perf_records.c parse/perf_records.h parse/perfdata.c parse/perfdata.h \
+	parse/range_filter.c parse/range_filter.h parse/recording_lines.c \
 	parse/recording_lines.h parse/recording_read.c parse/recording_read.h \
 	parse/recording_write.c parse/recording_write.h parse/run.c parse/run.h parse/sample.c \
 	parse/sample.h parse/score_pattern.c parse/score_pattern.h parse/snapshot.c \
-	parse/snapshot.h parse/snapshot_text.c parse/snapshot_text.h parse/span.c parse/span.h \
-	parse/stream.c parse/stream.h parse/tidy.c parse/tidy.h parse/unified_diff.c \
-	parse/unified_diff.h parse/written_number.c parse/written_number.h
+	parse/snapshot.h parse/snapshot_range.c parse/snapshot_range.h parse/snapshot_text.c \
+	parse/snapshot_text.h parse/span.c parse/span.h parse/stream.c parse/stream.h \
+	parse/survey.c parse/survey.h parse/tidy.c parse/tidy.h parse/time_range.c \
+	parse/time_range.h parse/unified_diff.c parse/unified_diff.h parse/written_number.c \
+	parse/written_number.h
 libschedstats_a_SOURCES += \
 	parse/sources/cgroups.c parse/sources/cgroups.h parse/sources/cpu_time.c \
 	parse/sources/cpu_time.h parse/sources/events.c parse/sources/events.h \
@@ -158,12 +162,14 @@ libschedstats_a_SOURCES += \
 	schedstats/capture/process_table.h schedstats/capture/rebuild_watch.c \
 	schedstats/capture/rebuild_watch.h schedstats/capture/recorder.c \
 	schedstats/capture/recorder.h schedstats/capture/rescue.c schedstats/capture/rescue.h \
+	schedstats/capture/run_writer.c schedstats/capture/run_writer.h \
 	schedstats/capture/scorer.c schedstats/capture/scorer.h schedstats/capture/signals.c \
 	schedstats/capture/signals.h schedstats/capture/sysctl.c schedstats/capture/sysctl.h \
 	schedstats/capture/sysroot.c schedstats/capture/sysroot.h \
 	schedstats/capture/thread_files.c schedstats/capture/thread_files.h \
-	schedstats/capture/tunables.c schedstats/capture/tunables.h \
-	schedstats/capture/workload.c schedstats/capture/workload.h
+	schedstats/capture/trim.c schedstats/capture/trim.h schedstats/capture/tunables.c \
+	schedstats/capture/tunables.h schedstats/capture/workload.c \
+	schedstats/capture/workload.h
 libschedstats_a_SOURCES += \
 	schedstats/capture/pmu/counters.c schedstats/capture/pmu/counters.h \
 	schedstats/capture/pmu/event_model.c schedstats/capture/pmu/event_names.c \
@@ -205,7 +211,7 @@ bin_schedstats_SOURCES = \
 	schedstats/options.h schedstats/output.c schedstats/output.h schedstats/progress.c \
 	schedstats/progress.h schedstats/record_job.c schedstats/record_job.h \
 	schedstats/show_diff.c schedstats/show_diff.h schedstats/show_report.c \
-	schedstats/show_report.h
+	schedstats/show_report.h schedstats/stop_watcher.c schedstats/stop_watcher.h
 bin_schedstats_LDADD = $(LDADD) $(NCURSES_LIBS)
 if WITH_NCURSES
 bin_schedstats_SOURCES += \
@@ -264,8 +270,10 @@ dist_fish_DATA = contrib/completions/schedstats.fish
 
 unitdir = $(prefix)/lib/systemd/system
 dist_unit_DATA = contrib/systemd/schedstats-prometheus.timer
-unit_DATA = schedstats-prometheus.service
-schedstats-prometheus.service: contrib/systemd/schedstats-prometheus.service.in Makefile
+unit_templates = contrib/systemd/schedstats-prometheus.service.in \
+	contrib/systemd/schedstats-recorder.service.in
+unit_DATA = schedstats-prometheus.service schedstats-recorder.service
+$(unit_DATA): $(unit_templates) Makefile
 	$(AM_V_GEN)sed 's|[@]bindir[@]|$(bindir)|' $(srcdir)/contrib/systemd/$@.in >$@
 
 # Rewrites the completions from --help. A test fails if they are out of date.
@@ -301,7 +309,8 @@ CLI_TESTS = \
 	tests/cli/test_record.py tests/cli/test_catalogue.py tests/cli/test_layout.py \
 	tests/cli/test_long_runs.py tests/cli/test_thresholds.py tests/cli/test_pastes.py \
 	tests/cli/test_tasks.py tests/cli/test_sampling.py tests/cli/test_trace.py \
-	tests/cli/test_bench.py tests/cli/test_formats.py
+	tests/cli/test_bench.py tests/cli/test_formats.py tests/cli/test_ranges.py \
+	tests/cli/test_flight_recorder.py
 TESTS = $(CLI_TESTS) $(check_PROGRAMS)
 TEST_EXTENSIONS = .py
 PY_LOG_COMPILER = python3 $(srcdir)/tests/cli/run.py
@@ -347,7 +356,7 @@ clean-local:
 CLEANFILES = page_css.c page_js.c trace.bpf.o trace_object.c $(EXTRA_PROGRAMS) $(unit_DATA)
 EXTRA_DIST = $(bpf_files) build-aux/embed report/format/html/page.css report/format/html/page.js \
 	LICENSE bootstrap build-aux/completions.py build-aux/install-packages debian fixtures \
-	contrib/systemd/schedstats-prometheus.service.in docs/browser.png \
+	$(unit_templates) docs/browser.png \
 	$(CLI_TESTS) tests/cli/golden tests/cli/run.py tests/cli/support.py tests/fuzz/run \
 	tests/cli/pages.py tests/page/test_page.py tests/guest/bench.sh docs/page.png \
 	tests/bench/churn tests/bench/cgroups.sh \
@@ -356,6 +365,6 @@ EXTRA_DIST = $(bpf_files) build-aux/embed report/format/html/page.css report/for
 	tests/guest/recorder.sh tests/guest/terminal.sh tests/guest/test_guest.py \
 	tests/guest/run tests/guest/fetch tests/guest/guest.py tests/guest/tasks.sh \
 	tests/guest/exam.py tests/guest/exam.sh tests/guest/test_trace.py tests/guest/trace_truth.py \
-	tests/guest/trace.sh tests/guest/trace-limits.sh tests/guest/trace-ext.sh \
+	tests/guest/flight.sh tests/guest/trace.sh tests/guest/trace-limits.sh tests/guest/trace-ext.sh \
 	tests/guest/minimal_ext.bpf.c \
 	tests/guest/run-arm64 tests/guest/arm64.sh tests/guest/arm64-pmu.sh tests/guest/test_arm64.py

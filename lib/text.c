@@ -258,15 +258,39 @@ void text_put_utf8(struct buf *out, const char *text)
 	}
 }
 
+/* The text up to its last space, which is empty if it has none. */
+static struct substr less_last_word(struct substr text)
+{
+	const char *space = memrchr(text.at, ' ', text.len);
+
+	return (struct substr){ text.at, space ? (size_t)(space - text.at) : 0 };
+}
+
+static bool option_follows(struct substr text, struct substr start)
+{
+	return substr_starts(substr_from(text, start.len), " --");
+}
+
+/* Options and their values stay on one line, to be copied. */
+static bool splits_options(struct substr text, struct substr line)
+{
+	const struct substr shorter = less_last_word(line);
+
+	return option_follows(text, shorter) ||
+	       (option_follows(text, line) && option_follows(text, less_last_word(shorter)));
+}
+
 struct substr text_wrap(struct substr *rest, size_t width)
 {
 	struct substr line = text_clip(*rest, MAX(width, 2));
 
 	if (line.len < rest->len) {
-		const char *space = memrchr(line.at, ' ', line.len + 1);
+		struct substr words = less_last_word((struct substr){ line.at, line.len + 1 });
 
-		if (space && space > line.at)
-			line.len = (size_t)(space - line.at);
+		line = words.len ? words : line;
+		while (words.len && splits_options(*rest, words))
+			words = less_last_word(words);
+		line = words.len > width / 4 ? words : line;
 	}
 	*rest = substr_trim(substr_from(*rest, line.len));
 	return line;

@@ -148,7 +148,7 @@ static int read_frames(struct frame_reader *reader, struct error *err)
 	struct frame_sink *sink = reader->sink;
 
 	while (stream_fill(stream, MAGIC_LEN, err) == 0) {
-		const bool skippable = is_skippable(stream_peek(stream));
+		bool skippable = is_skippable(stream_peek(stream));
 		size_t len = 0;
 		int good = 0;
 
@@ -157,6 +157,10 @@ static int read_frames(struct frame_reader *reader, struct error *err)
 		if ((skippable || substr_starts(stream_peek(stream), FRAME_MAGIC)) &&
 		    measure_frame(stream, &len, err) < 0)
 			return -1;
+		if (len && !skippable && sink->wants)
+			skippable =
+				!sink->wants(sink, stream->offset,
+					     ZSTD_getFrameContentSize(stream_peek(stream).at, len));
 		if (len && !skippable)
 			good = read_frame(reader, (struct substr){ stream_peek(stream).at, len },
 					  err);
@@ -169,6 +173,11 @@ static int read_frames(struct frame_reader *reader, struct error *err)
 			reader->damage_from = MIN(reader->damage_from, stream->offset);
 			skip_to_magic(stream);
 		}
+		if (sink->is_done)
+			return 0;
+		if (sink->resume_at > stream->offset &&
+		    stream_seek(stream, sink->resume_at, err) < 0)
+			return -1;
 	}
 	return -1;
 }

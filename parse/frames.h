@@ -23,6 +23,13 @@ struct frame_sink {
 	int (*end)(struct frame_sink *sink, uint64_t offset, struct error *err);
 	/* These bytes hold no good frame. One follows them, or the input ends. */
 	int (*damage)(struct frame_sink *sink, uint64_t from, uint64_t to, struct error *err);
+	/* False skips a frame without unpacking or verifying it. Its size is UINT64_MAX or so if it
+	 * does not say. */
+	bool (*wants)(struct frame_sink *sink, uint64_t offset, uint64_t text_size);
+
+	/* The sink may set these. */
+	uint64_t resume_at; /* an offset further on, of a stream that can seek */
+	bool is_done;
 };
 
 /* True if the bytes start a zstd frame, or would but for one damaged byte. */

@@ -1,17 +1,20 @@
 #include "parse/input.h"
 
+#include <unistd.h>
+
 #include "lib/fd.h"
 #include "parse/frames.h"
 #include "parse/pasted.h"
 #include "parse/perf_file.h"
 #include "parse/perfdata.h"
 #include "parse/recording_read.h"
+#include "parse/snapshot_range.h"
 
 #define LONGEST_MAGIC 16
 
 static const struct {
 	const char *magic;
-	int (*read)(struct stream *stream, const struct reader *reader, struct error *err);
+	input_reader *read;
 	const char *refusal;
 } formats[] = {
 	{ PERF_MAGIC, .read = perfdata_read },
@@ -26,12 +29,19 @@ static const struct {
 	{ "PK\x03\x04", .refusal = "a zip archive: unpack it first" },
 };
 
+static int read_snapshots(input_reader *read, struct stream *stream, const struct reader *reader,
+			  struct error *err)
+{
+	return reader->range ? snapshot_range_read(read, stream, reader, err)
+			     : read(stream, reader, err);
+}
+
 static int read_utf16(struct stream *wide, const struct reader *reader, struct error *err)
 {
 	AUTO_FD int fd = stream_spool_utf16(wide, err);
 	AUTO_STREAM struct stream narrow = { .fd = fd, .name = wide->name };
 
-	return fd < 0 ? -1 : pasted_read(&narrow, reader, err);
+	return fd < 0 ? -1 : read_snapshots(pasted_read, &narrow, reader, err);
 }
 
 int input_read(int fd, const char *name, const struct reader *reader, struct error *err)
@@ -40,6 +50,12 @@ int input_read(int fd, const char *name, const struct reader *reader, struct err
 
 	if (stream_fill(&stream, LONGEST_MAGIC, err) < 0)
 		return -1;
+	/* A range of time needs a look at the end first. */
+	if (reader->range && lseek(fd, 0, SEEK_CUR) < 0) {
+		AUTO_FD int copy = stream_spool(&stream, err);
+
+		return copy < 0 ? -1 : input_read(copy, name, reader, err);
+	}
 	if (frames_start(stream_peek(&stream)))
 		return recording_read(&stream, reader, err);
 	array_for_each(format, formats) {
@@ -47,7 +63,8 @@ int input_read(int fd, const char *name, const struct reader *reader, struct err
 			continue;
 		if (format->refusal)
 			return error_set(err, "%s:1: this is %s", name, format->refusal);
-		return format->read(&stream, reader, err);
+		return read_snapshots(format->read, &stream, reader, err);
 	}
-	return (stream_is_utf16(&stream) ? read_utf16 : pasted_read)(&stream, reader, err);
+	return stream_is_utf16(&stream) ? read_utf16(&stream, reader, err)
+					: read_snapshots(pasted_read, &stream, reader, err);
 }

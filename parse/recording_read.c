@@ -6,6 +6,7 @@
 
 #include "lib/human.h"
 #include "parse/frames.h"
+#include "parse/range_filter.h"
 #include "parse/recording_lines.h"
 #include "parse/recording_write.h"
 #include "parse/sources/table.h"
@@ -39,7 +40,10 @@ struct decoder {
 	struct buf partial; /* a line whose end is in the next piece */
 
 	const struct source_parser *source; /* of the data being read; NULL to skip it */
+	struct latest_lines *kept;	    /* where its lines go, if they are only to be kept */
 	uint64_t data_left;
+	bool uses_latest;	    /* the sample's latest lines stand in for those of changes */
+	struct range_filter filter; /* its range is NULL if every sample is wanted */
 };
 
 static int fail_here(const struct decoder *decoder, struct error *err)
@@ -47,11 +51,16 @@ static int fail_here(const struct decoder *decoder, struct error *err)
 	return error_wrap(err, "%s:%" PRIu64, decoder->name, decoder->line);
 }
 
-static int deliver_sample(struct decoder *decoder, struct error *err)
+/* `next` has the clocks of the sample after it, or is NULL. */
+static int deliver_sample(struct decoder *decoder, const struct clocks *next, struct error *err)
 {
-	if (!decoder->in_sample)
-		return 0;
+	int wanted = decoder->in_sample;
+
 	decoder->in_sample = false;
+	if (wanted && decoder->filter.range)
+		wanted = range_filter_take(&decoder->filter, &decoder->in, next, err);
+	if (wanted <= 0)
+		return wanted;
 	list_for_each(source, source_parsers)
 		if (source->end_sample && source->end_sample(&decoder->in, err) < 0)
 			return error_wrap(err, "%s", decoder->in.sample->where);
@@ -121,6 +130,7 @@ static int enter_run(struct decoder *decoder, bool lacks_header, struct error *e
 	decoder->in_run = true;
 	decoder->lacks_header = lacks_header;
 	decoder->in.past_header = false;
+	range_filter_begin_run(&decoder->filter);
 	return decoder->in.info ? 0 : -1;
 }
 
@@ -187,6 +197,11 @@ static int begin_run(struct decoder *decoder, struct meta *meta, struct error *e
 	return 0;
 }
 
+static bool is_before_range(const struct decoder *decoder)
+{
+	return decoder->filter.range && decoder->filter.place <= RANGE_BEFORE;
+}
+
 static void begin_sample(struct decoder *decoder, struct meta *meta, bool follows_damage)
 {
 	struct sample *sample = decoder->in.sample;
@@ -196,25 +211,46 @@ static void begin_sample(struct decoder *decoder, struct meta *meta, bool follow
 	snprintf(sample->where, sizeof(sample->where), "%.200s:%" PRIu64, decoder->name,
 		 decoder->line);
 	recording_read_clocks(meta, &sample->clocks);
-	sample->follows_damage = follows_damage;
+	sample->follows_damage = follows_damage || meta_flag(meta, "follows_loss");
+	sample->is_checkpoint = meta_flag(meta, "checkpoint");
+	decoder->uses_latest =
+		sample->is_checkpoint &&
+		(sample->follows_damage || !decoder->in.past_header || is_before_range(decoder));
+	if (decoder->uses_latest)
+		checkpoint_free(&decoder->filter.latest);
 	decoder->last_clocks = sample->clocks;
 	decoder->in_sample = decoder->in.past_header = true;
 	decoder->sample_has_data = false;
 }
 
+static const struct source_parser *find_source(const struct decoder *decoder, struct substr name,
+					       bool is_latest)
+{
+	if (!decoder->in_sample || (decoder->filter.range && decoder->filter.place == RANGE_AFTER))
+		return NULL;
+	list_for_each(source, source_parsers)
+		if (substr_is(name, source->name) &&
+		    !(source->needs_header && decoder->lacks_header) &&
+		    is_latest == (source->keep_line && decoder->uses_latest))
+			return source;
+	return NULL;
+}
+
 static void begin_data(struct decoder *decoder, struct meta *meta)
 {
-	const char *name = meta_string(meta, "source");
+	const char *text = meta_string(meta, "source");
+	struct substr name = substr_of(text ? text : "");
+	const bool is_latest = substr_skip(&name, LATEST_PREFIX);
+	const struct source_parser *source = find_source(decoder, name, is_latest);
 
 	decoder->data_left = meta_number(meta, "length", UINT64_C(1) << 53);
-	decoder->source = NULL;
-	list_for_each(source, source_parsers)
-		if (decoder->in_sample && name && streq(name, source->name) &&
-		    !(source->needs_header && decoder->lacks_header))
-			decoder->source = source;
+	decoder->source = source;
 	decoder->sample_has_data = true;
-	if (decoder->source && decoder->source->begin_data)
-		decoder->source->begin_data(&decoder->in);
+	decoder->kept = NULL;
+	if (source && source->keep_line && is_before_range(decoder))
+		decoder->kept = checkpoint_begin_data(&decoder->filter.latest, source);
+	else if (source && source->begin_data)
+		source->begin_data(&decoder->in);
 }
 
 static int take_object(struct decoder *decoder, struct meta *meta, const char *type,
@@ -223,8 +259,12 @@ static int take_object(struct decoder *decoder, struct meta *meta, const char *t
 	const bool is_run = streq(type, "run"), is_sample = streq(type, "sample"),
 		   is_end = streq(type, "end");
 	const bool follows_damage = decoder->pending.places;
+	struct clocks next;
 
-	if ((is_run || is_sample || is_end) && deliver_sample(decoder, err) < 0)
+	if (is_sample && decoder->filter.range)
+		recording_read_clocks(meta, &next);
+	if ((is_run || is_sample || is_end) &&
+	    deliver_sample(decoder, is_sample ? &next : NULL, err) < 0)
 		return -1;
 	if (is_run && begin_run(decoder, meta, err) < 0)
 		return -1;
@@ -306,8 +346,10 @@ static int take_text(struct frame_sink *frames, struct substr text, struct error
 		decoder->line++;
 		if (decoder->pending.places && !can_resume_at(line))
 			continue;
-		if (is_data && decoder->source &&
-		    decoder->source->read_line(&decoder->in, line, err) < 0)
+		if (is_data && decoder->kept)
+			decoder->source->keep_line(decoder->kept, line);
+		else if (is_data && decoder->source &&
+			 decoder->source->read_line(&decoder->in, line, err) < 0)
 			return fail_here(decoder, err);
 		if (!is_data && line.len && take_json_line(decoder, line, err) < 0)
 			return -1;
@@ -323,7 +365,7 @@ static bool is_amid_line(const struct decoder *decoder)
 static int end_text(struct decoder *decoder, struct error *err)
 {
 	if (!is_amid_line(decoder))
-		return deliver_sample(decoder, err);
+		return deliver_sample(decoder, NULL, err);
 	error_format(err,
 		     decoder->in.info ? "the text ends amid a line or its data" : NOT_A_RECORDING);
 	decoder->line++;
@@ -340,7 +382,18 @@ static int take_damage(struct frame_sink *frames, uint64_t from, uint64_t to, st
 	if (!decoder->pending.places++)
 		decoder->pending.first_offset = from;
 	decoder->pending.bytes += to - from;
-	return deliver_sample(decoder, err);
+	return deliver_sample(decoder, NULL, err);
+}
+
+static int take_frame_end(struct frame_sink *frames, uint64_t offset, struct error *err)
+{
+	struct decoder *decoder = (struct decoder *)frames;
+
+	(void)err;
+	if (decoder->in_sample && decoder->sample_has_data && !is_amid_line(decoder))
+		frames->resume_at =
+			range_filter_after_frame(&decoder->filter, &decoder->in, offset);
+	return 0;
 }
 
 struct decoder *decoder_new(const char *name, const struct reader *reader)
@@ -366,14 +419,18 @@ void decoder_free(struct decoder *decoder)
 	if (!decoder)
 		return;
 	buf_free(&decoder->partial);
+	range_filter_free(&decoder->filter);
 	free(decoder);
 }
 
 int recording_read(struct stream *stream, const struct reader *reader, struct error *err)
 {
 	struct decoder *decoder = decoder_new(stream->name, reader);
-	int status = frames_read(stream, &decoder->frames, err);
+	int status;
 
+	decoder->filter = (struct range_filter){ reader->range, stream };
+	decoder->frames.end = reader->range ? take_frame_end : NULL;
+	status = frames_read(stream, &decoder->frames, err);
 	if (status == 0 && !decoder->pending.places)
 		status = end_text(decoder, err);
 	if (status == 0 && !decoder->in.info)

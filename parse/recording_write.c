@@ -20,6 +20,8 @@ static void put_run(struct buf *out, const struct run_info *info)
 	meta_add_number(&line, "hz", info->hz);
 	meta_add_number(&line, "user_hz", info->user_hz);
 	meta_add_u64(&line, "interval_ns", info->interval_ns);
+	if (info->keep_ns)
+		meta_add_u64(&line, "keep_ns", info->keep_ns);
 	if (info->pid)
 		meta_add_number(&line, "pid", info->pid);
 	if (info->clock)
@@ -67,6 +69,16 @@ static void put_cell(struct buf *out, const struct bench_cell *cell)
 	meta_put(out, &line);
 }
 
+void recording_put_note(struct buf *out, const struct note *note)
+{
+	struct meta line = meta_new("note");
+
+	meta_add_string(&line, "code", note->code);
+	meta_add_cpus(&line, "cpus", &note->cpus);
+	meta_add_string(&line, "message", note->message);
+	meta_put(out, &line);
+}
+
 void recording_put_header(struct buf *out, const struct run_info *info)
 {
 	put_run(out, info);
@@ -84,14 +96,8 @@ void recording_put_header(struct buf *out, const struct run_info *info)
 	list_for_each(source, source_parsers)
 		if (source->put_header_lines)
 			source->put_header_lines(info, out);
-	vec_for_each(note, &info->notes) {
-		struct meta line = meta_new("note");
-
-		meta_add_string(&line, "code", note->code);
-		meta_add_cpus(&line, "cpus", &note->cpus);
-		meta_add_string(&line, "message", note->message);
-		meta_put(out, &line);
-	}
+	vec_for_each(note, &info->notes)
+		recording_put_note(out, note);
 }
 
 void recording_put_sample(struct buf *out, uint64_t run_id, const struct sample *sample)
@@ -104,17 +110,29 @@ void recording_put_sample(struct buf *out, uint64_t run_id, const struct sample 
 	meta_add_u64(&line, "wall_ns", sample->clocks.ns[CLOCK_KIND_WALL]);
 	meta_add_u64(&line, "clock_error_ns", sample->clocks.error_ns);
 	meta_add_u64(&line, "read_ns", sample->clocks.read_ns);
+	meta_add_flag(&line, "checkpoint", sample->is_checkpoint);
+	meta_add_flag(&line, "follows_loss", sample->follows_damage);
 	list_for_each(source, source_parsers)
 		if (source->add_sample_keys)
 			source->add_sample_keys(sample, &line);
 	meta_put(out, &line);
 }
 
-void recording_put_data(struct buf *out, const struct source_parser *source, struct substr data)
+void recording_put_index_line(struct buf *out, uint64_t run_id, const struct clocks *clocks)
+{
+	struct meta line = meta_new("checkpoint");
+
+	meta_add_u64(&line, "run_ns", run_id);
+	meta_add_u64(&line, "monotonic_ns", clocks->ns[CLOCK_KIND_MONOTONIC]);
+	meta_add_u64(&line, "wall_ns", clocks->ns[CLOCK_KIND_WALL]);
+	meta_put(out, &line);
+}
+
+void recording_put_data(struct buf *out, const char *source, struct substr data)
 {
 	struct meta line = meta_new("data");
 
-	meta_add_string(&line, "source", source->name);
+	meta_add_string(&line, "source", source);
 	meta_add_number(&line, "length", data.len);
 	meta_put(out, &line);
 	buf_add(out, data.at, data.len);

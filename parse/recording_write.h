@@ -9,7 +9,11 @@
 /* Each appends lines. A sample is its own line and then its data, all in one frame. */
 void recording_put_header(struct buf *out, const struct run_info *info);
 void recording_put_sample(struct buf *out, uint64_t run_id, const struct sample *sample);
-void recording_put_data(struct buf *out, const struct source_parser *source, struct substr data);
+void recording_put_data(struct buf *out, const char *source, struct substr data);
+/* Goes before a checkpoint, in a frame so small that a reader can find it without unpacking the
+ * others. */
+void recording_put_index_line(struct buf *out, uint64_t run_id, const struct clocks *clocks);
+void recording_put_note(struct buf *out, const struct note *note);
 void recording_put_scores(struct buf *out, const struct scores *scores);
 void recording_put_end(struct buf *out, uint64_t run_id, const struct outcome *outcome);
 

@@ -1,5 +1,7 @@
 #include "parse/run.h"
 
+#include <math.h>
+
 const char *const clock_kind_names[NR_CLOCK_KINDS] = {
 	[CLOCK_KIND_UNSET] = "",
 	[CLOCK_KIND_WALL] = "wall",
@@ -54,6 +56,11 @@ void notes_free(struct notes *notes)
 		cpuset_free(&note->cpus);
 	}
 	vec_free(notes);
+}
+
+double run_score(const struct run_info *info, const struct score *score)
+{
+	return score->found && !info->part.is_cut ? score->value : NAN;
 }
 
 void run_info_add_setting(struct run_info *info, const char *name, const char *value)

@@ -70,6 +70,14 @@ struct outcome {
 	uint64_t cpu_ns;     /* its own and its waited-for descendants' */
 };
 
+/* What --from and --to have cut from a run. It is zeroed without them. */
+struct run_part {
+	bool is_cut;
+	bool is_empty;			      /* they select none of it */
+	uint64_t skipped_ns, skipped_jiffies; /* before its first sample */
+	uint64_t whole_ns, start_wall_ns; /* of the run; the second is 0 if it has no wall clock */
+};
+
 struct run_info {
 	enum input_kind kind;
 	uint64_t id; /* of a recorded run: the monotonic clock as it began; 0 if unknown */
@@ -77,6 +85,7 @@ struct run_info {
 	char *hostname, *kernel, *arch, *cmdline, *boot_id;
 	uint32_t hz, user_hz; /* 0: unknown */
 	uint64_t interval_ns;
+	uint64_t keep_ns; /* from --keep, so the start moves as the file is trimmed; else 0 */
 	uint32_t pid;
 
 	enum clock_kind clock;
@@ -88,8 +97,11 @@ struct run_info {
 	struct notes notes;
 	struct outcome outcome;
 	bool truncated;
+	struct run_part part;
 };
 
+/* NAN if the command printed none, or if only a part of the run was read. */
+double run_score(const struct run_info *info, const struct score *score);
 void run_info_add_setting(struct run_info *info, const char *name, const char *value);
 
 /* Gives NULL if it was not recorded. */

@@ -3,7 +3,7 @@
 void sample_clear(struct sample *sample)
 {
 	sample->clocks = (struct clocks){ 0 };
-	sample->follows_damage = false;
+	sample->follows_damage = sample->is_checkpoint = false;
 	attachments_clear(&sample->sources);
 }
 

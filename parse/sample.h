@@ -14,6 +14,7 @@ struct clocks {
 
 struct sample {
 	struct clocks clocks;
+	bool is_checkpoint;
 	bool follows_damage;	    /* samples just before it may be lost */
 	struct attachments sources; /* what each source read; see parse/sources */
 	char where[256];	    /* "FILE:LINE" */
@@ -36,9 +37,11 @@ struct sample_sink {
 struct reader {
 	struct sample_sink *sink;
 	struct span_table *spans;
-	struct sample *sample; /* reused for each sample, to save allocating */
-	unsigned layout;       /* from --layout, or 0 */
-	bool hierarchy_only;   /* text then needs no counters and no header */
+	struct sample *sample;		/* reused for each sample, to save allocating */
+	unsigned layout;		/* from --layout, or 0 */
+	bool hierarchy_only;		/* text then needs no counters and no header */
+	const struct time_range *range; /* NULL for all of each run */
+	uint32_t hz;			/* from --hz, for that range; or 0 */
 };
 
 #endif

@@ -30,6 +30,17 @@ int stream_fill(struct stream *stream, size_t want, struct error *err)
 	return 0;
 }
 
+int stream_seek(struct stream *stream, uint64_t offset, struct error *err)
+{
+	if (lseek(stream->fd, (off_t)(offset - stream->offset - stream_peek(stream).len),
+		  SEEK_CUR) < 0)
+		return error_errno(err, "%s", stream->name);
+	stream->buffer.len = stream->used = 0;
+	stream->offset = offset;
+	stream->ended = false;
+	return 0;
+}
+
 bool stream_is_utf16(const struct stream *stream)
 {
 	const struct substr start = stream_peek(stream);

@@ -31,6 +31,9 @@ static inline void stream_use(struct stream *stream, size_t len)
 	stream->offset += len;
 }
 
+/* For a descriptor that can seek. `offset` is of the input, which need not be the whole file. */
+int stream_seek(struct stream *stream, uint64_t offset, struct error *err);
+
 /* True if the buffered bytes look like UTF-16, with a byte-order mark or without. */
 bool stream_is_utf16(const struct stream *stream);
 /* Each copies the rest into a nameless file, and gives its descriptor, rewound. */

@@ -2,8 +2,10 @@
 
 #include <inttypes.h>
 
+#include "lib/human.h"
 #include "report/notes.h"
 #include "report/sources/table.h"
+#include "report/tables/time_text.h"
 
 void analysis_free(struct analysis *analysis)
 {
@@ -100,7 +102,13 @@ static int finish_run(struct collector *collector, struct error *err)
 		watch_for_bursts(collector);
 	collector->current = NULL;
 	if (!analysis || !analysis->account.samples) {
-		collector->lost_run |= analysis && !collector->current_counted;
+		const bool is_outside = analysis && analysis->info.part.is_empty;
+
+		collector->runs += is_outside;
+		if (is_outside &&
+		    (!collector->wanted_run || collector->wanted_run == collector->runs))
+			collector->outside = analysis->info.part;
+		collector->lost_run |= analysis && !collector->current_counted && !is_outside;
 		analysis_free(analysis);
 		return 0;
 	}
@@ -110,6 +118,7 @@ static int finish_run(struct collector *collector, struct error *err)
 		return -1;
 	}
 	timeline_mark(&analysis->timeline, &analysis->account, true);
+	collector->has_result = true;
 	if (collector->on_run)
 		collector->on_run(collector, analysis);
 	else
@@ -195,6 +204,23 @@ void collector_init(struct collector *collector)
 	collector->sink = (struct sample_sink){ begin_run, take_sample };
 }
 
+static int refuse_range(struct collector *collector, const char *label, struct error *err)
+{
+	const struct run_part *part = &collector->outside;
+	AUTO_BUF struct buf when = { 0 };
+
+	if (part->start_wall_ns) {
+		buf_puts(&when, ", from ");
+		put_full_time(&when, CLOCK_KIND_WALL,
+			      &(struct moment){ .clocks[CLOCK_KIND_WALL] = part->start_wall_ns });
+	}
+	collector->misused = true;
+	return error_set(err, "--from and --to select no time of %s, whose %srun lasts %s%s", label,
+			 collector->runs > 1 && !collector->wanted_run ? "last " : "",
+			 human_time((double)part->whole_ns).text,
+			 when.len ? buf_str(&when) : " and has no wall clock");
+}
+
 int collector_finish(struct collector *collector, struct error *err)
 {
 	AUTO_FREE char *label =
@@ -217,6 +243,8 @@ int collector_finish(struct collector *collector, struct error *err)
 				 collector->wanted_snapshot, label, collector->snapshots,
 				 plural(collector->snapshots));
 	}
+	if (collector->outside.is_cut && !collector->has_result)
+		return refuse_range(collector, label, err);
 	if (collector->kept)
 		collector->kept->runs = collector->runs;
 	if (collector->kept && collector->lost_run)

@@ -50,9 +50,10 @@ struct collector {
 
 	struct analysis *current, *kept;
 	uint64_t runs, snapshots;
-	bool current_counted;
-	bool lost_run; /* one had no sample */
-	bool misused;  /* the error was in the query, and not in the input */
+	bool current_counted, has_result;
+	struct run_part outside; /* of the last run that --from and --to select nothing of */
+	bool lost_run;		 /* one had no sample */
+	bool misused;		 /* the error was in the query, and not in the input */
 };
 
 /* Sets up the sink of a collector whose options are filled in. */

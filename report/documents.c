@@ -1,5 +1,7 @@
 #include "report/documents.h"
 
+#include <math.h>
+
 #include "lib/human.h"
 #include "report/sources/schedstat.h"
 #include "report/sources/workload_waits.h"
@@ -74,16 +76,16 @@ static void add_findings(struct document *document, const struct report *report)
 	}
 }
 
-static void add_scores(struct document *document, const struct scores *scores)
+static void add_scores(struct document *document, const struct run_info *info)
 {
 	struct buf text = { 0 };
 	struct block *block;
 
-	if (!scores->len)
+	if (!info->scores.len)
 		return;
-	vec_for_each(score, scores)
+	vec_for_each(score, &info->scores)
 		buf_printf(&text, "%s%s %s", text.len ? ", " : "", score->name,
-			   score->found ? human_precise(score->value).text : "-");
+			   isnan(run_score(info, score)) ? "-" : human_precise(score->value).text);
 	block = document_add(document, BLOCK_LINE);
 	block->title = xstrdup("SCORE ");
 	block->subtitle = buf_take(&text);
@@ -259,7 +261,7 @@ static void add_summary(struct document *document, const struct report *report)
 
 	document->is_summary = true;
 	table_build(&levels, &level_table, view);
-	add_scores(document, &view->account->info->scores);
+	add_scores(document, view->account->info);
 	add_findings(document, report);
 	document->topic = TOPIC_DOMAINS;
 	add_tree(document, view);

@@ -1,8 +1,10 @@
 #include "report/notes.h"
 
+#include "lib/human.h"
 #include "report/hierarchy_notes.h"
 #include "report/sources/table.h"
 #include "report/tables/table.h"
+#include "report/tables/time_text.h"
 
 /* Of the notes that belong to no source. */
 static const struct note_help general_helps[] = {
@@ -49,6 +51,16 @@ static const struct note_help general_helps[] = {
 	{ "interrupted",
 	  "The recorder was told to stop before its command or its -d had ended. The counts are "
 	  "exact for the time that it ran; 'diff' leaves such a run out if its side has others." },
+	{ "part-of-run", "--from and --to take in the last sample at or before the one, and the "
+			 "first at or after the other. A score and the command's time are of the "
+			 "whole run, so a part has neither." },
+	{ "trimmed", "The recorder was given --keep, and has dropped the run's older samples. "
+		     "Times from the start are from the first sample that is left." },
+	{ "samples-unwritten",
+	  "A recorder with --keep goes on when it cannot write, as on a full disk. Counters are "
+	  "cumulative, so one long interval spans the gap; a trace's counts in it are lost." },
+	{ "stopped", "A --stop-on test held, so the recorder took a few more samples and ended. "
+		     "The message has the flags that show that moment." },
 	{ "several-runs", "The input holds several runs, and the last is shown. --run N picks "
 			  "another; 'diff' uses them all." },
 	{ "noise-unknown", "With one run a side, a change cannot be told from noise. Record "
@@ -101,6 +113,21 @@ static void note_length(const struct view *view, struct notes *notes)
 	else if (!window_cell(&view->window, CELL_ELAPSED))
 		notes_add(notes, "empty-window", NULL,
 			  "No jiffy passed between the snapshots, so there are no rates.");
+}
+
+static void note_part(const struct view *view, struct notes *notes)
+{
+	const struct run_part *part = &view->account->info->part;
+	const struct moment start = moment_of(view->window.from), end = moment_of(view->window.to);
+	AUTO_BUF struct buf span = { 0 };
+
+	if (!part->is_cut)
+		return;
+	put_offset(&span, view->account, &start);
+	buf_puts(&span, " to ");
+	put_offset(&span, view->account, &end);
+	notes_add(notes, "part-of-run", NULL, "This is from %s of a run of %s.", buf_str(&span),
+		  human_time((double)part->whole_ns).text);
 }
 
 static void note_input(const struct run_info *info, struct notes *notes)
@@ -186,6 +213,7 @@ void notes_gather(struct notes *notes, const struct view *view)
 	const struct selection selection = view_selection(view);
 
 	note_length(view, notes);
+	note_part(view, notes);
 	note_unknown_cpus(view, notes);
 	note_sources(&selection, NOTES_GAPS, notes);
 	note_input(view->account->info, notes);

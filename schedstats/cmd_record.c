@@ -5,6 +5,7 @@
 #include "schedstats/progress.h"
 #include "schedstats/record_job.h"
 #include "schedstats/show_report.h"
+#include "schedstats/stop_watcher.h"
 
 static const char *misuse(const struct options *options)
 {
@@ -16,6 +17,14 @@ static const char *misuse(const struct options *options)
 		return "--score needs a command";
 	if (!options->nr_args && !options->duration_ns && options->repeat > 1)
 		return "-r needs a command, or -d";
+	if (options->stop_on.len && options->nr_args)
+		return "--stop-on is not for use with a command, which it would have to kill";
+	if ((options->keep_ns || options->stop_on.len) &&
+	    (options->repeat > 1 || !options->interval_ms))
+		return "--keep and --stop-on are for one run that has intervals, so not for -r or "
+		       "-I 0";
+	if (options->keep_ns && options->append)
+		return "--keep would drop the runs that -a adds to";
 	return NULL;
 }
 
@@ -62,11 +71,15 @@ static int record_runs(struct record_job *job)
 	return EXIT_OK;
 }
 
-static void report_recording(const struct options *options, int fd, const char *name)
+static void report_recording(const struct options *given, struct time_range range, int fd,
+			     const char *name)
 {
+	struct options own = *given;
+	const struct options *options = &own;
 	AUTO_LOADER struct loader loader = { options };
 	AUTO_COLLECTOR struct collector collector = collector_for(options);
 
+	own.range = range;
 	collector.find_bursts = true;
 	if (load_fd(&loader, fd, name, &collector) != EXIT_OK)
 		complain("%s is recorded all the same", name);
@@ -76,6 +89,7 @@ static void report_recording(const struct options *options, int fd, const char *
 
 int cmd_record(const struct options *options)
 {
+	struct stop_watcher watcher;
 	struct record_job job;
 	struct error err;
 	int status, fd;
@@ -84,14 +98,26 @@ int cmd_record(const struct options *options)
 		complain("%s", misuse(options));
 		return EXIT_RECORDER;
 	}
-	if (record_job_open(&job, options, &err) < 0 || record_job_start(&job, &err) < 0)
+	if (stop_watcher_open(&watcher, options, &err) < 0) {
+		stop_watcher_close(&watcher);
+		return fail(EXIT_RECORDER, &err);
+	}
+	if (record_job_open(&job, options, &err) < 0 || record_job_start(&job, &err) < 0) {
 		status = fail(EXIT_RECORDER, &err);
-	else
+	} else {
+		job.recorder.watcher = options->stop_on.len ? &watcher.watcher : NULL;
 		status = record_runs(&job);
+	}
+	if (watcher.reason && status == EXIT_OK) {
+		progress_clear();
+		complain("--stop-on: %s", watcher.reason);
+		status = EXIT_THRESHOLD;
+	}
 	if (!record_job_stop(&job))
 		status = EXIT_RECORDER;
 	fd = record_job_rewind(&job);
 	if (fd >= 0)
-		report_recording(options, fd, job.file.name);
+		report_recording(options, watcher.range, fd, job.file.name);
+	stop_watcher_close(&watcher);
 	return record_job_close(&job) ? status : EXIT_RECORDER;
 }

@@ -22,7 +22,7 @@ struct top {
 static int take_sample(struct tui_feed *feed, struct error *err)
 {
 	struct top *top = (struct top *)feed;
-	int status = machine_sample(&top->machine, &top->text, false, err);
+	int status = machine_sample(&top->machine, &top->text, 0, err);
 
 	if (status == 0)
 		status = decoder_frame(top->decoder, substr_of_buf(&top->text), err);

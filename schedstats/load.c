@@ -31,8 +31,15 @@ struct collector collector_for(const struct options *options)
 
 struct reader loader_reader(struct loader *loader, struct sample_sink *sink)
 {
-	return (struct reader){ sink, &loader->spans, &loader->sample,
-				(unsigned)loader->options->layout, loader->hierarchy_only };
+	const struct time_range *range = &loader->options->range;
+
+	return (struct reader){ sink,
+				&loader->spans,
+				&loader->sample,
+				(unsigned)loader->options->layout,
+				loader->hierarchy_only,
+				range->from.kind || range->to.kind ? range : NULL,
+				loader->options->query.hints.hz };
 }
 
 static int read_path(struct loader *loader, const char *path, struct sample_sink *sink,
@@ -95,7 +102,7 @@ static int read_live(struct loader *loader, struct sample_sink *sink, struct err
 	if (read == 0) {
 		machine_describe(&machine, &info);
 		recording_put_header(&text, &info);
-		read = machine_sample(&machine, &text, false, err);
+		read = machine_sample(&machine, &text, 0, err);
 	}
 	if (read == 0)
 		read = decoder_frame(decoder, substr_of_buf(&text), err);

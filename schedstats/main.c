@@ -10,31 +10,53 @@
 #include "schedstats/commands.h"
 
 #define DEFAULT_INTERVAL_MS 1000
+#define MAX_EXAMPLES 3
 
+/* clang-format off */
 static const struct command {
-	const char *name, *usage, *summary;
+	const char *name, *usage;
 	int (*run)(const struct options *options);
+	const char *summary, *examples[MAX_EXAMPLES];
 } commands[CMD_NONE] = {
-	[CMD_RECORD] = { "record", "[OPTIONS] [-- CMD...]",
-			 "sample this machine, around a command or for a time", cmd_record },
-	[CMD_REPORT] = { "report", "[OPTIONS] [INPUT...]", "say what happened in a run",
-			 cmd_report },
-	[CMD_DIFF] = { "diff", "[OPTIONS] [A B [C...] | A... --vs B... | BENCH]",
-		       "compare runs with the first; or report on two snapshots", cmd_diff },
-	[CMD_BENCH] = { "bench", "[OPTIONS] -- CMD...",
-			"run a command under several settings, and compare them", cmd_bench },
-	[CMD_BROWSE] = { "browse", "[OPTIONS] [A [B]]", "explore a run, or two, in the terminal",
-			 cmd_browse },
-	[CMD_TOP] = { "top", "[OPTIONS]", "the same browser, on this machine now", cmd_top },
-	[CMD_TOPOLOGY] = { "topology", "[OPTIONS] [INPUT...]",
-			   "show the domain tree, or how several differ", cmd_topology },
-	[CMD_EXPORT] = { "export", "--format FORMAT [OPTIONS] [INPUT...]",
-			 "write a Perfetto trace or Prometheus metrics", cmd_export },
-	[CMD_LIST] = { "list", "[OPTIONS] fields|events|codes [PATTERN]",
-		       "name the fields, this machine's events, or the codes", cmd_list },
-	[CMD_EXPLAIN] = { "explain", "[OPTIONS] FIELD|CODE",
-			  "say what a field, a finding or a note means", cmd_explain },
+	[CMD_RECORD] = { "record", "[OPTIONS] [-- CMD...]", cmd_record,
+		"sample this machine, around a command or for a time",
+		{ "sudo schedstats record -- make -j16",
+		  "sudo schedstats record --trace --cgroup api.service -d 30",
+		  "sudo schedstats record --trace --keep 1h --stop-on 'wait_max_ns>100ms'" } },
+	[CMD_REPORT] = { "report", "[OPTIONS] [INPUT...]", cmd_report,
+		"say what happened in a run",
+		{ "schedstats report --by thread --sort -run_delay",
+		  "schedstats report --from -5m --by time",
+		  "schedstats report --hz 1000 before.txt after.txt" } },
+	[CMD_DIFF] = { "diff", "[OPTIONS] [A B [C...] | A... --vs B... | BENCH]", cmd_diff,
+		"compare runs with the first; or report on two snapshots",
+		{ "schedstats diff old.data new.data",
+		  "schedstats diff --fail-on 'run_delay>5%' old.data new.data" } },
+	[CMD_BENCH] = { "bench", "[OPTIONS] -- CMD...", cmd_bench,
+		"run a command under several settings, and compare them",
+		{ "sudo schedstats bench --set SIS_UTIL=on,off --param g=4,16 \\",
+		  "    --score 'time=Time: (\\S+)' -- hackbench -g {g}" } },
+	[CMD_BROWSE] = { "browse", "[OPTIONS] [A [B]]", cmd_browse,
+		"explore a run, or two, in the terminal",
+		{ "schedstats browse old.data new.data" } },
+	[CMD_TOP] = { "top", "[OPTIONS]", cmd_top,
+		"the same browser, on this machine now",
+		{ "sudo schedstats top --trace" } },
+	[CMD_TOPOLOGY] = { "topology", "[OPTIONS] [INPUT...]", cmd_topology,
+		"show the domain tree, or how several differ",
+		{ "schedstats topology",
+		  "schedstats topology old.data new.data" } },
+	[CMD_EXPORT] = { "export", "--format FORMAT [OPTIONS] [INPUT...]", cmd_export,
+		"write a Perfetto trace or Prometheus metrics",
+		{ "schedstats export --format perfetto -o trace.json" } },
+	[CMD_LIST] = { "list", "[OPTIONS] fields|events|codes [PATTERN]", cmd_list,
+		"name the fields, this machine's events, or the codes",
+		{ "schedstats list fields 'newidle_*'" } },
+	[CMD_EXPLAIN] = { "explain", "[OPTIONS] FIELD|CODE", cmd_explain,
+		"say what a field, a finding or a note means",
+		{ "schedstats explain noisy-neighbour" } },
 };
+/* clang-format on */
 
 static int failure_status = EXIT_FAILED;
 
@@ -57,16 +79,19 @@ static int print_help(const struct options *options, enum command_id id, int fd)
 	}
 	if (id == CMD_NONE) {
 		buf_puts(out, "Usage: schedstats COMMAND [OPTIONS]\n\n"
-			      "Shows what the Linux load balancer did, from "
-			      "/proc/schedstat.\n\nCommands:\n");
+			      "Shows who waited for a CPU, why, and what the load balancer "
+			      "did.\n\nCommands:\n");
 		array_for_each(command, commands)
 			buf_printf(out, "  %-10s%s\n", command->name, command->summary);
 	} else {
 		buf_printf(out, "Usage: schedstats %s %s\n\n%c%s.\n", commands[id].name,
 			   commands[id].usage, commands[id].summary[0] - 'a' + 'A',
 			   commands[id].summary + 1);
+		buf_printf(out, "\nExample%s:\n", commands[id].examples[1] ? "s" : "");
+		array_for_each(example, commands[id].examples)
+			if (*example)
+				buf_printf(out, "  %s\n", *example);
 	}
-	buf_puts(out, "\nOptions:\n");
 	options_print_help(&output.printer, id);
 	if (id == CMD_NONE || strstr(commands[id].usage, "INPUT") ||
 	    strstr(commands[id].usage, "[A "))

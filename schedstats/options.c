@@ -2,7 +2,6 @@
 
 #include <getopt.h>
 #include <inttypes.h>
-#include <math.h>
 
 #include "report/format/formats.h"
 #include "report/format/grid.h"
@@ -18,7 +17,6 @@
 #define NOT_AN_OPTION 1
 #define FIRST_LONG_ONLY 256
 #define HELP_COLUMN 27
-#define LONGEST_SECONDS 1e9
 
 struct option_spec;
 typedef int setter(const struct option_spec *spec, void *field, const char *value,
@@ -37,25 +35,52 @@ struct option_spec {
 	uint64_t least, most;
 };
 
-static setter set_flag, set_string, add_string, set_number, set_hz, set_seconds, set_choice,
-	set_cpus, set_names, set_table, set_format, add_versus;
+static setter set_flag, set_string, add_string, set_number, set_hz, set_seconds, set_time,
+	set_choice, set_cpus, set_names, set_table, set_format, add_versus;
 
 /* clang-format off */
 #define AT(field) offsetof(struct options, field)
+/* A heading in --help, for the options that follow it. */
+#define GROUP(heading) { .help = (heading) }
 
 static const struct option_spec specs[] = {
-	{ "output", 'o', "FILE", RECORDERS | ON(EXPORT), set_string, AT(output),
-	  "write to FILE" },
-	{ "append", 'a', NULL, RECORDERS, set_flag, AT(append),
-	  "add the runs to the recording in FILE" },
+	GROUP("What to compare"),
+	{ "set", 0, "NAME=A,B", ON(BENCH), add_string, AT(sets),
+	  "the columns: a feature, tunable or sysctl to vary" },
+	{ "param", 0, "NAME=A,B", ON(BENCH), add_string, AT(params),
+	  "the rows: values for {NAME} in the command" },
+	{ "setup", 0, "CMD", ON(BENCH), set_string, AT(setup),
+	  "run this in a shell before each run, with {NAME}" },
+	{ "vs", 0, NULL, ON(DIFF), add_versus, 0,
+	  "pool the inputs on each side of it" },
+	{ "labels", 0, "A,B", ON(DIFF) | ON(BROWSE), set_string, AT(labels),
+	  "names for the sides" },
+
+	GROUP("When to record"),
+	{ "duration", 'd', "TIME", ON(RECORD), set_seconds, AT(duration_ns),
+	  "record for 10, 0.5 or 5m, with no command" },
 	{ "interval", 'I', "MS", RECORDERS | ON(TOP), set_number, AT(interval_ms),
 	  "between samples (1000; 0: only the two ends)", 0, UINT32_MAX },
-	{ "duration", 'd', "SECONDS", ON(RECORD), set_seconds, AT(duration_ns),
-	  "record for so long, with no command" },
 	{ "repeat", 'r', "N", RECORDERS, set_number, AT(repeat),
 	  "record N runs; in bench, of each combination", 1, 1000000 },
 	{ "warmup", 0, "N", RECORDERS, set_number, AT(warmup),
 	  "first run the command N times, unrecorded", 0, 1000000 },
+	{ "keep", 0, "TIME", ON(RECORD), set_seconds, AT(keep_ns),
+	  "keep the last TIME, and drop what is twice as old" },
+	{ "stop-on", 0, "TEST", ON(RECORD), add_string, AT(stop_on),
+	  "exit with 3 just after a finding, or FIELD>VALUE" },
+
+	GROUP("What to record"),
+	{ "trace", 0, NULL, RECORDERS | ON(TOP), set_flag, AT(trace),
+	  "time every wait and migration, with BPF; needs root" },
+	{ "events", 'e', "LIST", RECORDERS | ON(TOP), add_string, AT(events),
+	  "count these perf events on every CPU" },
+	{ "score", 0, "NAME=REGEX", RECORDERS, add_string, AT(scores),
+	  "take a number from the command's output" },
+	{ "without-schedstat", 0, NULL, RECORDERS | ON(TOP) | ON(TOPOLOGY), set_flag,
+	  AT(without_schedstat), "do without /proc/schedstat; take the tree from sysfs" },
+
+	GROUP("The workload"),
 	{ "pid", 'p', "PID", ON(RECORD) | ON(TOP), set_number, AT(pid),
 	  "the workload is this process and its descendants", 1, INT32_MAX },
 	{ "cgroup", 0, "PATH", RECORDERS | ON(TOP) | ON(REPORT) | ON(BROWSE), set_string,
@@ -66,25 +91,18 @@ static const struct option_spec specs[] = {
 	  "whose threads and processes to list", TASKS_ALL },
 	{ "no-threads", 0, NULL, RECORDERS, set_flag, AT(no_threads),
 	  "the same as --tasks none" },
-	{ "without-schedstat", 0, NULL, RECORDERS | ON(TOP) | ON(TOPOLOGY), set_flag,
-	  AT(without_schedstat), "do without /proc/schedstat; take the tree from sysfs" },
-	{ "trace", 0, NULL, RECORDERS | ON(TOP), set_flag, AT(trace),
-	  "time every wait and migration, with BPF; needs root" },
-	{ "events", 'e', "LIST", RECORDERS | ON(TOP), add_string, AT(events),
-	  "count these perf events on every CPU" },
-	{ "score", 0, "NAME=REGEX", RECORDERS, add_string, AT(scores),
-	  "take a number from the command's output" },
-	{ "set", 0, "NAME=A,B", ON(BENCH), add_string, AT(sets),
-	  "the columns: a feature, tunable or sysctl to vary" },
-	{ "param", 0, "NAME=A,B", ON(BENCH), add_string, AT(params),
-	  "the rows: values for {NAME} in the command" },
-	{ "setup", 0, "CMD", ON(BENCH), set_string, AT(setup),
-	  "run this in a shell before each run, with {NAME}" },
-	{ "quiet", 'q', NULL, RECORDERS, set_flag, AT(quiet),
-	  "print no progress and no report" },
 
-	{ "format", 0, "perfetto|prometheus", ON(EXPORT), set_choice, AT(export_format),
-	  "a timeline, or the raw counters", FORMAT_PERFETTO },
+	GROUP("What to read"),
+	{ "run", 0, "N", READERS, set_number, AT(run),
+	  "read run N of a file with several", 1, UINT32_MAX },
+	{ "from", 0, "TIME", READERS, set_time, AT(range.from),
+	  "start at 90, 5m, -30 (from the end) or 14:03:07" },
+	{ "to", 0, "TIME", READERS, set_time, AT(range.to),
+	  "end at such a time" },
+	{ "snapshot", 0, "N", ON(REPORT) | ON(TOPOLOGY), set_number, AT(snapshot),
+	  "read snapshot N of a text alone", 1, UINT32_MAX },
+
+	GROUP("What to show"),
 	{ "by", 0, "KIND", TABLES, set_table, AT(query.by),
 	  "one table, with a row for each of these" },
 	{ "all", 0, NULL, TABLES | ON(BENCH), set_flag, AT(query.all),
@@ -103,10 +121,16 @@ static const struct option_spec specs[] = {
 	  "show totals or rates", PER_RUN },
 	{ "clock", 0, "wall|monotonic|boottime", VIEWS | RECORDERS, set_choice, AT(query.clock),
 	  "the clock that times are shown in (wall, in UTC)", CLOCK_KIND_WALL },
-	{ "run", 0, "N", READERS, set_number, AT(run),
-	  "read run N of a file with several", 1, UINT32_MAX },
-	{ "snapshot", 0, "N", ON(REPORT) | ON(TOPOLOGY), set_number, AT(snapshot),
-	  "read snapshot N of a text alone", 1, UINT32_MAX },
+
+	GROUP("Output"),
+	{ "output", 'o', "FILE", RECORDERS | ON(EXPORT), set_string, AT(output),
+	  "write to FILE" },
+	{ "append", 'a', NULL, RECORDERS, set_flag, AT(append),
+	  "add the runs to the recording in FILE" },
+	{ "quiet", 'q', NULL, RECORDERS, set_flag, AT(quiet),
+	  "print no progress and no report" },
+	{ "format", 0, "perfetto|prometheus", ON(EXPORT), set_choice, AT(export_format),
+	  "a timeline, or the raw counters", FORMAT_PERFETTO },
 	{ "json", 0, NULL, TABLES | ON(BENCH) | ON(TOPOLOGY) | ON(LIST), set_format, 0,
 	  "print JSON" },
 	{ "csv", 0, NULL, TABLES | ON(BENCH), set_format, 0,
@@ -115,24 +139,20 @@ static const struct option_spec specs[] = {
 	  "print Markdown, for a pull request" },
 	{ "html", 0, NULL, TABLES | ON(BENCH), set_format, 0,
 	  "print one HTML page, with charts" },
-	{ "vs", 0, NULL, ON(DIFF), add_versus, 0,
-	  "pool the inputs on each side of it" },
-	{ "labels", 0, "A,B", ON(DIFF) | ON(BROWSE), set_string, AT(labels),
-	  "names for the sides" },
 	{ "fail-on", 0, "FIELD>N%", ON(DIFF) | ON(BENCH), add_string, AT(fail_on),
 	  "exit with 3 on such a change, if beyond noise" },
 	{ "fail-on", 0, "CODE|any", ON(REPORT), add_string, AT(fail_on),
 	  "exit with 3 if there is such a finding" },
 
+	GROUP("For input that does not say"),
 	{ "hz", 0, "N", READERS, set_hz, AT(query.hints.hz),
-	  "the kernel's HZ, for input that lacks it", 1, 1000000 },
+	  "the kernel's HZ", 1, 1000000 },
 	{ "names", 0, "A,B", READERS | ON(TOP), set_names, 0,
-	  "level names, innermost first, for the same" },
+	  "the levels' names, innermost first" },
 	{ "layout", 0, "15|16|17", READERS | ON(TOP) | RECORDERS, set_number, AT(layout),
 	  "read the columns as this version has them", OLDEST_VERSION, NEWEST_VERSION },
 
-	{ "no-mouse", 0, NULL, ON(BROWSE) | ON(TOP), set_flag, AT(no_mouse),
-	  "leave the mouse to the terminal" },
+	GROUP("General"),
 	{ "sysroot", 0, "DIR", EVERYWHERE, set_string, AT(sysroot),
 	  "find /proc, /sys and /run under DIR" },
 	{ "color", 0, "auto|always|never", EVERYWHERE, set_choice, AT(color),
@@ -141,6 +161,8 @@ static const struct option_spec specs[] = {
 	  "draw with ASCII only" },
 	{ "no-pager", 0, NULL, EVERYWHERE, set_flag, AT(no_pager),
 	  "do not page long output" },
+	{ "no-mouse", 0, NULL, ON(BROWSE) | ON(TOP), set_flag, AT(no_mouse),
+	  "leave the mouse to the terminal" },
 	{ "help", 'h', NULL, EVERYWHERE, set_flag, AT(help),
 	  "print this help" },
 	{ "version", 'V', NULL, EVERYWHERE, set_flag, AT(version),
@@ -193,14 +215,22 @@ static int set_hz(const struct option_spec *spec, void *field, const char *value
 static int set_seconds(const struct option_spec *spec, void *field, const char *value,
 		       struct error *err)
 {
-	char *end;
-	const double seconds = strtod(value, &end);
+	if (duration_parse(value + (*value == '+'), field) && *(uint64_t *)field >= NS_PER_MS)
+		return 0;
+	return error_set(
+		err, "--%s takes seconds, such as 10 or 0.5, or a time such as 5m or 1h, not '%s'",
+		spec->name, value);
+}
 
-	if (*end || !(seconds >= 1e-3 && seconds <= LONGEST_SECONDS))
-		return error_set(err, "--%s takes seconds, such as 10 or 0.5, not '%s'", spec->name,
-				 value);
-	*(uint64_t *)field = (uint64_t)llround(seconds * NS_PER_SECOND);
-	return 0;
+static int set_time(const struct option_spec *spec, void *field, const char *value,
+		    struct error *err)
+{
+	if (time_point_parse(value, field))
+		return 0;
+	return error_set(err,
+			 "--%s takes a time from the start (90, 1.5m), from the end (-30) or in "
+			 "UTC (14:03:07.250), not '%s'",
+			 spec->name, value);
 }
 
 static int set_choice(const struct option_spec *spec, void *field, const char *value,
@@ -324,8 +354,10 @@ static int refuse(enum command_id command, int code, const char *word, struct er
 		return error_set(err, code == ':' ? "--%s needs a value" : "--%s takes no value",
 				 spec->name);
 	array_for_each(other, specs) {
-		AUTO_FREE char *known = xasprintf("--%s", other->name);
+		AUTO_FREE char *known = other->name ? xasprintf("--%s", other->name) : NULL;
 
+		if (!known)
+			continue;
 		if (other == spec || streq(known, name))
 			return error_set(err, "%s does not belong %s", known,
 					 command == CMD_NONE ? "before the command"
@@ -394,12 +426,19 @@ int options_parse(struct options *options, enum command_id command, int argc, ch
 
 void options_print_help(struct printer *printer, enum command_id command)
 {
-	array_for_each(spec, specs) {
-		const size_t start = printer->buf.len;
-		size_t width;
+	const char *heading = NULL;
 
+	array_for_each(spec, specs) {
+		size_t start, width;
+
+		if (!spec->name)
+			heading = spec->help;
 		if (!(spec->commands >> command & 1))
 			continue;
+		if (heading)
+			buf_printf(&printer->buf, "\n%s:\n", heading);
+		heading = NULL;
+		start = printer->buf.len;
 		if (spec->letter)
 			buf_printf(&printer->buf, "  -%c, --%s", spec->letter, spec->name);
 		else
@@ -425,6 +464,7 @@ void options_free(struct options *options)
 	vec_free(&options->events);
 	vec_free(&options->fail_on);
 	vec_free(&options->scores);
+	vec_free(&options->stop_on);
 	vec_free(&options->sets);
 	vec_free(&options->params);
 	vec_free(&options->versus);

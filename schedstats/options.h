@@ -2,6 +2,7 @@
 #ifndef SCHEDSTATS_OPTIONS_H
 #define SCHEDSTATS_OPTIONS_H
 
+#include "parse/time_range.h"
 #include "report/format/format.h"
 
 #define DEFAULT_FILE "schedstats.data"
@@ -32,8 +33,9 @@ struct options {
 	VEC(char *) inputs; /* the storage of `args`, for diff */
 
 	const char *output, *sysroot, *labels, *setup;
-	struct strings events, fail_on, scores, sets, params;
-	uint64_t interval_ms, duration_ns, repeat, warmup, pid, run, snapshot, layout;
+	struct strings events, fail_on, scores, sets, params, stop_on;
+	struct time_range range;
+	uint64_t interval_ms, duration_ns, keep_ns, repeat, warmup, pid, run, snapshot, layout;
 	const struct format *format;
 	enum export_format export_format;
 	enum color_mode color;

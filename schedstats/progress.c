@@ -27,9 +27,9 @@ void progress_show_time(const struct recorder *recorder)
 		recorder->elapsed_ns / NS_PER_SECOND);
 	if (recorder->duration_ns)
 		fprintf(stderr, " of %g", (double)recorder->duration_ns / NS_PER_SECOND);
-	fprintf(stderr, ", %s sample%s, %s kB; Ctrl-C stops", human_count(recorder->samples).text,
-		plural(recorder->samples),
-		human_count((uint64_t)recorder->file->length / 1000).text);
+	fprintf(stderr, ", %s sample%s, %s kB; Ctrl-C stops",
+		human_count(recorder->writer.samples).text, plural(recorder->writer.samples),
+		human_count((uint64_t)recorder->writer.file->length / 1000).text);
 	is_shown = true;
 }
 

@@ -24,15 +24,19 @@ static void show_failure(const struct error *err)
 	failure_shown = true;
 }
 
+static void show_warning(const struct error *err)
+{
+	progress_clear();
+	complain("%s; recording goes on, and tries again", err->text);
+}
+
 int record_job_open(struct record_job *job, const struct options *options, struct error *err)
 {
 	struct recorder *recorder = &job->recorder;
 
 	*job = (struct record_job){ options };
 	*recorder = (struct recorder){
-		&job->machine,
-		&job->file,
-		.copy = -1,
+		{ &job->machine, &job->file, -1, { options->keep_ns }, show_warning },
 		.signals = -1,
 		/* What a program is to read must have our standard output to itself. */
 		.inheritance.streams = { options->format->is_for_files ? STDERR_FILENO
@@ -81,6 +85,8 @@ int record_job_start(struct record_job *job, struct error *err)
 	if (file->is_stream && options->nr_args)
 		return error_set(err, "-o %s: the command would write into the recording",
 				 file->name);
+	if (options->keep_ns && !file->regular)
+		return error_set(err, "-o %s: --keep needs a regular file", file->name);
 	file->never_blocks = true;
 	recorder->signals = signals_catch(err);
 	if (recorder->signals < 0 ||
@@ -90,7 +96,7 @@ int record_job_start(struct record_job *job, struct error *err)
 		complain("%s: dropped a torn tail of %" PRIu64 " bytes", file->name, file->dropped);
 	/* The report is made from the file, so one that cannot be read back needs a copy. */
 	if (!options->quiet && !file->regular)
-		recorder->copy = fd_temporary();
+		recorder->writer.copy = fd_temporary();
 
 	if (machine_start(&job->machine, err) < 0)
 		complain("%s", err->text);
@@ -143,7 +149,7 @@ bool record_job_stop(struct record_job *job)
 
 int record_job_rewind(const struct record_job *job)
 {
-	const int fd = job->file.regular ? job->file.fd : job->recorder.copy;
+	const int fd = job->file.regular ? job->file.fd : job->recorder.writer.copy;
 
 	return job->has_recorded && !job->options->quiet && fd >= 0 && lseek(fd, 0, SEEK_SET) == 0
 		       ? fd
@@ -158,7 +164,7 @@ bool record_job_close(struct record_job *job)
 	if (!closed)
 		complain("%s", err.text);
 	signals_release(&job->recorder.signals);
-	fd_close(&job->recorder.copy);
+	fd_close(&job->recorder.writer.copy);
 	recorder_free(&job->recorder);
 	return closed;
 }

@@ -16,7 +16,7 @@ static bool names_code(const struct strings *lists, const char *code)
 	return false;
 }
 
-static int check_code(struct substr word, struct error *err)
+int check_finding_code(struct substr word, const char *what, struct error *err)
 {
 	AUTO_FREE char *code = substr_dup(word);
 	struct nearest nearest = { code };
@@ -24,8 +24,7 @@ static int check_code(struct substr word, struct error *err)
 	nearest_offer(&nearest, "any");
 	list_for_each(rule, rules)
 		nearest_offer(&nearest, rule->code);
-	return streq(nearest.best, code) ? 0
-					 : nearest_error(&nearest, "finding for --fail-on", err);
+	return streq(nearest.best, code) ? 0 : nearest_error(&nearest, what, err);
 }
 
 int check_fail_on(const struct options *options)
@@ -34,7 +33,8 @@ int check_fail_on(const struct options *options)
 
 	vec_for_each(list, &options->fail_on)
 		for (struct substr rest = substr_of(*list); rest.len;)
-			if (check_code(substr_cut(&rest, ','), &err) < 0)
+			if (check_finding_code(substr_cut(&rest, ','), "finding for --fail-on",
+					       &err) < 0)
 				return fail(EXIT_USAGE, &err);
 	return EXIT_OK;
 }

@@ -9,4 +9,7 @@ int show_report(const struct options *options, const struct collector *collector
 /* For `report`: gives EXIT_USAGE, and says why, if --fail-on names what is no finding. */
 int check_fail_on(const struct options *options);
 
+/* A rule's code, or "any". `what` is for the message. */
+int check_finding_code(struct substr word, const char *what, struct error *err);
+
 #endif

@@ -124,9 +124,22 @@ void cgroup_reading_put(struct buf *out, const struct cgroup_reading *cgroup,
 	buf_putc(out, '\n');
 }
 
+static void keep_line(struct latest_lines *latest, struct substr line)
+{
+	struct substr path = line;
+	const bool is_gone = substr_is(substr_cut(&path, '\t'), "gone");
+	const uint64_t key = hash_bytes(HASH_START, path.at, path.len);
+
+	if (is_gone)
+		latest_lines_remove(latest, key);
+	else
+		latest_lines_set(latest, key, line);
+}
+
 const struct source_parser cgroups_parser = {
 	.name = "cgroups",
 	.read_keys = read_keys,
 	.read_line = read_line,
+	.keep_line = keep_line,
 	.add_sample_keys = add_sample_keys,
 };

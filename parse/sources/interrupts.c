@@ -62,9 +62,32 @@ static int read_line(const struct source_input *in, struct substr line, struct e
 	return 0;
 }
 
+/* A line has only the CPUs that it came on lately, so each CPU gets a line of its own. */
+static void keep_line(struct latest_lines *latest, struct substr line)
+{
+	struct substr pairs = line;
+	const struct substr name = substr_cut(&pairs, '\t');
+	const uint64_t name_hash = hash_bytes(HASH_START, name.at, MIN(name.len + 1, line.len));
+	AUTO_BUF struct buf own = { 0 };
+	size_t head_len;
+
+	substr_cut(&pairs, '\t');
+	head_len = line.len - pairs.len;
+	buf_add(&own, line.at, head_len);
+	for (struct substr pair; (pair = substr_word(&pairs)).len; own.len = head_len) {
+		struct substr cpu;
+
+		buf_add(&own, pair.at, pair.len);
+		cpu = substr_cut(&pair, ':');
+		latest_lines_set(latest, hash_bytes(name_hash, cpu.at, cpu.len),
+				 substr_of_buf(&own));
+	}
+}
+
 const struct source_parser interrupts_parser = {
 	.name = "interrupts",
 	.read_keys = read_keys,
 	.read_line = read_line,
+	.keep_line = keep_line,
 	.add_sample_keys = add_sample_keys,
 };

@@ -4,6 +4,7 @@
 #ifndef PARSE_SOURCES_SOURCE_H
 #define PARSE_SOURCES_SOURCE_H
 
+#include "parse/latest_lines.h"
 #include "parse/meta.h"
 #include "parse/sample.h"
 
@@ -28,6 +29,10 @@ struct source_parser {
 	void (*read_keys)(const struct source_input *in, const char *type, struct meta *line);
 	void (*begin_data)(const struct source_input *in);
 	int (*read_line)(const struct source_input *in, struct substr line, struct error *err);
+	/* For a source that writes only what has changed: keeps what the line says, in place of
+	 * reading it. */
+	void (*keep_line)(struct latest_lines *latest, struct substr line);
+	bool data_replaces; /* such a source's data replaces all that came before */
 	/* Called for every sample, with or without data from this source. */
 	int (*end_sample)(const struct source_input *in, struct error *err);
 

@@ -295,12 +295,41 @@ void thread_waits_put(struct buf *out, const struct thread_waits *waits,
 	histogram_put(out, histogram);
 }
 
+static void keep_thread(struct latest_lines *latest, struct substr line)
+{
+	struct substr words = line;
+	const bool is_gone = substr_skip(&words, "gone ");
+	uint64_t tid;
+
+	if (!substr_numbers(&words, &tid, 1))
+		return;
+	if (is_gone)
+		latest_lines_remove(latest, tid);
+	else
+		latest_lines_set(latest, tid, line);
+}
+
+/* No word but the flags can hold an 'e', which says that the thread has exited. */
+static void keep_task(struct latest_lines *latest, struct substr line)
+{
+	struct substr rest = line, words = substr_cut(&rest, '\t');
+	uint64_t tid;
+
+	if (substr_numbers(&words, &tid, 1) && memchr(words.at, 'e', words.len))
+		latest_lines_remove(latest, tid);
+	else
+		keep_thread(latest, line);
+}
+
 const struct source_parser tasks_parser = {
 	.name = "tasks",
 	.read_keys = read_keys,
 	.read_line = read_task,
+	.keep_line = keep_task,
 	.add_run_keys = add_run_keys,
 	.add_sample_keys = add_sample_keys,
 };
 
-const struct source_parser threads_parser = { .name = "threads", .read_line = read_thread };
+const struct source_parser threads_parser = { .name = "threads",
+					      .read_line = read_thread,
+					      .keep_line = keep_thread };

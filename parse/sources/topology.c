@@ -169,8 +169,15 @@ void topology_free(struct topology *topology)
 	topology->has_nohz_full = false;
 }
 
+static void keep_line(struct latest_lines *latest, struct substr line)
+{
+	latest_lines_set(latest, latest->lines.len, line);
+}
+
 const struct source_parser topology_parser = {
 	.name = "topology",
 	.begin_data = begin_data,
 	.read_line = read_line,
+	.keep_line = keep_line,
+	.data_replaces = true,
 };

@@ -50,6 +50,19 @@ void account_count_from_boot(struct account *account);
 /* After the last sample: fails if --names did not fit the run. */
 int account_check_names(const struct account *account, struct error *err);
 
+/* The ledger counts from the first sample that was read. What is shown counts from the run's own
+ * start. */
+static inline struct moment moment_in_run(const struct account *account, struct moment moment)
+{
+	const struct run_part *part = &account->info->part;
+	const uint64_t first_ns = moment_of(&account->start).clocks[CLOCK_KIND_MONOTONIC];
+
+	moment.jiffies += part->skipped_jiffies;
+	moment.elapsed += minus_or_zero(
+		part->skipped_ns, minus_or_zero(first_ns, moment.clocks[CLOCK_KIND_MONOTONIC]));
+	return moment;
+}
+
 static inline struct window account_window(const struct account *account)
 {
 	return (struct window){ &account->ledger, &account->start, &account->ledger.cells };

@@ -3,10 +3,6 @@
 #include "report/findings/rules.h"
 
 /*
- * Just under half a second, so that with -I 500 a sample that is a little early still ends a step.
- */
-#define STEP_SECONDS 0.45
-/*
  * A burst replaces the whole run's finding if it has this share of its stake, in at most this share
  * of its time.
  */
@@ -17,7 +13,7 @@ bool bursts_step_due(const struct bursts *bursts, const struct account *account)
 	const uint64_t start = bursts->step_start.len ? bursts->step_start.at[CELL_ELAPSED] : 0;
 
 	return (double)(account->ledger.cells.at[CELL_ELAPSED] - start) >=
-	       STEP_SECONDS * (double)(account->timed ? NS_PER_SECOND : NOMINAL_HZ);
+	       BURST_STEP_SECONDS * (double)(account->timed ? NS_PER_SECOND : NOMINAL_HZ);
 }
 
 static void end_burst(struct burst *current, struct burst *largest)
@@ -69,6 +65,26 @@ void bursts_step(struct bursts *bursts, const struct view *view)
 	findings_free(&findings);
 }
 
+static double length_of(const struct finding *finding)
+{
+	return (double)(finding->end.elapsed - finding->start.elapsed);
+}
+
+/* A guess from the whole run's means is void if most of the waiting came in a small part of it. */
+static bool voids(const struct finding *burst, const struct finding *whole)
+{
+	return burst->is_burst && !whole->is_burst && whole->basis != BASIS_MEASURED &&
+	       burst->explained_ns >= BURST_SHARE * whole->explained_ns &&
+	       length_of(burst) <= BURST_SHARE * length_of(whole);
+}
+
+static bool is_surer(const struct finding *a, const struct finding *b)
+{
+	if (voids(a, b) || voids(b, a))
+		return voids(a, b);
+	return a->basis != b->basis ? a->basis < b->basis : a->rule < b->rule;
+}
+
 /* True if both are about the same waiting, and the first says more surely what caused it. */
 static bool repeats(const struct finding *better, const struct finding *other)
 {
@@ -77,9 +93,7 @@ static bool repeats(const struct finding *better, const struct finding *other)
 	if (!(better->is_burst || other->is_burst) || !(other->explained_ns > 0) ||
 	    better->explained_ns < other->explained_ns / 2 ||
 	    better->end.elapsed < other->start.elapsed ||
-	    other->end.elapsed < better->start.elapsed ||
-	    (better->basis != other->basis ? better->basis > other->basis
-					   : better->rule >= other->rule))
+	    other->end.elapsed < better->start.elapsed || !is_surer(better, other))
 		return false;
 	cpuset_copy(&shared, &better->cpus);
 	cpuset_and(&shared, &other->cpus);

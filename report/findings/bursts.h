@@ -4,6 +4,9 @@
 
 #include "report/findings/finding.h"
 
+/* Under half a second, so that with -I 500 a sample that is a little early still ends a step. */
+#define BURST_STEP_SECONDS 0.45
+
 /* Consecutive steps in which one rule held. */
 struct burst {
 	struct finding worst; /* of the step with the most at stake; empty if there is no step */

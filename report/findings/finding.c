@@ -42,6 +42,10 @@ void finding_put_message(struct buf *out, const struct finding *finding, const s
 	buf_puts(out, leads[finding->basis]);
 	buf_add(out, finding->cause.at, finding->cause.len);
 	buf_printf(out, " %s", finding->advice);
+	if (finding->is_burst && view->account->timed) {
+		buf_puts(out, " To zoom in: ");
+		put_range_flags(out, view->account, &finding->start, &finding->end);
+	}
 }
 
 void finding_copy(struct finding *copy, const struct finding *finding)

@@ -1,5 +1,7 @@
 #include "report/format/json.h"
 
+#include <math.h>
+
 #include "parse/sources/events.h"
 #include "report/format/json_diff.h"
 #include "report/format/json_rows.h"
@@ -91,7 +93,8 @@ static void put_run(struct json *json, const struct report *report)
 		json_object(json, "scores");
 		vec_for_each(score, &info->scores)
 			json_value(json, score->name,
-				   score->found ? value_real(score->value) : (struct value){ 0 });
+				   isnan(run_score(info, score)) ? (struct value){ 0 }
+								 : value_real(score->value));
 		json_end(json);
 	}
 	json_notes(json, &report->notes);

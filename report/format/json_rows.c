@@ -71,8 +71,9 @@ void json_moment(struct json *json, const char *key, const struct view *view,
 	AUTO_BUF struct buf time = { 0 };
 
 	json_object(json, key);
-	json_count(json, "jiffies", moment->jiffies);
-	json_value(json, "seconds", seconds_of(view, moment->elapsed));
+	json_count(json, "jiffies", moment_in_run(view->account, *moment).jiffies);
+	json_value(json, "seconds",
+		   seconds_of(view, moment_in_run(view->account, *moment).elapsed));
 	put_full_time(&time, clock, moment);
 	json_string(json, "time", clock ? buf_str(&time) : NULL);
 	json_count_if(json, "wall_ns", clock, moment->clocks[CLOCK_KIND_WALL]);

@@ -152,9 +152,9 @@ static double read_score(const struct scope *scope, size_t index)
 	const struct account *account = scope->account;
 	const struct score *score = &account->info->scores.at[index];
 
-	return score->found && window_cell(scope->window, CELL_INTERVALS) ==
-				       account->ledger.cells.at[CELL_INTERVALS]
-		       ? score->value
+	return window_cell(scope->window, CELL_INTERVALS) ==
+			       account->ledger.cells.at[CELL_INTERVALS]
+		       ? run_score(account->info, score)
 		       : NAN;
 }
 

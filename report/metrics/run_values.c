@@ -31,11 +31,12 @@ void run_values_list(struct run_values *values, const struct scores *scores,
 {
 	const struct account *account = selection->account;
 	const struct window *window = selection->window;
+	const bool is_whole = !account->info->part.is_cut;
 	const struct outcome *outcome = &account->info->outcome;
 	const struct run_value all[] = {
 		{ "workload_seconds",
 		  { UNIT_NUMBER, "s" },
-		  seconds_if(outcome->has_status, outcome->elapsed_ns) },
+		  seconds_if(outcome->has_status && is_whole, outcome->elapsed_ns) },
 		{ "seconds",
 		  { UNIT_NUMBER, "s" },
 		  seconds_if(account->timed, window_cell(window, CELL_ELAPSED)) },
@@ -43,11 +44,10 @@ void run_values_list(struct run_values *values, const struct scores *scores,
 	};
 
 	vec_for_each(score, scores)
-		*vec_add(values) =
-			(struct run_value){ score->name,
-					    { UNIT_SCORE },
-					    value_real(score->found ? score->value : NAN),
-					    .is_score = true };
+		*vec_add(values) = (struct run_value){ score->name,
+						       { UNIT_SCORE },
+						       value_real(run_score(account->info, score)),
+						       .is_score = true };
 	array_for_each(value, all)
 		*vec_add(values) = *value;
 	list_workload_waits(values, selection);

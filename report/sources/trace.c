@@ -108,8 +108,10 @@ void trace_list_worst_of(struct long_waits *waits, const struct selection *selec
 struct moment trace_moment(const struct selection *selection, uint64_t monotonic_ns)
 {
 	struct moment moment = moment_of(selection->window->to);
-	const uint64_t ago_ns = MIN(
-		minus_or_zero(moment.clocks[CLOCK_KIND_MONOTONIC], monotonic_ns), moment.elapsed);
+	const uint64_t by_clocks_ns =
+		minus_or_zero(moment.clocks[CLOCK_KIND_MONOTONIC], monotonic_ns);
+	/* A wait can have begun before the first sample that was read. */
+	const uint64_t ago_ns = MIN(by_clocks_ns, moment.elapsed);
 
 	moment.jiffies = moment.elapsed ? (uint64_t)MIN((double)moment.jiffies *
 								(double)(moment.elapsed - ago_ns) /
@@ -118,7 +120,7 @@ struct moment trace_moment(const struct selection *selection, uint64_t monotonic
 					: 0;
 	moment.elapsed -= ago_ns;
 	for (enum clock_kind kind = CLOCK_KIND_WALL; kind < NR_CLOCK_KINDS; kind++)
-		moment.clocks[kind] -= ago_ns;
+		moment.clocks[kind] = minus_or_zero(moment.clocks[kind], by_clocks_ns);
 	return moment;
 }
 

@@ -5,6 +5,9 @@
 
 #include "lib/human.h"
 
+/* Such a recording can hold a time of day twice. */
+#define DATED_FROM_NS (NS_PER_SECOND * 3600 * 11)
+
 enum clock_kind shown_clock(const struct view *view)
 {
 	if (view->account->info->kind != INPUT_RECORDING)
@@ -23,7 +26,8 @@ static void put_seconds(struct buf *out, uint64_t ns)
 void put_offset(struct buf *out, const struct account *account, const struct moment *moment)
 {
 	if (account->timed)
-		buf_printf(out, "%.2f s", (double)moment->elapsed / NS_PER_SECOND);
+		buf_printf(out, "%.2f s",
+			   (double)moment_in_run(account, *moment).elapsed / NS_PER_SECOND);
 	else
 		buf_printf(out, "%s jiffies", human_count(moment->jiffies).text);
 }
@@ -57,6 +61,31 @@ void put_full_time(struct buf *out, enum clock_kind clock, const struct moment *
 	} else if (clock) {
 		put_seconds(out, moment->clocks[clock]);
 	}
+}
+
+void put_wall_range_flags(struct buf *out, const struct account *account,
+			  const struct moment *start, const struct moment *end)
+{
+	const bool with_date = account->info->keep_ns >= DATED_FROM_NS;
+
+	buf_puts(out, "--from ");
+	put_wall_time(out, start->clocks[CLOCK_KIND_WALL] + NS_PER_MS / 2, with_date);
+	buf_puts(out, " --to ");
+	put_wall_time(out, end->clocks[CLOCK_KIND_WALL] + NS_PER_MS / 2, with_date);
+}
+
+/* Trimming moves the start of a recording, so there only the wall time lasts. */
+void put_range_flags(struct buf *out, const struct account *account, const struct moment *start,
+		     const struct moment *end)
+{
+	if (account->info->keep_ns) {
+		put_wall_range_flags(out, account, start, end);
+		return;
+	}
+	buf_puts(out, "--from ");
+	put_seconds(out, moment_in_run(account, *start).elapsed + NS_PER_MS / 2);
+	buf_puts(out, " --to ");
+	put_seconds(out, moment_in_run(account, *end).elapsed + NS_PER_MS / 2);
 }
 
 void put_run_length(struct buf *out, const struct view *view)

@@ -12,6 +12,11 @@ void put_offset(struct buf *out, const struct account *account, const struct mom
 void put_clock_time(struct buf *out, enum clock_kind clock, const struct moment *moment);
 /* The same for programs: wall time is "2026-01-31T14:03:07.250Z". */
 void put_full_time(struct buf *out, enum clock_kind clock, const struct moment *moment);
+/* "--from 3.500 --to 4.000", for a timed run. */
+void put_range_flags(struct buf *out, const struct account *account, const struct moment *start,
+		     const struct moment *end);
+void put_wall_range_flags(struct buf *out, const struct account *account,
+			  const struct moment *start, const struct moment *end);
 /* "5.60 s", "1,409 jiffies", "Since boot" */
 void put_run_length(struct buf *out, const struct view *view);
 

@@ -108,6 +108,7 @@ void machine_begin_run(struct machine *machine)
 {
 	machine->run_id = monotonic_ns();
 	machine->sampling.number = 0;
+	checkpoint_free(&machine->latest);
 	machine->sampling.workload_pid = machine->process.pid;
 }
 
@@ -178,13 +179,15 @@ static int read_sources(struct machine *machine, uint64_t *end_ns, struct error 
 	return 0;
 }
 
-int machine_sample(struct machine *machine, struct buf *out, bool last, struct error *err)
+int machine_sample(struct machine *machine, struct buf *out, unsigned options, struct error *err)
 {
 	struct sampling *sampling = &machine->sampling;
 	uint64_t end_ns;
 
 	sample_clear(&sampling->sample);
-	sampling->exhaustive = !sampling->number || last;
+	sampling->exhaustive = !sampling->number || options & SAMPLE_LAST;
+	sampling->sample.is_checkpoint = options & SAMPLE_CHECKPOINT;
+	sampling->sample.follows_damage = options & SAMPLE_FOLLOWS_LOSS;
 	if (!sampling->number)
 		prepare_run(machine);
 	if (read_sources(machine, &end_ns, err) < 0)
@@ -194,10 +197,17 @@ int machine_sample(struct machine *machine, struct buf *out, bool last, struct e
 	sampling->number++;
 
 	recording_put_sample(out, machine->run_id, &sampling->sample);
-	vec_for_each(source, &machine->sources)
-		if (source->data.len)
-			recording_put_data(out, source->sampler->parser,
-					   substr_of_buf(&source->data));
+	vec_for_each(source, &machine->sources) {
+		if (!source->data.len)
+			continue;
+		recording_put_data(out, source->sampler->parser->name,
+				   substr_of_buf(&source->data));
+		if (machine->keeps_latest)
+			checkpoint_add_data(&machine->latest, source->sampler->parser,
+					    substr_of_buf(&source->data));
+	}
+	if (options & SAMPLE_CHECKPOINT)
+		checkpoint_put(out, &machine->latest);
 	return 0;
 }
 
@@ -212,6 +222,7 @@ void machine_close(struct machine *machine)
 		buf_free(&source->data);
 	}
 	vec_free(&machine->sources);
+	checkpoint_free(&machine->latest);
 	sample_free(&machine->sampling.sample);
 	cpuset_free(&machine->sampling.online);
 	sysroot_close(&machine->sampling.root);

@@ -4,6 +4,7 @@
 #ifndef CAPTURE_MACHINE_H
 #define CAPTURE_MACHINE_H
 
+#include "parse/checkpoint.h"
 #include "schedstats/capture/process.h"
 #include "schedstats/capture/sources/source.h"
 
@@ -18,6 +19,8 @@ struct machine {
 	struct sampling sampling;
 	VEC(struct open_source) sources;
 	uint64_t run_id;
+	struct checkpoint latest;
+	bool keeps_latest;	   /* the caller sets this if it is to ask for checkpoints */
 	struct process_id process; /* that of -p, or none */
 	bool bad_request;	   /* machine_open() failed through the user's mistake */
 };
@@ -30,8 +33,15 @@ int machine_start(struct machine *machine, struct error *warning);
 void machine_describe(const struct machine *machine, struct run_info *info);
 /* Makes the next sample the first of a run. */
 void machine_begin_run(struct machine *machine);
-/* Appends a sample, as the text of a recording. A run's first and last read everything. */
-int machine_sample(struct machine *machine, struct buf *out, bool last, struct error *err);
+
+enum sample_option {
+	SAMPLE_LAST = 1 << 0, /* of its run; this and the first read everything */
+	SAMPLE_CHECKPOINT = 1 << 1,
+	SAMPLE_FOLLOWS_LOSS = 1 << 2, /* those before it were not written */
+};
+
+/* Appends a sample, as the text of a recording. */
+int machine_sample(struct machine *machine, struct buf *out, unsigned options, struct error *err);
 /* Puts the machine back as it was. Safe to repeat. */
 void machine_close(struct machine *machine);
 

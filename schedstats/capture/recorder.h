@@ -2,15 +2,18 @@
 #ifndef CAPTURE_RECORDER_H
 #define CAPTURE_RECORDER_H
 
-#include "parse/frames.h"
-#include "schedstats/capture/machine.h"
-#include "schedstats/capture/outfile.h"
+#include "schedstats/capture/run_writer.h"
 #include "schedstats/capture/scorer.h"
 
+/* Sees each sample as it is written. */
+struct watcher {
+	/* Gives 1 to have the run end soon. It may add notes for the recording. */
+	int (*take_sample)(struct watcher *watcher, const struct run_writer *writer,
+			   struct notes *notes, struct error *err);
+};
+
 struct recorder {
-	struct machine *machine;
-	struct outfile *file;
-	int copy;    /* a file that gets every frame too, or -1 */
+	struct run_writer writer;
 	int signals; /* from signals_catch() */
 	struct inheritance inheritance;
 	struct scorer scorer;
@@ -22,15 +25,13 @@ struct recorder {
 	/* Optional; called about once a second, and at once when writing fails. */
 	void (*progress)(const struct recorder *recorder);
 	void (*failure)(const struct error *err);
+	struct watcher *watcher;
 
-	uint64_t samples, elapsed_ns; /* of the present run */
-	int interrupted;	      /* the signal that has asked us to stop, or 0 */
-	struct outcome outcome;	      /* of the latest run */
-	bool lacks_score;	      /* it does, */
-	struct error why_no_score;    /* for this reason */
-
-	struct frame_writer frames;
-	struct buf text;
+	uint64_t elapsed_ns;	   /* of the present run */
+	int interrupted;	   /* the signal that has asked us to stop, or 0 */
+	struct outcome outcome;	   /* of the latest run */
+	bool lacks_score;	   /* it does, */
+	struct error why_no_score; /* for this reason */
 };
 
 /*

@@ -62,7 +62,7 @@ class Scores(Case):
     def test_it_heads_a_diff_and_works_in_metrics_and_thresholds(self):
         for name, tens in [("a", 10), ("b", 8)]:
             self.call(*self.record, "-o", name, "-r", 5, "--score", "ops=([0-9]+)", "--", "sh", "-c", f"echo >>{name}.n; echo {tens}$(wc -l <{name}.n)")
-        text = self.out("diff", "a", "b", "--metric", "twice=2*ops")
+        text = self.out("diff", "a", "b", "--metric", "twice=2*ops", "--per", "run")
         self.assertRegex(text, r"(?s)^The largest changes?: ops -19%.*CHANGE\n  ops +run +103 +±1% +83 +±1% +-19% \*.*twice +\w+ +206 ")
         self.call("diff", "a", "b", "--fail-on", "ops<10%", status=3)
         self.call("diff", "a", "b", "--fail-on", "ops>10%")

@@ -94,6 +94,7 @@ class Notes(Case):
             "busy-estimated": [pack(recorded(data=({}, proc_stat([50] * 4, 0.8))))],
             "busy-absent": [pack(recorded(data=({"/proc/stat": ""}, {"/proc/stat": ""})))],
             "samples-late": [pack(recorded(header={"interval_ns": "600000000"}))],
+            "part-of-run": [pack(recorded()), "--to", 1],
             "no-such-cpus": [text(), "-C", "3-4"],
             "workload-failed": [pack(recorded(exit_status=3))],
             "score-missing": [pack(recorded({"type": "score", "name": "ops"}, exit_status=0))],
@@ -135,8 +136,8 @@ class Notes(Case):
 
         for code, notes in made.items():
             self.assertIn(code, codes(notes))
-        in_guests = {"balancing-untimed"}
-        self.assertEqual(set(re.findall(r"(?m)^(\S+) +note ", self.out("list", "codes"))), {*made, *in_guests})
+        elsewhere = {"balancing-untimed", "trimmed", "stopped", "samples-unwritten"}  # in the guests, and test_flight_recorder.py
+        self.assertEqual(set(re.findall(r"(?m)^(\S+) +note ", self.out("list", "codes"))), {*made, *elsewhere})
         self.assertEqual([self.report(plain)["notes"] for plain in [text(), pack(recorded(header={"interval_ns": "700000000"}))]], [[], []])
         good = self.write("a", pack(recorded(exit_status=0, elapsed_ns="5") * 4))
         self.assertEqual(self.json("diff", good, good, "--fail-on", "pcount>1%")["notes"], [])

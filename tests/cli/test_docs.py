@@ -1,6 +1,7 @@
 """The manuals, the completions and the examples agree with the program."""
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 
@@ -84,3 +85,19 @@ class Examples(Case):
                         self.assertEqual("".join(printed[:int(lines or len(printed))]), output, command)
                         checked += 1
         self.assertGreaterEqual(checked, 5)
+
+    def test_each_command_has_an_example_that_works(self):
+        """One that needs the live machine has only its options checked, which --help does on its way."""
+        for name in ["schedstats", "old", "new"]:
+            shutil.copy(FIXTURES / "walkthrough/pinned.data", self.dir / f"{name}.data")
+        for name in ["before.txt", "after.txt"]:
+            shutil.copy(FIXTURES / "captures/v17-pinned" / name, self.dir)
+        for command in re.findall(r"(?m)^  (\w+)  ", self.out("--help")):
+            examples = re.findall(r"(?m)^  (sudo )?schedstats (.*)", self.out(command, "--help").replace("\\\n", ""))
+            self.assertTrue(examples, command)
+            for sudo, line in examples:
+                words = shlex.split(line)
+                self.assertEqual(words[0], command)
+                if sudo or command == "browse" or words == ["topology"]:
+                    words.insert(words.index("--") if "--" in words else len(words), "--help")
+                self.call(*words)

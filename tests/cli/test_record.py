@@ -9,15 +9,7 @@ import threading
 import time
 import unittest
 
-from support import ENV, PROGRAM, Case, Machine, by, codes, unpack
-
-
-def wait_for(condition):
-    for _ in range(2000):
-        if condition():
-            return
-        time.sleep(0.01)
-    raise AssertionError("it never happened")
+from support import ENV, PROGRAM, Case, Machine, by, codes, unpack, wait_for
 
 
 class Record(Case):

@@ -3,8 +3,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "lib/clock.h"
 #include "lib/fd.h"
 #include "parse/input.h"
+#include "parse/time_range.h"
 #include "report/compare/compare.h"
 #include "report/compare/thresholds.h"
 #include "report/format/formats.h"
@@ -28,12 +30,17 @@ struct trial {
 	struct printer printer;
 	struct perfetto perfetto;
 	struct comparison comparison;
+	const struct time_range *range;
 };
 
 static int feed(struct trial *trial, struct substr bytes, struct sample_sink *sink)
 {
-	const struct reader reader = { sink, &trial->spans, &trial->sample,
-				       .hierarchy_only = trial->query.hierarchy_only };
+	const struct reader reader = { sink,
+				       &trial->spans,
+				       &trial->sample,
+				       .hierarchy_only = trial->query.hierarchy_only,
+				       .range = trial->range,
+				       .hz = trial->query.hints.hz };
 	AUTO_FD int fd = memfd_create("input", 0);
 	struct error err;
 
@@ -122,6 +129,23 @@ static void report_and_export(struct trial *trial, struct substr bytes)
 	collector_free(&collector);
 }
 
+static void report_a_part(struct trial *trial, struct substr bytes)
+{
+	static const struct time_range ranges[] = {
+		{ .from = { TIME_FROM_END, NS_PER_SECOND } },
+		{ { TIME_FROM_START, NS_PER_SECOND }, { TIME_FROM_START, 2 * NS_PER_SECOND } },
+		{ .to = { TIME_OF_DAY, NS_PER_SECOND } },
+	};
+	struct collector collector = { .find_bursts = true };
+
+	trial->query = (struct query){ .detail = DETAIL_EVERYTHING, .hints.hz = 250 };
+	trial->range = &ranges[bytes.len % ARRAY_SIZE(ranges)];
+	if (read_bytes(trial, bytes, &collector) == 0)
+		print_every_form(trial, collector.kept);
+	trial->range = NULL;
+	collector_free(&collector);
+}
+
 static void add_to_last_side(struct collector *collector, struct analysis *analysis)
 {
 	struct trial *trial = collector->context;
@@ -186,6 +210,7 @@ void read_and_report(struct substr bytes)
 	struct trial trial = { 0 };
 
 	report_and_export(&trial, bytes);
+	report_a_part(&trial, bytes);
 	show_trees(&trial, bytes);
 	tabulate(&trial, bytes);
 	compare(&trial, bytes);

@@ -1,6 +1,7 @@
 /* What users type and sysfs holds: events, formats, formulas, lists and thresholds. */
 #include "parse/event_syntax.h"
 #include "parse/score_pattern.h"
+#include "parse/time_range.h"
 #include "report/compare/thresholds.h"
 #include "tests/fuzz/harness.h"
 
@@ -19,8 +20,7 @@ static void round_trip_cpus(struct substr text)
 		abort();
 }
 
-/* The text is a line of output here. The patterns are fixed, since regcomp() is not ours to test.
- */
+/* The text is a line of output. The patterns are fixed, since regcomp() is not ours to test. */
 static void read_scores(const char *line)
 {
 	static const char *const definitions[] = { "a=(\\d+)", "b=: (.*) s", "c=[\\d\\s.]+" };
@@ -45,6 +45,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct sort_keys keys = { 0 };
 	struct event_format format;
 	struct columns columns;
+	struct time_point point;
 	struct error err;
 
 	round_trip_cpus(substr_of(text));
@@ -59,5 +60,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	vec_free(&keys);
 	columns_free(&columns);
 	read_scores(text);
+	time_point_parse(text, &point);
 	return 0;
 }

@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from guest import HERE, Guest, PageInGuest
-from support import MS, SECOND, by, codes
+from support import MS, SECOND, TOP, by, codes, unpack
 from trace_truth import TraceTruth
 
 
@@ -111,6 +111,30 @@ class SchedExt(Guest):
         self.assertLess(wasted_ns, idle_ns)
         self.assertGreater(wasted_ns, min(idle_ns, report["total"]["counters"]["wait_ns"]) / 3)
         self.assertEqual(sum(level["counters"]["wasted_ns"] for level in report["levels"]), wasted_ns)
+
+
+class FlightRecorder(Guest):
+    script, options = "flight.sh", ["-t", "1x2x2", "-f", TOP / "contrib/systemd/schedstats-recorder.service.in"]
+
+    def test_the_units_command_keeps_a_file_for_root_alone_and_ends_cleanly(self):
+        self.assertEqual(self.said["unit"], "0 600 0")
+        self.assertEqual(unpack(self.back / "unit.data")[0]["keep_ns"], str(3600 * SECOND))
+        self.assertGreater(self.recorded("unit")["total"]["counters"]["sched_count"], 0)
+
+    def test_a_stall_stops_it_and_the_flags_that_it_gives_show_who_caused_it(self):
+        self.assertEqual(self.said["stopped"], "3 3")
+        flags = re.search(r"--from \S+ --to \S+\d", by("code", self.recorded("stall")["notes"])["stopped"]["message"])[0].split()
+        worst = self.recorded("stall", "--by", "wait", *flags)["worst_waits"][0]
+        self.assertEqual((worst["cpu"], worst["ran_instead"][0]["name"]), (2, "hog"))
+        self.assertGreater(worst["wait_ns"], 0.6 * SECOND)
+
+    def test_it_outlasts_hotplug_and_a_full_disk(self):
+        self.assertEqual(self.said["rough"], "0")
+        self.assertIn("No space left on device", self.text("rough.err"))
+        self.assertGreaterEqual(self.recorded("while-full")["elapsed"]["seconds"], 3)
+        report = self.recorded("rough")
+        self.assertIn("samples-unwritten", codes(report["notes"]))
+        self.assertEqual((report["cpus"][3]["state"], len(report["cpus"][3]["domains"])), ("balanced", 2))
 
 
 class TailLatency(PageInGuest):

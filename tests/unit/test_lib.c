@@ -221,6 +221,29 @@ TEST(a_spool_gives_back_every_record_in_any_order)
 	spool_free(&spool);
 }
 
+TEST(wrapping_keeps_options_and_their_values_on_one_line)
+{
+	static const struct {
+		size_t width;
+		const char *first_line;
+	} cases[] = {
+		{ 40, "To zoom in, give: --from 1 --to 2 as" },
+		{ 33, "To zoom in, give: --from 1 --to 2" },
+		{ 32, "To zoom in, give:" },
+		{ 27, "To zoom in, give:" },
+		{ 24, "To zoom in, give:" },
+		{ 12, "To zoom in," },
+	};
+
+	array_for_each(test, cases) {
+		struct substr rest = substr_of("To zoom in, give: --from 1 --to 2 as flags");
+		const struct substr line = text_wrap(&rest, test->width);
+
+		assert_int_equal(line.len, strlen(test->first_line));
+		assert_memory_equal(line.at, test->first_line, line.len);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -233,6 +256,7 @@ int main(void)
 		cmocka_unit_test(a_long_list_is_cut_between_ranges),
 		cmocka_unit_test(rounding_never_says_none_or_all),
 		cmocka_unit_test(unsafe_bytes_are_escaped),
+		cmocka_unit_test(wrapping_keeps_options_and_their_values_on_one_line),
 		cmocka_unit_test(every_unprintable_byte_is_found_at_every_place),
 		cmocka_unit_test(a_map_keeps_every_key_as_it_grows),
 		cmocka_unit_test(a_packet_has_the_bytes_that_perfetto_loads),

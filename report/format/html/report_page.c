@@ -1,5 +1,7 @@
 #include "report/format/html/report_page.h"
 
+#include <math.h>
+
 #include "lib/human.h"
 #include "report/documents.h"
 #include "report/findings/rules.h"
@@ -165,7 +167,7 @@ static void print_tiles(struct printer *printer, const struct view *view)
 
 	html_printf(printer, "<div class=\"tiles\">\n");
 	vec_for_each(score, &view->account->info->scores)
-		if (score->found)
+		if (!isnan(run_score(view->account->info, score)))
 			print_tile(printer, score->name, (struct unit){ UNIT_SCORE },
 				   value_real(score->value));
 	for (size_t i = 0; i < ARRAY_SIZE(tiles); i++) {

@@ -174,22 +174,26 @@ static const char *clock_title(const struct view *view)
 
 static void get_start_ns(const struct row *row, struct datum *datum)
 {
-	datum_set_number(datum, row->scope.account->timed, record_of(row)->start.elapsed);
+	datum_set_number(datum, row->scope.account->timed,
+			 moment_in_run(row->scope.account, record_of(row)->start).elapsed);
 }
 
 static void get_end_ns(const struct row *row, struct datum *datum)
 {
-	datum_set_number(datum, row->scope.account->timed, record_of(row)->end.elapsed);
+	datum_set_number(datum, row->scope.account->timed,
+			 moment_in_run(row->scope.account, record_of(row)->end).elapsed);
 }
 
 static void get_start_jiffies(const struct row *row, struct datum *datum)
 {
-	datum_set_number(datum, true, record_of(row)->start.jiffies);
+	datum_set_number(datum, true,
+			 moment_in_run(row->scope.account, record_of(row)->start).jiffies);
 }
 
 static void get_end_jiffies(const struct row *row, struct datum *datum)
 {
-	datum_set_number(datum, true, record_of(row)->end.jiffies);
+	datum_set_number(datum, true,
+			 moment_in_run(row->scope.account, record_of(row)->end).jiffies);
 }
 
 static const struct identity_column identity[] = {

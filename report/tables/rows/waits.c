@@ -101,7 +101,10 @@ static void get_start(const struct row *row, struct datum *datum)
 
 static void get_start_seconds(const struct row *row, struct datum *datum)
 {
-	datum_set_real(datum, (double)start_of(row->view, row_wait(row)).elapsed / NS_PER_SECOND);
+	datum_set_real(datum,
+		       (double)moment_in_run(row->view->account, start_of(row->view, row_wait(row)))
+				       .elapsed /
+			       NS_PER_SECOND);
 }
 
 static void get_offset(const struct row *row, struct datum *datum)

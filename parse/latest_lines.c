@@ -1,0 +1,43 @@
+#include "parse/latest_lines.h"
+
+void latest_lines_set(struct latest_lines *latest, uint64_t key, struct substr line)
+{
+	size_t place = map_get(&latest->place_by_key, key);
+
+	if (!place) {
+		place = latest->free_places.len ? latest->free_places.at[--latest->free_places.len]
+						: latest->lines.len + 1;
+		vec_extend(&latest->lines, place);
+		map_put(&latest->place_by_key, key, place);
+	}
+	latest->lines.at[place - 1].len = 0;
+	buf_add(&latest->lines.at[place - 1], line.at, line.len);
+}
+
+void latest_lines_remove(struct latest_lines *latest, uint64_t key)
+{
+	const size_t place = map_get(&latest->place_by_key, key);
+
+	if (!place)
+		return;
+	latest->lines.at[place - 1].len = 0;
+	*vec_add(&latest->free_places) = place;
+	map_remove(&latest->place_by_key, key);
+}
+
+void latest_lines_put(struct buf *out, const struct latest_lines *latest)
+{
+	vec_for_each(line, &latest->lines) {
+		buf_add(out, line->at, line->len);
+		buf_fill(out, '\n', line->len > 0);
+	}
+}
+
+void latest_lines_free(struct latest_lines *latest)
+{
+	vec_for_each(line, &latest->lines)
+		buf_free(line);
+	vec_free(&latest->lines);
+	vec_free(&latest->free_places);
+	map_free(&latest->place_by_key);
+}

@@ -1,0 +1,37 @@
+/* --stop-on: analyses the samples as they are recorded, until a test holds. */
+#ifndef SCHEDSTATS_STOP_WATCHER_H
+#define SCHEDSTATS_STOP_WATCHER_H
+
+#include "parse/recording_read.h"
+#include "schedstats/capture/recorder.h"
+#include "schedstats/load.h"
+
+#define NR_STOP_SPANS 3
+
+/* A finding's code, or a field and a limit. */
+struct stop_test {
+	char *name;
+	char sign; /* '<', '>', or 0 for a finding */
+	double limit;
+	bool is_time; /* it was given with a unit */
+};
+
+/* It must stay where it is opened. */
+struct stop_watcher {
+	struct watcher watcher;
+	VEC(struct stop_test) tests;
+	struct loader loader;
+	struct collector collector;
+	struct decoder *decoder;
+	struct cells marks[NR_STOP_SPANS]; /* where each span that is tested began */
+
+	char *reason;		 /* NULL until a test holds */
+	struct time_range range; /* in which it did */
+};
+
+/* An error is one of usage. Close it either way. */
+int stop_watcher_open(struct stop_watcher *watcher, const struct options *options,
+		      struct error *err);
+void stop_watcher_close(struct stop_watcher *watcher);
+
+#endif

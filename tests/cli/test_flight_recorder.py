@@ -1,0 +1,158 @@
+"""record --keep and --stop-on, on a tree of plain files. tests/guest does the same on a real kernel."""
+import os
+import re
+import resource
+import subprocess
+import time
+from pathlib import Path
+
+from support import ENV, PROGRAM, SECOND, TOP, Case, Machine, by, codes, needs, unpack, wait_for
+
+
+class Running(Case):
+    def setUp(self):
+        super().setUp()
+        self.machine = Machine()
+        self.root = self.sysroot(self.machine)
+        self.file = self.dir / "schedstats.data"
+
+    def start(self, *args, **options):
+        self.file.unlink(missing_ok=True)
+        recorder = subprocess.Popen([PROGRAM, "record", "--sysroot", self.root, *map(str, args)], cwd=self.dir, env=ENV, stderr=subprocess.PIPE,
+                                    text=True, **options)
+        self.addCleanup(recorder.communicate)
+        self.addCleanup(recorder.kill)
+        wait_for(self.file.exists)
+        return recorder
+
+    def publish(self):
+        self.write("next", self.machine.text()).rename(self.root / "proc/schedstat")
+
+    def notes(self):
+        return by("code", self.json("report")["notes"])
+
+
+class Keep(Running):
+    def await_trim(self):
+        with self.file.open() as before:
+            wait_for(lambda: not os.path.samestat(os.fstat(before.fileno()), self.file.stat()))
+
+    def test_the_file_is_whole_at_any_moment_and_has_the_time_asked_for(self):
+        self.write("root/sys/kernel/debug/sched/base_slice_ns", "3000000\n")
+        self.write("root/sys/devices/system/cpu/nohz_full", "3\n")
+        recorder = self.start("-q", "--keep", 0.4, "-I", 20)
+        self.file.chmod(0o640)
+        for _ in range(3):
+            self.await_trim()
+            for _ in range(5):
+                report = self.json("report", "--by", "time")
+                longest = max(row["elapsed"]["seconds"] for row in report["intervals"])
+                self.assertTrue(0.4 <= report["elapsed"]["seconds"] <= 0.8 + 2 * longest, (report["elapsed"], longest))
+                self.assertTrue(report["cpus"][3]["nohz_full"])
+                self.assertIn("trimmed", codes(report["notes"]))
+        recorder.terminate()
+        recorder.wait()
+        self.assertIn({"type": "setting", "name": "sched/base_slice_ns", "value": "3000000"}, unpack(self.file))
+        self.assertEqual(self.file.stat().st_mode & 0o777, 0o640)
+
+    def test_a_thread_that_was_last_read_before_the_trim_keeps_its_name_and_counts(self):
+        sleeper = subprocess.Popen(["sh", "-c", "echo; read a; echo; read b"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
+        self.addCleanup(sleeper.communicate)
+        sleeper.stdout.readline()
+
+        def asleep():
+            wait_for(lambda: " S " in Path(f"/proc/{sleeper.pid}/stat").read_text())
+            return int(Path(f"/proc/{sleeper.pid}/schedstat").read_text().split()[0])
+        before = asleep()
+        recorder = self.start("-q", "--sysroot", "/", "--without-schedstat", "-p", sleeper.pid, "--keep", 0.5, "-I", 20)
+        self.await_trim()
+        sleeper.stdin.write(b"\n")
+        sleeper.stdout.readline()
+        after = asleep()
+        recorder.terminate()
+        self.assertEqual(recorder.wait(), 0)
+        [row] = self.json("report", "--by", "thread")["threads"]
+        self.assertEqual((row["name"], row["counters"]["rq_cpu_time"]), ("sh", after - before))
+
+    @needs("strace")
+    def test_a_kill_at_each_step_of_a_trim_loses_nothing(self):
+        for call in ["sendfile", "fdatasync", "renameat"]:
+            done = subprocess.run(["strace", "-o", "/dev/null", f"-einject={call}:signal=KILL:when={3 if call == 'renameat' else 2}", PROGRAM, "record", "-q",
+                                   "--sysroot", self.root, "--keep", "0.2", "-I", "20", "-d", "20"], cwd=self.dir)
+            self.assertEqual((done.returncode, (self.dir / ".schedstats.data.trimming").exists()), (-9, True), call)
+            self.assertGreaterEqual(self.json("report")["elapsed"]["seconds"], 0.2)
+        self.call("record", "-q", "--sysroot", self.root, "--keep", 1, "-d", 0.01)
+        self.assertEqual({path.name for path in self.dir.iterdir()}, {"root", "schedstats.data", "schedstats.data.old"})
+
+    def test_it_goes_on_after_a_time_in_which_it_could_not_write(self):
+        recorder = self.start("-q", "--keep", "1h", "-I", 10)
+        limits = resource.prlimit(recorder.pid, resource.RLIMIT_FSIZE)
+        resource.prlimit(recorder.pid, resource.RLIMIT_FSIZE, (self.file.stat().st_size + 1000, limits[1]))
+        self.assertRegex(recorder.stderr.readline(), "File too large; recording goes on")
+        self.machine.tick().add(2, yld_count=77)
+        self.publish()
+        resource.prlimit(recorder.pid, resource.RLIMIT_FSIZE, limits)
+        wait_for(lambda: "samples-unwritten" in self.notes())
+        recorder.terminate()
+        self.assertEqual(recorder.wait(), 0)
+        self.assertEqual(self.json("report")["total"]["counters"]["yld_count"], 77)
+        self.assertNotIn("truncated", self.notes())
+
+    def test_a_file_that_is_moved_away_stays_and_the_name_comes_back(self):
+        self.start("-q", "--keep", 0.2, "-I", 20)
+        self.file.rename(self.dir / "saved")
+        wait_for(self.file.exists)
+        self.assertEqual([self.json("report", name)["samples"] > 1 for name in ["saved", self.file]], [True, True])
+
+    def test_bad_usage(self):
+        for args, why in [("--keep 1x", "takes seconds"), ("--keep 0", "takes seconds"), ("--keep 1 -a", "would drop"), ("--keep 1 -I 0", "has intervals"),
+                          ("--keep 1 -r 2 true", "one run"), ("--keep 1 -o /dev/null", "needs a regular file")]:
+            self.refuses(why, "record", "--sysroot", self.root, *args.split(), status=125)
+        self.assertFalse(self.file.exists())
+
+
+class StopOn(Running):
+    def test_a_field_stops_it_three_samples_later_and_that_moment_is_reported(self):
+        recorder = self.start("--stop-on", "run_delay>100ms", "--stop-on", "starved", "-I", 20)
+        for delay in [99_000_000, 101_000_000]:
+            self.assertIsNone(recorder.poll())
+            self.machine.add(1, run_delay=delay).tick(5)
+            self.publish()
+            time.sleep(0.1)
+            wait_for(lambda: self.json("report")["total"]["counters"]["run_delay"] >= self.machine.cpu[1]["run_delay"])
+        said = recorder.communicate(timeout=60)[1]
+        self.assertEqual(recorder.returncode, 3)
+        self.assertRegex(said, r"(?s)--stop-on: run_delay was 101.0 ms\n.*MC 0-3 .* 101.0 ms ")
+        delays = [row["counters"]["run_delay"] for row in self.json("report", "--by", "time")["intervals"]]
+        self.assertEqual(delays[-4:], [101_000_400, 0, 0, 0])
+        flags = re.search(r"--from \S+ --to \S+\d", self.notes()["stopped"]["message"])[0].split()
+        self.assertEqual([row["counters"]["run_delay"] for row in self.json("report", "--by", "time", *flags)["intervals"]], [101_000_400])
+
+    def test_a_finding_stops_it_and_the_moment_is_not_trimmed_away(self):
+        recorder = self.start("-q", "--stop-on", "yield-storm", "--keep", 0.1, "-I", 500)
+        self.machine.tick().add(0, yld_count=10**6, sched_count=10**6, rq_cpu_time=SECOND // 2)
+        self.publish()
+        self.assertEqual((recorder.communicate(timeout=60)[1], recorder.returncode), ("schedstats: --stop-on: it found yield-storm\n", 3))
+        self.assertEqual(self.json("report")["total"]["counters"]["yld_count"], 10**6)
+
+    def test_with_no_such_moment_it_ends_as_usual(self):
+        self.call("record", "-q", "--sysroot", self.root, "--stop-on", "any", "--stop-on", "pcount>0", "-I", 20, "-d", 0.2)
+        self.assertEqual(unpack(self.file)[-1]["type"], "end")
+        self.assertNotIn("stopped", self.notes())
+
+    def test_a_test_that_could_never_hold_is_refused(self):
+        for test, why in [("starve", "did you mean 'starved'"), ("run_dealy>1", "did you mean 'run_delay'"), ("pcount>", "takes a finding's code"),
+                          ("wait_max_ns>100ms", "needs --trace"), ("pcount>1ms", "is no time"), ("usage_ns>1", "has no usage_ns"),
+                          ("workload_wait_max_ns>1ms", "needs --trace, and -p"), ("run_delay>1parsec", "takes a finding's code")]:
+            self.refuses(why, "record", "--sysroot", self.root, "--stop-on", test, status=125)
+        self.refuses("not for use with a command", "record", "--sysroot", self.root, "--stop-on", "any", "true", status=125)
+        self.assertFalse(self.file.exists())
+
+
+class Units(Case):
+    @needs("systemd-analyze")
+    def test_systemd_has_nothing_to_say_about_them(self):
+        units = [self.write(path.name.removesuffix(".in"), path.read_text().replace("@bindir@", os.path.dirname(PROGRAM)))
+                 for path in (TOP / "contrib/systemd").iterdir()]
+        done = subprocess.run(["systemd-analyze", "verify", "--man=no", *units], capture_output=True, text=True)
+        self.assertEqual((len(units), done.returncode, done.stdout + done.stderr), (3, 0, ""))
