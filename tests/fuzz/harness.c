@@ -88,6 +88,7 @@ static int add_to_trace(struct collector *collector, const struct analysis *anal
 static void print_every_form(struct trial *trial, const struct analysis *analysis)
 {
 	AUTO_VIEW struct view view = { 0 };
+	const size_t lines_before = printer_lines(&trial->printer);
 	struct report report;
 	struct error err;
 
@@ -96,7 +97,7 @@ static void print_every_form(struct trial *trial, const struct analysis *analysi
 		return;
 	report_open(&report, analysis, &view);
 	text_format.print_report(&trial->printer, &report);
-	if (printer_lines(&trial->printer) > SUMMARY_LINES)
+	if (printer_lines(&trial->printer) - lines_before > SUMMARY_LINES)
 		abort();
 	if (view.cpus.len <= MOST_CPUS) {
 		markdown_format.print_report(&trial->printer, &report);

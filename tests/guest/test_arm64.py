@@ -55,7 +55,8 @@ class Instructions(Arm64):
 
     def test_the_modes_add_up(self):
         events = self.recorded("ipc")["cpus"][5]["events"]
-        self.assertAlmostEqual(events["cycles:u"], 5e7, delta=2e6)  # it spins for 50 ms at 1 GHz
+        # It spins for 50 ms at 1 GHz, and for up to two ticks more before the main thread gets the CPU to end it.
+        self.assertAlmostEqual(events["cycles:u"], 5e7, delta=8e6)
         for both in [events["cycles:u"] + events["cycles:k"], events["cycles:u:k"]]:
             self.assertAlmostEqual(both / events["cycles"], 1, places=2)
 
