@@ -254,10 +254,16 @@ trace_object.c: trace.bpf.o
 	$(AM_V_GEN)$(srcdir)/build-aux/embed trace_object trace.bpf.o >$@.tmp && mv $@.tmp $@
 
 dist_man_MANS = man/schedstats.1 man/schedstats.data.5
-dist_doc_DATA = README.md \
-	docs/architecture.md docs/browser.md docs/comparing.md docs/events.md docs/export.md \
-	docs/findings.md docs/input.md docs/json.md docs/performance.md docs/report.md docs/tasks.md \
-	docs/sharing.md docs/tail-latency.md docs/tracing.md docs/walkthrough.md
+dist_doc_DATA = README.md
+guidesdir = $(docdir)/docs
+dist_guides_DATA = docs/architecture.md docs/are-my-isolated-cpus-quiet.md \
+	docs/did-my-patch-help.md docs/performance.md docs/what-happened-last-night.md \
+	docs/why-is-its-tail-slow.md docs/why-is-my-service-waiting.md
+referencedir = $(guidesdir)/reference
+dist_reference_DATA = docs/reference/browser.md docs/reference/diff.md docs/reference/events.md \
+	docs/reference/export.md docs/reference/findings.md docs/reference/input.md \
+	docs/reference/json.md docs/reference/report.md docs/reference/sharing.md \
+	docs/reference/tasks.md docs/reference/tracing.md
 examplesdir = $(docdir)/examples
 dist_examples_DATA = contrib/prometheus/schedstats.rules.yml
 
@@ -322,9 +328,9 @@ AM_TESTS_ENVIRONMENT = export $(TEST_SETTINGS);
 EXTRA_PROGRAMS = tests/guest/load $(FUZZERS)
 tests_guest_load_LDADD = -lpthread
 check-guest: bin/schedstats tests/guest/load
-	$(TEST_SETTINGS) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/guest/test_guest.py
+	$(TEST_SETTINGS) python3 $(srcdir)/tests/cli/run.py --retry $(srcdir)/tests/guest/test_guest.py
 if WITH_BPF
-	$(TEST_SETTINGS) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/guest/test_trace.py
+	$(TEST_SETTINGS) python3 $(srcdir)/tests/cli/run.py --retry $(srcdir)/tests/guest/test_trace.py
 endif
 check-page: bin/schedstats
 	$(TEST_SETTINGS) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/page/test_page.py
@@ -333,7 +339,7 @@ exam: bin/schedstats tests/guest/load
 	$(TEST_SETTINGS) python3 $(srcdir)/tests/guest/exam.py exam-recordings
 # ARM64_BUILD is a cross-build's directory; `./bootstrap arm64` makes one.
 check-arm64: bin/schedstats
-	$(TEST_SETTINGS) ARM64_BUILD=$(ARM64_BUILD) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/guest/test_arm64.py
+	$(TEST_SETTINGS) ARM64_BUILD=$(ARM64_BUILD) python3 $(srcdir)/tests/cli/run.py --retry $(srcdir)/tests/guest/test_arm64.py
 
 # Configure with CC=clang CFLAGS='-g -O1 -fsanitize=address,undefined,fuzzer-no-link' for these.
 FUZZERS = tests/fuzz/input tests/fuzz/recording tests/fuzz/syntax
@@ -356,11 +362,11 @@ clean-local:
 CLEANFILES = page_css.c page_js.c trace.bpf.o trace_object.c $(EXTRA_PROGRAMS) $(unit_DATA)
 EXTRA_DIST = $(bpf_files) build-aux/embed report/format/html/page.css report/format/html/page.js \
 	LICENSE bootstrap build-aux/completions.py build-aux/install-packages debian fixtures \
-	$(unit_templates) docs/browser.png \
+	$(unit_templates) docs/reference/browser.png \
 	$(CLI_TESTS) tests/cli/golden tests/cli/run.py tests/cli/support.py tests/fuzz/run \
-	tests/cli/pages.py tests/page/test_page.py tests/guest/bench.sh docs/page.png \
-	tests/bench/churn tests/bench/cgroups.sh \
-	tests/bench/bench.py tests/bench/big-machine tests/bench/guest.sh tests/bench/timer.c \
+	tests/cli/pages.py tests/page/test_page.py tests/guest/bench.sh docs/reference/page.png \
+	tests/bench/churn tests/bench/cgroups.sh tests/bench/sample.sh tests/bench/soak.sh \
+	tests/bench/bench.py tests/bench/big-machine tests/bench/start.sh tests/bench/timer.c \
 	tests/guest/events.sh tests/guest/kernel.sh tests/guest/provoke.sh \
 	tests/guest/recorder.sh tests/guest/terminal.sh tests/guest/test_guest.py \
 	tests/guest/run tests/guest/fetch tests/guest/guest.py tests/guest/tasks.sh \

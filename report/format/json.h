@@ -1,4 +1,4 @@
-/* One JSON object. docs/json.md is the contract. */
+/* One JSON object. docs/reference/json.md is the contract. */
 #ifndef FORMAT_JSON_H
 #define FORMAT_JSON_H
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measure schedstats beside perf: bench.py PROGRAM WORK-DIRECTORY [PART...]
 
-The parts are reports, reading, churn, keys, traced, threads, switch, guest and cgroups; the default is all. It prints Markdown tables.
+The parts are those of PARTS; the default is all. It prints Markdown tables.
 """
 import fcntl
 import json
@@ -225,12 +225,15 @@ def compile_c(work: Path, source: Path) -> Path:
     return work / source.stem
 
 
-def in_guest(program: str, work: Path, script: str, *options: str) -> dict[str, float]:
-    """Gives the median of each measure that the script prints."""
-    output = subprocess.check_output([GUEST / "run", "-s", "900", "-b", program, "-b", compile_c(work, HERE / "timer.c"), *options,
-                                      HERE / script], text=True)
+def medians_by_name(output: str) -> dict[str, float]:
     lines = [line.split() for line in output.splitlines()]
     return {name: statistics.median(float(words[1]) for words in lines if words[0] == name) for name, _ in lines}
+
+
+def in_guest(program: str, work: Path, script: str, *options: str) -> dict[str, float]:
+    """Gives the median of each measure that the script prints."""
+    return medians_by_name(subprocess.check_output(
+        [GUEST / "run", "-s", "900", "-b", program, "-b", compile_c(work, HERE / "timer.c"), *options, HERE / script], text=True))
 
 
 def bench_cgroups(program: str, work: Path) -> None:
@@ -240,24 +243,86 @@ def bench_cgroups(program: str, work: Path) -> None:
         print(f"| {count} cgroups | {us['record' + count] / 1e3:.0f} ms | {us['sample' + count] / 1e3:.0f} ms |")
 
 
-def bench_guest(program: str, work: Path) -> None:
-    print("| Guest CPUs | Measure | schedstats | Beside | Ratio |\n|---|---|---|---|---|")
+def bench_start(program: str, work: Path) -> None:
+    print("| Guest CPUs | Command | Time | `perf sched stats record` | perf's time over ours |\n|---|---|---|---|---|")
     for shape, cpus in [("2x2x2", 8), ("2x8x2", 32)]:
-        us = in_guest(program, work, "guest.sh", "-t", shape, "-p")
+        us = in_guest(program, work, "start.sh", "-t", shape, "-p")
         for tasks in ["workload", "all"]:
-            print(f"| {cpus} | `record -q --tasks {tasks} -- true` | {us[tasks] / 1e3:.0f} ms | perf: {us['perf'] / 1e3:.0f} ms "
-                  f"| {us['perf'] / us[tasks]:.1f} times faster |")
-        print(f"| {cpus} | CPU time of a sample, `--tasks none` | {us['sample'] / 1e3:.2f} ms | bare reads: {us['reads'] / 1e3:.2f} ms "
-              f"| {us['sample'] / us['reads']:.2f} times the cost |")
+            print(f"| {cpus} | `record -q --tasks {tasks} -- true` | {us[tasks] / 1e3:.0f} ms | {us['perf'] / 1e3:.0f} ms "
+                  f"| {us['perf'] / us[tasks]:.1f} |")
+
+
+def bench_sample(program: str, work: Path) -> None:
+    path = f"{Path(program).parent}:{compile_c(work, HERE / 'timer.c').parent}:{ENV['PATH']}"
+    places = {"this machine": medians_by_name(subprocess.check_output([HERE / "sample.sh"], cwd=work, env={**ENV, "PATH": path}, text=True)),
+              "a guest of 8 CPUs": in_guest(program, work, "sample.sh", "-t", "2x2x2"),
+              "a guest of 32 CPUs": in_guest(program, work, "sample.sh", "-t", "2x8x2")}
+    print("| On | CPU time of a sample | Of its bare reads | Ratio |\n|---|---|---|---|")
+    for place, us in places.items():
+        print(f"| {place} | {us['sample'] / 1e3:.2f} ms | {us['reads'] / 1e3:.2f} ms | {us['sample'] / us['reads']:.2f} |")
+
+
+def proc_number(pid: int, file: str, key: str) -> int:
+    return int(Path(f"/proc/{pid}/{file}").read_text().split(f"{key}:")[1].split()[0])
+
+
+def footprint(pid: int, path: Path) -> str:
+    """The fewest descriptors of several counts, since a sample opens some for a moment."""
+    descriptors = min(len(os.listdir(f"/proc/{pid}/fd")) for _ in range(2000))
+    return f"{proc_number(pid, 'status', 'VmRSS') / 1024:.1f} MiB, {descriptors} descriptors, {path.stat().st_size / 1e6:.1f} MB"
+
+
+def bench_soak(program: str, work: Path) -> None:
+    """On this machine, as root. A sample is one write, so the kernel's count of writes is the progress."""
+    flight = "--keep 10 --stop-on wait_max_ns>1h"
+    files = {"": work / "soak.data", flight: work / "soak-kept.data"}
+    with subprocess.Popen([compile_c(work, GUEST / "load.c"), "fork", "9999", "1", "100", "1000"]) as forks:
+        recorders = {options: subprocess.Popen([program, "record", "-q", "--trace", "--without-schedstat", "-I", "2", "-o", path, *options.split()])
+                     for options, path in files.items()}
+        print(f"| Samples | `record --trace` | With `{flight}` |\n|---|---|---|")
+        for samples in [20_000, 60_000, 101_000]:
+            while min(proc_number(recorder.pid, "io", "syscw") for recorder in recorders.values()) < samples:
+                if any(recorder.poll() is not None for recorder in recorders.values()):
+                    sys.exit("a recorder has ended")
+                time.sleep(0.2)
+            print(f"| {samples:,} | {' | '.join(footprint(recorders[options].pid, path) for options, path in files.items())} |")
+        for process in [forks, *recorders.values()]:
+            process.terminate()
+            process.wait()
+
+
+def bench_range(program: str, work: Path) -> None:
+    """Of the soak's recording, the part that five minutes are of a day. Repacked, it can only be read through."""
+    path, repacked = work / "soak.data", work / "soak-repacked.data"
+    if not path.exists():
+        bench_soak(program, work)
+    subprocess.run(["sh", "-c", 'zstd -dc "$0" | zstd -1 >"$1"', path, repacked], check=True)
+    whole = json.loads(subprocess.check_output([program, "report", "--json", path]))
+    last = ["--from", f"-{whole['elapsed']['seconds'] * 300 / 86400:.3f}"]
+    for kind in ["thread", "cgroup", "wait", "time"]:
+        if len({subprocess.check_output([program, "report", "--json", "--by", kind, *last, file]) for file in (path, repacked)}) > 1:
+            sys.exit(f"--by {kind} differs from a full pass")
+    whole_ms, last_ms = medians([[program, "report", str(path)], [program, "report", *last, str(path)]], 3)
+    print(f"| `report` of {whole['samples']:,} traced samples | Time |\n|---|---|")
+    print(f"| all | {whole_ms:,.0f} ms |\n| the last 1/288 | {last_ms:,.0f} ms, {whole_ms / last_ms:.0f} times faster |")
+
+
+def bench_guest_soak(program: str, work: Path) -> None:
+    said = in_guest(program, work, "soak.sh", "-t", "1x2x2")
+    print("| Rounds | Warnings of a full disk | Memory | Descriptors |\n|---|---|---|---|")
+    for done in [5, 20, 40]:
+        print(f"| {done} | {said[f'{done}-failures']:.0f} | {said[f'{done}-kib'] / 1024:.1f} MiB | {said[f'{done}-descriptors']:.0f} |")
+
+
+PARTS = {"reports": bench_reports, "reading": bench_reading, "traced": bench_traced, "churn": bench_churn, "keys": bench_keys,
+         "start": bench_start, "sample": bench_sample, "threads": bench_threads, "cgroups": bench_cgroups, "switch": bench_switch,
+         "soak": bench_soak, "range": bench_range, "guest-soak": bench_guest_soak}
 
 
 def main(program: str, work: Path, chosen: list[str]) -> None:
-    parts = {"reports": bench_reports, "reading": bench_reading, "churn": bench_churn,
-             "keys": bench_keys, "traced": bench_traced, "threads": bench_threads, "switch": bench_switch,
-             "guest": bench_guest, "cgroups": bench_cgroups}
     work.mkdir(exist_ok=True)
-    for name in chosen or parts:
-        parts[name](program, work)
+    for name in chosen or PARTS:
+        PARTS[name](program, work)
         print(flush=True)
 
 

@@ -2,7 +2,7 @@
  * A stopwatch, since a guest's `time` is too coarse. Each form prints microseconds.
  *
  *   timer run CMD...              the command's elapsed time, and its CPU time
- *   timer read COUNT MS FILE...   reads the files every MS milliseconds, as a recorder must
+ *   timer read COUNT MS FILE...   reads those files that exist, every MS milliseconds
  *   timer switch COUNT            two processes on one CPU pass a byte, for COUNT switches
  */
 #include <fcntl.h>
@@ -15,7 +15,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#define MOST_FILES 8
+#define MOST_FILES 16
 
 static long long now_us(void)
 {
@@ -47,10 +47,12 @@ static int time_command(char **argv)
 static int read_files(long count, long interval_ms, char **paths)
 {
 	char buffer[4096]; /* a sysctl read clears as much kernel memory as it is asked for */
-	int fds[MOST_FILES], files;
+	int fds[MOST_FILES], files = 0;
 
-	for (files = 0; paths[files] && files < MOST_FILES; files++)
-		fds[files] = open(paths[files], O_RDONLY);
+	for (; *paths && files < MOST_FILES; paths++) {
+		fds[files] = open(*paths, O_RDONLY);
+		files += fds[files] >= 0;
+	}
 	while (count--) {
 		for (int i = 0; i < files; i++) {
 			lseek(fds[i], 0, SEEK_SET);

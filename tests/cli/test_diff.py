@@ -3,8 +3,9 @@ import csv
 import io
 import random
 import re
+import unittest
 
-from support import Case, Machine, Recording, by, codes, pack, pair
+from support import SANITIZED, Case, Machine, Recording, by, codes, pack, pair
 
 LEVELS = (("SMT", 2), ("MC", 4), ("PKG", 8))
 
@@ -198,8 +199,9 @@ class Summary(Case):
         self.assertEqual([per([8, 9, 10, 10, 11], [13, 13, 14, 15, 15]), per([10, 11], [13, 14]), per([10], [11])], ["second"] * 3)
 
 
+@unittest.skipIf(SANITIZED, "it takes minutes, on code that the other tests reach")
 class Simulation(Case):
-    """Six runs a side, through the whole program. docs/comparing.md quotes what this prints."""
+    """Six runs a side, through the whole program. docs/reference/diff.md quotes what this prints."""
 
     def verdicts(self, seed, trials, slowdown):
         rng = random.Random(seed)

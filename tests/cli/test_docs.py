@@ -74,8 +74,8 @@ class Examples(Case):
     def test_the_output_shown_is_what_the_commands_print(self):
         """The commands that record are run by the guest tests; these read what they once recorded."""
         checked = 0
-        for page in ["README.md", "docs/walkthrough.md", "docs/tail-latency.md", "docs/comparing.md"]:
-            for block in re.findall(r"(?s)```console\n(.*?)```", (TOP / page).read_text()):
+        for page in [TOP / "README.md", *(TOP / "docs").glob("*.md")]:
+            for block in re.findall(r"(?s)```console\n(.*?)```", page.read_text()):
                 for command, output in re.findall(r"(?ms)^[$#] ([^\n]*(?:\n> [^\n]*)*)\n(.*?)(?=^[$#] |\Z)", block):
                     if output and command.startswith(("schedstats", "sudo schedstats")):
                         command, _, lines = command.partition(" | head -n ")
@@ -85,6 +85,16 @@ class Examples(Case):
                         self.assertEqual("".join(printed[:int(lines or len(printed))]), output, command)
                         checked += 1
         self.assertGreaterEqual(checked, 5)
+
+    def test_every_link_leads_to_a_file_or_a_heading(self):
+        links = [(page, *link) for page in [TOP / "README.md", *(TOP / "docs").rglob("*.md")]
+                 for link in re.findall(r"\]\(([^)#]+)#?([^)]*)\)", page.read_text())]
+        for page, path, heading in links:
+            self.assertTrue((page.parent / path).exists(), f"{page}: {path}")
+            if heading:
+                self.assertRegex((page.parent / path).read_text(), rf"(?im)^#+ {heading.replace('-', '.')}\??$", page)
+        linked = {(page.parent / path).resolve() for page, path, _ in links if page.name == "README.md"}
+        self.assertLessEqual({page.resolve() for page in (TOP / "docs").rglob("*.md")}, linked)
 
     def test_each_command_has_an_example_that_works(self):
         """One that needs the live machine has only its options checked, which --help does on its way."""

@@ -247,7 +247,7 @@ class Terminal(Guest):
 
 
 class Walkthrough(PageInGuest):
-    page, helper, preparation = "docs/walkthrough.md", "serve", "cp /in/serve ."
+    page, helper, preparation = "docs/why-is-my-service-waiting.md", "serve", "cp /in/serve ."
 
     def test_its_commands_reach_its_conclusions(self):
         self.assertEqual([self.said[str(i)] for i in range(len(self.commands))],

@@ -57,7 +57,10 @@ class Limits:
         wait = next(wait for wait in report["worst_waits"] if wait["name"] == "first")
         self.assertEqual((wait["open"], wait["ran_instead"][0]["name"]), (True, "second"))
         self.assertAlmostEqual(wait["wait_ns"], report["elapsed"]["seconds"] * SECOND, delta=200 * MS)
-        self.assertIn("balancing-untimed", codes(report["notes"]))
+        # From Linux 6.12, the fair server may give the CPU away for long enough to attach the probe.
+        untimed = "balancing-untimed" in codes(report["notes"])
+        self.assertEqual(untimed, report["levels"][0]["counters"].get("balance_ns") is None)
+        self.assertTrue(untimed or report["schedstat_version"] >= 16)
         self.assertEqual(report["findings"][0]["code"], "starved")
 
 
@@ -138,7 +141,7 @@ class FlightRecorder(Guest):
 
 
 class TailLatency(PageInGuest):
-    page, helper, preparation, options = "docs/tail-latency.md", "services", "sh /in/services", ["-t", "1x2x2"]
+    page, helper, preparation, options = "docs/why-is-its-tail-slow.md", "services", "sh /in/services", ["-t", "1x2x2"]
 
     def test_its_commands_reach_its_conclusions(self):
         self.assertEqual({self.said[str(i)] for i in range(len(self.commands))}, {"0"})
