@@ -1,5 +1,8 @@
 #include "report/accounting/window.h"
 
+/* Each member is in a cache line of its own, so a sum over thousands waits for memory. */
+#define READ_AHEAD 32
+
 /* Returns false if the slow path is needed. */
 static bool sum_gapless(const struct window *window, const struct ledger_group *group,
 			size_t counter, const uint32_t *members, size_t count,
@@ -13,6 +16,10 @@ static bool sum_gapless(const struct window *window, const struct ledger_group *
 	for (size_t i = 0; i < count; i++) {
 		const uint64_t before = total;
 
+		if (i + READ_AHEAD < count && members[i + READ_AHEAD] < group->entries.len)
+			__builtin_prefetch(window->to->at +
+					   group->entries.at[members[i + READ_AHEAD]].exact +
+					   ENTRY_HEAD + counter);
 		entries += window_add_gapless(window, group, counter, members[i], &total);
 		if (total < before || sum->total + total < total)
 			return false; /* the slow path marks an overflow */

@@ -1,9 +1,9 @@
 #include "report/metrics/scope.h"
 
-#include "report/sources/trace.h"
 #include <math.h>
 
 #include "report/sources/schedstat_state.h"
+#include "report/sources/trace.h"
 
 struct scope scope_narrow(const struct scope *scope, const uint32_t *cpus, uint32_t count)
 {

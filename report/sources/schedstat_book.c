@@ -281,6 +281,16 @@ static void book_missing_cpu(const struct booking *b, uint32_t cpu, enum inciden
 	book_level_gaps(b, cpu, levels_at_either_end(b, cpu), false);
 }
 
+/* Tables sum one level over many CPUs, which is quicker if that level's cells are together. */
+static void add_entries_by_level(const struct booking *b)
+{
+	for (uint32_t level = 0; level < b->levels->len; level++)
+		vec_for_each(pair, &b->interval->pairs)
+			if (pair->before && pair->after &&
+			    levels_at_either_end(b, pair->cpu) >> level & 1)
+				ledger_entry(b->ledger, level_group(b, level), pair->cpu);
+}
+
 static void book_cpus(const struct booking *b)
 {
 	const struct interval *interval = b->interval;
@@ -295,6 +305,8 @@ static void book_cpus(const struct booking *b)
 		else if (pair->before && pair->after)
 			book_cpu_line(b, pair);
 	}
+	if (b->ledger->cells.at[CELL_INTERVALS] == 1)
+		add_entries_by_level(b);
 	vec_for_each(pair, &interval->pairs) {
 		if (pair->before && pair->after)
 			book_domains(b, pair, b->state->rebuilds.at[pair - interval->pairs.at]);
