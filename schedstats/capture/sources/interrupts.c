@@ -1,7 +1,5 @@
 #include "schedstats/capture/sources/interrupts.h"
 
-#include <inttypes.h>
-
 #include "parse/sources/interrupts.h"
 
 /*
@@ -51,8 +49,11 @@ static void put_words(struct buf *out, struct substr words)
 {
 	AUTO_BUF struct buf joined = { 0 };
 
-	for (struct substr word; (word = substr_word(&words)).len;)
-		buf_printf(&joined, "%s%.*s", joined.len ? " " : "", (int)word.len, word.at);
+	for (struct substr word; (word = substr_word(&words)).len;) {
+		if (joined.len)
+			buf_putc(&joined, ' ');
+		buf_add(&joined, word.at, word.len);
+	}
 	text_put_safe(out, buf_str(&joined), false);
 	buf_putc(out, '\t');
 }
@@ -74,15 +75,18 @@ static void read_row(struct state *state, struct substr line, bool is_softirq, s
 
 		if (!substr_numbers(&line, &now, 1))
 			return;
-		/* A new interrupt starts from zero, but a CPU that was offline has its old counts.
-		 */
+		/* A new interrupt starts from zero, but an offline CPU keeps its counts. */
 		gained = counter->known || cpuset_has(&state->seen_cpus, *cpu)
 				 ? gain(counter->last, (uint32_t)now)
 				 : 0;
 		*counter = (struct counter){ counter->total + gained, (uint32_t)now, true };
-		if (gained)
-			buf_printf(&state->counts, "%s%" PRIu32 ":%" PRIu64,
-				   state->counts.len ? " " : "", *cpu, counter->total);
+		if (!gained)
+			continue;
+		if (state->counts.len)
+			buf_putc(&state->counts, ' ');
+		buf_put_u64(&state->counts, *cpu);
+		buf_putc(&state->counts, ':');
+		buf_put_u64(&state->counts, counter->total);
 	}
 	if (!state->counts.len)
 		return;
