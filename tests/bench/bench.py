@@ -240,7 +240,7 @@ def bench_cgroups(program: str, work: Path) -> None:
     us = in_guest(program, work, "cgroups.sh", "-t", "1x2x1")
     print("| In a guest | `record -q -- true` | CPU time of a sample |\n|---|---|---|")
     for count in ["0", "1000"]:
-        print(f"| {count} cgroups | {us['record' + count] / 1e3:.0f} ms | {us['sample' + count] / 1e3:.0f} ms |")
+        print(f"| {count} cgroups | {us['record' + count] / 1e3:.0f} ms | {us['sample' + count] / 1e3:.1f} ms |")
 
 
 def bench_start(program: str, work: Path) -> None:

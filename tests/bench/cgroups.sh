@@ -3,9 +3,15 @@
 measure() {
 	for _ in 1 2 3; do
 		echo "record$1 $(timer run schedstats record -q -- true | cut -d' ' -f1)"
-		long=$(timer run schedstats record -q -d 11 | cut -d' ' -f2)
-		echo "sample$1 $(((long - $(timer run schedstats record -q -d 1 | cut -d' ' -f2)) / 10))"
 	done
+	schedstats record -q &
+	sleep 5.5
+	for _ in 1 2 3; do
+		before=$(cut -d' ' -f1 /proc/$!/schedstat)
+		sleep 5
+		echo "sample$1 $((($(cut -d' ' -f1 /proc/$!/schedstat) - before) / 5000))"
+	done
+	kill $! && wait $!
 }
 
 cd /sys/fs/cgroup || exit

@@ -18,7 +18,7 @@ for round in $(seq 40); do
 	case $round in 5 | 20 | 40)
 		echo "$round-kib $(awk '/^VmRSS/ { print $2 }' /proc/$pid/status)"
 		# The fewest of several counts, since a sample opens some for a moment.
-		echo "$round-descriptors $(for _ in 1 2 3 4 5; do find /proc/$pid/fd -type l | wc -l; done | sort -n | head -n 1)"
+		echo "$round-descriptors $(for _ in 1 2 3 4 5; do find /proc/$pid/fd -type l 2>/dev/null | wc -l; done | sort -n | head -n 1)"
 		echo "$round-failures $(grep -c 'No space' errors)"
 		;;
 	esac
