@@ -2,6 +2,7 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) $(CJSON_CFLAGS) $(ZSTD_CFLAGS) $(NCURSES
 # Structures are often started with their first few members, and the rest left zero on purpose.
 AM_CFLAGS = -std=c11 -Wall -Wextra -Wno-missing-field-initializers -Wshadow -Wformat=2 \
 	-Wstrict-prototypes -Wmissing-prototypes -Wvla -ftree-vectorize $(WERROR)
+ARFLAGS = cr
 LDADD = libschedstats.a $(CJSON_LIBS) $(ZSTD_LIBS)
 
 # All but the commands and the browser, so that the tests can link it too.

@@ -14,6 +14,7 @@ struct latest_lines *checkpoint_begin_data(struct checkpoint *checkpoint,
 	latest = &vec_extend(&checkpoint->by_source, index + 1)[index];
 	if (source->data_replaces)
 		latest_lines_free(latest);
+	latest->sample_number++;
 	return latest;
 }
 

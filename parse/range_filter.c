@@ -83,7 +83,7 @@ int range_filter_take(struct range_filter *filter, const struct source_input *in
 	part->skipped_ns = minus_or_zero(clocks->ns[CLOCK_KIND_MONOTONIC],
 					 filter->first.ns[CLOCK_KIND_MONOTONIC]);
 	part->skipped_jiffies =
-		minus_or_zero(sample_snapshot(in->sample)->jiffies, filter->first_jiffies);
+		counter_gain(filter->first_jiffies, sample_snapshot(in->sample)->jiffies);
 	return checkpoint_read(&filter->latest, in, err) < 0 ? -1 : 1;
 }
 

@@ -9,7 +9,7 @@
 #include "parse/survey.h"
 #include "parse/time_range.h"
 
-/* Start with the first two set. The stream must be able to seek. */
+/* Start with `range` and `stream` set. The stream must be able to seek. */
 struct range_filter {
 	const struct time_range *range;
 	const struct stream *stream;

@@ -22,6 +22,7 @@ void recording_read_run(struct meta *line, struct run_info *info)
 	info->user_hz = (uint32_t)meta_number(line, "user_hz", MAX_HZ);
 	info->interval_ns = meta_u64(line, "interval_ns");
 	info->keep_ns = meta_u64(line, "keep_ns");
+	info->is_trimmed = meta_flag(line, "trimmed");
 	info->pid = (uint32_t)meta_number(line, "pid", INT32_MAX);
 	info->clock = clock ? clock_kind_of(clock) : CLOCK_KIND_UNSET;
 }

@@ -28,7 +28,8 @@ struct decoder {
 	struct source_input in; /* its run is the latest, or NULL before the first */
 	bool in_run;		/* it has not ended */
 	bool in_sample, sample_has_data;
-	bool lacks_header;	   /* the run's was lost */
+	bool is_from_file; /* and not from the recorder, which gives the unwritten samples too */
+	bool lacks_header; /* the run's was lost */
 	struct clocks last_clocks; /* of the run's latest sample */
 
 	bool damaged; /* ever */
@@ -211,11 +212,13 @@ static void begin_sample(struct decoder *decoder, struct meta *meta, bool follow
 	snprintf(sample->where, sizeof(sample->where), "%.200s:%" PRIu64, decoder->name,
 		 decoder->line);
 	recording_read_clocks(meta, &sample->clocks);
-	sample->follows_damage = follows_damage || meta_flag(meta, "follows_loss");
+	sample->follows_damage =
+		follows_damage || (meta_flag(meta, "follows_loss") && decoder->is_from_file);
 	sample->is_checkpoint = meta_flag(meta, "checkpoint");
 	decoder->uses_latest =
 		sample->is_checkpoint &&
 		(sample->follows_damage || !decoder->in.past_header || is_before_range(decoder));
+	sample->lists_all_members = decoder->uses_latest;
 	if (decoder->uses_latest)
 		checkpoint_free(&decoder->filter.latest);
 	decoder->last_clocks = sample->clocks;
@@ -382,7 +385,8 @@ static int take_damage(struct frame_sink *frames, uint64_t from, uint64_t to, st
 	if (!decoder->pending.places++)
 		decoder->pending.first_offset = from;
 	decoder->pending.bytes += to - from;
-	return deliver_sample(decoder, NULL, err);
+	/* Whether it starts the range depends on the next sound sample. */
+	return is_before_range(decoder) ? 0 : deliver_sample(decoder, NULL, err);
 }
 
 static int take_frame_end(struct frame_sink *frames, uint64_t offset, struct error *err)
@@ -428,6 +432,7 @@ int recording_read(struct stream *stream, const struct reader *reader, struct er
 	struct decoder *decoder = decoder_new(stream->name, reader);
 	int status;
 
+	decoder->is_from_file = true;
 	decoder->filter = (struct range_filter){ reader->range, stream };
 	decoder->frames.end = reader->range ? take_frame_end : NULL;
 	status = frames_read(stream, &decoder->frames, err);

@@ -22,6 +22,7 @@ static void put_run(struct buf *out, const struct run_info *info)
 	meta_add_u64(&line, "interval_ns", info->interval_ns);
 	if (info->keep_ns)
 		meta_add_u64(&line, "keep_ns", info->keep_ns);
+	meta_add_flag(&line, "trimmed", info->is_trimmed);
 	if (info->pid)
 		meta_add_number(&line, "pid", info->pid);
 	if (info->clock)
@@ -125,6 +126,14 @@ void recording_put_index_line(struct buf *out, uint64_t run_id, const struct clo
 	meta_add_u64(&line, "run_ns", run_id);
 	meta_add_u64(&line, "monotonic_ns", clocks->ns[CLOCK_KIND_MONOTONIC]);
 	meta_add_u64(&line, "wall_ns", clocks->ns[CLOCK_KIND_WALL]);
+	meta_put(out, &line);
+}
+
+void recording_put_start_line(struct buf *out, uint64_t run_id)
+{
+	struct meta line = meta_new("start");
+
+	meta_add_u64(&line, "run_ns", run_id);
 	meta_put(out, &line);
 }
 

@@ -9,6 +9,9 @@
 /* Each appends lines. A sample is its own line and then its data, all in one frame. */
 void recording_put_header(struct buf *out, const struct run_info *info);
 void recording_put_sample(struct buf *out, uint64_t run_id, const struct sample *sample);
+/* Follows the header of a run with --keep. It shows a survey where copies of such a file were
+ * joined. */
+void recording_put_start_line(struct buf *out, uint64_t run_id);
 void recording_put_data(struct buf *out, const char *source, struct substr data);
 /* Goes before a checkpoint, in a frame so small that a reader can find it without unpacking the
  * others. */

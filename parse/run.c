@@ -60,7 +60,7 @@ void notes_free(struct notes *notes)
 
 double run_score(const struct run_info *info, const struct score *score)
 {
-	return score->found && !info->part.is_cut ? score->value : NAN;
+	return score->found && run_is_whole(info) ? score->value : NAN;
 }
 
 void run_info_add_setting(struct run_info *info, const char *name, const char *value)

@@ -86,6 +86,7 @@ struct run_info {
 	uint32_t hz, user_hz; /* 0: unknown */
 	uint64_t interval_ns;
 	uint64_t keep_ns; /* from --keep, so the start moves as the file is trimmed; else 0 */
+	bool is_trimmed;  /* it has been */
 	uint32_t pid;
 
 	enum clock_kind clock;
@@ -100,7 +101,13 @@ struct run_info {
 	struct run_part part;
 };
 
-/* NAN if the command printed none, or if only a part of the run was read. */
+/* False after --from, --to or a trim. */
+static inline bool run_is_whole(const struct run_info *info)
+{
+	return !info->part.is_cut && !info->is_trimmed;
+}
+
+/* NAN if the command printed none, or if the run is not whole. */
 double run_score(const struct run_info *info, const struct score *score);
 void run_info_add_setting(struct run_info *info, const char *name, const char *value);
 

@@ -15,7 +15,8 @@ struct clocks {
 struct sample {
 	struct clocks clocks;
 	bool is_checkpoint;
-	bool follows_damage;	    /* samples just before it may be lost */
+	bool lists_all_members; /* every live thread and cgroup, and not only those that changed */
+	bool follows_damage;	/* samples just before it may be lost */
 	struct attachments sources; /* what each source read; see parse/sources */
 	char where[256];	    /* "FILE:LINE" */
 };

@@ -104,4 +104,13 @@ void snapshot_clear(struct snapshot *snap);
 void snapshot_copy(struct snapshot *snap, const struct snapshot *from);
 void snapshot_free(struct snapshot *snap);
 
+/*
+ * What a counter of unknown width gained. If it fell from a value that fits 32 bits, it wrapped
+ * there.
+ */
+static inline uint64_t counter_gain(uint64_t before, uint64_t after)
+{
+	return after < before && before <= UINT32_MAX ? (uint32_t)(after - before) : after - before;
+}
+
 #endif

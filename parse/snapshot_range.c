@@ -15,7 +15,7 @@ struct picker {
 
 static struct clocks clocks_at(const struct picker *picker, uint64_t jiffies)
 {
-	const uint64_t since = minus_or_zero(jiffies, picker->first_jiffies),
+	const uint64_t since = counter_gain(picker->first_jiffies, jiffies),
 		       hz = picker->reader->hz;
 
 	return (struct clocks){ .ns[CLOCK_KIND_MONOTONIC] = since / hz * NS_PER_SECOND +
@@ -77,7 +77,8 @@ static int pick(struct sample_sink *sink, struct sample *sample, struct error *e
 		return 0;
 	if (part->is_empty && !is_after_cut(&clocks, picker->cuts.from)) {
 		part->skipped_ns = clocks.ns[CLOCK_KIND_MONOTONIC];
-		part->skipped_jiffies = sample_snapshot(sample)->jiffies - picker->first_jiffies;
+		part->skipped_jiffies =
+			counter_gain(picker->first_jiffies, sample_snapshot(sample)->jiffies);
 		sample_swap(&picker->held, sample);
 		return 0;
 	}

@@ -46,7 +46,7 @@ struct run_walk {
 	struct run_survey *survey;
 	uint64_t run_id, offset;
 	uint64_t large[2]; /* the offsets of the last two large frames, the later first */
-	bool is_of_run;
+	bool agrees; /* what has been unpacked is of this run, and laid out as the recorder does */
 };
 
 static bool wants_small(struct frame_sink *frames, uint64_t offset, uint64_t text_size)
@@ -61,7 +61,7 @@ static bool wants_small(struct frame_sink *frames, uint64_t offset, uint64_t tex
 	return false;
 }
 
-/* A run's end is mostly in a small frame. */
+/* Any small frame but a checkpoint's ends the run. */
 static int take_small(struct frame_sink *frames, struct substr text, struct error *err)
 {
 	struct run_walk *walk = (struct run_walk *)frames;
@@ -73,7 +73,7 @@ static int take_small(struct frame_sink *frames, struct substr text, struct erro
 			(struct checkpoint_place){ walk->offset, facts.clocks };
 	else
 		frames->is_done = true;
-	walk->is_of_run = facts.run_id == walk->run_id && !streq(facts.type, "sample");
+	walk->agrees = facts.run_id == walk->run_id && !streq(facts.type, "sample");
 	return 0;
 }
 
@@ -87,8 +87,8 @@ static int take_last(struct frame_sink *frames, struct substr text, struct error
 		return 0;
 	facts = facts_of(substr_cut(&text, '\n'));
 	frames->is_done = true;
-	walk->is_of_run = streq(facts.type, "sample") && facts.run_id == walk->run_id &&
-			  !memmem(text.at, text.len, "\n" SAMPLE_START, strlen("\n" SAMPLE_START));
+	walk->agrees = streq(facts.type, "sample") && facts.run_id == walk->run_id &&
+		       !memmem(text.at, text.len, "\n" SAMPLE_START, strlen("\n" SAMPLE_START));
 	walk->survey->last = facts.clocks;
 	return 0;
 }
@@ -97,21 +97,21 @@ bool survey_run(struct run_survey *survey, const struct stream *stream, uint64_t
 		uint64_t run_id)
 {
 	struct run_walk walk = {
-		{ take_small, .wants = wants_small }, survey, run_id, .is_of_run = true
+		{ take_small, .wants = wants_small }, survey, run_id, .agrees = true
 	};
 
 	survey->checkpoints.len = 0;
 	read_ahead(stream, offset, &walk.frames);
-	if (!walk.is_of_run)
+	if (!walk.agrees)
 		return false;
 	/* With scores or a note, the end's frame is a large one too. */
 	array_for_each(large, walk.large) {
 		walk.frames = (struct frame_sink){ take_last };
-		walk.is_of_run = false;
+		walk.agrees = false;
 		survey->last_offset = *large;
 		if (*large)
 			read_ahead(stream, *large, &walk.frames);
-		if (walk.is_of_run)
+		if (walk.agrees)
 			return true;
 	}
 	return false;

@@ -4,10 +4,10 @@
 
 #define NS_PER_DAY (86400 * NS_PER_SECOND)
 #define LONGEST_NS 1e18
-/* Times are printed to 10 ms. */
+/* Times are printed to 10 ms, so a time this close to a sample means that sample. */
 #define ROUNDING_NS (5 * NS_PER_MS)
-/* A sample can be late by this part of an interval, and still be the one that `--from 90` means. */
-#define LATE_PARTS 10
+/* But at most this part of an interval, or of the range. */
+#define ROUNDING_PARTS 10
 
 bool duration_parse(const char *text, uint64_t *ns)
 {
@@ -97,7 +97,8 @@ static double offset_of(struct cut cut, const struct clocks *first)
 bool time_range_resolve(const struct time_range *range, const struct clocks *first,
 			const struct clocks *last, uint64_t interval_ns, struct cuts *cuts)
 {
-	const uint64_t lateness_ns = interval_ns ? interval_ns / LATE_PARTS : ROUNDING_NS;
+	uint64_t slack_ns =
+		interval_ns ? MIN(interval_ns / ROUNDING_PARTS, ROUNDING_NS) : ROUNDING_NS;
 	struct cut *from = &cuts->from, *to = &cuts->to;
 
 	*from = cut_at(range->from, first, last);
@@ -110,9 +111,10 @@ bool time_range_resolve(const struct time_range *range, const struct clocks *fir
 				(to->clock == CLOCK_KIND_WALL && !first->ns[CLOCK_KIND_WALL]) ||
 				offset_of(*to, first) <= offset_of(*from, first))))
 		return false;
+	if (range->to.kind && to->clock == from->clock)
+		slack_ns = MIN(slack_ns, (to->ns - from->ns) / ROUNDING_PARTS);
 	/* The last sample cannot be the first. */
-	from->ns = MIN(from->ns + lateness_ns, last->ns[from->clock] - 1);
-	to->ns = range->to.kind ? minus_or_zero(to->ns, MIN(lateness_ns, ROUNDING_NS) + 1)
-				: UINT64_MAX;
+	from->ns = MIN(from->ns + slack_ns, last->ns[from->clock] - 1);
+	to->ns = range->to.kind ? minus_or_zero(to->ns, slack_ns + 1) : UINT64_MAX;
 	return true;
 }

@@ -25,7 +25,8 @@ struct cut {
 	uint64_t ns;
 };
 
-/* A range takes in the last sample at or before its start, and the first at or after its end. */
+/* A range takes in the last sample at or before its start, and the first at or after its end, to
+ * within 5 ms. */
 struct cuts {
 	struct cut from, to;
 };

@@ -108,10 +108,10 @@ int cmd_record(const struct options *options)
 		job.recorder.watcher = options->stop_on.len ? &watcher.watcher : NULL;
 		status = record_runs(&job);
 	}
-	if (watcher.reason && status == EXIT_OK) {
+	if (watcher.reason) {
 		progress_clear();
 		complain("--stop-on: %s", watcher.reason);
-		status = EXIT_THRESHOLD;
+		status = status == EXIT_OK ? EXIT_THRESHOLD : status;
 	}
 	if (!record_job_stop(&job))
 		status = EXIT_RECORDER;

@@ -9,9 +9,9 @@
 #include "report/tables/time_text.h"
 #include "schedstats/show_report.h"
 
-/* Fields are tested in each interval. Rules are tested over the other two spans, as some need a few
- * seconds. */
-static const double span_seconds[NR_STOP_SPANS] = { 0, BURST_STEP_SECONDS, 4.5 };
+static const double span_seconds[NR_STOP_SPANS] = {
+	[SPAN_STEP] = BURST_STEP_SECONDS, [SPAN_LONG] = 4.5
+};
 
 static int add_limit(struct stop_watcher *watcher, const char *text, struct error *err)
 {
@@ -29,7 +29,10 @@ static int add_limit(struct stop_watcher *watcher, const char *text, struct erro
 				 text);
 	*vec_add(&watcher->tests) = (struct stop_test){
 		substr_dup(substr_trim((struct substr){ text, (size_t)(sign - text) })), *sign,
-		limit, *end && !streq(end, "%")
+		limit,
+		streq(end, "%") ? UNIT_PERCENT
+		: *end		? UNIT_NS
+				: UNIT_NUMBER
 	};
 	return 0;
 }
@@ -59,7 +62,7 @@ static void drop_analysis(struct stop_watcher *watcher)
 		vec_free(mark);
 }
 
-/* An analysis grows with the threads that have exited, so each checkpoint starts a new one. */
+/* An analysis grows with the threads that have exited, so a new one begins at a checkpoint. */
 static int begin_analysis(struct stop_watcher *watcher, const struct run_writer *writer,
 			  struct error *err)
 {
@@ -84,7 +87,7 @@ static bool is_of_workload(const char *name)
 	return substr_starts(substr_of(name), "workload_wait_");
 }
 
-/* A test that could never hold must not leave the user waiting for it. */
+/* A field that is never there must not leave the user waiting for it. */
 static int check_limit(const struct stop_watcher *watcher, const struct stop_test *test,
 		       struct error *err)
 {
@@ -114,10 +117,18 @@ static int check_limit(const struct stop_watcher *watcher, const struct stop_tes
 				 column->added_later && !options->trace && !column_exists(column)
 					 ? "; it needs --trace"
 					 : "");
-	if (test->is_time && column->unit.kind != UNIT_NS)
-		return error_set(err, "--stop-on: %s is no time, so its limit takes no unit",
-				 column->key);
+	if (test->unit != UNIT_NUMBER && test->unit != column->unit.kind)
+		return error_set(err, "--stop-on: %s is no %s", column->key,
+				 test->unit == UNIT_NS ? "time, so its limit takes no unit"
+						       : "percentage");
 	return 0;
+}
+
+/* In a moment, an amount can be small and a ratio can be anything. */
+static bool needs_whole_interval(const struct stop_test *test, const struct column *column)
+{
+	return test->sign == '<' || (column && column->expr->degree != DEGREE_AMOUNT &&
+				     column->expr->op != EXPR_QUANTILE);
 }
 
 static char *test_limit(const struct stop_test *test, const struct view *view)
@@ -130,6 +141,9 @@ static char *test_limit(const struct stop_test *test, const struct view *view)
 	struct run_values of_run = { 0 };
 	struct value value;
 
+	if (needs_whole_interval(test, column) &&
+	    window_cell(&view->window, CELL_ELAPSED) < view->account->info->interval_ns / 2)
+		return NULL;
 	if (!column)
 		run_values_list(&of_run, &view->account->info->scores, &selection);
 	value = column ? column_value(column, &total) : run_values_get(&of_run, test->name);
@@ -143,15 +157,17 @@ static char *test_limit(const struct stop_test *test, const struct view *view)
 	return NULL;
 }
 
-static char *test_span(const struct stop_watcher *watcher, const struct view *view, bool for_rules)
+static char *test_span(const struct stop_watcher *watcher, const struct view *view,
+		       enum stop_span span)
 {
+	const bool for_rules = span != SPAN_INTERVAL;
 	struct findings findings = { 0 };
 	bool has_checked = false;
 	char *reason = NULL;
 
 	vec_for_each(test, &watcher->tests) {
 		if (for_rules && !test->sign && !has_checked)
-			rules_check(&findings, view, true);
+			rules_check(&findings, view, span == SPAN_STEP);
 		has_checked |= !test->sign;
 		if (!for_rules && test->sign && !reason)
 			reason = test_limit(test, view);
@@ -176,35 +192,49 @@ static void note_stop(struct stop_watcher *watcher, const struct view *view, str
 		  watcher->reason, buf_str(&flags));
 }
 
-static void test_spans(struct stop_watcher *watcher, const struct run_writer *writer,
-		       struct notes *notes)
+static struct window window_of(const struct stop_watcher *watcher, enum stop_span span)
+{
+	const struct ledger *ledger = &watcher->collector.current->account.ledger;
+
+	return (struct window){ ledger, &watcher->marks[span], &ledger->cells };
+}
+
+/* 1 when the span is complete. */
+static double share_passed(const struct stop_watcher *watcher, enum stop_span span)
+{
+	const struct window window = window_of(watcher, span);
+
+	return span == SPAN_INTERVAL ? 1
+				     : (double)window_cell(&window, CELL_ELAPSED) / NS_PER_SECOND /
+					       span_seconds[span];
+}
+
+/* `analysis_ends`: those that are not complete are tested too. */
+static void test_spans(struct stop_watcher *watcher, bool analysis_ends, struct notes *notes)
 {
 	const struct analysis *analysis = watcher->collector.current;
 
-	for (size_t span = 0; span < NR_STOP_SPANS && !watcher->reason; span++) {
-		const struct window window = { &analysis->account.ledger, &watcher->marks[span],
-					       &analysis->account.ledger.cells };
+	for (enum stop_span span = 0; span < NR_STOP_SPANS && !watcher->reason; span++) {
+		const struct window window = window_of(watcher, span);
 		AUTO_VIEW struct view view = { 0 };
 		struct error ignored; /* as when the cgroup of --cgroup is gone for a time */
 
-		/* The analysis ends at a checkpoint, and so must the spans. */
-		if ((double)window_cell(&window, CELL_ELAPSED) <
-			    span_seconds[span] * NS_PER_SECOND &&
-		    !writer->machine->sampling.sample.is_checkpoint)
+		if (share_passed(watcher, span) < 1 && !analysis_ends)
 			continue;
 		if (view_open(&view, &analysis->account, &analysis->columns,
 			      watcher->collector.query, window, &ignored) == 0)
-			watcher->reason = test_span(watcher, &view, span > 0);
+			watcher->reason = test_span(watcher, &view, span);
 		if (watcher->reason)
 			note_stop(watcher, &view, notes);
 		cells_copy(&watcher->marks[span], window.to);
 	}
 }
 
-static int take_sample(struct watcher *base, const struct run_writer *writer, struct notes *notes,
-		       struct error *err)
+static int take_sample(struct watcher *base, const struct run_writer *writer, bool is_last,
+		       struct notes *notes, struct error *err)
 {
 	struct stop_watcher *watcher = (struct stop_watcher *)base;
+	bool restarts;
 
 	if (!watcher->decoder) {
 		if (begin_analysis(watcher, writer, err) < 0)
@@ -216,11 +246,13 @@ static int take_sample(struct watcher *base, const struct run_writer *writer, st
 	}
 	if (decoder_frame(watcher->decoder, substr_of_buf(&writer->text), err) < 0)
 		return -1;
-	test_spans(watcher, writer, notes);
+	/* Half of the long span is still enough for every rule. */
+	restarts = writer->machine->sampling.sample.is_checkpoint &&
+		   share_passed(watcher, SPAN_LONG) >= 0.5;
+	test_spans(watcher, restarts || is_last, notes);
 	if (watcher->reason)
 		return 1;
-	return writer->machine->sampling.sample.is_checkpoint ? begin_analysis(watcher, writer, err)
-							      : 0;
+	return restarts ? begin_analysis(watcher, writer, err) : 0;
 }
 
 int stop_watcher_open(struct stop_watcher *watcher, const struct options *options,

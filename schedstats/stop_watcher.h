@@ -6,14 +6,16 @@
 #include "schedstats/capture/recorder.h"
 #include "schedstats/load.h"
 
-#define NR_STOP_SPANS 3
+/* Fields are tested in each interval. Rules are tested in the steps of bursts, and in longer spans
+ * for those that need some seconds. */
+enum stop_span { SPAN_INTERVAL, SPAN_STEP, SPAN_LONG, NR_STOP_SPANS };
 
 /* A finding's code, or a field and a limit. */
 struct stop_test {
 	char *name;
 	char sign; /* '<', '>', or 0 for a finding */
 	double limit;
-	bool is_time; /* it was given with a unit */
+	enum unit_kind unit; /* that the limit was given in; UNIT_NUMBER for none */
 };
 
 /* It must stay where it is opened. */

@@ -303,8 +303,9 @@ static void keep_thread(struct latest_lines *latest, struct substr line)
 
 	if (!substr_numbers(&words, &tid, 1))
 		return;
+	/* A line in the same sample is of a new thread that has the tid. */
 	if (is_gone)
-		latest_lines_remove(latest, tid);
+		latest_lines_remove_earlier(latest, tid);
 	else
 		latest_lines_set(latest, tid, line);
 }

@@ -30,13 +30,4 @@ int interval_pair(struct interval *interval, const struct sample *before,
 /* The field that went down in a way that no wrap explains, or NULL. */
 const struct field *interval_cpu_fell(const struct interval *interval, const struct cpu_pair *pair);
 
-/*
- * What a counter of unknown width gained. If it fell from a value that fits 32 bits, it wrapped
- * there.
- */
-static inline uint64_t counter_gain(uint64_t before, uint64_t after)
-{
-	return after < before && before <= UINT32_MAX ? (uint32_t)(after - before) : after - before;
-}
-
 #endif

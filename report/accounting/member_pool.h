@@ -26,6 +26,12 @@ void member_pool_init(struct member_pool *pool, struct ledger *ledger, size_t wi
 		      size_t identity_size);
 void member_pool_free(struct member_pool *pool);
 
+/* Free ones count too. */
+static inline uint32_t member_pool_slots(const struct member_pool *pool)
+{
+	return (uint32_t)(pool->live.len / pool->record_words);
+}
+
 /* Gives the slot of a new member, whose identity is zeroed. */
 uint32_t member_pool_add(struct member_pool *pool, struct ledger *ledger);
 /* Valid until the next member is added. */

@@ -31,7 +31,7 @@ void run_values_list(struct run_values *values, const struct scores *scores,
 {
 	const struct account *account = selection->account;
 	const struct window *window = selection->window;
-	const bool is_whole = !account->info->part.is_cut;
+	const bool is_whole = run_is_whole(account->info);
 	const struct outcome *outcome = &account->info->outcome;
 	const struct run_value all[] = {
 		{ "workload_seconds",

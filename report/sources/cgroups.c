@@ -63,7 +63,7 @@ static void book_gains(struct state *state, struct ledger *ledger, uint32_t slot
 	bool has_gap = false;
 
 	for (size_t i = 0; i < NR_CGROUP_FIELDS; i++) {
-		if (new[i] != CGROUP_ABSENT &&new[i] >= old[i])
+		if (new[i] >= old[i] && new[i] != CGROUP_ABSENT)
 			sums[i] += new[i] - old[i];
 		else
 			has_gap |= new[i] != CGROUP_ABSENT;
@@ -108,10 +108,28 @@ static void open_source(struct account *account, const struct sample *first)
 	book_sample(account, first);
 }
 
+/* For those whose removal was in a sample that is lost. */
+static void retire_unlisted(struct account *account, const struct sample *sample)
+{
+	struct state *state = attachments_get(&account->sources, &in_account);
+	AUTO_MAP struct map listed = { 0 };
+
+	vec_for_each(reading, sample_cgroups(sample))
+		map_put(&listed, (uintptr_t)reading->path, 1);
+	for (uint32_t slot = 0; slot < member_pool_slots(&state->pool); slot++) {
+		const struct cgroup_reading *latest = member_pool_identity(&state->pool, slot);
+
+		if (!latest->gone && !map_get(&listed, (uintptr_t)latest->path))
+			retire(state, &account->ledger, slot);
+	}
+}
+
 static int book(struct account *account, const struct interval *interval, struct error *err)
 {
 	(void)err;
 	book_sample(account, interval->after);
+	if (interval->after->lists_all_members)
+		retire_unlisted(account, interval->after);
 	return 0;
 }
 

@@ -17,7 +17,9 @@ struct state {
 	struct map line_by_name; /* from the name's address, to an index plus one */
 	struct map cell_by_pair;
 	uint32_t read_cell; /* not a sum: the number of the latest sample that read them, from 1 */
-	uint32_t group;	    /* has no entries; it names the counter */
+	bool starts_unread; /* as a part of a run may */
+	struct cells first_reading; /* the mark of that, for such a run */
+	uint32_t group;		    /* has no entries; it names the counter */
 };
 
 static void free_state(void *data)
@@ -27,6 +29,7 @@ static void free_state(void *data)
 	vec_for_each(line, &state->lines)
 		vec_free(&line->cells);
 	vec_free(&state->lines);
+	vec_free(&state->first_reading);
 	map_free(&state->line_by_name);
 	map_free(&state->cell_by_pair);
 }
@@ -72,6 +75,10 @@ static void book_sample(struct account *account, const struct sample *sample)
 
 		cells->at[cell] = MAX(cells->at[cell], count->count);
 	}
+	state->starts_unread |= !account->samples && !sample_interrupts(sample)->were_read;
+	if (state->starts_unread && !state->first_reading.len &&
+	    sample_interrupts(sample)->were_read)
+		cells_copy(&state->first_reading, cells);
 }
 
 static void open_source(struct account *account, const struct sample *first)
@@ -95,6 +102,22 @@ static bool were_read_at(const struct account *account, const struct cells *mark
 	return cells_get(mark, state_of(account)->read_cell) == cells_get(mark, CELL_INTERVALS) + 1;
 }
 
+/* The part of the window that has counts. Its `from` is NULL if there is none. */
+static struct window counted_part(const struct selection *selection)
+{
+	const struct cells *first = &state_of(selection->account)->first_reading;
+	struct window window = *selection->window;
+
+	if (!were_read_at(selection->account, window.from))
+		window.from =
+			cells_get(window.from, CELL_INTERVALS) < cells_get(first, CELL_INTERVALS) &&
+					cells_get(first, CELL_INTERVALS) <
+						cells_get(window.to, CELL_INTERVALS)
+				? first
+				: NULL;
+	return window;
+}
+
 static int most_frequent_first(const void *left, const void *right)
 {
 	const struct interrupt *a = left, *b = right;
@@ -106,16 +129,18 @@ void interrupts_list(struct interrupts *list, const struct selection *selection,
 		     const struct cpuset *cpus)
 {
 	const struct state *state = state_of(selection->account);
+	const struct window window = counted_part(selection);
 
-	if (!were_read_at(selection->account, selection->window->from))
+	if (!window.from)
 		return;
-	list->is_bound = !were_read_at(selection->account, selection->window->to);
+	list->is_bound = window.from != selection->window->from ||
+			 !were_read_at(selection->account, window.to);
 	vec_for_each(line, &state->lines) {
 		struct interrupt interrupt = { line->name, line->description,
 					       (uint32_t)(line - state->lines.at) };
 
 		vec_for_each(pair, &line->cells) {
-			const uint64_t count = window_cell(selection->window, pair->cell);
+			const uint64_t count = window_cell(&window, pair->cell);
 
 			if (count && (cpuset_empty(cpus) || cpuset_has(cpus, pair->cpu))) {
 				interrupt.count += count;
@@ -177,20 +202,26 @@ static void list_columns(const struct account *account, struct column_sink *sink
 
 void interrupts_note_sampling(const struct selection *selection, struct notes *notes)
 {
-	if (!were_read_at(selection->account, selection->window->from))
+	const struct window window = counted_part(selection);
+
+	if (!window.from && run_is_whole(selection->account->info))
 		notes_add(notes, "interrupts-sampled", NULL,
 			  "This input has no interrupts: only 'record' reads them.");
-	else if (!were_read_at(selection->account, selection->window->to))
+	else if (!window.from)
 		notes_add(notes, "interrupts-sampled", NULL,
-			  "Interrupts were not read at the last sample, so their counts are lower "
-			  "bounds.");
+			  "Interrupts were not read twice in this time, so they have no counts.");
+	else if (window.from != selection->window->from ||
+		 !were_read_at(selection->account, window.to))
+		notes_add(notes, "interrupts-sampled", NULL,
+			  "Interrupts were not read at both ends of this time, so their counts are "
+			  "lower bounds.");
 }
 
 static const struct note_help note_helps[] = {
-	{ "interrupts-sampled", "Interrupts are read at a run's ends, and in between as often as "
-				"the time for a sample allows. "
-				"A stretch that ends without a reading has lower bounds, and one "
-				"that starts without has no counts." },
+	{ "interrupts-sampled",
+	  "Interrupts are read at a run's ends, and in between as often as "
+	  "the time for a sample allows. "
+	  "A time that lacks a reading at either end has lower bounds, or no counts." },
 	{ 0 },
 };
 

@@ -8,8 +8,7 @@
 #include "report/sources/threads_state.h"
 #include "report/sources/wait_corrections.h"
 
-/* Start times are rounded down to a tick, and a thread may start while the first sample is taken.
- */
+/* Start times are rounded down to a tick, and a thread may start during the first sample. */
 #define START_SLACK_TICKS 2
 
 struct booking {
@@ -360,6 +359,17 @@ static void book_sample(struct booking *b, const struct thread_readings *reading
 	}
 }
 
+/* For those whose end was in a sample that is lost. */
+static void retire_unread(const struct booking *b)
+{
+	for (uint32_t slot = 0; slot < member_pool_slots(&b->state->pool); slot++) {
+		const struct thread_identity *thread = member_pool_identity(&b->state->pool, slot);
+
+		if (!thread->exited && thread->read_ns < run_elapsed_ns(b))
+			retire(b, thread->latest.tid);
+	}
+}
+
 void threads_open(struct account *account, const struct sample *first)
 {
 	struct threads_state *state = attachments_get(&account->sources, &threads_in_account);
@@ -390,6 +400,8 @@ void threads_book(struct account *account, const struct interval *interval)
 		vec_for_each(pair, &interval->pairs)
 			ledger_book_exact(&account->ledger, state->by_cpu_group, pair->cpu);
 	book_sample(&(struct booking){ account, state, interval }, readings);
+	if (interval->after->lists_all_members)
+		retire_unread(&(struct booking){ account, state, interval });
 	if (account_is_traced(account))
 		interval_log_end(&state->histograms);
 	if (!readings->behind)

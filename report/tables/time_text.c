@@ -5,7 +5,8 @@
 
 #include "lib/human.h"
 
-/* Such a recording can hold a time of day twice. */
+/* A file that keeps so much, or has so much after a moment, may come to hold its time of day twice.
+ */
 #define DATED_FROM_NS (NS_PER_SECOND * 3600 * 11)
 
 enum clock_kind shown_clock(const struct view *view)
@@ -66,7 +67,10 @@ void put_full_time(struct buf *out, enum clock_kind clock, const struct moment *
 void put_wall_range_flags(struct buf *out, const struct account *account,
 			  const struct moment *start, const struct moment *end)
 {
-	const bool with_date = account->info->keep_ns >= DATED_FROM_NS;
+	const uint64_t latest_ns = moment_of(&account->ledger.cells).clocks[CLOCK_KIND_WALL];
+	const bool with_date =
+		MAX(account->info->keep_ns,
+		    minus_or_zero(latest_ns, start->clocks[CLOCK_KIND_WALL])) >= DATED_FROM_NS;
 
 	buf_puts(out, "--from ");
 	put_wall_time(out, start->clocks[CLOCK_KIND_WALL] + NS_PER_MS / 2, with_date);

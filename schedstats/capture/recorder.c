@@ -38,9 +38,9 @@ static int write_sample(struct run *run, bool is_last, struct error *err)
 
 	if (run_writer_sample(&recorder->writer, is_last, err) < 0)
 		return -1;
-	if (recorder->watcher && !run->stop_at_sample && !is_last)
+	if (recorder->watcher && !run->stop_at_sample)
 		holds = recorder->watcher->take_sample(recorder->watcher, &recorder->writer,
-						       &run->end.notes, err);
+						       is_last, &run->end.notes, err);
 	if (holds > 0) {
 		run->stop_at_sample = recorder->writer.samples + SAMPLES_AFTER_STOP;
 		recorder->writer.holds_trimming = true;

@@ -8,7 +8,7 @@
 /* Sees each sample as it is written. */
 struct watcher {
 	/* Gives 1 to have the run end soon. It may add notes for the recording. */
-	int (*take_sample)(struct watcher *watcher, const struct run_writer *writer,
+	int (*take_sample)(struct watcher *watcher, const struct run_writer *writer, bool is_last,
 			   struct notes *notes, struct error *err);
 };
 

@@ -27,7 +27,9 @@ static int write_frames(struct run_writer *writer, struct error *err)
 
 void run_writer_put_header(const struct run_writer *writer, struct buf *out, bool is_trimmed)
 {
-	struct run_info info = { .clock = writer->info.clock, .keep_ns = writer->trimmer.keep_ns };
+	struct run_info info = { .clock = writer->info.clock,
+				 .keep_ns = writer->trimmer.keep_ns,
+				 .is_trimmed = is_trimmed };
 
 	machine_describe(writer->machine, &info);
 	host_read_settings(&writer->machine->sampling.root, &info);
@@ -44,6 +46,19 @@ void run_writer_put_header(const struct run_writer *writer, struct buf *out, boo
 	run_info_free(&info);
 }
 
+static void add_header_frames(struct run_writer *writer, bool is_trimmed)
+{
+	AUTO_BUF struct buf text = { 0 };
+
+	run_writer_put_header(writer, &text, is_trimmed);
+	add_frame(writer, &text);
+	if (!writer->trimmer.keep_ns)
+		return;
+	text.len = 0;
+	recording_put_start_line(&text, writer->machine->run_id);
+	add_frame(writer, &text);
+}
+
 int run_writer_begin(struct run_writer *writer, struct run_info *info, struct error *err)
 {
 	run_info_free(&writer->info);
@@ -53,28 +68,33 @@ int run_writer_begin(struct run_writer *writer, struct run_info *info, struct er
 	writer->machine->keeps_latest = writer->machine->sampling.request.interval_ns;
 	if (writer->trimmer.keep_ns)
 		trimmer_clean(writer->file);
-	run_writer_put_header(writer, &writer->text, false);
-	add_frame(writer, &writer->text);
+	add_header_frames(writer, false);
 	return write_frames(writer, err);
 }
 
-static void trim(struct run_writer *writer, uint64_t now_ns)
+/* It fails only if no later trim could succeed. */
+static int trim(struct run_writer *writer, uint64_t now_ns, struct error *err)
 {
-	AUTO_BUF struct buf header = { 0 };
-	struct error err;
 	bool fails;
 
-	if (now_ns < writer->retry_trim_ns ||
+	if (writer->holds_trimming || now_ns < writer->retry_trim_ns ||
 	    !trimmer_is_due(&writer->trimmer, now_ns,
 			    writer->machine->sampling.request.interval_ns))
-		return;
-	run_writer_put_header(writer, &header, true);
-	fails = trimmer_trim(&writer->trimmer, writer->file,
-			     frame_pack(&writer->frames, substr_of_buf(&header)), now_ns, &err) < 0;
+		return 0;
+	if (trimmer_has_lost_name(writer->file))
+		return error_set(err,
+				 "%s is now another file, so --keep cannot trim ours; the "
+				 "recording ends here",
+				 writer->file->name);
+	add_header_frames(writer, true);
+	fails = trimmer_trim(&writer->trimmer, writer->file, substr_of_buf(&writer->packed), now_ns,
+			     err) < 0;
+	writer->packed.len = 0;
 	if (fails && !writer->trim_fails && writer->warn)
-		writer->warn(&err);
+		writer->warn(err);
 	writer->trim_fails = fails;
 	writer->retry_trim_ns = fails ? now_ns + trimmer_spacing_ns(&writer->trimmer) : 0;
+	return 0;
 }
 
 static unsigned options_of_next(const struct run_writer *writer, bool is_last)
@@ -127,7 +147,7 @@ int run_writer_sample(struct run_writer *writer, bool is_last, struct error *err
 			return -1;
 		if (!writer->unwritten++ && writer->warn)
 			writer->warn(err);
-		return 0;
+		return trim(writer, now_ns, err);
 	}
 	writer->unwritten = 0;
 	if (options & SAMPLE_CHECKPOINT) {
@@ -136,9 +156,7 @@ int run_writer_sample(struct run_writer *writer, bool is_last, struct error *err
 	}
 	if (options & SAMPLE_CHECKPOINT && writer->trimmer.keep_ns)
 		*vec_add(&writer->trimmer.checkpoints) = (struct kept_checkpoint){ offset, now_ns };
-	if (!is_last && !writer->holds_trimming)
-		trim(writer, now_ns);
-	return 0;
+	return is_last ? 0 : trim(writer, now_ns, err);
 }
 
 int run_writer_end(struct run_writer *writer, const struct run_info *info, struct error *err)

@@ -10,7 +10,7 @@
 
 #include "lib/fd.h"
 
-/* So a trimmed file holds at most a quarter more than it must. */
+/* So a trim leaves at most a quarter more than it must. */
 #define CHECKPOINTS_IN_KEPT_TIME 4
 
 uint64_t trimmer_spacing_ns(const struct trimmer *trimmer)
@@ -64,16 +64,13 @@ static int fill(int fd, const struct outfile *file, struct substr header, off_t 
 	return fdatasync(fd);
 }
 
-/* The name may now be another recorder's. If nothing has it, as after a user has moved the file
- * away, we take it back. */
-static bool may_take_name(const struct outfile *file, const struct stat *mine)
+bool trimmer_has_lost_name(const struct outfile *file)
 {
-	struct stat named;
+	struct stat mine, named;
 
-	if (fstatat(file->path.dir, file->path.base, &named, AT_SYMLINK_NOFOLLOW) < 0)
-		return errno == ENOENT;
-	errno = EEXIST;
-	return named.st_dev == mine->st_dev && named.st_ino == mine->st_ino;
+	return fstat(file->fd, &mine) == 0 &&
+	       fstatat(file->path.dir, file->path.base, &named, AT_SYMLINK_NOFOLLOW) == 0 &&
+	       (named.st_dev != mine.st_dev || named.st_ino != mine.st_ino);
 }
 
 int trimmer_trim(struct trimmer *trimmer, struct outfile *file, struct substr header,
@@ -86,7 +83,7 @@ int trimmer_trim(struct trimmer *trimmer, struct outfile *file, struct substr he
 	struct stat mine;
 	int fd;
 
-	if (fstat(file->fd, &mine) < 0 || !may_take_name(file, &mine))
+	if (fstat(file->fd, &mine) < 0)
 		return error_errno(err, "cannot trim %s", file->name);
 	trimmer_clean(file);
 	fd = openat(file->path.dir, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);

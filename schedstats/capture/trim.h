@@ -20,9 +20,11 @@ struct trimmer {
 uint64_t trimmer_spacing_ns(const struct trimmer *trimmer);
 /* `now_ns` is of the latest sample. */
 bool trimmer_is_due(const struct trimmer *trimmer, uint64_t now_ns, uint64_t interval_ns);
+/* True if another file has its name, as when a second recorder has moved ours to NAME.old. */
+bool trimmer_has_lost_name(const struct outfile *file);
 /*
  * Replaces the file, in one step, by `header` and all from the latest checkpoint that is old
- * enough. If it fails, the file is as it was.
+ * enough. If it fails, the file is as it was. One that the user has moved away stays there.
  */
 int trimmer_trim(struct trimmer *trimmer, struct outfile *file, struct substr header,
 		 uint64_t now_ns, struct error *err);

@@ -104,6 +104,34 @@ class Keep(Running):
         wait_for(self.file.exists)
         self.assertEqual([self.json("report", name)["samples"] > 1 for name in ["saved", self.file]], [True, True])
 
+    def test_it_ends_if_another_file_takes_the_name(self):
+        recorder = self.start("-q", "--keep", 0.2, "-I", 20)
+        self.call("record", "-q", "--sysroot", self.root, "-d", 0.01)
+        self.assertIn("is now another file", recorder.communicate(timeout=60)[1])
+        self.assertEqual(recorder.returncode, 125)
+        self.assertGreaterEqual(self.json("report", "schedstats.data.old")["elapsed"]["seconds"], 0.2)
+
+    def test_a_trim_makes_room_when_it_cannot_write(self):
+        recorder = self.start("-q", "--keep", 0.5, "-I", 10)
+        wait_for(lambda: self.json("report")["elapsed"]["seconds"] > 0.6)
+        resource.prlimit(recorder.pid, resource.RLIMIT_FSIZE, (self.file.stat().st_size,) * 2)
+        wait_for(lambda: "samples-unwritten" in self.notes())
+
+    def test_copies_that_are_joined_are_runs_of_their_own(self):
+        self.start("-q", "--keep", 0.2, "-I", 20)
+        copies = []
+        for name in "ab":
+            self.await_trim()
+            copies.append(self.write(name, self.file.read_bytes()))
+        self.write("both", b"".join(copy.read_bytes() for copy in copies))
+        for run, copy in enumerate(copies, 1):
+            self.assertEqual(self.json("report", "both", "--run", run, "--from", -0.1)["start"], self.json("report", copy, "--from", -0.1)["start"])
+
+    def test_a_trimmed_run_has_no_score(self):
+        for seconds, expected in [(0, 100), (1, None)]:
+            self.call("record", "-q", "--sysroot", self.root, "--keep", 0.2 if seconds else 60, "-I", 20, "--score", r"ops=(\d+)", "sh", "-c", f"sleep {seconds}; echo 100")
+            self.assertEqual(self.json("report")["scores"], {"ops": expected})
+
     def test_bad_usage(self):
         for args, why in [("--keep 1x", "takes seconds"), ("--keep 0", "takes seconds"), ("--keep 1 -a", "would drop"), ("--keep 1 -I 0", "has intervals"),
                           ("--keep 1 -r 2 true", "one run"), ("--keep 1 -o /dev/null", "needs a regular file")]:
@@ -135,6 +163,20 @@ class StopOn(Running):
         self.assertEqual((recorder.communicate(timeout=60)[1], recorder.returncode), ("schedstats: --stop-on: it found yield-storm\n", 3))
         self.assertEqual(self.json("report")["total"]["counters"]["yld_count"], 10**6)
 
+    def test_the_last_interval_is_tested_too_but_its_shortness_is_no_reason(self):
+        for test, status in [("run_delay>100ms", 3), ("pcount<1000", 0)]:
+            recorder = self.start("-q", "--stop-on", test, "-I", 600_000)
+            self.machine.add(1, run_delay=900_000_000).tick()
+            self.publish()
+            recorder.terminate()
+            self.assertEqual(recorder.wait(), status, test)
+
+    def test_checkpoints_do_not_cut_the_rules_spans_short(self):
+        recorder = self.start("-q", "--stop-on", "yield-storm", "--keep", 0.2, "-I", 20)
+        self.machine.tick().add(0, yld_count=10**6, sched_count=10**6, rq_cpu_time=SECOND // 2)
+        self.publish()
+        self.assertEqual(recorder.wait(timeout=60), 3)
+
     def test_with_no_such_moment_it_ends_as_usual(self):
         self.call("record", "-q", "--sysroot", self.root, "--stop-on", "any", "--stop-on", "pcount>0", "-I", 20, "-d", 0.2)
         self.assertEqual(unpack(self.file)[-1]["type"], "end")
@@ -142,7 +184,7 @@ class StopOn(Running):
 
     def test_a_test_that_could_never_hold_is_refused(self):
         for test, why in [("starve", "did you mean 'starved'"), ("run_dealy>1", "did you mean 'run_delay'"), ("pcount>", "takes a finding's code"),
-                          ("wait_max_ns>100ms", "needs --trace"), ("pcount>1ms", "is no time"), ("usage_ns>1", "has no usage_ns"),
+                          ("wait_max_ns>100ms", "needs --trace"), ("pcount>1ms", "is no time"), ("run_delay>5%", "is no percentage"), ("usage_ns>1", "has no usage_ns"),
                           ("workload_wait_max_ns>1ms", "needs --trace, and -p"), ("run_delay>1parsec", "takes a finding's code")]:
             self.refuses(why, "record", "--sysroot", self.root, "--stop-on", test, status=125)
         self.refuses("not for use with a command", "record", "--sysroot", self.root, "--stop-on", "any", "true", status=125)

@@ -2,7 +2,7 @@
 import json
 import subprocess
 
-from support import CAPTURES, MS, SECOND, Case, Machine, Recording, by, codes, long_wait, pack, proc_stat, task, traced, unpack
+from support import CAPTURES, MS, SECOND, Case, Machine, Recording, by, cgroup, codes, long_wait, pack, proc_stat, task, traced, unpack
 
 # A Recording starts at 2023-11-14 22:13:20 UTC.
 
@@ -27,7 +27,7 @@ class Times(Case):
                 "--from 2 --to 4": [2, 3], "--from 6": [6, 7], "--to 1": [0], "--from 0 --to 1h": range(8), "--from -2": [6, 7], "--to -5s": [0, 1, 2],
                 "--from -1h": range(8), "--from 0.05m --to 5000ms": [3, 4], "--from 2.5 --to 2.6": [2], "--from 1.5 --to 3.5": [1, 2, 3],
                 "--from 22:13:22 --to 22:13:23.500": [2, 3], "--from 2023-11-14T22:13:25Z": [5, 6, 7], "--from 22:00 --to 2": [0, 1],
-                "--from 22:13:26 --to 23:00": [6, 7]}.items():
+                "--from 22:13:26 --to 23:00": [6, 7], "--from 2.92 --to 2.97": [2], "--from 2.997 --to 2.999": [2], "--from 2.997 --to 4.003": [3]}.items():
             self.assertEqual(intervals_in(self.report(data, *flags.split())), list(expected), flags)
 
     def test_a_time_of_day_is_the_latest_such_time(self):
@@ -47,6 +47,21 @@ class Times(Case):
         self.assertEqual([(row["start"]["seconds"], row["end"]["jiffies"]) for row in report["intervals"]], [(2, 750), (3, 1000)])
         self.assertEqual((report["elapsed"]["seconds"], by("code", report["notes"])["part-of-run"]["message"]),
                          (2, "This is from 2.00 s to 4.00 s of a run of 8.00 s."))
+
+    def test_jiffies_may_wrap(self):
+        machine = Machine()
+        machine.jiffies = 2**32 - 600
+        text = machine.text()
+        for n in range(8):
+            machine.tick(250).add(0, yld_count=2**n).jiffies %= 2**32
+            text += machine.text()
+        self.assertEqual(intervals_in(self.report(text, "--hz", 250, "--from", 3, "--to", -2)), [3, 4, 5])
+
+    def test_damage_in_the_range_widens_it(self):
+        frames = doubling().frames()
+        for sample in [3, 4]:
+            frames[1 + sample] = frames[1 + sample][:-1] + bytes([frames[1 + sample][-1] ^ 1])
+        self.assertEqual(intervals_in(self.report(b"".join(frames), "--from", 2, "--to", 4)), [2, 3, 4])
 
     def test_text_and_perf_data_need_the_hz(self):
         machine = Machine()
@@ -92,6 +107,21 @@ class Readers(Case):
         rows = self.report(run.end().bytes(), "--from", 3, "--by", "thread")["threads"]
         self.assertEqual([(row["tid"], row["counters"]["rq_cpu_time"]) for row in rows], [(7, 40 * MS)])
 
+    def test_a_tid_that_was_reused_before_the_range_is_the_new_threads(self):
+        machine, run = Machine(), Recording(tasks="all")
+        for second, lines in enumerate([task(7, ran=100), task(7, ran=10, start=20050) + "gone 7\n", "", task(7, ran=510, start=20050)]):
+            run.sample(machine.tick(), second, {"tasks": lines})
+        [row] = self.report(run.end().bytes(), "--from", 2, "--by", "thread")["threads"]
+        self.assertEqual((row["counters"]["rq_cpu_time"], row["complete"]), (500 * MS, True))
+
+    def test_interrupts_count_from_the_first_reading_in_the_range(self):
+        machine, run = Machine(), Recording(tasks="all")
+        for second, count in enumerate([1, None, 30, None, 100]):
+            run.sample(machine.tick(), second, {"interrupts": f"LOC\ttimer\t0:{count}\n"} if count else {}, interrupts=bool(count))
+        for flags, expected in {"--from 2": [(70, True)], "--from 1": [(70, False)], "--from 3": []}.items():
+            rows = self.report(run.bytes(), "--by", "interrupt", *flags.split())["interrupts"]
+            self.assertEqual([(row["count"], row["complete"]) for row in rows], expected, flags)
+
     def test_a_wait_keeps_its_time(self):
         data = traced(long_wait(5, 30), "", long_wait(6, 20, start=2.5), long_wait(7, 900, start=2.75))
         waits = self.report(data, "--from", 2, "--by", "wait")["worst_waits"]
@@ -113,6 +143,17 @@ class Readers(Case):
             part = self.report(data, *flags.split())
             self.assertEqual((part["elapsed"]["seconds"], part["total"]["counters"]["run_delay"], codes(part["findings"])),
                              (2, 12 * SECOND + 800, ["waiting-beside-idle"]))
+
+
+class AfterUnwrittenSamples(Case):
+    def test_what_the_checkpoint_lacks_has_ended(self):
+        machine, run = Machine(), Recording(tasks="all")
+        run.sample(machine, 0, {"tasks": task(7) + task(8), "cgroups": cgroup("/") + cgroup("/a")})
+        run.sample(machine.tick(), 1, {"tasks": task(7, ran=5) + task(8, ran=5), "cgroups": cgroup("/", 10) + cgroup("/a", 5)})
+        run.sample(machine.tick(), 5, {"latest/tasks": task(7, ran=9), "latest/cgroups": cgroup("/", 20)}, checkpoint=True, follows_loss=True)
+        threads, cgroups = (self.report(run.bytes(), "--by", kind)[kind + "s"] for kind in ["thread", "cgroup"])
+        self.assertEqual({row["tid"]: (row["exited"], row["complete"]) for row in threads}, {7: (False, True), 8: (True, False)})
+        self.assertEqual({row["path"]: row["removed"] for row in cgroups}, {"/": False, "/a": True})
 
 
 def as_text(lines):

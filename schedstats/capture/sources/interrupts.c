@@ -3,8 +3,8 @@
 #include "parse/sources/interrupts.h"
 
 /*
- * On a large machine the text takes megabytes. Between a run's ends, it is read only as often as
- * this part of the budget pays for.
+ * On a large machine the text takes megabytes. Between a run's ends and checkpoints, it is read
+ * only as often as this part of the budget pays for.
  */
 #define BUDGET_PARTS 4
 
@@ -118,7 +118,8 @@ static int read_source(void *data, struct sampling *sampling, struct buf *out, s
 	(void)err;
 	state->saved_ns += sampling->budget_ns / BUDGET_PARTS;
 	if (sampling->request.tasks == TASKS_UNSET ||
-	    (!sampling->exhaustive && state->saved_ns < state->cost_ns))
+	    (!sampling->exhaustive && !sampling->sample.is_checkpoint &&
+	     state->saved_ns < state->cost_ns))
 		return 0;
 	array_for_each(file, state->files) {
 		if (polled_read(&sampling->root, file, &state->text) < 0 || !state->text.len)
