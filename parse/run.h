@@ -80,8 +80,9 @@ struct run_part {
 
 struct run_info {
 	enum input_kind kind;
-	uint64_t id; /* of a recorded run: the monotonic clock as it began; 0 if unknown */
-	char *label; /* the input's name */
+	uint64_t id;	    /* of a recorded run: the monotonic clock as it began; 0 if unknown */
+	uint64_t picked_as; /* its number, if --run picked it; else 0 */
+	char *label;	    /* the input's name */
 	char *hostname, *kernel, *arch, *cmdline, *boot_id;
 	uint32_t hz, user_hz; /* 0: unknown */
 	uint64_t interval_ns;

@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-#define NS_PER_DAY (86400 * NS_PER_SECOND)
+#define SECONDS_PER_DAY 86400
+#define NS_PER_DAY (SECONDS_PER_DAY * NS_PER_SECOND)
 #define LONGEST_NS 1e18
 /* Times are printed to 10 ms, so a time this close to a sample means that sample. */
 #define ROUNDING_NS (5 * NS_PER_MS)
@@ -30,26 +31,49 @@ bool duration_parse(const char *text, uint64_t *ns)
 	return false;
 }
 
+/* Gives what follows the date, or NULL if the text starts with none that exists. */
+static const char *parse_date(const char *text, struct tm *date)
+{
+	const char *rest = strptime(text, "%Y-%m-%d", date);
+	const int day = date->tm_mday;
+
+	return rest && date->tm_year >= 70 && date->tm_year <= 500 && timegm(date) >= 0 &&
+			       date->tm_mday == day
+		       ? rest
+		       : NULL;
+}
+
+/* "Z", " UTC" or "+01:00". Gives the seconds by which it is ahead of UTC. */
+static bool parse_zone(const char *text, int64_t *ahead)
+{
+	struct tm zone = { 0 };
+	const char *rest = !*text || streq(text, " UTC") ? "" : strptime(text, "%z", &zone);
+
+	*ahead = zone.tm_gmtoff;
+	return rest && !*rest;
+}
+
 static bool parse_wall_time(const char *text, struct time_point *point)
 {
-	struct tm utc = { 0 };
-	const char *after_date = strptime(text, "%Y-%m-%d", &utc), *rest;
+	struct tm date = { 0 }, time = { 0 };
+	const char *after_date = parse_date(text, &date), *rest;
+	int64_t whole, ahead;
 	double seconds = 0;
 
 	if (after_date && *after_date != 'T' && *after_date != ' ')
 		return false;
-	if (!after_date)
-		utc = (struct tm){ .tm_year = 70, .tm_mday = 1 };
-	rest = strptime(after_date ? after_date + 1 : text, "%H:%M", &utc);
+	rest = strptime(after_date ? after_date + 1 : text, "%H:%M", &time);
 	if (rest && rest[0] == ':' && is_digit(rest[1]))
 		seconds = strtod(rest + 1, (char **)&rest);
-	if (!rest || !(seconds < 60) || utc.tm_year < 70 || utc.tm_year > 500 ||
-	    (*rest && !streq(rest, "Z") && !streq(rest, " UTC")))
+	if (!rest || !(seconds < 60) || !parse_zone(rest, &ahead))
 		return false;
+	whole = ((int64_t)time.tm_hour * 60 + time.tm_min) * 60 - ahead;
+	whole = after_date ? whole + timegm(&date)
+			   : (whole % SECONDS_PER_DAY + SECONDS_PER_DAY) % SECONDS_PER_DAY;
 	*point = (struct time_point){ after_date ? TIME_WALL : TIME_OF_DAY,
-				      (uint64_t)timegm(&utc) * NS_PER_SECOND +
+				      (uint64_t)whole * NS_PER_SECOND +
 					      (uint64_t)llround(seconds * 1e9) };
-	return true;
+	return whole >= 0;
 }
 
 bool time_point_parse(const char *text, struct time_point *point)

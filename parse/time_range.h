@@ -12,7 +12,7 @@ struct time_point {
 	uint64_t ns;
 };
 
-/* "90", "-5m", "14:03:07.250" or "2026-01-31T14:03:07Z". Wall times are UTC. */
+/* "90", "-5m", "14:03:07.250" or "2026-01-31T14:03:07Z". A wall time with no zone is UTC. */
 bool time_point_parse(const char *text, struct time_point *point);
 
 struct time_range {

@@ -183,6 +183,7 @@ static int take_sample(struct sample_sink *sink, struct sample *sample, struct e
 	collector->current_counted = true;
 	if (collector->wanted_run && analysis->run != collector->wanted_run)
 		return 0;
+	analysis->info.picked_as = collector->wanted_run;
 	if (collector->wanted_snapshot && ++collector->snapshots != collector->wanted_snapshot)
 		return 0;
 	analysis_free(collector->kept);
@@ -215,8 +216,8 @@ static int refuse_range(struct collector *collector, const char *label, struct e
 			      &(struct moment){ .clocks[CLOCK_KIND_WALL] = part->start_wall_ns });
 	}
 	collector->misused = true;
-	return error_set(err, "--from and --to select no time of %s, whose %srun lasts %s%s", label,
-			 collector->runs > 1 && !collector->wanted_run ? "last " : "",
+	return error_set(err, "--from/--to: no time of %s is in that range; its %srun lasts %s%s",
+			 label, collector->runs > 1 && !collector->wanted_run ? "last " : "",
 			 human_time((double)part->whole_ns).text,
 			 when.len ? buf_str(&when) : " and has no wall clock");
 }

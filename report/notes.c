@@ -126,8 +126,11 @@ static void note_part(const struct view *view, struct notes *notes)
 	put_offset(&span, view->account, &start);
 	buf_puts(&span, " to ");
 	put_offset(&span, view->account, &end);
-	notes_add(notes, "part-of-run", NULL, "This is from %s of a run of %s.", buf_str(&span),
-		  human_time((double)part->whole_ns).text);
+	notes_add(notes, "part-of-run", NULL, "This is from %s of a run of %s.%s", buf_str(&span),
+		  human_time((double)part->whole_ns).text,
+		  view->account->info->command.len
+			  ? " A part has no score, and no time of the command."
+			  : "");
 }
 
 static void note_input(const struct run_info *info, struct notes *notes)

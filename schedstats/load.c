@@ -125,6 +125,11 @@ int load_trees(struct loader *loader, struct trees *trees)
 	struct error err;
 	int status = 0;
 
+	if (!options->nr_args && (options->range.from.kind || options->range.to.kind)) {
+		error_format(&err,
+			     "--from and --to need an input: without one, this is the tree now");
+		return fail(EXIT_USAGE, &err);
+	}
 	for (size_t i = 0; status == 0 && i < MAX(options->nr_args, 1); i++) {
 		status = options->nr_args ? read_path(loader, options->args[i], &trees->sink, &err)
 					  : read_live(loader, &trees->sink, &err);

@@ -87,6 +87,8 @@ int record_job_start(struct record_job *job, struct error *err)
 				 file->name);
 	if (options->keep_ns && !file->regular)
 		return error_set(err, "-o %s: --keep needs a regular file", file->name);
+	if (options->keep_ns)
+		outfile_guard(file->fd);
 	file->never_blocks = true;
 	recorder->signals = signals_catch(err);
 	if (recorder->signals < 0 ||

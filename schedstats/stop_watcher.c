@@ -37,12 +37,26 @@ static int add_limit(struct stop_watcher *watcher, const char *text, struct erro
 	return 0;
 }
 
+static int check_rule(const struct options *options, struct substr code, struct error *err)
+{
+	list_for_each(rule, rules) {
+		if (substr_is(code, rule->code) && rule->needs_trace && !options->trace)
+			return error_set(err, "--stop-on: %s needs --trace", rule->code);
+		if (substr_is(code, rule->code) && rule->needs_fair_balancer &&
+		    options->without_schedstat)
+			return error_set(err, "--stop-on: %s needs /proc/schedstat", rule->code);
+	}
+	return 0;
+}
+
 static int add_codes(struct stop_watcher *watcher, const char *text, struct error *err)
 {
 	for (struct substr rest = substr_of(text); rest.len;) {
 		const struct substr code = substr_cut(&rest, ',');
 
-		if (check_finding_code(code, "finding for --stop-on", err) < 0)
+		if (check_finding_code(code, "finding", err) < 0)
+			return error_wrap(err, "--stop-on takes a finding's code, or FIELD>VALUE");
+		if (check_rule(watcher->loader.options, code, err) < 0)
 			return -1;
 		vec_add(&watcher->tests)->name = substr_dup(code);
 	}
@@ -60,6 +74,7 @@ static void drop_analysis(struct stop_watcher *watcher)
 	watcher->loader = (struct loader){ options };
 	array_for_each(mark, watcher->marks)
 		vec_free(mark);
+	vec_free(&watcher->run_start);
 }
 
 /* An analysis grows with the threads that have exited, so a new one begins at a checkpoint. */
@@ -79,6 +94,7 @@ static int begin_analysis(struct stop_watcher *watcher, const struct run_writer 
 		return -1;
 	array_for_each(mark, watcher->marks)
 		cells_copy(mark, &watcher->collector.current->account.ledger.cells);
+	cells_copy(&watcher->run_start, &watcher->collector.current->account.start);
 	return 0;
 }
 
@@ -124,7 +140,38 @@ static int check_limit(const struct stop_watcher *watcher, const struct stop_tes
 	return 0;
 }
 
-/* In a moment, an amount can be small and a ratio can be anything. */
+static bool is_counted(const struct expr *expr, const struct scope *scope)
+{
+	if (expr->left)
+		return is_counted(expr->left, scope) && is_counted(expr->right, scope);
+	return !expr->owners || scope_sum(scope, expr->counter).counted;
+}
+
+/* It takes an interval to show what this kernel and this user can count. */
+static int check_counted(const struct stop_watcher *watcher, struct error *err)
+{
+	const struct analysis *analysis = watcher->collector.current;
+	AUTO_VIEW struct view view = { 0 };
+	struct scope total;
+
+	if (analysis_view(analysis, watcher->collector.query, &view, err) < 0)
+		return 0;
+	total = view_total(&view);
+	vec_for_each(test, &watcher->tests) {
+		const struct column *column = test->sign && !is_of_workload(test->name)
+						      ? columns_find(view.columns, test->name, err)
+						      : NULL;
+
+		if (column && !is_counted(column->expr, &total))
+			return error_set(
+				err,
+				"--stop-on: %s is not counted here; the report's notes say why",
+				test->name);
+	}
+	return 0;
+}
+
+/* In a very short time, an amount can be small and a ratio can be anything. */
 static bool needs_whole_interval(const struct stop_test *test, const struct column *column)
 {
 	return test->sign == '<' || (column && column->expr->degree != DEGREE_AMOUNT &&
@@ -192,6 +239,18 @@ static void note_stop(struct stop_watcher *watcher, const struct view *view, str
 		  watcher->reason, buf_str(&flags));
 }
 
+/* A wait that is booked late counts for the run and for no interval. Here it counts where it ends.
+ */
+static void count_late_waits(struct stop_watcher *watcher)
+{
+	const struct cells *start = &watcher->collector.current->account.start;
+	uint64_t *mark = vec_extend(&watcher->marks[SPAN_INTERVAL], start->len);
+
+	for (size_t cell = 0; cell < start->len; cell++)
+		mark[cell] += start->at[cell] - cells_get(&watcher->run_start, cell);
+	cells_copy(&watcher->run_start, start);
+}
+
 static struct window window_of(const struct stop_watcher *watcher, enum stop_span span)
 {
 	const struct ledger *ledger = &watcher->collector.current->account.ledger;
@@ -246,6 +305,10 @@ static int take_sample(struct watcher *base, const struct run_writer *writer, bo
 	}
 	if (decoder_frame(watcher->decoder, substr_of_buf(&writer->text), err) < 0)
 		return -1;
+	if (!watcher->has_interval && check_counted(watcher, err) < 0)
+		return -1;
+	watcher->has_interval = true;
+	count_late_waits(watcher);
 	/* Half of the long span is still enough for every rule. */
 	restarts = writer->machine->sampling.sample.is_checkpoint &&
 		   share_passed(watcher, SPAN_LONG) >= 0.5;

@@ -26,6 +26,8 @@ struct stop_watcher {
 	struct collector collector;
 	struct decoder *decoder;
 	struct cells marks[NR_STOP_SPANS]; /* where each span that is tested began */
+	struct cells run_start;		   /* the account's, as of the latest sample */
+	bool has_interval;
 
 	char *reason;		 /* NULL until a test holds */
 	struct time_range range; /* in which it did */

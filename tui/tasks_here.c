@@ -35,7 +35,9 @@ static void draw_task(const struct canvas *canvas, int y, const struct task_acti
 {
 	const struct party party = party_of_thread(task, 0);
 	AUTO_BUF struct buf name = { 0 }, policy = { 0 }, cgroup = { 0 };
-	const struct human ran = human_time(task->ran_ns), waited = human_time(task->wait_ns);
+	const char *const mark = task->is_bound ? ">=" : "";
+	AUTO_FREE char *ran = xasprintf("%s%s", mark, human_time(task->ran_ns).text);
+	AUTO_FREE char *waited = xasprintf("%s%s", mark, human_time(task->wait_ns).text);
 
 	party_put(&name, &party);
 	if (task->threads > 1)
@@ -45,7 +47,7 @@ static void draw_task(const struct canvas *canvas, int y, const struct task_acti
 	if (task->cgroup)
 		cgroup_put_short_name(&cgroup, task->cgroup);
 	draw_line(canvas, y, STYLE_PLAIN,
-		  (const char *[]){ buf_str(&name), ran.text, waited.text, buf_str(&policy),
+		  (const char *[]){ buf_str(&name), ran, waited, buf_str(&policy),
 				    buf_str(&cgroup) });
 }
 

@@ -15,6 +15,15 @@ void finding_conclude(struct finding *finding, enum basis basis, const char *adv
 	va_end(args);
 }
 
+static bool can_zoom_in(const struct finding *finding, const struct view *view)
+{
+	const uint64_t whole = window_cell(&view->window, CELL_ELAPSED);
+
+	return finding->is_burst && view->account->timed &&
+	       window_cell(&view->window, CELL_INTERVALS) > 1 &&
+	       finding->end.elapsed - finding->start.elapsed < whole;
+}
+
 void finding_put_message(struct buf *out, const struct finding *finding, const struct view *view)
 {
 	static const char *const leads[] = {
@@ -42,7 +51,7 @@ void finding_put_message(struct buf *out, const struct finding *finding, const s
 	buf_puts(out, leads[finding->basis]);
 	buf_add(out, finding->cause.at, finding->cause.len);
 	buf_printf(out, " %s", finding->advice);
-	if (finding->is_burst && view->account->timed) {
+	if (can_zoom_in(finding, view)) {
 		buf_puts(out, " To zoom in: ");
 		put_range_flags(out, view->account, &finding->start, &finding->end);
 	}

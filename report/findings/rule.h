@@ -11,6 +11,7 @@ struct rule {
 	void (*explain)(struct buf *out);
 	const char *false_alarms;
 	bool needs_fair_balancer; /* so it is not checked under sched_ext */
+	bool needs_trace;
 	/* Returns true if it filled in the finding. */
 	bool (*check)(const struct rule_input *input, struct finding *finding);
 	/* Optional. Takes the waiting that it explains out of the input, if `explained_ns` cannot

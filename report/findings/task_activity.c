@@ -35,6 +35,7 @@ static struct task_activity activity_of(const struct thread *thread)
 		.of_kernel = latest->flags & THREAD_OF_KERNEL,
 		.is_recorder = latest->flags & THREAD_IS_RECORDER,
 		.exited = thread->exited && !(latest->flags & THREAD_EXITED),
+		.is_bound = thread->has_gap,
 		.ran_ns = (double)thread->counters[CPU_RQ_CPU_TIME],
 		.slices = (double)thread->counters[CPU_PCOUNT],
 		.stalled_ns = (double)thread->stalled_ns,
@@ -66,6 +67,7 @@ static void merge_minor(struct lister *lister, const struct task_activity *task)
 	if (task->own_wait_ns > merged->own_wait_ns)
 		*merged = *task;
 	merged->threads += rest.threads;
+	merged->is_bound |= rest.is_bound;
 	merged->ran_ns += rest.ran_ns;
 	merged->wait_ns += rest.wait_ns;
 	merged->slices += rest.slices;

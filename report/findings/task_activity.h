@@ -24,7 +24,8 @@ struct task_activity {
 	enum policy policy;
 	int priority;
 	bool in_workload, of_kernel, is_recorder;
-	bool exited; /* unseen, so its last moments are missing */
+	bool exited;   /* unseen, so its last moments are missing */
+	bool is_bound; /* its times are lower bounds */
 	double ran_ns, slices, stalled_ns;
 	double wait_ns;	    /* that no finding has explained yet */
 	double own_wait_ns; /* of the thread that stands for them */

@@ -18,8 +18,9 @@ struct wait_verdict wait_judge(const struct wait_evidence *e)
 	const uint64_t repaid_ns = MIN(e->delay_ns, e->unbooked_ns),
 		       new_delay_ns = e->delay_ns - repaid_ns;
 	const uint64_t runnable_ns = MIN(e->runnable_ns, e->elapsed_ns);
+	const uint64_t open_ns = e->queued_after ? MIN(e->open_ns, e->elapsed_ns) : 0;
 	const uint64_t least_ns =
-		minus_or_zero(minus_or_zero(runnable_ns, e->ran_ns), e->stolen_ns);
+		MAX(minus_or_zero(minus_or_zero(runnable_ns, e->ran_ns), e->stolen_ns), open_ns);
 	const bool stalled = e->queued_after && !e->slices && !e->ran_ns;
 	/* A slice ends the wait that was open. A migration books only a part of it. */
 	struct wait_verdict verdict = { new_delay_ns,
@@ -27,7 +28,8 @@ struct wait_verdict wait_judge(const struct wait_evidence *e)
 
 	if (stalled && (runnable_ns > WAIT_TOLERANCE_NS / 2 || e->unbooked_ns))
 		verdict.stalled_ns = runnable_ns;
-	verdict.is_bound = verdict.stalled_ns || began_earlier(e, new_delay_ns) ||
+	verdict.is_bound = verdict.stalled_ns || open_ns > WAIT_TOLERANCE_NS ||
+			   began_earlier(e, new_delay_ns) ||
 			   (e->queued_after && least_ns > new_delay_ns + WAIT_TOLERANCE_NS);
 	if (!verdict.is_bound)
 		return verdict;

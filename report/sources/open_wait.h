@@ -20,6 +20,7 @@ struct wait_evidence {
 	uint64_t stolen_ns;		   /* what interrupts and the host took of its CPU */
 	uint64_t unbooked_ns;		   /* the verdict's, of the interval before */
 	bool queued_before, queued_after;  /* runnable, and not on a CPU */
+	uint64_t open_ns; /* from a trace: the length so far of the wait that it is in */
 };
 
 struct wait_verdict {

@@ -209,8 +209,9 @@ static void note_waits(const struct selection *selection, struct notes *notes)
 			  "its end, so WAITED is a lower bound.");
 	if (!cpuset_empty(&late))
 		notes_add(notes, "waits-late", &late,
-			  "booked waits that began before their interval. Waiting from before the "
-			  "run is left out, so WAITED is a lower bound.");
+			  "booked waits that began before their interval, so WAITED is a lower "
+			  "bound. They count only in the run's total, and not if they began before "
+			  "the run.");
 }
 
 static const struct note_help note_helps[] = {

@@ -270,6 +270,7 @@ static void book_step(const struct booking *b, const struct step *step, uint32_t
 		.unbooked_ns = step->has_gap ? 0 : thread->unbooked_ns,
 		.queued_before = is_queued(&thread->latest),
 		.queued_after = is_queued(now),
+		.open_ns = b->waits ? b->waits->open_ns : 0,
 	};
 	struct wait_verdict verdict;
 	uint64_t *cells;

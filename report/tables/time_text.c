@@ -8,6 +8,8 @@
 /* A file that keeps so much, or has so much after a moment, may come to hold its time of day twice.
  */
 #define DATED_FROM_NS (NS_PER_SECOND * 3600 * 11)
+/* NTP steps the clock only for a greater error than this. */
+#define SET_BACK_NS (100 * NS_PER_MS)
 
 enum clock_kind shown_clock(const struct view *view)
 {
@@ -78,11 +80,23 @@ void put_wall_range_flags(struct buf *out, const struct account *account,
 	put_wall_time(out, end->clocks[CLOCK_KIND_WALL] + NS_PER_MS / 2, with_date);
 }
 
+/* Then a wall time can have come twice. */
+static bool was_clock_set_back(const struct account *account)
+{
+	const struct moment first = moment_of(&account->start),
+			    last = moment_of(&account->ledger.cells);
+
+	return last.clocks[CLOCK_KIND_WALL] + SET_BACK_NS <
+	       first.clocks[CLOCK_KIND_WALL] + last.elapsed;
+}
+
 /* Trimming moves the start of a recording, so there only the wall time lasts. */
 void put_range_flags(struct buf *out, const struct account *account, const struct moment *start,
 		     const struct moment *end)
 {
-	if (account->info->keep_ns) {
+	if (account->info->picked_as)
+		buf_printf(out, "--run %" PRIu64 " ", account->info->picked_as);
+	if (account->info->keep_ns && !was_clock_set_back(account)) {
 		put_wall_range_flags(out, account, start, end);
 		return;
 	}

@@ -33,6 +33,22 @@ bool outfile_copy_access(int fd, int from, const struct stat *status)
 	return same_owner || status->st_uid == geteuid();
 }
 
+/* Every writer holds an flock(), so this is a lock of the other kind. */
+#define GUARD_LOCK(type) ((struct flock){ .l_type = (type), .l_len = 1 })
+
+void outfile_guard(int fd)
+{
+	fcntl(fd, F_OFD_SETLK, &GUARD_LOCK(F_WRLCK));
+}
+
+static bool is_guarded(int fd)
+{
+	struct flock lock = GUARD_LOCK(F_RDLCK);
+
+	/* Over NFS, an flock() is such a lock too, but of the whole file. */
+	return fcntl(fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK && lock.l_len == 1;
+}
+
 static void drop_temporary(struct outfile *file)
 {
 	if (file->fd >= 0)
@@ -63,6 +79,8 @@ static int open_temporary(struct outfile *file, struct error *err)
 	const int flags = O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC;
 	AUTO_FD int old = path->exists ? openat(path->dir, path->base, O_RDONLY | flags) : -1;
 
+	if (is_guarded(old))
+		return error_set(err, "%s: a recorder with --keep is writing it", file->name);
 	if (create_temporary(file) < 0) {
 		error_format_errno(err, "%s", file->name);
 		drop_temporary(file);

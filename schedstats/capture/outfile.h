@@ -27,8 +27,7 @@ struct outfile {
 	bool regular;	/* and so it can be read back, and cut back */
 	struct out_path path;
 	char *temporary;   /* its name in that directory */
-	bool never_blocks; /* the caller sets this to have a slow reader's bytes kept in `backlog`
-			    */
+	bool never_blocks; /* set it to have a slow reader's bytes kept in `backlog` */
 	struct backlog backlog;
 	bool created; /* by appending, and not yet committed */
 	off_t length, committed;
@@ -41,6 +40,8 @@ int outfile_open(struct outfile *file, const char *name, enum outfile_mode mode,
 int outfile_write(struct outfile *file, struct substr bytes, struct error *err);
 /* Puts the file in its place, and makes all that has been written stay. */
 int outfile_commit(struct outfile *file, struct error *err);
+/* While `fd` is open, outfile_open() refuses to replace its file. */
+void outfile_guard(int fd);
 /* Gives `fd` the owner and permissions of a file. Returns false if the owner could not be kept. */
 bool outfile_copy_access(int fd, int from, const struct stat *status);
 /* Takes back what has not been committed. Fails if the system reports a late write error. */

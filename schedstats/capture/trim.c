@@ -89,6 +89,7 @@ int trimmer_trim(struct trimmer *trimmer, struct outfile *file, struct substr he
 	fd = openat(file->path.dir, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
 	if (fd >= 0) {
 		flock(fd, LOCK_EX | LOCK_NB);
+		outfile_guard(fd);
 		outfile_copy_access(fd, file->fd, &mine);
 	}
 	if (fd < 0 || fill(fd, file, header, first.offset) < 0 ||

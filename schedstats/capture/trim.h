@@ -20,7 +20,7 @@ struct trimmer {
 uint64_t trimmer_spacing_ns(const struct trimmer *trimmer);
 /* `now_ns` is of the latest sample. */
 bool trimmer_is_due(const struct trimmer *trimmer, uint64_t now_ns, uint64_t interval_ns);
-/* True if another file has its name, as when a second recorder has moved ours to NAME.old. */
+/* True if another file has its name, as after a `mv` onto it. */
 bool trimmer_has_lost_name(const struct outfile *file);
 /*
  * Replaces the file, in one step, by `header` and all from the latest checkpoint that is old

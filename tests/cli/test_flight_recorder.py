@@ -104,12 +104,17 @@ class Keep(Running):
         wait_for(self.file.exists)
         self.assertEqual([self.json("report", name)["samples"] > 1 for name in ["saved", self.file]], [True, True])
 
+    def test_no_other_recorder_takes_the_name(self):
+        self.start("-q", "--keep", 0.2, "-I", 20)
+        for _ in range(2):
+            self.refuses("a recorder with --keep is writing it", "record", "--sysroot", self.root, "-d", 0.01, status=125)
+            self.await_trim()
+
     def test_it_ends_if_another_file_takes_the_name(self):
-        recorder = self.start("-q", "--keep", 0.2, "-I", 20)
-        self.call("record", "-q", "--sysroot", self.root, "-d", 0.01)
+        recorder = self.start("-q", "--keep", 1, "-I", 20)
+        self.write("other", "mine").rename(self.file)
         self.assertIn("is now another file", recorder.communicate(timeout=60)[1])
-        self.assertEqual(recorder.returncode, 125)
-        self.assertGreaterEqual(self.json("report", "schedstats.data.old")["elapsed"]["seconds"], 0.2)
+        self.assertEqual((recorder.returncode, self.file.read_text()), (125, "mine"))
 
     def test_a_trim_makes_room_when_it_cannot_write(self):
         recorder = self.start("-q", "--keep", 0.5, "-I", 10)
@@ -177,6 +182,9 @@ class StopOn(Running):
         self.publish()
         self.assertEqual(recorder.wait(timeout=60), 3)
 
+    def test_a_field_that_is_not_counted_is_refused_after_one_interval(self):
+        self.refuses("run_delay is not counted here", "record", "--without-schedstat", "-I", 20, "-d", 30, "--stop-on", "run_delay>1ms", status=125)
+
     def test_with_no_such_moment_it_ends_as_usual(self):
         self.call("record", "-q", "--sysroot", self.root, "--stop-on", "any", "--stop-on", "pcount>0", "-I", 20, "-d", 0.2)
         self.assertEqual(unpack(self.file)[-1]["type"], "end")
@@ -184,7 +192,8 @@ class StopOn(Running):
 
     def test_a_test_that_could_never_hold_is_refused(self):
         for test, why in [("starve", "did you mean 'starved'"), ("run_dealy>1", "did you mean 'run_delay'"), ("pcount>", "takes a finding's code"),
-                          ("wait_max_ns>100ms", "needs --trace"), ("pcount>1ms", "is no time"), ("run_delay>5%", "is no percentage"), ("usage_ns>1", "has no usage_ns"),
+                          ("wait_max_ns>100ms", "needs --trace"), ("pcount>1ms", "is no time"), ("busy_pct", "or FIELD>VALUE"),
+                          ("costly-balancing", "needs --trace"), ("run_delay>5%", "is no percentage"), ("usage_ns>1", "has no usage_ns"),
                           ("workload_wait_max_ns>1ms", "needs --trace, and -p"), ("run_delay>1parsec", "takes a finding's code")]:
             self.refuses(why, "record", "--sysroot", self.root, "--stop-on", test, status=125)
         self.refuses("not for use with a command", "record", "--sysroot", self.root, "--stop-on", "any", "true", status=125)

@@ -27,7 +27,7 @@ class Times(Case):
                 "--from 2 --to 4": [2, 3], "--from 6": [6, 7], "--to 1": [0], "--from 0 --to 1h": range(8), "--from -2": [6, 7], "--to -5s": [0, 1, 2],
                 "--from -1h": range(8), "--from 0.05m --to 5000ms": [3, 4], "--from 2.5 --to 2.6": [2], "--from 1.5 --to 3.5": [1, 2, 3],
                 "--from 22:13:22 --to 22:13:23.500": [2, 3], "--from 2023-11-14T22:13:25Z": [5, 6, 7], "--from 22:00 --to 2": [0, 1],
-                "--from 22:13:26 --to 23:00": [6, 7], "--from 2.92 --to 2.97": [2], "--from 2.997 --to 2.999": [2], "--from 2.997 --to 4.003": [3]}.items():
+                "--from 22:13:26 --to 23:00": [6, 7], "--from 00:13:26+02:00": [6, 7], "--to 2023-11-14T17:13:22-0500": [0, 1], "--from 2.92 --to 2.97": [2], "--from 2.997 --to 2.999": [2], "--from 2.997 --to 4.003": [3]}.items():
             self.assertEqual(intervals_in(self.report(data, *flags.split())), list(expected), flags)
 
     def test_a_time_of_day_is_the_latest_such_time(self):
@@ -38,8 +38,8 @@ class Times(Case):
     def test_what_selects_nothing_is_refused_with_the_runs_length(self):
         data = doubling().bytes()
         for flags in ["--from 8", "--from 5 --to 3", "--from 3 --to 3", "--to 0", "--to -9", "--from 22:14", "--to 22:13", "--from 2030-01-01T00:00"]:
-            self.refuses("select no time.*lasts 8.00 s, from 2023-11-14T22:13:20", "report", "-", *flags.split(), input=data, status=2)
-        for word in ["", "soon", "1x", "25:00", "12:00:60", "--1", "1e99", "2023-11-14", "nan"]:
+            self.refuses("no time of .* lasts 8.00 s, from 2023-11-14T22:13:20", "report", "-", *flags.split(), input=data, status=2)
+        for word in ["", "soon", "1x", "25:00", "12:00:60", "--1", "1e99", "2023-11-14", "nan", "2026-02-30T01:00", "12:00+"]:
             self.refuses("--from takes a time", "report", f"--from={word}", status=2)
 
     def test_times_still_count_from_the_runs_start(self):
@@ -140,9 +140,11 @@ class Readers(Case):
             data = run.end().bytes()
             self.assertIn(f"To zoom in: {flags}", self.report(data)["findings"][0]["message"])
             self.assertIn(flags, self.out("report", "-", input=data))
+            self.assertIn(f"To zoom in: --run 1 {flags}", self.report(data * 2, "--run", 1)["findings"][0]["message"])
             part = self.report(data, *flags.split())
             self.assertEqual((part["elapsed"]["seconds"], part["total"]["counters"]["run_delay"], codes(part["findings"])),
                              (2, 12 * SECOND + 800, ["waiting-beside-idle"]))
+            self.assertNotIn("To zoom in", part["findings"][0]["message"])
 
 
 class AfterUnwrittenSamples(Case):

@@ -32,6 +32,17 @@ echo "stopped $? $(setting SuccessExitStatus)"
 kill -9 $victim
 cp $recent stall.data
 
+# The stall is longer than an interval, and its victim has slept since the sample before.
+taskset -c 2 /tmp/victim duty 99 1 200 2000 &
+victim=$!
+schedstats record -q --stop-on 'run_delay>450ms' -I 400 -d 30 -o late.data 2>/dev/null &
+pid=$!
+await 'schedstats report late.data >/dev/null 2>&1'
+taskset -c 2 /tmp/hog stall 9 1 600000 1000000
+wait $pid
+echo "late $?"
+kill -9 $victim
+
 mkdir /small
 mount -t tmpfs -o size=2m tmpfs /small
 schedstats record -q --trace -e context-switches --keep 3 -I 200 -o /small/rough.data 2>rough.err &

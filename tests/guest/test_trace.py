@@ -131,6 +131,9 @@ class FlightRecorder(Guest):
         self.assertEqual((worst["cpu"], worst["ran_instead"][0]["name"]), (2, "hog"))
         self.assertGreater(worst["wait_ns"], 0.6 * SECOND)
 
+    def test_without_a_trace_a_wait_that_is_booked_late_stops_it(self):
+        self.assertEqual(self.said["late"], "3")
+
     def test_it_outlasts_hotplug_and_a_full_disk(self):
         self.assertEqual(self.said["rough"], "0")
         self.assertIn("No space left on device", self.text("rough.err"))

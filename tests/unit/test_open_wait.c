@@ -13,6 +13,7 @@ static const struct {
 	bool queued_before, queued_after;
 	uint64_t waited, earlier, still_unbooked, stalled;
 	bool is_bound;
+	uint64_t open;
 } cases[] = {
 	/* clang-format off */
 	{ "shares a CPU",            500,  496, 120, 1000,   0,    0, true,  true,   496,    0,    0,    0, false },
@@ -30,6 +31,8 @@ static const struct {
 	{ "ends an old wait, sleeps", 10, 6000,   1,    0,   0,    0, true,  false,    0, 6000,    0,    0, true },
 	{ "ends a wait of any age",   10,  300,   2,    0,   0,    0, true,  false,    0,  300,    0,    0, true },
 	{ "has a long wait inside",   10,  300,   2,    0,   0,    0, false, false,  300,    0,    0,    0, false },
+	{ "a trace sees it waiting",  10,    2,  50,    0,   0,    0, false, true,   492,    0,  490,    0, true,  492 },
+	{ "but only briefly",         10,    2,  50,    0,   0,    0, false, true,     2,    0,    0,    0, false, 100 },
 	/* clang-format on */
 };
 
@@ -37,9 +40,10 @@ static void test_a_wait_is_counted_once_and_in_its_own_interval(void **state)
 {
 	(void)state;
 	array_for_each(c, cases) {
-		const struct wait_verdict verdict = wait_judge(&(struct wait_evidence){
-			1000 * MS, c->ran * MS, c->delay * MS, c->slices, c->runnable * MS,
-			c->stolen * MS, c->unbooked * MS, c->queued_before, c->queued_after });
+		const struct wait_verdict verdict = wait_judge(
+			&(struct wait_evidence){ 1000 * MS, c->ran * MS, c->delay * MS, c->slices,
+						 c->runnable * MS, c->stolen * MS, c->unbooked * MS,
+						 c->queued_before, c->queued_after, c->open * MS });
 
 		print_message("%s\n", c->what);
 		assert_int_equal(verdict.wait_ns, c->waited * MS);

@@ -89,5 +89,6 @@ const struct rule costly_balancing_rule = {
 	.false_alarms = "The time includes a part of the probe's own cost, and any that the host "
 			"steals during an attempt.",
 	.needs_fair_balancer = true,
+	.needs_trace = true,
 	.check = check,
 };

@@ -100,7 +100,7 @@ static void describe(struct finding *finding, const struct rule_input *input,
 	size_t named, threads = 0;
 
 	party_put(out, &finding->culprits.at[0]);
-	buf_printf(out, " was throttled in %s of %s periods, for %s in all, on ",
+	buf_printf(out, " was throttled in %s of %s periods, for %s, on ",
 		   human_whole(worst->gains[CGROUP_NR_THROTTLED]).text,
 		   human_whole(worst->gains[CGROUP_PERIODS]).text,
 		   human_time(worst->gains[CGROUP_THROTTLED_NS]).text);
