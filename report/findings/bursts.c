@@ -2,10 +2,7 @@
 
 #include "report/findings/rules.h"
 
-/*
- * A burst replaces the whole run's finding if it has this share of its stake, in at most this share
- * of its time.
- */
+/* A burst has at least this share of a finding's trouble, in at most this share of the run. */
 #define BURST_SHARE 0.6
 
 bool bursts_step_due(const struct bursts *bursts, const struct account *account)
@@ -115,6 +112,14 @@ static void drop_repeats(struct findings *findings)
 	}
 }
 
+/* The waiting counts too, as a stake can be capped by the idle time of the whole run. */
+static bool has_most_of(const struct burst *burst, const struct finding *whole)
+{
+	return burst->stake_ns >= BURST_SHARE * whole->stake_ns ||
+	       (whole->explained_ns > 0 &&
+		burst->explained_ns >= BURST_SHARE * whole->explained_ns);
+}
+
 void bursts_gather(struct findings *findings, const struct bursts *bursts, const struct view *view)
 {
 	const double run_time = (double)window_cell(&view->window, CELL_ELAPSED);
@@ -130,7 +135,7 @@ void bursts_gather(struct findings *findings, const struct bursts *bursts, const
 		if (!burst->worst.code || (finding && finding->is_of_one_wait) ||
 		    (finding && ((double)(burst->end.elapsed - burst->start.elapsed) >
 					 BURST_SHARE * run_time ||
-				 burst->stake_ns < BURST_SHARE * finding->stake_ns)))
+				 !has_most_of(burst, finding))))
 			continue;
 		if (finding)
 			finding_free(finding);

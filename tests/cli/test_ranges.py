@@ -147,6 +147,16 @@ class Readers(Case):
             self.assertNotIn("To zoom in", part["findings"][0]["message"])
 
 
+class Bursts(Case):
+    def test_one_is_found_though_the_idle_cpu_could_not_have_taken_all_its_waiting(self):
+        machine, run = Machine(), Recording()
+        for second in range(11):
+            machine.add(0, run_delay=30 * SECOND * (second in (1, 2, 3)), rq_cpu_time=SECOND * (second in (1, 2, 3)))
+            run.sample(machine.tick(), second, proc_stat([100 * min(second, 3) / max(second, 1), 0, 0, 0], second))
+        [finding] = self.report(run.end().bytes())["findings"]
+        self.assertEqual((finding["code"], finding["burst"], finding["end"]["seconds"]), ("waiting-beside-idle", True, 3))
+
+
 class AfterUnwrittenSamples(Case):
     def test_what_the_checkpoint_lacks_has_ended(self):
         machine, run = Machine(), Recording(tasks="all")
