@@ -169,8 +169,8 @@ libschedstats_a_SOURCES += \
 	schedstats/capture/sysroot.c schedstats/capture/sysroot.h \
 	schedstats/capture/thread_files.c schedstats/capture/thread_files.h \
 	schedstats/capture/trim.c schedstats/capture/trim.h schedstats/capture/tunables.c \
-	schedstats/capture/tunables.h schedstats/capture/workload.c \
-	schedstats/capture/workload.h
+	schedstats/capture/tunables.h schedstats/capture/wait_start.c \
+	schedstats/capture/wait_start.h schedstats/capture/workload.c schedstats/capture/workload.h
 libschedstats_a_SOURCES += \
 	schedstats/capture/pmu/counters.c schedstats/capture/pmu/counters.h \
 	schedstats/capture/pmu/event_model.c schedstats/capture/pmu/event_names.c \

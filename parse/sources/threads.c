@@ -224,6 +224,8 @@ static int read_task(const struct source_input *in, struct substr line, struct e
 	if (thread.state == 'R' && !substr_numbers(&words, n, ARRAY_SIZE(n)))
 		return not_a_reading(err);
 	thread.runnable = (struct runnable_reading){ n[0], n[1], n[2] };
+	if (thread.state == 'R')
+		substr_to_u64(substr_word(&words), &thread.runnable.wait_age_ns);
 	thread.cgroup = cgroup.len ? span_text(in->spans, cgroup) : NULL;
 	copy_name(thread.process, substr_cut(&line, '\t'));
 	copy_name(thread.name, substr_cut(&line, '\t'));
@@ -280,6 +282,8 @@ void thread_reading_put(struct buf *out, const struct thread_reading *thread,
 	if (thread->state == 'R')
 		buf_printf(out, " %" PRIu64 " %" PRIu64 " %" PRIu64, runnable->at_ns,
 			   runnable->sleeps, runnable->switches);
+	if (runnable->wait_age_ns)
+		buf_printf(out, " %" PRIu64, runnable->wait_age_ns);
 	put_field(out, thread->cgroup);
 	put_field(out, thread->process);
 	put_field(out, thread->name);

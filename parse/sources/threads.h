@@ -43,6 +43,7 @@ enum thread_flag {
 struct runnable_reading {
 	uint64_t at_ns;		   /* on the monotonic clock */
 	uint64_t sleeps, switches; /* nvcsw, and that plus nivcsw */
+	uint64_t wait_age_ns;	   /* the most that its open wait has lasted; 0 if unknown */
 };
 
 struct thread_reading {
@@ -95,6 +96,12 @@ const struct task_choice *run_tasks(const struct run_info *info);
 /* `cgroup` is copied, and may be NULL. */
 void run_set_tasks(struct run_info *info, enum task_set set, const char *cgroup);
 bool run_has_threads(const struct run_info *info);
+
+/* Runnable and not on a CPU, where it would have been switched in once more than out. */
+static inline bool thread_is_queued(const struct thread_reading *reading)
+{
+	return reading->state == 'R' && reading->values[CPU_PCOUNT] <= reading->runnable.switches;
+}
 
 static inline bool policy_has_rt_priority(enum policy policy)
 {

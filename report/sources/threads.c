@@ -219,11 +219,11 @@ static const struct note_help note_helps[] = {
 	  "Threads are read at each sample. One that starts and exits between two samples is "
 	  "missed, as is what any thread does between its last sample and its exit. With very many "
 	  "threads, a sample reads as many as its time allows and the next goes on from there." },
-	{ "waits-open", "A thread was runnable from one sample to the next, and the kernel had not "
-			"booked all of its waiting. "
-			"The time that it neither ran nor slept is counted as waiting, for it and "
-			"for its CPU, and is not counted again when the wait ends. "
-			"Up to 0.1 s of a wait is left where the kernel books it." },
+	{ "waits-open",
+	  "A thread was in a long wait at a sample, and the kernel had not booked it. "
+	  "What is known of it is counted as waiting, for the thread and for its "
+	  "CPU, and is not counted again when the wait ends. "
+	  "Up to 0.1 s of a wait is left where the kernel books it." },
 	{ "waits-late", "The kernel booked a wait that began before the interval. The interval "
 			"gets only what is known to lie within it. "
 			"The rest counts for the whole run if the wait began within that, and is "

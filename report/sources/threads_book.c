@@ -130,12 +130,6 @@ static void allow_for_exec(const struct booking *b, struct step *step)
 		lose_step(step);
 }
 
-/* A running thread has been switched in once more than it has been switched out. */
-static bool is_queued(const struct thread_reading *reading)
-{
-	return reading->state == 'R' && reading->values[CPU_PCOUNT] <= reading->runnable.switches;
-}
-
 static uint64_t runnable_ns(const struct booking *b, const struct step *step)
 {
 	const struct thread_reading *old = &step->thread->latest, *now = step->now;
@@ -201,7 +195,7 @@ static void correct_cpus(const struct booking *b, const struct step *step,
 		return;
 	wait_correction_edit(b->account, waited_on)->waited_ns +=
 		MIN(verdict->wait_ns, b->interval->elapsed);
-	if (verdict->unbooked_ns)
+	if (verdict->is_open)
 		book_incident(b, waited_on, WAITS_OPEN);
 	if (!evidence->delay_ns)
 		return;
@@ -268,9 +262,11 @@ static void book_step(const struct booking *b, const struct step *step, uint32_t
 		.slices = now->values[CPU_PCOUNT] - step->from[CPU_PCOUNT],
 		.runnable_ns = runnable_ns(b, step),
 		.unbooked_ns = step->has_gap ? 0 : thread->unbooked_ns,
-		.queued_before = is_queued(&thread->latest),
-		.queued_after = is_queued(now),
+		.queued_before = thread_is_queued(&thread->latest),
+		.queued_after = thread_is_queued(now),
 		.open_ns = b->waits ? b->waits->open_ns : 0,
+		.age_before_ns = step->has_gap ? 0 : thread->latest.runnable.wait_age_ns,
+		.age_after_ns = now->runnable.wait_age_ns,
 	};
 	struct wait_verdict verdict;
 	uint64_t *cells;
@@ -319,7 +315,7 @@ static void book_reading(const struct booking *b, const struct thread_reading *r
 		step.thread->number = state->pool.added;
 		step.thread->usual_cpu = reading->cpu;
 		step.thread->queued_since_start =
-			b->interval ? is_older_than_run(b, reading) : is_queued(reading);
+			b->interval ? is_older_than_run(b, reading) : thread_is_queued(reading);
 	}
 	if (b->interval) {
 		memcpy(step.from, step.thread->latest.values, sizeof(step.from));

@@ -34,11 +34,13 @@ void thread_files_open(struct thread_files *files, const struct sysroot *root)
 	/* In a tree of plain files, one may be replaced between samples. */
 	files->fd_limit = sysroot_is_live(root) ? find_fd_limit() : 0;
 	cgroup_mounts_find(&files->mounts, root);
+	wait_start_open(&files->wait_start, root);
 }
 
 void thread_files_close(struct thread_files *files)
 {
 	cgroup_mounts_free(&files->mounts);
+	wait_start_close(&files->wait_start);
 	cpuset_free(&files->allowed);
 	buf_free(&files->cgroup);
 	buf_free(&files->text);
@@ -133,5 +135,8 @@ bool thread_read_rest(struct thread_files *files, struct thread_reading *reading
 		read_status(files, reading);
 	else
 		ask_allowed(&files->allowed, reading->tid);
+	if (thread_is_queued(reading))
+		reading->runnable.wait_age_ns =
+			wait_start_age(&files->wait_start, reading->pid, reading->tid);
 	return !cpuset_empty(&files->allowed);
 }

@@ -4,10 +4,12 @@
 
 #include "parse/sources/threads.h"
 #include "schedstats/capture/cgroup_mounts.h"
+#include "schedstats/capture/wait_start.h"
 
 struct thread_files {
 	const struct sysroot *root;
 	struct cgroup_mounts mounts;
+	struct wait_start_reader wait_start;
 	bool has_our_pids; /* so a system call can stand in for a file */
 	int fd_limit;	   /* a descriptor below this may be kept open */
 

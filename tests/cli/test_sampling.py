@@ -1,8 +1,9 @@
 """The samplers of tasks, cgroups and interrupts, on a tree of plain files and on this machine."""
 import os
+import re
 import unittest
 
-from support import Case, Machine, by, codes
+from support import Case, Machine, by, codes, unpack
 
 STAT = "{tid} ({name}) {state} {parent} 0 0 0 0 0 0 0 0 0 0 0 0 0 20 0 1 0 {start} " + "0 " * 16 + "{cpu} 0 0 0\n"
 
@@ -40,6 +41,17 @@ class PlainFiles(Case):
         self.then()
         self.process(50, ran=7500, name="a) S (b", cpu=2)
         self.assertEqual([(row["name"], row["counters"]["rq_cpu_time"]) for row in self.record("process", "processes")], [("a) S (b", 500)])
+
+    def test_a_waits_age_is_recorded_only_if_it_began_in_the_run(self):
+        self.write("root/sys/kernel/debug/sched/debug", "Sched Debug Version: v0.11\nsched_clk  : 99000.000000\ncpu_clk  : 90000.000000\n")
+        for pid, start in [(50, "90000.000000"), (51, "30000.000000"), (52, "0.000000")]:
+            self.process(pid, state="R")
+            self.write(f"root/proc/{pid}/task/{pid}/sched", f"p ({pid}, #threads: 1)\n---\nwait_start  :  {start}\nwait_max  :  7.000000\n")
+        self.call("record", "-q", "-I", 0, "--sysroot", self.root, "-o", "out", "--", "sleep", "0.2")
+        text = "".join(line["text"] for line in unpack(self.dir / "out") if line.get("source") == "tasks")
+        ages = {tid: int(age) for tid, age in re.findall(r"(?m)^(\d+) .* R .* 0-3 \d+ \d+ \d+ (\d+)\t", text)}
+        self.assertEqual(list(ages), ["50"])
+        self.assertGreater(ages["50"], 0)
 
     def test_a_reused_pid_does_not_join_the_workload(self):
         self.process(50)

@@ -110,6 +110,11 @@ class OpenWaits(Case):
         intervals, thread, _ = self.waits(*lines, waits=[0, 0, 1700])
         self.assertEqual(([wait for wait, _ in intervals], thread), ([0, 1000, 300, 1700], 1700))
 
+    def test_its_age_at_a_sample_limits_how_much_of_a_wait_came_before(self):
+        # It naps often, but waits from 0.55 s to 1.4 s.
+        lines = [task(7, 0, 0, 1), task(7, 10, 5, 200, state="R", at=1, sleeps=200, age=450), task(7, 20, 855, 450)]
+        self.assertEqual(self.waits(*lines, waits=[5, 850]), ([(5, False), (400, False), (855, False)], 855, ["waits-open"]))
+
     def test_the_first_releases_recording_after_a_starved_one(self):
         report = self.json("report", FIXTURES / "cases/after-starved.data")
         self.assertEqual((report["findings"], codes(report["notes"]), report["cpus"][2]["complete"]), ([], ["waits-late"], False))

@@ -32,13 +32,15 @@ echo "stopped $? $(setting SuccessExitStatus)"
 kill -9 $victim
 cp $recent stall.data
 
-# The stall is longer than an interval, and its victim has slept since the sample before.
+# The stall begins about midway between two samples, so the kernel books all of it in the next interval.
 taskset -c 2 /tmp/victim duty 99 1 200 2000 &
 victim=$!
-schedstats record -q --stop-on 'run_delay>450ms' -I 400 -d 30 -o late.data 2>/dev/null &
+schedstats record -q --stop-on 'run_delay>750ms' -I 1000 -d 30 -o late.data 2>/dev/null &
 pid=$!
 await 'schedstats report late.data >/dev/null 2>&1'
-taskset -c 2 /tmp/hog stall 9 1 600000 1000000
+size=$(stat -c %s late.data)
+await "[ \$(stat -c %s late.data) != $size ]"
+taskset -c 2 /tmp/hog stall 9 1 850000 300000
 wait $pid
 echo "late $?"
 kill -9 $victim

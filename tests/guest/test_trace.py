@@ -134,6 +134,16 @@ class FlightRecorder(Guest):
     def test_without_a_trace_a_wait_that_is_booked_late_stops_it(self):
         self.assertEqual(self.said["late"], "3")
 
+    def test_and_no_interval_gets_the_part_of_that_wait_that_came_before_it(self):
+        def victim_and_busy(*flags):
+            waited = sum(t["counters"]["run_delay"] for t in self.recorded("late", "--by", "thread", *flags)["threads"] if t["name"] == "victim")
+            report = self.recorded("late", *flags)
+            return waited / SECOND, report["cpus"][2]["metrics"]["busy_pct"] / 100 * report["elapsed"]["seconds"]
+        self.assertGreater(victim_and_busy()[0], 0.75)
+        for second in range(self.recorded("late")["samples"] - 1):
+            waited, busy = victim_and_busy("--from", f"{second + 0.4}", "--to", f"{second + 0.6}")
+            self.assertLess(waited, busy + 0.15, second)
+
     def test_it_outlasts_hotplug_and_a_full_disk(self):
         self.assertEqual(self.said["rough"], "0")
         self.assertIn("No space left on device", self.text("rough.err"))

@@ -13,7 +13,7 @@ static const struct {
 	bool queued_before, queued_after;
 	uint64_t waited, earlier, still_unbooked, stalled;
 	bool is_bound;
-	uint64_t open;
+	uint64_t open, age_before, age_after;
 } cases[] = {
 	/* clang-format off */
 	{ "shares a CPU",            500,  496, 120, 1000,   0,    0, true,  true,   496,    0,    0,    0, false },
@@ -33,6 +33,13 @@ static const struct {
 	{ "has a long wait inside",   10,  300,   2,    0,   0,    0, false, false,  300,    0,    0,    0, false },
 	{ "a trace sees it waiting",  10,    2,  50,    0,   0,    0, false, true,   492,    0,  490,    0, true,  492 },
 	{ "but only briefly",         10,    2,  50,    0,   0,    0, false, true,     2,    0,    0,    0, false, 100 },
+	{ "naps, then is shut out",   10,    2,  50,    0,   0,    0, false, true,     2,    0,    0,    0, true,  0,    0, 101 },
+	{ "only just, though",        10,    2,  50,    0,   0,    0, false, true,     2,    0,    0,    0, false, 0,    0, 100 },
+	{ "ends that wait, naps",     10,  850, 250,    0,   0,    0, true,  false,  400,  450,    0,    0, true,  0,  450 },
+	{ "ends a longer one",        10, 1850, 250,    0,   0, 1000, true,  false,  400,  450,    0,    0, true,  0, 1450 },
+	{ "had slept for that age",   10,  100, 250,    0,   0,    0, true,  false,  100,    0,    0,    0, false, 0,  450 },
+	{ "ends a wait that was new", 10,  300,   2,    0,   0,    0, true,  false,  300,    0,    0,    0, false, 0,  100 },
+	{ "queues behind many",      100,  900,   5, 1000,   0,    0, true,  true,   900,    0,    0,    0, false, 0,  150, 150 },
 	/* clang-format on */
 };
 
@@ -40,10 +47,10 @@ static void test_a_wait_is_counted_once_and_in_its_own_interval(void **state)
 {
 	(void)state;
 	array_for_each(c, cases) {
-		const struct wait_verdict verdict = wait_judge(
-			&(struct wait_evidence){ 1000 * MS, c->ran * MS, c->delay * MS, c->slices,
-						 c->runnable * MS, c->stolen * MS, c->unbooked * MS,
-						 c->queued_before, c->queued_after, c->open * MS });
+		const struct wait_verdict verdict = wait_judge(&(struct wait_evidence){
+			1000 * MS, c->ran * MS, c->delay * MS, c->slices, c->runnable * MS,
+			c->stolen * MS, c->unbooked * MS, c->queued_before, c->queued_after,
+			c->open * MS, c->age_before * MS, c->age_after * MS });
 
 		print_message("%s\n", c->what);
 		assert_int_equal(verdict.wait_ns, c->waited * MS);
