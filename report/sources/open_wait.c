@@ -34,16 +34,16 @@ struct wait_verdict wait_judge(const struct wait_evidence *e)
 	const uint64_t least_ns =
 		MAX(minus_or_zero(minus_or_zero(runnable_ns, e->ran_ns), e->stolen_ns), open_ns);
 	const bool stalled = e->queued_after && !e->slices && !e->ran_ns;
-	/* Of a thread that has not slept, `least_ns` says more. */
-	const bool may_be_long = !runnable_ns && e->age_after_ns > WAIT_TOLERANCE_NS;
+	/* For a thread that has not slept, `least_ns` is better evidence than the age. */
+	const bool in_long_wait =
+		MAX(open_ns, runnable_ns ? 0 : e->age_after_ns) > WAIT_TOLERANCE_NS;
 	/* A slice ends the wait that was open. A migration books only a part of it. */
 	struct wait_verdict verdict = { new_delay_ns,
 					.unbooked_ns = e->slices ? 0 : e->unbooked_ns - repaid_ns };
 
 	if (stalled && (runnable_ns > WAIT_TOLERANCE_NS / 2 || e->unbooked_ns))
 		verdict.stalled_ns = runnable_ns;
-	verdict.is_bound = verdict.stalled_ns || open_ns > WAIT_TOLERANCE_NS || may_be_long ||
-			   began_earlier(e, new_delay_ns) ||
+	verdict.is_bound = verdict.stalled_ns || in_long_wait || began_earlier(e, new_delay_ns) ||
 			   (e->queued_after && least_ns > new_delay_ns + WAIT_TOLERANCE_NS);
 	if (!verdict.is_bound)
 		return verdict;
@@ -52,6 +52,6 @@ struct wait_verdict wait_judge(const struct wait_evidence *e)
 	verdict.wait_ns = MAX(verdict.wait_ns, booked_inside(e, new_delay_ns));
 	verdict.earlier_ns = minus_or_zero(new_delay_ns, verdict.wait_ns);
 	verdict.unbooked_ns += minus_or_zero(verdict.wait_ns, new_delay_ns);
-	verdict.is_open = verdict.unbooked_ns || may_be_long;
+	verdict.is_open = verdict.unbooked_ns || in_long_wait;
 	return verdict;
 }

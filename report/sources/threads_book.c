@@ -147,6 +147,14 @@ static uint64_t runnable_ns(const struct booking *b, const struct step *step)
 			     (now->start_ticks + 1) * tick_ns(b->account));
 }
 
+/* A trace leaves throttled time out of an open wait, and gives it when the wait ends. */
+static uint64_t age_before_ns(const struct booking *b, const struct thread_identity *thread)
+{
+	if (!thread->open_ns)
+		return thread->latest.runnable.wait_age_ns;
+	return thread->open_ns + (b->waits ? b->waits->sums[SUM_THROTTLED_NS] : 0);
+}
+
 /* The first release did not record a thread's CPU. Only one that gained as much can have booked its
  * wait. */
 static uint32_t cpu_that_booked(const struct interval *interval, const struct span *allowed,
@@ -265,7 +273,7 @@ static void book_step(const struct booking *b, const struct step *step, uint32_t
 		.queued_before = thread_is_queued(&thread->latest),
 		.queued_after = thread_is_queued(now),
 		.open_ns = b->waits ? b->waits->open_ns : 0,
-		.age_before_ns = step->has_gap ? 0 : thread->latest.runnable.wait_age_ns,
+		.age_before_ns = step->has_gap ? 0 : age_before_ns(b, thread),
 		.age_after_ns = now->runnable.wait_age_ns,
 	};
 	struct wait_verdict verdict;
@@ -279,6 +287,7 @@ static void book_step(const struct booking *b, const struct step *step, uint32_t
 	if (b->interval->new->from_sysfs)
 		book_by_cpu(b, now->cpu, evidence.ran_ns, verdict.wait_ns);
 	thread->unbooked_ns = verdict.unbooked_ns;
+	thread->open_ns = evidence.open_ns;
 	thread->queued_since_start &= !evidence.slices;
 	vote_for_cpu(thread, now->cpu, evidence.ran_ns + verdict.wait_ns);
 

@@ -27,6 +27,7 @@ struct thread_identity {
 	uint64_t number;      /* as in struct member */
 	uint64_t read_ns;     /* the run's elapsed time at that reading */
 	uint64_t unbooked_ns; /* see struct wait_verdict */
+	uint64_t open_ns;     /* from a trace, at that reading */
 	uint64_t earlier_ns;  /* waiting within the run, but in no known interval of it */
 	uint64_t cpu_votes;
 	uint32_t usual_cpu; /* where it spent most of its runnable time, if any CPU had most */

@@ -115,6 +115,13 @@ class OpenWaits(Case):
         lines = [task(7, 0, 0, 1), task(7, 10, 5, 200, state="R", at=1, sleeps=200, age=450), task(7, 20, 855, 450)]
         self.assertEqual(self.waits(*lines, waits=[5, 850]), ([(5, False), (400, False), (855, False)], 855, ["waits-open"]))
 
+    def test_a_traced_one_does_too_however_much_else_the_thread_waited(self):
+        # Short waits add up to 500 ms, and one lasts from 0.55 s to 1.4 s.
+        for throttled, inside in [(0, 400), (100, 300)]:
+            lines = [task(7, 0, 0, 1), task(7, 10, 500, 200, state="R", at=1, sleeps=200) + f"waits {950 * MS} 0 0 {450 * MS} 0\n",
+                     task(7, 20, 1350, 450) + f"waits {inside * MS} {throttled * MS} 0 0 0\n"]
+            self.assertEqual(self.waits(*lines, waits=[500, 850]), ([(500, False), (inside, False), (1350, False)], 1350, ["waits-open"]))
+
     def test_the_first_releases_recording_after_a_starved_one(self):
         report = self.json("report", FIXTURES / "cases/after-starved.data")
         self.assertEqual((report["findings"], codes(report["notes"]), report["cpus"][2]["complete"]), ([], ["waits-late"], False))
