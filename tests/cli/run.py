@@ -2,6 +2,7 @@
 
 With --retry, a class that fails is run once more. That is for guests, whose timing depends on the host's load.
 """
+import signal
 import sys
 import unittest
 from pathlib import Path
@@ -19,6 +20,11 @@ def class_name(test):
     """An error in setUpClass has the id "setUpClass (module.Class)"."""
     return test.id().removeprefix("setUpClass (").rstrip(")") if test.id().startswith("setUpClass") else test.id().rsplit(".", 1)[0]
 
+
+# nohup and `&` ignore signals that the tests send. A child inherits SIG_IGN, but exec resets a handler.
+for number in [signal.SIGHUP, signal.SIGINT, signal.SIGQUIT]:
+    if signal.getsignal(number) == signal.SIG_IGN:
+        signal.signal(number, lambda *_: None)
 
 path = Path(sys.argv[-1]).resolve()
 result = run(unittest.defaultTestLoader.discover(str(path.parent), path.name))

@@ -169,7 +169,7 @@ class Bench(Case):
         children = subprocess.check_output(["ps", "-o", "pid=,comm=", "--ppid", str(bench.pid)], text=True)
         os.kill(int(re.search(r"(\d+) bench-guardian", children)[1]), signal.SIGKILL)
         os.killpg(bench.pid, signal.SIGKILL)
-        bench.wait()
+        bench.wait(60)
         self.assertEqual(self.settings()[1], "SIS_UTIL")
         self.assertIn("restored the settings", self.call(*self.bench, "-q", "-r", 1, "--set", "kernel.sched_rr_timeslice_ms=4", "--", "true").err)
         self.assertEqual(self.settings(), ["3000", "NO_SIS_UTIL", "100"])

@@ -51,7 +51,7 @@ class Keep(Running):
                 self.assertTrue(report["cpus"][3]["nohz_full"])
                 self.assertIn("trimmed", codes(report["notes"]))
         recorder.terminate()
-        recorder.wait()
+        recorder.wait(60)
         self.assertIn({"type": "setting", "name": "sched/base_slice_ns", "value": "3000000"}, unpack(self.file))
         self.assertEqual(self.file.stat().st_mode & 0o777, 0o640)
 
@@ -70,7 +70,7 @@ class Keep(Running):
         sleeper.stdout.readline()
         after = asleep()
         recorder.terminate()
-        self.assertEqual(recorder.wait(), 0)
+        self.assertEqual(recorder.wait(60), 0)
         [row] = self.json("report", "--by", "thread")["threads"]
         self.assertEqual((row["name"], row["counters"]["rq_cpu_time"]), ("sh", after - before))
 
@@ -94,7 +94,7 @@ class Keep(Running):
         resource.prlimit(recorder.pid, resource.RLIMIT_FSIZE, limits)
         wait_for(lambda: "samples-unwritten" in self.notes())
         recorder.terminate()
-        self.assertEqual(recorder.wait(), 0)
+        self.assertEqual(recorder.wait(60), 0)
         self.assertEqual(self.json("report")["total"]["counters"]["yld_count"], 77)
         self.assertNotIn("truncated", self.notes())
 
@@ -174,7 +174,7 @@ class StopOn(Running):
             self.machine.add(1, run_delay=900_000_000).tick()
             self.publish()
             recorder.terminate()
-            self.assertEqual(recorder.wait(), status, test)
+            self.assertEqual(recorder.wait(60), status, test)
 
     def test_checkpoints_do_not_cut_the_rules_spans_short(self):
         recorder = self.start("-q", "--stop-on", "yield-storm", "--keep", 0.2, "-I", 20)

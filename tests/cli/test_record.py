@@ -22,9 +22,9 @@ class Record(Case):
     def record(self, *args, **options):
         return self.call("record", "--sysroot", self.root, *args, **options)
 
-    def start(self, name, *args):
+    def start(self, name, *args, **options):
         recorder = subprocess.Popen([PROGRAM, "record", "-q", "--sysroot", self.root, "-o", name, *args],
-                                    cwd=self.dir, env=ENV, start_new_session=True)
+                                    cwd=self.dir, env=ENV, start_new_session=True, **options)
         self.addCleanup(recorder.wait)
         self.addCleanup(recorder.kill)
         wait_for((self.dir / name).exists)
@@ -77,7 +77,7 @@ class Record(Case):
     def test_an_interrupted_run_is_marked_and_ends_the_repeats(self):
         recorder = self.start("runs", "-r", "3", "-d", "60")
         recorder.terminate()
-        recorder.wait()
+        recorder.wait(60)
         report = self.json("report", "runs")
         self.assertEqual((report["runs"], "interrupted" in codes(report["notes"])), (1, True))
         self.record("-q", "-a", "-o", "runs", "-d", "0.01")
@@ -106,14 +106,20 @@ class Record(Case):
             recorder = self.start(number.name)
             self.assertEqual(self.switch.read_text(), "1\n")
             os.killpg(recorder.pid, number)
-            self.assertEqual(recorder.wait(), -9 if number == signal.SIGKILL else 0)
+            self.assertEqual(recorder.wait(60), -9 if number == signal.SIGKILL else 0)
             wait_for(lambda: self.switch.read_text() == "0\n")
             self.assertEqual("truncated" in codes(self.json("report", number.name)["notes"]), number == signal.SIGKILL)
+
+    def test_under_nohup_a_hangup_does_not_end_the_recording(self):
+        recorder = self.start("kept", "-d", "1", preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN))
+        recorder.send_signal(signal.SIGHUP)
+        self.assertEqual(recorder.wait(60), 0)
+        self.assertGreater(self.json("report", "kept")["elapsed"]["seconds"], 0.9)
 
     def test_the_last_one_out_restores_it(self):
         for recorder, state in zip([self.start("first"), self.start("second")], ["1\n", "0\n"]):
             recorder.terminate()
-            recorder.wait()
+            recorder.wait(60)
             self.assertEqual(self.switch.read_text(), state)
 
     def test_a_switch_that_was_on_stays_on_unless_we_left_it_so(self):
@@ -128,7 +134,7 @@ class Record(Case):
         for number in [signal.SIGTERM, signal.SIGUSR1]:
             recorder = self.start(number.name, "sleep", "60")
             recorder.send_signal(number)
-            self.assertEqual(recorder.wait(), 128 + number)
+            self.assertEqual(recorder.wait(60), 128 + number)
 
     def test_a_failed_write_is_named_and_the_workload_is_waited_for(self):
         self.assertIn("/dev/full: No space left", self.record("-o", "/dev/full", "touch", "ran", status=125).err)
@@ -209,7 +215,7 @@ class Record(Case):
         wait_for(lambda: self.switch.read_text() == "0\n")
         with reader:
             report = self.report(reader.read())
-        self.assertEqual((recorder.communicate()[1], recorder.returncode, "truncated" in codes(report["notes"])), (b"", 0, False))
+        self.assertEqual((recorder.communicate(timeout=60)[1], recorder.returncode, "truncated" in codes(report["notes"])), (b"", 0, False))
 
     def test_a_signal_ends_a_recorder_whose_reader_has_stalled(self):
         recorder, reader = self.stalled()
