@@ -211,7 +211,7 @@ static void note_waits(const struct selection *selection, struct notes *notes)
 		notes_add(notes, "waits-late", &late,
 			  "booked waits that began before their interval, so WAITED is a lower "
 			  "bound. They count only in the run's total, and not if they began before "
-			  "the run.");
+			  "the run or in a thread's sleep.");
 }
 
 static const struct note_help note_helps[] = {
@@ -228,6 +228,8 @@ static const struct note_help note_helps[] = {
 			"gets only what is known to lie within it. "
 			"The rest counts for the whole run if the wait began within that, and is "
 			"left out if not. "
+			"It is also left out if it began before the thread was last seen asleep: "
+			"from Linux 6.12, the kernel can book a sleep as waiting. "
 			"If only the workload's threads were sampled, all of the CPU's other "
 			"waiting in that interval is then left out too." },
 	{ 0 },

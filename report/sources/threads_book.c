@@ -155,49 +155,51 @@ static uint64_t age_before_ns(const struct booking *b, const struct thread_ident
 	return thread->open_ns + (b->waits ? b->waits->sums[SUM_THROTTLED_NS] : 0);
 }
 
-/* The first release did not record a thread's CPU. Only one that gained as much can have booked its
- * wait. */
-static uint32_t cpu_that_booked(const struct interval *interval, const struct span *allowed,
-				uint64_t delay_ns)
-{
-	uint32_t best = NO_CPU;
-
-	vec_for_each(pair, &interval->pairs) {
-		uint64_t gain;
-
-		if (!pair->before || !pair->after || !cpuset_has(&allowed->cpus, pair->cpu))
-			continue;
-		gain = minus_or_zero(
-			snapshot_cpu_values(interval->new, pair->after)[CPU_RUN_DELAY],
-			snapshot_cpu_values(interval->old, pair->before)[CPU_RUN_DELAY]);
-		if (gain >= delay_ns) {
-			best = pair->cpu;
-			delay_ns = gain;
-		}
-	}
-	return best;
-}
-
 static void book_incident(const struct booking *b, uint32_t cpu, size_t incident)
 {
 	ledger_book_exact(&b->account->ledger, b->state->incident_group, cpu)[incident]++;
 }
 
+/*
+ * Whether a wait that began before its interval counts for the run. From Linux 6.12, migrating a
+ * task whose dequeue is delayed starts its wait, in sched_info_enqueue(), though it sleeps on. So
+ * what began before the thread was last seen asleep is not waiting.
+ */
+static bool is_wait_of_run(const struct booking *b, const struct step *step, uint64_t delay_ns)
+{
+	const struct thread_identity *thread = step->thread;
+
+	if (!step->now->state)
+		return delay_ns <= run_elapsed_ns(b) + WAIT_TOLERANCE_NS;
+	if (!step->is_new && thread->latest.state != 'R' &&
+	    delay_ns > run_elapsed_ns(b) - thread->read_ns)
+		return false;
+	return !thread->queued_since_start;
+}
+
+/* The first release did not record a thread's CPU. */
+static uint32_t cpu_that_booked(const struct booking *b, const struct step *step, uint64_t delay_ns,
+				const struct wait_verdict *verdict)
+{
+	const struct thread_reading *old = &step->thread->latest, *now = step->now;
+
+	if (old->state == 'R')
+		return old->cpu;
+	if (now->state && !verdict->earlier_ns)
+		return now->cpu;
+	return cpu_that_gained(b->interval, delay_ns, &now->allowed->cpus,
+			       now->state ? now->cpu : NO_CPU);
+}
+
 static void correct_cpus(const struct booking *b, const struct step *step,
 			 const struct wait_evidence *evidence, const struct wait_verdict *verdict)
 {
-	const struct thread_reading *old = &step->thread->latest, *now = step->now;
-	const bool began_in_run =
-		now->state ? !step->thread->queued_since_start
-			   : evidence->delay_ns <= run_elapsed_ns(b) + WAIT_TOLERANCE_NS;
-	const uint32_t booked_on =
-		!now->state	    ? cpu_that_booked(b->interval, now->allowed, evidence->delay_ns)
-		: old->state == 'R' ? old->cpu
-				    : now->cpu;
-	const uint32_t waited_on = evidence->queued_after ? now->cpu : booked_on;
+	const bool of_run = is_wait_of_run(b, step, evidence->delay_ns);
+	const uint32_t booked_on = cpu_that_booked(b, step, evidence->delay_ns, verdict);
+	const uint32_t waited_on = evidence->queued_after ? step->now->cpu : booked_on;
 	struct wait_correction *correction;
 
-	if (began_in_run)
+	if (of_run)
 		step->thread->earlier_ns += verdict->earlier_ns;
 	if (booked_on == NO_CPU)
 		return;
@@ -209,8 +211,8 @@ static void correct_cpus(const struct booking *b, const struct step *step,
 		return;
 	correction = wait_correction_edit(b->account, booked_on);
 	correction->booked_ns += evidence->delay_ns;
-	correction->earlier_ns += began_in_run ? verdict->earlier_ns : 0;
-	correction->drops_rest |= !began_in_run && verdict->earlier_ns > WAIT_TOLERANCE_NS &&
+	correction->earlier_ns += of_run ? verdict->earlier_ns : 0;
+	correction->drops_rest |= !of_run && verdict->earlier_ns > WAIT_TOLERANCE_NS &&
 				  run_tasks(b->account->info)->set != TASKS_ALL;
 	if (evidence->delay_ns > verdict->wait_ns)
 		book_incident(b, booked_on, WAITS_LATE);

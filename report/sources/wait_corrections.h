@@ -12,6 +12,13 @@ struct wait_correction {
 	bool drops_rest;    /* threads that were not sampled may have been booked as late */
 };
 
+/*
+ * Gives a CPU whose run_delay gained about `delay_ns` or more: `likely` if it did, or else the
+ * allowed one that gained most. If there is none, gives `likely`.
+ */
+uint32_t cpu_that_gained(const struct interval *interval, uint64_t delay_ns,
+			 const struct cpuset *allowed, uint32_t likely);
+
 /* Forgets the last interval's. */
 void wait_corrections_clear(struct account *account);
 /* Gives the CPU's correction, to add to. Valid until the next call. */

@@ -110,6 +110,17 @@ class OpenWaits(Case):
         intervals, thread, _ = self.waits(*lines, waits=[0, 0, 1700])
         self.assertEqual(([wait for wait, _ in intervals], thread), ([0, 1000, 300, 1700], 1700))
 
+    def test_a_sleep_that_the_kernel_books_is_left_out(self):
+        # It is asleep at 1 s, so by 3 s it can have waited for 2 s and no more.
+        for booked, counted in [(2000, 2000), (2001, 0)]:
+            lines = [task(7, 0, 0, 1), task(7, 5, 0, 2), "", task(7, 6, booked, 3)]
+            self.assertEqual(self.waits(*lines, waits=[0, 0, booked + 30]),
+                             ([(0, True), (0, True), (30, False), (30 + counted, False)], counted, ["waits-late"]))
+
+    def test_it_is_taken_from_the_cpu_that_booked_it_though_the_thread_has_moved_on(self):
+        lines = [task(7, 0, 0, 1), "", task(7, 6, 5000, 3, cpu=2)]
+        self.assertEqual(self.waits(*lines, waits=[0, 5030]), ([(0, True), (30, False), (30, False)], 0, ["waits-late"]))
+
     def test_its_age_at_a_sample_limits_how_much_of_a_wait_came_before(self):
         # It naps often, but waits from 0.55 s to 1.4 s.
         lines = [task(7, 0, 0, 1), task(7, 10, 5, 200, state="R", at=1, sleeps=200, age=450), task(7, 20, 855, 450)]
