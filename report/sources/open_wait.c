@@ -4,9 +4,11 @@
 
 static bool began_earlier(const struct wait_evidence *e, uint64_t new_delay_ns)
 {
+	const uint64_t covered_ns = MAX(e->elapsed_ns, e->between_readings_ns);
+
 	if (e->unbooked_ns)
 		return true;
-	if (new_delay_ns > minus_or_zero(e->elapsed_ns, e->ran_ns) + WAIT_TOLERANCE_NS)
+	if (new_delay_ns > minus_or_zero(covered_ns, e->ran_ns) + WAIT_TOLERANCE_NS)
 		return true;
 	if (!e->queued_before || e->runnable_ns)
 		return false;

@@ -127,18 +127,16 @@ static void add_values(uint64_t *sums, const uint64_t *values, size_t count)
 		sums[i] += values[i];
 }
 
-static void book_corrected_runtime(const struct booking *b, uint32_t cpu, uint64_t *gains,
-				   const struct wait_correction *correction)
+static void book_corrected_runtime(const struct booking *b, uint32_t cpu, uint64_t *gains)
 {
-	const uint64_t booked_ns = gains[CPU_RUN_DELAY];
-	const uint64_t rest_ns =
-		correction->drops_rest ? 0 : minus_or_zero(booked_ns, correction->booked_ns);
+	const struct corrected_delay delay =
+		wait_correction_apply(b->account, cpu, gains[CPU_RUN_DELAY]);
 	uint64_t *sums = ledger_book_bound(b->ledger, b->state->runtime_group, cpu, b->elapsed);
 
-	gains[CPU_RUN_DELAY] = rest_ns + correction->waited_ns;
+	gains[CPU_RUN_DELAY] = delay.interval_ns;
 	add_values(sums, gains, NR_RUNTIME_FIELDS);
 	account_add_to_run(b->account, (size_t)(&sums[CPU_RUN_DELAY] - b->ledger->cells.at),
-			   MIN(correction->earlier_ns, booked_ns - rest_ns));
+			   delay.earlier_ns);
 }
 
 static void book_cpu_line(const struct booking *b, const struct cpu_pair *pair)
@@ -146,14 +144,14 @@ static void book_cpu_line(const struct booking *b, const struct cpu_pair *pair)
 	const uint64_t *before = snapshot_cpu_values(b->interval->old, pair->before);
 	const uint64_t *after = snapshot_cpu_values(b->interval->new, pair->after);
 	const size_t width = snapshot_cpu_width(b->interval->new);
-	const struct wait_correction *correction = wait_correction_of(b->account, pair->cpu);
+	const bool is_corrected = wait_correction_exists(b->account, pair->cpu);
 	uint64_t gains[NR_RUNTIME_FIELDS] = { 0 };
 
-	add_gains(correction ? gains
-			     : ledger_book_exact(b->ledger, b->state->runtime_group, pair->cpu),
+	add_gains(is_corrected ? gains
+			       : ledger_book_exact(b->ledger, b->state->runtime_group, pair->cpu),
 		  before, after, NR_RUNTIME_FIELDS);
-	if (correction)
-		book_corrected_runtime(b, pair->cpu, gains, correction);
+	if (is_corrected)
+		book_corrected_runtime(b, pair->cpu, gains);
 	add_gains(book_gated(b, b->state->gated_group, pair->cpu, true), before + NR_RUNTIME_FIELDS,
 		  after + NR_RUNTIME_FIELDS, width - NR_RUNTIME_FIELDS);
 	for (size_t i = NR_CPU_FIELDS; i < width; i++)

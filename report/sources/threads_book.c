@@ -47,6 +47,22 @@ static struct thread_identity *find_thread(const struct threads_state *state, ui
 	return found ? member_pool_identity(&state->pool, *slot) : NULL;
 }
 
+static void book_incident(const struct booking *b, uint32_t cpu, size_t incident)
+{
+	ledger_book_exact(&b->account->ledger, b->state->incident_group, cpu)[incident]++;
+}
+
+/* The thread's open wait has ended unseen. Its CPU has booked it, and we have counted it already.
+ */
+static void settle_open_wait(const struct booking *b, struct thread_identity *thread)
+{
+	if (!thread->unbooked_ns)
+		return;
+	wait_correction_edit(b->account, thread->latest.cpu)->booked_ns += thread->unbooked_ns;
+	book_incident(b, thread->latest.cpu, WAITS_LATE);
+	thread->unbooked_ns = 0;
+}
+
 /* Unless a trace read it at its exit, what the thread did since its last reading is lost, which is
  * a gap. */
 static void retire(const struct booking *b, uint32_t tid)
@@ -64,6 +80,7 @@ static void retire(const struct booking *b, uint32_t tid)
 	map_put(&state->exited_by_pid, thread->latest.pid, state->exited.len);
 
 	thread->exited = true;
+	settle_open_wait(b, thread);
 	if (!(thread->latest.flags & THREAD_EXITED))
 		ledger_book_gap(&b->account->ledger, state->pool.group, slot, 0);
 	member_pool_retire(&state->pool, &b->account->ledger, slot);
@@ -130,6 +147,16 @@ static void allow_for_exec(const struct booking *b, struct step *step)
 		lose_step(step);
 }
 
+/* Only the reading of a runnable thread has a time of its own. */
+static uint64_t between_readings_ns(const struct step *step)
+{
+	const struct thread_reading *old = &step->thread->latest, *now = step->now;
+
+	if (old->state != 'R' || now->state != 'R')
+		return 0;
+	return minus_or_zero(now->runnable.at_ns, old->runnable.at_ns);
+}
+
 static uint64_t runnable_ns(const struct booking *b, const struct step *step)
 {
 	const struct thread_reading *old = &step->thread->latest, *now = step->now;
@@ -138,7 +165,7 @@ static uint64_t runnable_ns(const struct booking *b, const struct step *step)
 	if (now->state != 'R' || step->has_gap)
 		return 0;
 	if (old->state == 'R' && old->runnable.sleeps == now->runnable.sleeps)
-		return minus_or_zero(now->runnable.at_ns, old->runnable.at_ns);
+		return between_readings_ns(step);
 	if (!step->is_new || now->runnable.sleeps || !tick_ns(b->account))
 		return 0;
 	/* It has never slept. Its start time is on the boottime clock. */
@@ -153,11 +180,6 @@ static uint64_t age_before_ns(const struct booking *b, const struct thread_ident
 	if (!thread->open_ns)
 		return thread->latest.runnable.wait_age_ns;
 	return thread->open_ns + (b->waits ? b->waits->sums[SUM_THROTTLED_NS] : 0);
-}
-
-static void book_incident(const struct booking *b, uint32_t cpu, size_t incident)
-{
-	ledger_book_exact(&b->account->ledger, b->state->incident_group, cpu)[incident]++;
 }
 
 /*
@@ -271,12 +293,13 @@ static void book_step(const struct booking *b, const struct step *step, uint32_t
 		.delay_ns = now->values[CPU_RUN_DELAY] - step->from[CPU_RUN_DELAY],
 		.slices = now->values[CPU_PCOUNT] - step->from[CPU_PCOUNT],
 		.runnable_ns = runnable_ns(b, step),
-		.unbooked_ns = step->has_gap ? 0 : thread->unbooked_ns,
+		.unbooked_ns = thread->unbooked_ns,
 		.queued_before = thread_is_queued(&thread->latest),
 		.queued_after = thread_is_queued(now),
 		.open_ns = b->waits ? b->waits->open_ns : 0,
 		.age_before_ns = step->has_gap ? 0 : age_before_ns(b, thread),
 		.age_after_ns = now->runnable.wait_age_ns,
+		.between_readings_ns = between_readings_ns(step),
 	};
 	struct wait_verdict verdict;
 	uint64_t *cells;
@@ -336,6 +359,8 @@ static void book_reading(const struct booking *b, const struct thread_reading *r
 			allow_for_exec(b, &step);
 		if (!none_above(step.from, reading->values))
 			lose_step(&step);
+		if (step.has_gap)
+			settle_open_wait(b, step.thread);
 		book_step(b, &step, slot);
 	}
 	cgroup = reading->cgroup ? reading->cgroup : step.thread->latest.cgroup;
@@ -401,15 +426,18 @@ void threads_book(struct account *account, const struct interval *interval)
 {
 	struct threads_state *state = attachments_get(&account->sources, &threads_in_account);
 	const struct thread_readings *readings = sample_threads(interval->after);
+	const struct cpuset *deferred = wait_corrections_begin(account);
+	struct booking b = { account, state, interval };
 
-	wait_corrections_clear(account);
+	cpuset_for_each(cpu, deferred)
+		book_incident(&b, cpu, WAITS_LATE);
 	account->ledger.cells.at[state->behind_cell] += readings->behind;
 	if (interval->new->from_sysfs && run_tasks(account->info)->set == TASKS_ALL)
 		vec_for_each(pair, &interval->pairs)
 			ledger_book_exact(&account->ledger, state->by_cpu_group, pair->cpu);
-	book_sample(&(struct booking){ account, state, interval }, readings);
+	book_sample(&b, readings);
 	if (interval->after->lists_all_members)
-		retire_unread(&(struct booking){ account, state, interval });
+		retire_unread(&b);
 	if (account_is_traced(account))
 		interval_log_end(&state->histograms);
 	if (!readings->behind)

@@ -110,6 +110,26 @@ class OpenWaits(Case):
         intervals, thread, _ = self.waits(*lines, waits=[0, 0, 1700])
         self.assertEqual(([wait for wait, _ in intervals], thread), ([0, 1000, 300, 1700], 1700))
 
+    def test_a_wait_that_ends_between_the_cpus_reading_and_the_threads_counts_once(self):
+        # It waits from 0.6 s to 3 s. CPU 0 shows that a sample after the thread does.
+        lines = [task(7, 0, 0, 1), task(7, 0, 0, 1, state="R", at=1, sleeps=1), task(7, 0, 0, 1, state="R", at=2, sleeps=1),
+                 task(7, 1, 2400, 2, state="R", at=3, sleeps=1, on_cpu=True), task(7, 5, 2400, 2), ""]
+        self.assertEqual(self.waits(*lines, waits=[0, 0, 0, 2430, 50]),
+                         ([(0, True), (1000, False), (0, False), (30, False), (50, True), (2480, False)], 2400, ["waits-open"]))
+
+    def test_the_open_wait_of_a_thread_that_exits_counts_once(self):
+        lines = [task(7, 0, 0, 1, state="R"), task(7, 0, 0, 1, state="R", at=1), "gone 7\n"]
+        self.assertEqual(self.waits(*lines, waits=[0, 1400]), ([(1000, False), (400, False), (1400, False)], 1000, ["waits-open"]))
+
+    def test_what_a_thread_waited_on_other_cpus_counts_once(self):
+        # Of its 700 ms, 500 are booked, and only 100 of those on CPU 0. The other 200 are open.
+        lines = [task(7, 0, 0, 1, state="R"), task(7, 300, 500, 9, state="R", at=1)]
+        self.assertEqual(self.waits(*lines, waits=[100]), ([(300, False), (300, False)], 700, ["waits-open"]))
+
+    def test_a_thread_that_is_read_late_has_not_waited_earlier(self):
+        lines = [task(7, 0, 0, 1, state="R"), task(7, 500, 1000, 30, state="R", at=1.5, sleeps=2)]
+        self.assertEqual(self.waits(*lines, waits=[660]), ([(660, True), (660, True)], 1000, []))
+
     def test_a_sleep_that_the_kernel_books_is_left_out(self):
         # It is asleep at 1 s, so by 3 s it can have waited for 2 s and no more.
         for booked, counted in [(2000, 2000), (2001, 0)]:
