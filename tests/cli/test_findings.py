@@ -85,6 +85,12 @@ class Findings(Case):
             self.assertEqual((finding["code"], *((finding[key][0]["kind"], finding[key][0]["name"]) for key in ["victims", "culprits"])), expected)
             self.assertRegex(finding["basis"] + finding["message"], f"^measured.*{expected[2][1]}")
 
+    def test_a_real_sleep_that_linux_6_12_booked_is_no_waiting(self):
+        report = self.json("report", FIXTURES / "causes/light-duty.data")
+        self.assertEqual((report["findings"], codes(report["notes"])), ([], ["waits-late"]))
+        # The kernel's CPU lines gain 3.31 s, and the main thread's line 3.296 s of that.
+        self.assertAlmostEqual(report["total"]["counters"]["run_delay"] / SECOND, 0.015, delta=0.01)
+
     def with_a_quota(self, throttles, workload="-"):
         """CPU 0 has the signs of a quota, and CPU 2 a queue of pinned threads."""
         machine = Machine()

@@ -72,8 +72,8 @@ def starved_or_held(held=False, busy=95, slices=20, trace=None, **options):
     return run([busy], [(0, None, {"pcount": slices})], first={"threads": "7 7 1 5 5 5 0 t\n"}) if held else starved(**options)
 
 
-def disturbed(intruder=0, device=0, timer=0, ipis=0, slices=0, seconds=10, busy=100, waiting=0, other_slices=0):
-    tasks = task(7, 900 * seconds, 1000 * waiting * seconds, slices, cpu=3, name="poller", start=NEW) + task(8, intruder, cpu=3, start=NEW)
+def disturbed(intruder=0, device=0, timer=0, ipis=0, slices=0, seconds=10, busy=100, waiting=0, other_slices=0, policy=0):
+    tasks = task(7, 900 * seconds, 1000 * waiting * seconds, slices, cpu=3, name="poller", policy=policy, start=NEW) + task(8, intruder, cpu=3, start=NEW)
     interrupts = f"24\teth0\t3:{device}\nLOC\tLocal timer interrupts\t3:{timer}\nRES\tRescheduling interrupts\t3:{ipis}\n"
     return run([0, 0, 0, busy], [waits(3, waiting, seconds, pcount=slices + other_slices)], seconds, isolated=True,
                last={"tasks": tasks, "interrupts": interrupts}, tasks="all")
@@ -127,8 +127,8 @@ def far_wakeups(far=4000, local=9333, seconds=10):
     return run(add=[(0, "PKG", {"ttwu_wake_remote": far}), (0, None, {"ttwu_count": far + local, "ttwu_local": local})], seconds=seconds)
 
 
-def isolated(waiting=0.5, flags="-"):
-    return run([0, 0, 0, 100], [waits(3, waiting)], isolated=True, last={"tasks": task(7, 1, 100, 9, cpu=3, flags=flags, start=NEW)})
+def isolated(waiting=0.5, flags="-", ran=1, **header):
+    return run([0, 0, 0, 100], [waits(3, waiting)], isolated=True, last={"tasks": task(7, ran, 100, 9, cpu=3, flags=flags, start=NEW)}, **header)
 
 
 def misfit(attempts=20, seconds=10):
@@ -194,6 +194,7 @@ THRESHOLDS = {
         ("90% busy", {**UNSEEN, "busy": 90}, {**UNSEEN, "busy": 89}),
         ("4 slices a second", UNSEEN, {**UNSEEN, "other_slices": 19}),
         ("0.01 to", UNSEEN, {**UNSEEN, "waiting": 0.009}),
+        ("idled for half of its waiting", {**UNSEEN, "policy": 1, "busy": 95, "waiting": 0.101}, {**UNSEEN, "policy": 1, "busy": 95, "waiting": 0.099}),
     ]),
     "noisy-neighbour": (noisy, [
         ("0.05 tasks waiting", {"ran": 2000}, {"ran": 2000, "waited": 499}),
@@ -242,7 +243,12 @@ THRESHOLDS = {
         ("more than 30%", {}, {"local": 9334}),
         ("200 in all", {"far": 200, "local": 0, "seconds": 0.4}, {"far": 199, "local": 0, "seconds": 0.4}),
     ]),
-    "overloaded-isolated": (isolated, [("0.5 tasks waiting", {}, {"waiting": 0.49}), ("kernel threads aside", {}, {"flags": "k"})]),
+    "overloaded-isolated": (isolated, [
+        ("0.5 tasks waiting", {}, {"waiting": 0.49}),
+        ("kernel threads aside", {}, {"flags": "k"}),
+        ("90% of its work", {"ran": 8999, "tasks": "all"}, {"ran": 9000, "tasks": "all"}),
+        ("all tasks were sampled", {"ran": 9000, "tasks": "workload"}, {"ran": 9000, "tasks": "all"}),
+    ]),
     "misfit": (misfit, [("2 attempts a second", {}, {"seconds": 11}), ("20 or more", {"seconds": 1}, {"attempts": 19, "seconds": 1})]),
     "yield-storm": (yields, [
         ("500 yields a second", {"count": 10**4, "seconds": 20}, {"count": 9999, "seconds": 20}),

@@ -194,6 +194,13 @@ class Exam(Guest):
             findings = self.recorded(name)["findings"]
             self.assertTrue(exam.is_right(name, findings), (name, findings))
 
+    def test_open_waits_add_nothing_to_the_total_once_they_have_ended(self):
+        texts = snapshots_in(self.back / "quota-many-tasks.data")
+        before, after = (sum(line["run_delay"] for line, _ in parse(text).values()) for text in (texts[0], texts[-1]))
+        report = self.recorded("quota-many-tasks")
+        self.assertIn("waits-open", codes(report["notes"]))
+        self.assertAlmostEqual(report["total"]["counters"]["run_delay"] / (after - before), 1, delta=0.005)
+
 
 class Events(Guest):
     script, options = "events.sh", ["-p"]

@@ -38,7 +38,8 @@ static void explain(struct buf *out)
 	buf_printf(out,
 		   "An intruder that was not sampled is inferred if the CPU is %g%% busy with one "
 		   "thread, and has %d slices a second and %g "
-		   "to %g tasks waiting.",
+		   "to %g tasks waiting; but not if that thread is real-time and the CPU idled for "
+		   "half of its waiting.",
 		   100 * POLLER_LEAST_BUSY, POLLER_SLICES_A_SECOND, POLLER_LEAST_WAITING,
 		   POLLER_MOST_WAITING);
 }
@@ -119,6 +120,14 @@ static bool add_interrupts(const struct rule_input *input, const struct cpu_acti
 	return true;
 }
 
+/* Only sched_rt_runtime_us keeps a real-time thread waiting while its CPU idles. */
+static bool looks_rt_throttled(const struct rule_input *input, const struct cpu_activity *cpu,
+			       const struct task_activity *owner)
+{
+	return policy_is_real_time(owner->policy) &&
+	       (1 - cpu->busy) * rule_input_ns(input) >= owner->wait_ns / 2;
+}
+
 static bool has_unsampled_intruder(const struct rule_input *input, const struct cpu_activity *cpu,
 				   const struct task_activity *owner, size_t own_threads)
 {
@@ -126,7 +135,7 @@ static bool has_unsampled_intruder(const struct rule_input *input, const struct 
 	       cpu->waiting < POLLER_MOST_WAITING &&
 	       owner->wait_ns >= POLLER_LEAST_WAITING * rule_input_ns(input) &&
 	       cpu_slices(cpu) >= POLLER_SLICES_A_SECOND * input->seconds &&
-	       cpu_slices(cpu) >= 1.5 * owner->slices;
+	       cpu_slices(cpu) >= 1.5 * owner->slices && !looks_rt_throttled(input, cpu, owner);
 }
 
 static void check_cpu(const struct rule_input *input, const struct cpu_activity *cpu,

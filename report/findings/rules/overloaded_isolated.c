@@ -4,22 +4,31 @@
 #include "report/findings/rules/throttled_guess.h"
 
 #define LEAST_WAITING 0.5
+#define LEAST_SAMPLED 0.9
 
 static void explain(struct buf *out)
 {
 	buf_printf(out,
 		   "A CPU with no domains, on a machine with others, has %g tasks waiting on "
-		   "average, kernel threads aside.",
-		   LEAST_WAITING);
+		   "average, kernel threads aside. If all tasks were sampled, and those found did "
+		   "%g%% of its work, only their waiting counts.",
+		   LEAST_WAITING, 100 * LEAST_SAMPLED);
 }
 
 /* A poller delays per-CPU kernel threads by design. */
 static double user_waiting(const struct rule_input *input, const struct cpu_activity *cpu)
 {
-	double wait_ns = cpu->wait_ns;
+	double kernel_ns = 0, user_ns = 0;
 
-	cpu_for_each_task(task, cpu) wait_ns -= task->of_kernel ? task->wait_ns : 0;
-	return wait_ns / rule_input_ns(input);
+	cpu_for_each_task(task, cpu)
+	{
+		kernel_ns += task->of_kernel ? task->wait_ns : 0;
+		user_ns += task->of_kernel ? 0 : task->wait_ns;
+	}
+	if (!input->has_all_tasks ||
+	    cpu->sampled_ns < LEAST_SAMPLED * cpu->busy * rule_input_ns(input))
+		user_ns = cpu->wait_ns - kernel_ns;
+	return user_ns / rule_input_ns(input);
 }
 
 static bool check(const struct rule_input *input, struct finding *finding)
