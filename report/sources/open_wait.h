@@ -23,7 +23,7 @@ struct wait_evidence {
 	uint64_t open_ns; /* from a trace: the length so far of the wait that it is in */
 	/* The most that its open wait had lasted at each sample; 0 if unknown. */
 	uint64_t age_before_ns, age_after_ns;
-	/* 0 if unknown. It is over `elapsed_ns` if the recorder was kept from reading it. */
+	/* 0 if unknown. Longer than `elapsed_ns` if the recorder read the thread late. */
 	uint64_t between_readings_ns;
 };
 

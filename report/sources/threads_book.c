@@ -52,8 +52,7 @@ static void book_incident(const struct booking *b, uint32_t cpu, size_t incident
 	ledger_book_exact(&b->account->ledger, b->state->incident_group, cpu)[incident]++;
 }
 
-/* The thread's open wait has ended unseen. Its CPU has booked it, and we have counted it already.
- */
+/* For an open wait whose end we did not see: its CPU books what we have counted already. */
 static void settle_open_wait(const struct booking *b, struct thread_identity *thread)
 {
 	if (!thread->unbooked_ns)
@@ -225,8 +224,10 @@ static void correct_cpus(const struct booking *b, const struct step *step,
 		step->thread->earlier_ns += verdict->earlier_ns;
 	if (booked_on == NO_CPU)
 		return;
-	wait_correction_edit(b->account, waited_on)->waited_ns +=
-		MIN(verdict->wait_ns, b->interval->elapsed);
+	/* A thread that some samples had no time for can have waited for several intervals. */
+	correction = wait_correction_edit(b->account, waited_on);
+	correction->waited_ns += MIN(verdict->wait_ns, b->interval->elapsed);
+	correction->earlier_ns += minus_or_zero(verdict->wait_ns, b->interval->elapsed);
 	if (verdict->is_open)
 		book_incident(b, waited_on, WAITS_OPEN);
 	if (!evidence->delay_ns)

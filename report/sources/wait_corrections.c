@@ -95,13 +95,16 @@ struct corrected_delay wait_correction_apply(struct account *account, uint32_t c
 	const uint64_t surplus_ns = minus_or_zero(c->booked_ns, gain_ns);
 	const uint64_t beyond_interval_ns = minus_or_zero(surplus_ns, c->waited_ns);
 
-	if (beyond_interval_ns > WAIT_TOLERANCE_NS && !c->is_deferred)
-		*vec_add(&corrections->deferred) =
-			(struct deferred){ cpu,
-					   { .booked_ns = surplus_ns,
-					     .earlier_ns =
-						     MIN(surplus_ns, c->waited_ns + c->earlier_ns),
-					     .is_deferred = true } };
+	if (beyond_interval_ns > WAIT_TOLERANCE_NS && !c->is_deferred) {
+		const struct wait_correction next = {
+			.booked_ns = surplus_ns,
+			/* What is taken away here comes back for the whole run. */
+			.earlier_ns = MIN(surplus_ns, c->waited_ns + c->earlier_ns),
+			.is_deferred = true,
+		};
+
+		*vec_add(&corrections->deferred) = (struct deferred){ cpu, next };
+	}
 	return (struct corrected_delay){ rest_ns + minus_or_zero(c->waited_ns, surplus_ns),
 					 minus_or_zero(c->earlier_ns, beyond_interval_ns) };
 }

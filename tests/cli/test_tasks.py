@@ -126,6 +126,11 @@ class OpenWaits(Case):
         lines = [task(7, 0, 0, 1, state="R"), task(7, 300, 500, 9, state="R", at=1)]
         self.assertEqual(self.waits(*lines, waits=[100]), ([(300, False), (300, False)], 700, ["waits-open"]))
 
+    def test_a_thread_that_a_sample_skipped_loses_none_of_its_waiting(self):
+        lines = [task(7, 0, 0, 1, state="R"), "", task(7, 100, 1700, 9, state="R", at=2)]
+        self.assertEqual(self.waits(*lines, waits=[900, 800], behind=[1]),
+                         ([(900, True), (100, False), (1900, False)], 1900, ["waits-open"]))
+
     def test_a_thread_that_is_read_late_has_not_waited_earlier(self):
         lines = [task(7, 0, 0, 1, state="R"), task(7, 500, 1000, 30, state="R", at=1.5, sleeps=2)]
         self.assertEqual(self.waits(*lines, waits=[660]), ([(660, True), (660, True)], 1000, []))
