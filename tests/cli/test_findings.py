@@ -1,4 +1,6 @@
 """Each rule fires on a real recording that provokes it, and keeps quiet on a near miss."""
+import re
+
 from support import CAPTURES, FIXTURES, SECOND, Case, Machine, Recording, by, cgroup, codes, cpus_of, pair, proc_stat, snapshots_in, task
 
 FINDINGS = FIXTURES / "findings"
@@ -90,6 +92,15 @@ class Findings(Case):
         self.assertEqual((report["findings"], codes(report["notes"])), ([], ["waits-late"]))
         # The kernel's CPU lines gain 3.31 s, and the main thread's line 3.296 s of that.
         self.assertAlmostEqual(report["total"]["counters"]["run_delay"] / SECOND, 0.015, delta=0.01)
+
+    def test_chrt_is_not_advised_for_a_kernel_thread_that_holds_a_cpu(self):
+        for flags, advice in [("-", "chrt"), ("k", "perf top")]:
+            machine = Machine()
+            run = Recording(tasks="all").sample(machine, 0, proc_stat([0] * 4, 0))
+            tasks = task(7, 5, 900, 9, start=20_000) + task(8, 900, 0, 1, policy=1, priority=99, flags=flags, start=20_000)
+            run.sample(machine.tick().add(0, run_delay=9 * SECOND // 10), 1, {**proc_stat([100, 0, 0, 0], 1), "tasks": tasks})
+            [finding] = self.report(run.end().bytes())["findings"]
+            self.assertEqual((finding["code"], re.findall("chrt|perf top", finding["message"])), ("starved", [advice]))
 
     def with_a_quota(self, throttles, workload="-"):
         """CPU 0 has the signs of a quota, and CPU 2 a queue of pinned threads."""

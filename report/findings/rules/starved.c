@@ -105,6 +105,15 @@ static double starved_ns(const struct rule_input *input, const struct cpu_activi
 	return 0;
 }
 
+static const char *advice_for(const struct task_activity *holder)
+{
+	if (holder->of_kernel)
+		return "perf top -C shows what that kernel thread does.";
+	return policy_is_real_time(holder->policy)
+		       ? "Move one of them, or take the holder's real-time policy away with chrt."
+		       : "Move one of them, or bring their weights closer.";
+}
+
 static void describe(struct finding *finding, const struct task_activity *victim,
 		     const struct task_activity *holder, size_t others)
 {
@@ -130,13 +139,9 @@ static void describe(struct finding *finding, const struct task_activity *victim
 	party_put(&who, &finding->culprits.at[0]);
 	buf_puts(&who, " (");
 	policy_put(&who, holder->policy, holder->priority);
-	finding_conclude(
-		finding, BASIS_MEASURED,
-		policy_is_real_time(holder->policy)
-			? "Move one of them, or take the holder's real-time policy away with chrt."
-			: "Move one of them, or bring their weights closer.",
-		"%s) held the CPU for %s%s.", buf_str(&who), holder->exited ? "at least " : "",
-		human_time(holder->ran_ns).text);
+	finding_conclude(finding, BASIS_MEASURED, advice_for(holder), "%s) held the CPU for %s%s.",
+			 buf_str(&who), holder->exited ? "at least " : "",
+			 human_time(holder->ran_ns).text);
 }
 
 static bool check_states(const struct rule_input *input, struct finding *finding)
