@@ -56,7 +56,8 @@ libschedstats_a_SOURCES += \
 	report/sources/cgroups.c report/sources/cgroups.h report/sources/column_spec.h \
 	report/sources/cpu_time.c report/sources/cpu_time.h report/sources/events.c \
 	report/sources/events.h report/sources/interrupts.c report/sources/interrupts.h \
-	report/sources/open_wait.c report/sources/open_wait.h report/sources/schedstat.c \
+	report/sources/open_wait.c report/sources/open_wait.h report/sources/real_time_runs.c \
+	report/sources/real_time_runs.h report/sources/schedstat.c \
 	report/sources/schedstat.h report/sources/schedstat_book.c \
 	report/sources/schedstat_book.h report/sources/schedstat_notes.c \
 	report/sources/schedstat_notes.h report/sources/schedstat_series.c \

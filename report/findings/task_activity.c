@@ -39,6 +39,7 @@ static struct task_activity activity_of(const struct thread *thread)
 		.ran_ns = (double)thread->counters[CPU_RQ_CPU_TIME],
 		.slices = (double)thread->counters[CPU_PCOUNT],
 		.stalled_ns = (double)thread->stalled_ns,
+		.behind_rt_ns = (double)thread->behind_rt_ns,
 		.wait_ns = (double)thread->counters[CPU_RUN_DELAY],
 		.own_wait_ns = (double)thread->counters[CPU_RUN_DELAY],
 	};

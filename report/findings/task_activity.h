@@ -26,9 +26,10 @@ struct task_activity {
 	bool in_workload, of_kernel, is_recorder;
 	bool exited;   /* unseen, so its last moments are missing */
 	bool is_bound; /* its times are lower bounds */
-	double ran_ns, slices, stalled_ns;
-	double wait_ns;	    /* that no finding has explained yet */
-	double own_wait_ns; /* of the thread that stands for them */
+	double ran_ns, slices;
+	double stalled_ns, behind_rt_ns; /* as in struct thread */
+	double wait_ns;			 /* that no finding has explained yet */
+	double own_wait_ns;		 /* of the thread that stands for them */
 };
 
 struct task_activities {

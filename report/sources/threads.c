@@ -52,6 +52,7 @@ static void visit_member(void *context, const struct member *member)
 		member->number,
 		latest,
 		.stalled_ns = member->counters[THREAD_STALLED_NS],
+		.behind_rt_ns = member->counters[THREAD_BEHIND_RT_NS],
 		.last_cpu = NO_CPU,
 		.usual_cpu = NO_CPU,
 		.has_gap = member->has_gap,
@@ -63,8 +64,10 @@ static void visit_member(void *context, const struct member *member)
 	if (account_is_traced(visitor->selection->account))
 		memcpy(thread.counters + NR_RUNTIME_FIELDS, member->counters + THREAD_TRACE,
 		       NR_TRACE_FIELDS * sizeof(*thread.counters));
-	if (visitor->is_whole_run)
+	if (visitor->is_whole_run) {
 		thread.counters[CPU_RUN_DELAY] += identity->earlier_ns;
+		thread.behind_rt_ns += identity->earlier_ns;
+	}
 	if (latest->state) {
 		thread.state = (char)member->at_end[THREAD_STATE];
 		thread.last_cpu = (uint32_t)member->at_end[THREAD_CPU];

@@ -13,7 +13,8 @@ struct thread {
 	uint64_t number; /* in the order that threads were first seen */
 	const struct thread_reading *latest;
 	uint64_t counters[NR_THREAD_COUNTERS];
-	uint64_t stalled_ns; /* of its waiting, whole intervals without a slice */
+	uint64_t stalled_ns;   /* of its waiting, whole intervals without a slice */
+	uint64_t behind_rt_ns; /* of its waiting, the most that real-time threads can have caused */
 	/* NO_CPU and 0 in the first release's recordings. */
 	uint32_t last_cpu, usual_cpu;
 	char state;

@@ -263,6 +263,51 @@ static void book_by_cpu(const struct booking *b, uint32_t cpu, uint64_t ran_ns, 
 	ledger->cells.at[head + ENTRY_HEAD + CPU_RUN_DELAY] += wait_ns;
 }
 
+/* Before any thread is booked, since a waiter's line may come before the holder's. */
+static void sum_real_time(const struct booking *b, const struct thread_readings *readings)
+{
+	struct real_time_runs *runs = &b->state->real_time;
+
+	real_time_runs_begin_interval(runs);
+	vec_for_each(now, readings) {
+		const struct thread_identity *thread;
+		uint64_t ran_ns = b->interval->elapsed; /* for one that went unseen */
+		uint32_t slot;
+
+		if (now->kind != READING_GONE && !policy_is_real_time(now->policy))
+			continue;
+		thread = find_thread(b->state, now->tid, &slot);
+		if (now->kind == READING_WHOLE) {
+			ran_ns = now->values[CPU_RQ_CPU_TIME];
+			if (thread && thread->latest.start_ticks == now->start_ticks)
+				ran_ns = minus_or_zero(ran_ns,
+						       thread->latest.values[CPU_RQ_CPU_TIME]);
+			real_time_runs_add(runs, now->cpu, ran_ns);
+		}
+		if (thread && policy_is_real_time(thread->latest.policy) &&
+		    (now->kind == READING_GONE || thread->latest.cpu != now->cpu))
+			real_time_runs_add(runs, thread->latest.cpu, ran_ns);
+	}
+}
+
+/* A wait that was open at the last sample may have been behind what ran before that. */
+static uint64_t most_behind_rt_ns(const struct booking *b, const struct step *step,
+				  uint64_t wait_ns)
+{
+	const struct thread_reading *old = &step->thread->latest, *now = step->now;
+	const struct real_time_runs *runs = &b->state->real_time;
+	uint64_t ran_ns;
+
+	/* If some threads were not read, a holder's time may come in another interval. */
+	if (sample_threads(b->interval->after)->behind ||
+	    b->state->all_read_ns + b->interval->elapsed < run_elapsed_ns(b))
+		return wait_ns;
+	ran_ns = real_time_runs_on(runs, now->cpu, thread_is_queued(old));
+	if (!step->is_new && old->cpu != now->cpu)
+		ran_ns += real_time_runs_on(runs, old->cpu, thread_is_queued(old));
+	return MIN(wait_ns, ran_ns);
+}
+
 static void book_waits(const struct booking *b, uint64_t number, uint64_t *cells)
 {
 	const struct thread_waits *waits = b->waits;
@@ -324,6 +369,7 @@ static void book_step(const struct booking *b, const struct step *step, uint32_t
 	cells[CPU_RUN_DELAY] += verdict.wait_ns;
 	cells[CPU_PCOUNT] += evidence.slices;
 	cells[THREAD_STALLED_NS] += verdict.stalled_ns;
+	cells[THREAD_BEHIND_RT_NS] += most_behind_rt_ns(b, step, verdict.wait_ns);
 	cells[THREAD_CPU] = now->cpu;
 	cells[THREAD_STATE] = (uint8_t)now->state;
 	if (b->waits && account_is_traced(b->account))
@@ -436,6 +482,7 @@ void threads_book(struct account *account, const struct interval *interval)
 	if (interval->new->from_sysfs && run_tasks(account->info)->set == TASKS_ALL)
 		vec_for_each(pair, &interval->pairs)
 			ledger_book_exact(&account->ledger, state->by_cpu_group, pair->cpu);
+	sum_real_time(&b, readings);
 	book_sample(&b, readings);
 	if (interval->after->lists_all_members)
 		retire_unread(&b);

@@ -5,12 +5,14 @@
 #include "parse/sources/threads.h"
 #include "report/accounting/account.h"
 #include "report/accounting/member_pool.h"
+#include "report/sources/real_time_runs.h"
 #include "report/sources/trace_state.h"
 
 /* A thread's cells. The first are those of enum cpu_field. */
 enum {
 	THREAD_STALLED_NS = NR_RUNTIME_FIELDS, /* of its waiting, whole intervals without a slice */
-	THREAD_CPU,			       /* not sums: these two are the latest readings */
+	THREAD_BEHIND_RT_NS, /* of its waiting, the most that real-time threads can have caused */
+	THREAD_CPU,	     /* not sums: these two are the latest readings */
 	THREAD_STATE,
 	THREAD_TRACE, /* only with a trace: those of enum trace_field, from here */
 };
@@ -51,6 +53,7 @@ struct threads_state {
 	uint32_t by_cpu_group; /* without /proc/schedstat: run time and waiting, by each thread's
 				  CPU */
 	uint64_t start_ticks;  /* of the run, on the clock of a thread's start time */
+	struct real_time_runs real_time;
 
 	/* Those that the latest sample found gone. */
 	VEC(struct exited_thread) exited;

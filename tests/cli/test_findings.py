@@ -102,6 +102,23 @@ class Findings(Case):
             [finding] = self.report(run.end().bytes())["findings"]
             self.assertEqual((finding["code"], re.findall("chrt|perf top", finding["message"])), ("starved", [advice]))
 
+    def test_a_real_time_thread_is_not_blamed_for_waiting_at_another_time(self):
+        def found(ran, waited, queued_at=None):
+            """Milliseconds in each of four seconds. No one second has enough for a finding."""
+            machine, run = Machine(), Recording(tasks="all")
+            for second in range(5):
+                held, lost = sum(ran[:second]), sum(waited[:second])
+                tasks = (task(7, 5 * second, lost, 50 * second, state="R" if second == queued_at else "S", at=second) +
+                         task(8, held, 0, round(held / 150), policy=1, priority=50))
+                machine.tick().add(0, run_delay=(lost - sum(waited[:max(second - 1, 0)])) * SECOND // 1000)
+                run.sample(machine, second, {**proc_stat([60, 0, 0, 0], second), "tasks": tasks})
+            return codes(self.report(run.end().bytes())["findings"])
+        self.assertEqual(found([150, 0, 150, 0], [150, 0, 150, 0]), ["starved"])
+        self.assertEqual(found([150, 0, 150, 0], [0, 150, 0, 150]), [])
+        self.assertEqual(found([150, 0, 150, 0], [150, 0, 0, 150]), [])
+        # The kernel books a wait at its end, so this one may have begun in the third second.
+        self.assertEqual(found([150, 0, 150, 0], [150, 0, 0, 150], queued_at=3), ["starved"])
+
     def with_a_quota(self, throttles, workload="-"):
         """CPU 0 has the signs of a quota, and CPU 2 a queue of pinned threads."""
         machine = Machine()

@@ -22,7 +22,8 @@ static void explain(struct buf *out)
 {
 	buf_printf(out,
 		   "A thread waits for %g s behind a real-time thread that runs for %d ms at a "
-		   "time, or for %g%% of the time. Or it is runnable from sample to "
+		   "time, or for %g%% of the time; only waiting in the intervals in which that "
+		   "thread ran counts. Or it is runnable from sample to "
 		   "sample for as long without a slice, on a busy CPU that no crowd of fair tasks "
 		   "shares; a kernel thread, for %d s. "
 		   "A thread outside the workload does not count if it is niced or SCHED_IDLE. ",
@@ -83,6 +84,12 @@ static bool may_be_victim(const struct task_activity *task)
 	       (policy_is_real_time(task->policy) || task->priority <= 0);
 }
 
+/* One that exited may have run for up to an interval more than was seen. */
+static double most_ran_ns(const struct rule_input *input, const struct task_activity *task)
+{
+	return task->ran_ns + (task->exited ? (double)input->view->account->info->interval_ns : 0);
+}
+
 static double starved_ns(const struct rule_input *input, const struct cpu_activity *cpu,
 			 const struct task_activity *holder, const struct task_activity *task)
 {
@@ -91,14 +98,9 @@ static double starved_ns(const struct rule_input *input, const struct cpu_activi
 
 	if (task == holder || !may_be_victim(task))
 		return 0;
-	/* One that exited may have run for up to an interval more than was seen. */
 	if (holder && keeps_off_cpu(holder, task))
 		return fmin(task_own_wait_ns(task),
-			    fmax(stalled_ns,
-				 holder->ran_ns +
-					 (holder->exited
-						  ? (double)input->view->account->info->interval_ns
-						  : 0)));
+			    fmax(stalled_ns, fmin(most_ran_ns(input, holder), task->behind_rt_ns)));
 	if (holder ? holder->ran_ns >= stalled_ns / 2
 		   : busy_ns >= stalled_ns / 2 && cpu->sampled_ns < busy_ns / 2)
 		return stalled_ns > 0 ? task->wait_ns : 0;
