@@ -75,6 +75,14 @@ static inline uint32_t ledger_level_group(const struct ledger *ledger, uint32_t 
 	return level < parent->levels.len ? parent->levels.at[level] : NO_GROUP;
 }
 
+/* The cell of a member's first exact counter, or 0 if it has no entry. */
+static inline size_t ledger_first_counter(const struct ledger_group *group, uint32_t member)
+{
+	const size_t head = member < group->entries.len ? group->entries.at[member].exact : 0;
+
+	return head ? head + ENTRY_HEAD : 0;
+}
+
 /* Adds the entry if there is none. Valid until the next is added. */
 const struct ledger_entry *ledger_entry(struct ledger *ledger, uint32_t group, uint32_t member);
 

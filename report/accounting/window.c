@@ -14,16 +14,23 @@ static bool sum_gapless(const struct window *window, const struct ledger_group *
 	if (!members || !intervals || !window_is_gapless(window, group))
 		return false;
 	for (size_t i = 0; i < count; i++) {
-		const uint64_t before = total;
+		const size_t first = ledger_first_counter(group, members[i]);
 
-		if (i + READ_AHEAD < count && members[i + READ_AHEAD] < group->entries.len)
+		if (i + READ_AHEAD < count)
 			__builtin_prefetch(window->to->at +
-					   group->entries.at[members[i + READ_AHEAD]].exact +
-					   ENTRY_HEAD + counter);
-		entries += window_add_gapless(window, group, counter, members[i], &total);
-		if (total < before || sum->total + total < total)
+					   ledger_first_counter(group, members[i + READ_AHEAD]) +
+					   counter);
+		if (!first)
+			continue;
+		entries++;
+		if (__builtin_add_overflow(total,
+					   window->to->at[first + counter] -
+						   cells_get(window->from, first + counter),
+					   &total))
 			return false; /* the slow path marks an overflow */
 	}
+	if (sum->total + total < total)
+		return false;
 	sum->total += total;
 	sum->exact += total;
 	sum->extrapolated += (double)total;

@@ -57,16 +57,4 @@ static inline bool window_is_gapless(const struct window *window, const struct l
 		       group->nr_entries * window->ledger->cells.at[CELL_INTERVALS];
 }
 
-/* For a gapless group: adds a member's count to *sum. Returns false if it has no entry. */
-static inline bool window_add_gapless(const struct window *window, const struct ledger_group *group,
-				      size_t counter, uint32_t member, uint64_t *sum)
-{
-	const size_t head = member < group->entries.len ? group->entries.at[member].exact : 0;
-	const size_t cell = head + ENTRY_HEAD + counter;
-
-	if (head)
-		*sum += window->to->at[cell] - cells_get(window->from, cell);
-	return head;
-}
-
 #endif

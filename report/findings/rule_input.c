@@ -48,12 +48,16 @@ double domain_count(const struct scope *scope, enum domain_field field)
 
 double lb_count(const struct scope *scope, unsigned idle_types, enum lb_field field)
 {
-	double sum = 0;
+	struct counter counters[NR_IDLE_TYPES],
+		counter = schedstat_domain_counter(scope->account, field);
+	size_t count = 0;
 
-	for (enum idle_type type = 0; type < NR_IDLE_TYPES; type++)
+	for (enum idle_type type = 0; type < NR_IDLE_TYPES; type++) {
+		counter.index = (uint8_t)DOMAIN_LB(type, field);
 		if (idle_types >> type & 1)
-			sum += domain_count(scope, DOMAIN_LB(type, field));
-	return sum;
+			counters[count++] = counter;
+	}
+	return scope_exact_sum(scope, counters, count);
 }
 
 double traced_count(const struct scope *scope, struct counter counter)

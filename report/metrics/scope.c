@@ -33,8 +33,8 @@ void scope_cpuset(const struct scope *scope, struct cpuset *cpus)
 }
 
 /* The groups that hold a counter: its own, or those of the scope's levels. Gives how many. */
-static size_t groups_of(const struct scope *scope, struct counter counter, const uint32_t **groups,
-			uint32_t *own)
+static inline size_t groups_of(const struct scope *scope, struct counter counter,
+			       const uint32_t **groups, uint32_t *own)
 {
 	const struct ledger_group *parent = &scope->window->ledger->groups.at[counter.group];
 
@@ -101,35 +101,47 @@ void scope_add_histogram(struct histogram *sum, const struct scope *scope)
 }
 
 /* The rules read each CPU at every step of a long run, so one CPU without gaps has a fast path. */
-static bool read_gapless_cpu(const struct scope *scope, struct counter counter, double *exact)
+static bool read_gapless_cpu(const struct scope *scope, const struct counter *counters,
+			     size_t count, double *exact)
 {
+	const struct window window = *scope->window;
 	const uint32_t *groups;
 	uint64_t sum = 0;
 	bool found = false;
 	uint32_t own;
 
-	for (size_t i = 0, count = groups_of(scope, counter, &groups, &own); i < count; i++) {
-		const struct ledger_group *group = &scope->window->ledger->groups.at[groups[i]];
+	for (size_t i = groups_of(scope, counters[0], &groups, &own); i--;) {
+		const struct ledger_group *group = &window.ledger->groups.at[groups[i]];
+		const size_t first = ledger_first_counter(group, scope->cpus[0]);
 
-		if (!window_is_gapless(scope->window, group))
+		if (!window_is_gapless(&window, group))
 			return false;
-		found |= window_add_gapless(scope->window, group, counter.index, scope->cpus[0],
-					    &sum);
+		for (size_t j = 0; first && j < count; j++)
+			sum += window_cell(&window, first + counters[j].index);
+		found |= first;
 	}
 	*exact = found ? (double)sum : NAN;
 	return true;
 }
 
+double scope_exact_sum(const struct scope *scope, const struct counter *counters, size_t count)
+{
+	double exact = 0;
+
+	if (count && scope->kind == SCOPE_CPUS && scope->nr_cpus == 1 &&
+	    read_gapless_cpu(scope, counters, count, &exact))
+		return exact;
+	for (size_t i = 0; i < count; i++) {
+		const struct counter_sum sum = scope_sum(scope, counters[i]);
+
+		exact += sum.counted && !sum.gaps ? (double)sum.exact : NAN;
+	}
+	return exact;
+}
+
 double scope_exact(const struct scope *scope, struct counter counter)
 {
-	struct counter_sum sum;
-	double exact;
-
-	if (scope->kind == SCOPE_CPUS && scope->nr_cpus == 1 &&
-	    read_gapless_cpu(scope, counter, &exact))
-		return exact;
-	sum = scope_sum(scope, counter);
-	return sum.counted && !sum.gaps ? (double)sum.exact : NAN;
+	return scope_exact_sum(scope, &counter, 1);
 }
 
 double scope_extrapolated(const struct scope *scope, struct counter counter)

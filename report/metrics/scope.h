@@ -48,6 +48,8 @@ struct counter_sum scope_sum(const struct scope *scope, struct counter counter);
 void scope_add_histogram(struct histogram *sum, const struct scope *scope);
 /* NAN unless every interval is exact. */
 double scope_exact(const struct scope *scope, struct counter counter);
+/* The same for the sum of several counters of one group. */
+double scope_exact_sum(const struct scope *scope, const struct counter *counters, size_t count);
 /* The exact intervals, scaled up to the whole window. NAN if some CPU has none. */
 double scope_extrapolated(const struct scope *scope, struct counter counter);
 /* NAN if the input has no HZ and no clock. */

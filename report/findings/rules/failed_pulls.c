@@ -34,11 +34,12 @@ static void check_level(const struct rule_input *input, uint32_t id, struct find
 	tried = fmax(lb_count(&scope, WHEN_NOT_BUSY, LB_COUNT) -
 			     lb_count(&scope, WHEN_NOT_BUSY, LB_BALANCED),
 		     failed);
+	if (failed < LEAST_FAILED_SHARE * tried)
+		return;
 	vec_for_each(cpu, &input->cpus)
 		cpu_group_add(&all, cpu);
 	wait_ns = all.wait_ns;
-	if (failed < LEAST_FAILED_SHARE * tried ||
-	    !(wait_ns >= LEAST_WAITING * input->seconds * NS_PER_SECOND))
+	if (!(wait_ns >= LEAST_WAITING * input->seconds * NS_PER_SECOND))
 		return;
 	vec_for_each(cpu, &input->cpus) {
 		const struct scope own = scope_at_level(&cpu->scope, id);
