@@ -74,10 +74,18 @@ const char *span_text(struct span_table *table, struct substr text)
 
 const char *span_level_name(struct span_table *table, struct substr name, struct error *err)
 {
-	if (span_is_level_name(name))
-		return span_text(table, name);
-	error_format(err, "'%.*s' is not a level name such as SMT or MC", SUBSTR_ARG(name));
-	return NULL;
+	vec_for_each(known, &table->level_names)
+		if (known->len == name.len && known->at[0] == name.at[0] &&
+		    !memcmp(known->at, name.at, name.len))
+			return known->at;
+	if (!span_is_level_name(name)) {
+		error_format(err, "'%.*s' is not a level name such as SMT or MC", SUBSTR_ARG(name));
+		return NULL;
+	}
+	name.at = span_text(table, name);
+	if (table->level_names.len < USUAL_LEVELS)
+		*vec_add(&table->level_names) = name;
+	return name.at;
 }
 
 void span_table_free(struct span_table *table)
@@ -90,6 +98,7 @@ void span_table_free(struct span_table *table)
 		free(*name);
 	vec_free(&table->spans);
 	vec_free(&table->names);
+	vec_free(&table->level_names);
 	map_free(&table->span_by_hash);
 	map_free(&table->name_by_hash);
 	cpuset_free(&table->scratch);

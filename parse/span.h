@@ -9,6 +9,8 @@
 #include "lib/map.h"
 
 #define MAX_NAME 31
+/* More levels than this are read too, only more slowly. */
+#define USUAL_LEVELS 8
 
 struct span {
 	struct cpuset cpus;
@@ -26,7 +28,8 @@ struct span_table {
 	struct recent_mask {
 		struct buf text;
 		const struct span *span;
-	} recent[8];
+	} recent[USUAL_LEVELS];
+	VEC(struct substr) level_names; /* the first few, which nearly every domain line repeats */
 };
 
 const struct span *span_intern(struct span_table *table, const struct cpuset *cpus);

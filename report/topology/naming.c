@@ -101,27 +101,45 @@ static bool names_every_cpu(const struct naming *naming, name_domains_fn *name_d
 	return true;
 }
 
+/* Sets the level of each of one CPU's domains. Returns false if there are too many levels. */
+static bool find_levels(struct levels *levels, const char *const *names, uint32_t count,
+			enum name_origin origin, uint32_t *ids)
+{
+	for (uint32_t i = 0; i < count; i++) {
+		struct level level = { 0 };
+		uint32_t repeat = 0;
+
+		for (uint32_t j = 0; j < i; j++)
+			repeat += streq(names[j], names[i]);
+		level_set_name(&level, names[i], repeat, origin);
+		ids[i] = levels_named(levels, &level, i ? ids[i - 1] : NO_LEVEL);
+		if (ids[i] == NO_LEVEL)
+			return false;
+	}
+	return true;
+}
+
 static bool apply_names(const struct naming *naming, name_domains_fn *name_domains,
 			enum name_origin origin)
 {
+	const char *last_names[MAX_DOMAINS] = { 0 };
+	uint32_t ids[MAX_DOMAINS] = { 0 };
+
 	vec_for_each(cpu, &naming->input->snap->cpus) {
 		const char *names[MAX_DOMAINS];
-		uint32_t id = NO_LEVEL;
+		const size_t size = cpu->nr_domains * sizeof(*names);
 
 		if (!cpu->nr_domains || !name_domains(naming, cpu, names))
 			continue;
-		for (uint32_t i = 0; i < cpu->nr_domains; i++) {
-			struct level level = { 0 };
-			uint32_t repeat = 0;
-
-			for (uint32_t j = 0; j < i; j++)
-				repeat += streq(names[j], names[i]);
-			level_set_name(&level, names[i], repeat, origin);
-			id = levels_named(naming->levels, &level, id);
-			if (id == NO_LEVEL)
+		/* Most CPUs have the levels of the one before. */
+		if (memcmp(names, last_names, size) != 0) {
+			if (!find_levels(naming->levels, names, cpu->nr_domains, origin, ids))
 				return false;
-			hierarchy_domain(naming->hierarchy, cpu->cpu, i)->level = id;
+			memset(last_names, 0, sizeof(last_names));
+			memcpy(last_names, names, size);
 		}
+		for (uint32_t i = 0; i < cpu->nr_domains; i++)
+			hierarchy_domain(naming->hierarchy, cpu->cpu, i)->level = ids[i];
 	}
 	return true;
 }
