@@ -3,6 +3,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "lib/fatal.h"
 
@@ -51,4 +53,17 @@ void *mem_grow(void *array, size_t *capacity, size_t needed, size_t size)
 {
 	*capacity = MAX(needed, *capacity + *capacity / 2 + 4);
 	return mem_must(reallocarray(array, *capacity, size));
+}
+
+/* It is only a hint, so a kernel before 5.14 may refuse it. */
+void mem_prefault(void *start, size_t size)
+{
+#ifdef MADV_POPULATE_WRITE
+	const size_t into_page = (uintptr_t)start % (size_t)getpagesize();
+
+	madvise((char *)start - into_page, size + into_page, MADV_POPULATE_WRITE);
+#else
+	(void)start;
+	(void)size;
+#endif
 }

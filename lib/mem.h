@@ -24,6 +24,9 @@ NEVER_NULL char *xasprintf(const char *format, ...) PRINTF(1);
 
 NEVER_NULL void *mem_grow(void *array, size_t *capacity, size_t needed, size_t size);
 
+/* For memory that is about to be written: one system call costs less than a fault for each page. */
+void mem_prefault(void *start, size_t size);
+
 /* Returns the array with room for `needed` items. New room is not cleared. */
 static inline void *mem_reserve(void *array, size_t *capacity, size_t needed, size_t size)
 {

@@ -149,7 +149,7 @@ static int read_snapshot(struct perfdata *perf, const struct snapshot_records *r
 	int status;
 
 	cpuset_clear(&perf->unknown);
-	vec_reserve(&snap->domain_values, perf->saved.domains.len * NR_DOMAIN_FIELDS + 1);
+	snapshot_expect(snap, &perf->saved);
 	while ((status = perf_next_record(&in, &record, err)) > 0) {
 		const unsigned version = record.version;
 

@@ -8,6 +8,17 @@ static int too_wide(const struct field *field, uint64_t value, struct error *err
 			 value);
 }
 
+void snapshot_expect(struct snapshot *snap, const struct snapshot *like)
+{
+	const size_t values = like->domains.len * NR_DOMAIN_FIELDS + 1;
+
+	vec_reserve(&snap->cpus, like->cpus.len);
+	vec_reserve(&snap->domains, like->domains.len);
+	vec_reserve(&snap->cpu_values, like->cpus.len * NR_CPU_FIELDS);
+	vec_reserve(&snap->domain_values, values);
+	mem_prefault(snap->domain_values.at, values * sizeof(*snap->domain_values.at));
+}
+
 int snapshot_add_cpu(struct snapshot *snap, uint64_t cpu, const uint64_t *columns,
 		     struct error *err)
 {

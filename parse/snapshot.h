@@ -79,6 +79,8 @@ static inline const struct span *snapshot_partition(const struct snapshot *snap,
 	return cpu->nr_domains ? snapshot_domain(snap, cpu, cpu->nr_domains - 1)->span : NULL;
 }
 
+/* Makes room at once for as many lines as `like` has, which saves copying as they come. */
+void snapshot_expect(struct snapshot *snap, const struct snapshot *like);
 /* `columns` holds a line's numbers as printed, the extras after them. */
 int snapshot_add_cpu(struct snapshot *snap, uint64_t cpu, const uint64_t *columns,
 		     struct error *err);

@@ -11,7 +11,11 @@ void ledger_init(struct ledger *ledger)
 
 void ledger_expect(struct ledger *ledger, size_t entries, size_t counters)
 {
-	vec_reserve(&ledger->cells, ledger->cells.len + entries * ENTRY_HEAD + counters);
+	const size_t count = entries * ENTRY_HEAD + counters;
+
+	/* Twice the room, for the other sources. Pages that are never touched cost nothing. */
+	vec_reserve(&ledger->cells, ledger->cells.len + 2 * count);
+	mem_prefault(ledger->cells.at + ledger->cells.len, count * sizeof(*ledger->cells.at));
 }
 
 void ledger_free(struct ledger *ledger)

@@ -159,6 +159,8 @@ void hierarchy_build(struct hierarchy *hierarchy, const struct hierarchy_input *
 	const struct snapshot *snap = input->snap;
 	const uint32_t highest = vec_last(&snap->cpus)->cpu;
 
+	vec_reserve(&hierarchy->cpus, highest + 1);
+	vec_reserve(&hierarchy->domains, snap->domains.len);
 	snapshot_listed(snap, &hierarchy->listed);
 	find_unlisted(hierarchy, input);
 	find_packages(hierarchy, input);
