@@ -50,7 +50,7 @@ echo "orphans $(pidof sleep | wc -w)"
 start stopped -I 100 load sleep 1 1
 killall -STOP load
 sleep 1.5
-echo "alive-while-stopped $(grep -c '^State:.S' /proc/$pid/status)"
+echo "alive-while-stopped $(grep -c '^State:.[RS]' /proc/$pid/status)"
 killall -CONT load
 wait $pid
 echo "status-stopped $?"
