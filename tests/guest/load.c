@@ -18,10 +18,12 @@
  *   hop       move between CPUs A and B 200 times, and exit
  *   stall     at real-time priority, sleep for B microseconds, run for A, and exit
  *   ext       as bursty, with the policy SCHED_EXT
+ *   uring     start io_uring's polling thread, and sleep
  *   sleep     do nothing
  */
 #include <errno.h>
 #include <inttypes.h>
+#include <linux/io_uring.h>
 #include <netinet/in.h>
 #include <pthread.h>
 #include <sched.h>
@@ -32,6 +34,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -245,6 +248,15 @@ static void ext(unsigned short *seed)
 		bursty(seed);
 }
 
+static void uring(unsigned short *seed)
+{
+	(void)seed;
+	if (syscall(SYS_io_uring_setup, 1,
+		    &(struct io_uring_params){ .flags = IORING_SETUP_SQPOLL }) < 0)
+		_exit(1);
+	pause();
+}
+
 static void idle(unsigned short *seed)
 {
 	(void)seed;
@@ -256,7 +268,7 @@ static const struct kind {
 	void (*step)(unsigned short *seed);
 } kinds[] = {
 	{ "spin", spin },   { "duty", duty },	      { "bursty", bursty },
-	{ "yield", yield }, { "pingpong", pingpong }, { "sleep", idle }, { "unpin", unpin }, { "pipe", pipe_anywhere }, { "fork", fork_child }, { "flood", flood }, { "unmap", unmap }, { "exec", exec }, { "hop", hop }, { "requests", requests }, { "naps", naps }, { "forks", forks }, { "stall", stall }, { "ext", ext },
+	{ "yield", yield }, { "pingpong", pingpong }, { "sleep", idle }, { "unpin", unpin }, { "pipe", pipe_anywhere }, { "fork", fork_child }, { "flood", flood }, { "unmap", unmap }, { "exec", exec }, { "hop", hop }, { "requests", requests }, { "naps", naps }, { "forks", forks }, { "stall", stall }, { "ext", ext }, { "uring", uring },
 }, *kind;
 
 static void *work(void *number)

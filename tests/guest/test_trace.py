@@ -45,6 +45,11 @@ class Limits:
             self.assertAlmostEqual(thread["metrics"]["wait_max_ns"] / MS, longest, delta=0.05 * longest)
             self.assertAlmostEqual(thread["counters"]["waits"], count, delta=2)
 
+    def test_a_task_that_the_fork_hook_does_not_see_first_is_in_the_workload(self):
+        names = [thread["name"] for thread in self.recorded("children", "--by", "thread")["threads"] if thread["workload"]]
+        self.assertEqual(names.count("first"), 900 + 2)
+        self.assertEqual(sum(name.startswith("iou-sqp") for name in names), 1)
+
     def test_a_pid_namespace_has_its_own_tids_and_outsiders_have_none(self):
         threads = self.recorded("namespace", "--by", "thread", "--tasks", "all")["threads"]
         self.assertEqual({thread["name"] for thread in threads if thread["workload"]}, {"first"})

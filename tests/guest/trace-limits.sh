@@ -29,6 +29,9 @@ record peer -- perf sched record -o /tmp/perf.data -- taskset -c 2 sh -c \
 	'/tmp/first spin 1.5 1 & /tmp/second spin 1.5 1 & /tmp/third stall 9 1 100000 500000; wait' >/dev/null 2>&1
 perf sched latency -p -i /tmp/perf.data >latency.txt 2>/dev/null
 
+# With samples this close, the scan often meets a child before the fork hook does.
+record children -I 10 -- sh -c '/tmp/first forks 60 1 900; load uring 0.5 1' 2>/dev/null
+
 taskset -c 2 load spin 99 1 &
 outsider=$!
 unshare -p -f schedstats record --trace -q -o namespace.data -I 200 -- taskset -c 2 /tmp/first spin 1 1

@@ -8,13 +8,33 @@
 /* A shorter wait is never among the worst, and is not worth a search for an idle CPU. */
 #define LEAST_NOTED_NS 10000
 
+static __always_inline void inherit_workload(struct task_trace *trace, struct task_struct *parent,
+					     const struct control *settings)
+{
+	const struct task_trace *above = get_task(parent);
+
+	if ((above && above->in_workload) ||
+	    (parent->tgid == (int)settings->recorder && settings->children_are_workload))
+		trace->in_workload = true;
+}
+
+/*
+ * The fork hook is not always the first to see a task. copy_process() puts it on the task list
+ * before the tracepoint, and create_io_thread() has no tracepoint.
+ */
 static __always_inline struct task_trace *follow_task(struct task_struct *task,
 						      const struct control *settings)
 {
 	struct task_trace *trace =
 		bpf_task_storage_get(&tasks, task, 0, BPF_LOCAL_STORAGE_GET_F_CREATE);
 
+	/* If two CPUs create it at once, bpf_local_storage_update() fails on one. */
+	trace = trace ? trace : get_task(task);
 	if (trace && !trace->task) {
+		if (task->pid == task->tgid)
+			inherit_workload(trace, task->real_parent, settings);
+		else
+			inherit_workload(trace, task->group_leader, settings);
 		trace->delay_at_move = trace->delay_seen = task->sched_info.run_delay;
 		trace->throttle_clock = throttle_clock(task, rq_of(task)->clock);
 		read_counts(trace->counts_at_start, task);
@@ -28,13 +48,11 @@ SEC("tp_btf/sched_process_fork")
 int BPF_PROG(on_fork, struct task_struct *parent, struct task_struct *child)
 {
 	const struct control *settings = get_control();
-	const struct task_trace *above = get_task(parent);
 	struct task_trace *trace = settings ? follow_task(child, settings) : 0;
 
+	/* After CLONE_PARENT, this is not its real_parent. */
 	if (trace)
-		trace->in_workload =
-			(above && above->in_workload) || (parent->tgid == (int)settings->recorder &&
-							  settings->children_are_workload);
+		inherit_workload(trace, parent, settings);
 	return 0;
 }
 
@@ -159,8 +177,8 @@ static __always_inline void end_wait(struct cpu_trace *cpu, struct task_struct *
 }
 
 /*
- * The attach scan sees only the recorder's PID namespace. Before Linux 6.4, allocating under a run
- * queue's lock can wake kswapd and deadlock.
+ * For io_uring's threads, and for tasks outside the PID namespace that the scan sees. Before Linux
+ * 6.4, allocating under a run queue's lock can wake kswapd and deadlock.
  */
 static __always_inline struct task_trace *follow_late(struct task_struct *task)
 {
