@@ -18,13 +18,15 @@ libschedstats_a_SOURCES += \
 	parse/fields.h parse/frames.c parse/frames.h parse/histogram_text.c \
 	parse/histogram_text.h parse/input.c parse/input.h parse/latest_lines.c \
 	parse/latest_lines.h parse/line_prefix.c parse/line_prefix.h parse/meta.c parse/meta.h \
+	parse/outline.c parse/outline.h \
 	parse/pasted.c parse/pasted.h parse/pasted_snapshots.c parse/pasted_snapshots.h \
 	parse/perf_features.c parse/perf_features.h parse/perf_file.c parse/perf_file.h \
 	parse/perf_records.c parse/perf_records.h parse/perfdata.c parse/perfdata.h \
 	parse/range_filter.c parse/range_filter.h parse/recording_lines.c \
 	parse/recording_lines.h parse/recording_read.c parse/recording_read.h \
 	parse/recording_write.c parse/recording_write.h parse/run.c parse/run.h parse/sample.c \
-	parse/sample.h parse/score_pattern.c parse/score_pattern.h parse/snapshot.c \
+	parse/sample.h parse/score_pattern.c parse/score_pattern.h \
+	parse/secrets.c parse/secrets.h parse/snapshot.c \
 	parse/snapshot.h parse/snapshot_range.c parse/snapshot_range.h parse/snapshot_text.c \
 	parse/snapshot_text.h parse/span.c parse/span.h parse/stream.c parse/stream.h \
 	parse/survey.c parse/survey.h parse/tidy.c parse/tidy.h parse/time_range.c \
@@ -157,6 +159,7 @@ libschedstats_a_SOURCES += \
 	schedstats/capture/cgroup_mounts.c schedstats/capture/cgroup_mounts.h \
 	schedstats/capture/clocks.c schedstats/capture/clocks.h schedstats/capture/cpu_units.c \
 	schedstats/capture/cpu_units.h schedstats/capture/helper.c schedstats/capture/helper.h \
+	schedstats/capture/file_access.c schedstats/capture/file_access.h \
 	schedstats/capture/host.c schedstats/capture/host.h schedstats/capture/machine.c \
 	schedstats/capture/machine.h schedstats/capture/out_path.c schedstats/capture/out_path.h \
 	schedstats/capture/outfile.c schedstats/capture/outfile.h schedstats/capture/process.c \
@@ -318,6 +321,7 @@ CLI_TESTS = \
 	tests/cli/test_long_runs.py tests/cli/test_thresholds.py tests/cli/test_pastes.py \
 	tests/cli/test_tasks.py tests/cli/test_sampling.py tests/cli/test_trace.py \
 	tests/cli/test_bench.py tests/cli/test_formats.py tests/cli/test_ranges.py \
+	tests/cli/test_privacy.py \
 	tests/cli/test_flight_recorder.py
 TESTS = $(CLI_TESTS) $(check_PROGRAMS)
 TEST_EXTENSIONS = .py

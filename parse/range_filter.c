@@ -26,7 +26,11 @@ static void place_range(struct range_filter *filter, const struct source_input *
 				   .is_empty = true,
 				   .whole_ns = minus_or_zero(last->ns[CLOCK_KIND_MONOTONIC],
 							     first->ns[CLOCK_KIND_MONOTONIC]),
-				   .start_wall_ns = first->ns[CLOCK_KIND_WALL] };
+				   .start_wall_ns = first->ns[CLOCK_KIND_WALL],
+				   .miss_ns = filter->cuts.miss_ns,
+				   .to_wall_ns = filter->cuts.to.clock == CLOCK_KIND_WALL
+							 ? filter->cuts.to.ns
+							 : UINT64_MAX };
 }
 
 static const struct clocks *find_last(struct range_filter *filter, const struct clocks *first)

@@ -9,6 +9,7 @@
 #include "parse/range_filter.h"
 #include "parse/recording_lines.h"
 #include "parse/recording_write.h"
+#include "parse/secrets.h"
 #include "parse/sources/table.h"
 
 #define NOT_A_RECORDING "compressed data that is not a schedstats recording: unpack it first"
@@ -208,7 +209,8 @@ static void begin_sample(struct decoder *decoder, struct meta *meta, bool follow
 	struct sample *sample = decoder->in.sample;
 
 	sample_clear(sample);
-
+	if (!decoder->in.past_header)
+		run_mask_secrets(decoder->in.info);
 	snprintf(sample->where, sizeof(sample->where), "%.200s:%" PRIu64, decoder->name,
 		 decoder->line);
 	recording_read_clocks(meta, &sample->clocks);
@@ -445,40 +447,4 @@ int recording_read(struct stream *stream, const struct reader *reader, struct er
 		leave_run(decoder);
 	decoder_free(decoder);
 	return status;
-}
-
-struct frame_scan {
-	struct frame_sink frames;
-	bool is_recording;
-	uint64_t good_length;
-};
-
-static int scan_text(struct frame_sink *frames, struct substr text, struct error *err)
-{
-	struct frame_scan *scan = (struct frame_scan *)frames;
-
-	(void)err;
-	if (!scan->good_length)
-		scan->is_recording |= substr_starts(text, "{\"type\":\"run\",");
-	return 0;
-}
-
-static int scan_end(struct frame_sink *frames, uint64_t offset, struct error *err)
-{
-	(void)err;
-	((struct frame_scan *)frames)->good_length = offset;
-	return 0;
-}
-
-int recording_good_length(struct stream *stream, uint64_t *length, struct error *err)
-{
-	struct frame_scan scan = { .frames = { scan_text, scan_end } };
-
-	if (stream_fill(stream, strlen(FRAME_MAGIC), err) < 0)
-		return -1;
-	scan.is_recording = !stream_peek(stream).len;
-	if (frames_start(stream_peek(stream)) && frames_read(stream, &scan.frames, err) < 0)
-		return -1;
-	*length = scan.good_length;
-	return scan.is_recording ? 0 : error_set(err, "%s: not a recording", stream->name);
 }

@@ -6,8 +6,6 @@
 #include "parse/stream.h"
 
 int recording_read(struct stream *stream, const struct reader *reader, struct error *err);
-/* Checks that the input is a recording, and finds where its last good frame ends. */
-int recording_good_length(struct stream *stream, uint64_t *length, struct error *err);
 
 /* For text that never went into frames: the live views read what `record` would write. */
 struct decoder *decoder_new(const char *name, const struct reader *reader);

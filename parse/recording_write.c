@@ -1,5 +1,8 @@
 #include "parse/recording_write.h"
 
+#include <cJSON.h>
+
+#include "lib/human.h"
 #include "parse/sources/table.h"
 
 /* An argument is at most 128 KiB and escaping makes it six times that, within MAX_LINE. */
@@ -22,7 +25,6 @@ static void put_run(struct buf *out, const struct run_info *info)
 	meta_add_u64(&line, "interval_ns", info->interval_ns);
 	if (info->keep_ns)
 		meta_add_u64(&line, "keep_ns", info->keep_ns);
-	meta_add_flag(&line, "trimmed", info->is_trimmed);
 	if (info->pid)
 		meta_add_number(&line, "pid", info->pid);
 	if (info->clock)
@@ -129,12 +131,40 @@ void recording_put_index_line(struct buf *out, uint64_t run_id, const struct clo
 	meta_put(out, &line);
 }
 
-void recording_put_start_line(struct buf *out, uint64_t run_id)
+static struct meta take_run_line(struct substr *header)
 {
-	struct meta line = meta_new("start");
+	const struct substr line = substr_cut(header, '\n');
 
-	meta_add_u64(&line, "run_ns", run_id);
+	return (struct meta){ mem_must(cJSON_ParseWithLength(line.at, line.len)) };
+}
+
+void recording_put_start_line(struct buf *out, struct substr header)
+{
+	struct meta run = take_run_line(&header), line = meta_new("start");
+
+	meta_add_u64(&line, "run_ns", meta_u64(&run, "run_ns"));
 	meta_put(out, &line);
+	cJSON_Delete(run.json);
+}
+
+void recording_put_trimmed_header(struct buf *out, struct substr header, const char *why)
+{
+	struct meta run = take_run_line(&header);
+	const bool was_trimmed = meta_flag(&run, "trimmed");
+	struct notes notes = { 0 };
+
+	if (why)
+		notes_add(&notes, "trimmed", NULL, "The run began earlier: %s.", why);
+	else
+		notes_add(&notes, "trimmed", NULL,
+			  "The run began earlier: its recorder keeps only the last %s or so.",
+			  human_time((double)meta_u64(&run, "keep_ns")).text);
+	meta_add_flag(&run, "trimmed", !was_trimmed);
+	meta_put(out, &run);
+	buf_add(out, header.at, header.len);
+	if (!was_trimmed)
+		recording_put_note(out, notes.at);
+	notes_free(&notes);
 }
 
 void recording_put_data(struct buf *out, const char *source, struct substr data)

@@ -11,7 +11,9 @@ void recording_put_header(struct buf *out, const struct run_info *info);
 void recording_put_sample(struct buf *out, uint64_t run_id, const struct sample *sample);
 /* Follows the header of a run with --keep. It shows a survey where copies of such a file were
  * joined. */
-void recording_put_start_line(struct buf *out, uint64_t run_id);
+void recording_put_start_line(struct buf *out, struct substr header);
+/* The same header, for a run whose first samples are gone. `why` is NULL if they had expired. */
+void recording_put_trimmed_header(struct buf *out, struct substr header, const char *why);
 void recording_put_data(struct buf *out, const char *source, struct substr data);
 /* Goes before a checkpoint, in a frame so small that a reader can find it without unpacking the
  * others. */

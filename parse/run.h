@@ -76,6 +76,8 @@ struct run_part {
 	bool is_empty;			      /* they select none of it */
 	uint64_t skipped_ns, skipped_jiffies; /* before its first sample */
 	uint64_t whole_ns, start_wall_ns; /* of the run; the second is 0 if it has no wall clock */
+	uint64_t miss_ns;		  /* as in struct cuts */
+	uint64_t to_wall_ns;		  /* --to, if that is a wall time; else UINT64_MAX */
 };
 
 struct run_info {

@@ -118,6 +118,14 @@ static double offset_of(struct cut cut, const struct clocks *first)
 	return (double)(int64_t)(cut.ns - first->ns[cut.clock]) / NS_PER_SECOND;
 }
 
+static uint64_t distance_from_run(struct cut cut, const struct clocks *first,
+				  const struct clocks *last)
+{
+	return cut.clock == CLOCK_KIND_WALL ? minus_or_zero(first->ns[cut.clock], cut.ns) +
+						      minus_or_zero(cut.ns, last->ns[cut.clock])
+					    : 0;
+}
+
 bool time_range_resolve(const struct time_range *range, const struct clocks *first,
 			const struct clocks *last, uint64_t interval_ns, struct cuts *cuts)
 {
@@ -127,6 +135,8 @@ bool time_range_resolve(const struct time_range *range, const struct clocks *fir
 
 	*from = cut_at(range->from, first, last);
 	*to = cut_at(range->to, first, last);
+	cuts->miss_ns =
+		distance_from_run(from->clock == CLOCK_KIND_WALL ? *from : *to, first, last);
 	if (range->from.kind == TIME_OF_DAY && range->to.kind == TIME_OF_DAY && to->ns < from->ns &&
 	    last->ns[CLOCK_KIND_WALL] - first->ns[CLOCK_KIND_WALL] > NS_PER_DAY)
 		to->ns += NS_PER_DAY;

@@ -29,6 +29,8 @@ struct cut {
  * within 5 ms. */
 struct cuts {
 	struct cut from, to;
+	/* How far a wall time of --from, or else of --to, lies outside the run. */
+	uint64_t miss_ns;
 };
 
 /* For a run with these first and last samples. Returns false if the range has none of its time. */

@@ -33,11 +33,20 @@ int analysis_view(const struct analysis *analysis, const struct query *query, st
 
 void analysis_notes(const struct analysis *analysis, const struct view *view, struct notes *notes)
 {
+	AUTO_BUF struct buf more = { 0 };
+
 	notes_gather(notes, view);
-	if (analysis->runs > 1)
-		notes_add(notes, "several-runs", NULL,
-			  "This is run %" PRIu64 " of %" PRIu64 "; --run N picks another.",
-			  analysis->run, analysis->runs);
+	if (analysis->runs < 2)
+		return;
+	if (analysis->next_in_range)
+		buf_printf(&more, " The time of --from and --to goes on in run %" PRIu64 ".",
+			   analysis->next_in_range);
+	else if (analysis->info.keep_ns && !analysis->info.part.is_cut)
+		buf_puts(&more,
+			 " The recorder was restarted; --from HH:MM finds a time in any run.");
+	notes_add(notes, "several-runs", NULL,
+		  "This is run %" PRIu64 " of %" PRIu64 "; --run N picks another.%s", analysis->run,
+		  analysis->runs, buf_str(&more));
 }
 
 void analysis_summarise(const struct view *view, struct run_summary *summary)
@@ -186,6 +195,12 @@ static int take_sample(struct sample_sink *sink, struct sample *sample, struct e
 	analysis->info.picked_as = collector->wanted_run;
 	if (collector->wanted_snapshot && ++collector->snapshots != collector->wanted_snapshot)
 		return 0;
+	if (collector->kept && collector->kept->info.part.miss_ns < analysis->info.part.miss_ns) {
+		if (!collector->kept->next_in_range &&
+		    analysis->info.part.start_wall_ns < collector->kept->info.part.to_wall_ns)
+			collector->kept->next_in_range = analysis->run;
+		return 0;
+	}
 	analysis_free(collector->kept);
 	collector->kept = NULL;
 

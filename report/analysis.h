@@ -9,7 +9,8 @@
 
 struct analysis {
 	struct run_info info;
-	uint64_t run, runs; /* its number, from 1, and how many its input has */
+	uint64_t run, runs;	/* its number, from 1, and how many its input has */
+	uint64_t next_in_range; /* a later run that has more of --from and --to, or 0 */
 	struct account account;
 	struct columns columns;
 	struct bursts bursts;
@@ -44,7 +45,8 @@ struct collector {
 	/* Optional. Called with the view of each interval. */
 	int (*on_interval)(struct collector *collector, const struct analysis *analysis,
 			   const struct view *view, struct error *err);
-	/* Optional. Takes each finished run; without it, the last is left in `kept`. */
+	/* Optional. Takes each finished run; without it, one is left in `kept`: the one that has
+	 * the wall time of --from or --to, or else the last. */
 	void (*on_run)(struct collector *collector, struct analysis *analysis);
 	void *context; /* for those two */
 

@@ -61,7 +61,8 @@ static const struct note_help general_helps[] = {
 	  "cumulative, so one long interval spans the gap; a trace's counts in it are lost." },
 	{ "stopped", "A --stop-on test held, so the recorder took a few more samples and ended. "
 		     "The message has the flags that show that moment." },
-	{ "several-runs", "The input holds several runs, and the last is shown. --run N picks "
+	{ "several-runs", "The input holds several runs. The one shown is the last, or the one "
+			  "that has the wall time of --from. --run N picks "
 			  "another; 'diff' uses them all." },
 	{ "noise-unknown", "With one run a side, a change cannot be told from noise. Record "
 			   "several with 'record -r N' or '-a'." },

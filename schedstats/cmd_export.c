@@ -102,12 +102,15 @@ static const char *misuse(const struct options *options)
 }
 
 /* The file is replaced in one step, so that a collector never reads half of it. */
-static int write_file(const char *name, const struct spool *pieces)
+static int write_file(const struct options *options, const struct spool *pieces)
 {
 	AUTO_SPOOL_READER struct spool_reader reader = { pieces };
+	/* A timeline names tasks. The counters are for node_exporter, which is another user. */
+	const enum outfile_mode mode =
+		options->export_format == FORMAT_PERFETTO ? OUTFILE_REPLACE : OUTFILE_PUBLISH;
 	struct outfile file;
 	struct error err, late;
-	bool written = outfile_open(&file, name, OUTFILE_REPLACE, &err) == 0;
+	bool written = outfile_open(&file, options->output, mode, &err) == 0;
 
 	for (uint64_t i = 0; written && i < pieces->len; i++)
 		written = outfile_write(&file, spool_read(&reader, i), &err) == 0;
@@ -139,7 +142,7 @@ int cmd_export(const struct options *options)
 	}
 	status = make_export(options, &pieces);
 	if (status == EXIT_OK)
-		status = options->output ? write_file(options->output, &pieces)
+		status = options->output ? write_file(options, &pieces)
 					 : write_stdout(options, &pieces);
 	spool_free(&pieces);
 	return status;

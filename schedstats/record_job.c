@@ -24,10 +24,10 @@ static void show_failure(const struct error *err)
 	failure_shown = true;
 }
 
-static void show_warning(const struct error *err)
+static void show_warning(const char *message)
 {
 	progress_clear();
-	complain("%s; recording goes on, and tries again", err->text);
+	complain("%s", message);
 }
 
 int record_job_open(struct record_job *job, const struct options *options, struct error *err)
@@ -77,7 +77,10 @@ int record_job_start(struct record_job *job, struct error *err)
 
 	/* Opening a FIFO waits for its reader, which Ctrl-C must be able to end. */
 	if (outfile_open(file, options->output ? options->output : DEFAULT_FILE,
-			 options->append ? OUTFILE_APPEND : OUTFILE_ROTATE, err) < 0)
+			 options->keep_ns  ? OUTFILE_KEEP
+			 : options->append ? OUTFILE_APPEND
+					   : OUTFILE_ROTATE,
+			 err) < 0)
 		return -1;
 	if (isatty(file->fd))
 		return error_set(err, "-o %s: a recording is binary, and this is a terminal",
@@ -94,8 +97,9 @@ int record_job_start(struct record_job *job, struct error *err)
 	if (recorder->signals < 0 ||
 	    scorer_start(&recorder->scorer, recorder->inheritance.streams, err) < 0)
 		return -1;
-	if (file->dropped)
-		complain("%s: dropped a torn tail of %" PRIu64 " bytes", file->name, file->dropped);
+	if (file->earlier.length > file->earlier.good_length)
+		complain("%s: dropped a torn tail of %" PRIu64 " bytes", file->name,
+			 file->earlier.length - file->earlier.good_length);
 	/* The report is made from the file, so one that cannot be read back needs a copy. */
 	if (!options->quiet && !file->regular)
 		recorder->writer.copy = fd_temporary();
@@ -146,7 +150,7 @@ bool record_job_stop(struct record_job *job)
 	rescue = file->regular ? rescue_removed_file(file, &what) : rescue_backlog(file, &what);
 	if (rescue != RESCUE_NOT_NEEDED)
 		complain("%s", what.text);
-	return rescue != RESCUE_ELSEWHERE;
+	return rescue != RESCUE_ELSEWHERE && !recorder->writer.lost_start;
 }
 
 int record_job_rewind(const struct record_job *job)

@@ -88,7 +88,7 @@ static int begin_analysis(struct stop_watcher *watcher, const struct run_writer 
 	watcher->collector = collector_for(watcher->loader.options);
 	reader = loader_reader(&watcher->loader, &watcher->collector.sink);
 	watcher->decoder = decoder_new("this machine", &reader);
-	run_writer_put_header(writer, &text, false);
+	run_writer_put_header(writer, &text);
 	buf_add(&text, writer->text.at, writer->text.len);
 	if (decoder_frame(watcher->decoder, substr_of_buf(&text), err) < 0)
 		return -1;

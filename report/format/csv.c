@@ -6,21 +6,31 @@
 #include "report/tables/rows/domains.h"
 #include "report/tables/table_columns.h"
 
-/* Each field is followed by a comma, which the end of the row takes back. */
+static bool starts_formula(const char *text)
+{
+	const char first = text[strspn(text, " \"")];
+
+	return first && strchr("=+-@", first);
+}
+
+/*
+ * Each field is followed by a comma, which the end of the row takes back.
+ *
+ * An apostrophe keeps a spreadsheet from running text as a formula. Where it splits at semicolons,
+ * our quotes lie within its cells and mean nothing, so a cell can start after any semicolon.
+ */
 static void csv_text(struct printer *printer, const char *text)
 {
 	AUTO_BUF struct buf safe = { 0 };
-	const char first = text[strspn(text, " ")];
 	bool quoted;
 
-	/* A spreadsheet would run these as formulas; the apostrophe makes them text. */
-	if (first && strchr("=+-@", first))
-		buf_putc(&safe, '\'');
 	text_put_safe(&safe, text, false);
 	quoted = strpbrk(buf_str(&safe), ",\";");
 	buf_fill(&printer->buf, '"', quoted);
-	vec_for_each(c, &safe)
+	vec_for_each(c, &safe) {
+		buf_fill(&printer->buf, '\'', (c == safe.at || c[-1] == ';') && starts_formula(c));
 		buf_fill(&printer->buf, *c, *c == '"' ? 2 : 1);
+	}
 	buf_fill(&printer->buf, '"', quoted);
 	buf_putc(&printer->buf, ',');
 }

@@ -3,35 +3,18 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <linux/limits.h>
 #include <stdio.h>
 #include <sys/file.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "lib/clock.h"
 #include "lib/fd.h"
-#include "parse/recording_read.h"
+#include "schedstats/capture/file_access.h"
 
 #define MOST_BACKLOG ((size_t)64 << 20)
-#define ACL_NAME "system.posix_acl_access"
-#define MODE 0666
+#define PUBLIC_MODE 0666
 /* Leaves room for the temporary's own letters in a name of the greatest length. */
 #define NAME_IN_TEMPORARY 200
-
-bool outfile_copy_access(int fd, int from, const struct stat *status)
-{
-	const bool same_owner = fchown(fd, status->st_uid, status->st_gid) == 0;
-	const bool same_group = same_owner || fchown(fd, (uid_t)-1, status->st_gid) == 0;
-	AUTO_FREE char *acl = xcalloc(XATTR_SIZE_MAX, 1);
-	const ssize_t acl_size = fgetxattr(from, ACL_NAME, acl, XATTR_SIZE_MAX);
-
-	/* What the old group could do must not pass to another. */
-	fchmod(fd, status->st_mode & (same_group ? ACCESSPERMS : S_IRWXU | S_IRWXO));
-	if (acl_size > 0 && same_group)
-		fsetxattr(fd, ACL_NAME, acl, (size_t)acl_size, 0);
-	return same_owner || status->st_uid == geteuid();
-}
 
 /* Every writer holds an flock(), so this is a lock of the other kind. */
 #define GUARD_LOCK(type) ((struct flock){ .l_type = (type), .l_len = 1 })
@@ -68,59 +51,86 @@ static int create_temporary(struct outfile *file)
 		file->temporary =
 			xasprintf(".%.*s.%" PRIx64, NAME_IN_TEMPORARY, path->base, monotonic_ns());
 		file->fd = openat(path->dir, file->temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC,
-				  path->exists ? S_IRUSR | S_IWUSR : MODE);
+				  path->exists || file->mode != OUTFILE_PUBLISH ? PRIVATE_MODE
+										: PUBLIC_MODE);
 	} while (file->fd < 0 && errno == EEXIST);
 	return file->fd;
 }
 
-static int open_temporary(struct outfile *file, struct error *err)
+#define OLD_FILE_FLAGS (O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC)
+
+/* `old` is the file whose owner and permissions it takes, if `inherits` is set. */
+static int open_temporary(struct outfile *file, int old, bool inherits, struct error *err)
 {
 	const struct out_path *path = &file->path;
-	const int flags = O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC;
-	AUTO_FD int old = path->exists ? openat(path->dir, path->base, O_RDONLY | flags) : -1;
 
-	if (is_guarded(old))
-		return error_set(err, "%s: a recorder with --keep is writing it", file->name);
 	if (create_temporary(file) < 0) {
 		error_format_errno(err, "%s", file->name);
 		drop_temporary(file);
 		return -1;
 	}
 	flock(file->fd, LOCK_EX | LOCK_NB); /* so that nobody appends amid our run */
-	if (!path->exists || outfile_copy_access(file->fd, old, &path->status) ||
+	if (!inherits && file->mode != OUTFILE_PUBLISH)
+		file_give_to_user(file->fd);
+	if (!inherits || file_copy_access(file->fd, old, &path->status) ||
 	    file->mode == OUTFILE_ROTATE)
 		return 0;
 	/* Another user's file stays theirs only if it is written in place. */
 	drop_temporary(file);
-	file->fd = openat(path->dir, path->base, O_WRONLY | O_TRUNC | flags);
+	file->fd = openat(path->dir, path->base, O_WRONLY | O_TRUNC | OLD_FILE_FLAGS);
 	return file->fd < 0 ? error_errno(err, "%s", file->name) : 0;
 }
 
-static int open_to_append(struct outfile *file, struct error *err)
+static int cut_torn_tail(struct outfile *file)
 {
-	AUTO_STREAM struct stream stream = { .name = file->name };
-	const int flags = O_RDWR | O_NOFOLLOW | O_CLOEXEC;
-	uint64_t length;
+	file->length = file->committed = (off_t)file->earlier.good_length;
+	return ftruncate(file->fd, file->length) < 0 || lseek(file->fd, file->length, SEEK_SET) < 0
+		       ? -1
+		       : 0;
+}
 
-	file->fd = openat(file->path.dir, file->path.base, flags | O_CREAT | O_EXCL, MODE);
-	file->created = file->fd >= 0;
-	if (file->fd < 0 && errno == EEXIST)
-		file->fd = openat(file->path.dir, file->path.base, flags);
+static int open_to_append(struct outfile *file, bool inherits, struct error *err)
+{
+	const int flags = O_RDWR | O_NOFOLLOW | O_CLOEXEC;
+
+	if (file_is_strangers(&file->path))
+		return error_set(err,
+				 "%s: refusing to add to another user's file in a shared directory",
+				 file->name);
+	file->fd = openat(file->path.dir, file->path.base,
+			  flags | (file->path.exists ? 0 : O_CREAT | O_EXCL), PRIVATE_MODE);
 	if (file->fd < 0)
 		return error_errno(err, "%s", file->name);
 	/* Waiting would be worse: runs are appended to be compared, and these would overlap. */
-	if (flock(file->fd, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK) {
-		file->created = false;
+	if (flock(file->fd, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK)
 		return error_set(err, "%s: another recorder has it locked", file->name);
-	}
-	stream.fd = file->fd;
-	if (recording_good_length(&stream, &length, err) < 0)
+	file->created = !file->path.exists;
+	if (outline_read(&file->earlier, file->fd, file->name, err) < 0)
 		return error_wrap(err, "cannot append");
-	file->dropped = stream.offset - length;
-	file->length = file->committed = (off_t)length;
-	if (ftruncate(file->fd, file->length) < 0 || lseek(file->fd, file->length, SEEK_SET) < 0)
-		return error_errno(err, "%s", file->name);
-	return 0;
+	if (!inherits && fchmod(file->fd, PRIVATE_MODE) == 0)
+		file_give_to_user(file->fd);
+	return cut_torn_tail(file) < 0 ? error_errno(err, "%s", file->name) : 0;
+}
+
+static int open_regular(struct outfile *file, struct error *err)
+{
+	const struct out_path *path = &file->path;
+	const bool is_strangers = file->mode != OUTFILE_PUBLISH && file_is_strangers(path);
+	AUTO_FD int old =
+		path->exists ? openat(path->dir, path->base, O_RDONLY | OLD_FILE_FLAGS) : -1;
+	AUTO_OUTLINE struct outline start = { 0 };
+	bool inherits;
+
+	if (is_guarded(old))
+		return error_set(err, "%s: a recorder with --keep is writing it", file->name);
+	if (old >= 0 && !is_strangers)
+		outline_read_start(&start, old);
+	inherits = path->exists && !is_strangers &&
+		   !(start.was_made_public && path->status.st_mode & S_IROTH);
+	if (file->mode == OUTFILE_KEEP)
+		file->mode = start.has_keep ? OUTFILE_APPEND : OUTFILE_ROTATE;
+	return file->mode == OUTFILE_APPEND ? open_to_append(file, inherits, err)
+					    : open_temporary(file, old, inherits, err);
 }
 
 /* As /dev/stdout is, when that has been sent to a file. */
@@ -169,7 +179,7 @@ int outfile_open(struct outfile *file, const char *name, enum outfile_mode mode,
 	if (file->path.exists && !S_ISREG(file->path.status.st_mode))
 		return open_in_place(file, err);
 	file->regular = true;
-	return mode == OUTFILE_APPEND ? open_to_append(file, err) : open_temporary(file, err);
+	return open_regular(file, err);
 }
 
 static void cut_back(struct outfile *file, off_t length)
@@ -224,6 +234,26 @@ int outfile_commit(struct outfile *file, struct error *err)
 	return 0;
 }
 
+/* What is written after a truncation leaves a hole of zeros before it. */
+bool outfile_was_truncated(const struct outfile *file)
+{
+	struct stat status;
+	char first;
+
+	return (fstat(file->fd, &status) == 0 && status.st_size < file->committed) ||
+	       (pread(file->fd, &first, 1, 0) == 1 && !first);
+}
+
+void outfile_resume(struct outfile *file)
+{
+	struct error ignored;
+
+	outline_free(&file->earlier);
+	if (outline_read(&file->earlier, file->fd, file->name, &ignored) < 0)
+		outline_free(&file->earlier);
+	cut_torn_tail(file);
+}
+
 int outfile_close(struct outfile *file, struct error *err)
 {
 	int status = 0;
@@ -239,6 +269,7 @@ int outfile_close(struct outfile *file, struct error *err)
 	free(file->temporary);
 	out_path_close(&file->path);
 	buf_free(&file->backlog.bytes);
+	outline_free(&file->earlier);
 	*file = (struct outfile){ 0 };
 	return status;
 }

@@ -2,21 +2,24 @@
  * A file that we write, often as root, without losing what was there.
  *
  * A regular file is written as a temporary beside it and renamed when the caller commits. It takes
- * the owner and the permissions of the file that it replaces. Devices, FIFOs and our own streams
- * are written in place.
+ * the owner and the permissions of the file that it replaces; a new one is private. Devices, FIFOs
+ * and our own streams are written in place.
  */
 #ifndef CAPTURE_OUTFILE_H
 #define CAPTURE_OUTFILE_H
 
 #include <sys/types.h>
 
+#include "parse/outline.h"
 #include "schedstats/capture/backlog.h"
 #include "schedstats/capture/out_path.h"
 
 enum outfile_mode {
+	OUTFILE_PUBLISH, /* as the next, but the umask says who can read a new one */
 	OUTFILE_REPLACE,
 	OUTFILE_ROTATE, /* what was there becomes FILE.old */
 	OUTFILE_APPEND, /* to a recording, under a lock, after its last good frame */
+	OUTFILE_KEEP,	/* appends if the file was made with --keep, and else rotates */
 };
 
 struct outfile {
@@ -31,7 +34,7 @@ struct outfile {
 	struct backlog backlog;
 	bool created; /* by appending, and not yet committed */
 	off_t length, committed;
-	uint64_t dropped; /* bytes of a torn tail */
+	struct outline earlier; /* what it is appended to */
 };
 
 /* "-" is standard output. Close it even if this fails. */
@@ -42,8 +45,10 @@ int outfile_write(struct outfile *file, struct substr bytes, struct error *err);
 int outfile_commit(struct outfile *file, struct error *err);
 /* While `fd` is open, outfile_open() refuses to replace its file. */
 void outfile_guard(int fd);
-/* Gives `fd` the owner and permissions of a file. Returns false if the owner could not be kept. */
-bool outfile_copy_access(int fd, int from, const struct stat *status);
+/* True if another program has cut off some of what was committed. */
+bool outfile_was_truncated(const struct outfile *file);
+/* Reads what is left into `earlier`, and goes on after its last good frame. */
+void outfile_resume(struct outfile *file);
 /* Takes back what has not been committed. Fails if the system reports a late write error. */
 int outfile_close(struct outfile *file, struct error *err);
 

@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "lib/fd.h"
+#include "schedstats/capture/file_access.h"
 
 #define MOST_SUFFIXES 1000
-#define PRIVATE_MODE 0600
 
 /* Creates `name`, or name.1 and so on if that is taken, and sets *made to the one that it is. */
 static int create_beside(const char *name, char **made)
@@ -53,14 +53,6 @@ static bool has_its_name(const struct outfile *file, const struct stat *mine)
 	       named.st_ino == mine->st_ino;
 }
 
-/* What is written after a truncation leaves a hole of zeros before it. */
-static bool was_truncated(const struct outfile *file, const struct stat *mine)
-{
-	char first;
-
-	return mine->st_size < file->committed || (pread(file->fd, &first, 1, 0) == 1 && !first);
-}
-
 enum rescue rescue_removed_file(const struct outfile *file, struct error *what)
 {
 	AUTO_FREE char *made = NULL;
@@ -69,7 +61,7 @@ enum rescue rescue_removed_file(const struct outfile *file, struct error *what)
 
 	if (!file->regular || !file->committed || fstat(file->fd, &mine) < 0)
 		return RESCUE_NOT_NEEDED;
-	if (was_truncated(file, &mine)) {
+	if (outfile_was_truncated(file)) {
 		error_format(what, "%s was truncated by another program during the run",
 			     file->name);
 		return RESCUE_ELSEWHERE;
@@ -91,7 +83,7 @@ enum rescue rescue_removed_file(const struct outfile *file, struct error *what)
 				   file->name, made);
 		return RESCUE_ELSEWHERE;
 	}
-	outfile_copy_access(fd, file->fd, &mine);
+	file_copy_access(fd, file->fd, &mine);
 	error_format(what, "%s was removed during the run; the recording is saved as %s",
 		     file->name, made);
 	return streq(made, file->name) ? RESCUE_DONE : RESCUE_ELSEWHERE;
@@ -106,6 +98,7 @@ enum rescue rescue_backlog(const struct outfile *file, struct error *what)
 	if (!backlog_len(backlog))
 		return RESCUE_NOT_NEEDED;
 	fd = create_temporary(&made);
+	file_give_to_user(fd);
 	if (fd < 0 || fd_write_all(fd, backlog->bytes.at + backlog->sent, backlog_len(backlog)) < 0)
 		error_format_errno(what,
 				   "%s: its reader stalled, and the rest cannot be saved as %s",

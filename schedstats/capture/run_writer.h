@@ -12,7 +12,7 @@ struct run_writer {
 	int copy; /* a file that gets every frame too, or -1 */
 	struct trimmer trimmer;
 	/* Optional. With --keep, a failure to write or to trim is only a warning. */
-	void (*warn)(const struct error *err);
+	void (*warn)(const char *message);
 
 	/* Of the present run. */
 	struct run_info info; /* the caller's part of the header */
@@ -20,6 +20,9 @@ struct run_writer {
 	uint64_t unwritten; /* samples, since the last that was written */
 	uint64_t retry_trim_ns;
 	bool trim_fails;
+	bool made_room;	 /* by dropping what had not expired, and has written nothing since */
+	bool lacks_room; /* so the latest trim kept less than the time asked for */
+	bool lost_start; /* to another program's truncation, and it would not have expired yet */
 	bool holds_trimming; /* the caller sets this to keep all that the file has now */
 
 	struct frame_writer frames;
@@ -33,7 +36,7 @@ int run_writer_sample(struct run_writer *writer, bool is_last, struct error *err
 /* `info` has the scores, the outcome and any notes. */
 int run_writer_end(struct run_writer *writer, const struct run_info *info, struct error *err);
 /* Appends the text of the header, as the machine is now. */
-void run_writer_put_header(const struct run_writer *writer, struct buf *out, bool is_trimmed);
+void run_writer_put_header(const struct run_writer *writer, struct buf *out);
 void run_writer_free(struct run_writer *writer);
 
 #endif

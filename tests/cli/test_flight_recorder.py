@@ -6,7 +6,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from support import ENV, PROGRAM, SECOND, TOP, Case, Machine, by, codes, needs, unpack, wait_for
+from support import ENV, PROGRAM, SECOND, TOP, Case, Machine, Recording, by, codes, needs, unpack, wait_for
 
 
 class Running(Case):
@@ -77,6 +77,7 @@ class Keep(Running):
     @needs("strace")
     def test_a_kill_at_each_step_of_a_trim_loses_nothing(self):
         for call in ["sendfile", "fdatasync", "renameat"]:
+            self.file.unlink(missing_ok=True)
             done = subprocess.run(["strace", "-o", "/dev/null", f"-einject={call}:signal=KILL:when={3 if call == 'renameat' else 2}", PROGRAM, "record", "-q",
                                    "--sysroot", self.root, "--keep", "0.2", "-I", "20", "-d", "20"], cwd=self.dir)
             self.assertEqual((done.returncode, (self.dir / ".schedstats.data.trimming").exists()), (-9, True), call)
@@ -142,6 +143,90 @@ class Keep(Running):
                           ("--keep 1 -r 2 true", "one run"), ("--keep 1 -o /dev/null", "needs a regular file")]:
             self.refuses(why, "record", "--sysroot", self.root, *args.split(), status=125)
         self.assertFalse(self.file.exists())
+
+
+class Restarts(Running):
+    def record(self, *args, keep="1h", seconds=0.1, **options):
+        return self.call("record", "-q", "--sysroot", self.root, "--keep", keep, "-I", 20, "-d", seconds, *args, **options)
+
+    def runs(self):
+        return [self.json("report", "--run", run + 1) for run in range(self.json("report")["runs"])]
+
+    def test_every_run_is_kept_even_after_a_kill_and_a_torn_tail(self):
+        self.record()
+        first = self.file.read_bytes()
+        self.write(self.file.name, first[:-3])
+        self.assertIn("torn tail", self.record().err)
+        self.record()
+        self.assertEqual([run["samples"] > 1 for run in self.runs()], [True] * 3)
+        self.assertEqual(self.runs()[0]["start"], self.report(first)["start"])
+        self.assertEqual(self.json("report", "schedstats.data.old")["runs"], 2)
+
+    def test_the_file_has_the_time_asked_for_over_all_its_runs(self):
+        for _ in range(7):
+            self.record(keep=0.8, seconds=0.5)
+            runs = self.runs()
+            self.assertFalse({"truncated"} & {code for run in runs for code in codes(run["notes"])})
+            longest = max(row["elapsed"]["seconds"] for run in runs
+                          for row in self.json("report", "--run", run["run"], "--by", "time")["intervals"])
+            seconds = sum(run["elapsed"]["seconds"] for run in runs)
+            self.assertTrue((0.8 if len(runs) > 1 else 0.5) <= seconds <= 1.6 + 4 * longest, (seconds, longest))
+
+    def test_an_earlier_run_is_cut_at_a_checkpoint_and_keeps_its_own_header(self):
+        self.write("root/proc/sys/kernel/osrelease", "6.1.0")
+        self.record(keep=2, seconds=3)
+        self.write("root/proc/sys/kernel/osrelease", "6.12.0")
+        self.record(keep=1, seconds=0.1)
+        old, new = self.runs()
+        self.assertEqual([(run["kernel"], "trimmed" in codes(run["notes"])) for run in (old, new)], [("6.1.0", True), ("6.12.0", False)])
+        self.assertLess(old["elapsed"]["seconds"], 2.9)
+
+    def test_the_time_that_the_machine_was_down_does_not_count(self):
+        """Its wall clock is of 2023, and its monotonic clock of another boot."""
+        machine = Machine()
+        night = Recording(keep_ns=str(SECOND), run_ns="5").sample(machine, 0, run_ns="5").sample(machine.tick(), 1, run_ns="5")
+        self.write(self.file.name, b"".join(night.frames()))
+        self.record(keep="1m")
+        self.assertEqual(self.json("report", "--from", "2023-11-14T22:13:20.5")["run"], 1)
+
+    def test_a_refused_start_changes_nothing_and_another_kind_of_file_is_rotated(self):
+        self.call("record", "-q", "--sysroot", self.root, "true")
+        plain = self.file.read_bytes()
+        self.record()
+        before = self.file.read_bytes()
+        self.record("--stop-on", "run_dealy>1", status=125)
+        self.assertEqual((self.file.read_bytes(), (self.dir / "schedstats.data.old").read_bytes(), len(self.runs())), (before, plain, 1))
+
+    def test_after_a_truncation_the_file_reads_at_once_and_the_loss_is_told(self):
+        for part in [0, 0.5]:
+            recorder = self.start("-q", "--keep", "1h", "-I", 10)
+            wait_for(lambda: self.json("report")["samples"] > 20)
+            os.truncate(self.file, int(self.file.stat().st_size * part))
+            self.assertIn("truncated by another program", recorder.stderr.readline())
+            self.machine.tick().add(2, yld_count=77)
+            wait_for(lambda: "truncated the file" in self.out("report", "--json", status=None))
+            self.publish()
+            recorder.terminate()
+            self.assertEqual(recorder.wait(60), 125)
+            self.assertEqual([run["total"]["counters"]["yld_count"] for run in self.runs()], [0, 77] if part else [77])
+
+
+class WhichRun(Case):
+    """Three runs with a sample every 10 minutes: from 02:00 to 04:00, from 04:30 to 06:00, and from 17:00 to 18:00."""
+
+    def test_a_wall_time_is_found_in_the_run_that_has_it(self):
+        data = b""
+        for number, (start, end) in enumerate([(120, 240), (270, 360), (1020, 1080)], 1):
+            machine, run = Machine(), Recording(run_ns=str(number), keep_ns=str(86400 * SECOND))
+            for minute in range(start, end + 1, 10):
+                run.sample(machine.tick(), 60 * (minute - start), run_ns=str(number), wall_ns=str((1_700_006_400 + 60 * minute) * SECOND))
+            data += b"".join(run.frames())
+        for flags, expected in [("--from 03:10", (1, 50, 2)), ("--from 03:10 --to 03:20", (1, 10, None)), ("--from 04:10", (2, 90, None)),
+                                ("--from 2023-11-15T05:00", (2, 60, 3)), ("--to 03:10", (1, 70, None)), ("--from 17:30", (3, 30, None)),
+                                ("--from 03:10 --run 2", (2, 90, None)), ("--from -10m", (3, 10, None))]:
+            report = self.report(data, *flags.split())
+            goes_on = re.search(r"goes on in run (\d)", by("code", report["notes"])["several-runs"]["message"])
+            self.assertEqual((report["run"], report["elapsed"]["seconds"] / 60, goes_on and int(goes_on[1])), expected, flags)
 
 
 class StopOn(Running):
