@@ -13,6 +13,7 @@ libschedstats_a_SOURCES = \
 	lib/fd.c lib/fd.h lib/histogram.c lib/histogram.h lib/human.c lib/human.h lib/map.c \
 	lib/map.h lib/mem.c lib/mem.h lib/spool.c lib/spool.h lib/text.c lib/text.h
 libschedstats_a_SOURCES += \
+	parse/bad_lines.c parse/bad_lines.h parse/limits.h \
 	parse/cgroup_path.c parse/cgroup_path.h parse/checkpoint.c parse/checkpoint.h \
 	parse/event_syntax.c parse/event_syntax.h parse/excerpt.c parse/excerpt.h parse/fields.c \
 	parse/fields.h parse/frames.c parse/frames.h parse/histogram_text.c \
@@ -156,6 +157,7 @@ libschedstats_a_SOURCES += \
 	report/format/text_table.h report/format/value_text.c report/format/value_text.h
 libschedstats_a_SOURCES += \
 	schedstats/capture/backlog.c schedstats/capture/backlog.h \
+	schedstats/capture/cgroup_files.c schedstats/capture/cgroup_files.h \
 	schedstats/capture/cgroup_mounts.c schedstats/capture/cgroup_mounts.h \
 	schedstats/capture/clocks.c schedstats/capture/clocks.h schedstats/capture/cpu_units.c \
 	schedstats/capture/cpu_units.h schedstats/capture/helper.c schedstats/capture/helper.h \
@@ -322,6 +324,7 @@ CLI_TESTS = \
 	tests/cli/test_tasks.py tests/cli/test_sampling.py tests/cli/test_trace.py \
 	tests/cli/test_bench.py tests/cli/test_formats.py tests/cli/test_ranges.py \
 	tests/cli/test_privacy.py \
+	tests/cli/test_limits.py \
 	tests/cli/test_flight_recorder.py
 TESTS = $(CLI_TESTS) $(check_PROGRAMS)
 TEST_EXTENSIONS = .py

@@ -81,6 +81,53 @@ void spool_add(struct spool *spool, const void *record, size_t len)
 	spool->len++;
 }
 
+/* Once most of the file is forgotten, the rest moves to its start, and cannot overlap itself. */
+static void shrink_file(struct spool *spool)
+{
+	uint64_t start = spool->file_size;
+	AUTO_BUF struct buf packed = { 0 };
+
+	vec_for_each(block, &spool->blocks)
+		start = block->memory ? start : MIN(start, block->offset);
+	if (start <= spool->file_size / 2)
+		return;
+	vec_for_each(block, &spool->blocks) {
+		const ssize_t size = (ssize_t)block->packed_size;
+
+		if (block->memory)
+			continue;
+		if (pread(spool->fd, buf_room(&packed, block->packed_size), block->packed_size,
+			  (off_t)block->offset) != size ||
+		    pwrite(spool->fd, packed.at, block->packed_size,
+			   (off_t)(block->offset - start)) != size)
+			return;
+	}
+	vec_for_each(block, &spool->blocks)
+		block->offset -= block->memory ? 0 : start;
+	spool->file_size -= start;
+	(void)!ftruncate(spool->fd, (off_t)spool->file_size);
+}
+
+void spool_forget(struct spool *spool, uint64_t number)
+{
+	struct spool_block *blocks = spool->blocks.at;
+	size_t gone = 0;
+
+	spool->first = number;
+	for (;
+	     gone < spool->blocks.len &&
+	     (gone + 1 < spool->blocks.len ? blocks[gone + 1].first : spool->tail_first) <= number;
+	     gone++) {
+		spool->plain_bytes -= blocks[gone].packed_size ? 0 : blocks[gone].size;
+		free(blocks[gone].memory);
+	}
+	if (!gone)
+		return;
+	spool->blocks.len -= gone;
+	memmove(blocks, blocks + gone, spool->blocks.len * sizeof(*blocks));
+	shrink_file(spool);
+}
+
 void spool_free(struct spool *spool)
 {
 	vec_for_each(block, &spool->blocks)

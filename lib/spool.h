@@ -1,5 +1,5 @@
 /*
- * A list of records that is only appended to, and takes little memory however long it grows.
+ * A list of records that is added to at its end, and takes little memory however long it grows.
  *
  * Past the first few megabytes, records are compressed in blocks, which go to a nameless file in
  * $TMPDIR. If that cannot be written, they stay in memory. A zeroed spool is empty.
@@ -11,6 +11,7 @@
 
 struct spool {
 	uint64_t len;	     /* records */
+	uint64_t first;	     /* the number of the first that has not been forgotten */
 	struct buf tail;     /* the latest records, not yet in a block */
 	uint64_t tail_first; /* the number of the first of them */
 	VEC(struct spool_block) blocks;
@@ -22,6 +23,8 @@ struct spool {
 };
 
 void spool_add(struct spool *spool, const void *record, size_t len);
+/* Gives back the room of the records before this one, which must not be read again. */
+void spool_forget(struct spool *spool, uint64_t number);
 void spool_free(struct spool *spool);
 
 /* Start with only `spool` set. The spool must not be added to while it is in use. */

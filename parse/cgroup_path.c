@@ -3,7 +3,11 @@
 #define CONTAINER_ID_LENGTH 64
 #define SHORT_ID_LENGTH 12
 #define POD_UID_LENGTH 36
+/* A static pod's is a hash of its manifest. */
+#define STATIC_POD_UID_LENGTH 32
 #define SHORT_UID_LENGTH 8
+#define ESCAPE_LENGTH (sizeof("\\xNN") - 1)
+#define LONGEST_CHARACTER 4
 
 bool cgroup_is_within(const char *path, const char *ancestor)
 {
@@ -17,6 +21,48 @@ size_t cgroup_parent_length(const char *path)
 	const char *slash = strrchr(path, '/');
 
 	return !slash || !path[1] ? 0 : MAX((size_t)(slash - path), 1);
+}
+
+/* Gives the byte that a \xNN at the start of the text stands for, or -1. */
+static int escaped_byte(const char *text)
+{
+	return text[0] == '\\' && text[1] == 'x' && hex_digit(text[2]) >= 0 &&
+			       hex_digit(text[3]) >= 0
+		       ? hex_digit(text[2]) << 4 | hex_digit(text[3])
+		       : -1;
+}
+
+/* The length of a character that systemd has escaped and we never would, such as \x2d; else 0. */
+static size_t foreign_escape_length(const char *text)
+{
+	char bytes[LONGEST_CHARACTER + 1] = { 0 };
+	AUTO_BUF struct buf safe = { 0 };
+	size_t len = 0;
+	uint32_t code;
+
+	for (int byte;
+	     len < LONGEST_CHARACTER && (byte = escaped_byte(text + len * ESCAPE_LENGTH)) >= 0;)
+		bytes[len++] = (char)byte;
+	len = utf8_decode((struct substr){ bytes, len }, &code);
+	bytes[len] = '\0';
+	text_put_safe(&safe, bytes, false);
+	return safe.len == len && code != '\\' ? len * ESCAPE_LENGTH : 0;
+}
+
+void cgroup_put_recorded(struct buf *out, const char *path)
+{
+	AUTO_BUF struct buf distinct = { 0 };
+
+	for (const char *at = strchr(path, '\\'); at; at = strchr(path, '\\')) {
+		const size_t kept = escaped_byte(at) < 0 ? 1 : foreign_escape_length(at);
+
+		buf_add(&distinct, path, (size_t)(at - path) + kept);
+		buf_puts(&distinct, kept ? "" : "\\x5c");
+		path = at + MAX(kept, 1);
+	}
+	if (distinct.len)
+		buf_puts(&distinct, path);
+	text_put_safe(out, distinct.len ? buf_str(&distinct) : path, false);
 }
 
 static struct substr last_component(struct substr path)
@@ -50,13 +96,17 @@ static struct substr container_id(struct substr name)
 /* "kubepods-burstable-podUID.slice" or "podUID". Gives the UID, or nothing. */
 static struct substr pod_uid(struct substr name)
 {
+	static const size_t lengths[] = { POD_UID_LENGTH, STATIC_POD_UID_LENGTH };
 	const struct substr bare = without_suffix(name, ".slice");
-	struct substr tail;
 
-	if (bare.len < strlen("pod") + POD_UID_LENGTH)
-		return substr_of("");
-	tail = substr_from(bare, bare.len - strlen("pod") - POD_UID_LENGTH);
-	return substr_skip(&tail, "pod") && hex_digit(tail.at[0]) >= 0 ? tail : substr_of("");
+	array_for_each(length, lengths) {
+		struct substr tail =
+			substr_from(bare, minus_or_zero(bare.len, strlen("pod") + *length));
+
+		if (substr_skip(&tail, "pod") && tail.len == *length && hex_digit(tail.at[0]) >= 0)
+			return tail;
+	}
+	return substr_of("");
 }
 
 static const char *runtime_of(struct substr name, struct substr parent)
@@ -74,12 +124,25 @@ static const char *runtime_of(struct substr name, struct substr parent)
 	return "container";
 }
 
-/* Returns false, and appends nothing, unless the cgroup is a container or a pod. */
-static bool put_container(struct buf *out, const char *path, bool with_pod)
+static struct substr parent_of(struct substr path)
 {
-	const struct substr name = last_component(substr_of(path));
-	const struct substr parent =
-		last_component((struct substr){ path, cgroup_parent_length(path) });
+	path.len -= MIN(last_component(path).len + 1, path.len);
+	return path;
+}
+
+/* crun puts a container's tasks one level down, in "ID.scope/container". */
+static struct substr without_crun_child(struct substr path)
+{
+	return substr_is(last_component(path), "container") &&
+			       container_id(last_component(parent_of(path))).len
+		       ? parent_of(path)
+		       : path;
+}
+
+/* Returns false, and appends nothing, unless the cgroup is a container or a pod. */
+static bool put_container(struct buf *out, struct substr path, bool with_pod)
+{
+	const struct substr name = last_component(path), parent = last_component(parent_of(path));
 	const struct substr id = container_id(name), uid = pod_uid(id.len ? parent : name);
 
 	if (uid.len && (with_pod || !id.len))
@@ -108,7 +171,7 @@ void cgroup_put_short_name(struct buf *out, const char *path)
 {
 	const struct substr name = last_component(substr_of(path));
 
-	if (put_container(out, path, true))
+	if (put_container(out, without_crun_child(substr_of(path)), true))
 		return;
 	if (substr_ends(name, ".service") || substr_ends(name, ".scope") ||
 	    substr_ends(name, ".slice"))
@@ -119,7 +182,7 @@ void cgroup_put_short_name(struct buf *out, const char *path)
 
 void cgroup_put_leaf_name(struct buf *out, const char *path)
 {
-	if (!put_container(out, path, false))
+	if (!put_container(out, substr_of(path), false))
 		put_unit(out, path[1] ? last_component(substr_of(path)) : substr_of(path));
 }
 
@@ -127,7 +190,7 @@ void cgroup_put_leaf_name(struct buf *out, const char *path)
 static void skip_mount_point(struct substr *word)
 {
 	static const char *const hierarchies[] = { "/cpu,cpuacct/", "/cpuacct,cpu/", "/cpu/",
-						   "/unified/" };
+						   "/unified/", "/systemd/" };
 
 	if (!substr_skip(word, "/sys/fs/cgroup"))
 		return;
@@ -136,7 +199,31 @@ static void skip_mount_point(struct substr *word)
 			return;
 }
 
-bool cgroup_answers_to(const char *path, const char *word)
+/* As 'docker ps' and 'kubectl describe' print them: the start of an id, perhaps after "RUNTIME://".
+ */
+static bool is_container_named(struct substr name, const char *word)
+{
+	const char *scheme_end = strstr(word, "://");
+	const char *id = scheme_end ? scheme_end + strlen("://") : word;
+
+	return strlen(id) >= SHORT_ID_LENGTH && substr_starts(container_id(name), id);
+}
+
+/* systemd's driver writes a UID's dashes as underscores. */
+static bool is_pod_named(struct substr name, const char *word)
+{
+	const struct substr uid = pod_uid(name);
+	struct substr wanted = substr_of(word);
+
+	if (!substr_skip(&wanted, "pod:"))
+		substr_skip(&wanted, "pod");
+	for (size_t i = 0; i < MIN(uid.len, wanted.len); i++)
+		if (wanted.at[i] != uid.at[i] && (wanted.at[i] != '-' || uid.at[i] != '_'))
+			return false;
+	return uid.len && uid.len == wanted.len;
+}
+
+static bool answers_to(const char *path, const char *word)
 {
 	const struct substr name = last_component(substr_of(path));
 	struct substr wanted = substr_of(word);
@@ -147,9 +234,40 @@ bool cgroup_answers_to(const char *path, const char *word)
 		continue;
 	while (substr_ends(wanted, "/"))
 		wanted.len--;
-	if (substr_is(wanted, path + 1))
+	if (substr_is(wanted, path + 1) || is_container_named(name, word) ||
+	    is_pod_named(name, word))
 		return true;
 	cgroup_put_short_name(&short_name, path);
 	return streq(buf_str(&short_name), word) || (strchr(word, '.') && substr_is(name, word)) ||
 	       (substr_ends(name, ".service") && substr_is(without_suffix(name, ".service"), word));
+}
+
+bool cgroup_answers_to(const char *path, const char *word)
+{
+	AUTO_BUF struct buf recorded = { 0 };
+
+	cgroup_put_recorded(&recorded, word);
+	return answers_to(path, word) ||
+	       (!streq(buf_str(&recorded), word) && answers_to(path, buf_str(&recorded)));
+}
+
+const char *cgroup_choose(const char *const *paths, size_t count, const char *word,
+			  struct error *err)
+{
+	const char *outermost = paths[0];
+
+	for (size_t i = 0; i < count; i++) {
+		if (streq(paths[i] + 1, word + (word[0] == '/')))
+			return paths[i];
+		if (strlen(paths[i]) < strlen(outermost))
+			outermost = paths[i];
+	}
+	for (size_t i = 0; i < count; i++) {
+		if (!cgroup_is_within(paths[i], outermost)) {
+			error_format(err, "--cgroup %s could be %s or %s: give its path", word,
+				     outermost, paths[i]);
+			return NULL;
+		}
+	}
+	return outermost;
 }

@@ -1,17 +1,15 @@
 #include "parse/checkpoint.h"
 
+#include "parse/bad_lines.h"
 #include "parse/recording_write.h"
 #include "parse/sources/table.h"
 
 struct latest_lines *checkpoint_begin_data(struct checkpoint *checkpoint,
 					   const struct source_parser *source)
 {
-	struct latest_lines *latest;
-	size_t index = 0;
+	const size_t index = source_index(source);
+	struct latest_lines *latest = &vec_extend(&checkpoint->by_source, index + 1)[index];
 
-	while (source_parsers[index] != source)
-		index++;
-	latest = &vec_extend(&checkpoint->by_source, index + 1)[index];
 	if (source->data_replaces)
 		latest_lines_free(latest);
 	latest->sample_number++;
@@ -50,11 +48,20 @@ int checkpoint_read(const struct checkpoint *checkpoint, const struct source_inp
 
 		if (checkpoint->by_source.at[i].lines.len && source->begin_data)
 			source->begin_data(in);
-		vec_for_each(line, &checkpoint->by_source.at[i].lines)
-			if (line->len &&
-			    source->read_line(in, (struct substr){ buf_str(line), line->len },
-					      err) < 0)
-				return error_wrap(err, "%s, or before it", in->sample->where);
+		vec_for_each(line, &checkpoint->by_source.at[i].lines) {
+			const int taken =
+				line->len
+					? source_take_line(
+						  source, in,
+						  (struct substr){ buf_str(line), line->len }, err)
+					: 1;
+
+			if (taken > 0)
+				continue;
+			error_prepend(err, "%s, or before it", in->sample->where);
+			if (taken < 0 || bad_lines_add(in->bad, line->len, err) < 0)
+				return -1;
+		}
 	}
 	return 0;
 }

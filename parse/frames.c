@@ -1,19 +1,37 @@
 #include "parse/frames.h"
 
+#include <endian.h>
 #include <zstd.h>
 #include <zstd_errors.h>
 
+#include "parse/limits.h"
+
 #define MAGIC_LEN (sizeof(FRAME_MAGIC) - 1)
+#define SKIPPABLE_MAGIC_END "\x2a\x4d\x18"
 #define MAX_PACKED ((size_t)1 << 30)
 #define NO_DAMAGE UINT64_MAX
 /* A frame with more text than this is unpacked twice: once to verify it, once to use it. */
 #define PIECE_SIZE ((size_t)8 << 20)
+
+/* Readers limit how far a file expands, so a frame that packs too well gets a skippable one after
+ * it. */
+static void pad(struct buf *packed, size_t text_len)
+{
+	const uint32_t len = (uint32_t)minus_or_zero(text_len / MAX_EXPANSION + 1, packed->len);
+
+	if (!len)
+		return;
+	buf_puts(packed, "\x50" SKIPPABLE_MAGIC_END);
+	buf_add(packed, &(uint32_t){ htole32(len) }, sizeof(len));
+	buf_fill(packed, '\0', len);
+}
 
 struct substr frame_pack(struct frame_writer *writer, struct substr text)
 {
 	const size_t bound = ZSTD_compressBound(text.len);
 	size_t len;
 
+	writer->packed.len = 0;
 	if (!writer->zstd) {
 		writer->zstd = mem_must(ZSTD_createCCtx());
 		ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, 1);
@@ -22,7 +40,10 @@ struct substr frame_pack(struct frame_writer *writer, struct substr text)
 	len = ZSTD_compress2(writer->zstd, buf_room(&writer->packed, bound), bound, text.at,
 			     text.len);
 	/* With room for the worst case, only a lack of memory can fail it. */
-	return (struct substr){ mem_must(ZSTD_isError(len) ? NULL : writer->packed.at), len };
+	mem_must(ZSTD_isError(len) ? NULL : writer);
+	writer->packed.len = len;
+	pad(&writer->packed, text.len);
+	return substr_of_buf(&writer->packed);
 }
 
 void frame_writer_free(struct frame_writer *writer)
@@ -37,6 +58,7 @@ struct frame_reader {
 	ZSTD_DCtx *zstd;
 	char *piece;
 	uint64_t damage_from; /* the offset of damage that the sink has not been told of */
+	uint64_t text_bytes;  /* unpacked so far, from sound frames or not */
 };
 
 enum unpacked { DAMAGED, NO_MEMORY, FINISHED, MORE };
@@ -45,7 +67,7 @@ enum unpacked { DAMAGED, NO_MEMORY, FINISHED, MORE };
 static bool is_skippable(struct substr bytes)
 {
 	return bytes.len >= MAGIC_LEN && (bytes.at[0] & 0xf0) == 0x50 &&
-	       substr_starts(substr_from(bytes, 1), "\x2a\x4d\x18");
+	       substr_starts(substr_from(bytes, 1), SKIPPABLE_MAGIC_END);
 }
 
 bool frames_start(struct substr bytes)
@@ -84,6 +106,17 @@ static enum unpacked unpack_piece(struct frame_reader *reader, ZSTD_inBuffer *in
 	return left ? MORE : FINISHED;
 }
 
+static int count_text(struct frame_reader *reader, size_t len, size_t packed_len, struct error *err)
+{
+	reader->text_bytes += len;
+	if (reader->text_bytes <=
+	    TEXT_ALLOWANCE + MAX_EXPANSION * (reader->stream->offset + packed_len))
+		return 0;
+	return error_set(err,
+			 "%s: it unpacks to more than the limit of %u MiB and %d times its size",
+			 reader->stream->name, (unsigned)(TEXT_ALLOWANCE / MIB), MAX_EXPANSION);
+}
+
 /* Gives 1 if the frame was good and the sink has had it, and 0 if it is damaged. */
 static int read_frame(struct frame_reader *reader, struct substr packed, struct error *err)
 {
@@ -92,11 +125,17 @@ static int read_frame(struct frame_reader *reader, struct substr packed, struct 
 	struct substr text;
 	enum unpacked state = unpack_piece(reader, &in, &text);
 
+	if (count_text(reader, text.len, packed.len, err) < 0)
+		return -1;
 	if (state == FINISHED)
 		return report_damage(reader, err) < 0 || sink->text(sink, text, err) < 0 ? -1 : 1;
-	for (; state == MORE; state = unpack_piece(reader, &in, &text))
+	while (state == MORE) {
 		if (!memchr(text.at, '\n', text.len))
 			return error_set(err, "%s: %s", reader->stream->name, LONG_LINE_MESSAGE);
+		state = unpack_piece(reader, &in, &text);
+		if (count_text(reader, text.len, packed.len, err) < 0)
+			return -1;
+	}
 	if (state == NO_MEMORY)
 		return error_set(
 			err, "%s: there is no memory for the window that it was compressed with",

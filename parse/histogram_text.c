@@ -1,7 +1,6 @@
 #include "parse/histogram_text.h"
 
 #define MOST_DIGITS 10
-#define MOST_POOLED (1 << 27)
 
 /* Takes up to ten digits. Gives 0 if there are none. Most of a traced recording passes through
  * here. */
@@ -21,7 +20,7 @@ bool histogram_parse(struct pooled_histogram *histogram, struct bucket_pool *poo
 	uint64_t least_bucket = 0;
 
 	*histogram = (struct pooled_histogram){ pool->len };
-	if (!substr_numbers(&words, &histogram->max, 1) || pool->len > MOST_POOLED)
+	if (!substr_numbers(&words, &histogram->max, 1))
 		return false;
 	vec_reserve(pool, pool->len + NR_BUCKETS);
 	for (const char *at = words.at, *const end = at + words.len; at < end; histogram->len++) {

@@ -13,6 +13,7 @@ struct latest_lines {
 	VEC(struct buf) lines;	/* an empty one is free */
 	VEC(uint64_t) set_in;	/* for each, the `sample_number` when it was set */
 	uint64_t sample_number; /* the owner counts the samples here */
+	uint64_t bytes;		/* that the lines take */
 	VEC(size_t) free_places;
 	struct map place_by_key; /* plus one */
 };

@@ -3,6 +3,9 @@
 #include <cJSON.h>
 #include <math.h>
 
+/* A byte can take six to write, and a line with three such strings must be within MAX_LINE. */
+#define LONGEST_STRING ((size_t)48 << 10)
+
 static const cJSON *item_of(struct meta *line, const char *key,
 			    cJSON_bool (*is_kind)(const cJSON *))
 {
@@ -113,8 +116,10 @@ static cJSON *new_string(const char *text)
 
 void meta_add_string(struct meta *line, const char *key, const char *text)
 {
-	if (text)
-		cJSON_AddItemToObjectCS(line->json, key, new_string(text));
+	AUTO_FREE char *start = text ? xstrndup(text, strnlen(text, LONGEST_STRING)) : NULL;
+
+	if (start)
+		cJSON_AddItemToObjectCS(line->json, key, new_string(start));
 }
 
 void meta_add_strings(struct meta *line, const char *key, char *const *texts, size_t count)

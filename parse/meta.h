@@ -30,7 +30,8 @@ static inline bool meta_flag(struct meta *line, const char *key)
 }
 
 struct meta meta_new(const char *type);
-/* These leave out a NULL string, STATE_UNKNOWN, a false flag and an empty set. */
+/* A string is cut at 48 KiB. These leave out a NULL string, STATE_UNKNOWN, a false flag and an
+ * empty set. */
 void meta_add_string(struct meta *line, const char *key, const char *text);
 void meta_add_state(struct meta *line, const char *key, enum tristate state);
 void meta_add_flag(struct meta *line, const char *key, bool set);

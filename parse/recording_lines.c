@@ -6,7 +6,7 @@
 #define MAX_HZ 1000000
 /* Far more than a recorder writes. They limit the memory that a bad file can take. */
 #define MAX_DETAILS 4096
-#define MAX_ARGUMENTS (1 << 20)
+#define MAX_ARGUMENTS (1 << 21)
 
 void recording_read_run(struct meta *line, struct run_info *info)
 {
@@ -65,17 +65,19 @@ static void read_command(struct meta *line, struct run_info *info)
 
 static void read_setting(struct meta *line, struct run_info *info)
 {
-	if (info->settings.len < MAX_DETAILS)
-		run_info_add_setting(info, meta_required(line, "name"),
-				     meta_required(line, "value"));
+	const char *name = meta_required(line, "name"), *value = meta_required(line, "value");
+
+	if (!line->bad && info->settings.len < MAX_DETAILS)
+		run_info_add_setting(info, name, value);
 }
 
 static void read_note(struct meta *line, struct run_info *info)
 {
-	if (info->notes.len >= MAX_DETAILS)
+	const char *code = meta_required(line, "code"), *message = meta_required(line, "message");
+
+	if (line->bad || info->notes.len >= MAX_DETAILS)
 		return;
-	notes_add(&info->notes, meta_required(line, "code"), NULL, "%s",
-		  meta_required(line, "message"));
+	notes_add(&info->notes, code, NULL, "%s", message);
 	meta_cpus(line, "cpus", &vec_last(&info->notes)->cpus);
 }
 
@@ -88,7 +90,7 @@ static void read_score(struct meta *line, struct run_info *info)
 
 	while (i < info->scores.len && !streq(info->scores.at[i].name, name))
 		i++;
-	if (i == MAX_SCORES)
+	if (line->bad || i == MAX_SCORES)
 		return;
 	if (i == info->scores.len)
 		vec_add(&info->scores)->name = xstrdup(name);

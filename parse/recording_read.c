@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "lib/human.h"
+#include "parse/bad_lines.h"
 #include "parse/frames.h"
 #include "parse/range_filter.h"
 #include "parse/recording_lines.h"
@@ -38,6 +39,11 @@ struct decoder {
 		pending; /* since the last line that was used; it is not yet known whose it is */
 	struct damage within; /* the run went on after it */
 
+	struct bad_lines bad;
+	bool sample_is_bad;    /* the present one, which is to be left out */
+	bool left_sample_out;  /* since the last that was used */
+	uint64_t good_samples; /* of the run */
+
 	uint64_t line;
 	struct buf partial; /* a line whose end is in the next piece */
 
@@ -53,20 +59,55 @@ static int fail_here(const struct decoder *decoder, struct error *err)
 	return error_wrap(err, "%s:%" PRIu64, decoder->name, decoder->line);
 }
 
+static int skip_line(struct decoder *decoder, size_t len, struct error *err)
+{
+	fail_here(decoder, err);
+	return bad_lines_add(&decoder->bad, len, err);
+}
+
+/* In a run's first sample, it is the kernel's format that we cannot read. `err` says where. */
+static int spoil_sample(struct decoder *decoder, struct error *err)
+{
+	if (!decoder->good_samples)
+		return -1;
+	decoder->sample_is_bad = true;
+	decoder->source = NULL;
+	return bad_lines_add(&decoder->bad, 0, err);
+}
+
+static int end_sample(struct decoder *decoder, struct error *err)
+{
+	list_for_each(source, source_parsers) {
+		if (decoder->sample_is_bad || !source->end_sample ||
+		    source->end_sample(&decoder->in, err) == 0)
+			continue;
+		error_prepend(err, "%s", decoder->in.sample->where);
+		if (spoil_sample(decoder, err) < 0)
+			return -1;
+	}
+	decoder->left_sample_out = decoder->sample_is_bad;
+	decoder->bad.samples += decoder->sample_is_bad;
+	decoder->good_samples += !decoder->sample_is_bad;
+	return 0;
+}
+
+static bool is_after_range(const struct decoder *decoder)
+{
+	return decoder->filter.range && decoder->filter.place == RANGE_AFTER;
+}
+
 /* `next` has the clocks of the sample after it, or is NULL. */
 static int deliver_sample(struct decoder *decoder, const struct clocks *next, struct error *err)
 {
-	int wanted = decoder->in_sample;
+	int wanted = decoder->in_sample && !is_after_range(decoder);
 
 	decoder->in_sample = false;
+	if (wanted && end_sample(decoder, err) < 0)
+		return -1;
+	wanted = wanted && !decoder->sample_is_bad;
 	if (wanted && decoder->filter.range)
 		wanted = range_filter_take(&decoder->filter, &decoder->in, next, err);
-	if (wanted <= 0)
-		return wanted;
-	list_for_each(source, source_parsers)
-		if (source->end_sample && source->end_sample(&decoder->in, err) < 0)
-			return error_wrap(err, "%s", decoder->in.sample->where);
-	return decoder->sink->sample(decoder->sink, decoder->in.sample, err);
+	return wanted <= 0 ? wanted : decoder->sink->sample(decoder->sink, decoder->in.sample, err);
 }
 
 static void note_damage_within(struct decoder *decoder)
@@ -108,9 +149,10 @@ static void leave_run(struct decoder *decoder)
 {
 	struct run_info *info = decoder->in.info;
 
+	bad_lines_end_run(&decoder->bad, info);
 	if (!info)
 		return;
-	info->truncated |= decoder->in_run;
+	info->truncated |= decoder->in_run || decoder->left_sample_out;
 	note_damage_within(decoder);
 	if (decoder->pending.places)
 		notes_add(&info->notes, "truncated", NULL,
@@ -131,7 +173,8 @@ static int enter_run(struct decoder *decoder, bool lacks_header, struct error *e
 	decoder->in.info = decoder->sink->begin(decoder->sink, INPUT_RECORDING, decoder->name, err);
 	decoder->in_run = true;
 	decoder->lacks_header = lacks_header;
-	decoder->in.past_header = false;
+	decoder->in.past_header = decoder->left_sample_out = false;
+	decoder->good_samples = 0;
 	range_filter_begin_run(&decoder->filter);
 	return decoder->in.info ? 0 : -1;
 }
@@ -156,6 +199,13 @@ static bool continues_run(const struct decoder *decoder, struct meta *line, bool
 			       last->ns[CLOCK_KIND_WALL] + last->ns[CLOCK_KIND_BOOTTIME]);
 	return now.ns[CLOCK_KIND_MONOTONIC] > last->ns[CLOCK_KIND_MONOTONIC] &&
 	       boot_shift / (int64_t)NS_PER_SECOND == 0;
+}
+
+static bool repeats_samples(const struct decoder *decoder, struct meta *line)
+{
+	return decoder->in_run && decoder->in.past_header && decoder->in.info->id &&
+	       meta_u64(line, "run_ns") == decoder->in.info->id &&
+	       meta_u64(line, "monotonic_ns") <= decoder->last_clocks.ns[CLOCK_KIND_MONOTONIC];
 }
 
 /* For the first sample or end line after damage. */
@@ -214,8 +264,10 @@ static void begin_sample(struct decoder *decoder, struct meta *meta, bool follow
 	snprintf(sample->where, sizeof(sample->where), "%.200s:%" PRIu64, decoder->name,
 		 decoder->line);
 	recording_read_clocks(meta, &sample->clocks);
-	sample->follows_damage =
-		follows_damage || (meta_flag(meta, "follows_loss") && decoder->is_from_file);
+	decoder->sample_is_bad = false;
+	sample->lacking_sources = decoder->left_sample_out ? UINT32_MAX : 0;
+	sample->follows_damage = follows_damage || decoder->left_sample_out ||
+				 (meta_flag(meta, "follows_loss") && decoder->is_from_file);
 	sample->is_checkpoint = meta_flag(meta, "checkpoint");
 	decoder->uses_latest =
 		sample->is_checkpoint &&
@@ -223,7 +275,8 @@ static void begin_sample(struct decoder *decoder, struct meta *meta, bool follow
 	sample->lists_all_members = decoder->uses_latest;
 	if (decoder->uses_latest)
 		checkpoint_free(&decoder->filter.latest);
-	decoder->last_clocks = sample->clocks;
+	if (!meta->bad)
+		decoder->last_clocks = sample->clocks;
 	decoder->in_sample = decoder->in.past_header = true;
 	decoder->sample_has_data = false;
 }
@@ -231,7 +284,7 @@ static void begin_sample(struct decoder *decoder, struct meta *meta, bool follow
 static const struct source_parser *find_source(const struct decoder *decoder, struct substr name,
 					       bool is_latest)
 {
-	if (!decoder->in_sample || (decoder->filter.range && decoder->filter.place == RANGE_AFTER))
+	if (!decoder->in_sample || decoder->sample_is_bad || is_after_range(decoder))
 		return NULL;
 	list_for_each(source, source_parsers)
 		if (substr_is(name, source->name) &&
@@ -271,6 +324,9 @@ static int take_object(struct decoder *decoder, struct meta *meta, const char *t
 	if ((is_run || is_sample || is_end) &&
 	    deliver_sample(decoder, is_sample ? &next : NULL, err) < 0)
 		return -1;
+	/* A trim in place that was cut short leaves samples that have been read. */
+	if (follows_damage && is_sample && repeats_samples(decoder, meta))
+		return 0;
 	if (is_run && begin_run(decoder, meta, err) < 0)
 		return -1;
 	if (follows_damage && (is_sample || is_end) && resume(decoder, meta, is_sample, err) < 0)
@@ -279,7 +335,7 @@ static int take_object(struct decoder *decoder, struct meta *meta, const char *t
 		begin_data(decoder, meta);
 		return 0;
 	}
-	if (!decoder->in_run)
+	if (!decoder->in_run || (decoder->in.past_header && streq(type, "command")))
 		return 0;
 
 	if (is_sample)
@@ -295,6 +351,43 @@ static int take_object(struct decoder *decoder, struct meta *meta, const char *t
 	return 0;
 }
 
+static bool is_detail(const char *type)
+{
+	static const char *const types[] = { "run",   "command", "setting", "note",
+					     "event", "score",	 "bench" };
+
+	array_for_each(detail, types)
+		if (streq(type, *detail))
+			return true;
+	return false;
+}
+
+static int count_detail(struct decoder *decoder, size_t len, struct error *err)
+{
+	decoder->in.info->detail_bytes += len;
+	if (decoder->in.info->detail_bytes <= MAX_DETAIL_BYTES)
+		return 0;
+	error_format(err, "a run's command, settings and notes pass the limit of %u MiB",
+		     (unsigned)(MAX_DETAIL_BYTES / MIB));
+	return fail_here(decoder, err);
+}
+
+/* `type` is NULL if it is no JSON line, and so may have held anything. */
+static int take_bad_object(struct decoder *decoder, const char *type, size_t len, struct error *err)
+{
+	/* These say how the rest of the run is to be read. */
+	if (!decoder->in.info || (type && (streq(type, "run") || streq(type, "event"))))
+		return fail_here(decoder, err);
+	if (type && streq(type, "sample") && decoder->in_sample) {
+		fail_here(decoder, err);
+		return spoil_sample(decoder, err);
+	}
+	if (decoder->in_sample && (!type || streq(type, "data")))
+		decoder->in.sample->lacking_sources = UINT32_MAX;
+	decoder->in.info->truncated |= type && streq(type, "end");
+	return skip_line(decoder, len, err);
+}
+
 static int take_json_line(struct decoder *decoder, struct substr line, struct error *err)
 {
 	cJSON *json = cJSON_ParseWithLength(line.at, line.len);
@@ -305,17 +398,42 @@ static int take_json_line(struct decoder *decoder, struct substr line, struct er
 	if (!type || (!decoder->in.info && !decoder->damaged && !streq(type, "run"))) {
 		error_format(err,
 			     decoder->in.info ? "not a JSON line with a type" : NOT_A_RECORDING);
-		status = fail_here(decoder, err);
+		status = take_bad_object(decoder, NULL, line.len, err);
 	} else {
 		status = take_object(decoder, &meta, type, err);
 		if (status == 0 && meta.bad) {
-			error_format(err, "the '%s' line has a bad or missing '%s'", type,
+			error_format(err, "the '%.20s' line has a bad or missing '%s'", type,
 				     meta.bad);
-			status = fail_here(decoder, err);
+			status = take_bad_object(decoder, type, line.len, err);
 		}
+		if (status == 0 && decoder->in_run && is_detail(type))
+			status = count_detail(decoder, line.len, err);
 	}
 	cJSON_Delete(json);
 	return status;
+}
+
+static int take_data_line(struct decoder *decoder, struct substr line, struct error *err)
+{
+	const struct source_parser *source = decoder->source;
+	int taken;
+
+	if (source && decoder->kept) {
+		source->keep_line(decoder->kept, line);
+		if (decoder->kept->bytes <= MAX_LATEST_BYTES)
+			return 0;
+		error_format(err, "the %s from before --from pass the limit of %u MiB",
+			     source->name, (unsigned)(MAX_LATEST_BYTES / MIB));
+		return fail_here(decoder, err);
+	}
+	taken = source ? source_take_line(source, &decoder->in, line, err) : 1;
+	if (taken > 0)
+		return 0;
+	fail_here(decoder, err);
+	if (taken < 0)
+		return -1;
+	return source->needs_every_line ? spoil_sample(decoder, err)
+					: bad_lines_add(&decoder->bad, line.len, err);
 }
 
 /* A repacked file's frames can start anywhere, so after damage it takes such a line to go on. */
@@ -351,11 +469,8 @@ static int take_text(struct frame_sink *frames, struct substr text, struct error
 		decoder->line++;
 		if (decoder->pending.places && !can_resume_at(line))
 			continue;
-		if (is_data && decoder->kept)
-			decoder->source->keep_line(decoder->kept, line);
-		else if (is_data && decoder->source &&
-			 decoder->source->read_line(&decoder->in, line, err) < 0)
-			return fail_here(decoder, err);
+		if (is_data && take_data_line(decoder, line, err) < 0)
+			return -1;
 		if (!is_data && line.len && take_json_line(decoder, line, err) < 0)
 			return -1;
 	}
@@ -410,7 +525,7 @@ struct decoder *decoder_new(const char *name, const struct reader *reader)
 		.frames = { take_text, .damage = take_damage },
 		.name = name,
 		.sink = reader->sink,
-		.in = { NULL, reader->sample, reader->spans, reader->layout },
+		.in = { NULL, reader->sample, reader->spans, reader->layout, .bad = &decoder->bad },
 	};
 	return decoder;
 }
@@ -425,6 +540,7 @@ void decoder_free(struct decoder *decoder)
 	if (!decoder)
 		return;
 	buf_free(&decoder->partial);
+	bad_lines_end_run(&decoder->bad, NULL);
 	range_filter_free(&decoder->filter);
 	free(decoder);
 }

@@ -7,6 +7,7 @@
 
 /* An argument is at most 128 KiB and escaping makes it six times that, within MAX_LINE. */
 #define COMMAND_BYTES_A_LINE ((size_t)32 << 10)
+#define MOST_COMMAND_BYTES (MAX_DETAIL_BYTES / 2)
 
 static void put_run(struct buf *out, const struct run_info *info)
 {
@@ -37,13 +38,24 @@ static void put_run(struct buf *out, const struct run_info *info)
 
 static void put_command(struct buf *out, const struct run_info *info)
 {
-	for (size_t first = 0, end = 0; first < info->command.len; first = end) {
+	const size_t start = out->len;
+	size_t first = 0;
+
+	for (size_t end = 0; first < info->command.len && out->len - start < MOST_COMMAND_BYTES;
+	     first = end) {
 		struct meta line = meta_new("command");
 
 		for (size_t bytes = 0; end < info->command.len && bytes < COMMAND_BYTES_A_LINE;
 		     end++)
 			bytes += strlen(info->command.at[end]) + 1;
 		meta_add_strings(&line, "argv", info->command.at + first, end - first);
+		meta_put(out, &line);
+	}
+	if (first < info->command.len) {
+		AUTO_FREE char *rest = xasprintf("[%zu more words]", info->command.len - first);
+		struct meta line = meta_new("command");
+
+		meta_add_strings(&line, "argv", &rest, 1);
 		meta_put(out, &line);
 	}
 }

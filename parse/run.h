@@ -100,6 +100,7 @@ struct run_info {
 	struct attachments sources; /* what each source says of the run; see parse/sources */
 	struct notes notes;
 	struct outcome outcome;
+	uint64_t detail_bytes; /* the text of all this, in a recording */
 	bool truncated;
 	struct run_part part;
 };

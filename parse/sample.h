@@ -17,6 +17,7 @@ struct sample {
 	bool is_checkpoint;
 	bool lists_all_members; /* every live thread and cgroup, and not only those that changed */
 	bool follows_damage;	/* samples just before it may be lost */
+	uint32_t lacking_sources;   /* those with a line that could not be read; see bad_lines.h */
 	struct attachments sources; /* what each source read; see parse/sources */
 	char where[256];	    /* "FILE:LINE" */
 };

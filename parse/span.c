@@ -1,6 +1,24 @@
 #include "parse/span.h"
 
-const struct span *span_intern(struct span_table *table, const struct cpuset *cpus)
+#include "parse/limits.h"
+
+/* What malloc() and the table take for each, roughly. */
+#define OVERHEAD 96
+
+static bool take_room(struct span_table *table, size_t bytes, uint64_t room, struct error *err)
+{
+	if (err && table->bytes + bytes + OVERHEAD > room) {
+		error_format(err, "the input's names and sets of CPUs pass the limit of %u MiB",
+			     (unsigned)(room / MIB));
+		return false;
+	}
+	table->bytes += bytes + OVERHEAD;
+	return true;
+}
+
+/* Without `err`, it does not fail. */
+static const struct span *intern(struct span_table *table, const struct cpuset *cpus,
+				 struct error *err)
 {
 	uint64_t key = cpus->len;
 	struct span *span;
@@ -13,6 +31,8 @@ const struct span *span_intern(struct span_table *table, const struct cpuset *cp
 		if (cpuset_equal(&table->spans.at[found - 1]->cpus, cpus))
 			return table->spans.at[found - 1];
 
+	if (!take_room(table, cpus->len * sizeof(*cpus->at), MAX_NAME_BYTES, err))
+		return NULL;
 	span = xcalloc(1, sizeof(*span));
 	cpuset_copy(&span->cpus, cpus);
 	span->count = cpuset_count(cpus);
@@ -20,6 +40,11 @@ const struct span *span_intern(struct span_table *table, const struct cpuset *cp
 	*vec_add(&table->spans) = span;
 	map_put(&table->span_by_hash, key, table->spans.len);
 	return span;
+}
+
+const struct span *span_intern(struct span_table *table, const struct cpuset *cpus)
+{
+	return intern(table, cpus, NULL);
 }
 
 const struct span *span_from_mask(struct span_table *table, struct substr mask, size_t depth,
@@ -34,14 +59,14 @@ const struct span *span_from_mask(struct span_table *table, struct substr mask, 
 		return NULL;
 	recent->text.len = 0;
 	buf_add(&recent->text, mask.at, mask.len);
-	return recent->span = span_intern(table, &table->scratch);
+	return recent->span = intern(table, &table->scratch, err);
 }
 
 const struct span *span_from_list(struct span_table *table, struct substr list, struct error *err)
 {
 	if (cpuset_parse_list(&table->scratch, list, err) < 0)
 		return NULL;
-	return span_intern(table, &table->scratch);
+	return intern(table, &table->scratch, err);
 }
 
 static bool is_letter(char c)
@@ -58,7 +83,7 @@ bool span_is_level_name(struct substr name)
 	return name.len && name.len <= MAX_NAME && is_letter(name.at[0]);
 }
 
-const char *span_text(struct span_table *table, struct substr text)
+const char *span_text(struct span_table *table, struct substr text, struct error *err)
 {
 	uint64_t key;
 
@@ -67,6 +92,8 @@ const char *span_text(struct span_table *table, struct substr text)
 	for (size_t found; (found = map_get(&table->name_by_hash, key)); key++)
 		if (substr_is(text, table->names.at[found - 1]))
 			return table->names.at[found - 1];
+	if (!take_room(table, text.len, MAX_NAME_BYTES >> (text.len > USUAL_TEXT), err))
+		return NULL;
 	*vec_add(&table->names) = substr_dup(text);
 	map_put(&table->name_by_hash, key, table->names.len);
 	return *vec_last(&table->names);
@@ -82,8 +109,8 @@ const char *span_level_name(struct span_table *table, struct substr name, struct
 		error_format(err, "'%.*s' is not a level name such as SMT or MC", SUBSTR_ARG(name));
 		return NULL;
 	}
-	name.at = span_text(table, name);
-	if (table->level_names.len < USUAL_LEVELS)
+	name.at = span_text(table, name, err);
+	if (name.at && table->level_names.len < USUAL_LEVELS)
 		*vec_add(&table->level_names) = name;
 	return name.at;
 }

@@ -23,6 +23,7 @@ struct span_table {
 	VEC(struct span *) spans;
 	VEC(char *) names;
 	struct map span_by_hash, name_by_hash;
+	uint64_t bytes; /* that those take */
 	struct cpuset scratch;
 	/* The last mask at each depth, which the next CPU mostly has too. */
 	struct recent_mask {
@@ -34,13 +35,13 @@ struct span_table {
 
 const struct span *span_intern(struct span_table *table, const struct cpuset *cpus);
 bool span_is_level_name(struct substr name);
-/* These give NULL for what is not a mask, a list or a level's name. */
+/* These give NULL for what is not a mask, a list or a level's name, and when the table is full. */
 const struct span *span_from_mask(struct span_table *table, struct substr mask, size_t depth,
 				  struct error *err);
 const struct span *span_from_list(struct span_table *table, struct substr list, struct error *err);
 const char *span_level_name(struct span_table *table, struct substr name, struct error *err);
 /* Any text, such as a cgroup's path, up to its first NUL. */
-const char *span_text(struct span_table *table, struct substr text);
+const char *span_text(struct span_table *table, struct substr text, struct error *err);
 void span_table_free(struct span_table *table);
 
 #endif

@@ -7,6 +7,10 @@
 #include "report/sources/table.h"
 #include "report/tables/time_text.h"
 
+/* Of one input. */
+#define MAX_COMPARED_RUNS 2000
+#define MAX_COMPARED_BYTES (384 * MIB)
+
 void analysis_free(struct analysis *analysis)
 {
 	if (!analysis)
@@ -103,6 +107,22 @@ static void watch_for_bursts(struct collector *collector)
 	cells_copy(&analysis->bursts.step_start, &analysis->account.ledger.cells);
 }
 
+/* A comparison holds a summary of every run. */
+static int count_given(struct collector *collector, const struct analysis *analysis,
+		       struct error *err)
+{
+	collector->given_bytes += run_summary_size(&analysis->account, &analysis->columns);
+	if (++collector->given_runs <= MAX_COMPARED_RUNS &&
+	    collector->given_bytes <= MAX_COMPARED_BYTES)
+		return 0;
+	return error_set(err,
+			 "%s: at run %" PRIu64
+			 ", it passes the limit for a comparison: %d runs, or "
+			 "%u MiB of their values and settings. --run N picks one",
+			 analysis->info.label, analysis->run, MAX_COMPARED_RUNS,
+			 (unsigned)(MAX_COMPARED_BYTES / MIB));
+}
+
 static int finish_run(struct collector *collector, struct error *err)
 {
 	struct analysis *analysis = collector->current;
@@ -128,10 +148,13 @@ static int finish_run(struct collector *collector, struct error *err)
 	}
 	timeline_mark(&analysis->timeline, &analysis->account, true);
 	collector->has_result = true;
+	if (collector->on_run && count_given(collector, analysis, err) < 0) {
+		analysis_free(analysis);
+		return -1;
+	}
 	if (collector->on_run)
-		collector->on_run(collector, analysis);
-	else
-		collector->kept = analysis;
+		return collector->on_run(collector, analysis, err);
+	collector->kept = analysis;
 	return 0;
 }
 
@@ -208,6 +231,8 @@ static int take_sample(struct sample_sink *sink, struct sample *sample, struct e
 	if (sources_book(&analysis->account, sample, err) < 0)
 		return -1;
 	timeline_mark(&analysis->timeline, &analysis->account, false);
+	if (analysis->timeline.forgotten)
+		sources_forget(&analysis->account, analysis->timeline.marks.at);
 	if (analysis->account.samples == 1)
 		return define_columns(collector, analysis, err);
 	if (collector->query->by == &interval_table || collector->on_interval)

@@ -47,11 +47,12 @@ struct collector {
 			   const struct view *view, struct error *err);
 	/* Optional. Takes each finished run; without it, one is left in `kept`: the one that has
 	 * the wall time of --from or --to, or else the last. */
-	void (*on_run)(struct collector *collector, struct analysis *analysis);
+	int (*on_run)(struct collector *collector, struct analysis *analysis, struct error *err);
 	void *context; /* for those two */
 
 	struct analysis *current, *kept;
 	uint64_t runs, snapshots;
+	uint64_t given_runs, given_bytes; /* to `on_run`, and roughly what their summaries take */
 	bool current_counted, has_result;
 	struct run_part outside; /* of the last run that --from and --to select nothing of */
 	bool lost_run;		 /* one had no sample */

@@ -36,6 +36,10 @@ static const struct note_help general_helps[] = {
 			"no ratios. Give two snapshots for exact counts." },
 	{ "truncated", "The input is cut short or damaged. What is whole is used: a recording is "
 		       "read on from its next sound frame." },
+	{ "bad-lines",
+	  "A line of the recording could not be read, and was skipped. The sums of its "
+	  "source are then lower bounds. A bad line of /proc/schedstat costs its sample, "
+	  "and one interval spans the gap." },
 	{ "skipped-lines", "Lines that are no part of a snapshot, such as prompts, dates and "
 			   "prose, were passed over." },
 	{ "no-final-newline",

@@ -4,6 +4,9 @@
 #include "schedstats/output.h"
 #include "schedstats/run_browser.h"
 
+/* Of one input: ten runs of 8,192 CPUs. */
+#define MAX_BROWSED_CELLS 24000000
+
 /* The runs of two inputs. */
 struct sides {
 	struct collector collectors[NR_SIDES];
@@ -22,15 +25,25 @@ static struct collector browsable(const struct options *options)
 	return collector;
 }
 
-static void keep_run(struct collector *collector, struct analysis *analysis)
+static int keep_run(struct collector *collector, struct analysis *analysis, struct error *err)
 {
 	struct analyses *runs = collector->context;
+	size_t cells = 0;
 
 	/* Only the last good run is browsed over time. */
 	if (run_succeeded(&analysis->account))
 		vec_for_each(earlier, runs)
 			timeline_free(&(*earlier)->timeline);
 	*vec_add(runs) = analysis;
+	vec_for_each(run, runs)
+		cells += (*run)->account.ledger.cells.len;
+	if (cells <= MAX_BROWSED_CELLS)
+		return 0;
+	return error_set(
+		err,
+		"%s: its runs pass the browser's limit of %d counters in all; --run N picks "
+		"one, and 'diff' compares them all",
+		analysis->info.label, MAX_BROWSED_CELLS);
 }
 
 /* As the comparison does. */

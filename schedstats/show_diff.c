@@ -15,15 +15,17 @@ struct gatherer {
 	struct error *misuse; /* its text is set if the query does not fit some run */
 };
 
-/* Each run is reduced as soon as it ends, so a hundred of them cost no more memory than one. */
-static void take_run(struct collector *collector, struct analysis *analysis)
+/* Each run is reduced as soon as it ends, to a summary whose size does not depend on the CPUs. */
+static int take_run(struct collector *collector, struct analysis *analysis, struct error *err)
 {
 	const struct gatherer *gatherer = collector->context;
 	AUTO_VIEW struct view view = { 0 };
 
+	(void)err;
 	if (analysis_view(analysis, collector->query, &view, gatherer->misuse) == 0)
 		analysis_summarise(&view, vec_add(gatherer->runs));
 	analysis_free(analysis);
+	return 0;
 }
 
 static struct collector gather(struct gatherer *gatherer, const struct options *options,

@@ -1,6 +1,6 @@
 #include "parse/sources/cgroups.h"
 
-#include <limits.h>
+#include "parse/cgroup_path.h"
 
 /* In the order of enum cgroup_flag. */
 static const char flag_letters[] = "np1";
@@ -72,18 +72,21 @@ static int read_line(const struct source_input *in, struct substr line, struct e
 	struct substr words = substr_cut(&line, '\t'), allowed;
 	struct cgroup_reading cgroup = { .gone = substr_is(words, "gone") };
 
-	if (!substr_starts(line, "/") || line.len >= PATH_MAX ||
+	if (!substr_starts(line, "/") || line.len > MAX_RECORDED_PATH ||
 	    (!cgroup.gone && !take_values(&words, &cgroup)))
 		return error_set(err, "not a reading of a cgroup");
-	if (readings->len == MAX_READINGS)
-		return error_set(err, "more than the limit of %d cgroups", MAX_READINGS);
+	if (readings->len == 2 * MAX_MEMBERS) /* one can be gone, and made again */
+		return line_over_limit(err, MAX_MEMBERS, "cgroups");
 	allowed = substr_word(&words);
 	if (!cgroup.gone && !substr_is(allowed, "-")) {
 		cgroup.allowed = span_from_list(in->spans, allowed, err);
 		if (!cgroup.allowed)
 			return -1;
 	}
-	cgroup.path = span_text(in->spans, line);
+	substr_to_u64(substr_word(&words), &cgroup.outside_ns);
+	cgroup.path = span_text(in->spans, line, err);
+	if (!cgroup.path)
+		return LINE_HAS_NO_ROOM;
 	*vec_add(readings) = cgroup;
 	return 0;
 }
@@ -110,6 +113,9 @@ static void put_values(struct buf *out, const struct cgroup_reading *cgroup,
 	buf_puts(out, cgroup->flags ? " " : "- ");
 	cpuset_put_list(out, allowed);
 	buf_fill(out, '-', cpuset_empty(allowed));
+	buf_fill(out, ' ', cgroup->outside_ns > 0);
+	if (cgroup->outside_ns)
+		buf_put_u64(out, cgroup->outside_ns);
 }
 
 void cgroup_reading_put(struct buf *out, const struct cgroup_reading *cgroup,
@@ -120,7 +126,7 @@ void cgroup_reading_put(struct buf *out, const struct cgroup_reading *cgroup,
 	else
 		put_values(out, cgroup, allowed);
 	buf_putc(out, '\t');
-	text_put_safe(out, cgroup->path, false);
+	cgroup_put_recorded(out, cgroup->path);
 	buf_putc(out, '\n');
 }
 

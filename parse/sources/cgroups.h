@@ -30,6 +30,9 @@ struct cgroup_reading {
 	uint64_t values[NR_CGROUP_FIELDS];
 	uint64_t quota_us, period_us, weight; /* in version 1, the weight is cpu.shares */
 	const struct span *allowed;	      /* NULL if it has no cpuset of its own */
+	/* With very many cgroups, so much of the time since its last reading can be outside the
+	 * run. */
+	uint64_t outside_ns;
 };
 
 struct cgroup_readings {

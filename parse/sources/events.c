@@ -103,7 +103,7 @@ static int read_line(const struct source_input *in, struct substr line, struct e
 	    n[1] >= MAX_CPUS)
 		return error_set(err, "not a reading of one of the run's events");
 	if (readings->len == MAX_READINGS)
-		return error_set(err, "more than the limit of %d event readings", MAX_READINGS);
+		return line_over_limit(err, MAX_READINGS, "readings of events");
 	*vec_add(readings) =
 		(struct event_reading){ (uint32_t)n[0], (uint32_t)n[1], n[2], n[3], n[4], n[5] };
 	return 0;

@@ -42,10 +42,16 @@ static int read_line(const struct source_input *in, struct substr line, struct e
 {
 	struct interrupt_counts *counts = attachments_get(&in->sample->sources, &in_sample);
 	const struct substr name = substr_cut(&line, '\t'), description = substr_cut(&line, '\t');
-	struct interrupt_count count = { span_text(in->spans, name),
-					 span_text(in->spans, description) };
+	struct interrupt_count count = { 0 };
 	struct substr pair = substr_word(&line);
 
+	if (name.len + description.len > MAX_INTERRUPT_TEXT)
+		return error_set(err, "an interrupt's name is longer than the limit of %d bytes",
+				 MAX_INTERRUPT_TEXT);
+	count.name = span_text(in->spans, name, err);
+	count.description = span_text(in->spans, description, err);
+	if (!count.name || !count.description)
+		return -1;
 	do {
 		uint64_t cpu;
 
@@ -53,8 +59,7 @@ static int read_line(const struct source_input *in, struct substr line, struct e
 		    !substr_to_u64(pair, &count.count))
 			return error_set(err, "not the counts of an interrupt");
 		if (counts->len == MAX_READINGS)
-			return error_set(err, "more than the limit of %d counts of interrupts",
-					 MAX_READINGS);
+			return line_over_limit(err, MAX_READINGS, "counts of interrupts");
 		count.cpu = (uint32_t)cpu;
 		*vec_add(counts) = count;
 		pair = substr_word(&line);
@@ -73,6 +78,8 @@ static void keep_line(struct latest_lines *latest, struct substr line)
 
 	substr_cut(&pairs, '\t');
 	head_len = line.len - pairs.len;
+	if (head_len > MAX_INTERRUPT_TEXT + strlen("\t\t"))
+		return;
 	buf_add(&own, line.at, head_len);
 	for (struct substr pair; (pair = substr_word(&pairs)).len; own.len = head_len) {
 		struct substr cpu;

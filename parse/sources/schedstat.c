@@ -83,6 +83,7 @@ static int end_sample(const struct source_input *in, struct error *err)
 
 const struct source_parser schedstat_parser = {
 	.name = "/proc/schedstat",
+	.needs_every_line = true,
 	.read_keys = read_keys,
 	.read_line = read_line,
 	.end_sample = end_sample,

@@ -5,11 +5,17 @@
 #define PARSE_SOURCES_SOURCE_H
 
 #include "parse/latest_lines.h"
+#include "parse/limits.h"
 #include "parse/meta.h"
 #include "parse/sample.h"
 
-/* A limit on the lines of one source in one sample, so that a bad file cannot take all memory. */
-#define MAX_READINGS (1 << 20)
+/* For `read_line`: the input is refused, where -1 would cost only the line. */
+#define LINE_OVER_LIMIT (-2)
+/* It costs the line, but is no fault of the file, so any number are allowed. */
+#define LINE_HAS_NO_ROOM (-3)
+#define line_over_limit(err, most, what)                                             \
+	(error_format(err, "a sample has more than the limit of %d %s", most, what), \
+	 LINE_OVER_LIMIT)
 
 /* Where a source puts what it reads. */
 struct source_input {
@@ -18,16 +24,19 @@ struct source_input {
 	struct span_table *spans;
 	unsigned layout;  /* from --layout, or 0 */
 	bool past_header; /* the run's first sample has begun */
+	struct bad_lines *bad;
 };
 
 /* Only `name` and `read_line` are required. */
 struct source_parser {
-	const char *name;  /* the "source" of its data lines */
-	bool needs_header; /* its data means nothing if the run's header is lost */
+	const char *name;      /* the "source" of its data lines */
+	bool needs_header;     /* its data means nothing if the run's header is lost */
+	bool needs_every_line; /* so a bad one costs the sample */
 
 	/* Sees each JSON line of a run, and takes the keys that are its own. */
 	void (*read_keys)(const struct source_input *in, const char *type, struct meta *line);
 	void (*begin_data)(const struct source_input *in);
+	/* If it fails, what it has left in the sample must be true. */
 	int (*read_line)(const struct source_input *in, struct substr line, struct error *err);
 	/* For a source that writes only what has changed: keeps what the line says, in place of
 	 * reading it. */

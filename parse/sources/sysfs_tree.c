@@ -27,4 +27,6 @@ static int read_line(const struct source_input *in, struct substr line, struct e
 	return 0;
 }
 
-const struct source_parser sysfs_tree_parser = { .name = "sysfs-tree", .read_line = read_line };
+const struct source_parser sysfs_tree_parser = { .name = "sysfs-tree",
+						 .needs_every_line = true,
+						 .read_line = read_line };

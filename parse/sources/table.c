@@ -25,3 +25,12 @@ const struct source_parser *const source_parsers[] = {
 	NULL,
 };
 /* clang-format on */
+
+size_t source_index(const struct source_parser *source)
+{
+	size_t index = 0;
+
+	while (source_parsers[index] != source)
+		index++;
+	return index;
+}

@@ -6,4 +6,6 @@
 
 extern const struct source_parser *const source_parsers[]; /* ends with NULL */
 
+size_t source_index(const struct source_parser *source);
+
 #endif

@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <inttypes.h>
 
+#include "parse/cgroup_path.h"
+
 #define HIGHEST_PRIORITY 99
 
 /* In the order of enum thread_flag. */
@@ -13,7 +15,7 @@ static void clear_readings(void *data)
 	struct thread_readings *readings = data;
 
 	readings->len = readings->waits.len = readings->buckets.len = 0;
-	readings->behind = false;
+	readings->behind = readings->expects_waits = false;
 }
 
 static void free_readings(void *data)
@@ -50,6 +52,14 @@ void run_set_tasks(struct run_info *info, enum task_set set, const char *cgroup)
 bool run_has_threads(const struct run_info *info)
 {
 	return run_tasks(info)->set == TASKS_ALL || run_tasks(info)->set == TASKS_WORKLOAD;
+}
+
+bool run_has_all_tasks(const struct run_info *info)
+{
+	vec_for_each(note, &info->notes)
+		if (streq(note->code, "tasks-hidden"))
+			return false;
+	return run_tasks(info)->set == TASKS_ALL;
 }
 
 const char *policy_name(enum policy policy)
@@ -180,20 +190,22 @@ static int add_reading(const struct source_input *in, const struct thread_readin
 {
 	struct thread_readings *readings = attachments_get(&in->sample->sources, &in_sample);
 
-	if (readings->len == MAX_READINGS)
-		return error_set(err, "more than the limit of %d threads", MAX_READINGS);
+	if (readings->len == 2 * MAX_MEMBERS) /* one can have a line for its start too */
+		return line_over_limit(err, MAX_MEMBERS, "threads");
 	*vec_add(readings) = *thread;
+	readings->expects_waits = true;
 	return 0;
 }
 
-static int read_waits(const struct source_input *in, struct substr line, struct error *err)
+static int read_waits(const struct source_input *in, struct substr line, bool follows_thread,
+		      struct error *err)
 {
 	struct thread_readings *readings = attachments_get(&in->sample->sources, &in_sample);
 	struct thread_waits waits = { .reading = readings->len - 1 };
 
-	if (!readings->len ||
-	    (readings->waits.len && vec_last(&readings->waits)->reading == waits.reading) ||
-	    !substr_numbers(&line, waits.sums, NR_WAIT_SUMS) ||
+	if (readings->buckets.len > MAX_BUCKETS)
+		return line_over_limit(err, MAX_BUCKETS, "buckets of waits");
+	if (!follows_thread || !substr_numbers(&line, waits.sums, NR_WAIT_SUMS) ||
 	    !substr_numbers(&line, &waits.open_ns, 1) ||
 	    !histogram_parse(&waits.histogram, &readings->buckets, line))
 		return error_set(err, "not the waits of a thread");
@@ -203,6 +215,8 @@ static int read_waits(const struct source_input *in, struct substr line, struct 
 
 static int read_task(const struct source_input *in, struct substr line, struct error *err)
 {
+	struct thread_readings *readings = attachments_get(&in->sample->sources, &in_sample);
+	const bool follows_thread = readings->expects_waits;
 	struct substr words = substr_cut(&line, '\t');
 	const struct substr cgroup = substr_cut(&line, '\t');
 	struct thread_reading thread = { 0 };
@@ -210,8 +224,9 @@ static int read_task(const struct source_input *in, struct substr line, struct e
 
 	if (!run_tasks(in->info)->has_states) /* the header is lost */
 		run_set_tasks(in->info, TASKS_ALL, NULL);
+	readings->expects_waits = false;
 	if (substr_skip(&words, "waits "))
-		return read_waits(in, words, err);
+		return read_waits(in, words, follows_thread, err);
 	if (!take_counts(&words, &thread))
 		return not_a_reading(err);
 	if (thread.kind != READING_WHOLE)
@@ -226,7 +241,7 @@ static int read_task(const struct source_input *in, struct substr line, struct e
 	thread.runnable = (struct runnable_reading){ n[0], n[1], n[2] };
 	if (thread.state == 'R')
 		substr_to_u64(substr_word(&words), &thread.runnable.wait_age_ns);
-	thread.cgroup = cgroup.len ? span_text(in->spans, cgroup) : NULL;
+	thread.cgroup = cgroup.len ? span_text(in->spans, cgroup, err) : NULL;
 	copy_name(thread.process, substr_cut(&line, '\t'));
 	copy_name(thread.name, substr_cut(&line, '\t'));
 	return add_reading(in, &thread, err);
@@ -253,7 +268,7 @@ static int read_thread(const struct source_input *in, struct substr line, struct
 static void put_field(struct buf *out, const char *text)
 {
 	buf_putc(out, '\t');
-	text_put_safe(out, text ? text : "", false);
+	text_put_safe(out, text, false);
 }
 
 void thread_reading_put(struct buf *out, const struct thread_reading *thread,
@@ -284,7 +299,8 @@ void thread_reading_put(struct buf *out, const struct thread_reading *thread,
 			   runnable->sleeps, runnable->switches);
 	if (runnable->wait_age_ns)
 		buf_printf(out, " %" PRIu64, runnable->wait_age_ns);
-	put_field(out, thread->cgroup);
+	buf_putc(out, '\t');
+	cgroup_put_recorded(out, thread->cgroup ? thread->cgroup : "");
 	put_field(out, thread->process);
 	put_field(out, thread->name);
 	buf_putc(out, '\n');

@@ -80,7 +80,8 @@ struct thread_readings {
 	size_t len, cap;
 	VEC(struct thread_waits) waits; /* in the order of their readings */
 	struct bucket_pool buckets;
-	bool behind; /* there was no time to read every thread */
+	bool behind;	    /* there was no time to read every thread */
+	bool expects_waits; /* the last line was a thread's, and was good */
 };
 
 /* What a run's header says. */
@@ -96,6 +97,8 @@ const struct task_choice *run_tasks(const struct run_info *info);
 /* `cgroup` is copied, and may be NULL. */
 void run_set_tasks(struct run_info *info, enum task_set set, const char *cgroup);
 bool run_has_threads(const struct run_info *info);
+/* False if only some were sampled, or some were hidden from the recorder. */
+bool run_has_all_tasks(const struct run_info *info);
 
 /* Runnable and not on a CPU, where it would have been switched in once more than out. */
 static inline bool thread_is_queued(const struct thread_reading *reading)

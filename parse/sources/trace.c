@@ -2,8 +2,9 @@
 
 #include <inttypes.h>
 
+#include "parse/cgroup_path.h"
+
 #define NO_IDLE_CPU "-"
-#define MOST_PAIRS (1 << 25)
 
 const char *const move_cause_names[NR_MOVE_CAUSES] = { "wakeup",   "fork",   "exec",
 						       "balance",  "active", "numa",
@@ -61,13 +62,15 @@ static void add_sample_keys(const struct sample *sample, struct meta *line)
 
 static bool read_cpu_waits(struct trace_sample *trace, struct substr line, bool are_open)
 {
-	struct cpu_waits *waits = vec_add(&trace->cpus);
+	struct pooled_histogram histogram;
 	uint64_t n[3] = { 0 };
 
-	if (!substr_numbers(&line, n, are_open ? 1 : ARRAY_SIZE(n)) || n[0] >= MAX_CPUS)
+	if (!substr_numbers(&line, n, are_open ? 1 : ARRAY_SIZE(n)) || n[0] >= MAX_CPUS ||
+	    !histogram_parse(&histogram, &trace->buckets, line))
 		return false;
-	*waits = (struct cpu_waits){ (uint32_t)n[0], are_open, n[1], n[2] };
-	return histogram_parse(&waits->histogram, &trace->buckets, line);
+	*vec_add(&trace->cpus) =
+		(struct cpu_waits){ (uint32_t)n[0], are_open, n[1], n[2], histogram };
+	return true;
 }
 
 static bool read_pair(struct trace_sample *trace, struct substr line, uint32_t cause)
@@ -83,13 +86,16 @@ static bool read_pair(struct trace_sample *trace, struct substr line, uint32_t c
 
 static bool read_balancing(struct trace_sample *trace, struct substr line)
 {
-	struct balancing *balancing = vec_add(&trace->balancing);
+	struct balancing balancing;
 	uint64_t n[2];
 
 	if (!substr_numbers(&line, n, ARRAY_SIZE(n)) || n[0] >= MAX_CPUS || n[1] > MAX_CPUS)
 		return false;
-	*balancing = (struct balancing){ (uint32_t)n[0], (uint32_t)n[1] };
-	return substr_numbers(&line, balancing->counts, ARRAY_SIZE(balancing->counts));
+	balancing = (struct balancing){ (uint32_t)n[0], (uint32_t)n[1] };
+	if (!substr_numbers(&line, balancing.counts, ARRAY_SIZE(balancing.counts)))
+		return false;
+	*vec_add(&trace->balancing) = balancing;
+	return true;
 }
 
 /* A kind of loss that a later release adds is of something that this one does not read. */
@@ -108,11 +114,11 @@ static void copy_name(char *name, struct substr text)
 	memcpy(name, text.at, MIN(text.len, COMM_SIZE - 1));
 }
 
-static bool read_wait(struct trace_sample *trace, struct substr line, struct span_table *spans)
+static bool parse_wait(struct long_wait *wait, struct substr line, struct span_table *spans)
 {
 	struct substr words = substr_cut(&line, '\t'), idle;
 	const struct substr cgroup = substr_cut(&line, '\t');
-	struct long_wait *wait = vec_add(&trace->waits);
+	struct error ignored;
 	uint64_t n[8], idle_cpu = NO_CPU;
 
 	if (!substr_numbers(&words, n, ARRAY_SIZE(n)) || n[0] > INT32_MAX || n[1] > INT32_MAX ||
@@ -130,7 +136,7 @@ static bool read_wait(struct trace_sample *trace, struct substr line, struct spa
 				    n[4],
 				    n[5],
 				    n[6],
-				    cgroup.len ? span_text(spans, cgroup) : NULL,
+				    cgroup.len ? span_text(spans, cgroup, &ignored) : NULL,
 				    n[7] };
 	copy_name(wait->name, substr_cut(&line, '\t'));
 	while (line.len && wait->nr_ran_instead < MOST_RAN_INSTEAD) {
@@ -146,6 +152,14 @@ static bool read_wait(struct trace_sample *trace, struct substr line, struct spa
 	return true;
 }
 
+static bool read_wait(struct trace_sample *trace, struct substr line, struct span_table *spans)
+{
+	const bool is_good = parse_wait(vec_add(&trace->waits), line, spans);
+
+	trace->waits.len -= !is_good;
+	return is_good;
+}
+
 void long_wait_put(struct buf *out, const struct long_wait *wait)
 {
 	const uint64_t numbers[] = { wait->tid,		 wait->pid,	 wait->cpu,
@@ -159,7 +173,7 @@ void long_wait_put(struct buf *out, const struct long_wait *wait)
 	else
 		buf_put_u64(out, wait->idle_cpu);
 	buf_putc(out, '\t');
-	text_put_safe(out, wait->cgroup ? wait->cgroup : "", false);
+	cgroup_put_recorded(out, wait->cgroup ? wait->cgroup : "");
 	buf_putc(out, '\t');
 	text_put_safe(out, wait->name, false);
 	for (uint32_t i = 0; i < wait->nr_ran_instead; i++) {
@@ -192,9 +206,12 @@ static int read_line(const struct source_input *in, struct substr line, struct e
 	struct trace_sample *trace = attachments_get(&in->sample->sources, &in_sample);
 	const struct substr kind = substr_word(&line);
 
-	if (trace->cpus.len + trace->balancing.len + trace->waits.len >= MAX_READINGS ||
-	    trace->pairs.len >= MOST_PAIRS)
-		return error_set(err, "more than the limit of lines in a sample of a trace");
+	if (trace->cpus.len + trace->balancing.len + trace->waits.len >= MAX_MEMBERS)
+		return line_over_limit(err, MAX_MEMBERS, "lines of waits and balancing");
+	if (trace->pairs.len >= MAX_CPU_PAIRS)
+		return line_over_limit(err, MAX_CPU_PAIRS, "pairs of CPUs");
+	if (trace->buckets.len > MAX_BUCKETS)
+		return line_over_limit(err, MAX_BUCKETS, "buckets of waits");
 	return read_kind(in, trace, kind, line)
 		       ? 0
 		       : error_set(err, "not a trace's line of the kind '%.*s'", SUBSTR_ARG(kind));

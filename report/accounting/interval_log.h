@@ -16,6 +16,8 @@ struct interval_log {
 
 /* Call once for each interval of the run. */
 void interval_log_end(struct interval_log *log);
+/* No later window may begin before the mark. */
+void interval_log_forget(struct interval_log *log, const struct cells *mark);
 void interval_log_free(struct interval_log *log);
 /* Gives the window's records in order. */
 void interval_log_visit(const struct interval_log *log, const struct window *window,

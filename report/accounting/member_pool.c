@@ -74,6 +74,11 @@ void member_pool_retire(struct member_pool *pool, struct ledger *ledger, uint32_
 	*vec_add(&pool->free_slots) = slot;
 }
 
+void member_pool_forget(struct member_pool *pool, const struct cells *mark)
+{
+	spool_forget(&pool->retired, cells_get(mark, pool->retired_cell));
+}
+
 struct visit {
 	const struct member_pool *pool;
 	const struct window *window;
@@ -125,7 +130,7 @@ void member_pool_visit(const struct member_pool *pool, const struct window *wind
 	AUTO_FREE uint64_t *gains = xcalloc(pool->width, sizeof(*gains));
 	const struct visit v = { pool, window, filter, visit, context, gains };
 
-	for (uint64_t i = cells_get(window->from, pool->retired_cell);
+	for (uint64_t i = MAX(cells_get(window->from, pool->retired_cell), pool->retired.first);
 	     filter == MEMBERS_BOOKED && i < pool->retired.len; i++)
 		visit_record(&v, (const void *)spool_read(&reader, i).at, true);
 	for (size_t i = 0; i < pool->live.len; i += pool->record_words)

@@ -37,6 +37,8 @@ uint32_t member_pool_add(struct member_pool *pool, struct ledger *ledger);
 /* Valid until the next member is added. */
 void *member_pool_identity(const struct member_pool *pool, uint32_t slot);
 void member_pool_retire(struct member_pool *pool, struct ledger *ledger, uint32_t slot);
+/* Drops those that retired before the mark. No later window may begin before it. */
+void member_pool_forget(struct member_pool *pool, const struct cells *mark);
 
 /* What a member gained within a window. Valid only during the visit. */
 struct member {

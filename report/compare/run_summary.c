@@ -79,6 +79,17 @@ static void copy_columns(struct columns *columns, const struct view *view)
 		columns_define(columns, *metric, &ignored);
 }
 
+uint64_t run_summary_size(const struct account *account, const struct columns *columns)
+{
+	/* A column has its names and its expression. Quoting can make a command four times as long.
+	 */
+	enum { COLUMN_BYTES = 384, COPIES_OF_DETAILS = 8 };
+
+	return columns->all.len *
+		       (COLUMN_BYTES + 2 * sizeof(struct value) * (account->levels.len + 1)) +
+	       COPIES_OF_DETAILS * account->info->detail_bytes;
+}
+
 void run_summary_make(struct run_summary *summary, const struct view *view)
 {
 	const struct selection selection = view_selection(view);

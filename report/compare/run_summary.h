@@ -26,6 +26,8 @@ struct run_summaries {
 
 /* False for a run that failed, was interrupted or is cut short. */
 bool run_succeeded(const struct account *account);
+/* Roughly, the bytes that a run takes in a comparison. */
+uint64_t run_summary_size(const struct account *account, const struct columns *columns);
 void run_summary_make(struct run_summary *summary, const struct view *view);
 void run_summary_free(struct run_summary *summary);
 

@@ -206,7 +206,7 @@ void rule_input_open(struct rule_input *input, const struct view *view)
 		.view = view,
 		.total = view_total(view),
 		.busy_measured = cpu_time_measured(account),
-		.has_all_tasks = run_tasks(account->info)->set == TASKS_ALL,
+		.has_all_tasks = run_has_all_tasks(account->info),
 		.sched_ext = window_cell(&view->window, schedstat_state(account)->sched_ext_cell),
 	};
 	input->total.level = ALL_LEVELS;

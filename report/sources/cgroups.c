@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "parse/bad_lines.h"
 #include "parse/cgroup_path.h"
 #include "parse/sources/threads.h"
 #include "report/accounting/member_pool.h"
@@ -15,6 +16,7 @@ struct state {
 };
 
 #define REMOVED SIZE_MAX
+#define NS_PER_US 1000
 
 static void free_state(void *data)
 {
@@ -42,34 +44,57 @@ static void retire(struct state *state, struct ledger *ledger, uint32_t slot)
 	member_pool_retire(&state->pool, ledger, slot);
 }
 
-static uint32_t add_cgroup(struct state *state, struct ledger *ledger,
+/* The most that a counter can gain in a time. */
+static uint64_t most_gain(const struct account *account, const struct cgroup_reading *reading,
+			  enum cgroup_field field, uint64_t ns)
+{
+	const uint64_t cpus = MAX(account->hierarchy.cpus.len, 1);
+
+	if (field == CGROUP_PERIODS || field == CGROUP_NR_THROTTLED)
+		return ns && reading->period_us ? ns / NS_PER_US / reading->period_us + 1 : 0;
+	return field == CGROUP_PRESSURE_NS ? ns : MIN(ns, UINT64_MAX / cpus) * cpus;
+}
+
+/* Release 0.2.0 took a renamed cgroup for a new one. */
+static bool began_in_run(const struct account *account, const struct cgroup_reading *reading)
+{
+	const uint64_t usage_ns = reading->values[CGROUP_USAGE_NS];
+	const uint64_t run_ns = account->ledger.cells.at[CELL_ELAPSED] + reading->outside_ns;
+
+	return reading->flags & CGROUP_IS_NEW &&
+	       (usage_ns == CGROUP_ABSENT ||
+		usage_ns <= most_gain(account, reading, CGROUP_USAGE_NS, run_ns + NS_PER_SECOND));
+}
+
+static uint32_t add_cgroup(struct state *state, struct account *account,
 			   const struct cgroup_reading *reading)
 {
-	const uint32_t slot = member_pool_add(&state->pool, ledger);
+	const uint32_t slot = member_pool_add(&state->pool, &account->ledger);
 	struct cgroup_reading *latest = member_pool_identity(&state->pool, slot);
 
 	map_put(&state->slot_by_path, (uintptr_t)reading->path, slot + 1);
-	for (size_t i = 0; i < NR_CGROUP_FIELDS && !(reading->flags & CGROUP_IS_NEW); i++)
+	for (size_t i = 0; i < NR_CGROUP_FIELDS && !began_in_run(account, reading); i++)
 		latest->values[i] = CGROUP_ABSENT;
 	return slot;
 }
 
 /* Switching the cpu controller on or off makes the throttling counters appear, vanish or start
  * again. */
-static void book_gains(struct state *state, struct ledger *ledger, uint32_t slot,
-		       const uint64_t *old, const uint64_t *new)
+static void book_gains(struct state *state, struct account *account, uint32_t slot,
+		       const struct cgroup_reading *old, const struct cgroup_reading *new)
 {
-	uint64_t *sums = ledger_book_exact(ledger, state->pool.group, slot);
-	bool has_gap = false;
+	uint64_t *sums = ledger_book_exact(&account->ledger, state->pool.group, slot);
+	bool has_gap = old->outside_ns || new->outside_ns;
 
-	for (size_t i = 0; i < NR_CGROUP_FIELDS; i++) {
-		if (new[i] >= old[i] && new[i] != CGROUP_ABSENT)
-			sums[i] += new[i] - old[i];
+	for (enum cgroup_field i = 0; i < NR_CGROUP_FIELDS; i++) {
+		if (new->values[i] >= old->values[i] && new->values[i] != CGROUP_ABSENT)
+			sums[i] += minus_or_zero(new->values[i] - old->values[i],
+						 most_gain(account, new, i, new->outside_ns));
 		else
-			has_gap |= new[i] != CGROUP_ABSENT;
+			has_gap |= new->values[i] != CGROUP_ABSENT;
 	}
 	if (has_gap)
-		ledger_book_gap(ledger, state->pool.group, slot, 0);
+		ledger_book_gap(&account->ledger, state->pool.group, slot, 0);
 }
 
 static void book_sample(struct account *account, const struct sample *sample)
@@ -90,11 +115,13 @@ static void book_sample(struct account *account, const struct sample *sample)
 		if (!found)
 			*vec_add(&state->paths) = reading->path;
 		if (!is_live)
-			slot = add_cgroup(state, &account->ledger, reading);
+			slot = add_cgroup(state, account, reading);
 		latest = member_pool_identity(&state->pool, slot);
 		if (account->samples)
-			book_gains(state, &account->ledger, slot, latest->values, reading->values);
+			book_gains(state, account, slot, latest, reading);
 		*latest = *reading;
+		/* Only a late reading at the start leaves the next step short. */
+		latest->outside_ns = account->samples ? 0 : reading->outside_ns;
 	}
 }
 
@@ -124,13 +151,30 @@ static void retire_unlisted(struct account *account, const struct sample *sample
 	}
 }
 
+static void book_gap_for_all(struct account *account)
+{
+	const struct member_pool *pool = &state_of(account)->pool;
+
+	for (uint32_t slot = 0; slot < member_pool_slots(pool); slot++)
+		ledger_book_gap(&account->ledger, pool->group, slot, 0);
+}
+
 static int book(struct account *account, const struct interval *interval, struct error *err)
 {
 	(void)err;
 	book_sample(account, interval->after);
 	if (interval->after->lists_all_members)
 		retire_unlisted(account, interval->after);
+	if (sample_lacks_lines(interval->after, &cgroups_parser))
+		book_gap_for_all(account);
 	return 0;
+}
+
+static void forget(struct account *account, const struct cells *mark)
+{
+	struct state *state = attachments_get(&account->sources, &in_account);
+
+	member_pool_forget(&state->pool, mark);
 }
 
 struct visitor {
@@ -173,27 +217,22 @@ bool cgroups_seen(const struct account *account)
 
 const char *cgroups_resolve(const struct account *account, const char *word, struct error *err)
 {
-	const char *found = run_tasks(account->info)->cgroup;
+	const char *chosen = run_tasks(account->info)->cgroup;
+	VEC(const char *) found = { 0 };
 
-	if (found && cgroup_answers_to(found, word))
-		return found;
-	found = NULL;
-	vec_for_each(path, &state_of(account)->paths) {
-		if (!cgroup_answers_to(*path, word))
-			continue;
-		if (found) {
-			error_format(err, "--cgroup %s could be %s or %s: give its path", word,
-				     found, *path);
-			return NULL;
-		}
-		found = *path;
-	}
-	if (!found)
+	if (chosen && cgroup_answers_to(chosen, word))
+		return chosen;
+	vec_for_each(path, &state_of(account)->paths)
+		if (cgroup_answers_to(*path, word))
+			*vec_add(&found) = *path;
+	chosen = found.len ? cgroup_choose(found.at, found.len, word, err) : NULL;
+	if (!found.len)
 		error_format(err, "--cgroup %s: %s has %s", word, account->info->label,
 			     cgroups_seen(account)
 				     ? "no such cgroup; '--by cgroup --all' lists them"
 				     : "no cgroups");
-	return found;
+	vec_free(&found);
+	return chosen;
 }
 
 double cgroup_quota_cpus(const struct cgroup_reading *reading)
@@ -209,7 +248,8 @@ static void list_columns(const struct account *account, struct column_sink *sink
 	/* clang-format off */
 	static const struct column_spec columns[NR_CGROUP_FIELDS] = {
 		[CGROUP_USAGE_NS] = { "usage_ns", "USED", UNIT_NS,
-		  .help = "CPU time that a cgroup and its descendants used, from cpu.stat or cpuacct.usage." },
+		  .help = "CPU time that a cgroup and its descendants used, from cpu.stat or cpuacct.usage. "
+			  "The root's is counted in ticks; where that is less than its children's sum, the sum is its lower bound." },
 		[CGROUP_PERIODS] = { "nr_periods", "PERIODS", UNIT_COUNT,
 		  .help = "Periods of a cgroup's quota in which it had work." },
 		[CGROUP_NR_THROTTLED] = { "nr_throttled", "THROTTLES", UNIT_COUNT,
@@ -259,6 +299,7 @@ static const struct note_help note_helps[] = {
 const struct source_analyser cgroups_analyser = {
 	.open = open_source,
 	.book = book,
+	.forget = forget,
 	.list_columns = list_columns,
 	.note_helps = note_helps,
 };

@@ -1,5 +1,6 @@
 #include "report/sources/interrupts.h"
 
+#include "parse/bad_lines.h"
 #include "parse/sources/interrupts.h"
 
 struct cpu_cell {
@@ -19,6 +20,7 @@ struct state {
 	uint32_t read_cell; /* not a sum: the number of the latest sample that read them, from 1 */
 	bool starts_unread; /* as a part of a run may */
 	struct cells first_reading; /* the mark of that, for such a run */
+	uint32_t lacking_cell;	    /* counts the samples that had a bad line */
 	uint32_t group;		    /* has no entries; it names the counter */
 };
 
@@ -70,6 +72,7 @@ static void book_sample(struct account *account, const struct sample *sample)
 
 	if (sample_interrupts(sample)->were_read)
 		cells->at[state->read_cell] = cells->at[CELL_INTERVALS] + 1;
+	cells->at[state->lacking_cell] += sample_lacks_lines(sample, &interrupts_parser);
 	vec_for_each(count, sample_interrupts(sample)) {
 		const size_t cell = find_cell(state, &account->ledger, count);
 
@@ -86,6 +89,7 @@ static void open_source(struct account *account, const struct sample *first)
 	struct state *state = attachments_get(&account->sources, &in_account);
 
 	state->read_cell = ledger_add_cell(&account->ledger);
+	state->lacking_cell = ledger_add_cell(&account->ledger);
 	state->group = ledger_add_group(&account->ledger, 1);
 	book_sample(account, first);
 }
@@ -133,7 +137,8 @@ void interrupts_list(struct interrupts *list, const struct selection *selection,
 
 	if (!window.from)
 		return;
-	list->is_bound = window.from != selection->window->from ||
+	list->is_bound = window_cell(&window, state->lacking_cell) ||
+			 window.from != selection->window->from ||
 			 !were_read_at(selection->account, window.to);
 	vec_for_each(line, &state->lines) {
 		struct interrupt interrupt = { line->name, line->description,

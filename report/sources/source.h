@@ -62,6 +62,8 @@ struct source_analyser {
 	void (*book_first)(struct account *account, const struct interval *interval);
 	int (*book)(struct account *account, const struct interval *interval, struct error *err);
 	void (*book_since_boot)(struct account *account, const struct sample *only);
+	/* Drops what it keeps of the time before a mark, which no later window will include. */
+	void (*forget)(struct account *account, const struct cells *mark);
 
 	void (*list_columns)(const struct account *account, struct column_sink *sink);
 	/* Those that the user asked to have recorded. They follow every built-in column. */

@@ -9,6 +9,9 @@
 #include "report/sources/threads.h"
 #include "report/sources/trace.h"
 
+/* 16,384 CPUs with six levels take 5 million, and a live thread 14. */
+#define MAX_CELLS 12000000
+
 /* Columns and notes come in this order. */
 /* clang-format off */
 const struct source_analyser *const source_analysers[] = {
@@ -37,8 +40,20 @@ int sources_book(struct account *account, struct sample *sample, struct error *e
 		else if (source->book && source->book(account, &account->interval, err) < 0)
 			return -1;
 	}
+	if (account->ledger.cells.len > MAX_CELLS)
+		return error_set(err,
+				 "%s: its CPUs, threads, cgroups and interrupts have more than the "
+				 "limit of %d counters in all",
+				 sample->where, MAX_CELLS);
 	account_end_sample(account, sample);
 	return 0;
+}
+
+void sources_forget(struct account *account, const struct cells *mark)
+{
+	list_for_each(source, source_analysers)
+		if (source->forget)
+			source->forget(account, mark);
 }
 
 int sources_finish(struct account *account, struct error *err)

@@ -10,5 +10,7 @@ extern const struct source_analyser *const source_analysers[]; /* ends with NULL
 int sources_book(struct account *account, struct sample *sample, struct error *err);
 /* After the last sample. One snapshot of text alone is then taken as the counts since boot. */
 int sources_finish(struct account *account, struct error *err);
+/* No later window may begin before the mark. */
+void sources_forget(struct account *account, const struct cells *mark);
 
 #endif

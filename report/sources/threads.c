@@ -106,7 +106,8 @@ uint16_t threads_bounds(const struct selection *selection, bool has_gap)
 	const uint16_t all = (1 << NR_THREAD_COUNTERS) - 1,
 		       of_kernel = (1 << NR_RUNTIME_FIELDS) - 1;
 
-	if (trace_losses(selection->account, selection->window, LOST_THREADS))
+	if (trace_losses(selection->account, selection->window, LOST_THREADS) ||
+	    window_cell(selection->window, threads_state(selection->account)->lacking_cell))
 		return all;
 	return (has_gap ? of_kernel : 0) |
 	       (trace_losses(selection->account, selection->window, LOST_WAITS) ? all - of_kernel
@@ -222,6 +223,10 @@ static const struct note_help note_helps[] = {
 	  "Threads are read at each sample. One that starts and exits between two samples is "
 	  "missed, as is what any thread does between its last sample and its exit. With very many "
 	  "threads, a sample reads as many as its time allows and the next goes on from there." },
+	{ "tasks-hidden",
+	  "The recorder could not see every task: /proc has hidepid and the recorder was not root, "
+	  "or it ran in a container's PID namespace. The CPUs' counters are whole. Sums over "
+	  "threads are lower bounds. Record as root on the host to see them all." },
 	{ "waits-open",
 	  "A thread was in a long wait at a sample, and the kernel had not booked it. "
 	  "What is known of it is counted as waiting, for the thread and for its "
@@ -238,9 +243,18 @@ static const struct note_help note_helps[] = {
 	{ 0 },
 };
 
+static void forget(struct account *account, const struct cells *mark)
+{
+	struct threads_state *state = attachments_get(&account->sources, &threads_in_account);
+
+	member_pool_forget(&state->pool, mark);
+	interval_log_forget(&state->histograms, mark);
+}
+
 const struct source_analyser threads_analyser = {
 	.open = threads_open,
 	.book_first = threads_book,
+	.forget = forget,
 	.list_columns = list_columns,
 	.add_notes[NOTES_GAPS] = note_waits,
 	.note_helps = note_helps,

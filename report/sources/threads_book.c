@@ -1,6 +1,7 @@
 #include "report/sources/threads_book.h"
 
 #include "lib/clock.h"
+#include "parse/bad_lines.h"
 #include "parse/sources/schedstat.h"
 #include "report/sources/cpu_time.h"
 #include "report/sources/open_wait.h"
@@ -458,6 +459,7 @@ void threads_open(struct account *account, const struct sample *first)
 			 THREAD_TRACE + (account_is_traced(account) ? NR_TRACE_FIELDS : 0),
 			 sizeof(struct thread_identity));
 	state->behind_cell = ledger_add_cell(&account->ledger);
+	state->lacking_cell = ledger_add_cell(&account->ledger);
 	state->incident_group = ledger_add_group(&account->ledger, NR_WAIT_INCIDENTS);
 	state->by_cpu_group = ledger_add_group(&account->ledger, CPU_RUN_DELAY + 1);
 	state->start_ticks =
@@ -479,6 +481,8 @@ void threads_book(struct account *account, const struct interval *interval)
 	cpuset_for_each(cpu, deferred)
 		book_incident(&b, cpu, WAITS_LATE);
 	account->ledger.cells.at[state->behind_cell] += readings->behind;
+	account->ledger.cells.at[state->lacking_cell] +=
+		sample_lacks_lines(interval->after, &tasks_parser);
 	if (interval->new->from_sysfs && run_tasks(account->info)->set == TASKS_ALL)
 		vec_for_each(pair, &interval->pairs)
 			ledger_book_exact(&account->ledger, state->by_cpu_group, pair->cpu);

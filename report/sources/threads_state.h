@@ -48,6 +48,7 @@ struct threads_state {
 	struct counter counters[NR_THREAD_COUNTERS];
 	struct interval_log histograms; /* by a thread's number */
 	uint32_t behind_cell;		/* counts the samples that could not read every thread */
+	uint32_t lacking_cell;		/* and those that had a bad line */
 	uint64_t all_read_ns;		/* the run's elapsed time at the latest sample that could */
 	uint32_t incident_group;
 	uint32_t by_cpu_group; /* without /proc/schedstat: run time and waiting, by each thread's

@@ -225,9 +225,19 @@ static const struct note_help note_helps[] = {
 	{ 0 },
 };
 
+static void forget(struct account *account, const struct cells *mark)
+{
+	struct trace_state *state = attachments_get(&account->sources, &trace_in_account);
+
+	interval_log_forget(&state->histograms, mark);
+	interval_log_forget(&state->moves, mark);
+	interval_log_forget(&state->worst, mark);
+}
+
 const struct source_analyser trace_analyser = {
 	.open = trace_open,
 	.book = trace_book,
+	.forget = forget,
 	.list_columns = trace_list_columns,
 	.add_notes[NOTES_GAPS] = note_losses,
 	.note_helps = note_helps,

@@ -1,5 +1,6 @@
 #include "report/sources/trace_book.h"
 
+#include "parse/bad_lines.h"
 #include "report/sources/trace_state.h"
 
 /* The cache holds about so many CPUs' histograms. The browser's timeline asks for many windows. */
@@ -166,7 +167,8 @@ static void count_losses(struct booking *b)
 	 */
 	for (enum loss loss = 0; loss < NR_LOSSES; loss++)
 		b->lost[loss] = b->trace->lost[loss] +
-				(b->interval->after->follows_damage || !b->trace->is_traced);
+				(b->interval->after->follows_damage || !b->trace->is_traced ||
+				 sample_lacks_lines(b->interval->after, &trace_parser));
 	vec_for_each(balancing, &b->trace->balancing)
 		b->lost[LOST_BALANCING] +=
 			find_level(b, balancing->cpu, NO_CPU, balancing->weight) == NO_LEVEL;

@@ -1,9 +1,13 @@
 #include "schedstats/capture/process.h"
 
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "lib/fd.h"
+
+/* The inode number of the host's PID namespace, from linux/proc_ns.h. */
+#define PROC_PID_INIT_INO 0xeffffffcU
 
 /* The name, which is the second field, can hold blanks and parentheses. */
 bool process_stat_parse(struct process_stat *stat, const char *text)
@@ -100,4 +104,35 @@ uint32_t proc_pid_of(const struct sysroot *root, uint32_t pid)
 		       &theirs)
 		       ? (uint32_t)theirs
 		       : 0;
+}
+
+static bool has_hidepid(const struct sysroot *root)
+{
+	AUTO_BUF struct buf text = { 0 };
+	bool hides = false;
+
+	sysroot_read(root, &text, "proc/self/mountinfo");
+	/* The last mount there covers the others. */
+	for (struct substr rest = substr_of_buf(&text); rest.len;) {
+		AUTO_FREE char *line = substr_dup(substr_cut(&rest, '\n'));
+
+		if (strstr(line, " /proc ") && strstr(line, " - proc "))
+			hides = strstr(line, "hidepid=") && !strstr(line, "hidepid=0");
+	}
+	return hides;
+}
+
+const char *proc_what_hides_tasks(const struct sysroot *root, bool is_traced)
+{
+	AUTO_BUF struct buf text = { 0 };
+	struct stat status;
+
+	/* Root, and the group of gid=, see through it. */
+	if (!is_traced && has_hidepid(root) && !sysroot_read(root, &text, "proc/1/stat"))
+		return "/proc is mounted with hidepid, which hides other users' tasks";
+	if (sysroot_is_live(root) && (is_traced || proc_has_our_pids(root)) &&
+	    fstatat(root->dir, "proc/self/ns/pid", &status, 0) == 0 &&
+	    status.st_ino != PROC_PID_INIT_INO)
+		return "The recorder's PID namespace hides the tasks outside it";
+	return NULL;
 }

@@ -48,5 +48,7 @@ bool process_is_alive(const struct sysroot *root, struct process_id process);
 bool proc_has_our_pids(const struct sysroot *root);
 /* The number that /proc has for a process of our namespace; 0 if it has none. */
 uint32_t proc_pid_of(const struct sysroot *root, uint32_t pid);
+/* Says, as a sentence does, why some tasks cannot be seen; or gives NULL. */
+const char *proc_what_hides_tasks(const struct sysroot *root, bool is_traced);
 
 #endif

@@ -26,8 +26,10 @@ __attribute__((format(printf, 3, 0))) static int vopen(const struct sysroot *roo
 {
 	char path[PATH_MAX];
 
-	vsnprintf(path, sizeof(path), format, args);
-	return openat(root->dir, path, flags | O_CLOEXEC);
+	if (vsnprintf(path, sizeof(path), format, args) < (int)sizeof(path))
+		return openat(root->dir, path, flags | O_CLOEXEC);
+	errno = ENAMETOOLONG;
+	return -1;
 }
 
 /* Opens the file that a variadic function's `format` and its arguments name. */
@@ -69,6 +71,18 @@ const char *sysroot_read(const struct sysroot *root, struct buf *out, const char
 	return read_and_close(fd, out);
 }
 
+const char *sysroot_read_name(const struct sysroot *root, struct buf *out, const char *format, ...)
+{
+	AUTO_FD int fd = -1;
+
+	OPEN_FORMATTED(fd, O_RDONLY);
+	out->len = 0;
+	if (fd < 0 || fd_read_all(fd, out) < 0)
+		return NULL;
+	out->len -= out->len && *vec_last(out) == '\n';
+	return buf_str(out);
+}
+
 bool sysroot_cpus(const struct sysroot *root, struct cpuset *cpus, const char *format, ...)
 {
 	AUTO_BUF struct buf text = { 0 };
@@ -100,7 +114,7 @@ bool sysroot_list(const struct sysroot *root, struct names *names, const char *f
 		return false;
 	}
 	for (const struct dirent *entry; (entry = readdir(dir));)
-		if (entry->d_name[0] != '.')
+		if (!streq(entry->d_name, ".") && !streq(entry->d_name, ".."))
 			*vec_add(names) = xstrdup(entry->d_name);
 	closedir(dir);
 	vec_sort(names, naturally);

@@ -27,6 +27,9 @@ int sysroot_openf(const struct sysroot *root, int flags, const char *format, ...
 /* Puts the file's text in `out`, without the blanks around it, and gives it; or gives NULL. */
 const char *sysroot_read(const struct sysroot *root, struct buf *out, const char *format, ...)
 	PRINTF(3);
+/* The same for a file that ends in a name, whose blanks are part of it. */
+const char *sysroot_read_name(const struct sysroot *root, struct buf *out, const char *format, ...)
+	PRINTF(3);
 /* True if the file is there and holds a CPU list. */
 bool sysroot_cpus(const struct sysroot *root, struct cpuset *cpus, const char *format, ...)
 	PRINTF(3);
@@ -36,7 +39,7 @@ struct names {
 	size_t len, cap;
 };
 
-/* Appends a directory's entries, in natural order and without those that start with a dot. */
+/* Appends a directory's entries, in natural order. */
 bool sysroot_list(const struct sysroot *root, struct names *names, const char *format, ...)
 	PRINTF(3);
 void names_free(struct names *names);

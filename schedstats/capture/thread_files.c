@@ -49,8 +49,8 @@ void thread_files_close(struct thread_files *files)
 static const char *read_file(struct thread_files *files, const struct thread_reading *thread,
 			     const char *name)
 {
-	return sysroot_read(files->root, &files->text, "proc/%u/task/%u/%s", thread->pid,
-			    thread->tid, name);
+	return sysroot_read_name(files->root, &files->text, "proc/%u/task/%u/%s", thread->pid,
+				 thread->tid, name);
 }
 
 /* A descriptor stays with its thread, so reading it fails even if the tid has been used again. */
@@ -123,12 +123,12 @@ bool thread_read_rest(struct thread_files *files, struct thread_reading *reading
 	/* Version 1 shows an exiting thread in the root, so a zombie's cgroup is left unknown. */
 	const bool has_cgroup =
 		files->mounts.cpu && !(files->mounts.is_v1 && reading->state == 'Z');
-	const struct substr cgroup = cgroup_path_in(
-		&files->mounts, has_cgroup ? read_file(files, reading, "cgroup") : NULL);
 
 	files->cgroup.len = 0;
-	buf_add(&files->cgroup, cgroup.at, cgroup.len);
-	reading->cgroup = cgroup.len ? buf_str(&files->cgroup) : NULL;
+	if (has_cgroup && read_file(files, reading, "cgroup"))
+		cgroup_put_path_in(&files->cgroup, &files->mounts, files->root,
+				   buf_str(&files->text));
+	reading->cgroup = files->cgroup.len ? buf_str(&files->cgroup) : NULL;
 
 	cpuset_clear(&files->allowed);
 	if (reading->state == 'R' || !files->has_our_pids)

@@ -84,6 +84,7 @@ class Notes(Case):
             "since-boot": [Machine().text()],
             "truncated": [text()[:-40]],
             "skipped-lines": ["$ cat /proc/schedstat\n" + text()],
+            "bad-lines": [pack(recorded(data=({"cgroups": "?\n"}, {})))],
             "no-final-newline": [text(machine=Machine().rebuild(range(3)))[:-1]],
             "vendor-layout": [text(machine=Machine(version=16)), "--layout", 15],
             "extra-counters": [re.sub(r"(?m)^(cpu.*)", r"\1 7", text())],
@@ -136,7 +137,7 @@ class Notes(Case):
 
         for code, notes in made.items():
             self.assertIn(code, codes(notes))
-        elsewhere = {"balancing-untimed", "trimmed", "stopped", "samples-unwritten"}  # in the guests, and test_flight_recorder.py
+        elsewhere = {"balancing-untimed", "trimmed", "stopped", "samples-unwritten", "tasks-hidden"}  # in the guests, and test_flight_recorder.py
         self.assertEqual(set(re.findall(r"(?m)^(\S+) +note ", self.out("list", "codes"))), {*made, *elsewhere})
         self.assertEqual([self.report(plain)["notes"] for plain in [text(), pack(recorded(header={"interval_ns": "700000000"}))]], [[], []])
         good = self.write("a", pack(recorded(exit_status=0, elapsed_ns="5") * 4))

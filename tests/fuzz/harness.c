@@ -147,7 +147,8 @@ static void report_a_part(struct trial *trial, struct substr bytes)
 	collector_free(&collector);
 }
 
-static void add_to_last_side(struct collector *collector, struct analysis *analysis)
+static int add_to_last_side(struct collector *collector, struct analysis *analysis,
+			    struct error *unused)
 {
 	struct trial *trial = collector->context;
 	struct compared_side *side = vec_last(&trial->comparison.sides);
@@ -157,6 +158,8 @@ static void add_to_last_side(struct collector *collector, struct analysis *analy
 	if (side->runs.len < MOST_RUNS && analysis_view(analysis, &trial->query, &view, &err) == 0)
 		analysis_summarise(&view, vec_add(&side->runs));
 	analysis_free(analysis);
+	(void)unused;
+	return 0;
 }
 
 static bool add_side(struct trial *trial, struct substr bytes)

@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "lib/cpuset.h"
 #include "lib/histogram.h"
 #include "lib/human.h"
@@ -217,6 +219,32 @@ TEST(a_spool_gives_back_every_record_in_any_order)
 		assert_int_equal(record.len, expected.len);
 		assert_int_equal((uintptr_t)record.at % sizeof(uint64_t), 0);
 		assert_memory_equal(record.at, buf_str(&expected), record.len);
+	}
+	spool_free(&spool);
+}
+
+TEST(a_spool_that_forgets_stops_growing)
+{
+	enum { KEPT = 12007 };
+	AUTO_BUF struct buf expected = { 0 };
+	struct spool spool = { 0 };
+	off_t size_of_kept = 0;
+
+	for (uint64_t i = 0; i < 6 * (uint64_t)KEPT; i++) {
+		AUTO_SPOOL_READER struct spool_reader reader = { &spool };
+		const uint64_t oldest = minus_or_zero(i, KEPT);
+
+		make_record(&expected, i % KEPT);
+		spool_add(&spool, expected.at, expected.len);
+		spool_forget(&spool, oldest);
+		if (i == KEPT)
+			size_of_kept = lseek(spool.fd, 0, SEEK_END);
+		if (i < KEPT || i % 101)
+			continue;
+		assert_in_range(lseek(spool.fd, 0, SEEK_END), 1, 3 * size_of_kept);
+		make_record(&expected, oldest % KEPT);
+		assert_memory_equal(spool_read(&reader, oldest).at, buf_str(&expected),
+				    expected.len);
 	}
 	spool_free(&spool);
 }

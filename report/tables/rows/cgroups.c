@@ -191,7 +191,7 @@ static struct scope_member member_of(const struct table *table, const struct rec
 		member.lacks |= record->latest.values[i] == CGROUP_ABSENT ? 1 << i : 0;
 	if (!run_has_threads(table->view->account->info))
 		member.lacks |= THREAD_COUNTERS;
-	if (run_tasks(selection.account->info)->set != TASKS_ALL)
+	if (!run_has_all_tasks(selection.account->info))
 		member.bounds |= THREAD_COUNTERS;
 	/* Then some of its threads were missed. A trace misses none, but may not know their cgroup.
 	 */
@@ -215,6 +215,21 @@ static void add_rows(struct table *table, const struct record *first, uint32_t p
 	}
 }
 
+/* root_cgroup_cputime() sums ticks, and a virtual machine loses those. */
+static void bound_root(struct records *records)
+{
+	struct record *root = find(records, "/", 1);
+	uint64_t children_ns = 0;
+
+	vec_for_each(record, &records->all)
+		if (root && record->parent == root)
+			children_ns += record->gains[CGROUP_USAGE_NS];
+	if (root && root->gains[CGROUP_USAGE_NS] < children_ns) {
+		root->gains[CGROUP_USAGE_NS] = children_ns;
+		root->bounds |= 1 << CGROUP_USAGE_NS;
+	}
+}
+
 static void build(struct table *table)
 {
 	const struct selection selection = view_selection(table->view);
@@ -231,6 +246,7 @@ static void build(struct table *table)
 					 ? find(records, record->latest.path,
 						cgroup_parent_length(record->latest.path))
 					 : NULL;
+	bound_root(records);
 	threads_sum_histograms(&selection, &records->histograms);
 	threads_visit(&selection, THREADS_ACTIVE, add_thread, records);
 	histograms_free(&records->histograms);

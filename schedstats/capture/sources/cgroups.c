@@ -4,166 +4,183 @@
  */
 #include "schedstats/capture/sources/cgroups.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
+#include "parse/cgroup_path.h"
+#include "schedstats/capture/cgroup_files.h"
 
-#include "parse/sources/cgroups.h"
-#include "schedstats/capture/cgroup_mounts.h"
-
-#define NS_PER_US 1000
 #define NEVER UINT64_MAX
+/* An older reading of an active cgroup is taken again as the run begins. */
+#define FRESH_NS (10 * NS_PER_MS)
+/* A reading this far from a run's end is not of that moment. */
+#define SKEW_NS (100 * NS_PER_MS)
 
 struct node {
 	char *path;
 	uint64_t inode;
+	uint64_t values[NR_CGROUP_FIELDS]; /* the kernel's */
+	uint64_t base[NR_CGROUP_FIELDS];   /* what they were under another name */
 	struct cgroup_reading reading;
 	struct cpuset allowed;
 	VEC(struct node *) children;
+	bool only_unit; /* it is not in the CPU controller's tree */
 	bool reported;
 	bool active;	     /* it changed when it was last read */
 	bool unlisted;	     /* it has changed since its children were listed */
+	uint64_t read_ns;    /* when `values` were last known to hold */
 	uint64_t read_in;    /* the number of a sample, or NEVER */
 	uint64_t scanned_in; /* the number of a pass over the tree */
 };
 
 struct state {
-	struct cgroup_mounts mounts;
+	struct cgroup_files files;
 	struct sampling *sampling;
 	struct node *root;
+	/* For version 1, which can rename a cgroup. A removed node stays until the next pass ends.
+	 */
+	struct map by_inode; /* its address */
+	VEC(struct node *) removed;
+	uint64_t start_ns; /* of the run; 0 before it */
 	uint64_t pass;
 	bool pass_is_open;  /* an earlier sample began it */
 	bool made_progress; /* in this sample's scan */
-	struct buf text;
 };
 
-static const char *read_file(struct state *state, const char *mount, const struct node *node,
-			     const char *file)
+static struct node *node_with_inode(const struct state *state, uint64_t inode)
 {
-	return mount ? sysroot_read(&state->sampling->root, &state->text, "%s%s/%s", mount,
-				    node->path, file)
-		     : NULL;
-}
-
-static uint64_t leading_number(const char *text)
-{
-	return text && is_digit(text[0]) ? strtoull(text, NULL, 10) : CGROUP_ABSENT;
-}
-
-/* Gives the number that follows `key`, which must start a word. */
-static uint64_t number_after(const char *text, const char *key, uint64_t scale)
-{
-	const char *at = text;
-
-	while (at && (at = strstr(at, key)) && at != text && at[-1] != '\n' && at[-1] != ' ')
-		at++;
-	return at && is_digit(at[strlen(key)]) ? strtoull(at + strlen(key), NULL, 10) * scale
-					       : CGROUP_ABSENT;
-}
-
-static void read_counters(struct state *state, const struct node *node, uint64_t *values)
-{
-	const struct cgroup_mounts *mounts = &state->mounts;
-	const char *stat = read_file(state, mounts->cpu, node, "cpu.stat");
-
-	values[CGROUP_PERIODS] = number_after(stat, "nr_periods ", 1);
-	values[CGROUP_NR_THROTTLED] = number_after(stat, "nr_throttled ", 1);
-	if (mounts->is_v1) {
-		values[CGROUP_THROTTLED_NS] = number_after(stat, "throttled_time ", 1);
-		values[CGROUP_USAGE_NS] =
-			leading_number(read_file(state, mounts->cpuacct, node, "cpuacct.usage"));
-		values[CGROUP_PRESSURE_NS] = CGROUP_ABSENT;
-		return;
-	}
-	values[CGROUP_THROTTLED_NS] = number_after(stat, "throttled_usec ", NS_PER_US);
-	values[CGROUP_USAGE_NS] = number_after(stat, "usage_usec ", NS_PER_US);
-	/* The first line is "some". */
-	values[CGROUP_PRESSURE_NS] = number_after(
-		read_file(state, mounts->cpu, node, "cpu.pressure"), "total=", NS_PER_US);
-}
-
-static void read_settings(struct state *state, struct node *node)
-{
-	const struct cgroup_mounts *mounts = &state->mounts;
-	struct cgroup_reading *reading = &node->reading;
-	const char *text =
-		read_file(state, mounts->cpu, node, mounts->is_v1 ? "cpu.cfs_quota_us" : "cpu.max");
-	struct error ignored;
-
-	reading->quota_us = leading_number(text);
-	reading->period_us = CGROUP_ABSENT;
-	if (reading->quota_us != CGROUP_ABSENT && mounts->is_v1)
-		reading->period_us =
-			leading_number(read_file(state, mounts->cpu, node, "cpu.cfs_period_us"));
-	else if (reading->quota_us != CGROUP_ABSENT && strchr(text, ' '))
-		reading->period_us = leading_number(strchr(text, ' ') + 1);
-	reading->weight =
-		text ? leading_number(read_file(state, mounts->cpu, node,
-						mounts->is_v1 ? "cpu.shares" : "cpu.weight"))
-		     : CGROUP_ABSENT;
-
-	text = read_file(state, mounts->cpuset, node,
-			 mounts->is_v1 ? "cpuset.effective_cpus" : "cpuset.cpus.effective");
-	if (!text || cpuset_parse_list(&node->allowed, substr_of(text), &ignored) < 0)
-		cpuset_clear(&node->allowed);
-	text = text && !mounts->is_v1
-		       ? read_file(state, mounts->cpuset, node, "cpuset.cpus.partition")
-		       : NULL;
-	reading->flags &= ~CGROUP_IS_PARTITION;
-	if (text && (streq(text, "root") || streq(text, "isolated")))
-		reading->flags |= CGROUP_IS_PARTITION;
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+	return (struct node *)map_get(&state->by_inode, inode);
 }
 
 /* Without `out`, says nothing of it. */
-static void drop_node(struct node *node, struct buf *out)
+static void drop_node(struct state *state, struct node *node, struct buf *out)
 {
 	vec_for_each(child, &node->children)
-		drop_node(*child, out);
+		drop_node(state, *child, out);
 	if (out && node->reported)
 		cgroup_reading_put(out, &(struct cgroup_reading){ node->path, .gone = true }, NULL);
-	vec_free(&node->children);
-	cpuset_free(&node->allowed);
-	free(node->path);
-	free(node);
+	node->scanned_in = state->pass;
+	*vec_add(&state->removed) = node;
 }
 
-static struct node *new_node(const struct state *state, char *path, bool is_new)
+static void free_removed(struct state *state, uint64_t before_pass)
+{
+	size_t kept = 0;
+
+	vec_for_each(entry, &state->removed) {
+		struct node *node = *entry;
+
+		if (node->scanned_in >= before_pass) {
+			state->removed.at[kept++] = node;
+			continue;
+		}
+		if (node_with_inode(state, node->inode) == node)
+			map_remove(&state->by_inode, node->inode);
+		vec_free(&node->children);
+		cpuset_free(&node->allowed);
+		free(node->path);
+		free(node);
+	}
+	state->removed.len = kept;
+}
+
+static struct node *new_node(const struct state *state, char *path, bool only_unit, bool is_new)
 {
 	struct node *node = xcalloc(1, sizeof(*node));
 
-	*node = (struct node){ path, .reading.path = path, .unlisted = true, .read_in = NEVER };
+	*node = (struct node){ path, .reading.path = path, .only_unit = only_unit, .unlisted = true,
+			       .read_in = NEVER };
+	/* A unit that has left the CPU controller's tree has counted in systemd's all along. */
+	for (size_t i = 0; only_unit && i < state->removed.len; i++)
+		is_new &=
+			state->removed.at[i]->only_unit || !streq(state->removed.at[i]->path, path);
 	node->reading.flags =
-		(is_new ? CGROUP_IS_NEW : 0) | (state->mounts.is_v1 ? CGROUP_IS_V1 : 0);
+		(is_new ? CGROUP_IS_NEW : 0) | (state->files.mounts.is_v1 ? CGROUP_IS_V1 : 0);
 	return node;
+}
+
+/* A renamed cgroup is recorded as a new one, which has only what it gained since. */
+static void follow_rename(struct state *state, struct node *node, const uint64_t *values)
+{
+	const struct node *old = node_with_inode(state, node->inode);
+
+	if (!state->files.mounts.is_v1 || node->only_unit)
+		return;
+	for (size_t i = 0; old && i < NR_CGROUP_FIELDS; i++)
+		if (old->values[i] != CGROUP_ABSENT && old->values[i] <= values[i])
+			node->base[i] = old->values[i];
+	map_put(&state->by_inode, node->inode, (uintptr_t)node);
 }
 
 static void report(struct node *node, struct buf *out)
 {
+	for (size_t i = 0; i < NR_CGROUP_FIELDS; i++)
+		node->reading.values[i] = node->values[i] == CGROUP_ABSENT
+						  ? CGROUP_ABSENT
+						  : minus_or_zero(node->values[i], node->base[i]);
 	cgroup_reading_put(out, &node->reading, &node->allowed);
 	node->reported = true;
+}
+
+/* How much of the time from the node's last reading until now is outside the run, if that matters.
+ */
+static uint64_t time_outside_run(const struct state *state, const struct node *node,
+				 uint64_t now_ns)
+{
+	const struct sampling *sampling = state->sampling;
+	const uint64_t before_ns =
+		node->read_ns ? minus_or_zero(state->start_ns, node->read_ns) : 0;
+	const uint64_t late_ns = now_ns - sampling->sample.clocks.ns[CLOCK_KIND_MONOTONIC];
+
+	if (!state->start_ns)
+		return 0;
+	return (before_ns > SKEW_NS && sampling->number ? before_ns : 0) +
+	       (late_ns > SKEW_NS && sampling->exhaustive ? late_ns : 0);
+}
+
+static uint64_t find_inode(const struct state *state, const struct node *node)
+{
+	const struct cgroup_files *files = &state->files;
+	const uint64_t inode = cgroup_inode(files->mounts.cpu, files->root, node->path);
+
+	if (!node->only_unit)
+		return inode;
+	return inode ? 0 : cgroup_inode(files->mounts.units, files->root, node->path);
+}
+
+static void confirm_below(struct node *node, uint64_t now_ns)
+{
+	vec_for_each(child, &node->children) {
+		(*child)->read_ns = now_ns;
+		confirm_below(*child, now_ns);
+	}
 }
 
 /* Reads it at most once a sample. Returns false if it is gone, or another has its name. */
 static bool read_node(struct state *state, struct node *node, struct buf *out)
 {
-	AUTO_FREE char *dir = xasprintf("%s%s", state->mounts.cpu, node->path);
 	const bool is_first = !node->inode;
-	uint64_t values[NR_CGROUP_FIELDS];
-	struct stat status;
+	uint64_t values[NR_CGROUP_FIELDS], inode, now_ns;
 
 	if (out && node->read_in == state->sampling->number)
 		return true;
-	read_counters(state, node, values);
-	if (fstatat(state->sampling->root.dir, dir, &status, 0) < 0 ||
-	    (!is_first && status.st_ino != node->inode))
+	cgroup_read_counters(&state->files, node->path, node->only_unit, values);
+	now_ns = monotonic_ns();
+	inode = find_inode(state, node);
+	if (!inode || (!is_first && inode != node->inode))
 		return false;
-	node->inode = status.st_ino;
+	node->inode = inode;
+	if (is_first)
+		follow_rename(state, node, values);
+	node->reading.outside_ns = time_outside_run(state, node, now_ns);
+	node->read_ns = now_ns;
 	node->read_in = out ? state->sampling->number : NEVER;
-	node->active = is_first || memcmp(values, node->reading.values, sizeof(values)) != 0;
+	node->active = is_first || memcmp(values, node->values, sizeof(values)) != 0;
 	/* With no usage to go by, there may be a change below it. */
 	node->unlisted |= node->active || values[CGROUP_USAGE_NS] == CGROUP_ABSENT;
-	memcpy(node->reading.values, values, sizeof(values));
-	if (node->active)
-		read_settings(state, node);
+	memcpy(node->values, values, sizeof(values));
+	if (!node->unlisted && !(state->sampling->exhaustive && state->sampling->number))
+		confirm_below(node, now_ns);
+	if (node->active && (out || is_first))
+		cgroup_read_settings(&state->files, &node->reading, &node->allowed);
 	if (out && node->active)
 		report(node, out);
 	return true;
@@ -176,19 +193,26 @@ static uint64_t hash_path(const char *path)
 
 static void add_children(struct state *state, struct node *node, bool in_run)
 {
-	AUTO_NAMES struct names names = { 0 };
+	const char *const mounts[] = { node->only_unit ? NULL : state->files.mounts.cpu,
+				       state->files.mounts.units };
 	AUTO_MAP struct map known = { 0 };
 
-	cgroup_list_children(&state->mounts, &state->sampling->root, node->path, &names);
 	vec_for_each(child, &node->children)
 		map_put(&known, hash_path((*child)->path), 1);
-	vec_for_each(name, &names) {
-		char *path = cgroup_child_path(node->path, *name);
+	array_for_each(mount, mounts) {
+		AUTO_NAMES struct names names = { 0 };
 
-		if (map_get(&known, hash_path(path)))
-			free(path);
-		else
-			*vec_add(&node->children) = new_node(state, path, in_run);
+		cgroup_list_children(*mount, state->files.root, node->path, &names);
+		vec_for_each(name, &names) {
+			char *path = cgroup_child_path(node->path, *name);
+
+			if (map_get(&known, hash_path(path))) {
+				free(path);
+				continue;
+			}
+			map_put(&known, hash_path(path), 1);
+			*vec_add(&node->children) = new_node(state, path, mount != mounts, in_run);
+		}
 	}
 }
 
@@ -211,7 +235,7 @@ static enum scanned scan_children(struct state *state, struct node *node, struct
 			i++;
 			continue;
 		}
-		drop_node(node->children.at[i], out);
+		drop_node(state, node->children.at[i], out);
 		vec_remove(&node->children, i);
 		result = SCAN_GONE;
 	}
@@ -253,6 +277,8 @@ static void scan(void *data, struct sampling *sampling, struct buf *out)
 	state->pass_is_open = scan_node(state, state->root, out) == SCAN_OUT_OF_TIME;
 	if (out && (resumes || state->pass_is_open))
 		sample_set_cgroups_behind(&sampling->sample);
+	if (!state->pass_is_open)
+		free_removed(state, state->pass);
 }
 
 static void read_active(struct state *state, struct node *node, struct buf *out)
@@ -261,6 +287,28 @@ static void read_active(struct state *state, struct node *node, struct buf *out)
 		return;
 	vec_for_each(child, &node->children)
 		read_active(state, *child, out);
+}
+
+static bool is_of_workload(const struct state *state, const struct node *node)
+{
+	const char *workload = state->sampling->workload_cgroup;
+
+	return workload &&
+	       (cgroup_is_within(node->path, workload) || cgroup_is_within(workload, node->path));
+}
+
+/* The scans before the run can take seconds, and what was used meanwhile is no part of it. */
+static void refresh(struct state *state, struct node *node)
+{
+	const bool was_active = node->active;
+
+	if (!was_active && !is_of_workload(state, node))
+		return;
+	if (node->read_ns + FRESH_NS < state->start_ns)
+		read_node(state, node, NULL);
+	node->active |= was_active;
+	vec_for_each(child, &node->children)
+		refresh(state, *child);
 }
 
 static void report_all(struct node *node, struct buf *out)
@@ -276,10 +324,15 @@ static int read_source(void *data, struct sampling *sampling, struct buf *out, s
 	struct state *state = data;
 
 	(void)err;
-	if (state->root && sampling->number)
+	if (!state->root)
+		return 0;
+	if (sampling->number) {
 		read_active(state, state->root, out);
-	else if (state->root)
-		report_all(state->root, out);
+		return 0;
+	}
+	state->start_ns = sampling->sample.clocks.ns[CLOCK_KIND_MONOTONIC];
+	refresh(state, state->root);
+	report_all(state->root, out);
 	return 0;
 }
 
@@ -288,9 +341,12 @@ static void close_source(void *data)
 	struct state *state = data;
 
 	if (state->root)
-		drop_node(state->root, NULL);
-	cgroup_mounts_free(&state->mounts);
-	buf_free(&state->text);
+		drop_node(state, state->root, NULL);
+	free_removed(state, NEVER);
+	vec_free(&state->removed);
+	map_free(&state->by_inode);
+	cgroup_mounts_free(&state->files.mounts);
+	buf_free(&state->files.text);
 	*state = (struct state){ 0 };
 }
 
@@ -300,10 +356,11 @@ static void begin_run(void *data, struct sampling *sampling)
 
 	close_source(state);
 	state->sampling = sampling;
+	state->files.root = &sampling->root;
 	if (sampling->request.tasks != TASKS_UNSET)
-		cgroup_mounts_find(&state->mounts, &sampling->root);
-	if (state->mounts.cpu)
-		state->root = new_node(state, xstrdup("/"), false);
+		cgroup_mounts_find(&state->files.mounts, &sampling->root);
+	if (state->files.mounts.cpu)
+		state->root = new_node(state, xstrdup("/"), false, false);
 }
 
 const struct source_sampler cgroups_sampler = {

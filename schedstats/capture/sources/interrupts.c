@@ -47,6 +47,7 @@ static struct interrupt *find_interrupt(struct state *state, struct substr name)
 
 static void put_words(struct buf *out, struct substr words)
 {
+	const size_t start = out->len;
 	AUTO_BUF struct buf joined = { 0 };
 
 	for (struct substr word; (word = substr_word(&words)).len;) {
@@ -55,6 +56,8 @@ static void put_words(struct buf *out, struct substr words)
 		buf_add(&joined, word.at, word.len);
 	}
 	text_put_safe(out, buf_str(&joined), false);
+	/* A line has two of these. */
+	out->len = MIN(out->len, start + MAX_INTERRUPT_TEXT / 2);
 	buf_putc(out, '\t');
 }
 

@@ -60,10 +60,11 @@ static bool is_out_of_time(struct state *state)
 static void name_process(struct state *state, struct thread_reading *reading)
 {
 	if (state->named_pid != reading->pid) {
-		const char *name = reading->tid == reading->pid
-					   ? NULL
-					   : sysroot_read(state->files.root, &state->files.text,
-							  "proc/%u/comm", reading->pid);
+		const char *name =
+			reading->tid == reading->pid
+				? NULL
+				: sysroot_read_name(state->files.root, &state->files.text,
+						    "proc/%u/comm", reading->pid);
 
 		snprintf(state->process_name, sizeof(state->process_name), "%s",
 			 name ? name : reading->name);
@@ -325,19 +326,38 @@ static int check(void *data, struct sampling *sampling, struct error *err)
 {
 	struct state *state = data;
 	struct cgroup_mounts mounts;
+	bool is_untraceable;
 
 	if (!sampling->request.cgroup)
 		return 0;
 	cgroup_mounts_find(&mounts, &sampling->root);
 	state->cgroup = cgroup_resolve(&mounts, &sampling->root, sampling->request.cgroup, err);
+	is_untraceable = state->cgroup && sampling->request.trace && !mounts.units_are_v2 &&
+			 !cgroup_inode(mounts.cpu, &sampling->root, state->cgroup);
 	cgroup_mounts_free(&mounts);
 	sampling->workload_cgroup = state->cgroup;
+	if (is_untraceable)
+		return error_set(err,
+				 "--cgroup %s is only in systemd's own tree of version 1, which "
+				 "--trace cannot see: give the unit a CPUWeight=, or use -p",
+				 sampling->request.cgroup);
 	return state->cgroup ? 0 : -1;
 }
 
 static void describe(const void *data, const struct sampling *sampling, struct run_info *info)
 {
-	run_set_tasks(info, sampling->request.tasks, ((const struct state *)data)->cgroup);
+	const char *cgroup = ((const struct state *)data)->cgroup;
+	const char *hider =
+		sampling->request.tasks == TASKS_ALL || cgroup
+			? proc_what_hides_tasks(&sampling->root, sampling->request.trace)
+			: NULL;
+	AUTO_BUF struct buf recorded = { 0 };
+
+	cgroup_put_recorded(&recorded, cgroup ? cgroup : "");
+	run_set_tasks(info, sampling->request.tasks, cgroup ? buf_str(&recorded) : NULL);
+	if (hider)
+		notes_add(&info->notes, "tasks-hidden", NULL,
+			  "%s, so they are in no table of tasks and in no finding.", hider);
 }
 
 static void end_run(struct state *state)

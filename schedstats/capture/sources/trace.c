@@ -151,7 +151,7 @@ static void put_wait(struct tracer *tracer, struct wait_record *record, struct b
 		record->start_ns + (uint64_t)tracer->monotonic_offset_ns,
 		record->wait_ns,
 		record->throttled_ns,
-		cgroup_ids_path(&tracer->cgroups, record->cgroup),
+		tracer_cgroup_path(tracer, record->cgroup),
 		record->is_open,
 	};
 
@@ -184,6 +184,17 @@ static void put_worst_waits(struct tracer *tracer, struct buf *out)
 	}
 }
 
+/* At each sample, since a restarted unit has a new id. */
+static void find_workload(struct tracer *tracer, const struct sampling *sampling)
+{
+	const char *path = sampling->workload_cgroup;
+	const uint64_t id = cgroup_inode(tracer->cgroups.mount, &sampling->root, path);
+
+	tracer->control->workload_cgroup = (struct cgroup_numbers){
+		id, id ? 0 : cgroup_inode(tracer->units.mount, &sampling->root, path)
+	};
+}
+
 static int read_source(void *data, struct sampling *sampling, struct buf *out, struct error *err)
 {
 	struct state *state = data;
@@ -193,10 +204,8 @@ static int read_source(void *data, struct sampling *sampling, struct buf *out, s
 		return 0;
 	tracer->control->children_are_workload =
 		sampling->request.has_command && !sampling->request.pid;
-	/* A restarted unit has a new id. */
 	if (sampling->workload_cgroup)
-		tracer->control->workload_cgroup =
-			cgroup_ids_find(&tracer->cgroups, sampling->workload_cgroup);
+		find_workload(tracer, sampling);
 	if (tracer_collect(tracer, sampling->number ? SCAN_SAMPLE : SCAN_RUN_START,
 			   sampling->number && sampling->exhaustive, err) < 0)
 		return -1;

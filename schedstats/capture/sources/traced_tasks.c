@@ -46,7 +46,7 @@ static struct thread_reading reading_of(const struct sampling *sampling,
 					     : (int)record->static_priority - NICE_0_PRIORITY),
 		.cpu = record->cpu,
 		.threads_in_process = record->threads,
-		.cgroup = cgroup_ids_path(&tracer->cgroups, record->cgroup),
+		.cgroup = tracer_cgroup_path(tracer, record->cgroup),
 		.runnable = { record->at_ns + (uint64_t)tracer->monotonic_offset_ns, record->sleeps,
 			      record->sleeps + record->preemptions },
 	};

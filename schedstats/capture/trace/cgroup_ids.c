@@ -8,33 +8,20 @@ static void listing_free(struct cgroup_listing *listing)
 	map_free(&listing->by_id);
 }
 
-static bool stat_cgroup(const struct cgroup_ids *ids, const char *path, struct stat *status)
-{
-	AUTO_FREE char *dir = xasprintf("%s%s", ids->mounts.cpu, path);
-
-	return fstatat(ids->root->dir, dir, status, 0) == 0;
-}
-
-uint64_t cgroup_ids_find(const struct cgroup_ids *ids, const char *path)
-{
-	struct stat status;
-
-	return ids->mounts.cpu && stat_cgroup(ids, path, &status) ? status.st_ino : 0;
-}
-
 /* Takes over the path. */
 static void list_below(struct cgroup_ids *ids, char *path)
 {
 	AUTO_NAMES struct names children = { 0 };
+	AUTO_FREE char *dir = xasprintf("%s%s", ids->mount, path);
 	struct stat status;
 
 	*vec_add(&ids->latest.paths) = path;
-	if (!stat_cgroup(ids, path, &status))
+	if (fstatat(ids->root->dir, dir, &status, 0) < 0)
 		return;
 	map_put(&ids->latest.by_id, status.st_ino, ids->latest.paths.len);
 	/* A directory has two links, and one more for each below it. */
 	if (status.st_nlink != 2)
-		cgroup_list_children(&ids->mounts, ids->root, path, &children);
+		cgroup_list_children(ids->mount, ids->root, path, &children);
 	vec_for_each(child, &children)
 		list_below(ids, cgroup_child_path(path, *child));
 }
@@ -46,14 +33,13 @@ static void list_again(struct cgroup_ids *ids)
 	ids->latest = (struct cgroup_listing){ 0 };
 	ids->may_list = false;
 	map_free(&ids->unknown);
-	if (ids->mounts.cpu)
+	if (ids->mount)
 		list_below(ids, xstrdup("/"));
 }
 
-void cgroup_ids_open(struct cgroup_ids *ids, const struct sysroot *root)
+void cgroup_ids_open(struct cgroup_ids *ids, const struct sysroot *root, const char *mount)
 {
-	*ids = (struct cgroup_ids){ root };
-	cgroup_mounts_find(&ids->mounts, root);
+	*ids = (struct cgroup_ids){ root, mount };
 	list_again(ids);
 }
 
@@ -62,7 +48,6 @@ void cgroup_ids_close(struct cgroup_ids *ids)
 	listing_free(&ids->latest);
 	listing_free(&ids->older);
 	map_free(&ids->unknown);
-	cgroup_mounts_free(&ids->mounts);
 }
 
 static const char *find(const struct cgroup_listing *listing, uint64_t id)

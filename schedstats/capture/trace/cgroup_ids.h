@@ -12,20 +12,17 @@ struct cgroup_listing {
 
 struct cgroup_ids {
 	const struct sysroot *root;
-	struct cgroup_mounts mounts;
+	const char *mount; /* NULL for none */
 	/* The older one still has the cgroup that a task has just left by exiting. */
 	struct cgroup_listing latest, older;
 	struct map unknown; /* ids that the latest listing lacks */
 	bool may_list;	    /* it is done at most once a sample */
 };
 
-void cgroup_ids_open(struct cgroup_ids *ids, const struct sysroot *root);
+void cgroup_ids_open(struct cgroup_ids *ids, const struct sysroot *root, const char *mount);
 void cgroup_ids_close(struct cgroup_ids *ids);
 /* Gives NULL for one that is out of view, or was removed before it was seen. Valid until the next
  * call. */
 const char *cgroup_ids_path(struct cgroup_ids *ids, uint64_t id);
-
-/* Gives 0 if there is no such cgroup. */
-uint64_t cgroup_ids_find(const struct cgroup_ids *ids, const char *path);
 
 #endif

@@ -40,6 +40,11 @@ enum scan {
 	SCAN_SAMPLE
 };
 
+/* A cgroup's id in the CPU controller's tree, and in that of version 2. */
+struct cgroup_numbers {
+	__u64 cpu, v2;
+};
+
 struct control {
 	/* The recorder's. */
 	__u32 scan; /* an enum scan */
@@ -48,7 +53,7 @@ struct control {
 	__u32 children_are_workload; /* the recorder's, from now on */
 	__u32 may_allocate;	     /* in the scheduler */
 	__u32 cgroup_v1;
-	__u64 workload_cgroup; /* its id; or 0 */
+	struct cgroup_numbers workload_cgroup; /* one of them, or neither, is set */
 	__u64 least_wasted_ns; /* a shorter wait is not worth a search for an idle CPU */
 
 	/* The programs'. */
@@ -113,7 +118,8 @@ struct task_record {
 	__u32 state, exit_state, task_flags;
 	__u32 cpu, threads, policy, rt_priority, static_priority;
 	__u32 nr_words;
-	__u64 start_ns, at_ns, cgroup;
+	__u64 start_ns, at_ns;
+	struct cgroup_numbers cgroup;
 	__u64 counts[3], counts_at_start[3]; /* run time, run_delay and pcount */
 	__u64 sleeps, preemptions;
 	__u64 wait_ns, throttled_ns, wasted_ns, max_ns; /* since its last record */
@@ -134,7 +140,8 @@ struct wait_record {
 	__u16 is_open, in_workload;
 	__u32 tid, pid, cpu, idle_cpu;
 	__u64 number; /* the task's slices before it */
-	__u64 start_ns, wait_ns, throttled_ns, cgroup;
+	__u64 start_ns, wait_ns, throttled_ns;
+	struct cgroup_numbers cgroup;
 	__u64 comm[COMM_WORDS];
 	struct ran_instead_slot ran_instead[RAN_INSTEAD_SLOTS];
 };

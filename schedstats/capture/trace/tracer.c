@@ -232,13 +232,16 @@ static void configure(struct tracer *tracer, const struct sysroot *root, uint32_
 
 	tracer->monotonic_offset_ns = clock_offset_ns(offsets, "monotonic");
 	tracer->boottime_offset_ns = clock_offset_ns(offsets, "boottime");
-	cgroup_ids_open(&tracer->cgroups, root);
+	cgroup_mounts_find(&tracer->mounts, root);
+	cgroup_ids_open(&tracer->cgroups, root, tracer->mounts.cpu);
+	cgroup_ids_open(&tracer->units, root,
+			tracer->mounts.units_are_v2 ? tracer->mounts.units : NULL);
 	*tracer->control = (struct control){
 		.nr_cpus = tracer->nr_cpus,
 		.workload_pid = workload_pid,
 		.may_allocate =
 			uname(&names) == 0 && kernel_version(names.release) >= KERNEL_VERSION(6, 4),
-		.cgroup_v1 = tracer->cgroups.mounts.is_v1,
+		.cgroup_v1 = tracer->mounts.is_v1,
 		.least_wasted_ns =
 			(uint64_t)WASTED_NS_A_CPU * MIN(tracer->nr_cpus, MOST_CPUS_SEARCHED),
 	};
@@ -287,6 +290,8 @@ void tracer_close(struct tracer *tracer)
 	if (tracer->object)
 		libbpf.bpf_object__close(tracer->object);
 	cgroup_ids_close(&tracer->cgroups);
+	cgroup_ids_close(&tracer->units);
+	cgroup_mounts_free(&tracer->mounts);
 	vec_free(&tracer->links);
 	vec_free(&tracer->programs);
 	vec_free(&tracer->waits);
@@ -307,7 +312,7 @@ static void await_dying(const struct tracer *tracer)
 int tracer_collect(struct tracer *tracer, enum scan scan, bool is_last, struct error *err)
 {
 	tracer->task_records.len = tracer->waits.len = 0;
-	tracer->cgroups.may_list = true;
+	tracer->cgroups.may_list = tracer->units.may_list = true;
 	if (is_last)
 		await_dying(tracer);
 	libbpf.ring_buffer__consume(tracer->ring);

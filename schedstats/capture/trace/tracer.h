@@ -17,7 +17,8 @@ struct tracer {
 	uint32_t nr_cpus;
 	bool times_balancing;
 	struct error why_not; /* it does not */
-	struct cgroup_ids cgroups;
+	struct cgroup_mounts mounts;
+	struct cgroup_ids cgroups, units; /* the second are of a hybrid host's version 2 */
 	int64_t monotonic_offset_ns, boottime_offset_ns; /* of our time namespace */
 
 	/* Since the last collection. */
@@ -39,6 +40,14 @@ void tracer_close(struct tracer *tracer);
 
 /* Replaces the records. `is_last` waits briefly for the tasks that are exiting. */
 int tracer_collect(struct tracer *tracer, enum scan scan, bool is_last, struct error *err);
+/* Gives NULL if it is not known. Valid until the next call. */
+static inline const char *tracer_cgroup_path(struct tracer *tracer, struct cgroup_numbers numbers)
+{
+	return cgroup_deeper(cgroup_ids_path(&tracer->cgroups, numbers.cpu),
+			     tracer->units.mount ? cgroup_ids_path(&tracer->units, numbers.v2)
+						 : NULL);
+}
+
 /* Adds the runs of programs that the kernel has skipped so far, by enum loss. */
 void tracer_add_misses(const struct tracer *tracer, uint64_t *lost);
 

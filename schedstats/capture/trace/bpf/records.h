@@ -53,12 +53,14 @@ static __always_inline const struct cgroup *cgroup_of(const struct task_struct *
 	return BPF_CORE_READ(css, cgroup);
 }
 
-static __always_inline __u64 cgroup_id(const struct task_struct *task,
-				       const struct control *settings)
+static __always_inline void read_cgroup(struct cgroup_numbers *numbers,
+					const struct task_struct *task,
+					const struct control *settings)
 {
 	const struct cgroup *cgroup = cgroup_of(task, settings);
 
-	return BPF_CORE_READ(cgroup, kn, id);
+	numbers->cpu = BPF_CORE_READ(cgroup, kn, id);
+	numbers->v2 = settings->cgroup_v1 ? BPF_CORE_READ(task, cgroups, dfl_cgrp, kn, id) : 0;
 }
 
 static __always_inline void read_counts(__u64 *counts, const struct task_struct *task)
@@ -114,7 +116,7 @@ static __always_inline __u64 fill_task_record(struct task_record *record,
 	record->static_priority = task->static_prio;
 	record->start_ns = task->start_boottime;
 	record->at_ns = bpf_ktime_get_ns();
-	record->cgroup = cgroup_id(task, settings);
+	read_cgroup(&record->cgroup, task, settings);
 	read_counts(record->counts, task);
 	__builtin_memcpy(record->counts_at_start, trace->counts_at_start, sizeof(record->counts));
 	__builtin_memcpy(trace->reported_counts, record->counts, sizeof(record->counts));
@@ -211,7 +213,7 @@ static __always_inline void send_wait(const struct task_struct *task,
 	record->start_ns = bpf_ktime_get_ns() - wait->ns - wait->throttled_ns;
 	record->wait_ns = wait->ns;
 	record->throttled_ns = wait->throttled_ns;
-	record->cgroup = cgroup_id(task, settings);
+	read_cgroup(&record->cgroup, task, settings);
 	copy_comm(record->comm, task);
 	walk.switches = walk.cpu->switches;
 	walk.scratch->log_end = trace->longest.end;

@@ -145,10 +145,13 @@ int scan_tasks(struct bpf_iter__task *context)
 	}
 	if (settings->scan == SCAN_RUN_START)
 		start_run(task, trace, cpu, settings);
-	if (settings->workload_cgroup &&
+	if ((settings->workload_cgroup.cpu || settings->workload_cgroup.v2) &&
 	    (settings->scan == SCAN_RUN_START || has_news(task, trace)))
-		trace->in_workload =
-			is_within(cgroup_of(task, settings), settings->workload_cgroup);
+		trace->in_workload = settings->workload_cgroup.cpu
+					     ? is_within(cgroup_of(task, settings),
+							 settings->workload_cgroup.cpu)
+					     : is_within(BPF_CORE_READ(task, cgroups, dfl_cgrp),
+							 settings->workload_cgroup.v2);
 	if (!has_news(task, trace))
 		return 0;
 
