@@ -98,7 +98,7 @@ static void clear_sample(struct pasted *p)
 	p->parser.snap = &sample_edit_schedstat(p->reader->sample)->snap;
 	snapshot_parse_begin(&p->parser);
 	cpuset_clear(&p->before_gap);
-	p->date_line = 0;
+	p->date_line = p->ellipsis_in_prose = 0;
 }
 
 /* With neither a header nor a domain, cpu lines could be those of /proc/stat or of any listing. */
@@ -322,7 +322,11 @@ static void leave_gap(struct pasted *p, const struct record *record)
 		vec_last(&snap->cpus)->cut = true;
 		note_cut(p, p->held.line - 1);
 	}
-	p->gap_is_marked = false;
+	if (p->ellipsis_in_prose) {
+		snap->excerpt = true;
+		note_cut(p, p->ellipsis_in_prose);
+	}
+	p->gap_is_marked = p->follows_prose = false;
 	p->place = INSIDE;
 }
 
@@ -421,13 +425,16 @@ static void take_other_line(struct pasted *p, enum line_kind kind, struct substr
 	const struct substr version = tidy_trailing_version(line);
 
 	if (in_snapshot(p) && (kind == LINE_ELLIPSIS || substr_is(line, "--"))) {
-		if (kind == LINE_ELLIPSIS)
+		if (kind == LINE_ELLIPSIS && p->follows_prose)
+			p->ellipsis_in_prose = p->line;
+		else if (kind == LINE_ELLIPSIS)
 			take_ellipsis(p);
 		enter_gap(p, p->line, false);
 		p->gap_is_marked = true;
 	} else if (p->place == INSIDE) {
 		p->place = IN_VENDOR_LINE;
 	}
+	p->follows_prose |= kind == LINE_PROSE;
 	if (tidy_is_perf_report(line))
 		explain_none(p, p->line,
 			     "this is a report that 'perf sched stats' printed, which has averages "

@@ -38,8 +38,10 @@ struct pasted {
 	bool any_wrapped;
 	uint64_t date_line; /* of a number taken for a date; no record may follow it */
 
-	struct cpuset before_gap; /* CPUs that may have lost their outer domains */
-	bool gap_is_marked;	  /* by an ellipsis, or by grep's "--" */
+	struct cpuset before_gap;   /* CPUs that may have lost their outer domains */
+	bool gap_is_marked;	    /* by an ellipsis, or by grep's "--" */
+	bool follows_prose;	    /* there has been some since the last cpu or domain line */
+	uint64_t ellipsis_in_prose; /* its line; a cut only if the snapshot goes on */
 	uint64_t skipped, first_skipped, first_cut;
 	bool mentions_reboot;
 	struct error why_none; /* what to say if the text turns out to have no snapshot */

@@ -165,7 +165,9 @@ static bool is_ellipsis(struct substr line)
 	array_for_each(word, words)
 		if (line.len == strlen(*word) && !strncasecmp(line.at, *word, line.len))
 			return true;
-	return dots && (!line.len || is_digit(line.at[0]));
+	/* "... 96 more lines", but not "... 10 seconds later". */
+	return dots &&
+	       (!line.len || (is_digit(line.at[0]) && !memmem(line.at, line.len, "later", 5)));
 }
 
 /* A sentence may start with "cpu0" too. A line with one corrupt counter must still be an error. */
@@ -249,6 +251,11 @@ static size_t take_label(struct substr *rest)
 	return domain_line_layout(OLDEST_VERSION).columns;
 }
 
+static bool starts_remark(struct substr text)
+{
+	return text.len && strchr("<[(#/-=", text.at[0]);
+}
+
 struct substr tidy_without_remark(struct substr line)
 {
 	struct substr rest = line;
@@ -272,6 +279,8 @@ struct substr tidy_without_remark(struct substr line)
 		 * An ellipsis stands for more counters, and reflowed text goes on with the next
 		 * line.
 		 */
+		if (memmem(word.at, word.len, "...", 3) && starts_remark(substr_trim(rest)))
+			return (struct substr){ line.at, (size_t)(word.at + word.len - line.at) };
 		if (memmem(word.at, word.len, "...", 3) ||
 		    tidy_starts_line(
 			    (struct substr){ word.at, (size_t)(line.at + line.len - word.at) }))

@@ -2,7 +2,8 @@
 
 #include "parse/snapshot.h"
 
-const char *const sharing_names[NR_SHARINGS] = { "core", "cluster", "cache", "node", "package" };
+const char *const sharing_names[NR_SHARINGS] = { "core", "cluster", "cache",  "node",
+						 "book", "drawer",  "package" };
 const char *const cpu_list_names[NR_CPU_LISTS] = { "present",	"isolcpus", "isolated", "partition",
 						   "nohz_full", "p-cores",  "e-cores" };
 

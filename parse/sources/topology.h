@@ -4,8 +4,17 @@
 
 #include "parse/sources/source.h"
 
-/* What CPUs can share, smallest first. */
-enum sharing { SHARE_CORE, SHARE_CLUSTER, SHARE_CACHE, SHARE_NODE, SHARE_PACKAGE, NR_SHARINGS };
+/* What CPUs can share. */
+enum sharing {
+	SHARE_CORE,
+	SHARE_CLUSTER,
+	SHARE_CACHE,
+	SHARE_NODE,
+	SHARE_BOOK, /* only s390 has this and the next */
+	SHARE_DRAWER,
+	SHARE_PACKAGE,
+	NR_SHARINGS
+};
 extern const char *const sharing_names[NR_SHARINGS];
 
 enum cpu_list {
@@ -40,7 +49,7 @@ extern const struct source_parser topology_parser;
 const struct topology *run_topology(const struct run_info *info);
 struct topology *run_edit_topology(struct run_info *info);
 
-/* powerpc and s390 have levels of their own, which these facts would name wrongly. */
+/* powerpc and s390 have levels of their own, which cores, caches and nodes would name wrongly. */
 bool topology_names_levels_on(const char *arch);
 void topology_add(struct topology *topology, enum sharing sharing, const struct span *span);
 /* Gives NULL where it is not known. */

@@ -225,9 +225,15 @@ void rule_input_open(struct rule_input *input, const struct view *view)
 		if (!cpu_is_online(state))
 			continue;
 		cpu.wait_ns = cpu_wait_ns(&cpu.scope);
-		cpu.busy = input->busy_measured ? measured_busy(&cpu.scope) : estimated_busy(&cpu);
+		cpu.busy = input->busy_measured ? measured_busy(&cpu.scope) : NAN;
+		/* /proc/stat lacks a CPU that the scheduler counted. */
+		if (isnan(cpu.busy) &&
+		    !isnan(scope_exact(&cpu.scope, threads_cpu_waiting(account))))
+			input->busy_measured = false;
 		input->cpus.at[input->cpus.len++] = cpu;
 	}
+	vec_for_each(cpu, &input->cpus)
+		cpu->busy = input->busy_measured ? cpu->busy : estimated_busy(cpu);
 	input->seconds = account->timed ? scope_seconds(&input->total) : guess_seconds(input);
 	vec_for_each(cpu, &input->cpus) {
 		cpu->all_waiting = cpu->waiting = cpu->wait_ns / NS_PER_SECOND / input->seconds;

@@ -20,6 +20,7 @@ struct state {
 	uint32_t group, parts_group;
 	uint32_t lost_group; /* the part of busy time that no tick counted */
 	uint32_t part_fell_cell;
+	uint32_t renumbered_cell; /* counts the intervals whose /proc/stat was of other CPUs */
 };
 
 static const struct attachment_type in_account = ATTACHMENT_TYPE(struct state, NULL, NULL);
@@ -59,6 +60,7 @@ static void open_source(struct account *account, const struct sample *first)
 	state->parts_group = ledger_add_group(&account->ledger, ARRAY_SIZE(parts));
 	state->lost_group = ledger_add_group(&account->ledger, 1);
 	state->part_fell_cell = ledger_add_cell(&account->ledger);
+	state->renumbered_cell = ledger_add_cell(&account->ledger);
 }
 
 static uint64_t busy_ticks(const struct cpu_time *time)
@@ -171,6 +173,13 @@ uint64_t cpu_time_not_for_tasks(const struct account *account, const struct inte
 	return ticks_to_ns(account, ticks ? ticks + 1 : 0);
 }
 
+/* lxcfs lists only a container's CPUs, and numbers them from 0. */
+static bool is_renumbered(const struct cpu_times *times, const struct snapshot *snap)
+{
+	return times->len && snap->cpus.len && vec_last(times)->cpu == times->len - 1 &&
+	       vec_last(&snap->cpus)->cpu >= times->len;
+}
+
 static int book(struct account *account, const struct interval *interval, struct error *err)
 {
 	const struct cpu_times *before = sample_cpu_times(interval->before);
@@ -180,6 +189,13 @@ static int book(struct account *account, const struct interval *interval, struct
 	(void)err;
 	if (!account->info->user_hz || (!before->len && !after->len))
 		return 0;
+	/* Hotplug between the reads of the two files can do it to one sample. */
+	if (is_renumbered(before, interval->old) && is_renumbered(after, interval->new)) {
+		account->ledger.cells.at[state_of(account)->renumbered_cell]++;
+		if (!cpu_time_measured(account))
+			return 0;
+		b = before->len;
+	}
 	vec_for_each(pair, &interval->pairs)
 		book_cpu(account, interval, pair->cpu, find_cpu(before, &b, pair->cpu),
 			 find_cpu(after, &a, pair->cpu));
@@ -245,7 +261,10 @@ static void note_estimates(const struct selection *selection, struct notes *note
 
 	if (account->info->kind == INPUT_RECORDING && elapsed && !cpu_time_measured(account))
 		notes_add(notes, "busy-absent", NULL,
-			  "The recording has no usable /proc/stat, so BUSY is absent.");
+			  window_cell(selection->window, state_of(account)->renumbered_cell)
+				  ? "/proc/stat numbers other CPUs than the kernel does, as under "
+				    "lxcfs, so BUSY is absent."
+				  : "The recording has no usable /proc/stat, so BUSY is absent.");
 	for (size_t i = 0; i < selection->nr_cpus; i++) {
 		struct counter_sum lost = { 0 };
 
@@ -270,7 +289,7 @@ static const struct note_help note_helps[] = {
 	  "those. Where the two come to under 90% of an interval, the rest is taken as busy. A CPU "
 	  "is named if that changes its BUSY by more than half a point." },
 	{ "busy-absent", "The recorder could not read the cpu lines of /proc/stat, as in a "
-			 "container that masks it. "
+			 "container that masks it or has it from lxcfs. "
 			 "Findings then estimate how busy a CPU was from its balancing. Text and "
 			 "perf.data never have BUSY." },
 	{ 0 },

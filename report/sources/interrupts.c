@@ -10,6 +10,8 @@ struct cpu_cell {
 struct line {
 	const char *name, *description;
 	VEC(struct cpu_cell) cells;
+	uint64_t seen_in; /* the number of a sample, from 1 */
+	bool is_mixed;	  /* release 0.2.0 gave two rows of one name one counter */
 };
 
 /* Few interrupts come on more than a few CPUs, so a pair gets a cell when it first counts. */
@@ -43,7 +45,7 @@ static const struct state *state_of(const struct account *account)
 	return attachments_peek(&account->sources, &in_account);
 }
 
-static size_t find_cell(struct state *state, struct ledger *ledger,
+static size_t find_cell(struct state *state, struct account *account,
 			const struct interrupt_count *count)
 {
 	size_t number = map_get(&state->line_by_name, (uintptr_t)count->name), cell;
@@ -55,10 +57,13 @@ static size_t find_cell(struct state *state, struct ledger *ledger,
 		map_put(&state->line_by_name, (uintptr_t)count->name, number);
 	}
 	line = &state->lines.at[number - 1];
+	line->is_mixed |= line->seen_in == account->samples + 1 &&
+			  line->description != count->description && !is_digit(line->name[0]);
+	line->seen_in = account->samples + 1;
 	line->description = count->description;
 	cell = map_get(&state->cell_by_pair, (uint64_t)number * MAX_CPUS + count->cpu);
 	if (!cell) {
-		cell = ledger_add_cell(ledger);
+		cell = ledger_add_cell(&account->ledger);
 		map_put(&state->cell_by_pair, (uint64_t)number * MAX_CPUS + count->cpu, cell);
 		*vec_add(&line->cells) = (struct cpu_cell){ count->cpu, (uint32_t)cell };
 	}
@@ -74,7 +79,7 @@ static void book_sample(struct account *account, const struct sample *sample)
 		cells->at[state->read_cell] = cells->at[CELL_INTERVALS] + 1;
 	cells->at[state->lacking_cell] += sample_lacks_lines(sample, &interrupts_parser);
 	vec_for_each(count, sample_interrupts(sample)) {
-		const size_t cell = find_cell(state, &account->ledger, count);
+		const size_t cell = find_cell(state, account, count);
 
 		cells->at[cell] = MAX(cells->at[cell], count->count);
 	}
@@ -129,6 +134,14 @@ static int most_frequent_first(const void *left, const void *right)
 	return a->count != b->count ? COMPARE(b->count, a->count) : COMPARE(a->number, b->number);
 }
 
+/* s390 counts each interrupt in the row of its class too, and a device's in that of MSI. */
+static bool is_sum_of_others(const struct line *line)
+{
+	return (!line->description[0] && (streq(line->name, "EXT") || streq(line->name, "I/O") ||
+					  streq(line->name, "AIO"))) ||
+	       (line->description[0] == '[' && streq(line->name, "MSI"));
+}
+
 void interrupts_list(struct interrupts *list, const struct selection *selection,
 		     const struct cpuset *cpus)
 {
@@ -144,6 +157,8 @@ void interrupts_list(struct interrupts *list, const struct selection *selection,
 		struct interrupt interrupt = { line->name, line->description,
 					       (uint32_t)(line - state->lines.at) };
 
+		if (line->is_mixed || is_sum_of_others(line))
+			continue;
 		vec_for_each(pair, &line->cells) {
 			const uint64_t count = window_cell(&window, pair->cell);
 
@@ -167,13 +182,18 @@ void interrupts_free(struct interrupts *list)
 
 enum interrupt_kind interrupt_kind_of(const struct interrupt *interrupt)
 {
-	/* As arch_show_interrupts() names them on x86, arm64, riscv and powerpc. */
-	static const char *const ipis[] = { "RES", "CAL", "TLB", "IWI", "IPI", "DBL" };
+	/* As arch_show_interrupts() names them on x86, arm64, riscv, powerpc and s390. */
+	static const char *const ipis[] = {
+		"RES", "CAL", "TLB", "IWI", "IPI", "DBL", "EMS", "EXC"
+	};
 
 	if (streq(interrupt->description, SOFTIRQ_DESCRIPTION))
 		return INTERRUPT_SOFTIRQ;
-	if (strcasestr(interrupt->description, "timer"))
+	if (strcasestr(interrupt->description, "timer") ||
+	    strstr(interrupt->description, "Clock Comparator"))
 		return INTERRUPT_TIMER;
+	if (strstr(interrupt->description, " IPI"))
+		return INTERRUPT_IPI;
 	array_for_each(ipi, ipis)
 		if (substr_starts(substr_of(interrupt->name), *ipi))
 			return INTERRUPT_IPI;
@@ -209,6 +229,13 @@ void interrupts_note_sampling(const struct selection *selection, struct notes *n
 {
 	const struct window window = counted_part(selection);
 
+	vec_for_each(line, &state_of(selection->account)->lines)
+		if (line->is_mixed)
+			notes_add(
+				notes, "interrupts-sampled", NULL,
+				"The recorder mixed the counts of two rows called %s, so those are "
+				"left out.",
+				line->name);
 	if (!window.from && run_is_whole(selection->account->info))
 		notes_add(notes, "interrupts-sampled", NULL,
 			  "This input has no interrupts: only 'record' reads them.");

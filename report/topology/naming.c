@@ -60,7 +60,9 @@ static bool from_topology(const struct naming *naming, const struct snapshot_cpu
 		return false;
 	shares = topology->cpus.at[cpu->cpu].shares;
 	node = shares[SHARE_NODE] ? shares[SHARE_NODE] : partition;
-	cache = shares[SHARE_CACHE] ? shares[SHARE_CACHE] : shares[SHARE_PACKAGE];
+	/* On s390, sysfs lists only a core's own caches. */
+	cache = shares[SHARE_CACHE] && !shares[SHARE_BOOK] ? shares[SHARE_CACHE]
+							   : shares[SHARE_PACKAGE];
 	if (cache && cpuset_subset(&node->cpus, &cache->cpus))
 		cache = node;
 
@@ -74,6 +76,8 @@ static bool from_topology(const struct naming *naming, const struct snapshot_cpu
 			  : NULL,
 		  "CLS" },
 		{ cache, "MC" },
+		{ shares[SHARE_BOOK], "BOOK" },
+		{ shares[SHARE_DRAWER], "DRAWER" },
 		{ node, node_level_name(naming, shares[SHARE_NODE], shares[SHARE_PACKAGE]) },
 	};
 	for (uint32_t i = 0; i < cpu->nr_domains; i++) {

@@ -37,8 +37,8 @@ bool cpu_unit_read(const struct sysroot *root, uint32_t cpu, enum sharing sharin
 		   struct cpuset *cpus)
 {
 	static const char *const files[NR_SHARINGS] = {
-		[SHARE_CORE] = "thread_siblings_list",
-		[SHARE_CLUSTER] = "cluster_cpus_list",
+		[SHARE_CORE] = "thread_siblings_list", [SHARE_CLUSTER] = "cluster_cpus_list",
+		[SHARE_BOOK] = "book_siblings_list",   [SHARE_DRAWER] = "drawer_siblings_list",
 		[SHARE_PACKAGE] = "package_cpus_list",
 	};
 

@@ -47,7 +47,7 @@ static void add_features(const struct sysroot *root, struct run_info *info)
 	AUTO_BUF struct buf text = { 0 };
 	struct substr rest;
 
-	if (!sysroot_read(root, &text, SCHED_DEBUG_DIR "/features"))
+	if (!sysroot_read(root, &text, "%s", sysroot_features_file(root)))
 		return;
 	rest = substr_of_buf(&text);
 	for (struct substr word; (word = substr_word(&rest)).len;) {
@@ -157,13 +157,13 @@ static void add_domain_tunables(const struct sysroot *root, struct run_info *inf
 	static const char *const files[] = { "min_interval",  "max_interval",	  "busy_factor",
 					     "imbalance_pct", "cache_nice_tries", "flags" };
 	AUTO_NAMES struct names cpus = { 0 }, domains = { 0 };
+	const char *top = sysroot_domains_dir(root);
 
-	sysroot_list(root, &cpus, SCHED_DEBUG_DIR "/domains");
+	sysroot_list(root, &cpus, "%s", top);
 	for (size_t i = 0; i < cpus.len && !domains.len; i++) {
-		sysroot_list(root, &domains, SCHED_DEBUG_DIR "/domains/%s", cpus.at[i]);
+		sysroot_list(root, &domains, "%s/%s", top, cpus.at[i]);
 		vec_for_each(domain, &domains) {
-			AUTO_FREE char *dir =
-				xasprintf(SCHED_DEBUG_DIR "/domains/%s/%s", cpus.at[i], *domain);
+			AUTO_FREE char *dir = xasprintf("%s/%s/%s", top, cpus.at[i], *domain);
 			AUTO_FREE char *prefix = xasprintf("sched/domains/%s/", *domain);
 
 			array_for_each(file, files)

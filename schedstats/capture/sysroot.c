@@ -156,3 +156,27 @@ void polled_close(struct polled_file *file)
 		fd_close(&file->fd);
 	file->is_open = false;
 }
+
+static const char *old_or_new(const struct sysroot *root, const char *old, const char *new)
+{
+	return faccessat(root->dir, old, F_OK, 0) == 0 ? old : new;
+}
+
+const char *sysroot_features_file(const struct sysroot *root)
+{
+	return old_or_new(root, "sys/kernel/debug/sched_features", SCHED_DEBUG_DIR "/features");
+}
+
+const char *sysroot_domains_dir(const struct sysroot *root)
+{
+	return old_or_new(root, "proc/sys/kernel/sched_domain", SCHED_DEBUG_DIR "/domains");
+}
+
+bool sysroot_has_lockdown(const struct sysroot *root, const char *level)
+{
+	AUTO_BUF struct buf text = { 0 };
+	const char *levels = sysroot_read(root, &text, "sys/kernel/security/lockdown");
+	const char *chosen = levels ? strchr(levels, '[') : NULL;
+
+	return chosen && substr_starts(substr_of(chosen + 1), level);
+}

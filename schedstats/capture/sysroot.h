@@ -46,6 +46,12 @@ void names_free(struct names *names);
 #define AUTO_NAMES __attribute__((cleanup(names_free)))
 
 /* A file that is read with every sample. Start with only its path set. */
+/* These two moved to SCHED_DEBUG_DIR in Linux 5.13. */
+const char *sysroot_features_file(const struct sysroot *root);
+const char *sysroot_domains_dir(const struct sysroot *root);
+/* True if securityfs says that the kernel's lockdown is at this level. */
+bool sysroot_has_lockdown(const struct sysroot *root, const char *level);
+
 struct polled_file {
 	const char *path;
 	int fd;

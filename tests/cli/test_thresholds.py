@@ -88,7 +88,8 @@ def not_for_tasks(column):
     def make(ticks, seconds=10):
         line = [0, 0, 0, round(100 * seconds) - ticks, 0, 0, 0, 0]
         line[column] = ticks
-        return run(seconds=seconds, last={"/proc/stat": f"cpu0 {' '.join(map(str, line))}\n"})
+        others = proc_stat([0] * 4, seconds)["/proc/stat"].split("\n", 1)[1]
+        return run(seconds=seconds, last={"/proc/stat": f"cpu0 {' '.join(map(str, line))}\n{others}"})
     return make
 
 

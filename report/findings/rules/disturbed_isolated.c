@@ -31,7 +31,7 @@ static void explain(struct buf *out)
 		   100 * LEAST_TAKEN, LEAST_TAKEN_MS);
 	buf_printf(out,
 		   "Or it takes %d interrupts a second and %d in all, beyond %d times HZ of the "
-		   "timer's, and beyond %d timers and IPIs "
+		   "timer's unless it has nohz_full, and beyond %d timers and IPIs "
 		   "for each slice of the owner's. They are ranked at %g us each. ",
 		   INTERRUPTS_A_SECOND, FEWEST_INTERRUPTS, TICKS_ALLOWED, INTERRUPTS_A_SLICE,
 		   INTERRUPT_NS / 1000);
@@ -49,13 +49,18 @@ struct disturbance {
 	struct cpuset cpus;
 	double owner_wait_ns;
 	double unsampled_slices;
+	bool tick_goes_on; /* in spite of nohz_full */
 };
+
+static bool has_nohz_full(const struct rule_input *input, const struct cpu_activity *cpu)
+{
+	return cpuset_has(&run_topology(input->view->account->info)->lists[LIST_NOHZ_FULL],
+			  cpu->cpu);
+}
 
 static bool is_isolated(const struct rule_input *input, const struct cpu_activity *cpu)
 {
-	return (cpu->isolated && !rule_input_is_uniprocessor(input)) ||
-	       cpuset_has(&run_topology(input->view->account->info)->lists[LIST_NOHZ_FULL],
-			  cpu->cpu);
+	return (cpu->isolated && !rule_input_is_uniprocessor(input)) || has_nohz_full(input, cpu);
 }
 
 /* Of tasks that ran about as much, the workload's is taken, or else the one that was seen first. */
@@ -93,9 +98,9 @@ static bool add_interrupts(const struct rule_input *input, const struct cpu_acti
 {
 	const struct selection selection = view_selection(input->view);
 	const uint32_t hz = input->view->account->hz ? input->view->account->hz : HIGHEST_HZ;
+	const double ticks = has_nohz_full(input, cpu) ? 0 : TICKS_ALLOWED * hz * input->seconds;
 	double allowed[NR_INTERRUPT_KINDS] = {
-		[INTERRUPT_TIMER] =
-			TICKS_ALLOWED * hz * input->seconds + INTERRUPTS_A_SLICE * own_slices,
+		[INTERRUPT_TIMER] = ticks + INTERRUPTS_A_SLICE * own_slices,
 		[INTERRUPT_IPI] = INTERRUPTS_A_SLICE * own_slices,
 		[INTERRUPT_SOFTIRQ] = INFINITY,
 	};
@@ -113,6 +118,7 @@ static bool add_interrupts(const struct rule_input *input, const struct cpu_acti
 	}
 	if (total < fmax(FEWEST_INTERRUPTS, INTERRUPTS_A_SECOND * input->seconds))
 		return false;
+	found->tick_goes_on |= has_nohz_full(input, cpu) && excess[INTERRUPT_TIMER] > total / 2;
 	vec_for_each(interrupt, &list)
 		if (excess[interrupt_kind_of(interrupt)] > 0)
 			party_tally_add(&found->interrupts, interrupt->number,
@@ -183,8 +189,11 @@ static void put_culprits(struct finding *finding, struct disturbance *found)
 	size_t named = party_tally_take(&found->intruders, PARTIES_NAMED, &finding->culprits);
 
 	finding->basis = BASIS_MEASURED;
-	finding->advice = named ? "Move them off it, with taskset or a cpuset."
-				: "Move them off it; --by interrupt -C shows them all.";
+	finding->advice =
+		named ? "Move them off it, with taskset or a cpuset."
+		: found->tick_goes_on
+			? "Its tick does not stop; the timer:tick_stop tracepoint says why."
+			: "Move them off it; --by interrupt -C shows them all.";
 	if (named) {
 		put_parties(cause, &finding->culprits, named, 0);
 		buf_printf(cause, " ran there for %s", human_time(found->intruders.total).text);

@@ -1,6 +1,18 @@
 #include "schedstats/capture/sources/cpu_time.h"
 
+#include <linux/magic.h>
+#include <sys/vfs.h>
+
 #include "parse/sources/cpu_time.h"
+
+/* lxcfs puts a container's own times there, even if it has every CPU. */
+static bool is_emulated(const struct sampling *sampling, const struct polled_file *stat)
+{
+	struct statfs fs;
+
+	return sysroot_is_live(&sampling->root) && fstatfs(stat->fd, &fs) == 0 &&
+	       fs.f_type != PROC_SUPER_MAGIC;
+}
 
 static int read_source(void *state, struct sampling *sampling, struct buf *text, struct error *err)
 {
@@ -9,7 +21,7 @@ static int read_source(void *state, struct sampling *sampling, struct buf *text,
 
 	(void)err;
 	stat->path = "proc/stat";
-	if (polled_read(&sampling->root, stat, text) < 0)
+	if (polled_read(&sampling->root, stat, text) < 0 || is_emulated(sampling, stat))
 		text->len = 0;
 	/* The lines after these, of interrupts above all, are large and are not used. */
 	for (rest = substr_of_buf(text); substr_starts(rest, "cpu");)

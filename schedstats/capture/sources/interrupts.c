@@ -15,6 +15,7 @@ struct counter {
 };
 
 struct interrupt {
+	uint64_t read_in; /* the number of the latest reading that had it */
 	VEC(struct counter) by_cpu;
 };
 
@@ -23,7 +24,8 @@ struct state {
 	VEC(struct interrupt) all;
 	struct map by_name; /* from a hash of it, to an index plus one */
 	struct cpuset seen_cpus;
-	uint64_t cost_ns, saved_ns;
+	uint64_t readings, cost_ns, saved_ns;
+	struct buf name;
 	VEC(uint32_t) columns; /* the CPU of each */
 	struct buf text, counts;
 };
@@ -43,6 +45,22 @@ static struct interrupt *find_interrupt(struct state *state, struct substr name)
 		map_put(&state->by_name, key, state->all.len);
 	}
 	return &state->all.at[map_get(&state->by_name, key) - 1];
+}
+
+/* powerpc has two rows called LOC. The second becomes "LOC#2", which is left in `state->name`. */
+static struct interrupt *find_row(struct state *state, struct substr name)
+{
+	struct interrupt *interrupt = find_interrupt(state, name);
+
+	state->name.len = 0;
+	buf_add(&state->name, name.at, name.len);
+	for (unsigned number = 2; interrupt->read_in == state->readings; number++) {
+		state->name.len = name.len;
+		buf_printf(&state->name, "#%u", number);
+		interrupt = find_interrupt(state, substr_of_buf(&state->name));
+	}
+	interrupt->read_in = state->readings;
+	return interrupt;
 }
 
 static void put_words(struct buf *out, struct substr words)
@@ -69,7 +87,7 @@ static void read_row(struct state *state, struct substr line, bool is_softirq, s
 	/* These count errors, for the whole machine. */
 	if (!name.len || substr_is(name, "ERR") || substr_is(name, "Err") || substr_is(name, "MIS"))
 		return;
-	interrupt = find_interrupt(state, name);
+	interrupt = find_row(state, name);
 	state->counts.len = 0;
 	vec_for_each(cpu, &state->columns) {
 		struct counter *counter = &vec_extend(&interrupt->by_cpu, *cpu + 1)[*cpu];
@@ -93,7 +111,7 @@ static void read_row(struct state *state, struct substr line, bool is_softirq, s
 	}
 	if (!state->counts.len)
 		return;
-	put_words(out, name);
+	put_words(out, substr_of_buf(&state->name));
 	put_words(out, is_softirq ? substr_of(SOFTIRQ_DESCRIPTION) : line);
 	buf_add(out, state->counts.at, state->counts.len);
 	buf_putc(out, '\n');
@@ -124,6 +142,7 @@ static int read_source(void *data, struct sampling *sampling, struct buf *out, s
 	    (!sampling->exhaustive && !sampling->sample.is_checkpoint &&
 	     state->saved_ns < state->cost_ns))
 		return 0;
+	state->readings++;
 	array_for_each(file, state->files) {
 		if (polled_read(&sampling->root, file, &state->text) < 0 || !state->text.len)
 			continue;
@@ -150,6 +169,7 @@ static void close_source(void *data)
 	cpuset_free(&state->seen_cpus);
 	buf_free(&state->text);
 	buf_free(&state->counts);
+	buf_free(&state->name);
 }
 
 static void begin_run(void *data, struct sampling *sampling)

@@ -41,14 +41,16 @@ static void put_level(struct buf *out, const char *name, struct cpuset *unit,
 }
 
 static void put_domains(struct buf *out, const struct sysroot *root, uint32_t cpu,
-			const struct cpuset *balanced)
+			const struct cpuset *balanced, const struct cpuset *nodeless)
 {
 	AUTO_CPUSET struct cpuset below = { 0 }, unit = { 0 }, cache = { 0 }, node = { 0 };
 
 	cpuset_add(&below, cpu);
 	if (!cpu_unit_read(root, cpu, SHARE_NODE, &node))
-		cpuset_copy(&node, balanced);
-	if (!cpu_unit_read(root, cpu, SHARE_CACHE, &cache))
+		cpuset_copy(&node, nodeless);
+	/* On s390, which has books, sysfs lists only a core's own caches. */
+	if (cpu_unit_read(root, cpu, SHARE_BOOK, &unit) ||
+	    !cpu_unit_read(root, cpu, SHARE_CACHE, &cache))
 		cpu_unit_read(root, cpu, SHARE_PACKAGE, &cache);
 	cpuset_and(&cache, &node);
 
@@ -58,15 +60,32 @@ static void put_domains(struct buf *out, const struct sysroot *root, uint32_t cp
 	    cpuset_count(&unit) < cpuset_count(&cache))
 		put_level(out, "CLS", &unit, balanced, &below);
 	put_level(out, "MC", &cache, balanced, &below);
+	if (cpu_unit_read(root, cpu, SHARE_BOOK, &unit))
+		put_level(out, "BOOK", &unit, balanced, &below);
+	if (cpu_unit_read(root, cpu, SHARE_DRAWER, &unit))
+		put_level(out, "DRAWER", &unit, balanced, &below);
 	put_level(out, "PKG", &node, balanced, &below);
 	cpuset_copy(&unit, balanced);
 	put_level(out, "NUMA", &unit, balanced, &below);
 }
 
+/* The CPUs of an offline node are in no node's list, and count as one node. */
+static void find_nodeless(struct cpuset *nodeless, const struct sampling *sampling)
+{
+	AUTO_CPUSET struct cpuset node = { 0 };
+
+	cpuset_copy(nodeless, &sampling->online);
+	cpuset_for_each(cpu, &sampling->online)
+		if (cpuset_has(nodeless, cpu) &&
+		    cpu_unit_read(&sampling->root, cpu, SHARE_NODE, &node))
+			cpuset_remove(nodeless, &node);
+}
+
 static void build_lines(struct state *state, const struct sampling *sampling)
 {
-	AUTO_CPUSET struct cpuset balanced = { 0 }, isolated = { 0 };
+	AUTO_CPUSET struct cpuset balanced = { 0 }, isolated = { 0 }, nodeless = { 0 };
 
+	find_nodeless(&nodeless, sampling);
 	cpuset_copy(&balanced, &sampling->online);
 	sysroot_cpus(&sampling->root, &isolated, CPU_DIR "/isolated");
 	cpuset_remove(&balanced, &isolated);
@@ -78,7 +97,7 @@ static void build_lines(struct state *state, const struct sampling *sampling)
 	cpuset_for_each(cpu, &sampling->online) {
 		buf_put_u64(&state->lines, cpu);
 		if (cpuset_has(&balanced, cpu))
-			put_domains(&state->lines, &sampling->root, cpu, &balanced);
+			put_domains(&state->lines, &sampling->root, cpu, &balanced, &nodeless);
 		buf_putc(&state->lines, '\n');
 		*vec_add(&state->cpus.cpus) =
 			(struct snapshot_cpu){ cpu, .nr_domains = cpuset_has(&balanced, cpu) };

@@ -63,15 +63,15 @@ static void put_debugfs_names(struct buf *out, const struct sysroot *root,
 			      const struct snapshot *snap)
 {
 	AUTO_BUF struct buf text = { 0 }, lines = { 0 };
+	const char *dir = sysroot_domains_dir(root);
 
 	vec_for_each(cpu, &snap->cpus) {
 		if (!cpu->nr_domains)
 			continue;
 		buf_printf(&lines, "names %u", cpu->cpu);
 		for (uint32_t i = 0; i < cpu->nr_domains; i++) {
-			const char *name = sysroot_read(
-				root, &text, SCHED_DEBUG_DIR "/domains/cpu%u/domain%u/name",
-				cpu->cpu, i);
+			const char *name = sysroot_read(root, &text, "%s/cpu%u/domain%u/name", dir,
+							cpu->cpu, i);
 
 			if (!name || !span_is_level_name(substr_of(name)))
 				return;
@@ -148,6 +148,7 @@ static void put_lists(struct buf *out, const struct sysroot *root, const struct 
 
 static void put_topology(struct buf *out, const struct sysroot *root, const struct snapshot *snap)
 {
+	AUTO_CPUSET struct cpuset book = { 0 };
 	struct utsname names;
 
 	put_lists(out, root, snap);
@@ -156,9 +157,10 @@ static void put_topology(struct buf *out, const struct sysroot *root, const stru
 	if (!snap->domains.len || snap->domains.at[0].name)
 		return;
 	put_debugfs_names(out, root, snap);
-	if (uname(&names) == 0 && !topology_names_levels_on(names.machine))
+	if (uname(&names) == 0 && !topology_names_levels_on(names.machine) &&
+	    !cpu_unit_read(root, snap->cpus.at[0].cpu, SHARE_BOOK, &book))
 		return;
-	for (enum sharing sharing = SHARE_CORE; sharing <= SHARE_NODE; sharing++)
+	for (enum sharing sharing = SHARE_CORE; sharing <= SHARE_DRAWER; sharing++)
 		put_units(out, root, snap, sharing);
 }
 
