@@ -1,5 +1,7 @@
 #include "report/format/perfetto.h"
 
+#include <math.h>
+
 #include "report/format/protobuf.h"
 #include "report/notes.h"
 #include "report/tables/rows/buses.h"
@@ -49,7 +51,14 @@ static const unsigned clock_ids[NR_CLOCK_KINDS] = {
 
 struct track {
 	uint64_t uuid;
-	uint64_t interval; /* the last that gave it a value; 0 if it is closed or a group */
+
+	/* Of a counter. */
+	char *key;
+	size_t group;	   /* its place among the tracks */
+	uint64_t interval; /* the last that gave it a value */
+	bool is_bound;	   /* that value */
+
+	struct buf remark; /* of a group, on its counters in this interval */
 };
 
 static void end_packet(struct perfetto *p, unsigned field)
@@ -103,7 +112,8 @@ static struct track *track_of(struct perfetto *p, uint64_t uuid, uint64_t parent
 	pb_number(&p->body, TRACK_RANK, rank);
 	end_packet(p, PACKET_DESCRIPTOR);
 
-	vec_add(&p->tracks)->uuid = uuid;
+	*vec_add(&p->tracks) = (struct track){ uuid, column ? xstrdup(column->key) : NULL,
+					       map_get(&p->track_by_uuid, parent) - 1 };
 	map_put(&p->track_by_uuid, uuid, p->tracks.len);
 	return vec_last(&p->tracks);
 }
@@ -122,15 +132,12 @@ static void put_value(struct perfetto *p, uint64_t uuid, uint64_t time_ns, doubl
 	end_packet(p, PACKET_EVENT);
 }
 
-/* Perfetto draws a value until the next one, so a track with none for this interval is set to 0. */
+/* Perfetto draws a value until the next one, so a track with none for this interval gets NaN. */
 static void close_stale_tracks(struct perfetto *p, uint64_t time_ns)
 {
-	vec_for_each(track, &p->tracks) {
-		if (track->interval && track->interval != p->intervals) {
-			put_value(p, track->uuid, time_ns, 0);
-			track->interval = 0;
-		}
-	}
+	vec_for_each(track, &p->tracks)
+		if (track->key && track->interval + 1 == p->intervals)
+			put_value(p, track->uuid, time_ns, NAN);
 }
 
 static void put_clock_snapshot(struct perfetto *p, const struct moment *moment)
@@ -175,6 +182,7 @@ static void put_rows(struct perfetto *p, const struct table *table,
 			track = track_of(p, child_uuid(uuids[row->id], column->key), uuids[row->id],
 					 column->key, i, column);
 			track->interval = p->intervals;
+			track->is_bound = value.bound;
 			put_value(p, track->uuid, time_ns, value_number(value));
 		}
 	}
@@ -217,6 +225,27 @@ static void put_slice_end(struct perfetto *p, uint64_t uuid, unsigned type, uint
 	pb_number(&p->body, EVENT_TRACK, uuid);
 	pb_number(&p->packet, PACKET_TIMESTAMP, time_ns);
 	end_packet(p, PACKET_EVENT);
+}
+
+/* The UI draws NaN as it does 0, and a lower bound as any value. So a slice names those. */
+static void put_remarks(struct perfetto *p, uint64_t start_ns)
+{
+	vec_for_each(track, &p->tracks) {
+		const bool is_absent = track->interval != p->intervals;
+		struct buf *remark = track->key ? &p->tracks.at[track->group].remark : NULL;
+
+		if (remark && (is_absent || track->is_bound))
+			buf_printf(remark, "%s%s %s", remark->len ? ", " : "", track->key,
+				   is_absent ? "has no value" : "is a lower bound");
+	}
+	vec_for_each(track, &p->tracks) {
+		if (!track->remark.len)
+			continue;
+		pb_string(&p->body, EVENT_NAME, buf_str(&track->remark));
+		put_slice_end(p, track->uuid, TYPE_SLICE_BEGIN, start_ns);
+		put_slice_end(p, track->uuid, TYPE_SLICE_END, p->end_ns);
+		track->remark.len = 0;
+	}
 }
 
 /* Slices of a track must nest, and a task's waits never overlap. So each task has a track. */
@@ -302,6 +331,7 @@ void perfetto_add_interval(struct perfetto *p, const struct view *view)
 	table_build(&buses, &bus_table, view);
 	put_rows(p, &buses, &columns, start_ns);
 	close_stale_tracks(p, start_ns);
+	put_remarks(p, start_ns);
 	/* A change is known only to lie within the interval; it is stamped where it was seen. */
 	put_instants(p, view, p->end_ns);
 	put_waits(p, view);
@@ -326,6 +356,10 @@ void perfetto_free(struct perfetto *p)
 	buf_free(&p->body);
 	buf_free(&p->inner);
 	map_free(&p->track_by_uuid);
+	vec_for_each(track, &p->tracks) {
+		free(track->key);
+		buf_free(&track->remark);
+	}
 	vec_free(&p->tracks);
 	vec_free(&p->open_waits);
 	*p = (struct perfetto){ 0 };

@@ -1,39 +1,39 @@
 #include "report/tables/cpu_load.h"
 
-#include <math.h>
-
 #include "report/sources/cpu_time.h"
-#include "report/sources/schedstat.h"
-#include "report/sources/threads.h"
+#include "report/sources/schedstat_state.h"
 
-double cpu_load_full_ns(const struct view *view)
+bool cpu_load_is_from_ran(const struct view *view)
 {
-	const struct scope total = view_total(view);
-	double longest = 0;
-
-	if (view->account->timed)
-		return (double)window_cell(&view->window, CELL_ELAPSED);
-	vec_for_each(cpu, &view->cpus) {
-		const struct scope own = scope_narrow(&total, cpu, 1);
-
-		longest = fmax(longest,
-			       scope_extrapolated(
-				       &own, schedstat_cpu_counter(own.account, CPU_RQ_CPU_TIME)));
-	}
-	return longest;
+	return !cpu_time_measured(view->account);
 }
 
-struct cpu_load cpu_load_of(const struct scope *scope, double full_ns)
+static struct value share_of(struct value ns, double whole_ns)
 {
-	const struct counter ran = schedstat_cpu_counter(scope->account, CPU_RQ_CPU_TIME);
-	const double busy = scope_extrapolated(scope, cpu_time_busy(scope->account));
-	const double idle = scope_extrapolated(scope, cpu_time_idle(scope->account));
-	const struct counter_sum waited = scope_sum(scope, threads_cpu_waiting(scope->account));
-	const double capacity = full_ns * scope_sum(scope, ran).entries;
+	struct value share = value_real(value_number(ns) / whole_ns);
 
-	return (struct cpu_load){
-		.busy = isnan(busy) ? scope_extrapolated(scope, ran) / capacity
-				    : busy / (busy + idle),
-		.queue = waited.counted ? (double)waited.total / (full_ns * waited.entries) : NAN,
+	share.bound = ns.bound && share.kind != VALUE_ABSENT;
+	return share;
+}
+
+struct cpu_load cpu_load_of(const struct view *view, const struct scope *scope)
+{
+	const bool is_member = scope->kind == SCOPE_MEMBER;
+	const bool is_estimate = !is_member && schedstat_state(view->account)->absent;
+	const struct column *waited =
+		columns_builtin(view->columns, is_estimate ? "task_wait_ns" : "run_delay");
+	const double cpus_ns = scope_seconds(scope) * NS_PER_SECOND *
+			       scope_sum(scope, waited->expr->counter).entries;
+	struct cpu_load load = {
+		.ran_ns = columns_value(view->columns, is_estimate ? "task_run_ns" : "rq_cpu_time",
+					scope),
+		.waited_ns = column_value(waited, scope),
+		.from_ran = is_member || cpu_load_is_from_ran(view),
+		.is_estimate = is_estimate,
 	};
+
+	load.busy_pct = load.from_ran ? share_of(load.ran_ns, cpus_ns / 100)
+				      : columns_value(view->columns, "busy_pct", scope);
+	load.waiting = share_of(load.waited_ns, cpus_ns);
+	return load;
 }

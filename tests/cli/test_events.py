@@ -110,7 +110,7 @@ class Perfetto(Case):
                 if "counter {" in packet:
                     counters[paths[fields["uuid"]]] = []
             elif fields.get("type") == "4":
-                counters[paths[fields["track"]]].append((int(fields["timestamp"]) / 1e9, float(fields["value"])))
+                counters[paths[fields["track"]]].append((int(fields["timestamp"]) / 1e9, None if fields["value"] == "nan" else float(fields["value"])))
             elif fields.get("type") == "3":
                 instants.append(fields["name"])
         return counters, instants, text
@@ -119,11 +119,20 @@ class Perfetto(Case):
         data = counted([{"name": "cs"}, {"name": "rd", "pmu": "ddr"}],
                        *([(0, 1, 1, value, i, i), (1, 0, 2, 2 * value, i, i)] for i, value in enumerate([0, 10, 40])))
         counters, _, text = self.decode("-", input=data)
-        self.assertEqual(counters["/schedstats/MC 0-3/SMT 0-1/cpu1/cs_per_s"], [(200, 10), (201, 30), (202, 0)])
-        self.assertEqual(counters["/schedstats/MC 0-3/pulled_per_s"], [(200, 4), (201, 4), (202, 0)])
-        self.assertEqual(counters["/schedstats/bus: machine/rd_per_s"], [(200, 20), (201, 60), (202, 0)])
+        self.assertEqual(counters["/schedstats/MC 0-3/SMT 0-1/cpu1/cs_per_s"], [(200, 10), (201, 30), (202, None)])
+        self.assertEqual(counters["/schedstats/MC 0-3/pulled_per_s"], [(200, 4), (201, 4), (202, None)])
+        self.assertEqual(counters["/schedstats/bus: machine/rd_per_s"], [(200, 20), (201, 60), (202, None)])
         self.assertEqual(re.findall(r"id: (\d)\s+time: (\d+)", text),
                          [("6", str(200 * 10**9)), ("3", str(100 * 10**9)), ("1", str(17 * 10**17))])
+
+    def test_an_absent_value_is_not_0_and_a_slice_names_it_and_a_lower_bound(self):
+        machine = Machine(2, [("MC", 2)])
+        run = Recording().sample(machine, 0).sample(machine.tick().add(0, "MC", idle_lb_count=4, idle_lb_balanced=4), 1)
+        run.sample(machine.tick(), 2).sample(machine.tick().add(0, run_delay=-150), 3)
+        counters, _, text = self.decode("-", "-C", "0", "--fields", "failed_pct,run_delay", input=run.end().bytes())
+        self.assertEqual(counters["/schedstats/MC 0 (spans 0-1)/cpu0/failed_pct"], [(200, 0), (201, None)])
+        self.assertEqual(re.findall(r'timestamp: (\d+)0{9}\n[^}]*name: "(failed_pct has.*)"', text)[1::2],
+                         [("201", "failed_pct has no value"), ("202", "failed_pct has no value, run_delay_per_s has no value")])
 
     def test_a_rebuild_is_an_instant(self):
         _, instants, _ = self.decode("--hz", "250", *pair("v17-offline-during"))

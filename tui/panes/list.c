@@ -109,7 +109,10 @@ static void draw_heads(struct browser *browser, const struct canvas *canvas, int
 	draw_text(canvas, y, 1, STYLE_TITLE, tv->kind->heading);
 	browser_add_click_area(browser, y, 0, layout->label_end, ACT_UNSORT, 0);
 	if (layout->bar_width) {
-		draw_text(canvas, y, layout->label_end + 1, STYLE_TITLE, "BUSY");
+		draw_text(canvas, y, layout->label_end + 1, STYLE_TITLE,
+			  cpu_load_is_from_ran(tv->view) || tv->kind->rows->owner & OF_MEMBERS
+				  ? "RAN"
+				  : "BUSY");
 		draw_text(canvas, y, layout->label_end + 2 + layout->bar_width, STYLE_TITLE,
 			  "WAIT");
 	}
@@ -218,9 +221,8 @@ static int draw_list(struct browser *browser, struct pane *pane, const struct ca
 		canvas->bottom - canvas->top - 2 - (tv->base_view != NULL) - (int)tv->shown.len;
 	const int heads = canvas->top + draw_headline(browser, pane, canvas, spare);
 	const int first_y = heads + 1 + (tv->base_view != NULL);
-	const bool bars =
-		tv->kind->rows->owner != OF_CGROUP && tv->kind != &level_table && !tv->base_view;
-	const double full_ns = bars ? cpu_load_full_ns(tv->view) : 0;
+	const bool bars = tv->view->account->timed && tv->kind->rows->owner != OF_CGROUP &&
+			  tv->kind != &level_table && !tv->base_view;
 	AUTO_FREE struct paired_value *values = NULL;
 	struct layout layout = { .bar_width = bars ? (canvas->width >= 110 ? 10 : 4) : 0 };
 
@@ -243,12 +245,12 @@ static int draw_list(struct browser *browser, struct pane *pane, const struct ca
 			restyle(canvas, y, columns_start(&layout) + 1, canvas->width, STYLE_CURSOR);
 		}
 		if (bars) {
-			const struct cpu_load load = cpu_load_of(&row->scope, full_ns);
+			const struct cpu_load load = cpu_load_of(tv->view, &row->scope);
 
 			draw_bar(canvas, y, layout.label_end + 1, layout.bar_width, STYLE_BUSY,
-				 MIN(1, load.busy));
+				 MIN(1, value_number(load.busy_pct) / 100));
 			draw_bar(canvas, y, layout.label_end + 2 + layout.bar_width,
-				 layout.bar_width, STYLE_QUEUE, load.queue);
+				 layout.bar_width, STYLE_QUEUE, value_number(load.waiting));
 		}
 		browser_add_click_area(browser, y, 0, canvas->width,
 				       line == tv->scroll.cursor ? ACT_TOGGLE : ACT_PICK_LINE,

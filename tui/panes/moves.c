@@ -44,6 +44,7 @@ static int draw_causes(const struct view *view, const struct canvas *canvas, int
 {
 	const struct selection selection = view_selection(view);
 	const struct levels *levels = &view->account->levels;
+	const char *mark = trace_losses(view->account, &view->window, LOST_MOVES) ? ">=" : "";
 	const int first_y = y;
 	struct moves moves = { 0 };
 
@@ -55,8 +56,8 @@ static int draw_causes(const struct view *view, const struct canvas *canvas, int
 		for (uint32_t cause = 0; cause < NR_MOVE_CAUSES; cause++)
 			vec_for_each(move, &moves)
 				if (move->level == level && move->cause == cause)
-					buf_printf(&text, "%s %s  ", move_cause_names[cause],
-						   human_count(move->count).text);
+					buf_printf(&text, "%s %s%s  ", move_cause_names[cause],
+						   mark, human_count(move->count).text);
 		if (!text.len)
 			continue;
 		draw_fitted(canvas, y, 1, LEVEL_WIDTH - 1, STYLE_BOLD,

@@ -60,7 +60,7 @@ static void draw_title(struct browser *browser, const struct canvas *canvas,
 
 /* Joins powers of two until it fits. Gives the lines that it took. */
 static int draw_histogram(const struct canvas *canvas, int y, int most_lines,
-			  const struct histogram *histogram)
+			  const struct histogram *histogram, bool is_bound)
 {
 	uint64_t counts[NR_BUCKETS] = { 0 }, most = 0;
 	uint32_t step = 1 << BUCKET_BITS, first, last;
@@ -80,10 +80,11 @@ static int draw_histogram(const struct canvas *canvas, int y, int most_lines,
 		AUTO_FREE char *label = xasprintf(
 			"<%s",
 			human_time((double)bucket_start(MIN((i + 1) * step, NR_BUCKETS))).text);
+		AUTO_FREE char *count =
+			xasprintf("%s%s", is_bound ? ">=" : "", human_real((double)counts[i]).text);
 
 		draw_right(canvas, y, LABEL_END, STYLE_PLAIN, label);
-		draw_right(canvas, y, COUNT_END, counts[i] ? STYLE_PLAIN : STYLE_DIM,
-			   human_real((double)counts[i]).text);
+		draw_right(canvas, y, COUNT_END, counts[i] ? STYLE_PLAIN : STYLE_DIM, count);
 		draw_bar(canvas, y, COUNT_END + 1, canvas->width - COUNT_END - 2, STYLE_QUEUE,
 			 (double)counts[i] / (double)most);
 	}
@@ -103,7 +104,9 @@ static int draw(struct browser *browser, struct pane *pane, const struct canvas 
 	draw_title(browser, canvas, &scope);
 	trace_add_histograms(&histogram, selection.account, selection.window, scope.cpus,
 			     scope.nr_cpus);
-	y += draw_histogram(canvas, y, browser->page - LEAST_LIST_LINES - 1, &histogram) + 1;
+	y += draw_histogram(canvas, y, browser->page - LEAST_LIST_LINES - 1, &histogram,
+			    columns_value(browser->view.columns, "wait_max_ns", &scope).bound) +
+	     1;
 	draw_text(canvas, y++, 1, STYLE_TITLE, "WORST WAITS");
 
 	scope_cpuset(&scope, &cpus);

@@ -51,6 +51,12 @@ static struct cell_text count_text(struct value count)
 	return value_text((struct unit){ UNIT_COUNT }, count, PRECISION_SHORT);
 }
 
+static struct cell_text exact_text(uint64_t count, bool is_bound)
+{
+	return value_text((struct unit){ UNIT_COUNT },
+			  (struct value){ VALUE_COUNT, is_bound, .count = count }, PRECISION_EXACT);
+}
+
 /* A bar of lower bounds would have no true shares, so it is left out. */
 static void print_outcome_bar(struct printer *printer, const struct row *level, enum idle_type type,
 			      double y)
@@ -183,6 +189,7 @@ void print_wait_histogram(struct printer *printer, const struct view *view)
 {
 	const struct scope total = view_total(view);
 	AUTO_HISTOGRAM struct histogram histogram = { 0 };
+	const bool is_bound = columns_value(view->columns, "wait_max_ns", &total).bound;
 	struct plot plot = { .decades = 1 };
 
 	scope_add_histogram(&histogram, &total);
@@ -203,7 +210,7 @@ void print_wait_histogram(struct printer *printer, const struct view *view)
 		const uint32_t first = FIRST_BUCKET + bar * BUCKETS_A_BAR;
 		const double count = (double)plot.counts[bar];
 		AUTO_FREE char *tip =
-			xasprintf("%s from %s to %s", human_whole(count).text,
+			xasprintf("%s from %s to %s", exact_text(plot.counts[bar], is_bound).text,
 				  human_time(bar ? (double)bucket_start(first) : 0).text,
 				  human_time((double)bucket_start(first + BUCKETS_A_BAR)).text);
 
@@ -235,7 +242,7 @@ static void print_domain_squares(struct printer *printer, const struct view *vie
 
 /* A cell's area shows its count, as its shade does. */
 static void print_move_cell(struct printer *printer, const struct move_matrix *matrix, size_t from,
-			    size_t to, double cell)
+			    size_t to, double cell, bool is_bound)
 {
 	const uint64_t count = matrix->counts[from * matrix->side + to];
 	const double share = (double)count / (double)matrix->most,
@@ -243,24 +250,24 @@ static void print_move_cell(struct printer *printer, const struct move_matrix *m
 	const int shade = 2 + (int)(sqrt(share) * (NR_SHADES - 3));
 	const double x = MATRIX_X + cell * ((double)to + 0.5),
 		     y = MATRIX_Y + cell * ((double)from + 0.5);
+	const struct cell_text text = exact_text(count, is_bound);
 	AUTO_BUF struct buf tip = { 0 };
 
-	buf_printf(&tip, "%s from ", human_count(count).text);
+	buf_printf(&tip, "%s from ", text.text);
 	move_matrix_put_cpus(&tip, matrix, from, SIZE_MAX);
 	buf_puts(&tip, " to ");
 	move_matrix_put_cpus(&tip, matrix, to, SIZE_MAX);
 	chart_box(printer, x - size / 2, y - size / 2, size, size,
 		  (char[]){ 'b', (char)('0' + shade), 0 }, buf_str(&tip));
-	if (size >= CHAR_WIDTH * (double)strlen(human_count(count).text) + 6 &&
-	    size >= 2 * CHAR_WIDTH)
-		chart_text(printer, x, y + 4, shade > 3 ? "middle strong" : "middle",
-			   human_count(count).text);
+	if (size >= CHAR_WIDTH * (double)strlen(text.text) + 6 && size >= 2 * CHAR_WIDTH)
+		chart_text(printer, x, y + 4, shade > 3 ? "middle strong" : "middle", text.text);
 }
 
 void print_move_matrix(struct printer *printer, const struct view *view)
 {
 	AUTO_MOVE_MATRIX struct move_matrix matrix = { 0 };
 	AUTO_BUF struct buf label = { 0 };
+	const bool is_bound = trace_losses(view->account, &view->window, LOST_MOVES);
 	double cell, free_x = 0, free_y = 0;
 
 	move_matrix_build(&matrix, view, MOST_SIDE);
@@ -287,12 +294,11 @@ void print_move_matrix(struct printer *printer, const struct view *view)
 		}
 		for (size_t to = 0; to < matrix.side; to++)
 			if (matrix.counts[from * matrix.side + to])
-				print_move_cell(printer, &matrix, from, to, cell);
+				print_move_cell(printer, &matrix, from, to, cell, is_bound);
 	}
 	print_domain_squares(printer, view, cell / (double)matrix.cpus_a_cell);
 	label.len = 0;
-	buf_printf(&label, "The largest cell is %s%s moves.",
-		   trace_losses(view->account, &view->window, LOST_MOVES) ? "at least " : "",
+	buf_printf(&label, "The largest cell is %s%s moves.", is_bound ? "at least " : "",
 		   human_count(matrix.most).text);
 	chart_text(printer, MATRIX_X + cell * (double)matrix.side + 32, MATRIX_Y + 14, "dim",
 		   buf_str(&label));

@@ -1,9 +1,11 @@
 #include "report/format/html/load_charts.h"
 
 #include <math.h>
+#include <stdio.h>
 
 #include "lib/human.h"
 #include "report/format/html/page.h"
+#include "report/format/value_text.h"
 #include "report/tables/cpu_load.h"
 #include "report/tables/rows/cpus.h"
 #include "report/tables/rows/domains.h"
@@ -33,14 +35,22 @@ struct scale {
 	const char *labels[NR_SHADES];
 };
 
-static const struct scale waiting = { "Tasks waiting, for each CPU",
-				      'w',
-				      { 0.01, 0.03, 0.1, 0.3, 1, 3 },
-				      { "<0.01", "0.01", "0.03", "0.1", "0.3", "1", "3+" } };
-static const struct scale busy = { "Time busy",
-				   'b',
-				   { 0.03, 0.2, 0.4, 0.6, 0.8, 0.97 },
-				   { "<3%", "3%", "20%", "40%", "60%", "80%", "97%+" } };
+#define WAITING_STEPS                                            \
+	'w', { 0.01, 0.03, 0.1, 0.3, 1, 3 },                     \
+	{                                                        \
+		"<0.01", "0.01", "0.03", "0.1", "0.3", "1", "3+" \
+	}
+#define BUSY_STEPS                                              \
+	'b', { 3, 20, 40, 60, 80, 97 },                         \
+	{                                                       \
+		"<3%", "3%", "20%", "40%", "60%", "80%", "97%+" \
+	}
+
+static const struct scale waiting = { "Tasks waiting, for each CPU", WAITING_STEPS };
+/* It needs no clock. */
+static const struct scale waited_by_ran = { "Time waited, divided by time run", WAITING_STEPS };
+static const struct scale busy = { "Time busy", BUSY_STEPS };
+static const struct scale ran = { "Time that tasks ran", BUSY_STEPS };
 
 static int shade_of(const struct scale *scale, double value)
 {
@@ -51,6 +61,11 @@ static int shade_of(const struct scale *scale, double value)
 	return shade;
 }
 
+static struct human shade_class(const struct scale *scale, int shade)
+{
+	return (struct human){ { scale->letter, (char)('0' + shade) } };
+}
+
 static void print_legend(struct printer *printer, const struct scale *scale, double y)
 {
 	const int width = 62;
@@ -59,22 +74,53 @@ static void print_legend(struct printer *printer, const struct scale *scale, dou
 	for (int shade = 0; shade < NR_SHADES; shade++) {
 		const double x = CHART_WIDTH - (NR_SHADES - shade) * width;
 
-		chart_box(printer, x, y + 1, 14, 14,
-			  (char[]){ scale->letter, (char)('0' + shade), 0 }, NULL);
+		chart_box(printer, x, y + 1, 14, 14, shade_class(scale, shade).text, NULL);
 		chart_text(printer, x + 18, y + 12, "dim", scale->labels[shade]);
 	}
 }
 
-static struct human share_text(double share)
+static struct cell_text marked_text(enum unit_kind unit, struct value value, bool is_estimate)
 {
-	return isnan(share) ? (struct human){ "-" } : human_percent(100 * fmin(share, 1));
+	const bool is_tiny = unit == UNIT_NUMBER && value.real > 0 && value.real < 0.001;
+	struct cell_text text;
+
+	if (is_tiny && value.bound)
+		value.real = 0;
+	snprintf(text.text, sizeof(text.text), "%s%.40s",
+		 is_estimate && value.kind != VALUE_ABSENT ? "~" : "",
+		 is_tiny && !value.bound
+			 ? "<0.001"
+			 : value_text((struct unit){ unit }, value, PRECISION_SHORT).text);
+	return text;
 }
 
-static struct human queue_text(double queue)
+static struct cell_text busy_text(const struct cpu_load *load)
 {
-	if (isnan(queue) || (queue > 0 && queue < 0.001))
-		return isnan(queue) ? (struct human){ "-" } : (struct human){ "<0.001" };
-	return human_real(queue);
+	return marked_text(UNIT_PERCENT, load->busy_pct, load->from_ran && load->is_estimate);
+}
+
+static struct cell_text waiting_text(const struct cpu_load *load)
+{
+	return marked_text(UNIT_NUMBER, load->waiting, load->is_estimate);
+}
+
+/* Appends its figures. Gives its shade, or -1 for none. */
+static int describe_node(struct buf *out, const struct view *view, const struct cpu_load *load)
+{
+	const bool is_exact = !load->waited_ns.bound && !load->ran_ns.bound;
+	const double shaded = view->account->timed ? value_number(load->waiting)
+			      : is_exact
+				      ? value_number(load->waited_ns) / value_number(load->ran_ns)
+				      : NAN;
+
+	if (view->account->timed)
+		buf_printf(out, "%s %s, %s waiting", busy_text(load).text,
+			   load->from_ran ? "running" : "busy", waiting_text(load).text);
+	else
+		buf_printf(out, "ran %s, waited %s",
+			   marked_text(UNIT_NS, load->ran_ns, load->is_estimate).text,
+			   marked_text(UNIT_NS, load->waited_ns, load->is_estimate).text);
+	return isnan(shaded) ? -1 : shade_of(&waiting, shaded);
 }
 
 static bool fits(const char *text, double width)
@@ -84,40 +130,43 @@ static bool fits(const char *text, double width)
 
 /* The bar at its foot is the time busy. */
 static void print_node(struct printer *printer, const struct row *row, double x, double y,
-		       double width, double full_ns)
+		       double width)
 {
-	const struct cpu_load load = cpu_load_of(&row->scope, full_ns);
-	const int shade = shade_of(&waiting, load.queue);
-	AUTO_FREE char *numbers = xasprintf("%s busy, %s waiting", share_text(load.busy).text,
-					    queue_text(load.queue).text);
+	const struct cpu_load load = cpu_load_of(row->view, &row->scope);
+	AUTO_BUF struct buf numbers = { 0 };
+	const int shade = describe_node(&numbers, row->view, &load);
+	const struct cell_text brief =
+		row->view->account->timed ? waiting_text(&load)
+					  : marked_text(UNIT_NS, load.waited_ns, load.is_estimate);
 	AUTO_FREE char *class =
-		xasprintf("w%d%s", shade, width > 4 * LEAST_BOX_WIDTH ? " gap" : ""),
+		xasprintf("%s%s", shade < 0 ? "absent" : shade_class(&waiting, shade).text,
+			  width > 4 * LEAST_BOX_WIDTH ? " gap" : ""),
 		       *tip = NULL;
 	const char *ink = shade >= STRONG_SHADE ? "strong" : "";
 	AUTO_BUF struct buf label = { 0 };
 
 	row_put_label(&label, row, LIST_WIDTH, printer->ascii);
-	tip = xasprintf("%s: %s", buf_str(&label), numbers);
+	tip = xasprintf("%s: %s", buf_str(&label), buf_str(&numbers));
 	chart_box(printer, x, y, width, LANE_HEIGHT - 7, class, tip);
-	if (load.busy > 0)
+	if (value_number(load.busy_pct) > 0)
 		chart_box(printer, x + (width > 4 * LEAST_BOX_WIDTH), y + LANE_HEIGHT - 7,
-			  fmin(load.busy, 1) * (width - 2 * (width > 4 * LEAST_BOX_WIDTH)), 4, "b4",
-			  NULL);
+			  fmin(value_number(load.busy_pct) / 100, 1) *
+				  (width - 2 * (width > 4 * LEAST_BOX_WIDTH)),
+			  4, "b4", NULL);
 	if (!fits(buf_str(&label), width))
 		return;
 	chart_text(printer, x + 7, y + 18, shade >= STRONG_SHADE ? "bold strong" : "bold",
 		   buf_str(&label));
-	if (fits(numbers, width))
-		chart_text(printer, x + 7, y + 34, ink, numbers);
-	else if (fits(queue_text(load.queue).text, width))
-		chart_text(printer, x + 7, y + 34, ink, queue_text(load.queue).text);
+	if (fits(buf_str(&numbers), width))
+		chart_text(printer, x + 7, y + 34, ink, buf_str(&numbers));
+	else if (fits(brief.text, width))
+		chart_text(printer, x + 7, y + 34, ink, brief.text);
 }
 
 /* Each row is as wide as its CPUs, and lies below its parent. The CPUs all have the lowest lane. */
 void print_tree_chart(struct printer *printer, const struct view *view)
 {
-	const double cpu_width = (double)CHART_WIDTH / (double)view->cpus.len,
-		     full_ns = cpu_load_full_ns(view);
+	const double cpu_width = (double)CHART_WIDTH / (double)view->cpus.len;
 	AUTO_TABLE struct table tree = { 0 };
 	uint32_t lanes = 0, cpus_before = 0;
 
@@ -127,14 +176,14 @@ void print_tree_chart(struct printer *printer, const struct view *view)
 			lanes = MAX(lanes, row->depth + 1);
 	chart_begin(printer, LEGEND_HEIGHT + (int)lanes * LANE_HEIGHT,
 		    "The domain tree. The table below has its numbers.");
-	print_legend(printer, &waiting, 0);
+	print_legend(printer, view->account->timed ? &waiting : &waited_by_ran, 0);
 	vec_for_each(row, &tree.rows) {
 		const uint32_t lane = row->kind == &cpu_row ? lanes - 1 : row->depth;
 
 		if (row->scope.nr_cpus * cpu_width >= LEAST_BOX_WIDTH)
 			print_node(printer, row, cpus_before * cpu_width,
 				   LEGEND_HEIGHT + lane * LANE_HEIGHT,
-				   row->scope.nr_cpus * cpu_width, full_ns);
+				   row->scope.nr_cpus * cpu_width);
 		cpus_before += row->size == 1 ? row->scope.nr_cpus : 0;
 	}
 	chart_end(printer);
@@ -183,18 +232,16 @@ static void measure(struct heat_map *map)
 	for (size_t column = 0; column < map->columns; column++) {
 		struct view part = *map->view;
 		struct scope total;
-		double full_ns;
 
 		part.window = column_window(map, column);
 		total = view_total(&part);
-		full_ns = cpu_load_full_ns(&part);
 		for (size_t first = 0; first < map->cpus.len; first += map->cpus_a_row) {
 			const struct scope scope =
 				scope_narrow(&total, &map->cpus.at[first],
 					     (uint32_t)MIN(map->cpus_a_row, map->cpus.len - first));
 
 			map->cells[first / map->cpus_a_row * map->columns + column] =
-				cpu_load_of(&scope, full_ns);
+				cpu_load_of(&part, &scope);
 		}
 	}
 }
@@ -253,17 +300,17 @@ static void print_cells(struct printer *printer, const struct heat_map *map,
 			    buf_str(&text));
 		for (size_t column = 0; column < map->columns; column++) {
 			const struct cpu_load *load = &map->cells[row * map->columns + column];
-			const double value = scale == &busy ? load->busy : load->queue;
-			const char shade[] = { scale->letter, (char)('0' + shade_of(scale, value)),
-					       0 };
+			const double value =
+				value_number(scale == &waiting ? load->waiting : load->busy_pct);
 
 			html_printf(printer,
 				    "<rect x=\"%d\" width=\"%d\" height=\"1\" "
 				    "class=\"%s\">",
 				    edges[column], edges[column + 1] - edges[column],
-				    isnan(value) ? "absent" : shade);
+				    isnan(value) ? "absent"
+						 : shade_class(scale, shade_of(scale, value)).text);
 			html_text(printer, "<title>",
-				  (scale == &busy ? share_text : queue_text)(value).text,
+				  (scale == &waiting ? waiting_text : busy_text)(load).text,
 				  "</title></rect>");
 		}
 		print_bytes(printer, substr_of("</g>"));
@@ -324,7 +371,8 @@ static void print_time_axis(struct printer *printer, const struct heat_map *map,
 void print_heat_maps(struct printer *printer, const struct view *view,
 		     const struct timeline *timeline)
 {
-	static const struct scale *const scales[] = { &waiting, &busy };
+	const struct scale *const scales[] = { &waiting,
+					       cpu_load_is_from_ran(view) ? &ran : &busy };
 	struct heat_map map = { view, timeline };
 
 	measure(&map);

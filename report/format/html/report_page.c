@@ -203,13 +203,17 @@ static void print_summary(struct printer *printer, const struct report *report,
 
 	print_findings(printer, report, document);
 	print_tiles(printer, view);
-	section_begin(printer, "Domains",
-		      "Each box is a scheduler domain, above its parts. The bar under it is the "
-		      "share of time busy.");
+	section_begin(
+		printer, "Domains",
+		view->account->timed
+			? "Each box is a scheduler domain, above its parts. The bar under it is "
+			  "the percentage in it."
+			: "Each box is a scheduler domain, above its parts. Shares of time need "
+			  "--hz.");
 	print_tree_chart(printer, view);
 	print_topic(printer, document, TOPIC_DOMAINS);
 	section_end(printer);
-	if (timeline_segments(timeline) > 1) {
+	if (timeline_segments(timeline) > 1 && view->account->timed) {
 		section_begin(printer, "Over time",
 			      "A row for each CPU, in the order of the tree.");
 		print_heat_maps(printer, view, timeline);
