@@ -9,7 +9,6 @@
 
 #include "lib/fd.h"
 
-#define FEATURES SCHED_DEBUG_DIR "/features"
 #define SYSCTL_DIR "proc/sys/kernel"
 #define SAVED_FILE "bench"
 
@@ -58,6 +57,23 @@ static bool values_agree(const char *one, const char *other)
 	return streq(one, other) || (as_switch(one) && as_switch(one) == as_switch(other));
 }
 
+/* Explains errno. debugfs_locked_down() is what refuses root. */
+static const char *why_refused(const struct sysroot *root, const char *path)
+{
+	const int error = errno;
+	const bool in_debugfs = strstr(path, "/debug/");
+	const bool is_locked = in_debugfs && (sysroot_has_lockdown(root, "integrity") ||
+					      sysroot_has_lockdown(root, "confidentiality"));
+
+	errno = error;
+	if (is_locked || (in_debugfs && error == EPERM && !geteuid()))
+		return "; the kernel is locked down, as under Secure Boot, which closes debugfs "
+		       "even to root";
+	if (error == EACCES && geteuid())
+		return "; it needs root";
+	return in_debugfs && error == ENOENT ? "; it needs debugfs mounted" : "";
+}
+
 static int write_value(const struct sysroot *root, const struct tunable *tunable, const char *value,
 		       struct error *err)
 {
@@ -75,7 +91,7 @@ static int write_value(const struct sysroot *root, const struct tunable *tunable
 	fd = sysroot_openf(root, O_WRONLY | O_TRUNC, "%s", tunable->path);
 	if (fd < 0 || fd_write_all(fd, text, strlen(text)) < 0)
 		return error_set(err, "cannot set %s to %s: %s%s", name, value, strerror(errno),
-				 errno == EACCES && geteuid() ? "; it needs root" : "");
+				 why_refused(root, tunable->path));
 	free(now);
 	now = read_value(root, tunable);
 	if (!now || !values_agree(now, value))
@@ -109,14 +125,21 @@ static bool find(const struct sysroot *root, const char *name, struct tunable *t
 	if (strstr(name, "..") || streq(bare.at, "features") || streq(bare.at, "debug") ||
 	    (is_sysctl && !is_scheduler_sysctl(bare.at)))
 		return false;
-	if (!is_sysctl && sysroot_read(root, &features, FEATURES) &&
+	if (!is_sysctl && sysroot_read(root, &features, "%s", sysroot_features_file(root)) &&
 	    feature_state(buf_str(&features), bare.at)) {
-		*tunable = (struct tunable){ xstrdup(FEATURES), xstrdup(bare.at) };
+		*tunable =
+			(struct tunable){ xstrdup(sysroot_features_file(root)), xstrdup(bare.at) };
 		return true;
 	}
 	*tunable = (struct tunable){ xasprintf("%s/%s", is_sysctl ? SYSCTL_DIR : SCHED_DEBUG_DIR,
 					       bare.at) };
-	return is_file(root, tunable->path);
+	if (is_sysctl || is_file(root, tunable->path))
+		return is_file(root, tunable->path);
+	/* Most were sysctls before Linux 5.13. */
+	free(tunable->path);
+	tunable->path = xasprintf(SYSCTL_DIR "/sched_%s", bare.at);
+	return !streq(bare.at, "schedstats") && strstr(sysroot_features_file(root), "sched_") &&
+	       is_file(root, tunable->path);
 }
 
 static int refuse_name(const struct sysroot *root, const char *name, struct error *err)
@@ -124,12 +147,11 @@ static int refuse_name(const struct sysroot *root, const char *name, struct erro
 	AUTO_NAMES struct names files = { 0 }, sysctls = { 0 };
 	AUTO_BUF struct buf text = { 0 };
 	struct nearest nearest = { name };
+	const char *features = sysroot_features_file(root);
 
-	if (!sysroot_read(root, &text, FEATURES) && !strstr(name, "sched_"))
-		return error_set(err,
-				 "cannot look for '%s' in %s/" SCHED_DEBUG_DIR
-				 " (%s): that needs root, and debugfs mounted",
-				 name, root->label, strerror(errno));
+	if (!sysroot_read(root, &text, "%s", features) && !strstr(name, "sched_"))
+		return error_set(err, "cannot look for '%s' in %s/%s: %s%s", name, root->label,
+				 features, strerror(errno), why_refused(root, features));
 	for (struct substr rest = substr_of_buf(&text), word; (word = substr_word(&rest)).len;) {
 		substr_skip(&word, "NO_");
 		*vec_add(&files) = substr_dup(word);
@@ -229,7 +251,9 @@ static int save(struct tunables *tunables, struct error *err)
 	vec_for_each(tunable, &tunables->all) {
 		tunable->original = read_value(tunables->root, tunable);
 		if (!tunable->original)
-			return error_errno(err, "%s/%s", tunables->root->label, tunable->path);
+			return error_set(err, "%s/%s: %s%s", tunables->root->label, tunable->path,
+					 strerror(errno),
+					 why_refused(tunables->root, tunable->path));
 		buf_printf(&text, "%s\t%s\t%s\n", tunable->path,
 			   tunable->feature ? tunable->feature : "", tunable->original);
 	}

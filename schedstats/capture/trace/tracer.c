@@ -36,20 +36,28 @@ static bool is_of_balancer(const struct bpf_program *program)
 	for (struct bpf_program *program = NULL; \
 	     ((program) = libbpf.bpf_object__next_program((tracer)->object, program));)
 
-static int refusal(struct error *err, const char *what)
+static int refusal(const struct sysroot *root, struct error *err, const char *what)
 {
-	if (errno == EPERM && geteuid())
+	const int error = errno;
+	struct utsname names;
+
+	if (sysroot_has_lockdown(root, "confidentiality"))
+		return error_set(err, "--trace reads kernel memory, and this kernel is locked down "
+				      "against that: it has lockdown=confidentiality");
+	if (error == EPERM && geteuid())
 		return error_set(err, "--trace needs root, or CAP_BPF and CAP_PERFMON");
-	if (errno == EPERM)
+	if (error == EPERM)
 		return error_set(err,
 				 "--trace needs CAP_BPF and CAP_PERFMON outside any user "
 				 "namespace, and this root lacks them, or the kernel is "
 				 "locked down: run it on the host, or in a privileged container");
+	if (uname(&names) == 0 && kernel_version(names.release) < KERNEL_VERSION(5, 18))
+		return error_set(err, "--trace needs Linux 5.18 or later, and this is %s",
+				 names.release);
 	return error_set(err,
-			 "--trace needs Linux 5.18 or later, with CONFIG_BPF_EVENTS, "
-			 "CONFIG_SCHED_INFO and CONFIG_FAIR_GROUP_SCHED. "
-			 "Cannot %s: %s. %s",
-			 what, strerror(errno), libbpf_first_warning());
+			 "--trace needs a kernel that is not locked down, with CONFIG_BPF_EVENTS, "
+			 "CONFIG_SCHED_INFO and CONFIG_FAIR_GROUP_SCHED. Cannot %s: %s. %s",
+			 what, strerror(error), libbpf_first_warning());
 }
 
 /* Leaves out the programs whose hooks this kernel lacks, if the rest can do without them. */
@@ -101,7 +109,7 @@ static int load_object(struct tracer *tracer, const struct btf *btf, bool with_b
 	return libbpf.bpf_object__load(tracer->object);
 }
 
-static int load(struct tracer *tracer, struct error *err)
+static int load(struct tracer *tracer, const struct sysroot *root, struct error *err)
 {
 	const int cpus = libbpf.libbpf_num_possible_cpus();
 	struct btf *btf =
@@ -117,7 +125,7 @@ static int load(struct tracer *tracer, struct error *err)
 	if (status < 0)
 		status = load_object(tracer, btf, false);
 	if (status < 0)
-		status = refusal(err, "load its programs");
+		status = refusal(root, err, "load its programs");
 	libbpf.btf__free(btf);
 	return status;
 }
@@ -259,18 +267,18 @@ static void note_idle_cpus(struct tracer *tracer)
 int tracer_open(struct tracer *tracer, const struct sysroot *root, uint32_t workload_pid,
 		struct error *err)
 {
-	if (libbpf_load(err) < 0 || load(tracer, err) < 0)
+	if (libbpf_load(err) < 0 || load(tracer, root, err) < 0)
 		return -1;
 	tracer->control = map_memory(tracer, "control", sizeof(*tracer->control));
 	tracer->cpus = map_memory(tracer, "cpus", tracer->nr_cpus * sizeof(*tracer->cpus));
 	tracer->ring = libbpf.ring_buffer__new(libbpf.bpf_map__fd(find_map(tracer, "records")),
 					       take_record, tracer, NULL);
 	if (!tracer->control || !tracer->cpus || !tracer->ring)
-		return refusal(err, "map its memory");
+		return refusal(root, err, "map its memory");
 	configure(tracer, root, workload_pid);
 	if (attach(tracer, true) < 0 || run_scan(tracer, SCAN_FOLLOW) < 0 ||
 	    attach(tracer, false) < 0 || run_scan(tracer, SCAN_ATTACH) < 0)
-		return refusal(err, "attach its programs");
+		return refusal(root, err, "attach its programs");
 	note_idle_cpus(tracer);
 	attach_balance_probe(tracer);
 	return 0;
