@@ -213,7 +213,8 @@ bin_schedstats_SOURCES = \
 	schedstats/bench_plan.c schedstats/bench_plan.h schedstats/cmd_bench.c \
 	schedstats/cmd_diff.c schedstats/cmd_explain.c schedstats/cmd_export.c \
 	schedstats/cmd_list.c schedstats/cmd_record.c schedstats/cmd_report.c \
-	schedstats/cmd_topology.c schedstats/commands.h schedstats/live.c schedstats/live.h \
+	schedstats/cmd_topology.c schedstats/commands.h schedstats/ignored_options.c schedstats/ignored_options.h \
+	schedstats/live.c schedstats/live.h \
 	schedstats/load.c schedstats/load.h schedstats/main.c schedstats/options.c \
 	schedstats/options.h schedstats/output.c schedstats/output.h schedstats/progress.c \
 	schedstats/progress.h schedstats/record_job.c schedstats/record_job.h \
@@ -261,7 +262,7 @@ trace_object.c: trace.bpf.o
 	$(AM_V_GEN)$(srcdir)/build-aux/embed trace_object trace.bpf.o >$@.tmp && mv $@.tmp $@
 
 dist_man_MANS = man/schedstats.1 man/schedstats.data.5
-dist_doc_DATA = README.md
+dist_doc_DATA = README.md CHANGELOG.md
 guidesdir = $(docdir)/docs
 dist_guides_DATA = docs/architecture.md docs/are-my-isolated-cpus-quiet.md \
 	docs/did-my-patch-help.md docs/performance.md docs/what-happened-last-night.md \
@@ -323,9 +324,9 @@ CLI_TESTS = \
 	tests/cli/test_long_runs.py tests/cli/test_thresholds.py tests/cli/test_pastes.py \
 	tests/cli/test_tasks.py tests/cli/test_sampling.py tests/cli/test_trace.py \
 	tests/cli/test_bench.py tests/cli/test_formats.py tests/cli/test_ranges.py \
-	tests/cli/test_privacy.py \
-	tests/cli/test_limits.py \
-	tests/cli/test_flight_recorder.py
+	tests/cli/test_privacy.py tests/cli/test_pictures.py tests/cli/test_machines.py \
+	tests/cli/test_options.py tests/cli/test_limits.py tests/cli/test_cgroup_names.py \
+	tests/cli/test_bad_lines.py tests/cli/test_flight_recorder.py
 TESTS = $(CLI_TESTS) $(check_PROGRAMS)
 TEST_EXTENSIONS = .py
 PY_LOG_COMPILER = python3 $(srcdir)/tests/cli/run.py
@@ -337,9 +338,10 @@ AM_TESTS_ENVIRONMENT = export $(TEST_SETTINGS);
 EXTRA_PROGRAMS = tests/guest/load $(FUZZERS)
 tests_guest_load_LDADD = -lpthread
 check-guest: bin/schedstats tests/guest/load
-	$(TEST_SETTINGS) python3 $(srcdir)/tests/cli/run.py --retry $(srcdir)/tests/guest/test_guest.py
+	$(TEST_SETTINGS) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/guest/test_guest.py
 if WITH_BPF
-	$(TEST_SETTINGS) python3 $(srcdir)/tests/cli/run.py --retry $(srcdir)/tests/guest/test_trace.py
+	$(TEST_SETTINGS) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/guest/test_trace.py
+	$(TEST_SETTINGS) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/guest/test_hosts.py
 endif
 check-page: bin/schedstats
 	$(TEST_SETTINGS) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/page/test_page.py
@@ -348,7 +350,7 @@ exam: bin/schedstats tests/guest/load
 	$(TEST_SETTINGS) python3 $(srcdir)/tests/guest/exam.py exam-recordings
 # ARM64_BUILD is a cross-build's directory; `./bootstrap arm64` makes one.
 check-arm64: bin/schedstats
-	$(TEST_SETTINGS) ARM64_BUILD=$(ARM64_BUILD) python3 $(srcdir)/tests/cli/run.py --retry $(srcdir)/tests/guest/test_arm64.py
+	$(TEST_SETTINGS) ARM64_BUILD=$(ARM64_BUILD) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/guest/test_arm64.py
 
 # Configure with CC=clang CFLAGS='-g -O1 -fsanitize=address,undefined,fuzzer-no-link' for these.
 FUZZERS = tests/fuzz/input tests/fuzz/recording tests/fuzz/syntax
@@ -381,5 +383,6 @@ EXTRA_DIST = $(bpf_files) build-aux/embed report/format/html/page.css report/for
 	tests/guest/run tests/guest/fetch tests/guest/guest.py tests/guest/tasks.sh \
 	tests/guest/exam.py tests/guest/exam.sh tests/guest/test_trace.py tests/guest/trace_truth.py \
 	tests/guest/flight.sh tests/guest/trace.sh tests/guest/trace-limits.sh tests/guest/trace-ext.sh \
-	tests/guest/minimal_ext.bpf.c \
+	tests/guest/minimal_ext.bpf.c tests/guest/test_hosts.py tests/guest/cgroups.sh \
+	tests/guest/cgroups-v1.sh tests/guest/disks.sh tests/guest/settings.sh \
 	tests/guest/run-arm64 tests/guest/arm64.sh tests/guest/arm64-pmu.sh tests/guest/test_arm64.py

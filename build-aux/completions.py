@@ -66,7 +66,7 @@ def bash(commands: list[Command]) -> str:
             else:
                 action = "return" if option.is_path else "compopt +o default 2>/dev/null; return"
             if option.value:
-                values[" | ".join(option.flags)] = action
+                values.setdefault(" | ".join(option.flags), action)
     cases = "".join(f"\t{pattern}) {action} ;;\n" for pattern, action in values.items())
     words = "".join(f'\t{name}) _schedstats_offer "$({source})" ;;\n' for name, source in WORDS.items())
     return f"""# shellcheck shell=bash

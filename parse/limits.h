@@ -13,6 +13,9 @@
 #define TEXT_ALLOWANCE (256 * MIB)
 #define MAX_EXPANSION 500
 
+/* Of an input that is read without --run. */
+#define MAX_RUNS 10000
+
 /* Of a run's lines other than samples: its header, command, settings and notes. */
 #define MAX_DETAIL_BYTES (16 * MIB)
 /* Of one sample. */

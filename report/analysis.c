@@ -8,7 +8,6 @@
 #include "report/tables/time_text.h"
 
 /* Of one input. */
-#define MAX_COMPARED_RUNS 2000
 #define MAX_COMPARED_BYTES (384 * MIB)
 
 void analysis_free(struct analysis *analysis)
@@ -112,15 +111,12 @@ static int count_given(struct collector *collector, const struct analysis *analy
 		       struct error *err)
 {
 	collector->given_bytes += run_summary_size(&analysis->account, &analysis->columns);
-	if (++collector->given_runs <= MAX_COMPARED_RUNS &&
-	    collector->given_bytes <= MAX_COMPARED_BYTES)
+	if (collector->given_bytes <= MAX_COMPARED_BYTES)
 		return 0;
 	return error_set(err,
-			 "%s: at run %" PRIu64
-			 ", it passes the limit for a comparison: %d runs, or "
-			 "%u MiB of their values and settings. --run N picks one",
-			 analysis->info.label, analysis->run, MAX_COMPARED_RUNS,
-			 (unsigned)(MAX_COMPARED_BYTES / MIB));
+			 "%s: at run %" PRIu64 ", it passes the limit for a comparison: "
+			 "%u MiB of values and settings. --run N picks one",
+			 analysis->info.label, analysis->run, (unsigned)(MAX_COMPARED_BYTES / MIB));
 }
 
 static int finish_run(struct collector *collector, struct error *err)
@@ -215,6 +211,9 @@ static int take_sample(struct sample_sink *sink, struct sample *sample, struct e
 	collector->current_counted = true;
 	if (collector->wanted_run && analysis->run != collector->wanted_run)
 		return 0;
+	if (!collector->wanted_run && analysis->run > MAX_RUNS)
+		return error_set(err, "%s has more than the limit of %d runs; --run N picks one",
+				 analysis->info.label, MAX_RUNS);
 	analysis->info.picked_as = collector->wanted_run;
 	if (collector->wanted_snapshot && ++collector->snapshots != collector->wanted_snapshot)
 		return 0;

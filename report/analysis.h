@@ -52,7 +52,7 @@ struct collector {
 
 	struct analysis *current, *kept;
 	uint64_t runs, snapshots;
-	uint64_t given_runs, given_bytes; /* to `on_run`, and roughly what their summaries take */
+	uint64_t given_bytes; /* roughly what summaries of the runs given to `on_run` take */
 	bool current_counted, has_result;
 	struct run_part outside; /* of the last run that --from and --to select nothing of */
 	bool lost_run;		 /* one had no sample */

@@ -3,6 +3,7 @@
 #include "lib/human.h"
 #include "report/hierarchy_notes.h"
 #include "report/sources/table.h"
+#include "report/sources/threads.h"
 #include "report/tables/table.h"
 #include "report/tables/time_text.h"
 
@@ -36,6 +37,9 @@ static const struct note_help general_helps[] = {
 			"no ratios. Give two snapshots for exact counts." },
 	{ "truncated", "The input is cut short or damaged. What is whole is used: a recording is "
 		       "read on from its next sound frame." },
+	{ "workload-only",
+	  "With --cgroup or --tasks workload, --by time sums the workload's threads. "
+	  "Without them, its rows are of the CPUs, whoever ran there." },
 	{ "bad-lines",
 	  "A line of the recording could not be read, and was skipped. The sums of its "
 	  "source are then lower bounds. A bad line of /proc/schedstat costs its sample, "
@@ -216,6 +220,21 @@ static void note_sources(const struct selection *selection, enum note_topic topi
 			source->add_notes[topic](selection, notes);
 }
 
+static void note_table(const struct view *view, struct notes *notes)
+{
+	const struct selection selection = view_selection(view);
+	const struct table_kind *table = view->query->by;
+	const char *cgroup = selection_workload_cgroup(&selection);
+
+	if (table && table->for_workload && query_picks_workload(view->query)) {
+		notes_add(notes, "workload-only", NULL, "Each row sums the threads of %s.",
+			  cgroup ? cgroup : "the workload");
+		table = table->for_workload;
+	}
+	if (table && table->add_notes)
+		table->add_notes(&selection, notes);
+}
+
 void notes_gather(struct notes *notes, const struct view *view)
 {
 	const struct selection selection = view_selection(view);
@@ -228,6 +247,5 @@ void notes_gather(struct notes *notes, const struct view *view)
 	note_sources(&selection, NOTES_ESTIMATES, notes);
 	note_hierarchy(view, notes);
 	note_sources(&selection, NOTES_FORMAT, notes);
-	if (view->query->by && view->query->by->add_notes)
-		view->query->by->add_notes(&selection, notes);
+	note_table(view, notes);
 }

@@ -3,6 +3,7 @@
 
 #include "report/format/perfetto.h"
 #include "report/format/prometheus.h"
+#include "report/sources/schedstat_state.h"
 #include "schedstats/capture/outfile.h"
 #include "schedstats/commands.h"
 
@@ -34,7 +35,7 @@ static void tell_notes(const struct analysis *analysis, const struct view *view)
 	analysis_notes(analysis, view, &notes);
 	vec_for_each(note, &notes)
 		if (streq(note->code, "several-runs") || streq(note->code, "truncated") ||
-		    streq(note->code, "names-guessed"))
+		    streq(note->code, "bad-lines") || streq(note->code, "names-guessed"))
 			complain("note: %s", note->message);
 	notes_free(&notes);
 }
@@ -58,6 +59,12 @@ static int make_export(const struct options *options, struct spool *out)
 		status = load_view(&collector, &view);
 	if (status == EXIT_OK && is_trace && trace.run != collector.kept->run) {
 		complain("%s has one sample, and a timeline needs two", collector.kept->info.label);
+		status = EXIT_FAILED;
+	}
+	if (status == EXIT_OK && !is_trace && schedstat_state(view.account)->absent) {
+		complain("%s was recorded without /proc/schedstat, so it has no counters for "
+			 "Prometheus",
+			 collector.kept->info.label);
 		status = EXIT_FAILED;
 	}
 	if (status == EXIT_OK) {
@@ -98,6 +105,8 @@ static const char *misuse(const struct options *options)
 	    (options->query.fields || options->query.metrics.len))
 		return "Prometheus gets the raw counters: choose and derive in its queries, not "
 		       "with --fields or --metric";
+	if (options->export_format == FORMAT_PROMETHEUS && options->range.from.kind)
+		return "Prometheus gets one sample: --to picks it, and not --from";
 	return overwrites ? "-o names an input, which would be lost" : NULL;
 }
 

@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include "schedstats/commands.h"
+#include "schedstats/ignored_options.h"
 #include "schedstats/show_report.h"
 
 int cmd_report(const struct options *options)
@@ -8,7 +9,10 @@ int cmd_report(const struct options *options)
 	AUTO_LOADER struct loader loader = { options };
 	AUTO_COLLECTOR struct collector collector = collector_for(options);
 	int status = check_fail_on(options);
+	struct error err;
 
+	if (status == EXIT_OK && refuse_ignored_options(options, &err) < 0)
+		return fail(EXIT_USAGE, &err);
 	collector.find_bursts = true;
 	if (status == EXIT_OK)
 		status = load_inputs(&loader, &collector);

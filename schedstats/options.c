@@ -3,6 +3,7 @@
 #include <getopt.h>
 #include <inttypes.h>
 
+#include "parse/limits.h"
 #include "report/format/formats.h"
 #include "report/format/grid.h"
 #include "report/tables/kinds.h"
@@ -17,6 +18,7 @@
 #define NOT_AN_OPTION 1
 #define FIRST_LONG_ONLY 256
 #define HELP_COLUMN 27
+#define ANY_TABLE "KIND"
 
 struct option_spec;
 typedef int setter(const struct option_spec *spec, void *field, const char *value,
@@ -62,7 +64,7 @@ static const struct option_spec specs[] = {
 	{ "interval", 'I', "MS", RECORDERS | ON(TOP), set_number, AT(interval_ms),
 	  "between samples (1000; 0: only the two ends)", 0, UINT32_MAX },
 	{ "repeat", 'r', "N", RECORDERS, set_number, AT(repeat),
-	  "record N runs (of each combination, if several)", 1, 1000000 },
+	  "record N runs (of each combination, if several)", 1, MAX_RUNS },
 	{ "warmup", 0, "N", RECORDERS, set_number, AT(warmup),
 	  "first run the command N times, unrecorded", 0, 1000000 },
 	{ "keep", 0, "TIME", ON(RECORD), set_seconds, AT(keep_ns),
@@ -103,8 +105,10 @@ static const struct option_spec specs[] = {
 	  "read snapshot N of a text alone", 1, UINT32_MAX },
 
 	GROUP("What to show"),
-	{ "by", 0, "KIND", TABLES, set_table, AT(query.by),
+	{ "by", 0, ANY_TABLE, ON(REPORT), set_table, AT(query.by),
 	  "one table, with a row for each of these" },
+	{ "by", 0, "level", ON(DIFF), set_table, AT(query.by),
+	  "each level's rows too; two snapshots take any table" },
 	{ "all", 0, NULL, TABLES | ON(BENCH), set_flag, AT(query.all),
 	  "every counter and every finding" },
 	{ "cpus", 'C', "LIST", VIEWS | ON(TOPOLOGY), set_cpus, AT(query.cpus),
@@ -119,7 +123,8 @@ static const struct option_spec specs[] = {
 	  "define a column from fields, events and 'seconds'" },
 	{ "per", 0, "run|second", (VIEWS & ~ON(EXPORT)) | ON(BENCH), set_choice, AT(query.per),
 	  "show totals or rates", PER_RUN },
-	{ "clock", 0, "wall|monotonic|boottime", VIEWS | RECORDERS, set_choice, AT(query.clock),
+	{ "clock", 0, "wall|monotonic|boottime", ON(REPORT) | ON(BROWSE) | ON(TOP) | RECORDERS,
+	  set_choice, AT(query.clock),
 	  "the clock that times are shown in (wall, in UTC)", CLOCK_KIND_WALL },
 
 	GROUP("Output"),
@@ -444,7 +449,7 @@ void options_print_help(struct printer *printer, enum command_id command)
 		else
 			buf_printf(&printer->buf, "      --%s", spec->name);
 		buf_fill(&printer->buf, ' ', spec->value != NULL);
-		if (spec->set == set_table)
+		if (spec->value && streq(spec->value, ANY_TABLE))
 			put_table_names(&printer->buf);
 		else if (spec->value)
 			buf_puts(&printer->buf, spec->value);

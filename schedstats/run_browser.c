@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "schedstats/capture/file_access.h"
 #include "schedstats/output.h"
 
 int run_browser(const struct options *options, struct tui_setup *setup, struct machine *machine)
@@ -11,6 +12,7 @@ int run_browser(const struct options *options, struct tui_setup *setup, struct m
 	int ended;
 
 	setup->query = &options->query;
+	setup->give_to_user = file_give_to_user;
 	setup->color = use_color(options, STDOUT_FILENO);
 	setup->ascii = use_ascii(options);
 	setup->mouse = !options->no_mouse;

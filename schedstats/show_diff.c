@@ -5,6 +5,7 @@
 #include "report/compare/compare.h"
 #include "report/compare/thresholds.h"
 #include "report/tables/rows/levels.h"
+#include "schedstats/ignored_options.h"
 #include "schedstats/output.h"
 #include "schedstats/show_report.h"
 
@@ -62,8 +63,10 @@ int check_diff_options(const struct options *options, struct error *err)
 	return status;
 }
 
-static int check_by(const struct query *query, struct error *err)
+static int check_query(const struct query *query, struct error *err)
 {
+	if (query->fields && query->detail == DETAIL_EVERYTHING)
+		return error_set(err, "JSON has every field, so it takes no --fields; --csv does");
 	if (!query->by || query->by == &level_table)
 		return 0;
 	return error_set(err, "runs are compared for the machine and by level; 'schedstats browse "
@@ -90,7 +93,7 @@ static int show_comparison(const struct options *options, struct comparison *com
 
 	vec_for_each(threshold, &options->fail_on)
 		comparison_add_thresholds(comparison, *threshold, &err);
-	if (check_by(&options->query, &err) < 0 || comparison_make(comparison, &err) < 0)
+	if (check_query(&options->query, &err) < 0 || comparison_make(comparison, &err) < 0)
 		return fail(EXIT_USAGE, &err);
 	output_open(&output, options, STDOUT_FILENO);
 	options->format->print_diff(&output.printer, comparison);
@@ -174,7 +177,9 @@ int show_diff(const struct options *options, char *const *paths, size_t count)
 		complain("--fail-on compares runs, and these snapshots make only one");
 		status = EXIT_USAGE;
 	} else if (status == EXIT_OK && joined.kept) {
-		status = show_report(options, &joined, STDOUT_FILENO);
+		status = refuse_ignored_options(options, &misuse) < 0
+				 ? fail(EXIT_USAGE, &misuse)
+				 : show_report(options, &joined, STDOUT_FILENO);
 	} else if (status == EXIT_OK) {
 		status = misuse.text[0] ? fail(EXIT_USAGE, &misuse)
 					: show_comparison(options, &comparison);
@@ -196,7 +201,7 @@ int show_bench(const struct options *options, int fd, const char *name)
 
 	if (status == EXIT_OK && options->labels)
 		error_format(&err, "--labels names the inputs of a diff, and there is only one");
-	if (status == EXIT_OK && (err.text[0] || check_by(&options->query, &err) < 0 ||
+	if (status == EXIT_OK && (err.text[0] || check_query(&options->query, &err) < 0 ||
 				  bench_table_make(&table, &err) < 0))
 		status = fail(EXIT_USAGE, &err);
 	if (status == EXIT_OK) {

@@ -1,6 +1,8 @@
 #include "schedstats/show_report.h"
 
 #include "report/findings/rules.h"
+#include "report/sources/schedstat_state.h"
+#include "report/sources/trace_state.h"
 #include "schedstats/output.h"
 
 static bool names_code(const struct strings *lists, const char *code)
@@ -39,6 +41,25 @@ int check_fail_on(const struct options *options)
 	return EXIT_OK;
 }
 
+/* Says which of the named findings the input lacks the data for. False if that is all of them. */
+static bool can_find_any(const struct options *options, const struct account *account)
+{
+	const struct rule_data has = { account_is_traced(account),
+				       !schedstat_state(account)->absent,
+				       run_has_threads(account->info) };
+	bool can = false;
+
+	list_for_each(rule, rules) {
+		if (!names_code(&options->fail_on, rule->code))
+			continue;
+		can |= !rule_lacks(rule, has);
+		if (rule_lacks(rule, has) && !names_code(&options->fail_on, "any"))
+			complain("--fail-on: %s needs %s, which %s lacks", rule->code,
+				 rule_lacks(rule, has), account->info->label);
+	}
+	return can;
+}
+
 /* A check that could not have failed must not pass. */
 static int judge(const struct options *options, const struct report *report)
 {
@@ -49,6 +70,8 @@ static int judge(const struct options *options, const struct report *report)
 			 report->analysis->info.label);
 		return EXIT_FAILED;
 	}
+	if (options->fail_on.len && !can_find_any(options, report->view->account))
+		return EXIT_FAILED;
 	vec_for_each(finding, &report->findings) {
 		if (names_code(&options->fail_on, finding->code)) {
 			complain("--fail-on: found %s", finding->code);

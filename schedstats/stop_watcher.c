@@ -39,13 +39,14 @@ static int add_limit(struct stop_watcher *watcher, const char *text, struct erro
 
 static int check_rule(const struct options *options, struct substr code, struct error *err)
 {
-	list_for_each(rule, rules) {
-		if (substr_is(code, rule->code) && rule->needs_trace && !options->trace)
-			return error_set(err, "--stop-on: %s needs --trace", rule->code);
-		if (substr_is(code, rule->code) && rule->needs_fair_balancer &&
-		    options->without_schedstat)
-			return error_set(err, "--stop-on: %s needs /proc/schedstat", rule->code);
-	}
+	const struct rule_data has = { options->trace, !options->without_schedstat,
+				       !options->no_threads &&
+					       options->sampled_tasks != TASKS_NONE };
+
+	list_for_each(rule, rules)
+		if (substr_is(code, rule->code) && rule_lacks(rule, has))
+			return error_set(err, "--stop-on: %s needs %s", rule->code,
+					 rule_lacks(rule, has));
 	return 0;
 }
 
@@ -120,6 +121,8 @@ static int check_limit(const struct stop_watcher *watcher, const struct stop_tes
 					 "--stop-on: the workload has workload_wait_p99_ns and "
 					 "workload_wait_max_ns, not %s",
 					 test->name);
+		if (options->no_threads || options->sampled_tasks == TASKS_NONE)
+			return error_set(err, "--stop-on: %s needs sampled threads", test->name);
 		return options->trace && (options->pid || options->query.threads.cgroup)
 			       ? 0
 			       : error_set(err, "--stop-on: %s needs --trace, and -p or --cgroup",

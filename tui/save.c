@@ -59,8 +59,10 @@ void save_pane(struct browser *browser)
 	for (unsigned i = 1; fd < 0 && (i == 1 || errno == EEXIST) && i < MOST_SAVED_FILES; i++) {
 		name.len = 0;
 		buf_printf(&name, "schedstats-%u.txt", i);
-		fd = open(buf_str(&name), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+		fd = open(buf_str(&name), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	}
+	if (fd >= 0)
+		browser->setup->give_to_user(fd);
 	if (fd >= 0 && fd_write_all(fd, text.at, text.len) == 0)
 		browser_say(browser, "Saved as %s.", buf_str(&name));
 	else

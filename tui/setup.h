@@ -21,7 +21,8 @@ struct tui_setup {
 	const struct comparison *comparison;
 	const char *label, *base_label;
 	const struct query *query;
-	struct tui_feed *feed; /* NULL for a run that has ended */
+	struct tui_feed *feed;	      /* NULL for a run that has ended */
+	void (*give_to_user)(int fd); /* for a file that the browser has saved */
 	bool color, ascii, mouse;
 };
 

@@ -166,9 +166,14 @@ void comparison_find_highlights(struct comparison *comparison)
 	for (size_t side = 1; side < comparison->sides.len; side++) {
 		struct search search = { comparison, side,
 					 comparison_side_tested(comparison, side) };
+		const struct compared_row *busy =
+			comparison_row(comparison, TOTAL_SECTION, "busy_pct");
+		const size_t before = comparison->highlights.len;
 
 		add_outcomes(&search);
 		add_counters(&search);
+		if (comparison->highlights.len == before && has_changed(&search, busy))
+			add(&search, busy, xstrdup("busy time"));
 		vec_free(&search.candidates);
 	}
 }

@@ -11,7 +11,8 @@ struct rule {
 	void (*explain)(struct buf *out);
 	const char *false_alarms;
 	bool needs_fair_balancer; /* so it is not checked under sched_ext */
-	bool needs_trace;
+	bool needs_trace, needs_schedstat, needs_threads;
+	bool needs_waiting; /* which comes from /proc/schedstat, or else from the threads */
 	/* Returns true if it filled in the finding. */
 	bool (*check)(const struct rule_input *input, struct finding *finding);
 	/* Optional. Takes the waiting that it explains out of the input, if `explained_ns` cannot

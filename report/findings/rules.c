@@ -41,6 +41,17 @@ const struct rule *const rules[] = {
 
 const size_t nr_rules = ARRAY_SIZE(rules) - 1;
 
+const char *rule_lacks(const struct rule *rule, struct rule_data has)
+{
+	if (rule->needs_trace && !has.trace)
+		return "--trace";
+	if ((rule->needs_schedstat || rule->needs_fair_balancer) && !has.schedstat)
+		return "/proc/schedstat";
+	if ((rule->needs_threads || (rule->needs_waiting && !has.schedstat)) && !has.threads)
+		return "sampled threads";
+	return NULL;
+}
+
 static bool is_long_enough(const struct rule_input *input)
 {
 	return !input->view->account->since_boot && input->seconds >= SHORTEST_SECONDS;

@@ -7,6 +7,13 @@
 extern const struct rule *const rules[]; /* ends with NULL */
 extern const size_t nr_rules;
 
+/* What a run has, or will have. */
+struct rule_data {
+	bool trace, schedstat, threads;
+};
+
+/* Names what the rule cannot do without, and the run lacks; or gives NULL. */
+const char *rule_lacks(const struct rule *rule, struct rule_data has);
 /* False if the window is too short for any finding, or is the time since boot. */
 bool rules_can_check(const struct view *view);
 /* Appends the findings over the view's window, ranked. `is_step` is as in struct rule_input. */

@@ -47,8 +47,20 @@ static void put_changes(struct buf *out, const struct comparison *comparison)
 	buf_putc(out, '.');
 }
 
+static bool can_compare_waiting(const struct comparison *comparison)
+{
+	const struct compared_row *row = comparison_row(comparison, TOTAL_SECTION, "run_delay");
+
+	for (size_t side = 0; row && side < comparison->sides.len; side++)
+		if (row->results[side].median.kind == VALUE_ABSENT ||
+		    row->results[side].median.bound)
+			return false;
+	return row;
+}
+
 void put_diff_summary(struct buf *out, const struct comparison *comparison)
 {
+	const char *which = can_compare_waiting(comparison) ? "" : " that can be compared";
 	size_t tested = 0;
 
 	vec_for_each(side, &comparison->sides) {
@@ -62,10 +74,11 @@ void put_diff_summary(struct buf *out, const struct comparison *comparison)
 	if (comparison->highlights.len)
 		put_changes(out, comparison);
 	else if (tested)
-		buf_puts(out,
-			 "No score, time or main counter changed by more than noise explains.");
+		buf_printf(out,
+			   "No score, time or main counter%s changed by more than noise explains.",
+			   which);
 	else
-		buf_printf(out, "No score, time or main counter changed by %d%%.",
+		buf_printf(out, "No score, time or main counter%s changed by %d%%.", which,
 			   LEAST_UNTESTED_PCT);
 
 	if (!tested)
@@ -76,4 +89,7 @@ void put_diff_summary(struct buf *out, const struct comparison *comparison)
 		buf_puts(out, comparison->highlights.len > 1
 				      ? " They were tested, and noise does not explain them."
 				      : " It was tested, and noise does not explain it.");
+	if (!can_compare_waiting(comparison))
+		buf_puts(out,
+			 " Waiting cannot be compared: a side lacks it, or has a lower bound.");
 }

@@ -38,6 +38,13 @@ struct query {
 	struct hints hints;
 };
 
+/* True if it asks for the workload's threads alone. */
+static inline bool query_picks_workload(const struct query *query)
+{
+	return query->threads.tasks == TASKS_WORKLOAD ||
+	       (query->threads.cgroup && query->threads.tasks != TASKS_ALL);
+}
+
 static inline bool query_wants_all_columns(const struct query *query)
 {
 	return query->all || query->detail == DETAIL_ALL_COLUMNS;

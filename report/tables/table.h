@@ -5,6 +5,16 @@
 #include "report/tables/row.h"
 
 /* What --by picks. */
+/* The options that only some tables obey. */
+enum table_option {
+	OBEYS_CPUS = 1,
+	OBEYS_LEVEL = 2,
+	OBEYS_CGROUP = 4,
+	OBEYS_TASKS = 8,
+	OBEYS_CLOCK = 16,
+	OBEYS_COLUMNS = 32, /* --fields, --sort, --metric and --per */
+};
+
 struct table_kind {
 	const char *name;    /* for --by */
 	const char *key;     /* of its list of rows, in nested data */
@@ -19,6 +29,10 @@ struct table_kind {
 	const char *const *traced_columns; /* optional: in their place, for a traced run */
 	unsigned owners;		   /* whose counters --all shows; 0: only the usual */
 	unsigned requested_owners;	   /* whose events and --metric columns it shows */
+
+	unsigned obeys; /* of enum table_option */
+	/* Optional: the table whose columns it has, when the query picks the workload. */
+	const struct table_kind *for_workload;
 
 	void (*build)(struct table *table);
 	void (*add_notes)(const struct selection *selection, struct notes *notes); /* optional */

@@ -74,6 +74,10 @@ static void usual_columns(const struct table_kind *kind, const struct view *view
 
 void table_columns(const struct table_kind *kind, const struct view *view, struct column_list *list)
 {
+	const bool is_only_table = kind == view->query->by;
+
+	if (kind->for_workload && query_picks_workload(view->query))
+		kind = kind->for_workload;
 	vec_for_each(field, &view->fields)
 		*vec_add(list) = *field;
 	if (!view->fields.len) {
@@ -85,6 +89,10 @@ void table_columns(const struct table_kind *kind, const struct view *view, struc
 		vec_for_each(key, &view->sort)
 			if (column_list_place(list, key->column) == list->len)
 				*vec_add(list) = key->column;
+		vec_for_each(column, &view->columns->all)
+			if (is_only_table && (*column)->kind == COLUMN_USER &&
+			    column_list_place(list, *column) == list->len)
+				*vec_add(list) = *column;
 		if (query_wants_all_columns(view->query) && kind->owners)
 			move_later_columns_last(list);
 	}

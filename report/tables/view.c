@@ -2,6 +2,7 @@
 
 #include "report/sources/cgroups.h"
 #include "report/sources/schedstat.h"
+#include "report/sources/threads.h"
 
 /* Gives the level that a user's word names, or NO_LEVEL. */
 static uint32_t find_level(const struct levels *levels, const char *name, struct error *err)
@@ -29,6 +30,13 @@ static int no_such_cpus(const struct view *view, struct error *err)
 			 buf_str(&has));
 }
 
+static bool has_workload(const struct view *view)
+{
+	const struct selection selection = view_selection(view);
+
+	return selection_has_workload(&selection);
+}
+
 int view_open(struct view *view, const struct account *account, const struct columns *columns,
 	      const struct query *query, struct window window, struct error *err)
 {
@@ -52,6 +60,9 @@ int view_open(struct view *view, const struct account *account, const struct col
 		query->threads.cgroup ? cgroups_resolve(account, query->threads.cgroup, err) : NULL;
 	if (query->threads.cgroup && !view->cgroup)
 		return -1;
+	if (query->threads.tasks == TASKS_WORKLOAD && !has_workload(view))
+		return error_set(err, "--tasks workload: %s has no workload; --cgroup picks one",
+				 account->info->label);
 	if (query->level)
 		view->level = find_level(&account->levels, query->level, err);
 	return query->level && view->level == NO_LEVEL ? -1 : 0;

@@ -180,6 +180,7 @@ class Browser(Case):
         self.open("browse", *pair("v17-numa-ring"))
         self.keys("s", "s", until="Saved as schedstats-2.txt")
         self.assertEqual(len(re.findall(r"─ cpu\d+ .* ms", (self.dir / "schedstats-1.txt").read_text())), 16)
+        self.assertEqual((self.dir / "schedstats-1.txt").stat().st_mode & 0o777, 0o600)
 
     def test_resizing_keeps_the_selection_and_says_when_it_is_too_small(self):
         self.open("browse", *pair("v17-numa-ring"))

@@ -13,7 +13,7 @@ class Metrics(Case):
         machine = Machine(2, (("MC", 2),)).rebuild()
         machine.cpu[2], machine.chains[2] = {}, []  # an isolated CPU, for wake-ups outside the domain
         run = Recording({"type": "event", "name": "cycles"}, {"type": "event", "name": "instructions"})
-        run.sample(machine, 0, {"/proc/stat": "cpu0 0 0 0 0 0 0 0 0\n", "events": "0 0 1 0 0 0\n1 0 2 0 0 0\n"})
+        run.sample(machine, 0, {"/proc/stat": "cpu0 0 0 0 0 0 0 0 0\ncpu3 0 0 0 0 0 0 0 0\n", "events": "0 0 1 0 0 0\n1 0 2 0 0 0\n"})
         machine.jiffies += 500
         machine.add(0, rq_cpu_time=10**9, run_delay=3 * 10**9, pcount=50, sched_count=80, sched_goidle=20,
                     ttwu_count=200, ttwu_local=50)
@@ -21,7 +21,7 @@ class Metrics(Case):
             machine.add(0, "MC", **{f"{kind}_lb_{field}": count
                                     for field, count in zip(["count", "balanced", "failed", "gained", "hot_gained"], counts)})
         machine.add(0, "MC", ttwu_wake_remote=120)
-        run.sample(machine, 2, {"/proc/stat": "cpu0 100 6 20 40 10 2 6 16\n", "events": "0 0 1 400 9 9\n1 0 2 600 9 9\n"})
+        run.sample(machine, 2, {"/proc/stat": "cpu0 100 6 20 40 10 2 6 16\ncpu3 0 0 0 0 0 0 0 0\n", "events": "0 0 1 400 9 9\n1 0 2 600 9 9\n"})
         cpu = self.report(run.end().bytes())["cpus"][0]
         expected = {
             "busy_ns": 15 * 10**8, "idle_ns": 5 * 10**8, "busy_pct": 75, "irq_ns": 2 * 10**7, "softirq_ns": 6 * 10**7,
@@ -107,6 +107,7 @@ class Notes(Case):
             "waits-open": [pack(recorded(data=[{"tasks": task(7, state="R", at=at)} for at in (0, 1)]))],
             "waits-late": [pack(recorded(data=[{"tasks": task(7, waited=ms)} for ms in (0, 5000)]))],
             "no-schedstat": [Recording().sample(None, 0, {"sysfs-tree": "0\n"}).sample(None, 1, {"sysfs-tree": "0\n"}).end().bytes()],
+            "workload-only": [pack(recorded(header={"pid": 7})), "--by", "time", "--tasks", "workload"],
             "not-traced": [text(), "--by", "wait"],
             "worst-kept": [traced(""), "--by", "wait"],
             "trace-lost": [traced("lost moves 1\n")],

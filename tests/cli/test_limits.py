@@ -78,7 +78,9 @@ class Limits(Case):
 
     def test_the_runs_of_a_comparison(self):
         self.pack(runs(300_000))
-        self.refused("at run 2001, .* 2000 runs.* --run N picks one", "diff", "in", "in")
+        for command in [["report", "in"], ["diff", "in", "in"]]:
+            self.refused("limit of 10000 runs; --run N picks one|limit for a comparison", *command)
+        self.assertIn("1 CPU", self.read("report", "in", "--run", 300_000))
         self.pack(runs(2000))
         self.assertIn("2000 runs", self.read("diff", "in", "in"))
         self.pack(runs(200, details=[line({"type": "command", "argv": [MEGABYTE]})]))

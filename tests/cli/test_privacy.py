@@ -17,7 +17,8 @@ COMMANDS = [
      ["env", "TOKEN=***", "PGPASSWORD=***", "AWS_SECRET_ACCESS_KEY=***", "MYSQL_PWD=***", "A=b"]),
     (["java", "-Dapp.apiKey=hunter2", "--env=DB_PASS=hunter2"], ["java", "-Dapp.apiKey=***", "--env=DB_PASS=***"]),
     (["psql", "postgres://me:hunter2@db:5432/x"], ["psql", "postgres://me:***@db:5432/x"]),
-    (["x", "--url=redis://:hun/ter@2@db", "https://hunter2@git/x"], ["x", "--url=redis://:***@db", "https://***@git/x"]),
+    (["x", "--url=redis://:hun/ter@2@db", "https://hunter2@git/x"],
+     ["x", "--url=redis://:***@db", "https://***@git/x"]),
     (["wrk", "-H", "Authorization: Bearer hunter2", "http://h/?a=1&access_token=hunter2&b=2"],
      ["wrk", "-H", "Authorization: ***", "http://h/?a=1&access_token=***&b=2"]),
     (["post", '{"password": "hunter2, too", "n": 1}'], ["post", '{"password": ***, "n": 1}']),
@@ -28,9 +29,10 @@ COMMANDS = [
     (["taskset", "1", "redis-benchmark", "-a", "hunter2"], ["taskset", "1", "redis-benchmark", "-a", "***"]),
 ]
 HARMLESS = ["run", "--max-tokens=4096", "--tokenizer=bpe", "--passes=many", "--bypass=l2", "--key=2", "-pass", "1",
-            "--monkey=x", "--key-size=4096", "--no-password", "db", "ssh://git@host:22/x", "http://h:80/a", "-p", "5432",
-            "TOKEN=", "image:tag@sha256:ab", "it's", '"', "\\"]
-CMDLINE = 'ro rd.iscsi.password="hunter2 too" netroot=iscsi:me:hunter2@h::1 root=cifs://u:hunter2@h/x iommu.passthrough=1'
+            "--monkey=x", "--key-size=4096", "--no-password", "db", "ssh://git@host:22/x", "http://h:80/a",
+            "-p", "5432", "TOKEN=", "image:tag@sha256:ab", "it's", '"', "\\"]
+CMDLINE = ('ro rd.iscsi.password="hunter2 too" netroot=iscsi:me:hunter2@h::1 root=cifs://u:hunter2@h/x '
+           "iommu.passthrough=1")
 MASKED_CMDLINE = "ro rd.iscsi.password=*** netroot=iscsi:me:***@h::1 root=cifs://u:***@h/x iommu.passthrough=1"
 
 
@@ -59,7 +61,8 @@ class Secrets(Case):
         self.write("a", older(["db", "--password=hunter2"], cmdline=CMDLINE))
         self.write("b", older(["db"], cmdline="ro"))
         formats = [[], ["--all"], ["--json"], ["--csv"], ["--markdown"], ["--html"]]
-        shown = "".join(self.out(*command, *flags) for command in [["report", "a"], ["diff", "a", "b"]] for flags in formats)
+        shown = "".join(self.out(*command, *flags)
+                        for command in [["report", "a"], ["diff", "a", "b"]] for flags in formats)
         self.assertNotIn(SECRET, shown)
         self.assertIn("--password=***", shown)
         self.assertIn("rd.iscsi.password=***", shown)
@@ -73,8 +76,10 @@ class Secrets(Case):
 
 class Spreadsheets(Case):
     def test_no_cell_is_a_formula_whichever_separator_splits_it(self):
-        names = ["".join(parts) for parts in itertools.product(["", "x;", 'x";', "x,", ";;"], ["", " ", '"'], "=+-@", ["1+1;"])]
-        tasks = "".join(task(100 + i, ran=1, start=20_000, name=name, cgroup="/" + name) for i, name in enumerate(names))
+        names = ["".join(parts)
+                 for parts in itertools.product(["", "x;", 'x";', "x,", ";;"], ["", " ", '"'], "=+-@", ["1+1;"])]
+        tasks = "".join(task(100 + i, ran=1, start=20_000, name=name, cgroup="/" + name)
+                        for i, name in enumerate(names))
         machine = Machine()
         run = Recording(tasks="all").sample(machine, 0).sample(machine.tick(), 1, {"tasks": tasks}).end()
         text = self.out("report", "-", "--by", "thread", "--csv", input=run.bytes())
@@ -124,5 +129,6 @@ class Access(Case):
 
     def test_a_timeline_is_private_and_node_exporter_can_read_the_counters(self):
         for name, mode in [("perfetto", 0o600), ("prometheus", 0o644)]:
-            self.call("export", "--format", name, "-o", name, FIXTURES / "recordings/format-1/v17-traced.data", umask=0o022)
+            self.call("export", "--format", name, "-o", name, FIXTURES / "recordings/format-1/v17-traced.data",
+                      umask=0o022)
             self.assertEqual(self.access(name)[0], mode)

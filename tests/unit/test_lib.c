@@ -279,6 +279,7 @@ int main(void)
 		cmocka_unit_test(a_value_is_in_the_bucket_that_starts_at_or_below_it),
 		cmocka_unit_test(histograms_add_as_arrays_do_whether_sparse_or_dense),
 		cmocka_unit_test(a_spool_gives_back_every_record_in_any_order),
+		cmocka_unit_test(a_spool_that_forgets_stops_growing),
 		cmocka_unit_test(masks_are_read_from_the_most_significant_group),
 		cmocka_unit_test(sets_that_have_lost_their_top_word_are_still_equal),
 		cmocka_unit_test(a_long_list_is_cut_between_ranges),

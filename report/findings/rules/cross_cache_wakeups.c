@@ -63,5 +63,6 @@ const struct rule cross_cache_wakeups_rule = {
 	.explain = explain,
 	.false_alarms = "The placement may be meant, as when one node takes the interrupts. Work "
 			"that fills the machine must cross caches.",
+	.needs_schedstat = true,
 	.check = check,
 };

@@ -232,5 +232,6 @@ const struct rule noisy_neighbour_rule = {
 	.false_alarms = "The neighbour may be working for the workload, as a database does for its "
 			"benchmark. Sampling gives each "
 			"thread one CPU, so it shows that they shared CPUs, and not that they met.",
+	.needs_threads = true,
 	.check = check,
 };

@@ -56,5 +56,6 @@ const struct rule overloaded_isolated_rule = {
 	.summary = "Tasks queue on a CPU that is never balanced.",
 	.explain = explain,
 	.false_alarms = "Several threads may share an isolated CPU by design.",
+	.needs_waiting = true,
 	.check = check,
 };

@@ -73,5 +73,6 @@ const struct rule saturated_rule = {
 	.explain = explain,
 	.false_alarms = "The waiting tasks may be background work at a low priority. In a virtual "
 			"machine, time stolen by the host counts as busy.",
+	.needs_waiting = true,
 	.check = check,
 };

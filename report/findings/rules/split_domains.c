@@ -111,5 +111,6 @@ const struct rule split_domains_rule = {
 	.summary = "Tasks queue here and CPUs idle there, and no domain joins them.",
 	.explain = explain,
 	.false_alarms = "The idle CPUs may be kept for something else.",
+	.needs_waiting = true,
 	.check = check,
 };

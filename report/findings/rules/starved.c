@@ -285,5 +285,6 @@ const struct rule starved_rule = {
 	.explain = explain,
 	.false_alarms = "The priorities may be meant. A holder that starts and exits between two "
 			"samples is missed; a smaller -I sees more.",
+	.needs_threads = true,
 	.check = check,
 };

@@ -92,5 +92,6 @@ const struct rule unexplained_waiting_rule = {
 	.explain = explain,
 	.false_alarms = "From Linux 6.12, the sleep of a migrated task can be booked as waiting. A "
 			"virtual CPU that is slow to wake adds to every wait.",
+	.needs_waiting = true,
 	.check = check,
 };

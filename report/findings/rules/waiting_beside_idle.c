@@ -143,5 +143,6 @@ const struct rule waiting_beside_idle_rule = {
 	.false_alarms = "The pinning may be meant. Core scheduling forces siblings idle. In an "
 			"input without cgroups, a quota "
 			"can look the same if the throttled tasks share a busy CPU.",
+	.needs_waiting = true,
 	.check = check,
 };

@@ -50,5 +50,6 @@ const struct rule yield_storm_rule = {
 	.explain = explain,
 	.false_alarms =
 		"Some runtimes poll this way by design, and KVM's directed yields count too.",
+	.needs_schedstat = true,
 	.check = check,
 };

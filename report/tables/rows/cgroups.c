@@ -234,6 +234,7 @@ static void build(struct table *table)
 {
 	const struct selection selection = view_selection(table->view);
 	struct records *records = xcalloc(1, sizeof(*records));
+	struct record *top, *first; /* `top` is that of --cgroup */
 
 	table->records = records;
 	for (enum cgroup_field field = 0; field < NR_CGROUP_FIELDS; field++)
@@ -250,7 +251,15 @@ static void build(struct table *table)
 	threads_sum_histograms(&selection, &records->histograms);
 	threads_visit(&selection, THREADS_ACTIVE, add_thread, records);
 	histograms_free(&records->histograms);
-	add_rows(table, link_siblings(records, table->view->query->all), NO_ROW);
+	top = table->view->query->by == &cgroup_table && table->view->cgroup
+		      ? find(records, table->view->cgroup, strlen(table->view->cgroup))
+		      : NULL;
+	if (top)
+		top->shown = true;
+	first = link_siblings(records, table->view->query->all);
+	if (top)
+		top->parent = top->next = NULL;
+	add_rows(table, top ? top : first, NO_ROW);
 }
 
 static void free_records(void *data)
@@ -274,6 +283,7 @@ static const char *const traced_columns[] = { "usage_ns",    "wait_ns",	    "wai
 const struct table_kind cgroup_table = {
 	.name = "cgroup",
 	.key = "cgroups",
+	.obeys = OBEYS_CGROUP | OBEYS_COLUMNS,
 	.heading = "CGROUP",
 	.rows = &cgroup_row,
 	.usual_columns = usual_columns,

@@ -180,6 +180,7 @@ static const char *const traced_columns[] = { "run_delay", "waits", "wait_p99_ns
 const struct table_kind cpu_table = {
 	.name = "cpu",
 	.key = "cpus",
+	.obeys = OBEYS_CPUS | OBEYS_LEVEL | OBEYS_COLUMNS,
 	.heading = "CPU",
 	.in_every_report = true,
 	.rows = &cpu_row,

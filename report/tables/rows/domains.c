@@ -239,6 +239,7 @@ static const char *const traced_columns[] = { "run_delay", "wait_p99_ns", "wait_
 const struct table_kind domain_table = {
 	.name = "domain",
 	.key = "domains",
+	.obeys = OBEYS_CPUS | OBEYS_LEVEL | OBEYS_COLUMNS,
 	.heading = "DOMAIN",
 	.in_every_report = true,
 	.rows = &domain_row,

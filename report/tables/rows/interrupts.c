@@ -89,6 +89,7 @@ static const char *const usual_columns[] = { "interrupts", NULL };
 const struct table_kind interrupt_table = {
 	.name = "interrupt",
 	.key = "interrupts",
+	.obeys = OBEYS_CPUS | OBEYS_COLUMNS,
 	.heading = "INTERRUPT",
 	.rows = &interrupt_row,
 	.usual_columns = usual_columns,

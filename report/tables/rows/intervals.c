@@ -1,5 +1,7 @@
 #include "report/tables/rows/intervals.h"
 
+#include "report/sources/threads.h"
+#include "report/tables/rows/threads.h"
 #include "report/tables/table_columns.h"
 #include "report/tables/time_text.h"
 
@@ -56,13 +58,51 @@ static void put_values(struct buf *record, const struct column_list *columns,
 		put_value(record, column_value(*column, scope));
 }
 
+/* The workload's threads in one interval. */
+struct workload_sum {
+	uint64_t counters[NR_THREAD_COUNTERS];
+	struct histogram histogram;
+	struct histograms by_thread;
+	bool has_gap;
+};
+
+static void add_thread(void *context, const struct thread *thread)
+{
+	struct workload_sum *sum = context;
+
+	for (size_t i = 0; i < NR_THREAD_COUNTERS; i++)
+		sum->counters[i] += thread->counters[i];
+	histogram_merge(&sum->histogram, histograms_get(&sum->by_thread, thread->number));
+	sum->has_gap |= thread->has_gap;
+}
+
+static struct scope sum_workload(struct workload_sum *sum, const struct view *view)
+{
+	const struct selection selection = view_selection(view);
+	const bool is_traced = account_is_traced(view->account);
+	const struct run_info *info = view->account->info;
+
+	threads_sum_histograms(&selection, &sum->by_thread);
+	threads_visit(&selection, THREADS_LISTED, add_thread, sum);
+	histograms_free(&sum->by_thread);
+	return view_member(
+		view, (struct scope_member){ threads_counters(view->account), sum->counters,
+					     !run_has_threads(info) ? 0
+					     : is_traced	    ? NR_THREAD_COUNTERS
+								    : NR_RUNTIME_FIELDS,
+					     threads_bounds(&selection, sum->has_gap),
+					     .histogram = is_traced ? &sum->histogram : NULL });
+}
+
 void intervals_add(struct intervals *intervals, const struct view *view)
 {
+	const bool of_workload = query_picks_workload(view->query);
 	const struct record head = { moment_of(view->window.from), moment_of(view->window.to),
-				     view->query->detail == DETAIL_EVERYTHING
+				     view->query->detail == DETAIL_EVERYTHING && !of_workload
 					     ? view->account->levels.len
 					     : 0 };
-	const struct scope total = view_total(view);
+	struct workload_sum sum = { 0 };
+	const struct scope total = of_workload ? sum_workload(&sum, view) : view_total(view);
 
 	if (!intervals->spool.len)
 		choose_columns(intervals, view);
@@ -75,6 +115,7 @@ void intervals_add(struct intervals *intervals, const struct view *view)
 		put_values(&intervals->record, &intervals->level_columns, &level);
 	}
 	spool_add(&intervals->spool, intervals->record.at, intervals->record.len);
+	histogram_free(&sum.histogram);
 }
 
 void intervals_free(struct intervals *intervals)
@@ -253,6 +294,9 @@ static const char *const traced_columns[] = { "run_delay", "wait_p99_ns", "wait_
 const struct table_kind interval_table = {
 	.name = "time",
 	.key = "intervals",
+	.obeys =
+		OBEYS_CPUS | OBEYS_LEVEL | OBEYS_COLUMNS | OBEYS_CGROUP | OBEYS_TASKS | OBEYS_CLOCK,
+	.for_workload = &thread_table,
 	.heading = "FROM",
 	.labels_are_numbers = true,
 	.rows = &interval_row,

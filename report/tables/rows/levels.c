@@ -63,6 +63,7 @@ static const char *const traced_columns[] = {
 const struct table_kind level_table = {
 	.name = "level",
 	.key = "levels",
+	.obeys = OBEYS_CPUS | OBEYS_LEVEL | OBEYS_COLUMNS,
 	.heading = "LEVEL",
 	.in_every_report = true,
 	.rows = &level_row,

@@ -138,6 +138,7 @@ const struct table_kind migration_pair_table = {
 const struct table_kind migration_table = {
 	.name = "migration",
 	.key = "migrations",
+	.obeys = OBEYS_CPUS | OBEYS_LEVEL,
 	.heading = "LEVEL",
 	.rows = &cause_row,
 	.followed_by = &migration_pair_table,

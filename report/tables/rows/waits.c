@@ -215,10 +215,9 @@ static const struct row_kind wait_row = {
 static void build(struct table *table)
 {
 	const struct selection selection = view_selection(table->view);
-	const struct thread_query *query = &table->view->query->threads;
 	struct long_waits waits = { 0 };
 
-	if (query->tasks == TASKS_WORKLOAD || (query->cgroup && !selection.all_tasks))
+	if (query_picks_workload(table->view->query))
 		workload_list_worst(&waits, &selection, MOST_ROWS);
 	else
 		trace_list_worst(&waits, &selection, selection.filter, MOST_ROWS);
@@ -232,6 +231,7 @@ static void build(struct table *table)
 const struct table_kind wait_table = {
 	.name = "wait",
 	.key = "worst_waits",
+	.obeys = OBEYS_CPUS | OBEYS_CGROUP | OBEYS_TASKS,
 	.heading = "THREAD",
 	.rows = &wait_row,
 	.build = build,
