@@ -27,7 +27,7 @@ class Guest(Case):
             done = subprocess.run([HERE / cls.runner, *(f"-b{path}" for path in cls.programs), "-o", cls.back, *cls.options, HERE / cls.script],
                                   capture_output=True, text=True)
             # A guest that hangs while it boots says nothing about the program.
-            if done.returncode != 125 or "the script has started" in done.stderr or cls.runner != "run":
+            if "the guest did not boot" not in done.stderr:
                 break
         if done.returncode == 125 or done.stderr:
             raise AssertionError(done.stdout + done.stderr)

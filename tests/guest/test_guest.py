@@ -79,6 +79,10 @@ class Version17(EveryKernel, Guest):
     version, options = 17, ["-k", "v17", "-a", "isolcpus=7"]
 
 
+class PreemptRt(EveryKernel, Guest):
+    version, options = 16, ["-k", "rt", "-a", "isolcpus=7"]
+
+
 class Recorder(Guest):
     script, options = "recorder.sh", ["-t", "1x2x1"]
 

@@ -22,6 +22,10 @@ class Truth17(TraceTruth, Guest):
     options, hop_levels = ["-k", "v17"], ["SMT", "PKG"]
 
 
+class TruthRt(TraceTruth, Guest):
+    options, hop_levels = ["-k", "rt"], ["SMT", "PKG"]
+
+
 class Limits:
     script = "trace-limits.sh"
     tools = ["-p", "-b", "/usr/sbin/bpftool", "-b", "chrt"]

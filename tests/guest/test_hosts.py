@@ -1,0 +1,103 @@
+"""Hosts that are set up otherwise: their cgroups, disks, lockdown, and Linux 5.10."""
+from guest import Guest
+from support import SECOND, by, codes, minus, parse, snapshots_in, unpack
+
+
+class Cgroups(Guest):
+    script, options = "cgroups.sh", ["-t", "1x2x1"]
+
+    def test_every_name_reads_back_apart(self):
+        for name in ["names", "traced-names"]:
+            threads = self.recorded(name, "--by", "thread")["threads"]
+            self.assertEqual(sorted(thread["cgroup"] for thread in threads if thread["name"] == "spin"),
+                             ["/..x", ("/" + "\\xe9" * 255) * 5, "/x", "/x (deleted)"])
+
+    def test_the_root_has_no_less_than_its_children(self):
+        rows = self.recorded("names", "--by", "cgroup")["cgroups"]
+        children = sum(row["counters"]["usage_ns"] for row in rows[1:] if row["path"].count("/") == 1)
+        self.assertGreaterEqual(rows[0]["counters"]["usage_ns"], children)
+
+    def test_hidepid_gets_a_note_unless_root_records(self):
+        self.assertIn("hidepid", by("code", self.recorded("hidden")["notes"])["tasks-hidden"]["message"])
+        self.assertNotIn("tasks-hidden", codes(self.recorded("root")["notes"]))
+
+    def test_the_file_is_for_the_user_who_ran_sudo(self):
+        self.assertEqual(self.said["owner"], "600 1000:1000")
+
+    def test_among_3000_one_thread_uses_no_more_than_the_run(self):
+        report = self.recorded("crowd", "--by", "cgroup")
+        row = by("path", report["cgroups"])["/busy"]
+        # A reading within 100 ms of either end counts as exact.
+        self.assertLess(row["counters"]["usage_ns"] / SECOND, report["elapsed"]["seconds"] + 0.2)
+        self.assertTrue(row["counters"]["usage_ns"] > SECOND or not row["complete"])
+
+
+class HybridCgroups(Guest):
+    script, options = "cgroups-v1.sh", ["-k", "v15", "-t", "1x2x1"]
+
+    def test_a_renamed_cgroup_has_only_what_it_used_in_the_run(self):
+        rows = by("path", self.recorded("renamed", "--by", "cgroup")["cgroups"])
+        old, new = (rows[path]["counters"]["usage_ns"] for path in ["/old", "/new"])
+        self.assertTrue(0 < new and old + new <= int(self.said["used"]), (old, new, self.said))
+
+    def test_a_unit_is_found_in_systemds_tree(self):
+        for name in ["unit", "traced-unit"]:
+            threads = self.recorded(name, "--by", "thread")["threads"]
+            self.assertEqual({(thread["pid"], thread["cgroup"]) for thread in threads},
+                             {(int(self.said["api"]), "/system.slice/api.service")})
+
+
+class SmallDisks(Guest):
+    script, options = "disks.sh", ["-t", "1x4x1"]
+
+    def test_it_writes_to_the_end_and_says_if_it_keeps_less(self):
+        for tenths in [27, 15, 7]:
+            with self.subTest(tenths):
+                lines, report = unpack(self.back / f"{tenths}.data"), self.recorded(tenths)
+                last_ns = max(int(line["monotonic_ns"]) for line in lines if line["type"] == "sample")
+                self.assertEqual((self.said[f"status-{tenths}"], lines[-1]["type"]), ("0", "end"))
+                self.assertGreater(last_ns - int(lines[0]["run_ns"]), 9 * SECOND)
+                self.assertTrue(report["elapsed"]["seconds"] >= 2 or "that fit" in self.text(f"{tenths}.err"))
+
+
+class Settings:
+    script = "settings.sh"
+
+    def test_diff_shows_a_changed_feature(self):
+        self.assertRegex(self.out("diff", self.back / "on.data", self.back / "off.data"), r"WA_IDLE.*on.*off")
+
+    def test_bench_sets_one_and_puts_it_back(self):
+        self.assertEqual((sorted(self.text("seen").split()), self.said["after"]),
+                         (["NO_WA_IDLE"] * 2 + ["WA_IDLE"] * 2, "0 WA_IDLE"))
+
+    def test_lockdown_is_named_and_recording_goes_on(self):
+        for name in ["feature", "trace"]:
+            self.assertIn("kernel is locked down", self.text(f"{name}.err"))
+            self.assertNotRegex(self.text(f"{name}.err"), "needs root|5.18")
+        self.assertGreater(self.recorded("locked")["total"]["counters"]["pcount"], 0)
+
+
+class Settings7(Settings, Guest):
+    options = ["-k", "v17", "-t", "1x2x1"]
+
+    def test_lockdown_is_named_for_a_tunable_and_without_securityfs(self):
+        for name in ["tunable", "unmounted"]:
+            self.assertIn("locked down", self.text(f"{name}.err"))
+            self.assertNotIn("5.18", self.text(f"{name}.err"))
+
+
+class Settings5(Settings, Guest):
+    options = ["-k", "old"]
+
+    def test_the_report_is_the_difference_of_the_kernels_text(self):
+        texts, report = snapshots_in(self.back / "on.data"), self.recorded("on")
+        before, after = parse(texts[0]), parse(texts[-1])
+        for cpu in report["cpus"]:
+            (old, old_chain), (new, chain) = before[cpu["cpu"]], after[cpu["cpu"]]
+            self.assertEqual(cpu["counters"], minus(new, old))
+            self.assertEqual([domain["counters"] for domain in cpu["domains"]],
+                             [minus(b, a) for (_, a), (_, b) in zip(old_chain, chain)])
+        self.assertEqual([level["name"] for level in report["levels"]], ["SMT", "MC", "DIE"])
+
+    def test_a_trace_is_refused_for_the_kernels_age(self):
+        self.assertIn("needs Linux 5.18 or later, and this is 5.10", self.text("old-trace.err"))
