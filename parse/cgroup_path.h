@@ -7,7 +7,7 @@
 #include "lib/text.h"
 
 /* A byte can take four to write. */
-#define MAX_RECORDED_PATH (4 * PATH_MAX)
+#define MAX_RECORDED_PATH ((size_t)4 * PATH_MAX)
 
 /* True if `path` is `ancestor`, or is below it. */
 bool cgroup_is_within(const char *path, const char *ancestor);

@@ -170,7 +170,7 @@ static int run(struct bench *bench)
 	if (bench_plan_make(&bench->plan, bench->options, &bench->tunables, &err) < 0 ||
 	    check_diff_options(bench->options, &err) < 0)
 		return fail(EXIT_USAGE, &err);
-	if (bench->plan.rows.len * bench->plan.columns.len * bench->options->repeat > MAX_RUNS) {
+	if (bench->options->repeat * bench->plan.rows.len * bench->plan.columns.len > MAX_RUNS) {
 		complain("that makes more than the limit of %d runs", MAX_RUNS);
 		return EXIT_USAGE;
 	}

@@ -75,7 +75,7 @@ static int read_line(const struct source_input *in, struct substr line, struct e
 	if (!substr_starts(line, "/") || line.len > MAX_RECORDED_PATH ||
 	    (!cgroup.gone && !take_values(&words, &cgroup)))
 		return error_set(err, "not a reading of a cgroup");
-	if (readings->len == 2 * MAX_MEMBERS) /* one can be gone, and made again */
+	if (readings->len == (size_t)2 * MAX_MEMBERS) /* one can be gone, and made again */
 		return line_over_limit(err, MAX_MEMBERS, "cgroups");
 	allowed = substr_word(&words);
 	if (!cgroup.gone && !substr_is(allowed, "-")) {

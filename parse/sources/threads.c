@@ -190,7 +190,7 @@ static int add_reading(const struct source_input *in, const struct thread_readin
 {
 	struct thread_readings *readings = attachments_get(&in->sample->sources, &in_sample);
 
-	if (readings->len == 2 * MAX_MEMBERS) /* one can have a line for its start too */
+	if (readings->len == (size_t)2 * MAX_MEMBERS) /* one can have a line for its start too */
 		return line_over_limit(err, MAX_MEMBERS, "threads");
 	*vec_add(readings) = *thread;
 	readings->expects_waits = true;
