@@ -109,8 +109,8 @@ static enum unpacked unpack_piece(struct frame_reader *reader, ZSTD_inBuffer *in
 static int count_text(struct frame_reader *reader, size_t len, size_t packed_len, struct error *err)
 {
 	reader->text_bytes += len;
-	if (reader->text_bytes <=
-	    TEXT_ALLOWANCE + MAX_EXPANSION * (reader->stream->offset + packed_len))
+	reader->sink->file_bytes = reader->stream->offset + packed_len;
+	if (reader->text_bytes <= TEXT_ALLOWANCE + MAX_EXPANSION * reader->sink->file_bytes)
 		return 0;
 	return error_set(err,
 			 "%s: it unpacks to more than the limit of %u MiB and %d times its size",

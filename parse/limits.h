@@ -18,6 +18,11 @@
 
 /* Of a run's lines other than samples: its header, command, settings and notes. */
 #define MAX_DETAIL_BYTES (16 * MIB)
+/* A run may have so many threads, and one more for so many bytes of the file. */
+#define THREAD_ALLOWANCE 500000
+#define LEAST_BYTES_A_THREAD 4
+/* A sample takes time for each CPU number up to its highest. So many of those may be unused. */
+#define MAX_UNUSED_CPUS 100000000
 /* Of one sample. */
 #define MAX_MEMBERS 250000     /* threads, cgroups, and long waits */
 #define MAX_READINGS (1 << 20) /* counts of interrupts, and of events */

@@ -11,6 +11,7 @@
 
 /* A lone number this long is a date, such as `date +%s` prints, and no piece of a counter. */
 #define DATE_DIGITS 8
+#define NO_COUNTERS_MESSAGE "masks with no counters, which only 'schedstats topology' can read"
 
 /* The parts of a cpu or domain line. */
 struct record {
@@ -154,7 +155,7 @@ static int end_snapshot(struct pasted *p, struct error *err)
 		explain_none(p, p->version_line, NO_VERSION_MESSAGE);
 		for (size_t i = 0; i < p->parser.snap->cpus.len; i++)
 			skip_line(p, p->version_line);
-	} else if (!p->parser.snap->cpus.len && p->snapshots) {
+	} else if (!p->parser.snap->cpus.len && (p->snapshots || p->why_none.text[0])) {
 		note_cut(p, p->line);
 	} else {
 		status = deliver(p, err);
@@ -250,8 +251,15 @@ static int take_short_record(struct pasted *p, const struct record *record, bool
 
 	if (!hierarchy_only)
 		note_cut(p, p->held.line);
+	/* Its domain lines may have been left out with its counters. */
+	if (record->is_cpu && record->has_ellipsis && record->number < MAX_CPUS)
+		cpuset_add(&p->before_gap, (uint32_t)record->number);
 	if (record->is_cpu ? hierarchy_only : mask_is_whole(p, record, cut_here))
 		return snapshot_parse_without_counters(&p->parser, record->text, err);
+	if (record->has_ellipsis)
+		explain_none(p, p->held.line,
+			     record->is_cpu ? NO_COUNTERS_MESSAGE
+					    : "the mask runs into the dots, so it may be cut");
 	note_cut(p, p->held.line);
 	enter_gap(p, p->held.line, !record->is_cpu);
 	return 0;
@@ -352,9 +360,7 @@ static int release_held(struct pasted *p, bool cut_here, struct error *err)
 	}
 	if (is_listing(p, &record, cut_here || record.has_ellipsis)) {
 		if (record.mask.len)
-			explain_none(p, p->held.line,
-				     "masks with no counters, which only 'schedstats topology' can "
-				     "read");
+			explain_none(p, p->held.line, NO_COUNTERS_MESSAGE);
 		if (in_snapshot(p))
 			enter_gap(p, p->held.line, false);
 		skip_line(p, p->held.line);

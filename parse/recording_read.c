@@ -42,6 +42,7 @@ struct decoder {
 	struct bad_lines bad;
 	bool sample_is_bad;    /* the present one, which is to be left out */
 	bool left_sample_out;  /* since the last that was used */
+	bool may_have_ended;   /* the present one, at a bad line that may have begun the next */
 	uint64_t good_samples; /* of the run */
 
 	uint64_t line;
@@ -264,10 +265,11 @@ static void begin_sample(struct decoder *decoder, struct meta *meta, bool follow
 	snprintf(sample->where, sizeof(sample->where), "%.200s:%" PRIu64, decoder->name,
 		 decoder->line);
 	recording_read_clocks(meta, &sample->clocks);
-	decoder->sample_is_bad = false;
+	decoder->sample_is_bad = decoder->may_have_ended = false;
 	sample->lacking_sources = decoder->left_sample_out ? UINT32_MAX : 0;
 	sample->follows_damage = follows_damage || decoder->left_sample_out ||
 				 (meta_flag(meta, "follows_loss") && decoder->is_from_file);
+	sample->file_bytes = decoder->frames.file_bytes;
 	sample->is_checkpoint = meta_flag(meta, "checkpoint");
 	decoder->uses_latest =
 		sample->is_checkpoint &&
@@ -311,6 +313,24 @@ static void begin_data(struct decoder *decoder, struct meta *meta)
 		source->begin_data(&decoder->in);
 }
 
+/* A source that every sample has, after a bad line, shows that this line began a sample. */
+static int end_at_bad_line(struct decoder *decoder, struct meta *data, struct error *err)
+{
+	const char *name = meta_string(data, "source");
+	const struct source_parser *source =
+		find_source(decoder, substr_of(name ? name : ""), false);
+	const bool has_ended = decoder->may_have_ended && source && source->needs_every_line;
+
+	decoder->may_have_ended = false;
+	if (!has_ended)
+		return 0;
+	if (deliver_sample(decoder, NULL, err) < 0)
+		return -1;
+	decoder->left_sample_out = true;
+	decoder->bad.samples++;
+	return 0;
+}
+
 static int take_object(struct decoder *decoder, struct meta *meta, const char *type,
 		       struct error *err)
 {
@@ -330,6 +350,8 @@ static int take_object(struct decoder *decoder, struct meta *meta, const char *t
 	if (is_run && begin_run(decoder, meta, err) < 0)
 		return -1;
 	if (follows_damage && (is_sample || is_end) && resume(decoder, meta, is_sample, err) < 0)
+		return -1;
+	if (streq(type, "data") && end_at_bad_line(decoder, meta, err) < 0)
 		return -1;
 	if (streq(type, "data")) {
 		begin_data(decoder, meta);
@@ -384,6 +406,7 @@ static int take_bad_object(struct decoder *decoder, const char *type, size_t len
 	}
 	if (decoder->in_sample && (!type || streq(type, "data")))
 		decoder->in.sample->lacking_sources = UINT32_MAX;
+	decoder->may_have_ended = !type && decoder->in_sample && decoder->sample_has_data;
 	decoder->in.info->truncated |= type && streq(type, "end");
 	return skip_line(decoder, len, err);
 }

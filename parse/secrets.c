@@ -8,23 +8,39 @@
 #define SETTING_DIGITS 3
 /* Quoted text is searched as a word of its own, to this depth. */
 #define DEEPEST_QUOTES 4
+#define LONGEST_PASSWORD 256
 
 enum secrecy { PUBLIC, SECRET_UNLESS_SETTING, SECRET };
 
 /* Options that say nothing by their name. */
+/* clang-format off */
 static const struct short_option {
 	const char *program; /* the start of its name */
 	const char *option;
 	bool takes_next_word; /* else the value must be attached */
 } short_options[] = {
-	{ "mysql", "-p" },	  { "mariadb", "-p" },	      { "sshpass", "-p", true },
-	{ "redis-", "-a", true }, { "valkey-", "-a", true },  { "mongo", "-p", true },
-	{ "curl", "-u", true },	  { "curl", "--user", true }, { "ab", "-A", true },
+	{ "ab", "-A", true },
+	{ "curl", "-u", true },
+	{ "curl", "--user", true },
+	{ "curl", "--proxy-user", true },
+	{ "ipmitool", "-P", true },
+	{ "ldap", "-w", true },
+	{ "login", "-p", true }, /* docker's and podman's */
+	{ "mariadb", "-p" },
+	{ "memtier", "-a", true },
+	{ "mongo", "-p", true },
+	{ "mysql", "-p" },
+	{ "redis-", "-a", true },
+	{ "redis-", "AUTH", true },
+	{ "sqlcmd", "-P", true },
+	{ "sshpass", "-p", true },
+	{ "valkey-", "-a", true },
 };
+/* clang-format on */
 
 /* What the words so far say of the next. */
 struct context {
-	const char *program; /* of short_options, or NULL */
+	uint32_t programs; /* a bit for each of short_options whose program has been named */
 	enum secrecy next;
 	bool next_is_script; /* after "-c" */
 	unsigned depth;
@@ -61,8 +77,11 @@ static enum secrecy secrecy_of(struct substr name)
 						"credential" };
 	static const char *const endings[] = { "token",	     "apikey",	      "accesskey",
 					       "authkey",    "sshpass",	      "requirepass",
-					       "masterauth", "authorization", "cookie" };
-	static const char *const parts[] = { "key", "pass", "pwd", "pw", "auth", "psk", "sig" };
+					       "masterauth", "authorization", "cookie",
+					       "bearer",     "authenticate" };
+	static const char *const parts[] = { "key", "auth", "psk", "sig" };
+	static const char *const other_passes[] = { "bypass",  "compass", "multipass", "onepass",
+						    "twopass", "lowpass", "highpass",  "bandpass" };
 	AUTO_FREE char *text = substr_dup(name);
 
 	array_for_each(word, anywhere)
@@ -76,7 +95,12 @@ static enum secrecy secrecy_of(struct substr name)
 	array_for_each(part, parts)
 		if (ends_with_part(name, *part))
 			return SECRET_UNLESS_SETTING;
-	return PUBLIC;
+	array_for_each(word, other_passes)
+		if (ends_with(name, *word))
+			return PUBLIC;
+	return ends_with(name, "pass") || ends_with(name, "pw") || ends_with(name, "pwd")
+		       ? SECRET_UNLESS_SETTING
+		       : PUBLIC;
 }
 
 static struct substr take(struct substr *rest, size_t len)
@@ -144,16 +168,27 @@ static void put_user(struct buf *out, struct substr *rest, const char *opening, 
 		put_value(out, take(rest, at > user ? at - user - 1 : at), SECRET);
 }
 
-/* Takes what joins a name to its value, as in a=b, "a": "b" and a header's "A: b". */
+/* Takes what joins a name to its value, as in a=b, a = b, "a": "b" and a header's "A: b". */
 static size_t joint_length(struct substr rest)
 {
 	size_t len = substr_starts(rest, "\\\"") ? 2 : rest.len && is_one_of(rest.at[0], "'\"");
 
+	if (substr_starts(substr_from(rest, len), " = "))
+		return len + strlen(" = ");
 	if (len == rest.len || !is_one_of(rest.at[len], "=:"))
 		return 0;
 	for (len++; len < rest.len && rest.at[len] == ' ' && rest.at[len - 1] != '=';)
 		len++;
 	return len;
+}
+
+/* Of what comes before the host in Go's USER:PASSWORD@tcp(HOST); or 0. */
+static size_t dsn_password_length(struct substr rest)
+{
+	const char *host =
+		memmem(rest.at, MIN(rest.len, LONGEST_PASSWORD), "@tcp(", strlen("@tcp("));
+
+	return host ? (size_t)(host - rest.at) : 0;
 }
 
 /* `word` is as a program gets it, so a value runs to its end: but not in a URL, or in JSON. */
@@ -179,8 +214,11 @@ static void put_pairs(struct buf *out, struct substr word)
 			/* dracut's netroot=iscsi:USER:PASSWORD@HOST */
 			copy(out, &word, 1);
 			put_user(out, &word, "iscsi:", false);
+		} else if (joint && word.at[0] == ':' && dsn_password_length(word)) {
+			copy(out, &word, 1);
+			put_value(out, take(&word, dsn_password_length(word)), SECRET);
 		} else if (secrecy) {
-			const bool is_json = !is_one_of(word.at[0], "=:");
+			const bool is_json = !is_one_of(word.at[0], "=: ");
 
 			copy(out, &word, joint);
 			put_value(out,
@@ -192,44 +230,74 @@ static void put_pairs(struct buf *out, struct substr word)
 	}
 }
 
-static const struct short_option *find_option(const char *program, struct substr word)
+/* As curl's "-fsSLu", in which flags come before the option. */
+static bool ends_bundle(struct substr word, const char *option)
 {
-	array_for_each(known, short_options)
-		if (program && streq(program, known->program) &&
-		    (known->option[1] == '-' ? substr_is : substr_starts)(word, known->option))
-			return known;
+	if (!streq(option, "-u") || !substr_skip(&word, "-"))
+		return false;
+	while (word.len && is_one_of(word.at[0], "fgiIkLsSv"))
+		word = substr_from(word, 1);
+	return substr_is(word, "u");
+}
+
+/* Takes the option off the front of the word. Gives NULL if it starts with none. */
+static const struct short_option *take_option(const struct context *context, struct substr *word)
+{
+	array_for_each(known, short_options) {
+		struct substr rest = *word;
+
+		if (!(context->programs >> (known - short_options) & 1))
+			continue;
+		if (ends_bundle(rest, known->option))
+			rest = substr_from(rest, rest.len);
+		else if (!substr_skip(&rest, known->option) ||
+			 (known->option[1] == '-' && rest.len && !substr_skip(&rest, "=")))
+			continue;
+		*word = rest;
+		return known;
+	}
 	return NULL;
+}
+
+/* What follows any folder, "$(" or "&&". */
+static struct substr program_in(struct substr word)
+{
+	size_t start = word.len;
+
+	while (start && !is_one_of(word.at[start - 1], "/(`&"))
+		start--;
+	return substr_from(word, start);
 }
 
 static void note_word(struct context *context, struct substr word)
 {
-	const struct short_option *option = find_option(context->program, word);
-	const char *slash = memrchr(word.at, '/', word.len);
-	const struct substr base = substr_from(word, slash ? (size_t)(slash + 1 - word.at) : 0);
+	struct substr attached = word;
+	const struct short_option *option = take_option(context, &attached);
 	const bool is_option = substr_starts(word, "-") && !memchr(word.at, '=', word.len);
 
 	context->next = PUBLIC;
-	if (option && option->takes_next_word && substr_is(word, option->option))
+	if (option && option->takes_next_word && !attached.len)
 		context->next = SECRET;
 	else if (is_option && !substr_starts(word, "--no-"))
 		context->next = secrecy_of(word);
 	context->next_is_script = is_option && !substr_starts(word, "--") && substr_ends(word, "c");
 	array_for_each(known, short_options)
-		if ((strlen(known->program) > 2 ? substr_starts : substr_is)(base, known->program))
-			context->program = known->program;
+		if ((strlen(known->program) > 2 ? substr_starts : substr_is)(program_in(word),
+									     known->program))
+			context->programs |= UINT32_C(1) << (known - short_options);
 }
 
 static void put_script(struct buf *out, struct substr script, unsigned depth);
 
 static void put_word(struct buf *out, struct substr word, struct context *context)
 {
-	const struct short_option *option = find_option(context->program, word);
 	struct substr rest = word;
+	const struct short_option *option = take_option(context, &rest);
 
 	if (context->next && !substr_starts(word, "--")) {
 		put_value(out, word, context->next);
 	} else if (option) {
-		copy(out, &rest, strlen(option->option));
+		buf_add(out, word.at, word.len - rest.len);
 		put_value(out, rest, SECRET);
 	} else if (context->depth < DEEPEST_QUOTES && word.len > 1 &&
 		   is_one_of(word.at[0], "'\"") && quoted_length(word) == word.len &&
@@ -262,7 +330,9 @@ static void put_script(struct buf *out, struct substr script, unsigned depth)
 	while (script.len) {
 		const size_t len = length_until(script, " \t\n;|");
 
-		if (len)
+		if (substr_starts(script, "\\\n"))
+			copy(out, &script, 2);
+		else if (len)
 			put_word(out, take(&script, len), &context);
 		else
 			copy(out, &script, 1);

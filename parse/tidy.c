@@ -285,7 +285,7 @@ struct substr tidy_without_remark(struct substr line)
 		    tidy_starts_line(
 			    (struct substr){ word.at, (size_t)(line.at + line.len - word.at) }))
 			break;
-		if (is_mark ? numbers + !!digits >= needed || (!digits && strchr("<#", word.at[0]))
+		if (is_mark ? numbers + !!digits >= needed || (!digits && strchr("<#[", word.at[0]))
 			    : !digits && numbers >= needed && needed > 1)
 			return substr_trim((struct substr){ line.at, (size_t)(word.at - line.at) });
 		break;

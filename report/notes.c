@@ -227,8 +227,12 @@ static void note_table(const struct view *view, struct notes *notes)
 	const char *cgroup = selection_workload_cgroup(&selection);
 
 	if (table && table->for_workload && query_picks_workload(view->query)) {
-		notes_add(notes, "workload-only", NULL, "Each row sums the threads of %s.",
-			  cgroup ? cgroup : "the workload");
+		notes_add(
+			notes, "workload-only", NULL, "Each row sums the threads of %s%s.",
+			cgroup ? cgroup : "the workload",
+			cpuset_empty(&view->query->cpus)
+				? ""
+				: " that were on those CPUs at its end, wherever they ran before");
 		table = table->for_workload;
 	}
 	if (table && table->add_notes)

@@ -9,6 +9,8 @@
 #include "schedstats/show_diff.h"
 
 #define USUAL_WARMUPS 1
+/* So that they are within the limit for a comparison. */
+#define MOST_RUNS 2000
 #define COMMAND_WIDTH 1000
 
 struct bench {
@@ -126,6 +128,14 @@ static int run_combination(struct bench *bench, struct combination combination)
 	return is_warmup ? EXIT_FAILED : EXIT_OK;
 }
 
+static uint64_t count_runs(const struct bench *bench)
+{
+	const uint64_t rows = bench->plan.rows.len, cells = rows * bench->plan.columns.len;
+
+	return cells *
+	       (bench->options->repeat ? bench->options->repeat : runs_advised(cells - rows));
+}
+
 /* Each round runs every combination once, in an order of its own, so that drift hits them all
  * alike. */
 static int run_rounds(struct bench *bench)
@@ -139,12 +149,9 @@ static int run_rounds(struct bench *bench)
 	struct run_counts *counts = &bench->counts;
 	int status = EXIT_OK;
 
-	*counts = (struct run_counts){
-		count * (options->warmup == UNSET ? USUAL_WARMUPS : options->warmup),
-		count * (options->repeat ? options->repeat
-					 : runs_advised(count - bench->plan.rows.len)),
-		0, now
-	};
+	*counts = (struct run_counts){ count * (options->warmup == UNSET ? USUAL_WARMUPS
+									 : options->warmup),
+				       count_runs(bench), 0, now };
 	for (; status == EXIT_OK && counts->done < counts->warmups + counts->runs; counts->done++) {
 		const uint32_t place = (uint32_t)(counts->done % count);
 
@@ -170,8 +177,9 @@ static int run(struct bench *bench)
 	if (bench_plan_make(&bench->plan, bench->options, &bench->tunables, &err) < 0 ||
 	    check_diff_options(bench->options, &err) < 0)
 		return fail(EXIT_USAGE, &err);
-	if (bench->options->repeat * bench->plan.rows.len * bench->plan.columns.len > MAX_RUNS) {
-		complain("that makes more than the limit of %d runs", MAX_RUNS);
+	if (count_runs(bench) > MOST_RUNS) {
+		complain("that makes %" PRIu64 " runs, and a table has at most %d: give a lower -r",
+			 count_runs(bench), MOST_RUNS);
 		return EXIT_USAGE;
 	}
 	if (record_job_start(&bench->job, &err) < 0 || take_settings(bench, &err) < 0)

@@ -1,7 +1,6 @@
 #include "schedstats/ignored_options.h"
 
 #include "report/tables/kinds.h"
-#include "report/tables/rows/cpus.h"
 #include "report/tables/rows/domains.h"
 
 static int refuse(const struct table_kind *table, const char *name, enum table_option option,
@@ -29,7 +28,6 @@ int refuse_ignored_options(const struct options *options, struct error *err)
 		enum table_option option;
 		bool is_given;
 	} uses[] = {
-		{ "-C", OBEYS_CPUS, !cpuset_empty(&query->cpus) },
 		{ "--level", OBEYS_LEVEL, query->level && !is_nested },
 		{ "--cgroup", OBEYS_CGROUP, query->threads.cgroup && !has_more },
 		{ "--tasks", OBEYS_TASKS, query->threads.tasks == TASKS_WORKLOAD },
@@ -47,11 +45,11 @@ int refuse_ignored_options(const struct options *options, struct error *err)
 				 options->format->name);
 	if (query->by && query->by->for_workload && query_picks_workload(query) && query->level &&
 	    !is_nested)
-		return error_set(err, "threads have no levels: give --level, or pick the workload");
-	if (query->level && table == &cpu_table && query_wants_all_columns(query) && !is_nested &&
-	    !query->fields && !query->sort && !query->metrics.len)
-		return error_set(err, "a CPU's own counters have no level: with --level, name a "
-				      "domain's in --fields");
+		return error_set(err, "the workload's threads have no levels: drop --level");
+	if (query->by && query->by->for_workload && query->threads.cgroup &&
+	    !query_picks_workload(query) && !has_more)
+		return error_set(err,
+				 "--tasks all sums every task, so --cgroup does nothing: drop one");
 	array_for_each(use, uses)
 		if (table && use->is_given && !(table->obeys & use->option))
 			return refuse(table, use->name, use->option, err);

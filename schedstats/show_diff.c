@@ -65,8 +65,9 @@ int check_diff_options(const struct options *options, struct error *err)
 
 static int check_query(const struct query *query, struct error *err)
 {
-	if (query->fields && query->detail == DETAIL_EVERYTHING)
-		return error_set(err, "JSON has every field, so it takes no --fields; --csv does");
+	if ((query->fields || query->sort) && query->detail == DETAIL_EVERYTHING)
+		return error_set(err, "--json has every field, unsorted, so it takes no --fields "
+				      "or --sort; --csv does");
 	if (!query->by || query->by == &level_table)
 		return 0;
 	return error_set(err, "runs are compared for the machine and by level; 'schedstats browse "

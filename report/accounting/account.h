@@ -16,6 +16,7 @@ struct hints {
 struct account {
 	const struct run_info *info;
 	const struct hints *hints;
+	uint64_t unused_cpus; /* for MAX_UNUSED_CPUS */
 	uint64_t samples;
 	uint32_t hz;
 	bool timed; /* CELL_ELAPSED is in nanoseconds */

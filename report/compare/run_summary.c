@@ -40,7 +40,7 @@ static void describe(struct run_info *copy, const struct view *view)
 
 	const char *const facts[][2] = {
 		{ "kernel", info->kernel },
-		{ "schedstat_version", version },
+		{ "schedstat_version", schedstat_state(view->account)->absent ? "none" : version },
 		{ "cmdline", info->cmdline },
 		{ "hz", hz },
 		{ "hostname", info->hostname },

@@ -96,6 +96,16 @@ static void add_other_spans(struct tree_pair *pair, const struct level *level, c
 	add(pair, CHANGE_SPANS, level, cpus, buf_str(&message));
 }
 
+/* Lines are lost from the outermost inwards, so one that is as wide shows that this one was not. */
+static bool may_have_lost(const struct hierarchy *hierarchy, uint32_t cpu, const struct span *span)
+{
+	const struct hierarchy_cpu *own = hierarchy_cpu(hierarchy, cpu);
+
+	return own->lost_lines &&
+	       (!own->nr_listed ||
+		hierarchy_domain(hierarchy, cpu, own->nr_listed - 1)->span->count < span->count);
+}
+
 /* `ids` are the level's in each tree, or NO_LEVEL. */
 static void compare_level(struct tree_pair *pair, const struct level *level, const uint32_t *ids)
 {
@@ -107,9 +117,9 @@ static void compare_level(struct tree_pair *pair, const struct level *level, con
 
 		if (before && after && before != after)
 			cpuset_add(&changed, cpu);
-		else if (before && !after && !hierarchy_cpu(hierarchy_of(pair, 1), cpu)->lost_lines)
+		else if (before && !after && !may_have_lost(hierarchy_of(pair, 1), cpu, before))
 			cpuset_add(&removed, cpu);
-		else if (after && !before && !hierarchy_cpu(hierarchy_of(pair, 0), cpu)->lost_lines)
+		else if (after && !before && !may_have_lost(hierarchy_of(pair, 0), cpu, after))
 			cpuset_add(&added, cpu);
 	}
 	add_only_in(pair, 0, level, &removed);

@@ -14,7 +14,7 @@ static void put_sides(struct json *json, const struct comparison *comparison)
 		json_string(json, "label", side->label);
 		json_count(json, "runs", side->runs.len);
 		json_count(json, "runs_left_out", side->left_out);
-		json_count(json, "schedstat_version", run->version);
+		json_count_if(json, "schedstat_version", run->version, run->version);
 		json_string(json, "kernel", run->info.kernel);
 		json_count(json, "online_cpus", run->cpus);
 		json_object(json, "elapsed");

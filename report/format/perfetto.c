@@ -4,6 +4,7 @@
 
 #include "report/format/protobuf.h"
 #include "report/notes.h"
+#include "report/sources/schedstat_state.h"
 #include "report/tables/rows/buses.h"
 #include "report/tables/rows/domains.h"
 #include "report/tables/table_columns.h"
@@ -296,6 +297,7 @@ static void choose_columns(const struct view *view, struct column_list *columns)
 {
 	static const char *const usual[] = { "busy_pct", "waiting_tasks", "ttwu_count", "attempts",
 					     "failed",	 "pulled",	  NULL };
+	static const char *const estimated[] = { "task_run_ns", "task_wait_ns", NULL };
 	static const char *const traced[] = { "wait_p99_ns", "wait_max_ns", NULL };
 
 	vec_for_each(field, &view->fields)
@@ -303,6 +305,8 @@ static void choose_columns(const struct view *view, struct column_list *columns)
 	if (columns->len)
 		return;
 	columns_append_builtin(view->columns, usual, columns);
+	if (schedstat_state(view->account)->absent)
+		columns_append_builtin(view->columns, estimated, columns);
 	columns_append_builtin(view->columns, traced, columns);
 	requested_columns(view, OF_CPU | OF_DOMAIN, columns);
 }

@@ -6,6 +6,7 @@
 #include "parse/cgroup_path.h"
 #include "parse/sources/threads.h"
 #include "report/accounting/member_pool.h"
+#include "report/sources/threads.h"
 
 struct state {
 	struct member_pool pool; /* a cgroup's identity is its latest reading */
@@ -288,7 +289,21 @@ void cgroups_note_sampling(const struct selection *selection, struct notes *note
 			  "only to those of its threads.");
 }
 
+static void note_workload_gone(const struct selection *selection, struct notes *notes)
+{
+	const struct state *state = state_of(selection->account);
+	const char *workload = selection_workload_cgroup(selection);
+
+	vec_for_each(path, &state->paths)
+		if (workload && streq(*path, workload) &&
+		    map_get(&state->slot_by_path, (uintptr_t)*path) == REMOVED)
+			notes_add(notes, "workload-gone", NULL,
+				  "%s was removed or renamed before the run's end.", workload);
+}
+
 static const struct note_help note_helps[] = {
+	{ "workload-gone", "The workload is a cgroup's path. Once no cgroup has that path, the "
+			   "workload has no threads, even if they still run under another." },
 	{ "cgroups-sampled", "Cgroups are read at each sample, and all of them at a run's ends. "
 			     "With very many, a sample reads as many as its time allows, and "
 			     "the others' counts go to a later interval. A cgroup's WAITED is the "
@@ -301,5 +316,6 @@ const struct source_analyser cgroups_analyser = {
 	.book = book,
 	.forget = forget,
 	.list_columns = list_columns,
+	.add_notes[NOTES_GAPS] = note_workload_gone,
 	.note_helps = note_helps,
 };

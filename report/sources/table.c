@@ -1,5 +1,6 @@
 #include "report/sources/table.h"
 
+#include "parse/sources/schedstat.h"
 #include "report/sources/cgroups.h"
 #include "report/sources/cpu_time.h"
 #include "report/sources/events.h"
@@ -27,6 +28,33 @@ const struct source_analyser *const source_analysers[] = {
 };
 /* clang-format on */
 
+static int check_limits(struct account *account, const struct sample *sample, struct error *err)
+{
+	/* None count as unused while one CPU in this many is online. */
+	enum { SPARSE = 16 };
+
+	account->unused_cpus += minus_or_zero(account->hierarchy.cpus.len,
+					      SPARSE * sample_snapshot(sample)->cpus.len);
+	if (account->unused_cpus > MAX_UNUSED_CPUS)
+		return error_set(err,
+				 "the samples skip more than the limit of %d CPU numbers in all",
+				 MAX_UNUSED_CPUS);
+	if (sample->file_bytes &&
+	    threads_state(account)->pool.added >
+		    THREAD_ALLOWANCE + sample->file_bytes / LEAST_BYTES_A_THREAD)
+		return error_set(err,
+				 "the run passes the limit of %d threads and one for each %d bytes "
+				 "of the file",
+				 THREAD_ALLOWANCE, LEAST_BYTES_A_THREAD);
+	if (account->ledger.cells.len > MAX_CELLS)
+		return error_set(
+			err,
+			"its CPUs, threads, cgroups and interrupts have more than the limit "
+			"of %d counters in all",
+			MAX_CELLS);
+	return 0;
+}
+
 int sources_book(struct account *account, struct sample *sample, struct error *err)
 {
 	if (account_begin_sample(account, sample, err) < 0)
@@ -40,11 +68,8 @@ int sources_book(struct account *account, struct sample *sample, struct error *e
 		else if (source->book && source->book(account, &account->interval, err) < 0)
 			return -1;
 	}
-	if (account->ledger.cells.len > MAX_CELLS)
-		return error_set(err,
-				 "%s: its CPUs, threads, cgroups and interrupts have more than the "
-				 "limit of %d counters in all",
-				 sample->where, MAX_CELLS);
+	if (check_limits(account, sample, err) < 0)
+		return error_wrap(err, "%s", sample->where);
 	account_end_sample(account, sample);
 	return 0;
 }

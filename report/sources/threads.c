@@ -114,6 +114,12 @@ uint16_t threads_bounds(const struct selection *selection, bool has_gap)
 										: 0);
 }
 
+bool threads_may_be_late(const struct selection *selection)
+{
+	return cells_get(selection->window->from,
+			 threads_state(selection->account)->lacked_last_cell);
+}
+
 const struct counter *threads_counters(const struct account *account)
 {
 	return threads_state(account)->counters;

@@ -37,6 +37,8 @@ void threads_sum_histograms(const struct selection *selection, struct histograms
 /* The counters that are lower bounds, as bits, of a thread or a sum over threads. `has_gap` is as
  * in struct thread. */
 uint16_t threads_bounds(const struct selection *selection, bool has_gap);
+/* True if the window starts at a sample with a bad line, whose counts then land in it. */
+bool threads_may_be_late(const struct selection *selection);
 /* The counters of a CPU that a thread's `counters` stand for. */
 const struct counter *threads_counters(const struct account *account);
 /* A CPU's run_delay; or without /proc/schedstat, the waiting of its threads. */

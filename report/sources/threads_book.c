@@ -460,6 +460,7 @@ void threads_open(struct account *account, const struct sample *first)
 			 sizeof(struct thread_identity));
 	state->behind_cell = ledger_add_cell(&account->ledger);
 	state->lacking_cell = ledger_add_cell(&account->ledger);
+	state->lacked_last_cell = ledger_add_cell(&account->ledger);
 	state->incident_group = ledger_add_group(&account->ledger, NR_WAIT_INCIDENTS);
 	state->by_cpu_group = ledger_add_group(&account->ledger, CPU_RUN_DELAY + 1);
 	state->start_ticks =
@@ -483,6 +484,9 @@ void threads_book(struct account *account, const struct interval *interval)
 	account->ledger.cells.at[state->behind_cell] += readings->behind;
 	account->ledger.cells.at[state->lacking_cell] +=
 		sample_lacks_lines(interval->after, &tasks_parser);
+	account->ledger.cells.at[state->lacked_last_cell] =
+		sample_lacks_lines(interval->after, &tasks_parser) &&
+		!interval->after->follows_damage;
 	if (interval->new->from_sysfs && run_tasks(account->info)->set == TASKS_ALL)
 		vec_for_each(pair, &interval->pairs)
 			ledger_book_exact(&account->ledger, state->by_cpu_group, pair->cpu);

@@ -49,6 +49,7 @@ struct threads_state {
 	struct interval_log histograms; /* by a thread's number */
 	uint32_t behind_cell;		/* counts the samples that could not read every thread */
 	uint32_t lacking_cell;		/* and those that had a bad line */
+	uint32_t lacked_last_cell;	/* not a sum: 1 if the latest sample had one */
 	uint64_t all_read_ns;		/* the run's elapsed time at the latest sample that could */
 	uint32_t incident_group;
 	uint32_t by_cpu_group; /* without /proc/schedstat: run time and waiting, by each thread's

@@ -196,9 +196,18 @@ static void note_losses(const struct selection *selection, struct notes *notes)
 				 "their counts are lower bounds. A smaller -I loses fewer" },
 		[LOST_BALANCING] = { "calls of the balancer", "balance_ns is a lower bound" },
 	};
+	const uint64_t damaged = account_is_traced(selection->account)
+					 ? window_cell(selection->window,
+						       trace_state(selection->account)->damage_cell)
+					 : 0;
 
+	if (damaged)
+		notes_add(notes, "trace-lost", NULL,
+			  "The file lacks a part of the trace, so its sums are lower bounds, and "
+			  "percentiles are absent.");
 	for (enum loss loss = 0; loss < NR_LOSSES; loss++) {
-		const uint64_t count = trace_losses(selection->account, selection->window, loss);
+		const uint64_t count =
+			trace_losses(selection->account, selection->window, loss) - damaged;
 
 		if (count)
 			notes_add(notes, "trace-lost", NULL,

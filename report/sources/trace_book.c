@@ -35,6 +35,7 @@ void trace_open(struct account *account, const struct sample *first)
 	state->balance_group = ledger_add_group(ledger, 0);
 	if (!state->is_traced)
 		return;
+	state->damage_cell = ledger_add_cell(&account->ledger);
 	array_for_each(cell, state->loss_cells)
 		*cell = ledger_add_cell(ledger);
 	state->cache_size =
@@ -165,10 +166,12 @@ static void count_losses(struct booking *b)
 {
 	/* A sample holds only its own interval's counts, so those of one that is lost are lost too.
 	 */
+	const bool is_damaged = b->interval->after->follows_damage || !b->trace->is_traced ||
+				sample_lacks_lines(b->interval->after, &trace_parser);
+
+	b->account->ledger.cells.at[b->state->damage_cell] += is_damaged;
 	for (enum loss loss = 0; loss < NR_LOSSES; loss++)
-		b->lost[loss] = b->trace->lost[loss] +
-				(b->interval->after->follows_damage || !b->trace->is_traced ||
-				 sample_lacks_lines(b->interval->after, &trace_parser));
+		b->lost[loss] = b->trace->lost[loss] + is_damaged;
 	vec_for_each(balancing, &b->trace->balancing)
 		b->lost[LOST_BALANCING] +=
 			find_level(b, balancing->cpu, NO_CPU, balancing->weight) == NO_LEVEL;

@@ -7,12 +7,11 @@
 /* What --by picks. */
 /* The options that only some tables obey. */
 enum table_option {
-	OBEYS_CPUS = 1,
-	OBEYS_LEVEL = 2,
-	OBEYS_CGROUP = 4,
-	OBEYS_TASKS = 8,
-	OBEYS_CLOCK = 16,
-	OBEYS_COLUMNS = 32, /* --fields, --sort, --metric and --per */
+	OBEYS_LEVEL = 1,
+	OBEYS_CGROUP = 2,
+	OBEYS_TASKS = 4,
+	OBEYS_CLOCK = 8,
+	OBEYS_COLUMNS = 16, /* --fields, --sort, --metric and --per */
 };
 
 struct table_kind {

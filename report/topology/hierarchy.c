@@ -140,7 +140,7 @@ static void add_listed(struct hierarchy *hierarchy, const struct snapshot *snap,
 {
 	struct hierarchy_cpu *cpu = add_cpu(hierarchy, listed->cpu);
 
-	cpu->nr_domains = listed->nr_domains;
+	cpu->nr_domains = cpu->nr_listed = listed->nr_domains;
 	cpu->cut = cpu->lost_lines = listed->cut;
 	cpu->state = cpu->nr_domains ? CPU_BALANCED
 		     : cpu->cut	     ? CPU_DOMAINS_UNKNOWN

@@ -26,8 +26,9 @@ struct hierarchy_cpu {
 	enum cpu_state state;
 	const char *reason; /* why it has no domains, or NULL */
 	uint32_t first_domain, nr_domains;
-	bool cut;	 /* it may have outer domains that are not known */
-	bool lost_lines; /* it was cut, though other CPUs may have shown its outer domains */
+	uint32_t nr_listed; /* of those, the ones that it had lines for */
+	bool cut;	    /* it may have outer domains that are not known */
+	bool lost_lines;    /* it was cut, though other CPUs may have shown its outer domains */
 };
 
 struct hierarchy {

@@ -47,9 +47,14 @@ static int find_process(struct machine *machine, uint32_t pid, struct error *err
 	const struct sysroot *root = &machine->sampling.root;
 	/* With --sysroot, the user has the pid from that /proc. */
 	const uint32_t theirs = sysroot_is_live(root) ? proc_pid_of(root, pid) : pid;
+	const char *hider;
 
 	machine->process = process_of(root, theirs);
-	return machine->process.pid ? 0 : error_set(err, "-p %" PRIu32 ": no such process", pid);
+	if (machine->process.pid)
+		return 0;
+	hider = proc_what_hides_tasks(root, false);
+	return error_set(err, "-p %" PRIu32 ": no such process%s%s", pid, hider ? ". " : "",
+			 hider ? hider : "");
 }
 
 int machine_open(struct machine *machine, const struct capture_request *request, struct error *err)

@@ -70,6 +70,7 @@ static int trim(struct run_writer *writer, size_t point, uint64_t now_ns, struct
 {
 	struct trimmer *trimmer = &writer->trimmer;
 	const bool is_early = point > trimmer_expired(trimmer, now_ns);
+	const off_t length = writer->file->length;
 	AUTO_BUF struct buf header = { 0 };
 	struct error why;
 	bool fails;
@@ -81,7 +82,7 @@ static int trim(struct run_writer *writer, size_t point, uint64_t now_ns, struct
 				 "%s is now another file, so --keep cannot trim ours; the "
 				 "recording ends here",
 				 writer->file->name);
-	if (trimmer->points.at[point].kind != POINT_RUN_START)
+	if (point && trimmer->points.at[point].kind != POINT_RUN_START)
 		add_trimmed_header_frames(writer, &header, trimmer->points.at[point].header,
 					  is_early ? "the disk had no room for the time of --keep"
 						   : NULL);
@@ -92,23 +93,22 @@ static int trim(struct run_writer *writer, size_t point, uint64_t now_ns, struct
 	writer->retry_trim_ns = fails ? now_ns + trimmer_spacing_ns(trimmer) : 0;
 	if (fails)
 		return 0;
-	if (is_early && !writer->lacks_room) {
+	if (is_early && !writer->trimmer.regrown_length) {
 		error_format(&why, "%s: its disk has no room for the last %s", writer->file->name,
 			     human_time((double)trimmer->keep_ns).text);
 		warn(writer, why.text, "it keeps the latest samples that fit");
 	}
-	writer->made_room = writer->lacks_room = is_early;
-	writer->lost_start = false;
+	writer->trimmer.regrown_length = is_early ? (length + writer->file->length) / 2 : 0;
+	writer->lost_start &= !point;
 	return 0;
 }
 
-/* The latest samples matter most. But if dropping older ones has not helped, the rest stay. */
-static int make_room(struct run_writer *writer, struct error *err)
+static int make_room(struct run_writer *writer, size_t needed, struct error *err)
 {
 	const uint64_t now_ns = monotonic_ns();
 	size_t point = trimmer_expired(&writer->trimmer, now_ns);
 
-	if (!point && !writer->made_room && writer->trimmer.points.len > 1)
+	if (!point && trimmer_may_drop_early(&writer->trimmer, writer->file, (off_t)needed))
 		point = 1;
 	return point ? trim(writer, point, now_ns, err) : 0;
 }
@@ -122,14 +122,13 @@ static int write_frames(struct run_writer *writer, struct error *err)
 	writer->packed.len = 0;
 	if (writer->copy >= 0)
 		fd_write_all(writer->copy, frames.at, frames.len);
-	if (keeps && trimmer_room(writer->file) < frames.len && make_room(writer, err) < 0)
+	if (keeps && trimmer_room(writer->file) < frames.len &&
+	    make_room(writer, frames.len, err) < 0)
 		return -1;
-	if (outfile_write(writer->file, frames, err) == 0) {
-		writer->made_room = false;
+	if (outfile_write(writer->file, frames, err) == 0)
 		return 0;
-	}
 	if (keeps && (errno == ENOSPC || errno == EDQUOT || errno == EFBIG) &&
-	    make_room(writer, err) < 0)
+	    make_room(writer, frames.len, err) < 0)
 		return -1;
 	return keeps ? 1 : -1;
 }
@@ -241,7 +240,8 @@ int run_writer_sample(struct run_writer *writer, bool is_last, struct error *err
 	if (writer->samples == 2 && !writer->lost_start)
 		trimmer_save_earlier(trimmer, writer->file);
 	if (is_last || writer->samples == 1 ||
-	    !trimmer_is_due(trimmer, writer->file, now_ns, sampling->request.interval_ns))
+	    !(trimmer_is_due(trimmer, writer->file, now_ns, sampling->request.interval_ns) ||
+	      (trimmer->keep_ns && trimmer_was_removed(writer->file))))
 		return 0;
 	return trim(writer, trimmer_expired(trimmer, now_ns), now_ns, err);
 }

@@ -20,8 +20,6 @@ struct run_writer {
 	uint64_t unwritten; /* samples, since the last that was written */
 	uint64_t retry_trim_ns;
 	bool trim_fails;
-	bool made_room;	 /* by dropping what had not expired, and has written nothing since */
-	bool lacks_room; /* so the latest trim kept less than the time asked for */
 	bool lost_start; /* to another program's truncation, and it would not have expired yet */
 	bool holds_trimming; /* the caller sets this to keep all that the file has now */
 

@@ -120,6 +120,31 @@ bool trimmer_is_due(const struct trimmer *trimmer, const struct outfile *file, u
 			 trimmer_room(file) / 2 < bytes_from(file, &trimmer->points.at[point]));
 }
 
+/*
+ * The latest samples matter most, but not at the price of the rest. If others fill the disk, they
+ * may take what is dropped. So the file must grow back before more goes, and most of it must stay.
+ */
+bool trimmer_may_drop_early(const struct trimmer *trimmer, const struct outfile *file, off_t needed)
+{
+	const uint64_t length = (uint64_t)file->length;
+	struct statvfs disk;
+
+	if (trimmer->points.len < 2)
+		return false;
+	if (fstatvfs(file->fd, &disk) == 0 && disk.f_blocks &&
+	    2 * length >= (uint64_t)disk.f_blocks * disk.f_frsize)
+		return true;
+	return file->length + needed >= trimmer->regrown_length &&
+	       trimmer->points.at[1].offset <= file->length / 2;
+}
+
+bool trimmer_was_removed(const struct outfile *file)
+{
+	struct stat mine;
+
+	return fstat(file->fd, &mine) == 0 && !mine.st_nlink;
+}
+
 bool trimmer_has_lost_name(const struct outfile *file)
 {
 	struct stat mine, named;

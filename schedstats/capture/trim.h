@@ -20,8 +20,10 @@ struct trim_point {
 /* Start with `keep_ns` set, which is 0 to keep everything. */
 struct trimmer {
 	uint64_t keep_ns;
-	uint64_t earlier_ns;	       /* the length of the earlier runs */
-	uint64_t first_ns;	       /* the monotonic clock at our first sample; 0 before it */
+	uint64_t earlier_ns; /* the length of the earlier runs */
+	uint64_t first_ns;   /* the monotonic clock at our first sample; 0 before it */
+	/* After a trim for want of room, halfway back to the file's length before it; else 0. */
+	off_t regrown_length;
 	VEC(struct trim_point) points; /* the first is the file's start */
 };
 
@@ -39,8 +41,13 @@ size_t trimmer_expired(const struct trimmer *trimmer, uint64_t now_ns);
 /* True if it is time to drop what has expired. */
 bool trimmer_is_due(const struct trimmer *trimmer, const struct outfile *file, uint64_t now_ns,
 		    uint64_t interval_ns);
+/* True if the oldest part may go before it has expired, to make room for so many bytes. */
+bool trimmer_may_drop_early(const struct trimmer *trimmer, const struct outfile *file,
+			    off_t needed);
 /* The bytes that the file's disk has room for. */
 uint64_t trimmer_room(const struct outfile *file);
+/* True if it has no name left, so that a trim is needed to give it one. */
+bool trimmer_was_removed(const struct outfile *file);
 /* True if another file has its name, as after a `mv` onto it. */
 bool trimmer_has_lost_name(const struct outfile *file);
 

@@ -137,7 +137,9 @@ static bool find(const struct sysroot *root, const char *name, struct tunable *t
 		return is_file(root, tunable->path);
 	/* Most were sysctls before Linux 5.13. */
 	free(tunable->path);
-	tunable->path = xasprintf(SYSCTL_DIR "/sched_%s", bare.at);
+	tunable->path = substr_skip(&bare, "domains/")
+				? xasprintf("%s/%s", sysroot_domains_dir(root), bare.at)
+				: xasprintf(SYSCTL_DIR "/sched_%s", bare.at);
 	return !streq(bare.at, "schedstats") && strstr(sysroot_features_file(root), "sched_") &&
 	       is_file(root, tunable->path);
 }

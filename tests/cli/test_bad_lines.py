@@ -32,6 +32,10 @@ class BadLines(Case):
         report = self.spoiled(2, "cpu1 0", "cpu1 ?")
         self.assertEqual((report["samples"], report["total"]["counters"]["pcount"]), (3, 3 * 4 * 10))
 
+    def test_a_samples_own_costs_that_sample_alone(self):
+        report = self.spoiled(3, '{"type":"sample"', '?"type":"sample"')
+        self.assertEqual((report["samples"], report["total"]["counters"]["pcount"]), (3, 3 * 4 * 10))
+
     def test_a_setting_costs_nothing_else(self):
         report = self.spoiled(0, '"value"', '"vilue"')
         self.assertEqual((report["samples"], report["total"]["complete"]), (4, True))

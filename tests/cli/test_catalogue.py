@@ -1,7 +1,7 @@
 """Every built-in metric has a value worked out by hand, and every note has an input that makes it."""
 import re
 
-from support import FIXTURES, Case, Machine, Recording, codes, pack, proc_stat, task, traced
+from support import FIXTURES, Case, Machine, Recording, cgroup, codes, pack, proc_stat, task, traced
 
 IN_TEST_TRACE = """waits wait_ns throttled_wait_ns wasted_ns wait_p50_ns wait_p99_ns wait_p999_ns wait_max_ns level_wasted_ns wakeup_moves
     fork_moves balancer_moves other_moves moves outside_moves balance_ns busy_balance_ns idle_balance_ns newidle_balance_ns
@@ -108,6 +108,7 @@ class Notes(Case):
             "waits-late": [pack(recorded(data=[{"tasks": task(7, waited=ms)} for ms in (0, 5000)]))],
             "no-schedstat": [Recording().sample(None, 0, {"sysfs-tree": "0\n"}).sample(None, 1, {"sysfs-tree": "0\n"}).end().bytes()],
             "workload-only": [pack(recorded(header={"pid": 7})), "--by", "time", "--tasks", "workload"],
+            "workload-gone": [pack(recorded(data=({"cgroups": cgroup("/a")}, {"cgroups": "gone\t/a\n"}))), "--cgroup", "a"],
             "not-traced": [text(), "--by", "wait"],
             "worst-kept": [traced(""), "--by", "wait"],
             "trace-lost": [traced("lost moves 1\n")],

@@ -104,12 +104,23 @@ class Usage(Case):
     def used(self, before, after):
         text = self.out("report", "-", "--by", "cgroup", "--fields", "usage_ns",
                         input=run({"cgroups": before}, {"cgroups": after}))
-        return dict(re.findall(r"(?m)^(?:[├└]─ )?([/a-c]) .*?(\S+(?: m?s)?)(?: +-)?$", text))
+        return dict(re.findall(r"(?m)^[ │]*(?:[├└]─ )?([/a-c]) .*?(\S+(?: m?s)?)(?: +-)?$", text))
 
     def test_the_root_has_at_least_what_its_children_used(self):
         before = cgroup("/") + cgroup("/a") + cgroup("/b")
         self.assertEqual(self.used(before, cgroup("/", 400) + cgroup("/a", 500) + cgroup("/b", 100))["/"], ">=600.0 ms")
         self.assertEqual(self.used(before, cgroup("/", 700) + cgroup("/a", 500))["/"], "700.0 ms")
+
+    def test_in_version_1_rows_of_two_trees_are_not_summed_but_a_parent_has_its_childs(self):
+        def lines(*usages):
+            return "".join(cgroup(path, ms, flags="1") for path, ms in zip(["/", "/a", "/b", "/b/c"], usages))
+        used = self.used(lines(0, 0, 0, 0), lines(900, 900, 0, 900))
+        self.assertEqual((used["/"], used["b"]), ("900.0 ms", ">=900.0 ms"))
+
+    def test_the_workloads_going_away_gets_a_note(self):
+        for later, expected in [(cgroup("/a", 5), []), ("gone\t/a\n", ["workload-gone"])]:
+            report = self.report(run({"cgroups": cgroup("/a")}, {"cgroups": later}), "--cgroup", "a")
+            self.assertEqual([code for code in by("code", report["notes"]) if code != "busy-absent"], expected)
 
     def test_what_may_be_from_outside_the_run_is_taken_off(self):
         """In 200 ms, four CPUs can run for 800."""

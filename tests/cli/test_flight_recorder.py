@@ -105,6 +105,13 @@ class Keep(Running):
         wait_for(self.file.exists)
         self.assertEqual([self.json("report", name)["samples"] > 1 for name in ["saved", self.file]], [True, True])
 
+    def test_a_file_that_is_removed_comes_back_whole_long_before_a_trim(self):
+        self.start("-q", "--keep", "1h", "-I", 20)
+        wait_for(lambda: self.json("report")["samples"] > 5)
+        self.file.unlink()
+        wait_for(self.file.exists)
+        self.assertGreater(self.json("report")["samples"], 5)
+
     def test_no_other_recorder_takes_the_name(self):
         self.start("-q", "--keep", 0.2, "-I", 20)
         for _ in range(2):

@@ -72,6 +72,17 @@ class Limits(Case):
                 self.pack(run(data=lambda _: {source: [text * 1000] * 600}, traced=True))
                 self.refused(f"a sample has more than the limit of \\d+ {what}")
 
+    def test_the_threads_of_a_run(self):
+        threads = [task(tid, ran=1, state="X", flags="e", start=20_000) for tid in range(1, 100)] * 1000
+        self.pack(run(data=lambda number: {"tasks": threads if number else []}, samples=30))
+        self.refused("limit of 500000 threads", "report", "in", "--by", "thread")
+
+    def test_samples_that_skip_many_cpus(self):
+        machine = Machine(1, ())
+        machine.cpu, machine.chains = {16383: {}}, {16383: []}
+        self.pack(run(machine=machine, samples=20_000))
+        self.refused("limit of 100000000 CPU numbers")
+
     def test_bad_lines(self):
         self.pack(run(["?\n" * 1000] * 1001))
         self.refused("limit of 1,000,000 bad lines")

@@ -116,6 +116,17 @@ class Ellipses(Case):
         report = self.json("topology", FIXTURES / "pastes/elided-counters.txt")
         self.assertEqual([domain["span"] for domain in report["cpus"][0]["domains"]], ["0-2", "0-5"])
 
+    def test_a_cpu_whose_lines_are_left_out_is_not_called_isolated(self):
+        text = "cpu0 ...\ndomain0 MC 07 ...\ncpu1 ...\ncpu2 ...\ndomain0 MC 07 ...\n"
+        self.assertEqual(self.json("topology", "-", input=text)["cpus"][1]["state"], "domains-unknown")
+        self.refuses("only 'schedstats topology'", "report", "-", input="version 17\ntimestamp 5\n" + text)
+
+    def test_two_excerpts_of_one_cpu_differ_by_an_inner_level(self):
+        before = "cpu0 ...\ndomain0 SMT 03 ...\ndomain1 MC 0f ...\ndomain2 PKG ff ...\n"
+        for after, messages in [("domain1 PKG ff ...\n", ["CPU 0 has MC only in tree 1."]), ("", [])]:
+            report = self.json("topology", "-", input=f"{before}cpu0 ...\ndomain0 SMT 03 ...\n{after}")
+            self.assertEqual([difference["message"] for difference in report["differences"]], messages)
+
     def test_one_in_later_prose_is_no_cut(self):
         before, after = (path.read_text() for path in pair("v17-plain"))
         clean = self.report(before + after)

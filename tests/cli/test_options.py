@@ -1,7 +1,8 @@
 """Every option of every command, with every table and format, takes effect or is refused."""
 import re
 
-from support import MS, Case, Machine, Recording, by, cgroup, codes, cpu_waits, long_wait, pack, pair, proc_stat, task
+from support import (MS, Case, Machine, Recording, by, cgroup, codes, cpu_waits, histogram, long_wait, pack, pair,
+                     proc_stat, task)
 
 # Each has a value for which recording() would look different. An option with several passes if one does.
 VALUES = {"cgroup": ["a"], "tasks": ["workload", "all"], "run": ["1"], "from": ["1"], "to": ["1"], "cpus": ["1"],
@@ -22,7 +23,7 @@ def recording(scale):
         amount = n * n * scale
         threads = [task(tid, ran=amount * tid, waited=amount * (90 - tid), slices=amount * tid, cpu=tid % 4,
                         cgroup=["/a", "/b"][tid % 2], flags="w" if tid < 12 else "-", name=f"t{tid}")
-                   for tid in range(10, 14)]
+                   + f"waits {amount * tid * MS} 0 0 0 {histogram(amount * tid)}\n" for tid in range(10, 14)]
         data = {**proc_stat([50, 60, 70, 80], n), "tasks": "".join(threads),
                 "cgroups": cgroup("/", 100 * amount) + cgroup("/a", 30 * amount) + cgroup("/b", 40 * amount),
                 "interrupts": f"24\teth0\t0:{amount * 9} 1:{amount}\n25\tnvme\t1:{amount * 5}\n"}
@@ -33,7 +34,8 @@ def recording(scale):
         for cpu in range(4):
             machine.add(cpu, run_delay=(cpu + 1) * amount * MS, ttwu_count=cpu, yld_count=amount)
             for level, more in [("SMT", 2), ("MC", 3)]:
-                machine.add(cpu, level, idle_lb_count=(cpu + 1) * (amount + more), idle_lb_failed=cpu)
+                machine.add(cpu, level, idle_lb_count=(cpu + 1) * (amount + more), idle_lb_failed=cpu,
+                            ttwu_wake_remote=more)
         run.sample(machine.tick(), n, data, interrupts=True, traced=True, balancing_timed=True)
     return run.end(exit_status=0, elapsed_ns="3000000000").text()
 
@@ -96,6 +98,13 @@ class Options(Case):
             self.assertEqual([row["counters"]["run_delay"] for row in report["intervals"]],
                              [step * sum(90 - tid for tid in tids) * MS for step in [1, 3, 5]])
             self.assertIn("workload-only", codes(report["notes"]))
+
+    def test_its_rows_are_bounds_without_a_trace_and_absent_just_after_a_bad_line(self):
+        text = recording(1).replace("10 10 1 10", "10 10 ? 10", 1)
+        rows = self.report(pack(text), "--by", "time", "--cgroup", "a")["intervals"]
+        self.assertEqual([row["counters"]["pcount"] for row in rows], [12, None, 5 * (10 + 12)])
+        untraced = pack(recording(1).replace('"traced":true', '"traced":false'))
+        self.assertRegex(self.out("report", "-", "--by", "time", "--cgroup", "a", input=untraced), ">=22.00 ms")
 
     def test_a_cgroups_table_is_of_its_subtree(self):
         rows = self.json("report", "a", "--run", 1, "--by", "cgroup", "--cgroup", "b")["cgroups"]

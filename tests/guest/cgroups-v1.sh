@@ -23,3 +23,5 @@ spin_in $top/unified/system.slice/api.service
 echo "api $!"
 schedstats record -q -o unit.data --cgroup api -d 0.5
 schedstats record -q -o traced-unit.data --cgroup api --trace -d 0.5
+echo $! >$top/cpu,cpuacct/new/cgroup.procs
+schedstats record -q -o both.data -d 2

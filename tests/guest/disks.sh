@@ -9,3 +9,12 @@ for tenths in 27 15 7; do
 	echo "status-$tenths $?"
 	cp /$tenths/$tenths.data .
 done
+
+# Others have filled this disk by the time that the recorder starts again.
+mkdir /full
+mount -t tmpfs -o size=2m tmpfs /full
+schedstats record -q -o /full/full.data --keep 1h -I 50 -d 2
+cp /full/full.data before.data
+cat /dev/zero >/full/filler 2>/dev/null
+schedstats record -q -o /full/full.data --keep 1h -I 50 -d 2 2>full.err
+cp /full/full.data .

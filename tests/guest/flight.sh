@@ -54,8 +54,8 @@ for online in 0 1 0 1 0 1; do
 	echo $online >/sys/devices/system/cpu/cpu3/online
 	sleep 0.5
 done
-cat /dev/zero >/small/filler 2>/dev/null
-await 'grep -q "recording goes on" rough.err'
+# As a runaway log does, it takes whatever room the recorder makes.
+await 'cat /dev/zero >>/small/filler 2>/dev/null; grep -q "recording goes on" rough.err'
 cp /small/rough.data while-full.data
 rm /small/filler
 await 'schedstats report --json /small/rough.data | grep -q samples-unwritten'

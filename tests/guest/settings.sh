@@ -10,7 +10,11 @@ echo WA_IDLE >$features
 schedstats bench -q -o bench.data -r 1 --warmup 0 --set WA_IDLE=on,off --set migration_cost_ns=7,8 -- \
 	sh -c "grep -ow '[NO_]*WA_IDLE' $features >>/out/seen"
 echo "after $? $(grep -ow '[NO_]*WA_IDLE' $features)"
-[ -e /sys/kernel/debug/sched ] || schedstats record -q --trace -o /tmp/x true 2>old-trace.err
+if [ ! -e /sys/kernel/debug/sched ]; then
+	schedstats record -q --trace -o /tmp/x true 2>old-trace.err
+	schedstats bench -q -o /tmp/x -r 1 --warmup 0 --set domains/cpu0/domain0/imbalance_pct=120,130 -- \
+		sh -c 'cat /proc/sys/kernel/sched_domain/cpu0/domain0/imbalance_pct >>/out/imbalance'
+fi
 
 mount -t securityfs securityfs /sys/kernel/security
 echo integrity >/sys/kernel/security/lockdown

@@ -40,6 +40,10 @@ class HybridCgroups(Guest):
         old, new = (rows[path]["counters"]["usage_ns"] for path in ["/old", "/new"])
         self.assertTrue(0 < new and old + new <= int(self.said["used"]), (old, new, self.said))
 
+    def test_a_task_in_both_trees_counts_once_in_the_root(self):
+        report = self.recorded("both", "--by", "cgroup")
+        self.assertLess(report["cgroups"][0]["counters"]["usage_ns"] / SECOND, 2 * report["elapsed"]["seconds"] + 0.4)
+
     def test_a_unit_is_found_in_systemds_tree(self):
         for name in ["unit", "traced-unit"]:
             threads = self.recorded(name, "--by", "thread")["threads"]
@@ -58,6 +62,10 @@ class SmallDisks(Guest):
                 self.assertEqual((self.said[f"status-{tenths}"], lines[-1]["type"]), ("0", "end"))
                 self.assertGreater(last_ns - int(lines[0]["run_ns"]), 9 * SECOND)
                 self.assertTrue(report["elapsed"]["seconds"] >= 2 or "that fit" in self.text(f"{tenths}.err"))
+
+    def test_a_restart_on_a_disk_that_others_have_filled_keeps_the_history(self):
+        self.assertIn("No space left on device", self.text("full.err"))
+        self.assertEqual(self.recorded("full", "--run", 1)["total"], self.recorded("before")["total"])
 
 
 class Settings:
@@ -98,6 +106,9 @@ class Settings5(Settings, Guest):
             self.assertEqual([domain["counters"] for domain in cpu["domains"]],
                              [minus(b, a) for (_, a), (_, b) in zip(old_chain, chain)])
         self.assertEqual([level["name"] for level in report["levels"]], ["SMT", "MC", "DIE"])
+
+    def test_a_domains_setting_has_its_later_name(self):
+        self.assertEqual(sorted(self.text("imbalance").split()), ["120", "130"])
 
     def test_a_trace_is_refused_for_the_kernels_age(self):
         self.assertIn("needs Linux 5.18 or later, and this is 5.10", self.text("old-trace.err"))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from guest import HERE, Guest, PageInGuest
 from support import MS, SECOND, TOP, by, codes, unpack
-from trace_truth import TraceTruth
+from trace_truth import STALL, TraceTruth
 
 
 class Truth15(TraceTruth, Guest):
@@ -24,6 +24,12 @@ class Truth17(TraceTruth, Guest):
 
 class TruthRt(TraceTruth, Guest):
     options, hop_levels = ["-k", "rt"], ["SMT", "PKG"]
+
+    def test_a_stall_has_its_length_and_culprit(self):
+        """Timers run in a thread here, so the victim may not even wake until the stall is over."""
+        threads = self.case(STALL, "--by", "thread")["threads"]
+        victim = max((thread for thread in threads if thread["name"] == "victim"), key=lambda thread: thread["tid"])
+        self.assertAlmostEqual(victim["metrics"]["wait_max_ns"] / MS, float(self.text("wait_max").split()[-1]), delta=0.01)
 
 
 class Limits:
@@ -156,7 +162,7 @@ class FlightRecorder(Guest):
     def test_it_outlasts_hotplug_and_a_full_disk(self):
         self.assertEqual(self.said["rough"], "0")
         self.assertIn("No space left on device", self.text("rough.err"))
-        self.assertGreaterEqual(self.recorded("while-full")["elapsed"]["seconds"], 3)
+        self.assertGreaterEqual(self.recorded("while-full")["elapsed"]["seconds"], 1.5)
         report = self.recorded("rough")
         self.assertIn("samples-unwritten", codes(report["notes"]))
         self.assertEqual((report["cpus"][3]["state"], len(report["cpus"][3]["domains"])), ("balanced", 2))

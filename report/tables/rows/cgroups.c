@@ -173,6 +173,11 @@ static struct record *link_siblings(struct records *records, bool with_idle)
 	return first;
 }
 
+static bool is_well_below(uint64_t ns, uint64_t usage_ns)
+{
+	return ns + usage_ns / SKEW_PARTS + SKEW_NS < usage_ns;
+}
+
 static struct scope_member member_of(const struct table *table, const struct record *record)
 {
 	const struct records *records = table->records;
@@ -195,8 +200,7 @@ static struct scope_member member_of(const struct table *table, const struct rec
 		member.bounds |= THREAD_COUNTERS;
 	/* Then some of its threads were missed. A trace misses none, but may not know their cgroup.
 	 */
-	if (record->gains[NR_CGROUP_FIELDS + CPU_RQ_CPU_TIME] + usage_ns / SKEW_PARTS + SKEW_NS <
-		    usage_ns &&
+	if (is_well_below(record->gains[NR_CGROUP_FIELDS + CPU_RQ_CPU_TIME], usage_ns) &&
 	    (!is_traced || records->has_strays))
 		member.bounds |= THREAD_COUNTERS;
 	return member;
@@ -215,19 +219,36 @@ static void add_rows(struct table *table, const struct record *first, uint32_t p
 	}
 }
 
-/* root_cgroup_cputime() sums ticks, and a virtual machine loses those. */
-static void bound_root(struct records *records)
+static void raise_usage(struct record *record, uint64_t least_ns)
+{
+	if (record->gains[CGROUP_USAGE_NS] >= least_ns)
+		return;
+	record->gains[CGROUP_USAGE_NS] = least_ns;
+	record->bounds |= 1 << CGROUP_USAGE_NS;
+}
+
+/* Where a cgroup's usage is short, its threads' or its children's may be a better lower bound. */
+static void bound_usage(struct records *records)
 {
 	struct record *root = find(records, "/", 1);
 	uint64_t children_ns = 0;
 
-	vec_for_each(record, &records->all)
-		if (root && record->parent == root)
-			children_ns += record->gains[CGROUP_USAGE_NS];
-	if (root && root->gains[CGROUP_USAGE_NS] < children_ns) {
-		root->gains[CGROUP_USAGE_NS] = children_ns;
-		root->bounds |= 1 << CGROUP_USAGE_NS;
+	vec_for_each(record, &records->all) {
+		const uint64_t own_ns = record->gains[CGROUP_USAGE_NS];
+
+		if (record->bounds >> CGROUP_USAGE_NS & 1)
+			raise_usage(record, record->gains[NR_CGROUP_FIELDS + CPU_RQ_CPU_TIME]);
+		/* On a hybrid host, a child may be of systemd's tree and its parent of the other.
+		 */
+		for (struct record *above = record->parent;
+		     above && record->latest.flags & CGROUP_IS_V1; above = above->parent)
+			if (is_well_below(above->gains[CGROUP_USAGE_NS], own_ns))
+				raise_usage(above, own_ns);
+		children_ns += root && record->parent == root ? record->gains[CGROUP_USAGE_NS] : 0;
 	}
+	/* In version 2, root_cgroup_cputime() sums ticks, and a virtual machine loses those. */
+	if (root && !(root->latest.flags & CGROUP_IS_V1))
+		raise_usage(root, children_ns);
 }
 
 static void build(struct table *table)
@@ -247,10 +268,10 @@ static void build(struct table *table)
 					 ? find(records, record->latest.path,
 						cgroup_parent_length(record->latest.path))
 					 : NULL;
-	bound_root(records);
 	threads_sum_histograms(&selection, &records->histograms);
 	threads_visit(&selection, THREADS_ACTIVE, add_thread, records);
 	histograms_free(&records->histograms);
+	bound_usage(records);
 	top = table->view->query->by == &cgroup_table && table->view->cgroup
 		      ? find(records, table->view->cgroup, strlen(table->view->cgroup))
 		      : NULL;

@@ -80,18 +80,19 @@ static struct scope sum_workload(struct workload_sum *sum, const struct view *vi
 {
 	const struct selection selection = view_selection(view);
 	const bool is_traced = account_is_traced(view->account);
-	const struct run_info *info = view->account->info;
+	struct scope_member member = { threads_counters(view->account), sum->counters,
+				       is_traced ? NR_THREAD_COUNTERS : NR_RUNTIME_FIELDS,
+				       .histogram = is_traced ? &sum->histogram : NULL };
 
 	threads_sum_histograms(&selection, &sum->by_thread);
 	threads_visit(&selection, THREADS_LISTED, add_thread, sum);
 	histograms_free(&sum->by_thread);
-	return view_member(
-		view, (struct scope_member){ threads_counters(view->account), sum->counters,
-					     !run_has_threads(info) ? 0
-					     : is_traced	    ? NR_THREAD_COUNTERS
-								    : NR_RUNTIME_FIELDS,
-					     threads_bounds(&selection, sum->has_gap),
-					     .histogram = is_traced ? &sum->histogram : NULL });
+	/* Sampling misses short threads, and the last moments of any. */
+	member.bounds = is_traced ? threads_bounds(&selection, sum->has_gap) : ALL_COUNTERS;
+	member.lacks = !run_has_threads(view->account->info) ? ALL_COUNTERS
+		       : threads_may_be_late(&selection)     ? (1 << NR_RUNTIME_FIELDS) - 1
+							     : 0;
+	return view_member(view, member);
 }
 
 void intervals_add(struct intervals *intervals, const struct view *view)
@@ -294,8 +295,7 @@ static const char *const traced_columns[] = { "run_delay", "wait_p99_ns", "wait_
 const struct table_kind interval_table = {
 	.name = "time",
 	.key = "intervals",
-	.obeys =
-		OBEYS_CPUS | OBEYS_LEVEL | OBEYS_COLUMNS | OBEYS_CGROUP | OBEYS_TASKS | OBEYS_CLOCK,
+	.obeys = OBEYS_LEVEL | OBEYS_COLUMNS | OBEYS_CGROUP | OBEYS_TASKS | OBEYS_CLOCK,
 	.for_workload = &thread_table,
 	.heading = "FROM",
 	.labels_are_numbers = true,

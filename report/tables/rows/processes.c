@@ -80,7 +80,7 @@ static void build(struct table *table)
 const struct table_kind process_table = {
 	.name = "process",
 	.key = "processes",
-	.obeys = OBEYS_CPUS | OBEYS_CGROUP | OBEYS_TASKS | OBEYS_COLUMNS,
+	.obeys = OBEYS_CGROUP | OBEYS_TASKS | OBEYS_COLUMNS,
 	.heading = "PROCESS",
 	.rows = &process_row,
 	.usual_columns = thread_list_columns,

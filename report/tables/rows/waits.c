@@ -231,7 +231,7 @@ static void build(struct table *table)
 const struct table_kind wait_table = {
 	.name = "wait",
 	.key = "worst_waits",
-	.obeys = OBEYS_CPUS | OBEYS_CGROUP | OBEYS_TASKS,
+	.obeys = OBEYS_CGROUP | OBEYS_TASKS,
 	.heading = "THREAD",
 	.rows = &wait_row,
 	.build = build,
