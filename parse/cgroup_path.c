@@ -199,8 +199,7 @@ static void skip_mount_point(struct substr *word)
 			return;
 }
 
-/* As 'docker ps' and 'kubectl describe' print them: the start of an id, perhaps after "RUNTIME://".
- */
+/* The start of an id, as docker prints it; or after "RUNTIME://", as kubectl does. */
 static bool is_container_named(struct substr name, const char *word)
 {
 	const char *scheme_end = strstr(word, "://");

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "report/compare/verdicts.h"
+#include "report/format/formats.h"
 #include "schedstats/bench_plan.h"
 #include "schedstats/commands.h"
 #include "schedstats/progress.h"
@@ -187,6 +188,29 @@ static int run(struct bench *bench)
 	return run_rounds(bench);
 }
 
+/* The name of one that was given, or NULL. */
+static const char *table_option(const struct options *options)
+{
+	const struct query *query = &options->query;
+	const struct {
+		const char *name;
+		bool is_given;
+	} uses[] = {
+		{ "fail-on", options->fail_on.len },
+		{ "all", query->all },
+		{ "fields", query->fields },
+		{ "metric", query->metrics.len },
+		{ "per", query->per },
+		{ "layout", options->layout },
+		{ options->format->name, options->format != formats[0] },
+	};
+
+	array_for_each(use, uses)
+		if (use->is_given)
+			return use->name;
+	return NULL;
+}
+
 int cmd_bench(const struct options *options)
 {
 	struct bench bench = { options };
@@ -197,8 +221,8 @@ int cmd_bench(const struct options *options)
 		complain("bench needs a command, after --");
 		return EXIT_USAGE;
 	}
-	if (options->quiet && options->fail_on.len) {
-		complain("--fail-on checks the table, which -q leaves out");
+	if (options->quiet && table_option(options)) {
+		complain("--%s is for the table, which -q leaves out", table_option(options));
 		return EXIT_USAGE;
 	}
 	for (size_t i = 0; i < options->nr_args; i++) {

@@ -23,6 +23,9 @@ static const char *misuse(const struct options *options)
 	    (options->repeat > 1 || !options->interval_ms))
 		return "--keep and --stop-on are for one run that has intervals, so not for -r or "
 		       "-I 0";
+	if (options->quiet && !options->stop_on.len &&
+	    (options->query.metrics.len || options->layout))
+		return "--metric and --layout are for the report, which -q leaves out";
 	if (options->keep_ns && options->append)
 		return "--keep would drop the runs that -a adds to";
 	return NULL;

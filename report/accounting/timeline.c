@@ -1,7 +1,9 @@
 #include "report/accounting/timeline.h"
 
 #define MARK_BUDGET ((size_t)128 << 20)
-#define FEWEST_MARKS 16
+/* A large ledger may take three budgets to have so many, and has the fewest in any case. */
+#define ENOUGH_MARKS 16
+#define FEWEST_MARKS 4
 
 static const size_t most_marks[] = {
 	[TIMELINE_COARSEN] = 4096, [TIMELINE_OVERVIEW] = 241, [TIMELINE_FORGET] = 601
@@ -32,8 +34,9 @@ void timeline_mark(struct timeline *timeline, const struct account *account, boo
 	const struct cells *cells = &account->ledger.cells;
 	const uint64_t intervals = cells->at[CELL_INTERVALS];
 	const bool live = timeline->policy == TIMELINE_FORGET;
-	const size_t room = MIN(MAX(MARK_BUDGET / (cells->len * sizeof(*cells->at)), FEWEST_MARKS),
-				most_marks[timeline->policy]);
+	const size_t in_budget = MARK_BUDGET / (cells->len * sizeof(*cells->at));
+	const size_t fewest = MAX(MIN(3 * in_budget, ENOUGH_MARKS), FEWEST_MARKS);
+	const size_t room = MIN(MAX(in_budget, fewest), most_marks[timeline->policy]);
 
 	timeline->stride = MAX(timeline->stride, 1);
 	if (timeline->policy == TIMELINE_NONE || (!last && intervals % timeline->stride) ||

@@ -81,8 +81,7 @@ static void copy_columns(struct columns *columns, const struct view *view)
 
 uint64_t run_summary_size(const struct account *account, const struct columns *columns)
 {
-	/* A column has its names and its expression. Quoting can make a command four times as long.
-	 */
+	/* A column has names and an expression. Quoting can make a command four times as long. */
 	enum { COLUMN_BYTES = 384, COPIES_OF_DETAILS = 8 };
 
 	return columns->all.len *

@@ -43,8 +43,7 @@ struct trace_state {
 		outside_group; /* by CPU; the second counts the moves that no domain holds */
 	uint32_t move_group, balance_group; /* by domain */
 	uint32_t loss_cells[NR_LOSSES];
-	uint32_t damage_cell; /* counts the intervals that the file lost, which are in each of those
-			       */
+	uint32_t damage_cell; /* of each of those, the intervals that the file lost */
 	struct interval_log histograms, moves, worst;
 	struct cached_window *cache; /* readers fill it, though the account is constant to them */
 	size_t cache_size;

@@ -25,8 +25,7 @@ void cgroup_mounts_free(struct cgroup_mounts *mounts);
 /* Appends the path, from the mount point, that a task's "cgroup" file holds; or nothing. */
 void cgroup_put_path_in(struct buf *out, const struct cgroup_mounts *mounts,
 			const struct sysroot *root, const char *text);
-/* Of a task's paths in the two trees, either of which may be NULL, gives the one that it has here.
- */
+/* Gives the deeper of a task's paths in the two trees. Either may be NULL. */
 const char *cgroup_deeper(const char *path, const char *unit_path);
 
 /* `mount` is one of the directories above, and may be NULL. */

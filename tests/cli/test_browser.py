@@ -9,7 +9,8 @@ import time
 import unittest
 from pathlib import Path
 
-from support import CAPTURES, ENV, FIXTURES, PROGRAM, TOP, Case, Machine, Recording, by, cpu_waits, long_wait, needs, pair, task, traced
+from support import CAPTURES, ENV, FIXTURES, PROGRAM, TOP, Case, Machine, Recording, by, cpu_waits, long_wait, needs, pack, pair, task, traced
+from test_options import recording
 
 BURST = FIXTURES / "findings/burst.data"
 
@@ -66,6 +67,27 @@ class Browser(Case):
         for line in self.out("report", *pair("v17-offline-during")).splitlines()[3:11]:
             words = line.strip("├│└─ ").split()
             self.assertRegex(screen, r" .*".join(map(re.escape, words)))
+
+    def test_each_option_shows_on_the_screen(self):
+        self.write("a", pack(recording(1) + recording(2)))
+        views = [(["-C", 1], 1, r"\A(?![\s\S]*cpu0)[\s\S]*cpu1"), (["--level", "SMT"], 5, r"LEVEL.*\n SMT .*\n(?! MC)"),
+                 (["--fields", "yld_count"], 1, "yld_count|YIELDS"), (["--metric", "mine=1", "--fields", "mine"], 1, "mine"),
+                 (["--sort", "-run_delay"], 1, "▾WAITED"), (["--clock", "boottime"], "[", r"from 20\d\.0")]
+        of_files = [(["--cgroup", "b"], 6, r"(?s)t11.*t13"), (["--tasks", "all"], 6, "t12"), (["--run", 1], 1, r"MC 0-3 .* 140\.0 ms"),
+                    (["--from", 2], 1, r"1\.00 s"), (["--to", 2], 1, r"2\.00 s"), (["--per", "second"], 1, "WAITED/s"),
+                    (["a", "--labels", "left,right"], 1, "left.*right")]
+        live = ["top", "--sysroot", self.sysroot(Machine()), "-I", 100]
+        for command, cases in [(["browse", "a"], views + of_files), (live, views[:-1])]:
+            for options, pane, shown in cases:
+                with self.subTest(command=command[0], options=options):
+                    self.tmux("new-session", "-d", "-x", 130, "-y", 30, "-s", "one", shlex.join(map(str, [PROGRAM, *command, *options])))
+                    self.tmux("set", "-s", "exit-empty", "off")
+                    try:
+                        self.keys(until="q quit")
+                        self.keys(pane, until=shown)
+                    finally:
+                        self.tmux("kill-session", "-t", "one")
+        self.tmux("kill-server")
 
     def test_folding_sorting_searching_and_filtering(self):
         self.open("browse", *pair("v16-isolcpus"), until=r"(?s)SMT\? 2-3.*0,7 no domains.*q quit")

@@ -1,8 +1,9 @@
 """Every option of every command, with every table and format, takes effect or is refused."""
+import os
 import re
 
-from support import (MS, Case, Machine, Recording, by, cgroup, codes, cpu_waits, histogram, long_wait, pack, pair,
-                     proc_stat, task)
+from support import (FIXTURES, MS, Case, Machine, Recording, by, cgroup, codes, cpu_waits, histogram, long_wait, pack,
+                     pair, proc_stat, task, unpack)
 
 # Each has a value for which recording() would look different. An option with several passes if one does.
 VALUES = {"cgroup": ["a"], "tasks": ["workload", "all"], "run": ["1"], "from": ["1"], "to": ["1"], "cpus": ["1"],
@@ -11,6 +12,7 @@ VALUES = {"cgroup": ["a"], "tasks": ["workload", "all"], "run": ["1"], "from": [
 # These are about the terminal, the exit status, or which inputs there are, and have tests of their own.
 OTHERS = {"sysroot", "color", "ascii", "no-pager", "help", "version", "fail-on", "vs", "output", "format",
           "without-schedstat"}
+HEADER = ["interval_ns", "tasks", "cgroup", "pid", "clock"]
 FORMATS = [[], ["--csv"], ["--json"], ["--markdown"], ["--html"]]
 FOR_TEXT = {"hz": ["100"], "names": ["A,B"], "layout": ["16"], "snapshot": ["1"]}
 
@@ -77,8 +79,40 @@ class Options(Case):
         for command in [*(["diff", "a", "b", *form] for form in FORMATS), ["report", "a", "--csv"]]:
             with self.subTest(command):
                 self.assertEqual(self.ignored(command, VALUES), set())
+        self.assertEqual(self.ignored(["diff", FIXTURES / "walkthrough/bench.data"], {"per": ["second"]}), set())
         self.assertEqual(self.ignored(["topology", "a", "--json"], VALUES), set())
         self.assertEqual(self.ignored(["export", "a", "--format", "prometheus"], VALUES), set())
+
+    def test_the_recorders(self):
+        """What they write or print must change. The rest need time, a kernel or moving counters, as other tests have."""
+        given = {"repeat": [3], "interval": [0], "score": ["n=(7)"], "cgroup": ["a"], "tasks": ["none"],
+                 "no-threads": [], "without-schedstat": [], "clock": ["boottime"], "append": [], "quiet": [],
+                 "metric": ["mine=pcount+1"], "layout": [16], "pid": [os.getpid()], "all": [], "fields": ["yld_count"],
+                 "json": [], "csv": [], "markdown": [], "html": [], "param": ["z=3,4"]}
+        rest = {*OTHERS, "duration", "warmup", "keep", "stop-on", "trace", "events", "set", "setup", "per"}
+        root = self.sysroot(Machine(version=15))
+        self.write("root/sys/devices/system/cpu/online", "0-3\n")
+        self.write("root/sys/fs/cgroup/cpu.stat", "usage_usec 1\n")
+        self.write("root/sys/fs/cgroup/a/cpu.stat", "usage_usec 1\n")
+
+        def outcome(command, *options):
+            self.write("out", pack(recording(1)))
+            own = ["--param", "q=1,2", "--warmup", 0] if command == "bench" else []
+            done = self.call(command, "--sysroot", root, "-o", "out", "-r", 2, *own, *options, "--", "echo", "7{q}",
+                             status=None)
+            lines = unpack(self.dir / "out")
+            return (done.returncode, set(re.findall("[A-Za-z_]{4,}", done.stdout.decode() + done.err)),
+                    sorted(line["type"] for line in lines), {key: lines[0].get(key) for key in HEADER})
+        for command in ["record", "bench"]:
+            self.assertEqual(set(self.offered(command)) - rest - set(given), set())
+            plain = outcome(command)
+            self.assertEqual(outcome(command), plain)
+            for name in set(self.offered(command)) & set(given):
+                self.assertNotEqual(outcome(command, f"--{name}", *given[name]), plain, (command, name))
+        self.refuses("-q leaves out", "record", "-q", "--metric", "m=1", "true", status=125)
+        self.refuses("--json is for the table", "bench", "-q", "--json", "true", status=2)
+        self.refuses("a table has at most 2000", "bench", "--sysroot", root, "--param", "q=1,2", "-r", 1001, "echo",
+                     "{q}", status=2)
 
     def test_those_for_input_that_does_not_say(self):
         self.assertEqual(self.ignored(["report", *pair("v15-plain"), "--json"], FOR_TEXT), set())

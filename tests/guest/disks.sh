@@ -12,9 +12,23 @@ done
 
 # Others have filled this disk by the time that the recorder starts again.
 mkdir /full
-mount -t tmpfs -o size=2m tmpfs /full
+mount -t tmpfs -o size=8m tmpfs /full
 schedstats record -q -o /full/full.data --keep 1h -I 50 -d 2
 cp /full/full.data before.data
 cat /dev/zero >/full/filler 2>/dev/null
 schedstats record -q -o /full/full.data --keep 1h -I 50 -d 2 2>full.err
 cp /full/full.data .
+
+# A runaway log takes whatever room the recorder makes. By then the file has three checkpoints.
+rm /full/*
+schedstats record -q -o /full/runaway.data --tasks none --keep 1h -I 5 2>runaway.err &
+until [ "$(schedstats report --json /full/runaway.data | grep -om 1 '"samples": *[0-9]*' | tr -dc 0-9)" -gt 800 ]; do
+	sleep 1
+done 2>/dev/null
+echo "before-runaway $(stat -c %s /full/runaway.data)"
+for _ in $(seq 100); do
+	cat /dev/zero >>/full/filler 2>/dev/null
+	sleep 0.02
+done
+echo "after-runaway $(stat -c %s /full/runaway.data)"
+kill -9 $!

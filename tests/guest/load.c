@@ -13,7 +13,8 @@
  *   unmap     pairs: one spins on CPU A, and the other changes their memory map from CPU B
  *   exec      spin for A microseconds in a second thread, which then calls exec
  *   forks     start A children, one at a time, that exit at once; then exit
- *   naps      as duty, ten times; then print "awake-TID MICROSECONDS", the time not asked to sleep
+ *   naps      as duty, ten times; then print "awake-TID MICROSECONDS", the time not asked to sleep.
+ *             It exits when all have.
  *   requests  every B microseconds, start a thread that runs for A and exits
  *   hop       move between CPUs A and B 200 times, and exit
  *   stall     at real-time priority, sleep for B microseconds, run for A, and exit
@@ -27,6 +28,7 @@
 #include <netinet/in.h>
 #include <pthread.h>
 #include <sched.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -199,11 +201,15 @@ static void forks(unsigned short *seed)
 	_exit(0);
 }
 
+static atomic_long unfinished; /* of the threads */
+
 static void naps(unsigned short *seed)
 {
 	for (int i = 0; i < NAPS; i++)
 		duty(seed);
 	dprintf(STDOUT_FILENO, "awake-%d %" PRId64 "\n", gettid(), now_us() - start_us - NAPS * b);
+	if (atomic_fetch_sub(&unfinished, 1) == 1)
+		_exit(0);
 	pause();
 }
 
@@ -297,6 +303,7 @@ int main(int argc, char **argv)
 	}
 	a = argc > 4 ? strtol(argv[4], NULL, 10) : 0;
 	b = argc > 5 ? strtol(argv[5], NULL, 10) : 0;
+	unfinished = strtol(argv[3], NULL, 10);
 	start_us = now_us();
 	pthread_attr_init(&attributes);
 	pthread_attr_setstacksize(&attributes, STACK_SIZE);

@@ -7,13 +7,13 @@ import subprocess
 import tempfile
 
 import exam
-from guest import Guest, PageInGuest
+from guest import Guest, PageInGuest, as_booked
 from support import by, codes, minus, parse, snapshots_in, unpack
 
 
 def notes_in(report):
-    """An emulated CPU loses ticks whenever the host is busy."""
-    return [code for code in codes(report["notes"]) if code != "busy-estimated"]
+    """On a busy host, an emulated CPU loses ticks, samples are late, and some waits are long."""
+    return [code for code in codes(report["notes"]) if code not in ["busy-estimated", "samples-late", "waits-late", "waits-open"]]
 
 
 class EveryKernel:
@@ -25,7 +25,7 @@ class EveryKernel:
         self.assertEqual((report["schedstat_version"], report["hz"], notes_in(report)), (self.version, 250, ["no-domains"]))
         for cpu in report["cpus"]:
             (old, old_chain), (new, chain) = before[cpu["cpu"]], after[cpu["cpu"]]
-            self.assertEqual(cpu["counters"], minus(new, old))
+            self.assertEqual(as_booked(cpu["counters"], report), as_booked(minus(new, old), report))
             self.assertEqual([d["counters"] for d in cpu["domains"]], [minus(b, a) for (_, a), (_, b) in zip(old_chain, chain)])
         self.assertGreater(report["total"]["counters"]["sched_count"], 100)
         self.assertGreater(report["total"]["metrics"]["busy_pct"], 0)

@@ -1,5 +1,5 @@
 """Hosts that are set up otherwise: their cgroups, disks, lockdown, and Linux 5.10."""
-from guest import Guest
+from guest import Guest, as_booked
 from support import SECOND, by, codes, minus, parse, snapshots_in, unpack
 
 
@@ -67,6 +67,9 @@ class SmallDisks(Guest):
         self.assertIn("No space left on device", self.text("full.err"))
         self.assertEqual(self.recorded("full", "--run", 1)["total"], self.recorded("before")["total"])
 
+    def test_a_runaway_log_does_not_get_the_history(self):
+        self.assertGreater(int(self.said["after-runaway"]), int(self.said["before-runaway"]) * 0.4)
+
 
 class Settings:
     script = "settings.sh"
@@ -102,7 +105,7 @@ class Settings5(Settings, Guest):
         before, after = parse(texts[0]), parse(texts[-1])
         for cpu in report["cpus"]:
             (old, old_chain), (new, chain) = before[cpu["cpu"]], after[cpu["cpu"]]
-            self.assertEqual(cpu["counters"], minus(new, old))
+            self.assertEqual(as_booked(cpu["counters"], report), as_booked(minus(new, old), report))
             self.assertEqual([domain["counters"] for domain in cpu["domains"]],
                              [minus(b, a) for (_, a), (_, b) in zip(old_chain, chain)])
         self.assertEqual([level["name"] for level in report["levels"]], ["SMT", "MC", "DIE"])

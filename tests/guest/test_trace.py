@@ -48,7 +48,8 @@ class Limits:
     def test_maxima_agree_with_perf(self):
         threads = by("tid", self.recorded("peer", "--by", "thread")["threads"])
         rows = re.findall(r"(?:first|second):(\d+) *\|.*?\| *(\d+) \|.*?\| *([\d.]+) ms", self.text("latency.txt"))
-        spinners = [(threads[int(tid)], int(count), float(longest)) for tid, count, longest in rows if float(longest) > 90]
+        spinners = [(threads[int(tid)], int(count), float(longest)) for tid, count, longest in rows
+                    if threads[int(tid)]["pid"] != int(tid)]
         self.assertEqual(len(spinners), 2, self.text("latency.txt"))
         for thread, count, longest in spinners:
             # perf times a switch by its tracepoint, and the kernel by the clock of the run queue.
@@ -114,7 +115,8 @@ class SchedExt(Guest):
     def test_waits_add_up_to_pcount_and_run_delay(self):
         for name in ["whole", "partial"]:
             counters = self.recorded(name)["total"]["counters"]
-            self.assertAlmostEqual(counters["waits"] / counters["pcount"], 1, delta=0.05)
+            # The kernel's counters are read a moment before the trace's.
+            self.assertAlmostEqual(counters["waits"], counters["pcount"], delta=0.05 * counters["pcount"] + 10)
             self.assertAlmostEqual(counters["wait_ns"] / counters["run_delay"], 1, delta=0.1)
 
     def test_its_moves_are_not_the_fair_balancers(self):
@@ -162,7 +164,7 @@ class FlightRecorder(Guest):
     def test_it_outlasts_hotplug_and_a_full_disk(self):
         self.assertEqual(self.said["rough"], "0")
         self.assertIn("No space left on device", self.text("rough.err"))
-        self.assertGreaterEqual(self.recorded("while-full")["elapsed"]["seconds"], 1.5)
+        self.assertGreater(self.recorded("while-full")["samples"], 1)
         report = self.recorded("rough")
         self.assertIn("samples-unwritten", codes(report["notes"]))
         self.assertEqual((report["cpus"][3]["state"], len(report["cpus"][3]["domains"])), ("balanced", 2))

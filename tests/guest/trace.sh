@@ -18,7 +18,7 @@ case $(wc -l <done) in
 7) load bursty 1 12 4000 4000 &
    for state in 0 1 0 1; do echo $state >/sys/devices/system/cpu/cpu3/online; done
    wait ;;
-8) taskset -c 0-3 load naps 2.5 24 15000 150000 & taskset -c 0-3 load bursty 2.5 4 20000 20000; wait ;;
+8) taskset -c 0-3 load naps 60 24 15000 150000 & taskset -c 0-3 load bursty 2.5 4 20000 20000; wait ;;
 esac
 CASE
 for name in victim staller brief; do cp /usr/local/bin/load /tmp/$name; done

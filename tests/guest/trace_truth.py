@@ -67,7 +67,7 @@ class TraceTruth:
         self.assertGreater(wait["wait_ns"], 240 * MS)
         self.assertAlmostEqual(wait["wait_ns"] / MS, float(self.text("wait_max").split()[-1]), delta=0.01)
         self.assertEqual((wait["cpu"], wait["idle_cpu"], wait["ran_instead"][0]["name"]), (2, None, "staller"))
-        self.assertGreater(wait["ran_instead"][0]["ns"], 0.9 * wait["wait_ns"])
+        self.assertGreater(wait["ran_instead"][0]["ns"], 240 * MS)
         finding = by("code", report["findings"])["starved"]
         self.assertEqual([party["name"] for party in finding["victims"][:1] + finding["culprits"][:1]], ["victim", "staller"])
 

@@ -238,8 +238,7 @@ static void bound_usage(struct records *records)
 
 		if (record->bounds >> CGROUP_USAGE_NS & 1)
 			raise_usage(record, record->gains[NR_CGROUP_FIELDS + CPU_RQ_CPU_TIME]);
-		/* On a hybrid host, a child may be of systemd's tree and its parent of the other.
-		 */
+		/* On a hybrid host, a child and its parent may be of different trees. */
 		for (struct record *above = record->parent;
 		     above && record->latest.flags & CGROUP_IS_V1; above = above->parent)
 			if (is_well_below(above->gains[CGROUP_USAGE_NS], own_ns))

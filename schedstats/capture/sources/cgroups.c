@@ -34,8 +34,7 @@ struct state {
 	struct cgroup_files files;
 	struct sampling *sampling;
 	struct node *root;
-	/* For version 1, which can rename a cgroup. A removed node stays until the next pass ends.
-	 */
+	/* Version 1 can rename a cgroup, so a removed node stays until the next pass ends. */
 	struct map by_inode; /* its address */
 	VEC(struct node *) removed;
 	uint64_t start_ns; /* of the run; 0 before it */
@@ -120,8 +119,7 @@ static void report(struct node *node, struct buf *out)
 	node->reported = true;
 }
 
-/* How much of the time from the node's last reading until now is outside the run, if that matters.
- */
+/* How much of the time since the node's last reading is outside the run; 0 if little. */
 static uint64_t time_outside_run(const struct state *state, const struct node *node,
 				 uint64_t now_ns)
 {
