@@ -84,7 +84,7 @@ class Options(Case):
         self.assertEqual(self.ignored(["export", "a", "--format", "prometheus"], VALUES), set())
 
     def test_the_recorders(self):
-        """What they write or print must change. The rest need time, a kernel or moving counters, as other tests have."""
+        """What they write or print must change. The rest need time, a kernel or counts, and have other tests."""
         given = {"repeat": [3], "interval": [0], "score": ["n=(7)"], "cgroup": ["a"], "tasks": ["none"],
                  "no-threads": [], "without-schedstat": [], "clock": ["boottime"], "append": [], "quiet": [],
                  "metric": ["mine=pcount+1"], "layout": [16], "pid": [os.getpid()], "all": [], "fields": ["yld_count"],
