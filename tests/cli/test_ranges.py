@@ -207,7 +207,13 @@ class Checkpoints(Case):
         cut = self.time_of(self.checkpoint + 3)
         whole, first, second = ran(), ran("--to", cut), ran("--from", cut)
         self.assertGreater(len(whole), 3)
-        self.assertEqual({tid: first.get(tid, 0) + second.get(tid, 0) for tid in whole}, whole)
+        # A thread that began before the cut, and was first read after it, has a lower bound in the second part.
+        cut_ticks = int(self.samples[self.checkpoint + 3]["boottime_ns"]) * self.lines[0]["user_hz"] // 10**9
+        unread = {int(words[0]) for line in self.lines if line.get("source") == "tasks" for words in map(str.split, line["text"].splitlines())
+                  if words[0].isdigit() and int(words[2]) <= cut_ticks} - set(first)
+        known = {tid: ns for tid, ns in whole.items() if tid not in unread}
+        self.assertGreater(len(known), len(whole) / 2)
+        self.assertEqual({tid: first.get(tid, 0) + second.get(tid, 0) for tid in known}, known)
 
     def test_what_lies_before_the_checkpoint_is_not_unpacked(self):
         data = bytearray((self.dir / "schedstats.data").read_bytes())
