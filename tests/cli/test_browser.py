@@ -42,9 +42,9 @@ class Browser(Case):
             self.tmux("send-keys", *keys)
         for _ in range(1000):
             screen = self.tmux("capture-pane", "-p", *options)
+            time.sleep(0.02)  # so that one which is half drawn has changed
             if re.search(until, screen) and screen == self.tmux("capture-pane", "-p", *options):
                 return screen
-            time.sleep(0.02)
         self.fail(f"no {until!r} on this screen:\n{screen}")
 
     def pid(self):
@@ -115,7 +115,7 @@ class Browser(Case):
     def test_512_cpus_fit_the_heat_map_and_enter_goes_to_one(self):
         machine = Machine(512, (("SMT", 2), ("MC", 16), ("PKG", 64), ("NUMA", 512)))
         self.open("browse", self.write("run", machine.text() + machine.tick().add(17, run_delay=10**9).text()), size=(120, 40))
-        cells = "".join(self.keys("3", until="of each CPU").splitlines()[2:-3])
+        cells = "".join(self.keys("3", until="(?s)of each CPU.*at least").splitlines()[2:-3])
         self.assertEqual((cells.count("█") + cells.count("▁")) / cells.count("█"), 512)
         self.keys("Down", "Right", until=r"cpu17  1.00 s")
         self.keys("Enter", "Enter", until=r"\n cpu17, all levels")
