@@ -55,7 +55,8 @@ def read_commands(program: str) -> list[Command]:
 
 
 def bash(commands: list[Command]) -> str:
-    values, flags = {}, ""
+    values: dict[str, str] = {}
+    flags = ""
     for command in commands:
         flags += f"\t{command.name}) flags='{' '.join(f for o in command.options for f in o.flags)}' ;;\n"
         for option in command.options:
