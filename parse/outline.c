@@ -26,13 +26,11 @@ static bool begin_frame(struct frame_sink *frames, uint64_t offset, uint64_t tex
 static void add_run(struct walk *walk, struct meta *line, struct substr text)
 {
 	struct outline *outline = walk->outline;
-	const char *writer = meta_string(line, "writer");
 	const bool has_keep = meta_u64(line, "keep_ns");
 
 	if (!outline->runs.len) {
 		outline->has_keep = has_keep;
-		outline->was_made_public = writer && (streq(writer, "schedstats 0.1.0") ||
-						      streq(writer, "schedstats 0.2.0"));
+		outline->was_made_public = recording_is_before_0_3(line);
 	}
 	*vec_add(&outline->runs) =
 		(struct outlined_run){ walk->offset, .header = has_keep ? substr_dup(text) : NULL };

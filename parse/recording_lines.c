@@ -8,11 +8,19 @@
 #define MAX_DETAILS 4096
 #define MAX_ARGUMENTS (1 << 21)
 
+bool recording_is_before_0_3(struct meta *line)
+{
+	const char *writer = meta_string(line, "writer");
+
+	return writer && (streq(writer, "schedstats 0.1.0") || streq(writer, "schedstats 0.2.0"));
+}
+
 void recording_read_run(struct meta *line, struct run_info *info)
 {
 	const char *clock = meta_string(line, "clock");
 
 	info->id = meta_u64(line, "run_ns");
+	info->is_before_0_3 = recording_is_before_0_3(line);
 	info->hostname = meta_string_copy(line, "hostname");
 	info->kernel = meta_string_copy(line, "kernel");
 	info->arch = meta_string_copy(line, "arch");

@@ -5,6 +5,8 @@
 #include "parse/meta.h"
 #include "parse/sample.h"
 
+/* True if this run line is from release 0.1.0 or 0.2.0. */
+bool recording_is_before_0_3(struct meta *line);
 void recording_read_run(struct meta *line, struct run_info *info);
 void recording_read_clocks(struct meta *line, struct clocks *clocks);
 void recording_read_end(struct meta *line, struct run_info *info);

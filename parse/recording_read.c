@@ -271,6 +271,7 @@ static void begin_sample(struct decoder *decoder, struct meta *meta, bool follow
 				 (meta_flag(meta, "follows_loss") && decoder->is_from_file);
 	sample->file_bytes = decoder->frames.file_bytes;
 	sample->is_checkpoint = meta_flag(meta, "checkpoint");
+	sample->is_first = !decoder->in.past_header && !sample->is_checkpoint && !follows_damage;
 	decoder->uses_latest =
 		sample->is_checkpoint &&
 		(sample->follows_damage || !decoder->in.past_header || is_before_range(decoder));

@@ -88,8 +88,9 @@ struct run_info {
 	char *hostname, *kernel, *arch, *cmdline, *boot_id;
 	uint32_t hz, user_hz; /* 0: unknown */
 	uint64_t interval_ns;
-	uint64_t keep_ns; /* from --keep, so the start moves as the file is trimmed; else 0 */
-	bool is_trimmed;  /* it has been */
+	uint64_t keep_ns;   /* from --keep, so the start moves as the file is trimmed; else 0 */
+	bool is_trimmed;    /* it has been */
+	bool is_before_0_3; /* the release that recorded it */
 	uint32_t pid;
 
 	enum clock_kind clock;

@@ -3,7 +3,7 @@
 void sample_clear(struct sample *sample)
 {
 	sample->clocks = (struct clocks){ 0 };
-	sample->follows_damage = sample->is_checkpoint = false;
+	sample->is_first = sample->follows_damage = sample->is_checkpoint = false;
 	sample->lacking_sources = 0;
 	sample->file_bytes = 0;
 	attachments_clear(&sample->sources);

@@ -15,6 +15,7 @@ struct clocks {
 struct sample {
 	struct clocks clocks;
 	uint64_t file_bytes; /* of a recording, so far; 0 for other input */
+	bool is_first;	     /* the one that the recorder began its run with */
 	bool is_checkpoint;
 	bool lists_all_members; /* every live thread and cgroup, and not only those that changed */
 	bool follows_damage;	/* samples just before it may be lost */

@@ -66,6 +66,18 @@ static bool take_values(struct substr *words, struct cgroup_reading *cgroup)
 	return flags.len;
 }
 
+/* Releases before 0.3.0 read the cgroups at any time from the run's id to its first sample. */
+static uint64_t time_before_run(const struct source_input *in)
+{
+	const uint64_t ns =
+		minus_or_zero(in->sample->clocks.ns[CLOCK_KIND_MONOTONIC], in->info->id);
+
+	return in->info->is_before_0_3 && in->info->id && in->sample->is_first &&
+			       ns > CGROUP_SKEW_NS
+		       ? ns
+		       : 0;
+}
+
 static int read_line(const struct source_input *in, struct substr line, struct error *err)
 {
 	struct cgroup_readings *readings = attachments_get(&in->sample->sources, &in_sample);
@@ -84,6 +96,7 @@ static int read_line(const struct source_input *in, struct substr line, struct e
 			return -1;
 	}
 	substr_to_u64(substr_word(&words), &cgroup.outside_ns);
+	cgroup.early_ns = time_before_run(in);
 	cgroup.path = span_text(in->spans, line, err);
 	if (!cgroup.path)
 		return LINE_HAS_NO_ROOM;

@@ -17,6 +17,9 @@ enum cgroup_field {
 	NR_CGROUP_FIELDS
 };
 
+/* A reading that is this near to the run's start or end counts as taken then. */
+#define CGROUP_SKEW_NS (100 * NS_PER_MS)
+
 enum cgroup_flag {
 	CGROUP_IS_NEW = 1 << 0, /* made during the run, so its counters began at zero */
 	CGROUP_IS_PARTITION = 1 << 1,
@@ -33,6 +36,7 @@ struct cgroup_reading {
 	/* With very many cgroups, so much of the time since its last reading can be outside the
 	 * run. */
 	uint64_t outside_ns;
+	uint64_t early_ns; /* it may have been read so long before the run */
 };
 
 struct cgroup_readings {

@@ -85,12 +85,13 @@ static void book_gains(struct state *state, struct account *account, uint32_t sl
 		       const struct cgroup_reading *old, const struct cgroup_reading *new)
 {
 	uint64_t *sums = ledger_book_exact(&account->ledger, state->pool.group, slot);
-	bool has_gap = old->outside_ns || new->outside_ns;
+	const uint64_t outside_ns = old->early_ns + new->outside_ns;
+	bool has_gap = old->outside_ns || outside_ns;
 
 	for (enum cgroup_field i = 0; i < NR_CGROUP_FIELDS; i++) {
 		if (new->values[i] >= old->values[i] && new->values[i] != CGROUP_ABSENT)
 			sums[i] += minus_or_zero(new->values[i] - old->values[i],
-						 most_gain(account, new, i, new->outside_ns));
+						 most_gain(account, new, i, outside_ns));
 		else
 			has_gap |= new->values[i] != CGROUP_ABSENT;
 	}

@@ -69,8 +69,8 @@ class Recorded(Case):
         self.assertEqual((row["path"], row["counters"]["usage_ns"]), ("/system.slice/api.service", 7000))
 
 
-def run(*samples):
-    machine, recording = Machine(), Recording(tasks="all")
+def run(*samples, **header):
+    machine, recording = Machine(), Recording(tasks="all", **header)
     for second, data in enumerate(samples):
         recording.sample(machine.tick(), second, data)
     return recording.end().bytes()
@@ -126,6 +126,15 @@ class Usage(Case):
         """In 200 ms, four CPUs can run for 800."""
         late = cgroup("/a", 1500).replace("\t", f" {200 * MS}\t")
         self.assertEqual(self.used(cgroup("/") + cgroup("/a"), late)["a"], ">=700.0 ms")
+
+    def test_an_older_recording_that_was_slow_to_start_has_bounds(self):
+        """The first sample is at 100 s. In 250 ms before it, four CPUs can run for 1 s."""
+        for writer, start_ms, whole in [("0.2.0", 250, ">=1.50 s"), ("0.2.0", 90, "2.50 s"), ("0.3.0", 250, "2.50 s")]:
+            data = run(*({"cgroups": cgroup("/a", ms)} for ms in [0, 2000, 2500]),
+                       writer=f"schedstats {writer}", run_ns=str(10**11 - start_ms * MS))
+            for options, expected in [([], whole), (["--from", "1"], "500.0 ms")]:
+                text = self.out("report", "-", "--by", "cgroup", "--fields", "usage_ns", *options, input=data)
+                self.assertRegex(text, f"(?m)^/a .* {expected}( +-)?$", (writer, start_ms))
 
     def test_an_older_recordings_renamed_cgroup_does_not_get_its_lifetime(self):
         used = self.used(cgroup("/"), cgroup("/b", 90_000, flags="n") + cgroup("/c", 900, flags="n"))

@@ -10,8 +10,6 @@
 #define NEVER UINT64_MAX
 /* An older reading of an active cgroup is taken again as the run begins. */
 #define FRESH_NS (10 * NS_PER_MS)
-/* A reading this far from a run's end is not of that moment. */
-#define SKEW_NS (100 * NS_PER_MS)
 
 struct node {
 	char *path;
@@ -130,8 +128,8 @@ static uint64_t time_outside_run(const struct state *state, const struct node *n
 
 	if (!state->start_ns)
 		return 0;
-	return (before_ns > SKEW_NS && sampling->number ? before_ns : 0) +
-	       (late_ns > SKEW_NS && sampling->exhaustive ? late_ns : 0);
+	return (before_ns > CGROUP_SKEW_NS && sampling->number ? before_ns : 0) +
+	       (late_ns > CGROUP_SKEW_NS && sampling->exhaustive ? late_ns : 0);
 }
 
 static uint64_t find_inode(const struct state *state, const struct node *node)
