@@ -69,13 +69,12 @@ static bool take_values(struct substr *words, struct cgroup_reading *cgroup)
 /* Releases before 0.3.0 read the cgroups at any time from the run's id to its first sample. */
 static uint64_t time_before_run(const struct source_input *in)
 {
-	const uint64_t ns =
-		minus_or_zero(in->sample->clocks.ns[CLOCK_KIND_MONOTONIC], in->info->id);
+	uint64_t ns;
 
-	return in->info->is_before_0_3 && in->info->id && in->sample->is_first &&
-			       ns > CGROUP_SKEW_NS
-		       ? ns
-		       : 0;
+	if (!in->info->is_before_0_3 || !in->info->id || !in->sample->is_first)
+		return 0;
+	ns = minus_or_zero(in->sample->clocks.ns[CLOCK_KIND_MONOTONIC], in->info->id);
+	return ns > CGROUP_SKEW_NS ? ns : 0;
 }
 
 static int read_line(const struct source_input *in, struct substr line, struct error *err)
