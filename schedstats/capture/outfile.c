@@ -24,6 +24,11 @@ void outfile_guard(int fd)
 	fcntl(fd, F_OFD_SETLK, &GUARD_LOCK(F_WRLCK));
 }
 
+void outfile_set_append(const struct outfile *file, bool appends)
+{
+	fcntl(file->fd, F_SETFL, appends ? O_APPEND : 0);
+}
+
 static bool is_guarded(int fd)
 {
 	struct flock lock = GUARD_LOCK(F_RDLCK);
@@ -84,9 +89,7 @@ static int open_temporary(struct outfile *file, int old, bool inherits, struct e
 static int cut_torn_tail(struct outfile *file)
 {
 	file->length = file->committed = (off_t)file->earlier.good_length;
-	return ftruncate(file->fd, file->length) < 0 || lseek(file->fd, file->length, SEEK_SET) < 0
-		       ? -1
-		       : 0;
+	return ftruncate(file->fd, file->length);
 }
 
 static int open_to_append(struct outfile *file, bool inherits, struct error *err)
@@ -179,13 +182,16 @@ int outfile_open(struct outfile *file, const char *name, enum outfile_mode mode,
 	if (file->path.exists && !S_ISREG(file->path.status.st_mode))
 		return open_in_place(file, err);
 	file->regular = true;
-	return open_regular(file, err);
+	if (open_regular(file, err) < 0)
+		return -1;
+	outfile_set_append(file, true);
+	return 0;
 }
 
 static void cut_back(struct outfile *file, off_t length)
 {
 	if (file->regular && ftruncate(file->fd, length) == 0)
-		file->length = lseek(file->fd, length, SEEK_SET);
+		file->length = length;
 }
 
 static int write_without_blocking(struct outfile *file, struct substr bytes, struct error *err)
@@ -234,7 +240,7 @@ int outfile_commit(struct outfile *file, struct error *err)
 	return 0;
 }
 
-/* What is written after a truncation leaves a hole of zeros before it. */
+/* Writes append, so the file stays short. Only cut_back() could fill it up again, with zeros. */
 bool outfile_was_truncated(const struct outfile *file)
 {
 	struct stat status;

@@ -45,6 +45,8 @@ int outfile_write(struct outfile *file, struct substr bytes, struct error *err);
 int outfile_commit(struct outfile *file, struct error *err);
 /* While `fd` is open, outfile_open() refuses to replace its file. */
 void outfile_guard(int fd);
+/* A regular file's writes append, or one that follows a truncation would hide it. */
+void outfile_set_append(const struct outfile *file, bool appends);
 /* True if another program has cut off some of what was committed. */
 bool outfile_was_truncated(const struct outfile *file);
 /* Reads what is left into `earlier`, and goes on after its last good frame. */

@@ -223,10 +223,7 @@ static int move_to_front(const struct outfile *file, struct substr header, off_t
 			return -1;
 		offset += got;
 	}
-	return fdatasync(file->fd) < 0 || ftruncate(file->fd, *end) < 0 ||
-			       lseek(file->fd, *end, SEEK_SET) < 0
-		       ? -1
-		       : 0;
+	return fdatasync(file->fd) < 0 ? -1 : ftruncate(file->fd, *end);
 }
 
 static bool was_moved_away(const struct outfile *file)
@@ -265,8 +262,12 @@ int trimmer_trim(struct trimmer *trimmer, struct outfile *file, size_t point, st
 		 struct error *err)
 {
 	const off_t offset = trimmer->points.at[point].offset, shift = offset - (off_t)header.len;
+	int status;
 
-	if (rewrite(trimmer, file, header, offset) < 0)
+	outfile_set_append(file, false); /* pwrite() would append too */
+	status = rewrite(trimmer, file, header, offset);
+	outfile_set_append(file, true);
+	if (status < 0)
 		return error_errno(err, "cannot trim %s", file->name);
 	file->length -= shift;
 	file->committed = MAX(file->committed - shift, 0);

@@ -2,6 +2,7 @@
 import os
 import re
 import resource
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -209,13 +210,29 @@ class Restarts(Running):
             recorder = self.start("-q", "--keep", "1h", "-I", 10)
             wait_for(lambda: self.json("report")["samples"] > 20)
             os.truncate(self.file, int(self.file.stat().st_size * part))
+            wait_for(lambda: "truncated the file" in self.out("report", "--json", status=None))
             self.assertIn("truncated by another program", recorder.stderr.readline())
             self.machine.tick().add(2, yld_count=77)
-            wait_for(lambda: "truncated the file" in self.out("report", "--json", status=None))
             self.publish()
             recorder.terminate()
             self.assertEqual(recorder.wait(60), 125)
             self.assertEqual([run["total"]["counters"]["yld_count"] for run in self.runs()], [0, 77] if part else [77])
+
+    @needs("strace")
+    def test_a_truncation_just_before_a_write_is_told(self):
+        """Each write is held up, so that is where the recorder is."""
+        recorder = subprocess.Popen(["strace", "-o", "/dev/null", "-einject=write:delay_enter=200000", PROGRAM, "record", "-q",
+                                     "--sysroot", self.root, "--keep", "1h", "-I", "10"],
+                                    cwd=self.dir, stderr=subprocess.DEVNULL, start_new_session=True)
+        self.addCleanup(recorder.wait)
+        self.addCleanup(os.killpg, recorder.pid, signal.SIGKILL)
+        wait_for(lambda: self.file.exists() and self.out("report", "--json", status=None) and self.json("report")["samples"] > 3)
+        os.truncate(self.file, self.file.stat().st_size - 10)
+        wait_for(lambda: "truncated the file" in self.out("report", "--json", status=None))
+
+    def test_without_keep_a_truncation_of_a_part_is_told_too(self):
+        script = "until [ -s schedstats.data ]; do sleep 0.01; done; truncate -s -10 schedstats.data"
+        self.refuses("truncated by another program", "record", "-q", "--sysroot", self.root, "sh", "-c", script, status=125)
 
 
 class WhichRun(Case):
