@@ -3,12 +3,12 @@
 #include <unistd.h>
 
 #include "lib/fd.h"
-#include "parse/frames.h"
-#include "parse/pasted.h"
-#include "parse/perf_file.h"
-#include "parse/perfdata.h"
-#include "parse/recording_read.h"
-#include "parse/snapshot_range.h"
+#include "parse/pasted/pasted.h"
+#include "parse/perf/file.h"
+#include "parse/perf/perfdata.h"
+#include "parse/recording/frames.h"
+#include "parse/recording/read.h"
+#include "parse/schedstat/snapshot_range.h"
 
 #define LONGEST_MAGIC 16
 

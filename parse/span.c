@@ -1,6 +1,6 @@
 #include "parse/span.h"
 
-#include "parse/limits.h"
+#include "parse/recording/limits.h"
 
 /* What malloc() and the table take for each, roughly. */
 #define OVERHEAD 96

@@ -3,14 +3,13 @@
 #include <math.h>
 
 #include "lib/human.h"
-#include "report/sources/schedstat.h"
-#include "report/sources/workload_waits.h"
+#include "report/sources/schedstat/state.h"
+#include "report/sources/threads/workload_waits.h"
 #include "report/tables/core_text.h"
 #include "report/tables/order.h"
-#include "report/tables/rows/buses.h"
 #include "report/tables/rows/domains.h"
-#include "report/tables/rows/levels.h"
 #include "report/tables/rows/waits.h"
+#include "report/tables/table.h"
 #include "report/tables/table_columns.h"
 #include "report/tables/time_text.h"
 

@@ -3,7 +3,7 @@
 #include "lib/human.h"
 #include "report/hierarchy_notes.h"
 #include "report/sources/table.h"
-#include "report/sources/threads.h"
+#include "report/sources/threads/threads.h"
 #include "report/tables/table.h"
 #include "report/tables/time_text.h"
 

@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "report/format/manual.h"
+#include "report/format/text/manual.h"
 #include "schedstats/commands.h"
 
 int cmd_explain(const struct options *options)

@@ -1,9 +1,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "report/format/perfetto.h"
-#include "report/format/prometheus.h"
-#include "report/sources/schedstat_state.h"
+#include "report/format/export/perfetto.h"
+#include "report/format/export/prometheus.h"
+#include "report/sources/schedstat/state.h"
 #include "schedstats/capture/outfile.h"
 #include "schedstats/commands.h"
 

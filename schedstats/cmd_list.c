@@ -1,8 +1,8 @@
 #include <unistd.h>
 
-#include "report/format/json.h"
-#include "report/format/json_writer.h"
-#include "report/format/manual.h"
+#include "report/format/format.h"
+#include "report/format/json/writer.h"
+#include "report/format/text/manual.h"
 #include "schedstats/capture/pmu/events.h"
 #include "schedstats/commands.h"
 

@@ -1,7 +1,7 @@
 #include <time.h>
 
-#include "parse/recording_read.h"
-#include "parse/recording_write.h"
+#include "parse/recording/read.h"
+#include "parse/recording/write.h"
 #include "schedstats/commands.h"
 #include "schedstats/live.h"
 #include "schedstats/run_browser.h"

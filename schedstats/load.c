@@ -6,8 +6,8 @@
 
 #include "lib/fd.h"
 #include "parse/input.h"
-#include "parse/recording_read.h"
-#include "parse/recording_write.h"
+#include "parse/recording/read.h"
+#include "parse/recording/write.h"
 #include "schedstats/output.h"
 
 void loader_free(struct loader *loader)

@@ -3,7 +3,7 @@
 #include <getopt.h>
 #include <inttypes.h>
 
-#include "parse/limits.h"
+#include "parse/recording/limits.h"
 #include "report/format/formats.h"
 #include "report/format/grid.h"
 #include "report/tables/kinds.h"

@@ -2,7 +2,7 @@
 #ifndef SCHEDSTATS_OPTIONS_H
 #define SCHEDSTATS_OPTIONS_H
 
-#include "parse/time_range.h"
+#include "parse/arguments/time_range.h"
 #include "report/format/format.h"
 
 #define DEFAULT_FILE "schedstats.data"

@@ -4,7 +4,7 @@
 
 #include "report/compare/compare.h"
 #include "report/compare/thresholds.h"
-#include "report/tables/rows/levels.h"
+#include "report/tables/table.h"
 #include "schedstats/ignored_options.h"
 #include "schedstats/output.h"
 #include "schedstats/show_report.h"

@@ -1,8 +1,8 @@
 #include "schedstats/show_report.h"
 
 #include "report/findings/rules.h"
-#include "report/sources/schedstat_state.h"
-#include "report/sources/trace_state.h"
+#include "report/sources/schedstat/state.h"
+#include "report/sources/trace/state.h"
 #include "schedstats/output.h"
 
 static bool names_code(const struct strings *lists, const char *code)

@@ -2,7 +2,7 @@
 #ifndef SCHEDSTATS_STOP_WATCHER_H
 #define SCHEDSTATS_STOP_WATCHER_H
 
-#include "parse/recording_read.h"
+#include "parse/recording/read.h"
 #include "schedstats/capture/recorder.h"
 #include "schedstats/load.h"
 

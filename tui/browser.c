@@ -2,8 +2,8 @@
 
 #include "report/findings/rules.h"
 #include "report/notes.h"
-#include "report/sources/schedstat_state.h"
-#include "report/sources/trace_state.h"
+#include "report/sources/schedstat/state.h"
+#include "report/sources/trace/state.h"
 #include "report/tables/table_columns.h"
 
 #define LEADING_COLUMNS 2

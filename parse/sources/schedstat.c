@@ -1,6 +1,6 @@
 #include "parse/sources/schedstat.h"
 
-#include "parse/snapshot_text.h"
+#include "parse/schedstat/snapshot_text.h"
 
 struct state {
 	struct schedstat_sample sample;

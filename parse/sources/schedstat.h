@@ -2,7 +2,7 @@
 #ifndef PARSE_SOURCES_SCHEDSTAT_H
 #define PARSE_SOURCES_SCHEDSTAT_H
 
-#include "parse/snapshot.h"
+#include "parse/schedstat/snapshot.h"
 #include "parse/sources/source.h"
 
 /* Signs of a rebuild of the domains since the sample before. */

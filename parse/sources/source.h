@@ -4,9 +4,9 @@
 #ifndef PARSE_SOURCES_SOURCE_H
 #define PARSE_SOURCES_SOURCE_H
 
-#include "parse/latest_lines.h"
-#include "parse/limits.h"
-#include "parse/meta.h"
+#include "parse/recording/latest_lines.h"
+#include "parse/recording/limits.h"
+#include "parse/recording/meta.h"
 #include "parse/sample.h"
 
 /* For `read_line`: the input is refused, where -1 would cost only the line. */
@@ -49,5 +49,8 @@ struct source_parser {
 	void (*put_header_lines)(const struct run_info *info, struct buf *out);
 	void (*add_sample_keys)(const struct sample *sample, struct meta *line);
 };
+
+/* Those whose files have nothing else to export. */
+extern const struct source_parser sysfs_tree_parser;
 
 #endif

@@ -1,6 +1,9 @@
-#include "parse/sources/sysfs_tree.h"
-
+/*
+ * In place of /proc/schedstat: the domains that sysfs's topology implies. They fill the sample's
+ * snapshot, which then has no counters.
+ */
 #include "parse/sources/schedstat.h"
+#include "parse/sources/source.h"
 
 /* A line is a CPU's number, and then a level's name and CPUs for each domain. */
 static int read_line(const struct source_input *in, struct substr line, struct error *err)

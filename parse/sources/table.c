@@ -5,7 +5,7 @@
 #include "parse/sources/events.h"
 #include "parse/sources/interrupts.h"
 #include "parse/sources/schedstat.h"
-#include "parse/sources/sysfs_tree.h"
+#include "parse/sources/source.h"
 #include "parse/sources/threads.h"
 #include "parse/sources/topology.h"
 #include "parse/sources/trace.h"

@@ -5,8 +5,8 @@
 #ifndef PARSE_SOURCES_THREADS_H
 #define PARSE_SOURCES_THREADS_H
 
-#include "parse/fields.h"
-#include "parse/histogram_text.h"
+#include "parse/recording/histogram_text.h"
+#include "parse/schedstat/fields.h"
 #include "parse/sources/source.h"
 
 #define MAX_THREAD_NAME 64

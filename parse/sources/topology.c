@@ -1,6 +1,6 @@
 #include "parse/sources/topology.h"
 
-#include "parse/snapshot.h"
+#include "parse/schedstat/snapshot.h"
 
 const char *const sharing_names[NR_SHARINGS] = { "core", "cluster", "cache",  "node",
 						 "book", "drawer",  "package" };

@@ -3,7 +3,7 @@
 #ifndef PARSE_SOURCES_TRACE_H
 #define PARSE_SOURCES_TRACE_H
 
-#include "parse/histogram_text.h"
+#include "parse/recording/histogram_text.h"
 #include "parse/sources/source.h"
 #include "parse/sources/trace_codes.h"
 

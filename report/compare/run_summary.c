@@ -1,7 +1,7 @@
 #include "report/compare/run_summary.h"
 
-#include "report/sources/schedstat.h"
-#include "report/tables/rows/levels.h"
+#include "report/sources/schedstat/state.h"
+#include "report/tables/table.h"
 
 /* As "CPUs 0-7 in domains of 2, 4, 8; none for CPU 7". Names are left out: they may be guesses. */
 static void put_topology(struct buf *out, const struct view *view)

@@ -1,7 +1,7 @@
 #include "report/findings/cgroup_activity.h"
 
 #include "parse/cgroup_path.h"
-#include "report/sources/threads.h"
+#include "report/sources/threads/threads.h"
 
 struct lister {
 	struct cgroup_activities *cgroups;

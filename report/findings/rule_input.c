@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "report/sources/cpu_time.h"
-#include "report/sources/schedstat.h"
-#include "report/sources/threads.h"
+#include "report/sources/schedstat/state.h"
+#include "report/sources/threads/threads.h"
 
 /* get_sd_balance_interval(): a busy CPU balances this many times less often than an idle one. */
 #define BUSY_FACTOR 16

@@ -4,7 +4,7 @@
 
 #include "lib/clock.h"
 #include "report/findings/cgroup_activity.h"
-#include "report/sources/trace.h"
+#include "report/sources/trace/trace.h"
 #include "report/tables/view.h"
 
 /* Only for thresholds and ranks, where the input has no HZ. No number shown rests on it. */

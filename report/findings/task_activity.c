@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "report/sources/threads.h"
+#include "report/sources/threads/threads.h"
 
 /* A thread is minor if it was runnable for under this part of the window, and under MINOR_NS. */
 #define MINOR_PARTS 1000

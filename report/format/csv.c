@@ -1,9 +1,9 @@
-#include "report/format/csv.h"
-
+/* One table as RFC 4180 CSV. */
+#include "report/format/format.h"
 #include "report/format/value_text.h"
 #include "report/tables/order.h"
-#include "report/tables/rows/buses.h"
 #include "report/tables/rows/domains.h"
+#include "report/tables/table.h"
 #include "report/tables/table_columns.h"
 
 static bool starts_formula(const char *text)

@@ -20,4 +20,7 @@ struct format {
 	void (*print_bench)(struct printer *printer, const struct bench_table *table);
 };
 
+/* Those whose files have nothing else to export. */
+extern const struct format text_format, json_format, csv_format, markdown_format, html_format;
+
 #endif

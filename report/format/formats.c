@@ -1,10 +1,6 @@
 #include "report/format/formats.h"
 
-#include "report/format/csv.h"
-#include "report/format/html/html.h"
-#include "report/format/json.h"
-#include "report/format/markdown.h"
-#include "report/format/text.h"
+#include "report/format/format.h"
 
 const struct format *const formats[] = { &text_format,	   &json_format, &csv_format,
 					 &markdown_format, &html_format, NULL };

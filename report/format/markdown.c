@@ -1,5 +1,5 @@
-#include "report/format/markdown.h"
-
+/* GitHub's Markdown. */
+#include "report/format/format.h"
 #include <ctype.h>
 #include <strings.h>
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "report/sources/workload_waits.h"
+#include "report/sources/threads/workload_waits.h"
 
 static struct value seconds_if(bool known, uint64_t ns)
 {

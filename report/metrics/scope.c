@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "report/sources/schedstat_state.h"
-#include "report/sources/trace.h"
+#include "report/sources/schedstat/state.h"
+#include "report/sources/trace/trace.h"
 
 struct scope scope_narrow(const struct scope *scope, const uint32_t *cpus, uint32_t count)
 {

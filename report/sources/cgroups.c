@@ -2,11 +2,11 @@
 
 #include <math.h>
 
-#include "parse/bad_lines.h"
 #include "parse/cgroup_path.h"
+#include "parse/recording/bad_lines.h"
 #include "parse/sources/threads.h"
 #include "report/accounting/member_pool.h"
-#include "report/sources/threads.h"
+#include "report/sources/threads/threads.h"
 
 struct state {
 	struct member_pool pool; /* a cgroup's identity is its latest reading */

@@ -2,7 +2,7 @@
 #ifndef REPORT_SOURCES_COLUMN_SPEC_H
 #define REPORT_SOURCES_COLUMN_SPEC_H
 
-#include "parse/fields.h"
+#include "parse/schedstat/fields.h"
 #include "report/accounting/window.h"
 
 enum unit_kind { UNIT_COUNT, UNIT_NS, UNIT_PERCENT, UNIT_NUMBER, UNIT_SCORE };

@@ -1,6 +1,6 @@
 #include "report/sources/interrupts.h"
 
-#include "parse/bad_lines.h"
+#include "parse/recording/bad_lines.h"
 #include "parse/sources/interrupts.h"
 
 struct cpu_cell {

@@ -1,6 +1,6 @@
-#include "report/sources/schedule.h"
-
+/* Whether the recorder took its samples when it was asked to. */
 #include "lib/human.h"
+#include "report/sources/source.h"
 
 /* An interval of this many times -I, or more, has lost a sample's place on the schedule. */
 #define LATE_FACTOR 1.5

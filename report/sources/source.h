@@ -75,4 +75,7 @@ struct source_analyser {
 	void (*list_series)(const struct selection *selection, struct series_sink *sink);
 };
 
+/* Those whose files have nothing else to export. */
+extern const struct source_analyser schedstat_analyser, schedule_analyser;
+
 #endif

@@ -5,10 +5,10 @@
 #include "report/sources/cpu_time.h"
 #include "report/sources/events.h"
 #include "report/sources/interrupts.h"
-#include "report/sources/schedstat.h"
-#include "report/sources/schedule.h"
-#include "report/sources/threads.h"
-#include "report/sources/trace.h"
+#include "report/sources/schedstat/state.h"
+#include "report/sources/source.h"
+#include "report/sources/threads/threads.h"
+#include "report/sources/trace/trace.h"
 
 /* 16,384 CPUs with six levels take 5 million, and a live thread 14. */
 #define MAX_CELLS 12000000

@@ -1,7 +1,7 @@
 #include "report/tables/cpu_load.h"
 
 #include "report/sources/cpu_time.h"
-#include "report/sources/schedstat_state.h"
+#include "report/sources/schedstat/state.h"
 
 bool cpu_load_is_from_ran(const struct view *view)
 {

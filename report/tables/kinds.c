@@ -1,15 +1,10 @@
 #include "report/tables/kinds.h"
 
-#include "report/tables/rows/cgroups.h"
 #include "report/tables/rows/cpus.h"
 #include "report/tables/rows/domains.h"
-#include "report/tables/rows/interrupts.h"
 #include "report/tables/rows/intervals.h"
-#include "report/tables/rows/levels.h"
-#include "report/tables/rows/migrations.h"
-#include "report/tables/rows/processes.h"
-#include "report/tables/rows/threads.h"
 #include "report/tables/rows/waits.h"
+#include "report/tables/table.h"
 
 /* clang-format off */
 const struct table_kind *const table_kinds[] = {

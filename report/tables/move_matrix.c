@@ -1,6 +1,6 @@
 #include "report/tables/move_matrix.h"
 
-#include "report/sources/trace.h"
+#include "report/sources/trace/trace.h"
 #include "report/tables/rows/cpus.h"
 #include "report/tables/rows/domains.h"
 

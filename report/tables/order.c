@@ -1,7 +1,7 @@
 #include "report/tables/order.h"
 
-#include "report/sources/schedstat.h"
-#include "report/sources/threads.h"
+#include "report/sources/schedstat/state.h"
+#include "report/sources/threads/threads.h"
 
 struct sorting {
 	const struct row *rows; /* NULL for a table of records */

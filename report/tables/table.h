@@ -83,4 +83,8 @@ void table_put_tree_prefix(struct buf *out, const struct table *table, const str
 struct row *table_add(struct table *table, const struct row_kind *kind, uint32_t parent,
 		      struct scope scope);
 
+/* Those whose files have nothing else to export. */
+extern const struct table_kind level_table, thread_table, process_table, cgroup_table,
+	interrupt_table, migration_table, migration_pair_table, bus_table;
+
 #endif

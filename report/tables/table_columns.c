@@ -1,8 +1,8 @@
 #include "report/tables/table_columns.h"
 
 #include "report/sources/cpu_time.h"
-#include "report/sources/schedstat_state.h"
-#include "report/sources/trace_state.h"
+#include "report/sources/schedstat/state.h"
+#include "report/sources/trace/state.h"
 
 void requested_columns(const struct view *view, unsigned owners, struct column_list *list)
 {

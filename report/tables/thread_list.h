@@ -2,7 +2,7 @@
 #ifndef REPORT_TABLES_THREAD_LIST_H
 #define REPORT_TABLES_THREAD_LIST_H
 
-#include "report/sources/threads.h"
+#include "report/sources/threads/threads.h"
 #include "report/tables/table.h"
 
 struct traced_thread {

@@ -1,8 +1,8 @@
 #include "report/tables/view.h"
 
 #include "report/sources/cgroups.h"
-#include "report/sources/schedstat.h"
-#include "report/sources/threads.h"
+#include "report/sources/schedstat/state.h"
+#include "report/sources/threads/threads.h"
 
 /* Gives the level that a user's word names, or NO_LEVEL. */
 static uint32_t find_level(const struct levels *levels, const char *name, struct error *err)

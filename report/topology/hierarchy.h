@@ -2,7 +2,7 @@
 #ifndef TOPOLOGY_HIERARCHY_H
 #define TOPOLOGY_HIERARCHY_H
 
-#include "parse/snapshot.h"
+#include "parse/schedstat/snapshot.h"
 #include "parse/sources/topology.h"
 #include "report/topology/levels.h"
 

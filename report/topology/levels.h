@@ -2,7 +2,7 @@
 #ifndef TOPOLOGY_LEVELS_H
 #define TOPOLOGY_LEVELS_H
 
-#include "parse/snapshot.h"
+#include "parse/schedstat/snapshot.h"
 
 #define MAX_LEVELS 64
 #define NO_LEVEL UINT32_MAX

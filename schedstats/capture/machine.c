@@ -3,18 +3,9 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "parse/recording_write.h"
+#include "parse/recording/write.h"
 #include "schedstats/capture/host.h"
-#include "schedstats/capture/sources/cgroups.h"
-#include "schedstats/capture/sources/cpu_time.h"
-#include "schedstats/capture/sources/events.h"
-#include "schedstats/capture/sources/interrupts.h"
-#include "schedstats/capture/sources/schedstat.h"
-#include "schedstats/capture/sources/sysfs_tree.h"
-#include "schedstats/capture/sources/threads.h"
-#include "schedstats/capture/sources/topology.h"
-#include "schedstats/capture/sources/trace.h"
-#include "schedstats/capture/sources/traced_tasks.h"
+#include "schedstats/capture/sources/source.h"
 
 /* The optional sources may take this part of an interval, together. */
 #define BUDGET_PARTS 20

@@ -4,7 +4,7 @@
 #ifndef CAPTURE_MACHINE_H
 #define CAPTURE_MACHINE_H
 
-#include "parse/checkpoint.h"
+#include "parse/recording/checkpoint.h"
 #include "schedstats/capture/process.h"
 #include "schedstats/capture/sources/source.h"
 

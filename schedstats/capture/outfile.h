@@ -10,7 +10,7 @@
 
 #include <sys/types.h>
 
-#include "parse/outline.h"
+#include "parse/recording/outline.h"
 #include "schedstats/capture/backlog.h"
 #include "schedstats/capture/out_path.h"
 

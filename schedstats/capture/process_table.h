@@ -5,7 +5,7 @@
 #include <dirent.h>
 
 #include "lib/map.h"
-#include "parse/fields.h"
+#include "parse/schedstat/fields.h"
 #include "schedstats/capture/process.h"
 
 struct watched_thread {

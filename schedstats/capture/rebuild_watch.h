@@ -2,7 +2,7 @@
 #ifndef CAPTURE_REBUILD_WATCH_H
 #define CAPTURE_REBUILD_WATCH_H
 
-#include "parse/snapshot.h"
+#include "parse/schedstat/snapshot.h"
 #include "schedstats/capture/sysroot.h"
 
 struct rebuild_watch {

@@ -4,8 +4,8 @@
 
 #include "lib/fd.h"
 #include "lib/human.h"
-#include "parse/recording_write.h"
-#include "parse/secrets.h"
+#include "parse/recording/secrets.h"
+#include "parse/recording/write.h"
 #include "schedstats/capture/host.h"
 
 /* A reader of a part of the run goes through at most so many samples that it does not want. */

@@ -2,7 +2,7 @@
 #ifndef CAPTURE_RUN_WRITER_H
 #define CAPTURE_RUN_WRITER_H
 
-#include "parse/frames.h"
+#include "parse/recording/frames.h"
 #include "schedstats/capture/machine.h"
 #include "schedstats/capture/trim.h"
 

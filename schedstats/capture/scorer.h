@@ -8,8 +8,8 @@
 
 #include <sys/types.h>
 
+#include "parse/arguments/score_pattern.h"
 #include "parse/run.h"
-#include "parse/score_pattern.h"
 #include "schedstats/capture/workload.h"
 
 /* A zeroed one has no scores, and leaves the command's streams alone. */

@@ -1,5 +1,5 @@
 /* The text inside a recording, which its checksums would keep from the other target. */
-#include "parse/frames.h"
+#include "parse/recording/frames.h"
 #include "tests/fuzz/harness.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

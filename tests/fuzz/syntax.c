@@ -1,7 +1,7 @@
 /* What users type and sysfs holds: events, formats, formulas, lists and thresholds. */
-#include "parse/event_syntax.h"
-#include "parse/score_pattern.h"
-#include "parse/time_range.h"
+#include "parse/arguments/event_syntax.h"
+#include "parse/arguments/score_pattern.h"
+#include "parse/arguments/time_range.h"
 #include "report/compare/thresholds.h"
 #include "tests/fuzz/harness.h"
 

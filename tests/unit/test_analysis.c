@@ -1,6 +1,6 @@
 #include <inttypes.h>
 
-#include "parse/snapshot_text.h"
+#include "parse/schedstat/snapshot_text.h"
 #include "report/accounting/timeline.h"
 #include "report/compare/permute.h"
 #include "tests/unit/unit.h"

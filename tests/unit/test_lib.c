@@ -5,7 +5,7 @@
 #include "lib/human.h"
 #include "lib/map.h"
 #include "lib/spool.h"
-#include "report/format/protobuf.h"
+#include "report/format/export/protobuf.h"
 #include "tests/unit/unit.h"
 
 static void assert_list(const struct cpuset *set, const char *expected)

@@ -1,5 +1,5 @@
 /* Each case is one second of one thread, worked out by hand. Times are in milliseconds. */
-#include "report/sources/open_wait.h"
+#include "report/sources/threads/open_wait.h"
 
 #include "lib/mem.h"
 #include "tests/unit/unit.h"

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "report/format/value_text.h"
-#include "report/sources/schedstat_state.h"
+#include "report/sources/schedstat/state.h"
 #include "report/tables/rows/cpus.h"
 #include "report/tables/table_columns.h"
 #include "tui/panes/detail.h"

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "lib/human.h"
-#include "report/sources/trace.h"
+#include "report/sources/trace/trace.h"
 #include "report/tables/move_matrix.h"
 #include "tui/browser.h"
 #include "tui/canvas.h"

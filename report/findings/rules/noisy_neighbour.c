@@ -4,8 +4,8 @@
 #include "parse/cgroup_path.h"
 #include "report/findings/name_parties.h"
 #include "report/findings/rule.h"
-#include "report/sources/threads.h"
-#include "report/sources/workload_waits.h"
+#include "report/sources/threads/threads.h"
+#include "report/sources/threads/workload_waits.h"
 
 #define LEAST_WAITING 0.05
 #define LEAST_WAIT_A_RUN 0.2

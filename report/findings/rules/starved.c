@@ -3,7 +3,7 @@
 #include "lib/human.h"
 #include "report/findings/name_parties.h"
 #include "report/findings/rule.h"
-#include "report/sources/threads.h"
+#include "report/sources/threads/threads.h"
 #include "report/tables/rows/waits.h"
 
 #define LEAST_SECONDS 0.2

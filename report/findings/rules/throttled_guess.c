@@ -2,7 +2,7 @@
 
 #include "lib/human.h"
 #include "report/findings/name_parties.h"
-#include "report/sources/schedstat_state.h"
+#include "report/sources/schedstat/state.h"
 
 #define LEAST_SECONDS 2
 #define MOST_BUSY 0.7

@@ -5,11 +5,11 @@
 #include "lib/human.h"
 #include "report/format/html/page.h"
 #include "report/format/value_text.h"
-#include "report/sources/trace.h"
+#include "report/sources/trace/trace.h"
 #include "report/tables/move_matrix.h"
 #include "report/tables/rows/cpus.h"
 #include "report/tables/rows/domains.h"
-#include "report/tables/rows/levels.h"
+#include "report/tables/table.h"
 
 #define BAR_X 130
 #define BAR_WIDTH 560

@@ -1,7 +1,7 @@
-#include "report/format/html/html.h"
-
+/* One HTML page, which needs no network and no script. */
 #include "report/format/bench_sheet.h"
 #include "report/format/diff_sheet.h"
+#include "report/format/format.h"
 #include "report/format/html/report_page.h"
 #include "report/format/html/sheet_page.h"
 

@@ -9,12 +9,11 @@
 #include "report/format/html/count_charts.h"
 #include "report/format/html/load_charts.h"
 #include "report/format/html/page.h"
-#include "report/sources/threads.h"
-#include "report/sources/trace.h"
+#include "report/sources/threads/threads.h"
+#include "report/sources/trace/trace.h"
 #include "report/tables/order.h"
-#include "report/tables/rows/cgroups.h"
-#include "report/tables/rows/threads.h"
 #include "report/tables/rows/waits.h"
+#include "report/tables/table.h"
 #include "report/tables/table_columns.h"
 
 #define MOST_DOMAINS 1000

@@ -1,6 +1,6 @@
-#include "report/tables/rows/buses.h"
-
+/* Bus and uncore events: a row for the machine, then for each package if there are several. */
 #include "report/sources/events.h"
+#include "report/tables/table.h"
 
 static void put_label(struct buf *out, const struct row *row, size_t list_width, bool ascii)
 {

@@ -1,9 +1,9 @@
-#include "report/tables/rows/cgroups.h"
-
+/* The tree of the cgroups that were in use, the busiest first. With --all, the idle ones too. */
+#include "report/sources/cgroups.h"
 #include "lib/clock.h"
 #include "parse/cgroup_path.h"
-#include "report/sources/cgroups.h"
-#include "report/sources/threads.h"
+#include "report/sources/threads/threads.h"
+#include "report/tables/table.h"
 
 /* The sums over a cgroup's threads follow its own counters. */
 #define NR_COUNTERS (NR_CGROUP_FIELDS + NR_THREAD_COUNTERS)

@@ -1,6 +1,6 @@
-#include "report/tables/rows/interrupts.h"
-
+/* A row for each interrupt and softirq that came on the selected CPUs, the most frequent first. */
 #include "report/sources/interrupts.h"
+#include "report/tables/table.h"
 
 struct records {
 	struct interrupts list;

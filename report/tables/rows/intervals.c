@@ -1,7 +1,7 @@
 #include "report/tables/rows/intervals.h"
 
-#include "report/sources/threads.h"
-#include "report/tables/rows/threads.h"
+#include "report/sources/threads/threads.h"
+#include "report/tables/table.h"
 #include "report/tables/table_columns.h"
 #include "report/tables/time_text.h"
 

@@ -1,5 +1,5 @@
-#include "report/tables/rows/levels.h"
-
+/* A row for each level, innermost first: its domains' counters, summed over the CPUs. */
+#include "report/tables/table.h"
 static const struct level *level_of(const struct row *row)
 {
 	return &row->scope.account->levels.at[row->scope.level];

@@ -1,7 +1,7 @@
-#include "report/tables/rows/migrations.h"
-
+/* A trace's migrations: a row for each level and cause, and one for each pair of CPUs. */
 #include "lib/human.h"
-#include "report/sources/trace.h"
+#include "report/sources/trace/trace.h"
+#include "report/tables/table.h"
 
 static const struct logged_move *move_of(const struct row *row)
 {

@@ -1,5 +1,5 @@
-#include "report/tables/rows/processes.h"
-
+/* A row for each process whose threads ran or waited, the most waiting first. */
+#include "report/tables/table.h"
 #include "report/tables/thread_list.h"
 
 static void get_threads(const struct row *row, struct datum *datum)

@@ -1,5 +1,5 @@
-#include "report/tables/rows/threads.h"
-
+/* A row for each thread that ran or waited, the most waiting first. */
+#include "report/tables/table.h"
 #include <math.h>
 
 #include "report/tables/thread_list.h"

@@ -2,7 +2,7 @@
 
 #include "lib/clock.h"
 #include "lib/human.h"
-#include "report/sources/workload_waits.h"
+#include "report/sources/threads/workload_waits.h"
 #include "report/tables/time_text.h"
 
 #define MOST_ROWS 100

@@ -3,7 +3,7 @@
 #ifndef REPORT_TABLES_ROWS_WAITS_H
 #define REPORT_TABLES_ROWS_WAITS_H
 
-#include "report/sources/trace.h"
+#include "report/sources/trace/trace.h"
 #include "report/tables/table.h"
 
 extern const struct table_kind wait_table;

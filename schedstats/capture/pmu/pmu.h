@@ -2,7 +2,7 @@
 #ifndef PMU_PMU_H
 #define PMU_PMU_H
 
-#include "parse/event_syntax.h"
+#include "parse/arguments/event_syntax.h"
 #include "parse/sources/events.h"
 #include "schedstats/capture/sysroot.h"
 

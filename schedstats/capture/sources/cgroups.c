@@ -1,11 +1,11 @@
+/* The usage, throttling, pressure and settings of every cgroup. */
 /*
  * A cgroup's usage and pressure include its descendants'. So if they have not changed, nothing
  * below it is read, except at a run's ends.
  */
-#include "schedstats/capture/sources/cgroups.h"
-
 #include "parse/cgroup_path.h"
 #include "schedstats/capture/cgroup_files.h"
+#include "schedstats/capture/sources/source.h"
 
 #define NEVER UINT64_MAX
 /* An older reading of an active cgroup is taken again as the run begins. */

@@ -1,5 +1,5 @@
-#include "schedstats/capture/sources/cpu_time.h"
-
+/* Reads the cpu lines of /proc/stat. */
+#include "schedstats/capture/sources/source.h"
 #include <linux/magic.h>
 #include <sys/vfs.h>
 

@@ -1,7 +1,7 @@
-#include "schedstats/capture/sources/events.h"
-
+/* Counts the events of -e on every CPU. */
 #include "parse/sources/schedstat.h"
 #include "schedstats/capture/pmu/counters.h"
+#include "schedstats/capture/sources/source.h"
 
 struct state {
 	struct events events;

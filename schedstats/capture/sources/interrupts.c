@@ -1,6 +1,6 @@
-#include "schedstats/capture/sources/interrupts.h"
-
+/* /proc/interrupts and /proc/softirqs. */
 #include "parse/sources/interrupts.h"
+#include "schedstats/capture/sources/source.h"
 
 /*
  * On a large machine the text takes megabytes. Between a run's ends and checkpoints, it is read

@@ -1,9 +1,9 @@
-#include "schedstats/capture/sources/schedstat.h"
-
+/* Reads /proc/schedstat with the clocks, and holds kernel.sched_schedstats on. */
+#include "schedstats/capture/sources/source.h"
 #include <errno.h>
 #include <time.h>
 
-#include "parse/snapshot_text.h"
+#include "parse/schedstat/snapshot_text.h"
 #include "parse/sources/schedstat.h"
 #include "schedstats/capture/clocks.h"
 #include "schedstats/capture/rebuild_watch.h"

@@ -2,7 +2,7 @@
 #ifndef CAPTURE_SOURCES_SOURCE_H
 #define CAPTURE_SOURCES_SOURCE_H
 
-#include "parse/snapshot.h"
+#include "parse/schedstat/snapshot.h"
 #include "parse/sources/threads.h"
 #include "schedstats/capture/sysroot.h"
 
@@ -73,5 +73,10 @@ static inline bool sampling_is_late(const struct sampling *sampling)
 {
 	return !sampling->exhaustive && monotonic_ns() > sampling->deadline_ns;
 }
+
+/* Those whose files have nothing else to export. */
+extern const struct source_sampler schedstat_sampler, sysfs_tree_sampler, cpu_time_sampler,
+	trace_sampler, events_sampler, traced_tasks_sampler, threads_sampler, cgroups_sampler,
+	interrupts_sampler, topology_sampler;
 
 #endif

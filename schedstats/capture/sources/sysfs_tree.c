@@ -1,8 +1,9 @@
-#include "schedstats/capture/sources/sysfs_tree.h"
-
-#include "parse/sources/sysfs_tree.h"
+/* Without /proc/schedstat: the online CPUs, and the domains that their topology in sysfs implies.
+ */
+#include "parse/sources/source.h"
 #include "schedstats/capture/clocks.h"
 #include "schedstats/capture/cpu_units.h"
+#include "schedstats/capture/sources/source.h"
 
 struct state {
 	struct polled_file online;

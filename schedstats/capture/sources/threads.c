@@ -1,10 +1,10 @@
+/* The machine's threads, or the workload's. */
 /*
  * A thread that has not run costs one read of a descriptor that is kept open, and is not in the
  * recording. Its counts cannot show that it is runnable and starved, so when the kernel has more
  * runnable tasks than we know of, we search for them.
  */
-#include "schedstats/capture/sources/threads.h"
-
+#include "schedstats/capture/sources/source.h"
 #include <stdio.h>
 #include <unistd.h>
 

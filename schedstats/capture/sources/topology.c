@@ -1,5 +1,5 @@
-#include "schedstats/capture/sources/topology.h"
-
+/* Reads the hardware's layout and the isolated CPUs, whenever the domains change. */
+#include "schedstats/capture/sources/source.h"
 #include <sys/utsname.h>
 
 #include "schedstats/capture/cpu_units.h"

@@ -1,5 +1,6 @@
-#include "schedstats/capture/sources/trace.h"
-
+/* With --trace: each CPU's waits, the worst of them, the migrations, and the time spent balancing.
+ */
+#include "schedstats/capture/sources/source.h"
 #include <inttypes.h>
 
 #include "parse/sources/trace.h"

@@ -1,5 +1,5 @@
-#include "schedstats/capture/sources/traced_tasks.h"
-
+/* With --trace, the lines of tasks come from the tracer's records, and /proc is not scanned. */
+#include "schedstats/capture/sources/source.h"
 #include <unistd.h>
 
 #include "parse/cgroup_path.h"

@@ -1,0 +1,184 @@
+#include "report/format/text/document.h"
+
+#include "report/format/text/table.h"
+
+/* For a summary. */
+#define PAGE_LINES 60
+#define MOST_FINDINGS 3
+#define MOST_LEVELS 8
+#define NOTE_LINES 11
+#define SIDEWAYS_LINES 9
+#define FEWEST_NOTE_LINES 2
+
+static void print_heading(struct printer *printer, const struct block *block)
+{
+	print_clipped(printer, TEXT_BOLD, block->title, PAGE_WIDTH);
+	if (block->subtitle)
+		print_clipped(printer, TEXT_DIM, block->subtitle, PAGE_WIDTH);
+}
+
+/* The code goes at the right of the last line, or of a line of its own. */
+static void print_finding(struct printer *printer, const struct block_item *finding)
+{
+	AUTO_FREE char *code = xasprintf("[%s]", finding->label);
+	AUTO_PRINTER struct printer lines = printer_like(printer);
+	const char *last;
+	size_t used;
+
+	print_wrapped(&lines, TEXT_WARN, "! ", finding->text);
+	buf_add(&printer->buf, lines.buf.at, --lines.buf.len);
+	last = strrchr(buf_str(&lines.buf), '\n');
+	used = last ? text_width(substr_of(last + 1)) : PAGE_WIDTH;
+	if (used + GRID_GAP + strlen(code) >= PAGE_WIDTH) {
+		print_newline(printer);
+		used = 0;
+	}
+	buf_fill(&printer->buf, ' ', PAGE_WIDTH - 1 - used - strlen(code));
+	print_styled(printer, TEXT_DIM, substr_of(code));
+	print_newline(printer);
+}
+
+static void print_findings(struct printer *printer, const struct block *block, size_t most)
+{
+	for (size_t i = 0; i < MIN(block->items.len, most); i++) {
+		print_newline(printer);
+		print_finding(printer, &block->items.at[i]);
+	}
+	if (block->items.len > most)
+		buf_printf(&printer->buf, "  %zu more; --all shows every finding.\n",
+			   block->items.len - most);
+}
+
+static void print_list(struct printer *printer, const struct block *block)
+{
+	print_clipped(printer, TEXT_BOLD, block->title, PAGE_WIDTH);
+	vec_for_each(item, &block->items)
+		print_wrapped(printer, TEXT_PLAIN, "- ", item->text);
+}
+
+static void print_matrix(struct printer *printer, const struct block *block)
+{
+	AUTO_GRID struct grid grid = { 0 };
+
+	grid_of_matrix(&grid, block, MOST_LEVELS, printer->ascii);
+	print_newline(printer);
+	grid_print(printer, &grid, PAGE_WIDTH);
+	if (block->items.len > MOST_LEVELS)
+		buf_printf(&printer->buf, "%zu more levels; --by level shows them all.\n",
+			   block->items.len - MOST_LEVELS);
+}
+
+static void print_shares(struct printer *printer, const struct block *block)
+{
+	AUTO_FREE char *lead = xasprintf("%s ", block->title);
+	AUTO_BUF struct buf line = { 0 };
+
+	put_shares(&line, block, MOST_LEVELS, "  ");
+	print_newline(printer);
+	print_wrapped(printer, TEXT_BOLD, lead, buf_str(&line));
+}
+
+/* Prints as many as fit in so many lines, and says how many are left. */
+static void print_notes(struct printer *printer, const struct notes *notes, size_t lines)
+{
+	AUTO_PRINTER struct printer fitting = printer_like(printer);
+
+	vec_for_each(note, notes) {
+		const size_t before = fitting.buf.len,
+			     left = notes->len - (size_t)(note - notes->at);
+
+		if (!before)
+			print_newline(printer);
+		print_wrapped(&fitting, TEXT_WARN, "note: ", note->message);
+		if (lines != ANY_LINES && printer_lines(&fitting) + 1 + (left > 1) > lines) {
+			fitting.buf.len = before;
+			print_styled(&fitting, TEXT_WARN, substr_of("note: "));
+			buf_printf(&fitting.buf, "%zu more; --by level shows them all.\n", left);
+			break;
+		}
+	}
+	print_bytes(printer, substr_of_buf(&fitting.buf));
+}
+
+void print_all_notes(struct printer *printer, const struct notes *notes)
+{
+	print_notes(printer, notes, ANY_LINES);
+}
+
+/* `lines` is the room that is left for it, or ANY_LINES. */
+static void print_block(struct printer *printer, struct block *block, size_t lines)
+{
+	const bool fitted = lines != ANY_LINES;
+
+	switch (block->kind) {
+	case BLOCK_HEADING:
+		print_heading(printer, block);
+		break;
+	case BLOCK_FINDINGS:
+		print_findings(printer, block, fitted ? MOST_FINDINGS : SIZE_MAX);
+		break;
+	case BLOCK_LINE:
+		print_newline(printer);
+		print_wrapped(printer, TEXT_BOLD, block->title, block->subtitle);
+		break;
+	case BLOCK_LIST:
+		print_list(printer, block);
+		break;
+	case BLOCK_TABLE:
+		print_table(printer, block, lines);
+		break;
+	case BLOCK_SIDEWAYS_TABLE:
+		print_sideways_table(printer, block, fitted ? SIDEWAYS_LINES : lines);
+		break;
+	case BLOCK_OUTLINE:
+		print_outline(printer, block);
+		break;
+	case BLOCK_MATRIX:
+		print_matrix(printer, block);
+		break;
+	case BLOCK_SHARES:
+		print_shares(printer, block);
+		break;
+	case BLOCK_NOTES:
+		print_notes(printer, block->notes,
+			    fitted ? MIN(MAX(lines, FEWEST_NOTE_LINES), NOTE_LINES) : lines);
+		break;
+	}
+}
+
+/* A summary has one table, which gets the lines that the other blocks leave. */
+static void print_summary(struct printer *printer, struct document *document)
+{
+	AUTO_PRINTER struct printer above = printer_like(printer), below = printer_like(printer);
+	struct block *table = NULL;
+	size_t spare = PAGE_LINES - FEWEST_TABLE_LINES;
+
+	vec_for_each(block, &document->blocks) {
+		if (block->kind == BLOCK_TABLE) {
+			table = block;
+			continue;
+		}
+		print_block(table ? &below : &above, block, spare);
+		spare = PAGE_LINES - FEWEST_TABLE_LINES;
+		spare -= MIN(printer_lines(&above) + printer_lines(&below), spare);
+	}
+	print_bytes(printer, substr_of_buf(&above.buf));
+	if (table)
+		print_block(printer, table, FEWEST_TABLE_LINES + spare);
+	print_bytes(printer, substr_of_buf(&below.buf));
+}
+
+void print_document(struct printer *printer, struct document *document)
+{
+	if (document->is_summary) {
+		print_summary(printer, document);
+		return;
+	}
+	vec_for_each(block, &document->blocks) {
+		/* These have no blank line of their own, as they mostly come first. */
+		if (block != document->blocks.at &&
+		    (block->kind == BLOCK_HEADING || block->kind == BLOCK_LIST))
+			print_newline(printer);
+		print_block(printer, block, ANY_LINES);
+	}
+}

@@ -1,0 +1,52 @@
+#include "report/sources/threads/workload_waits.h"
+
+#include "report/sources/threads/threads.h"
+
+static bool has_traced_workload(const struct selection *selection)
+{
+	return account_is_traced(selection->account) && selection_has_workload(selection);
+}
+
+struct histogram_sum {
+	struct histogram *sum;
+	struct histograms by_number;
+};
+
+static void add_histogram(void *context, const struct thread *thread)
+{
+	struct histogram_sum *search = context;
+
+	if (thread->in_workload)
+		histogram_merge(search->sum, histograms_get(&search->by_number, thread->number));
+}
+
+void workload_add_histogram(struct histogram *sum, const struct selection *selection)
+{
+	struct histogram_sum search = { sum };
+
+	if (!has_traced_workload(selection))
+		return;
+	threads_sum_histograms(selection, &search.by_number);
+	threads_visit(selection, THREADS_ACTIVE, add_histogram, &search);
+	histograms_free(&search.by_number);
+}
+
+static void add_pid(void *pid_by_tid, const struct thread *thread)
+{
+	if (thread->in_workload)
+		map_put(pid_by_tid, thread->latest->tid, thread->latest->pid);
+}
+
+void workload_list_worst(struct long_waits *waits, const struct selection *selection, size_t most)
+{
+	const struct cpuset any = { 0 };
+	struct selection anywhere = *selection;
+	AUTO_MAP struct map pid_by_tid = { 0 };
+
+	if (!has_traced_workload(selection))
+		return;
+	/* A thread may have waited on a selected CPU, and been sampled on another. */
+	anywhere.filter = &any;
+	threads_visit(&anywhere, THREADS_ACTIVE, add_pid, &pid_by_tid);
+	trace_list_worst_of(waits, selection, &pid_by_tid, most);
+}

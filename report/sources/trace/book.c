@@ -1,0 +1,213 @@
+#include "report/sources/trace/book.h"
+
+#include "parse/recording/bad_lines.h"
+#include "report/sources/trace/state.h"
+
+/* The cache holds about so many CPUs' histograms. The browser's timeline asks for many windows. */
+#define CACHED_HISTOGRAMS 65536
+#define MOST_CACHED_WINDOWS 257
+
+struct booked_cells {
+	size_t *at;
+	size_t len, cap;
+};
+
+struct booking {
+	struct account *account;
+	struct trace_state *state;
+	const struct interval *interval;
+	const struct trace_sample *trace;
+	uint64_t lost[NR_LOSSES];
+	/* By group and CPU: where the entries are that this interval has been booked to, or 0. */
+	VEC(struct booked_cells) booked;
+};
+
+void trace_open(struct account *account, const struct sample *first)
+{
+	struct trace_state *state = attachments_get(&account->sources, &trace_in_account);
+	struct ledger *ledger = &account->ledger;
+
+	state->is_traced = sample_trace(first)->is_traced;
+	state->times_balancing = sample_trace(first)->times_balancing;
+	state->wait_group = ledger_add_group(ledger, NR_TRACE_FIELDS);
+	state->outside_group = ledger_add_group(ledger, 1);
+	state->move_group = ledger_add_group(ledger, 0);
+	state->balance_group = ledger_add_group(ledger, 0);
+	if (!state->is_traced)
+		return;
+	state->damage_cell = ledger_add_cell(&account->ledger);
+	array_for_each(cell, state->loss_cells)
+		*cell = ledger_add_cell(ledger);
+	state->cache_size =
+		MIN(CACHED_HISTOGRAMS / MAX(account->hierarchy.cpus.len, 1), MOST_CACHED_WINDOWS);
+	state->cache = xcalloc(state->cache_size, sizeof(*state->cache));
+}
+
+/* Books the interval to the entry, once. Gives its counters, valid until the next call. */
+static uint64_t *counters_of(struct booking *b, uint32_t group, uint32_t cpu, enum loss loss)
+{
+	struct ledger *ledger = &b->account->ledger;
+	struct booked_cells *cells;
+
+	vec_extend(&b->booked, group + 1);
+	cells = &b->booked.at[group];
+	vec_extend(cells, cpu + 1);
+	if (!cells->at[cpu]) {
+		const uint64_t *counters =
+			b->lost[loss] ? ledger_book_bound(ledger, group, cpu, b->interval->elapsed)
+				      : ledger_book_exact(ledger, group, cpu);
+
+		cells->at[cpu] = (size_t)(counters - ledger->cells.at);
+	}
+	return &ledger->cells.at[cells->at[cpu]];
+}
+
+static uint64_t *moves_of(struct booking *b, uint32_t cpu, uint32_t level)
+{
+	return counters_of(b, ledger_level_group(&b->account->ledger, b->state->move_group, level),
+			   cpu, LOST_MOVES);
+}
+
+static uint64_t *balancing_of(struct booking *b, uint32_t cpu, uint32_t level)
+{
+	return counters_of(b,
+			   ledger_level_group(&b->account->ledger, b->state->balance_group, level),
+			   cpu, LOST_BALANCING);
+}
+
+/* A CPU that has no line had nothing to count. */
+static void book_zeros(struct booking *b, uint32_t cpu)
+{
+	const struct hierarchy *hierarchy = b->interval->new_hierarchy;
+
+	counters_of(b, b->state->wait_group, cpu, LOST_WAITS);
+	counters_of(b, b->state->outside_group, cpu, LOST_MOVES);
+	for (uint32_t i = 0; i < hierarchy_cpu(hierarchy, cpu)->nr_domains; i++) {
+		moves_of(b, cpu, hierarchy_domain(hierarchy, cpu, i)->level);
+		if (b->state->times_balancing)
+			balancing_of(b, cpu, hierarchy_domain(hierarchy, cpu, i)->level);
+	}
+}
+
+/* The level of the CPU's lowest domain that holds `other`; or, if that is NO_CPU, that spans
+ * `weight` CPUs. */
+static uint32_t find_level(const struct booking *b, uint32_t cpu, uint32_t other, uint32_t weight)
+{
+	const struct hierarchy *const hierarchies[] = { b->interval->new_hierarchy,
+							b->interval->old_hierarchy };
+
+	array_for_each(hierarchy, hierarchies) {
+		for (uint32_t i = 0; i < hierarchy_cpu(*hierarchy, cpu)->nr_domains; i++) {
+			const struct cpu_domain *domain = hierarchy_domain(*hierarchy, cpu, i);
+
+			if (other == NO_CPU ? domain->span->count == weight
+					    : cpuset_has(&domain->span->cpus, other))
+				return domain->level;
+		}
+	}
+	return NO_LEVEL;
+}
+
+static void book_waits(struct booking *b, const struct cpu_waits *waits)
+{
+	const struct bucket_count *counts =
+		waits->histogram.len ? &b->trace->buckets.at[waits->histogram.first] : NULL;
+	uint64_t *sums = counters_of(b, b->state->wait_group, waits->cpu, LOST_WAITS);
+
+	histogram_log_add(&b->state->histograms, waits->cpu, counts, waits->histogram.len,
+			  waits->histogram.max, waits->are_open);
+	sums[TRACE_WAIT_NS] += waits->wait_ns;
+	sums[TRACE_THROTTLED_NS] += waits->throttled_ns;
+	for (size_t i = 0; i < waits->histogram.len && !waits->are_open; i++)
+		sums[TRACE_WAITS] += counts[i].count;
+}
+
+static void book_wasted(struct booking *b, const struct cpu_pair_count *pair)
+{
+	const uint32_t level = find_level(b, pair->from, pair->to, 0);
+
+	counters_of(b, b->state->wait_group, pair->from, LOST_WAITS)[TRACE_WASTED_NS] +=
+		pair->amount;
+	if (level != NO_LEVEL)
+		moves_of(b, pair->from, level)[MOVES_WASTED_NS] += pair->amount;
+}
+
+static void book_move(struct booking *b, const struct cpu_pair_count *pair)
+{
+	static const enum move_field fields[NR_MOVE_CAUSES] = {
+		[MOVE_WAKEUP] = MOVES_WAKEUP,	[MOVE_FORK] = MOVES_FORK,
+		[MOVE_EXEC] = MOVES_FORK,	[MOVE_BALANCE] = MOVES_BALANCER,
+		[MOVE_ACTIVE] = MOVES_BALANCER, [MOVE_NUMA] = MOVES_OTHER,
+		[MOVE_AFFINITY] = MOVES_OTHER,	[MOVE_CLASS] = MOVES_OTHER,
+		[MOVE_OTHER] = MOVES_OTHER,
+	};
+	const uint32_t level = find_level(b, pair->to, pair->from, 0);
+	const struct logged_move move = { pair->from, pair->to, (uint16_t)pair->cause,
+					  level == NO_LEVEL ? UINT16_MAX : (uint16_t)level,
+					  pair->amount };
+
+	buf_add(&b->state->moves.record, &move, sizeof(move));
+	if (level == NO_LEVEL)
+		*counters_of(b, b->state->outside_group, pair->to, LOST_MOVES) += pair->amount;
+	else
+		moves_of(b, pair->to, level)[fields[pair->cause]] += pair->amount;
+}
+
+static void book_balancing(struct booking *b, const struct balancing *balancing)
+{
+	const uint32_t level = find_level(b, balancing->cpu, NO_CPU, balancing->weight);
+	uint64_t *sums = level == NO_LEVEL ? NULL : balancing_of(b, balancing->cpu, level);
+
+	for (size_t i = 0; sums && i < ARRAY_SIZE(balancing->counts); i++)
+		sums[i] += balancing->counts[i];
+}
+
+static void count_losses(struct booking *b)
+{
+	/* A sample holds only its own interval's counts, so those of one that is lost are lost too.
+	 */
+	const bool is_damaged = b->interval->after->follows_damage || !b->trace->is_traced ||
+				sample_lacks_lines(b->interval->after, &trace_parser);
+
+	b->account->ledger.cells.at[b->state->damage_cell] += is_damaged;
+	for (enum loss loss = 0; loss < NR_LOSSES; loss++)
+		b->lost[loss] = b->trace->lost[loss] + is_damaged;
+	vec_for_each(balancing, &b->trace->balancing)
+		b->lost[LOST_BALANCING] +=
+			find_level(b, balancing->cpu, NO_CPU, balancing->weight) == NO_LEVEL;
+	for (enum loss loss = 0; loss < NR_LOSSES; loss++)
+		b->account->ledger.cells.at[b->state->loss_cells[loss]] += b->lost[loss];
+}
+
+int trace_book(struct account *account, const struct interval *interval, struct error *err)
+{
+	struct booking b = { account, attachments_get(&account->sources, &trace_in_account),
+			     interval, sample_trace(interval->after) };
+
+	(void)err;
+	if (!b.state->is_traced)
+		return 0;
+	ledger_add_levels(&account->ledger, b.state->move_group, account->levels.len,
+			  NR_MOVE_FIELDS);
+	ledger_add_levels(&account->ledger, b.state->balance_group, account->levels.len,
+			  (size_t)2 * NR_BALANCE_TYPES);
+	count_losses(&b);
+	vec_for_each(pair, &interval->pairs)
+		book_zeros(&b, pair->cpu);
+	vec_for_each(waits, &b.trace->cpus)
+		book_waits(&b, waits);
+	vec_for_each(pair, &b.trace->pairs)
+		(pair->cause == CAUSE_WASTED ? book_wasted : book_move)(&b, pair);
+	vec_for_each(balancing, &b.trace->balancing)
+		if (b.state->times_balancing)
+			book_balancing(&b, balancing);
+	buf_add(&b.state->worst.record, b.trace->waits.at,
+		b.trace->waits.len * sizeof(*b.trace->waits.at));
+	interval_log_end(&b.state->histograms);
+	interval_log_end(&b.state->moves);
+	interval_log_end(&b.state->worst);
+	vec_for_each(cells, &b.booked)
+		vec_free(cells);
+	vec_free(&b.booked);
+	return 0;
+}
