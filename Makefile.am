@@ -154,7 +154,7 @@ check-page: bin/schedstats
 	$(TEST_SETTINGS) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/page/test_page.py
 exam: bin/schedstats tests/guest/load
 	rm -rf exam-recordings
-	$(TEST_SETTINGS) python3 $(srcdir)/tests/guest/exam.py exam-recordings
+	$(TEST_SETTINGS) python3 $(srcdir)/tests/guest/planted.py exam-recordings
 # ARM64_BUILD is a cross-build's directory; `./bootstrap arm64` makes one.
 check-arm64: bin/schedstats
 	$(TEST_SETTINGS) ARM64_BUILD=$(ARM64_BUILD) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/guest/test_arm64.py

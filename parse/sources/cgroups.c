@@ -1,9 +1,14 @@
 #include "parse/sources/cgroups.h"
 
+#include <inttypes.h>
+
 #include "parse/cgroup_path.h"
 
 /* In the order of enum cgroup_flag. */
-static const char flag_letters[] = "np1";
+static const char flag_letters[] = "np1i";
+
+/* So many counters start a line. The other ends it, if the cgroup has it. */
+#define LEADING_FIELDS CGROUP_LOCAL_THROTTLED_NS
 
 static void clear_readings(void *data)
 {
@@ -54,8 +59,8 @@ static bool take_values(struct substr *words, struct cgroup_reading *cgroup)
 {
 	struct substr flags;
 
-	array_for_each(value, cgroup->values)
-		if (!take_value(words, value))
+	for (size_t i = 0; i < LEADING_FIELDS; i++)
+		if (!take_value(words, &cgroup->values[i]))
 			return false;
 	if (!take_value(words, &cgroup->quota_us) || !take_value(words, &cgroup->period_us) ||
 	    !take_value(words, &cgroup->weight))
@@ -95,6 +100,7 @@ static int read_line(const struct source_input *in, struct substr line, struct e
 			return -1;
 	}
 	substr_to_u64(substr_word(&words), &cgroup.outside_ns);
+	take_value(&words, &cgroup.values[CGROUP_LOCAL_THROTTLED_NS]);
 	cgroup.early_ns = time_before_run(in);
 	cgroup.path = span_text(in->spans, line, err);
 	if (!cgroup.path)
@@ -115,8 +121,10 @@ static void put_value(struct buf *out, uint64_t value)
 static void put_values(struct buf *out, const struct cgroup_reading *cgroup,
 		       const struct cpuset *allowed)
 {
-	array_for_each(value, cgroup->values)
-		put_value(out, *value);
+	const uint64_t local_ns = cgroup->values[CGROUP_LOCAL_THROTTLED_NS];
+
+	for (size_t i = 0; i < LEADING_FIELDS; i++)
+		put_value(out, cgroup->values[i]);
 	put_value(out, cgroup->quota_us);
 	put_value(out, cgroup->period_us);
 	put_value(out, cgroup->weight);
@@ -125,9 +133,10 @@ static void put_values(struct buf *out, const struct cgroup_reading *cgroup,
 	buf_puts(out, cgroup->flags ? " " : "- ");
 	cpuset_put_list(out, allowed);
 	buf_fill(out, '-', cpuset_empty(allowed));
-	buf_fill(out, ' ', cgroup->outside_ns > 0);
-	if (cgroup->outside_ns)
-		buf_put_u64(out, cgroup->outside_ns);
+	if (cgroup->outside_ns || local_ns != CGROUP_ABSENT)
+		buf_printf(out, " %" PRIu64, cgroup->outside_ns);
+	if (local_ns != CGROUP_ABSENT)
+		buf_printf(out, " %" PRIu64, local_ns);
 }
 
 void cgroup_reading_put(struct buf *out, const struct cgroup_reading *cgroup,

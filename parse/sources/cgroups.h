@@ -14,6 +14,7 @@ enum cgroup_field {
 	CGROUP_NR_THROTTLED,
 	CGROUP_THROTTLED_NS,
 	CGROUP_PRESSURE_NS,
+	CGROUP_LOCAL_THROTTLED_NS, /* by any quota at or above it */
 	NR_CGROUP_FIELDS
 };
 
@@ -24,6 +25,7 @@ enum cgroup_flag {
 	CGROUP_IS_NEW = 1 << 0, /* made during the run, so its counters began at zero */
 	CGROUP_IS_PARTITION = 1 << 1,
 	CGROUP_IS_V1 = 1 << 2,
+	CGROUP_IS_IDLE = 1 << 3, /* cpu.idle */
 };
 
 struct cgroup_reading {

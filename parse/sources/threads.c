@@ -14,7 +14,7 @@ static void clear_readings(void *data)
 {
 	struct thread_readings *readings = data;
 
-	readings->len = readings->waits.len = readings->buckets.len = 0;
+	readings->len = readings->waits.len = readings->parts.len = readings->buckets.len = 0;
 	readings->behind = readings->expects_waits = false;
 }
 
@@ -23,6 +23,7 @@ static void free_readings(void *data)
 	struct thread_readings *readings = data;
 
 	vec_free(&readings->waits);
+	vec_free(&readings->parts);
 	vec_free(&readings->buckets);
 	vec_free(readings);
 }
@@ -197,11 +198,12 @@ static int add_reading(const struct source_input *in, const struct thread_readin
 	return 0;
 }
 
-static int read_waits(const struct source_input *in, struct substr line, bool follows_thread,
-		      struct error *err)
+static int read_waits(const struct source_input *in, struct substr line, struct substr parts,
+		      bool follows_thread, struct error *err)
 {
 	struct thread_readings *readings = attachments_get(&in->sample->sources, &in_sample);
-	struct thread_waits waits = { .reading = readings->len - 1 };
+	struct thread_waits waits = { .reading = readings->len - 1,
+				      .first_part = readings->parts.len };
 
 	if (readings->buckets.len > MAX_BUCKETS)
 		return line_over_limit(err, MAX_BUCKETS, "buckets of waits");
@@ -209,6 +211,12 @@ static int read_waits(const struct source_input *in, struct substr line, bool fo
 	    !substr_numbers(&line, &waits.open_ns, 1) ||
 	    !histogram_parse(&waits.histogram, &readings->buckets, line))
 		return error_set(err, "not the waits of a thread");
+	for (; parts.len; waits.nr_parts++) {
+		if (readings->parts.len >= MAX_WAIT_PARTS)
+			return line_over_limit(err, MAX_WAIT_PARTS, "parts of waiting");
+		if (!traced_part_parse(vec_add(&readings->parts), substr_cut(&parts, '\t')))
+			return error_set(err, "not the waits of a thread");
+	}
 	*vec_add(&readings->waits) = waits;
 	return 0;
 }
@@ -217,8 +225,7 @@ static int read_task(const struct source_input *in, struct substr line, struct e
 {
 	struct thread_readings *readings = attachments_get(&in->sample->sources, &in_sample);
 	const bool follows_thread = readings->expects_waits;
-	struct substr words = substr_cut(&line, '\t');
-	const struct substr cgroup = substr_cut(&line, '\t');
+	struct substr words = substr_cut(&line, '\t'), cgroup;
 	struct thread_reading thread = { 0 };
 	uint64_t n[3] = { 0 };
 
@@ -226,7 +233,7 @@ static int read_task(const struct source_input *in, struct substr line, struct e
 		run_set_tasks(in->info, TASKS_ALL, NULL);
 	readings->expects_waits = false;
 	if (substr_skip(&words, "waits "))
-		return read_waits(in, words, follows_thread, err);
+		return read_waits(in, words, line, follows_thread, err);
 	if (!take_counts(&words, &thread))
 		return not_a_reading(err);
 	if (thread.kind != READING_WHOLE)
@@ -241,9 +248,14 @@ static int read_task(const struct source_input *in, struct substr line, struct e
 	thread.runnable = (struct runnable_reading){ n[0], n[1], n[2] };
 	if (thread.state == 'R')
 		substr_to_u64(substr_word(&words), &thread.runnable.wait_age_ns);
+	cgroup = substr_cut(&line, '\t');
 	thread.cgroup = cgroup.len ? span_text(in->spans, cgroup, err) : NULL;
 	copy_name(thread.process, substr_cut(&line, '\t'));
 	copy_name(thread.name, substr_cut(&line, '\t'));
+	if (line.len && substr_numbers(&line, n, 2)) {
+		thread.runtime_ns = n[0];
+		thread.period_ns = n[1];
+	}
 	return add_reading(in, &thread, err);
 }
 
@@ -303,16 +315,24 @@ void thread_reading_put(struct buf *out, const struct thread_reading *thread,
 	cgroup_put_recorded(out, thread->cgroup ? thread->cgroup : "");
 	put_field(out, thread->process);
 	put_field(out, thread->name);
+	if (thread->period_ns)
+		buf_printf(out, "\t%" PRIu64 " %" PRIu64, thread->runtime_ns, thread->period_ns);
 	buf_putc(out, '\n');
 }
 
 void thread_waits_put(struct buf *out, const struct thread_waits *waits,
-		      const struct histogram *histogram)
+		      const struct histogram *histogram, const struct traced_part *parts)
 {
 	buf_puts(out, "waits ");
 	buf_put_numbers(out, waits->sums, NR_WAIT_SUMS, ' ');
 	buf_put_numbers(out, &waits->open_ns, 1, ' ');
 	histogram_put(out, histogram);
+	out->len--; /* its newline */
+	for (size_t i = 0; i < waits->nr_parts; i++) {
+		buf_putc(out, '\t');
+		traced_part_put(out, &parts[i]);
+	}
+	buf_putc(out, '\n');
 }
 
 static void keep_thread(struct latest_lines *latest, struct substr line)

@@ -7,7 +7,7 @@
 
 #include "parse/recording/histogram_text.h"
 #include "parse/schedstat/fields.h"
-#include "parse/sources/source.h"
+#include "parse/sources/holders.h"
 
 #define MAX_THREAD_NAME 64
 
@@ -63,8 +63,10 @@ struct thread_reading {
 	const char *cgroup; /* NULL if unknown */
 	char process[MAX_THREAD_NAME];
 	struct runnable_reading runnable;
+	uint64_t runtime_ns, period_ns; /* of a deadline thread; 0 if unknown */
 };
 
+/* The first leaves out the second. */
 enum wait_sum { SUM_WAIT_NS, SUM_THROTTLED_NS, SUM_WASTED_NS, NR_WAIT_SUMS };
 
 /* What a trace counted of a thread since its last reading. */
@@ -73,12 +75,14 @@ struct thread_waits {
 	uint64_t open_ns; /* of the wait that it is in; or 0 */
 	size_t reading;	  /* the index of its reading */
 	struct pooled_histogram histogram;
+	size_t first_part, nr_parts; /* of the sample's; what they leave has no known cause */
 };
 
 struct thread_readings {
 	struct thread_reading *at;
 	size_t len, cap;
 	VEC(struct thread_waits) waits; /* in the order of their readings */
+	VEC(struct traced_part) parts;
 	struct bucket_pool buckets;
 	bool behind;	    /* there was no time to read every thread */
 	bool expects_waits; /* the last line was a thread's, and was good */
@@ -126,8 +130,8 @@ void sample_set_threads_behind(struct sample *sample);
 /* Appends a line of "tasks". `allowed` is for a whole reading, in place of its span. */
 void thread_reading_put(struct buf *out, const struct thread_reading *thread,
 			const struct cpuset *allowed);
-/* Appends the line that follows the thread's own. */
+/* Appends the line that follows the thread's own. It has `nr_parts` of the parts. */
 void thread_waits_put(struct buf *out, const struct thread_waits *waits,
-		      const struct histogram *histogram);
+		      const struct histogram *histogram, const struct traced_part *parts);
 
 #endif

@@ -5,6 +5,7 @@
 #include "parse/cgroup_path.h"
 
 #define NO_IDLE_CPU "-"
+#define MOST_HOLDERS_SKIPPED 16
 
 const char *const move_cause_names[NR_MOVE_CAUSES] = { "wakeup",   "fork",   "exec",
 						       "balance",  "active", "numa",
@@ -15,7 +16,8 @@ static void clear_trace(void *data)
 {
 	struct trace_sample *trace = data;
 
-	trace->is_traced = trace->times_balancing = false;
+	trace->is_traced = trace->times_balancing = trace->has_causes = false;
+	trace->causes.len = trace->holders.len = 0;
 	trace->cpus.len = trace->buckets.len = trace->pairs.len = trace->balancing.len =
 		trace->waits.len = 0;
 	memset(trace->lost, 0, sizeof(trace->lost));
@@ -26,6 +28,8 @@ static void free_trace(void *data)
 	struct trace_sample *trace = data;
 
 	vec_free(&trace->cpus);
+	vec_free(&trace->causes);
+	vec_free(&trace->holders);
 	vec_free(&trace->buckets);
 	vec_free(&trace->pairs);
 	vec_free(&trace->balancing);
@@ -40,24 +44,27 @@ const struct trace_sample *sample_trace(const struct sample *sample)
 	return attachments_peek(&sample->sources, &in_sample);
 }
 
-void sample_set_traced(struct sample *sample, bool times_balancing)
+void sample_set_traced(struct sample *sample, bool times_balancing, bool has_causes)
 {
 	struct trace_sample *trace = attachments_get(&sample->sources, &in_sample);
 
 	trace->is_traced = true;
 	trace->times_balancing = times_balancing;
+	trace->has_causes = has_causes;
 }
 
 static void read_keys(const struct source_input *in, const char *type, struct meta *line)
 {
 	if (streq(type, "sample") && meta_flag(line, "traced"))
-		sample_set_traced(in->sample, meta_flag(line, "balancing_timed"));
+		sample_set_traced(in->sample, meta_flag(line, "balancing_timed"),
+				  meta_flag(line, "causes"));
 }
 
 static void add_sample_keys(const struct sample *sample, struct meta *line)
 {
 	meta_add_flag(line, "traced", sample_trace(sample)->is_traced);
 	meta_add_flag(line, "balancing_timed", sample_trace(sample)->times_balancing);
+	meta_add_flag(line, "causes", sample_trace(sample)->has_causes);
 }
 
 static bool read_cpu_waits(struct trace_sample *trace, struct substr line, bool are_open)
@@ -70,6 +77,39 @@ static bool read_cpu_waits(struct trace_sample *trace, struct substr line, bool 
 		return false;
 	*vec_add(&trace->cpus) =
 		(struct cpu_waits){ (uint32_t)n[0], are_open, n[1], n[2], histogram };
+	return true;
+}
+
+static bool read_causes(struct trace_sample *trace, struct substr line)
+{
+	struct cpu_causes causes;
+	uint64_t cpu;
+
+	if (!substr_numbers(&line, &cpu, 1) || cpu >= MAX_CPUS ||
+	    !substr_numbers(&line, causes.ns, ARRAY_SIZE(causes.ns)))
+		return false;
+	causes.cpu = (uint32_t)cpu;
+	*vec_add(&trace->causes) = causes;
+	return true;
+}
+
+void cpu_causes_put(struct buf *out, const struct cpu_causes *causes)
+{
+	buf_puts(out, "causes ");
+	buf_put_u64(out, causes->cpu);
+	buf_putc(out, ' ');
+	buf_put_numbers(out, causes->ns, ARRAY_SIZE(causes->ns), '\n');
+}
+
+static bool read_holder(struct trace_sample *trace, struct substr line, struct span_table *spans)
+{
+	struct holder holder;
+	const uint32_t number = holder_parse(&holder, line, spans);
+
+	/* The numbers count up, so a larger step would only be a way to take memory and time. */
+	if (!number || number > trace->holders.len + MOST_HOLDERS_SKIPPED)
+		return false;
+	vec_extend(&trace->holders, number + 1)[number] = holder;
 	return true;
 }
 
@@ -134,10 +174,12 @@ static bool parse_wait(struct long_wait *wait, struct substr line, struct span_t
 				    (uint32_t)idle_cpu,
 				    n[3],
 				    n[4],
-				    n[5],
+				    n[5] + n[6],
 				    n[6],
+				    0,
 				    cgroup.len ? span_text(spans, cgroup, &ignored) : NULL,
 				    n[7] };
+	substr_to_u64(substr_word(&words), &wait->budget_ns);
 	copy_name(wait->name, substr_cut(&line, '\t'));
 	while (line.len && wait->nr_ran_instead < MOST_RAN_INSTEAD) {
 		struct ran_instead *other = &wait->ran_instead[wait->nr_ran_instead++];
@@ -156,14 +198,18 @@ static bool read_wait(struct trace_sample *trace, struct substr line, struct spa
 {
 	const bool is_good = parse_wait(vec_add(&trace->waits), line, spans);
 
+	/* Release 0.2.0 listed those that ran while a quota held the task too. */
+	if (!trace->has_causes && vec_last(&trace->waits)->throttled_ns)
+		vec_last(&trace->waits)->nr_ran_instead = 0;
 	trace->waits.len -= !is_good;
 	return is_good;
 }
 
 void long_wait_put(struct buf *out, const struct long_wait *wait)
 {
-	const uint64_t numbers[] = { wait->tid,		 wait->pid,	 wait->cpu,
-				     wait->number,	 wait->start_ns, wait->wait_ns,
+	const uint64_t numbers[] = { wait->tid,		 wait->pid,
+				     wait->cpu,		 wait->number,
+				     wait->start_ns,	 wait->wait_ns - wait->throttled_ns,
 				     wait->throttled_ns, wait->is_open };
 
 	buf_puts(out, "wait ");
@@ -172,6 +218,8 @@ void long_wait_put(struct buf *out, const struct long_wait *wait)
 		buf_puts(out, NO_IDLE_CPU);
 	else
 		buf_put_u64(out, wait->idle_cpu);
+	buf_putc(out, ' ');
+	buf_put_u64(out, wait->budget_ns);
 	buf_putc(out, '\t');
 	cgroup_put_recorded(out, wait->cgroup ? wait->cgroup : "");
 	buf_putc(out, '\t');
@@ -191,9 +239,13 @@ static bool read_kind(const struct source_input *in, struct trace_sample *trace,
 		if (substr_is(kind, move_cause_names[cause]))
 			return read_pair(trace, line, cause);
 	if (substr_is(kind, "wasted"))
-		return read_pair(trace, line, CAUSE_WASTED);
+		return read_pair(trace, line, PAIR_IS_WASTED);
 	if (substr_is(kind, "cpu") || substr_is(kind, "open"))
 		return read_cpu_waits(trace, line, substr_is(kind, "open"));
+	if (substr_is(kind, "causes"))
+		return read_causes(trace, line);
+	if (substr_is(kind, "holder"))
+		return read_holder(trace, line, in->spans);
 	if (substr_is(kind, "balancing"))
 		return read_balancing(trace, line);
 	if (substr_is(kind, "wait"))
@@ -206,7 +258,8 @@ static int read_line(const struct source_input *in, struct substr line, struct e
 	struct trace_sample *trace = attachments_get(&in->sample->sources, &in_sample);
 	const struct substr kind = substr_word(&line);
 
-	if (trace->cpus.len + trace->balancing.len + trace->waits.len >= MAX_MEMBERS)
+	if (trace->cpus.len + trace->causes.len + trace->balancing.len + trace->waits.len >=
+	    MAX_MEMBERS)
 		return line_over_limit(err, MAX_MEMBERS, "lines of waits and balancing");
 	if (trace->pairs.len >= MAX_CPU_PAIRS)
 		return line_over_limit(err, MAX_CPU_PAIRS, "pairs of CPUs");

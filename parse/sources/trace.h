@@ -4,11 +4,9 @@
 #define PARSE_SOURCES_TRACE_H
 
 #include "parse/recording/histogram_text.h"
-#include "parse/sources/source.h"
-#include "parse/sources/trace_codes.h"
+#include "parse/sources/holders.h"
 
 #define MOST_RAN_INSTEAD 4
-#define COMM_SIZE 17
 
 extern const char *const move_cause_names[NR_MOVE_CAUSES], *const loss_names[NR_LOSSES];
 
@@ -19,14 +17,20 @@ struct cpu_waits {
 	struct pooled_histogram histogram;
 };
 
+/* Those of a CPU's waiting that are known. */
+struct cpu_causes {
+	uint32_t cpu;
+	uint64_t ns[CAUSE_UNKNOWN];
+};
+
 /* Migrations; or the time that tasks waited on `from` while `to` was idle. */
 struct cpu_pair_count {
 	uint16_t from, to;
-	uint32_t cause; /* an enum move_cause, or CAUSE_WASTED */
+	uint32_t cause; /* an enum move_cause, or PAIR_IS_WASTED */
 	uint64_t amount;
 };
 
-#define CAUSE_WASTED NR_MOVE_CAUSES
+#define PAIR_IS_WASTED NR_MOVE_CAUSES
 
 struct balancing {
 	uint32_t cpu, weight;		       /* the domain is the CPU's that spans so many */
@@ -45,7 +49,8 @@ struct long_wait {
 	uint32_t idle_cpu; /* or NO_CPU */
 	uint64_t number;   /* with the tid, it identifies a wait that several samples found open */
 	uint64_t start_ns; /* monotonic */
-	uint64_t wait_ns, throttled_ns;
+	uint64_t wait_ns;
+	uint64_t throttled_ns, budget_ns; /* its parts for those causes */
 	const char *cgroup;
 	bool is_open;
 	char name[COMM_SIZE];
@@ -55,7 +60,10 @@ struct long_wait {
 
 struct trace_sample {
 	bool is_traced, times_balancing;
+	bool has_causes; /* release 0.2.0 knew only the quota, and left it out of the histograms */
 	VEC(struct cpu_waits) cpus;
+	VEC(struct cpu_causes) causes;
+	VEC(struct holder) holders; /* by number; one that the sample lacks has no name */
 	struct bucket_pool buckets;
 	VEC(struct cpu_pair_count) pairs;
 	VEC(struct balancing) balancing;
@@ -66,7 +74,8 @@ struct trace_sample {
 extern const struct source_parser trace_parser;
 
 const struct trace_sample *sample_trace(const struct sample *sample);
-void sample_set_traced(struct sample *sample, bool times_balancing);
+void sample_set_traced(struct sample *sample, bool times_balancing, bool has_causes);
+void cpu_causes_put(struct buf *out, const struct cpu_causes *causes);
 void long_wait_put(struct buf *out, const struct long_wait *wait);
 
 #endif

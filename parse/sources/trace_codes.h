@@ -2,6 +2,20 @@
 #ifndef PARSE_SOURCES_TRACE_CODES_H
 #define PARSE_SOURCES_TRACE_CODES_H
 
+/* Why a task was runnable and not running. The first that applies is the cause. */
+enum wait_cause {
+	CAUSE_QUOTA,	 /* on its cgroup, or above it */
+	CAUSE_BUDGET,	 /* real-time throttling, or its deadline runtime */
+	CAUSE_INTERRUPT, /* or the hypervisor */
+	CAUSE_OWN,	 /* a task of its process ran; or both are of the workload */
+	CAUSE_REAL_TIME,
+	CAUSE_KERNEL,
+	CAUSE_NEIGHBOUR,
+	CAUSE_IDLE, /* the CPU was leaving idle */
+	CAUSE_UNKNOWN,
+	NR_CAUSES
+};
+
 enum move_cause {
 	MOVE_WAKEUP,
 	MOVE_FORK,

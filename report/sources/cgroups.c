@@ -262,6 +262,9 @@ static void list_columns(const struct account *account, struct column_sink *sink
 		  .help = "Time in which some task of a cgroup or its descendants waited for a CPU. "
 			  "It is the 'some' line of cpu.pressure, a mean over the CPUs that had work. "
 			  "Version 1 lacks it." },
+		[CGROUP_LOCAL_THROTTLED_NS] = { "local_throttled_ns", "LOCAL-THROTTLED", UNIT_NS,
+		  .help = "Time that any quota, its own or one above, held a cgroup back, summed over the CPUs. "
+			  "It is from cpu.stat.local, which came with Linux 6.6." },
 	};
 	/* clang-format on */
 

@@ -35,6 +35,8 @@ void cgroup_read_counters(struct cgroup_files *files, const char *path, bool onl
 	values[CGROUP_NR_THROTTLED] = number_after(stat, "nr_throttled ", 1);
 	if (mounts->is_v1 && !(only_unit && mounts->units_are_v2)) {
 		values[CGROUP_THROTTLED_NS] = number_after(stat, "throttled_time ", 1);
+		values[CGROUP_LOCAL_THROTTLED_NS] = number_after(
+			read_file(files, mount, path, "cpu.stat.local"), "throttled_time ", 1);
 		values[CGROUP_USAGE_NS] =
 			leading_number(read_file(files, mounts->cpuacct, path, "cpuacct.usage"));
 		values[CGROUP_PRESSURE_NS] = CGROUP_ABSENT;
@@ -42,6 +44,8 @@ void cgroup_read_counters(struct cgroup_files *files, const char *path, bool onl
 	}
 	values[CGROUP_THROTTLED_NS] = number_after(stat, "throttled_usec ", NS_PER_US);
 	values[CGROUP_USAGE_NS] = number_after(stat, "usage_usec ", NS_PER_US);
+	values[CGROUP_LOCAL_THROTTLED_NS] = number_after(
+		read_file(files, mount, path, "cpu.stat.local"), "throttled_usec ", NS_PER_US);
 	/* The first line is "some". */
 	values[CGROUP_PRESSURE_NS] =
 		number_after(read_file(files, mount, path, "cpu.pressure"), "total=", NS_PER_US);
@@ -75,7 +79,10 @@ void cgroup_read_settings(struct cgroup_files *files, struct cgroup_reading *rea
 	text = text && !mounts->is_v1
 		       ? read_file(files, mounts->cpuset, path, "cpuset.cpus.partition")
 		       : NULL;
-	reading->flags &= ~CGROUP_IS_PARTITION;
+	reading->flags &= ~(CGROUP_IS_PARTITION | CGROUP_IS_IDLE);
 	if (text && (streq(text, "root") || streq(text, "isolated")))
 		reading->flags |= CGROUP_IS_PARTITION;
+	if (reading->weight != CGROUP_ABSENT &&
+	    leading_number(read_file(files, mounts->cpu, path, "cpu.idle")) == 1)
+		reading->flags |= CGROUP_IS_IDLE;
 }

@@ -6,7 +6,7 @@ import statistics
 import subprocess
 import tempfile
 
-import exam
+import planted
 from guest import Guest, PageInGuest, as_booked
 from support import by, codes, minus, parse, snapshots_in, unpack
 
@@ -180,7 +180,7 @@ class Bench(Guest):
 
 
 class Exam(Guest):
-    """A part of exam.py."""
+    """A part of planted.py."""
     names = ["quota-many-tasks", "fifo-hog", "neighbour-cgroup", "intruder", "half-partition", "siblings", "pinned-six",
              "few-naps", "one-forker", "unused-quota", "lone-poller"]
     options = ["-k", "v15", "-b", "chrt"]
@@ -188,7 +188,7 @@ class Exam(Guest):
     @classmethod
     def setUpClass(cls):
         with tempfile.NamedTemporaryFile("w") as script:
-            script.write(exam.script(cls.names))
+            script.write(planted.script(cls.names))
             script.flush()
             cls.script = script.name
             super().setUpClass()
@@ -196,7 +196,7 @@ class Exam(Guest):
     def test_each_case_gets_its_answer(self):
         for name in self.names:
             findings = self.recorded(name)["findings"]
-            self.assertTrue(exam.is_right(name, findings), (name, findings))
+            self.assertTrue(planted.is_right(name, findings), (name, findings))
 
     def test_open_waits_add_nothing_to_the_total_once_they_have_ended(self):
         texts = snapshots_in(self.back / "quota-many-tasks.data")

@@ -197,7 +197,7 @@ int trace_book(struct account *account, const struct interval *interval, struct 
 	vec_for_each(waits, &b.trace->cpus)
 		book_waits(&b, waits);
 	vec_for_each(pair, &b.trace->pairs)
-		(pair->cause == CAUSE_WASTED ? book_wasted : book_move)(&b, pair);
+		(pair->cause == PAIR_IS_WASTED ? book_wasted : book_move)(&b, pair);
 	vec_for_each(balancing, &b.trace->balancing)
 		if (b.state->times_balancing)
 			book_balancing(&b, balancing);

@@ -150,8 +150,9 @@ static void put_wait(struct tracer *tracer, struct wait_record *record, struct b
 		record->idle_cpu,
 		record->number,
 		record->start_ns + (uint64_t)tracer->monotonic_offset_ns,
-		record->wait_ns,
+		record->wait_ns + record->throttled_ns,
 		record->throttled_ns,
+		0,
 		tracer_cgroup_path(tracer, record->cgroup),
 		record->is_open,
 	};
@@ -223,7 +224,7 @@ static int read_source(void *data, struct sampling *sampling, struct buf *out, s
 	put_worst_waits(tracer, out);
 	/* What came before a run's first sample is no part of it. */
 	out->len = sampling->number ? out->len : 0;
-	sample_set_traced(&sampling->sample, tracer->times_balancing);
+	sample_set_traced(&sampling->sample, tracer->times_balancing, false);
 	return 0;
 }
 

@@ -110,7 +110,7 @@ static void put_task(struct state *state, const struct sampling *sampling,
 	read_words(state, sampling, record);
 	thread_reading_put(out, &reading, &state->allowed);
 	if (sampling->number)
-		thread_waits_put(out, &waits, &state->waits);
+		thread_waits_put(out, &waits, &state->waits, NULL);
 }
 
 static int read_source(void *data, struct sampling *sampling, struct buf *out, struct error *err)

@@ -1,6 +1,6 @@
 """Plants known causes in guests, runs healthy workloads beside them, and scores the findings.
 
-    exam.py DIR [GUEST...]    record into DIR whatever it lacks, and score it
+    planted.py DIR [GUEST...]    record into DIR whatever it lacks, and score it
 """
 import json
 import subprocess
@@ -85,7 +85,7 @@ COMMANDS = {**{name: case[2] for name, case in PLANTED.items()}, **HEALTHY}
 
 
 def script(names):
-    return (HERE / "exam.sh").read_text() + "".join(f"begin {name}\n{COMMANDS[name]}\nend\n" for name in names)
+    return (HERE / "planted.sh").read_text() + "".join(f"begin {name}\n{COMMANDS[name]}\nend\n" for name in names)
 
 
 def findings(path):

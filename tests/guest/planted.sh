@@ -1,5 +1,5 @@
 #!/bin/sh
-# What the cases of exam.py use, in a guest of eight CPUs whose SMT siblings are 0-1, 2-3 and so on.
+# What the cases of planted.py use, in a guest of eight CPUs whose SMT siblings are 0-1, 2-3 and so on.
 cgroups=/sys/fs/cgroup
 echo '+cpu +cpuset' >$cgroups/cgroup.subtree_control
 ip link set lo up
