@@ -36,10 +36,8 @@ static const char *misuse(const struct options *options, const struct capture_re
 {
 	if (request->pid && request->cgroup)
 		return "-p and --cgroup each pick the workload: give one";
-	if (options->no_threads && options->sampled_tasks && options->sampled_tasks != TASKS_NONE)
-		return "--no-threads is --tasks none, so it cannot go with another --tasks";
 	if (request->pid && request->tasks == TASKS_NONE)
-		return "-p samples threads, so it cannot go with --no-threads or --tasks none";
+		return "-p samples threads, so it cannot go with --tasks none";
 	if (request->tasks == TASKS_WORKLOAD && !options->nr_args && !request->pid &&
 	    !request->cgroup)
 		return "--tasks workload needs a workload: a command, -p or --cgroup";
@@ -54,9 +52,7 @@ int live_open(struct machine *machine, const struct options *options, enum sched
 		.event_lists = options->events.at,
 		.nr_event_lists = options->events.len,
 		.schedstat = options->without_schedstat ? SCHEDSTAT_UNUSED : usual,
-		.tasks = options->no_threads	  ? TASKS_NONE
-			 : options->sampled_tasks ? options->sampled_tasks
-						  : TASKS_ALL,
+		.tasks = options->sampled_tasks ? options->sampled_tasks : TASKS_ALL,
 		.cgroup = options->query.threads.cgroup,
 		.trace = options->trace,
 		.has_command = options->nr_args,

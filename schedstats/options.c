@@ -91,8 +91,6 @@ static const struct option_spec specs[] = {
 	  "whose threads to sample (all)", TASKS_ALL },
 	{ "tasks", 0, "all|workload", ON(REPORT) | ON(BROWSE), set_choice, AT(query.threads.tasks),
 	  "whose threads and processes to list", TASKS_ALL },
-	{ "no-threads", 0, NULL, RECORDERS, set_flag, AT(no_threads),
-	  "the same as --tasks none" },
 
 	GROUP("What to read"),
 	{ "run", 0, "N", READERS, set_number, AT(run),

@@ -40,8 +40,7 @@ static int add_limit(struct stop_watcher *watcher, const char *text, struct erro
 static int check_rule(const struct options *options, struct substr code, struct error *err)
 {
 	const struct rule_data has = { options->trace, !options->without_schedstat,
-				       !options->no_threads &&
-					       options->sampled_tasks != TASKS_NONE };
+				       options->sampled_tasks != TASKS_NONE };
 
 	list_for_each(rule, rules)
 		if (substr_is(code, rule->code) && rule_lacks(rule, has))
@@ -121,7 +120,7 @@ static int check_limit(const struct stop_watcher *watcher, const struct stop_tes
 					 "--stop-on: the workload has workload_wait_p99_ns and "
 					 "workload_wait_max_ns, not %s",
 					 test->name);
-		if (options->no_threads || options->sampled_tasks == TASKS_NONE)
+		if (options->sampled_tasks == TASKS_NONE)
 			return error_set(err, "--stop-on: %s needs sampled threads", test->name);
 		return options->trace && (options->pid || options->query.threads.cgroup)
 			       ? 0

@@ -86,7 +86,7 @@ class Options(Case):
     def test_the_recorders(self):
         """What they write or print must change. The rest need time, a kernel or counts, and have other tests."""
         given = {"repeat": [3], "interval": [0], "score": ["n=(7)"], "cgroup": ["a"], "tasks": ["none"],
-                 "no-threads": [], "without-schedstat": [], "clock": ["boottime"], "append": [], "quiet": [],
+                 "without-schedstat": [], "clock": ["boottime"], "append": [], "quiet": [],
                  "metric": ["mine=pcount+1"], "layout": [16], "pid": [os.getpid()], "all": [], "fields": ["yld_count"],
                  "json": [], "csv": [], "markdown": [], "html": [], "param": ["z=3,4"]}
         rest = {*OTHERS, "duration", "warmup", "keep", "stop-on", "trace", "events", "set", "setup", "per"}
@@ -148,9 +148,9 @@ class Options(Case):
     def test_a_test_that_can_never_fire_is_refused(self):
         root = self.sysroot(Machine())
         for options, lack in [(["starved", "--tasks", "none"], "sampled threads"),
-                              (["noisy-neighbour", "--no-threads"], "sampled threads"),
+                              (["noisy-neighbour", "--tasks", "none"], "sampled threads"),
                               (["yield-storm", "--without-schedstat"], "/proc/schedstat"),
-                              (["saturated", "--without-schedstat", "--no-threads"], "sampled threads")]:
+                              (["saturated", "--without-schedstat", "--tasks", "none"], "sampled threads")]:
             self.refuses(f"needs {lack}", "record", "--sysroot", root, "-d", 1, "--stop-on", *options, status=125)
         text = ["report", *pair("v17-plain"), "--hz", 250, "--fail-on"]
         self.assertIn("starved needs sampled threads", self.call(*text, "starved", status=1).err)

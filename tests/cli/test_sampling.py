@@ -117,7 +117,7 @@ class PlainFiles(Case):
 
     def test_options_that_contradict_each_other_are_refused(self):
         for options, words in [(["--tasks", "workload", "-d", 1], "needs a workload"), (["-p", 1, "--cgroup", "a"], "give one"),
-                               (["--no-threads", "--tasks", "all", "true"], "cannot go with")]:
+                               (["-p", 1, "--tasks", "none"], "cannot go with")]:
             self.refuses(words, "record", "--sysroot", self.root, *options, status=125)
 
 
