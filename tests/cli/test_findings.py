@@ -42,7 +42,7 @@ class Findings(Case):
     def test_affinity_is_blamed_from_counters_and_from_threads(self):
         self.assertRegex(self.json("report", *pair("v17-pinned"))["findings"][0]["message"], "13.52 s.*affinity")
         report = self.json("report", "--by", "thread", FINDINGS / "waiting-beside-idle.data")
-        self.assertEqual(report["findings"][0]["tids"], [thread["tid"] for thread in report["threads"][:3]])
+        self.assertEqual([victim["tid"] for victim in report["findings"][0]["victims"]], [thread["tid"] for thread in report["threads"][:3]])
         self.assertRegex(report["findings"][0]["message"], r"spin/\d+.*affinity bars")
 
     def test_a_burst_is_found_with_its_time(self):

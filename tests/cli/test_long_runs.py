@@ -25,7 +25,7 @@ class LongRuns(Case):
                          sorted(expected.items(), key=lambda thread: -thread[1]))
 
         report = self.json("report", "--by", "time")
-        self.assertEqual(report["findings"][0]["tids"], [int(row["tid"]) for row in threads[:3]])
+        self.assertEqual([victim["tid"] for victim in report["findings"][0]["victims"]], [int(row["tid"]) for row in threads[:3]])
         waits = [interval["counters"]["run_delay"] for interval in report["intervals"]]
         self.assertEqual((len(waits), sum(waits)), (SECONDS, report["total"]["counters"]["run_delay"]))
         self.assertEqual(sum(interval["levels"][2]["metrics"]["attempts"] for interval in report["intervals"]),

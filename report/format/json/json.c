@@ -46,11 +46,6 @@ static void put_findings(struct json *json, const struct report *report)
 		json_cpus(json, "cpus", &finding->cpus);
 		json_string(json, "message", buf_str(&message));
 		json_count(json, "stake_ns", (uint64_t)MIN(finding->stake_ns, 0x1p63));
-		json_array(json, "tids");
-		vec_for_each(victim, &finding->victims)
-			if (victim->kind == PARTY_THREAD)
-				json_count(json, NULL, victim->tid);
-		json_end(json);
 		json_string(json, "basis",
 			    finding->basis == BASIS_MEASURED ? "measured" : "inferred");
 		put_parties(json, "victims", &finding->victims);
