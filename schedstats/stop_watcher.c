@@ -132,7 +132,7 @@ static int check_limit(const struct stop_watcher *watcher, const struct stop_tes
 	if (!column_exists(column) || column->expr->owners & OF_MEMBERS)
 		return error_set(err, "--stop-on: the machine as a whole has no %s here%s",
 				 column->key,
-				 column->added_later && !options->trace && !column_exists(column)
+				 !column->field && !options->trace && !column_exists(column)
 					 ? "; it needs --trace"
 					 : "");
 	if (test->unit != UNIT_NUMBER && test->unit != column->unit.kind)

@@ -109,8 +109,7 @@ static struct compared_field field_of_column(const struct column *column)
 		.is_metric = column->kind == COLUMN_USER,
 		.is_rate = column->kind == COLUMN_RATE,
 		.by_level = column->expr->owners & OF_DOMAIN,
-		.always_shown = column->requested || (column->kind == COLUMN_COUNTER &&
-						      !column->field && !column->added_later),
+		.always_shown = column->requested || column->is_extra,
 	};
 }
 

@@ -76,10 +76,10 @@ static void put_identity(struct printer *printer, const struct row *row, const c
 
 /* Puts the heads if `row` is NULL. */
 static void put_identities(struct printer *printer, const struct row_kind *kind,
-			   const struct row *row, bool added_later, struct datum *datum)
+			   const struct row *row, bool follows_values, struct datum *datum)
 {
 	identity_for_each(column, kind) {
-		if (!column->flat_key || column->added_later != added_later)
+		if (!column->flat_key || column->follows_values != follows_values)
 			continue;
 		if (row)
 			put_identity(printer, row, column->flat_key, datum);
@@ -126,10 +126,8 @@ static void print_report(struct printer *printer, const struct report *report)
 	table_columns(kind, view, &columns);
 	if (kind == &domain_table)
 		table_build(&buses, &bus_table, view);
-	if (table_len(&buses) && !view->fields.len) {
+	if (table_len(&buses) && !view->fields.len)
 		requested_columns(view, OF_BUS, &columns);
-		move_later_columns_last(&columns);
-	}
 
 	put_identities(printer, kind->rows, NULL, false, NULL);
 	csv_text(printer, "complete");

@@ -58,8 +58,9 @@ static const struct column_spec metrics[] = {
 };
 /* clang-format on */
 
-void builtin_list_columns(struct column_sink *sink)
+void builtin_list_columns(const struct account *account, struct column_sink *sink)
 {
+	(void)account;
 	array_for_each(metric, metrics)
 		sink->add(sink, metric);
 }

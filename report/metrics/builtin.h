@@ -2,8 +2,8 @@
 #ifndef METRICS_BUILTIN_H
 #define METRICS_BUILTIN_H
 
-#include "report/sources/column_spec.h"
+#include "report/sources/source.h"
 
-void builtin_list_columns(struct column_sink *sink);
+void builtin_list_columns(const struct account *account, struct column_sink *sink);
 
 #endif

@@ -142,8 +142,8 @@ static struct column *append(struct columns *columns, const struct column_spec *
 		.formula = spec->formula,
 		.per = spec->per ? spec->per : usual_per,
 		.field = spec->field,
+		.is_extra = spec->is_extra,
 		.requested = spec->requested,
-		.added_later = spec->added_later,
 		.unit = { spec->unit, spec->symbol ? xstrdup(spec->symbol) : NULL },
 		.expr = expr,
 		.index = columns->all.len,
@@ -165,7 +165,6 @@ static void append_rate(struct columns *columns, struct column *amount)
 		.help = amount->help,
 		.kind = COLUMN_RATE,
 		.symbol = amount->unit.symbol,
-		.added_later = amount->added_later,
 	};
 	struct column *rate = append(columns, &spec,
 				     expr_join(&columns->pool, EXPR_DIVIDE, amount->expr, seconds));
@@ -183,36 +182,16 @@ static void column_free(struct column *column)
 	free(column);
 }
 
-/* Removes an amount and its rate together. Formulas that use them keep their expressions. */
-static void remove_column(struct columns *columns, const struct column *column)
-{
-	const struct column *other = column->rate ? column->rate : column->amount;
-	size_t kept = 0;
-
-	vec_for_each(entry, &columns->all) {
-		if (*entry == column || *entry == other) {
-			column_free(*entry);
-			continue;
-		}
-		(*entry)->index = kept;
-		columns->all.at[kept++] = *entry;
-	}
-	columns->all.len = kept;
-}
-
 int columns_add(struct columns *columns, const struct column_spec *spec, struct error *err)
 {
-	const struct column *taken = columns_get(columns, spec->key);
 	const struct expr *expr;
 	struct column *column;
 
-	if (taken && !(taken->added_later && spec->requested))
+	if (columns_get(columns, spec->key))
 		return 0;
 	expr = compile(columns, spec, err);
 	if (!expr)
 		return -1;
-	if (taken)
-		remove_column(columns, taken);
 	column = append(columns, spec, expr);
 	if (spec->kind == COLUMN_USER)
 		column->unit.kind = expr->is_sum ? UNIT_COUNT : UNIT_NUMBER;
@@ -226,10 +205,27 @@ struct registrar {
 	struct columns *columns;
 };
 
+/* For one that has the name of a field. */
+static void rename_event(struct column *event)
+{
+	char *key = xasprintf("event_%s", event->key);
+
+	free(event->key);
+	event->key = key;
+	if (event->rate)
+		rename_event((struct column *)event->rate);
+}
+
 static bool add_builtin(struct column_sink *sink, const struct column_spec *spec)
 {
+	struct columns *columns = ((struct registrar *)sink)->columns;
+	struct column *taken = (struct column *)columns_get(columns, spec->key);
 	struct error err;
-	const int added = columns_add(((struct registrar *)sink)->columns, spec, &err);
+	int added;
+
+	if (taken && taken->kind == COLUMN_EVENT && !spec->requested)
+		rename_event(taken);
+	added = columns_add(columns, spec, &err);
 
 	if (added < 0) {
 		error_prepend(&err, "internal error in the formula of %s", spec->key);
@@ -240,18 +236,18 @@ static bool add_builtin(struct column_sink *sink, const struct column_spec *spec
 
 static void add_all(struct columns *columns, const struct account *account, bool for_manual)
 {
+	static column_lister *const listers[] = { schedstat_list_columns, cpu_time_list_columns,
+						  builtin_list_columns,	  events_list_columns,
+						  cpu_time_list_parts,	  trace_list_columns,
+						  threads_list_columns,	  cgroups_list_columns,
+						  interrupts_list_columns };
 	struct registrar registrar = { { add_builtin, for_manual }, columns };
 
 	*columns = (struct columns){ 0 };
 	vec_for_each(score, &account->info->scores)
 		*vec_add(&columns->scores) = xstrdup(score->name);
-	list_for_each(source, source_analysers)
-		if (source->list_columns)
-			source->list_columns(account, &registrar.sink);
-	builtin_list_columns(&registrar.sink);
-	list_for_each(source, source_analysers)
-		if (source->list_requested_columns)
-			source->list_requested_columns(account, &registrar.sink);
+	array_for_each(list, listers)
+		(*list)(account, &registrar.sink);
 }
 
 void columns_init(struct columns *columns, const struct account *account)

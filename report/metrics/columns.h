@@ -11,7 +11,7 @@ struct column {
 	char *name, *title;
 	const char *help, *formula, *per;
 	const struct field *field;
-	bool requested, added_later;
+	bool is_extra, requested;
 
 	struct unit unit;
 	const struct expr *expr;

@@ -245,7 +245,7 @@ double cgroup_quota_cpus(const struct cgroup_reading *reading)
 	return (double)reading->quota_us / (double)reading->period_us;
 }
 
-static void list_columns(const struct account *account, struct column_sink *sink)
+void cgroups_list_columns(const struct account *account, struct column_sink *sink)
 {
 	/* clang-format off */
 	static const struct column_spec columns[NR_CGROUP_FIELDS] = {
@@ -273,7 +273,6 @@ static void list_columns(const struct account *account, struct column_sink *sink
 
 		spec.kind = COLUMN_COUNTER;
 		spec.counter = cgroups_counter(account, field);
-		spec.added_later = true;
 		sink->add(sink, &spec);
 	}
 }
@@ -319,7 +318,6 @@ const struct source_analyser cgroups_analyser = {
 	.open = open_source,
 	.book = book,
 	.forget = forget,
-	.list_columns = list_columns,
 	.add_notes[NOTES_GAPS] = note_workload_gone,
 	.note_helps = note_helps,
 };

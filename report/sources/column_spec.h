@@ -30,13 +30,8 @@ struct column_spec {
 	const char *name;   /* within a row that has only its owner's counters; NULL: the key */
 	const char *symbol; /* a unit of its own, such as "MiB" */
 	const struct field *field; /* for a counter of /proc/schedstat */
+	bool is_extra;		   /* a patched kernel added it to those */
 	bool requested;		   /* the user asked for it, so the usual tables show it */
-	/*
-	 * It was added after the first release. So that scripts keep working, it comes last in a
-	 * table of every column, and gives way to an event or a --metric of the same name.
-	 */
-	bool added_later;
-
 	/*
 	 * Its value is one column over another, if these keys are set; or else its formula; or else
 	 * counter / divisor * factor, of which only the counter is required.

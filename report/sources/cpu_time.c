@@ -206,7 +206,7 @@ static int book(struct account *account, const struct interval *interval, struct
 	"Without CONFIG_IRQ_TIME_ACCOUNTING the kernel samples it at the tick, and misses most " \
 	"of it."
 
-static void list_columns(const struct account *account, struct column_sink *sink)
+void cpu_time_list_columns(const struct account *account, struct column_sink *sink)
 {
 	/* clang-format off */
 	const struct column_spec columns[] = {
@@ -218,25 +218,33 @@ static void list_columns(const struct account *account, struct column_sink *sink
 		  .help = "Time that the CPUs were idle or waiting for I/O, from /proc/stat." },
 		{ "busy_pct", "BUSY", UNIT_PERCENT, "CPU time", "100 * busy_ns / (busy_ns + idle_ns)",
 		  "Share of the time that the CPUs were not idle, from /proc/stat." },
-		{ "irq_ns", "IRQ-TIME", UNIT_NS, .counter = cpu_time_part(account, TIME_IRQ), .added_later = true,
+	};
+	/* clang-format on */
+
+	array_for_each(column, columns)
+		sink->add(sink, column);
+}
+
+void cpu_time_list_parts(const struct account *account, struct column_sink *sink)
+{
+	/* clang-format off */
+	const struct column_spec columns[] = {
+		{ "irq_ns", "IRQ-TIME", UNIT_NS, .counter = cpu_time_part(account, TIME_IRQ),
 		  .help = "Time in hardware interrupt handlers, from /proc/stat. " TICK_SAMPLED },
 		{ "softirq_ns", "SOFTIRQ-TIME", UNIT_NS, .counter = cpu_time_part(account, TIME_SOFTIRQ),
-		  .added_later = true,
 		  .help = "Time in softirqs, ksoftirqd's included, from /proc/stat. " TICK_SAMPLED },
 		{ "steal_ns", "STEAL-TIME", UNIT_NS, .counter = cpu_time_part(account, TIME_STEAL),
-		  .added_later = true,
 		  .help = "Time that the host did not run these virtual CPUs though they were "
 			  "runnable, from /proc/stat. It is 0 unless the hypervisor reports it." },
 		{ "irq_pct", "IRQ", UNIT_PERCENT, "CPU time", "100 * irq_ns / (busy_ns + idle_ns)",
-		  "Share of the time spent in hardware interrupt handlers. " TICK_SAMPLED,
-		  .added_later = true },
+		  "Share of the time spent in hardware interrupt handlers. " TICK_SAMPLED },
 		{ "softirq_pct", "SOFTIRQ", UNIT_PERCENT, "CPU time",
 		  "100 * softirq_ns / (busy_ns + idle_ns)",
-		  "Share of the time spent in softirqs. " TICK_SAMPLED, .added_later = true },
+		  "Share of the time spent in softirqs. " TICK_SAMPLED },
 		{ "steal_pct", "STEAL", UNIT_PERCENT, "CPU time",
 		  "100 * steal_ns / (busy_ns + idle_ns)",
 		  "Share of the time that the host ran something else in place of these virtual "
-		  "CPUs. It is part of busy_pct.", .added_later = true },
+		  "CPUs. It is part of busy_pct." },
 	};
 	/* clang-format on */
 
@@ -298,7 +306,6 @@ static const struct note_help note_helps[] = {
 const struct source_analyser cpu_time_analyser = {
 	.open = open_source,
 	.book = book,
-	.list_columns = list_columns,
 	.add_notes[NOTES_GAPS] = note_gaps,
 	.add_notes[NOTES_ESTIMATES] = note_estimates,
 	.note_helps = note_helps,

@@ -185,7 +185,7 @@ static bool is_partner(const struct event_info *event, const char *name, const c
 	return substr_skip(&rest, name) && substr_is(rest, modifiers) && !event->pmu == !other->pmu;
 }
 
-static void list_columns(const struct account *account, struct column_sink *sink)
+void events_list_columns(const struct account *account, struct column_sink *sink)
 {
 	static const char *const cycle_names[] = { "cycles", "cpu-cycles" };
 	const struct event_infos *events = run_events(account->info);
@@ -277,7 +277,6 @@ static const struct note_help note_helps[] = {
 const struct source_analyser events_analyser = {
 	.open = open_source,
 	.book = book,
-	.list_requested_columns = list_columns,
 	.add_notes[NOTES_ESTIMATES] = note_estimates,
 	.note_helps = note_helps,
 };

@@ -216,13 +216,13 @@ struct counter interrupts_counter(const struct account *account)
 	return (struct counter){ OF_INTERRUPT, (uint16_t)state_of(account)->group };
 }
 
-static void list_columns(const struct account *account, struct column_sink *sink)
+void interrupts_list_columns(const struct account *account, struct column_sink *sink)
 {
-	sink->add(sink, &(struct column_spec){
-				"interrupts", "COUNT", UNIT_COUNT, .kind = COLUMN_COUNTER,
-				.added_later = true, .counter = interrupts_counter(account),
-				.help = "How often an interrupt or a softirq came, from "
-					"/proc/interrupts and /proc/softirqs." });
+	sink->add(sink,
+		  &(struct column_spec){ "interrupts", "COUNT", UNIT_COUNT, .kind = COLUMN_COUNTER,
+					 .counter = interrupts_counter(account),
+					 .help = "How often an interrupt or a softirq came, from "
+						 "/proc/interrupts and /proc/softirqs." });
 }
 
 void interrupts_note_sampling(const struct selection *selection, struct notes *notes)
@@ -260,6 +260,5 @@ static const struct note_help note_helps[] = {
 const struct source_analyser interrupts_analyser = {
 	.open = open_source,
 	.book = book,
-	.list_columns = list_columns,
 	.note_helps = note_helps,
 };

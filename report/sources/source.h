@@ -65,15 +65,17 @@ struct source_analyser {
 	/* Drops what it keeps of the time before a mark, which no later window will include. */
 	void (*forget)(struct account *account, const struct cells *mark);
 
-	void (*list_columns)(const struct account *account, struct column_sink *sink);
-	/* Those that the user asked to have recorded. They follow every built-in column. */
-	void (*list_requested_columns)(const struct account *account, struct column_sink *sink);
-
 	void (*add_notes[NR_NOTE_TOPICS])(const struct selection *selection, struct notes *notes);
 	const struct note_help *note_helps;
 	/* The raw counters of the latest sample. */
 	void (*list_series)(const struct selection *selection, struct series_sink *sink);
 };
+
+/* Each describes some columns. report/metrics/columns.c has their order. */
+typedef void column_lister(const struct account *account, struct column_sink *sink);
+column_lister schedstat_list_columns, cpu_time_list_columns, cpu_time_list_parts,
+	events_list_columns, trace_list_columns, threads_list_columns, cgroups_list_columns,
+	interrupts_list_columns;
 
 /* Those whose files have nothing else to export. */
 extern const struct source_analyser schedstat_analyser, schedule_analyser;

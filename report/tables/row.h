@@ -65,7 +65,7 @@ struct identity_column {
 	const char *in_label; /* what comes before it where a label must do alone */
 	bool trailing;	      /* for people, it follows the values */
 	bool minor;	      /* and it is drawn dim */
-	bool added_later; /* in flat data it follows the values, so that those keep their places */
+	bool follows_values;  /* in flat data */
 	/* Optional. For people, it is left out of a view for which this gives false. */
 	bool (*applies)(const struct view *view);
 };

@@ -16,22 +16,6 @@ void requested_columns(const struct view *view, unsigned owners, struct column_l
 	}
 }
 
-void move_later_columns_last(struct column_list *list)
-{
-	struct column_list later = { 0 };
-	size_t kept = 0;
-
-	vec_for_each(column, list) {
-		if ((*column)->added_later)
-			*vec_add(&later) = *column;
-		else
-			list->at[kept++] = *column;
-	}
-	vec_for_each(column, &later)
-		list->at[kept++] = *column;
-	vec_free(&later);
-}
-
 static void every_column(const struct view *view, unsigned owners, struct column_list *list)
 {
 	vec_for_each(entry, &view->columns->all) {
@@ -93,8 +77,6 @@ void table_columns(const struct table_kind *kind, const struct view *view, struc
 			if (is_only_table && (*column)->kind == COLUMN_USER &&
 			    column_list_place(list, *column) == list->len)
 				*vec_add(list) = *column;
-		if (query_wants_all_columns(view->query) && kind->owners)
-			move_later_columns_last(list);
 	}
 	vec_for_each(column, list)
 		*column = view_shown_column(view, *column);

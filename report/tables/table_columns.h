@@ -9,7 +9,5 @@ void table_columns(const struct table_kind *kind, const struct view *view,
 		   struct column_list *list);
 /* Appends the columns of events and --metric that use any of these owners. */
 void requested_columns(const struct view *view, unsigned owners, struct column_list *list);
-/* Moves the columns that later releases added to the end, so that the others keep their places. */
-void move_later_columns_last(struct column_list *list);
 
 #endif

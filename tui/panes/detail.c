@@ -93,8 +93,11 @@ static struct cell_text text_of(const struct table_view *tv, const struct row *r
 
 static void draw_title(struct browser *browser, const struct canvas *canvas, const struct row *row)
 {
-	static const char *const keys[] = { "busy_pct", "run_delay",   "wait_per_slice_ns",
-					    "irq_pct",	"softirq_pct", "steal_pct" };
+	static const struct {
+		const char *key;
+		bool hides_zero;
+	} fields[] = { { "busy_pct" },	    { "run_delay" },	     { "wait_per_slice_ns" },
+		       { "irq_pct", true }, { "softirq_pct", true }, { "steal_pct", true } };
 	const struct table_view *tv = browser_table(browser);
 	const struct topology *topology = run_topology(row->scope.account->info);
 	AUTO_BUF struct buf text = { 0 };
@@ -111,12 +114,12 @@ static void draw_title(struct browser *browser, const struct canvas *canvas, con
 	    topology_capacity(topology, row->scope.cpus[0]))
 		buf_printf(&text, ", capacity %u", topology_capacity(topology, row->scope.cpus[0]));
 	x = draw_fitted(canvas, canvas->top, 1, canvas->width - 2, STYLE_BOLD, buf_str(&text));
-	array_for_each(key, keys) {
+	array_for_each(field, fields) {
 		const struct column *column =
-			table_view_shown_column(tv, columns_get(browser->view.columns, *key));
+			table_view_shown_column(tv, columns_get(browser->view.columns, field->key));
 		const struct cell_text value = text_of(tv, row, column);
 
-		if (streq(value.text, "-") || (column->added_later && streq(value.text, "0%")) ||
+		if (streq(value.text, "-") || (field->hides_zero && streq(value.text, "0%")) ||
 		    x + 4 + width_of(column->title) + width_of(value.text) > canvas->width)
 			continue;
 		x = draw_text(canvas, canvas->top, x + 3, STYLE_DIM, column->title);

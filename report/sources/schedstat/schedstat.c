@@ -35,13 +35,14 @@ static void list_extra(struct column_sink *sink, size_t index, bool qualified,
 			"version.",
 		.kind = COLUMN_COUNTER,
 		.name = name,
+		.is_extra = true,
 		.counter = counter,
 	};
 
 	sink->add(sink, &spec);
 }
 
-static void list_columns(const struct account *account, struct column_sink *sink)
+void schedstat_list_columns(const struct account *account, struct column_sink *sink)
 {
 	const struct schedstat_state *state = schedstat_state(account);
 
@@ -70,7 +71,6 @@ const struct source_analyser schedstat_analyser = {
 	.open = schedstat_open,
 	.book = schedstat_book,
 	.book_since_boot = schedstat_book_since_boot,
-	.list_columns = list_columns,
 	.add_notes[NOTES_GAPS] = schedstat_note_gaps,
 	.add_notes[NOTES_FORMAT] = schedstat_note_format,
 	.note_helps = schedstat_note_helps,

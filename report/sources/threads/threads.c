@@ -146,14 +146,14 @@ bool threads_seen(const struct account *account)
 	"It is an estimate for kernels without /proc/schedstat: each interval of a thread goes " \
 	"to the CPU that it was last on, and threads too short to be sampled are missed."
 
-static void list_columns(const struct account *account, struct column_sink *sink)
+void threads_list_columns(const struct account *account, struct column_sink *sink)
 {
 	/* clang-format off */
 	const struct column_spec columns[] = {
-		{ "task_run_ns", "~RAN", UNIT_NS, .added_later = true,
+		{ "task_run_ns", "~RAN", UNIT_NS,
 		  .counter = threads_cpu_counter(account, CPU_RQ_CPU_TIME),
 		  .help = "Time that the sampled threads ran. " BY_LAST_CPU },
-		{ "task_wait_ns", "~WAITED", UNIT_NS, .added_later = true,
+		{ "task_wait_ns", "~WAITED", UNIT_NS,
 		  .counter = threads_cpu_counter(account, CPU_RUN_DELAY),
 		  .help = "Time that the sampled threads waited. " BY_LAST_CPU },
 	};
@@ -261,7 +261,6 @@ const struct source_analyser threads_analyser = {
 	.open = threads_open,
 	.book_first = threads_book,
 	.forget = forget,
-	.list_columns = list_columns,
 	.add_notes[NOTES_GAPS] = note_waits,
 	.note_helps = note_helps,
 };

@@ -1,5 +1,5 @@
-#include "report/sources/trace/columns.h"
-
+/* The columns of a trace. In a run that has none, they are absent. */
+#include "report/sources/source.h"
 #include "report/sources/trace/state.h"
 
 #define WASTED_HELP                                                                                \
@@ -28,7 +28,6 @@ static void add_all(struct column_sink *sink, const struct column_spec *specs, s
 	for (size_t i = 0; i < count; i++) {
 		struct column_spec spec = specs[i];
 
-		spec.added_later = true;
 		spec.absent = absent;
 		sink->add(sink, &spec);
 	}

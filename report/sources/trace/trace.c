@@ -3,7 +3,6 @@
 #include "lib/clock.h"
 #include "lib/human.h"
 #include "report/sources/trace/book.h"
-#include "report/sources/trace/columns.h"
 
 void trace_add_histograms(struct histogram *sum, const struct account *account,
 			  const struct window *window, const uint32_t *cpus, size_t count)
@@ -247,7 +246,6 @@ const struct source_analyser trace_analyser = {
 	.open = trace_open,
 	.book = trace_book,
 	.forget = forget,
-	.list_columns = trace_list_columns,
 	.add_notes[NOTES_GAPS] = note_losses,
 	.note_helps = note_helps,
 };
