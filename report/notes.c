@@ -175,9 +175,7 @@ static void note_unknown_cpus(const struct view *view, struct notes *notes)
 static void note_capacity(const struct view *view, struct notes *notes)
 {
 	const struct run_info *info = view->account->info;
-	/* The first release did not record the architecture, but distributions end the release in
-	 * it. */
-	const char *arch = info->arch ? info->arch : info->kernel;
+	const char *arch = info->arch;
 
 	if (arch && (strstr(arch, "aarch64") || strstr(arch, "arm")) &&
 	    view->account->levels.len > 1 && run_topology(info)->cpus.len &&

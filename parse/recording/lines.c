@@ -24,6 +24,10 @@ void recording_read_run(struct meta *line, struct run_info *info)
 	info->hostname = meta_string_copy(line, "hostname");
 	info->kernel = meta_string_copy(line, "kernel");
 	info->arch = meta_string_copy(line, "arch");
+	/* Release 0.1.0 did not record it, but distributions end the kernel's release in it. */
+	if (!info->arch && info->kernel &&
+	    (strstr(info->kernel, "aarch64") || strstr(info->kernel, "arm64")))
+		info->arch = xstrdup("aarch64");
 	info->cmdline = meta_string_copy(line, "cmdline");
 	info->boot_id = meta_string_copy(line, "boot_id");
 	info->hz = (uint32_t)meta_number(line, "hz", MAX_HZ);

@@ -51,6 +51,6 @@ struct source_parser {
 };
 
 /* Those whose files have nothing else to export. */
-extern const struct source_parser sysfs_tree_parser;
+extern const struct source_parser sysfs_tree_parser, threads_0_1_parser;
 
 #endif

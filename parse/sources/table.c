@@ -16,7 +16,7 @@ const struct source_parser *const source_parsers[] = {
 	&cpu_time_parser,
 	&events_parser,
 	&tasks_parser,
-	&threads_parser,
+	&threads_0_1_parser,
 	&trace_parser,
 	&cgroups_parser,
 	&interrupts_parser,

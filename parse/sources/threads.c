@@ -47,7 +47,7 @@ void run_set_tasks(struct run_info *info, enum task_set set, const char *cgroup)
 	struct task_choice *choice = attachments_get(&info->sources, &in_run);
 
 	free(choice->cgroup);
-	*choice = (struct task_choice){ set, true, cgroup ? xstrdup(cgroup) : NULL };
+	*choice = (struct task_choice){ set, cgroup ? xstrdup(cgroup) : NULL };
 }
 
 bool run_has_threads(const struct run_info *info)
@@ -95,11 +95,6 @@ void sample_set_threads_behind(struct sample *sample)
 	readings->behind = true;
 }
 
-static void set_first_release_choice(struct run_info *info)
-{
-	((struct task_choice *)attachments_get(&info->sources, &in_run))->set = TASKS_WORKLOAD;
-}
-
 static void read_keys(const struct source_input *in, const char *type, struct meta *line)
 {
 	const char *set = streq(type, "run") ? meta_string(line, "tasks") : NULL;
@@ -110,8 +105,6 @@ static void read_keys(const struct source_input *in, const char *type, struct me
 			      : streq(set, "workload") ? TASKS_WORKLOAD
 						       : TASKS_NONE,
 			      meta_string(line, "cgroup"));
-	else if (streq(type, "run") && meta_flag(line, "threads"))
-		set_first_release_choice(in->info);
 	if (streq(type, "sample") && meta_flag(line, "threads_behind"))
 		sample_set_threads_behind(in->sample);
 }
@@ -137,8 +130,7 @@ static int not_a_reading(struct error *err)
 	return error_set(err, "not a reading of a thread");
 }
 
-/* Takes what the two sources' lines have in common, up to the counts. */
-static bool take_counts(struct substr *line, struct thread_reading *thread)
+bool thread_take_counts(struct substr *line, struct thread_reading *thread)
 {
 	uint64_t n[3] = { 0 };
 
@@ -186,10 +178,9 @@ static void copy_name(char *name, struct substr text)
 	memcpy(name, text.at, MIN(text.len, MAX_THREAD_NAME - 1));
 }
 
-static int add_reading(const struct source_input *in, const struct thread_reading *thread,
-		       struct error *err)
+int sample_add_thread(struct sample *sample, const struct thread_reading *thread, struct error *err)
 {
-	struct thread_readings *readings = attachments_get(&in->sample->sources, &in_sample);
+	struct thread_readings *readings = attachments_get(&sample->sources, &in_sample);
 
 	if (readings->len == (size_t)2 * MAX_MEMBERS) /* one can have a line for its start too */
 		return line_over_limit(err, MAX_MEMBERS, "threads");
@@ -229,15 +220,15 @@ static int read_task(const struct source_input *in, struct substr line, struct e
 	struct thread_reading thread = { 0 };
 	uint64_t n[3] = { 0 };
 
-	if (!run_tasks(in->info)->has_states) /* the header is lost */
+	if (!run_tasks(in->info)->set) /* the header is lost */
 		run_set_tasks(in->info, TASKS_ALL, NULL);
 	readings->expects_waits = false;
 	if (substr_skip(&words, "waits "))
 		return read_waits(in, words, line, follows_thread, err);
-	if (!take_counts(&words, &thread))
+	if (!thread_take_counts(&words, &thread))
 		return not_a_reading(err);
 	if (thread.kind != READING_WHOLE)
-		return add_reading(in, &thread, err);
+		return sample_add_thread(in->sample, &thread, err);
 	if (!take_scheduling(&words, &thread))
 		return not_a_reading(err);
 	thread.allowed = span_from_list(in->spans, substr_word(&words), err);
@@ -256,25 +247,7 @@ static int read_task(const struct source_input *in, struct substr line, struct e
 		thread.runtime_ns = n[0];
 		thread.period_ns = n[1];
 	}
-	return add_reading(in, &thread, err);
-}
-
-static int read_thread(const struct source_input *in, struct substr line, struct error *err)
-{
-	struct thread_reading thread = { .flags = THREAD_IN_WORKLOAD };
-
-	if (!run_tasks(in->info)->set) /* the header is lost */
-		set_first_release_choice(in->info);
-	if (!take_counts(&line, &thread))
-		return not_a_reading(err);
-	if (thread.kind == READING_WHOLE) {
-		thread.allowed = span_from_list(in->spans, substr_word(&line), err);
-		if (!thread.allowed)
-			return -1;
-		substr_skip(&line, " ");
-		copy_name(thread.name, line);
-	}
-	return add_reading(in, &thread, err);
+	return sample_add_thread(in->sample, &thread, err);
 }
 
 static void put_field(struct buf *out, const char *text)
@@ -335,7 +308,7 @@ void thread_waits_put(struct buf *out, const struct thread_waits *waits,
 	buf_putc(out, '\n');
 }
 
-static void keep_thread(struct latest_lines *latest, struct substr line)
+void thread_keep_line(struct latest_lines *latest, struct substr line)
 {
 	struct substr words = line;
 	const bool is_gone = substr_skip(&words, "gone ");
@@ -359,7 +332,7 @@ static void keep_task(struct latest_lines *latest, struct substr line)
 	if (substr_numbers(&words, &tid, 1) && memchr(words.at, 'e', words.len))
 		latest_lines_remove(latest, tid);
 	else
-		keep_thread(latest, line);
+		thread_keep_line(latest, line);
 }
 
 const struct source_parser tasks_parser = {
@@ -370,7 +343,3 @@ const struct source_parser tasks_parser = {
 	.add_run_keys = add_run_keys,
 	.add_sample_keys = add_sample_keys,
 };
-
-const struct source_parser threads_parser = { .name = "threads",
-					      .read_line = read_thread,
-					      .keep_line = keep_thread };

@@ -1,7 +1,4 @@
-/*
- * Readings of threads. A sample has only those that ran, waited or are runnable. They come from the
- * source "tasks" or, in the first release's recordings, from "threads".
- */
+/* Readings of threads. A sample has only those that ran, waited or are runnable. */
 #ifndef PARSE_SOURCES_THREADS_H
 #define PARSE_SOURCES_THREADS_H
 
@@ -23,7 +20,8 @@ enum policy {
 	POLICY_IDLE = 5,
 	POLICY_DEADLINE,
 	POLICY_EXT,
-	NR_POLICIES
+	NR_POLICIES,
+	POLICY_UNKNOWN = UINT8_MAX
 };
 
 enum reading_kind {
@@ -55,12 +53,12 @@ struct thread_reading {
 	uint8_t flags; /* of enum thread_flag */
 	char name[MAX_THREAD_NAME];
 
-	/* "threads" has none of these, and leaves `state` 0. */
-	char state;
+	char state; /* 0 if unknown */
 	uint8_t policy;
 	int8_t priority; /* the real-time priority for FIFO and RR, and else the nice value */
-	uint32_t cpu, threads_in_process;
-	const char *cgroup; /* NULL if unknown */
+	uint32_t cpu;	 /* NO_CPU if unknown */
+	uint32_t threads_in_process; /* 0 if unknown */
+	const char *cgroup;	     /* NULL if unknown */
 	char process[MAX_THREAD_NAME];
 	struct runnable_reading runnable;
 	uint64_t runtime_ns, period_ns; /* of a deadline thread; 0 if unknown */
@@ -91,11 +89,10 @@ struct thread_readings {
 /* What a run's header says. */
 struct task_choice {
 	enum task_set set;
-	bool has_states; /* the source is "tasks" */
-	char *cgroup;	 /* from --cgroup, or NULL */
+	char *cgroup; /* from --cgroup, or NULL */
 };
 
-extern const struct source_parser tasks_parser, threads_parser;
+extern const struct source_parser tasks_parser;
 
 const struct task_choice *run_tasks(const struct run_info *info);
 /* `cgroup` is copied, and may be NULL. */
@@ -127,6 +124,12 @@ void policy_put(struct buf *out, enum policy policy, int priority);
 
 const struct thread_readings *sample_threads(const struct sample *sample);
 void sample_set_threads_behind(struct sample *sample);
+/* For a parser. The first takes the start of a line, up to the counts. */
+bool thread_take_counts(struct substr *line, struct thread_reading *thread);
+int sample_add_thread(struct sample *sample, const struct thread_reading *thread,
+		      struct error *err);
+void thread_keep_line(struct latest_lines *latest, struct substr line);
+
 /* Appends a line of "tasks". `allowed` is for a whole reading, in place of its span. */
 void thread_reading_put(struct buf *out, const struct thread_reading *thread,
 			const struct cpuset *allowed);

@@ -53,8 +53,6 @@ void identity_get(const struct identity_column *column, const struct row *row, s
 
 const char *identity_title(const struct identity_column *column, const struct view *view)
 {
-	if (column->applies && !column->applies(view))
-		return NULL;
 	return column->title_for ? column->title_for(view) : column->title;
 }
 

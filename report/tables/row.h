@@ -66,8 +66,6 @@ struct identity_column {
 	bool trailing;	      /* for people, it follows the values */
 	bool minor;	      /* and it is drawn dim */
 	bool follows_values;  /* in flat data */
-	/* Optional. For people, it is left out of a view for which this gives false. */
-	bool (*applies)(const struct view *view);
 };
 
 void identity_get(const struct identity_column *column, const struct row *row, struct datum *datum);

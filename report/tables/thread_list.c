@@ -13,8 +13,7 @@ static void add_thread(void *context, const struct thread *thread)
 {
 	const struct thread_reading *latest = thread->latest;
 	struct thread_list *list = context;
-	const char *name =
-		list->names_processes && latest->process[0] ? latest->process : latest->name;
+	const char *name = list->names_processes ? latest->process : latest->name;
 	struct listed_thread *listed = vec_add(&list->all);
 
 	*listed = (struct listed_thread){
@@ -75,8 +74,8 @@ struct thread_list *thread_list_open(struct table *table, enum thread_filter fil
 	threads_sum_histograms(&selection, &list->histograms);
 	threads_visit(&selection, filter, add_thread, list);
 	histograms_free(&list->histograms);
-	/* The first release recorded the whole workload. That none of it ran is worth showing. */
-	if (!list->all.len && !view_has_task_states(table->view))
+	/* That none of them ran is worth showing. */
+	if (!list->all.len && run_tasks(selection.account->info)->set == TASKS_WORKLOAD)
 		threads_visit(&selection, THREADS_IDLE, add_thread, list);
 	table->records = list;
 	return list;
@@ -174,9 +173,4 @@ void row_get_exited(const struct row *row, struct datum *datum)
 void row_get_in_workload(const struct row *row, struct datum *datum)
 {
 	datum_set_flag(datum, row_thread(row)->in_workload);
-}
-
-bool view_has_task_states(const struct view *view)
-{
-	return run_tasks(view->account->info)->has_states;
 }

@@ -22,7 +22,7 @@ struct listed_thread {
 	uint32_t number, tid, pid;
 	uint32_t threads; /* in its process; 0 if unknown */
 	uint16_t cpu;
-	char state; /* 0 if unknown, and so are the CPU, the policy and the priority */
+	char state; /* 0 if unknown */
 	uint8_t policy;
 	int8_t priority;
 	bool has_gap, exited, in_workload;
@@ -57,7 +57,5 @@ void row_get_cgroup(const struct row *row, struct datum *datum);
 void row_get_cgroup_name(const struct row *row, struct datum *datum);
 void row_get_exited(const struct row *row, struct datum *datum);
 void row_get_in_workload(const struct row *row, struct datum *datum);
-/* For `applies`. */
-bool view_has_task_states(const struct view *view);
 
 #endif

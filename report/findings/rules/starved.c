@@ -225,57 +225,8 @@ static bool check_trace(const struct rule_input *input, struct finding *finding)
 	return finding->victims.len;
 }
 
-struct idle_search {
-	struct cpuset held;
-	struct finding *finding;
-};
-
-static void add_if_confined(void *context, const struct thread *thread)
-{
-	struct idle_search *search = context;
-	struct party party = { PARTY_THREAD, "", thread->latest->tid, thread->latest->pid,
-			       .in_workload = true };
-
-	if (!cpuset_subset(&thread->latest->allowed->cpus, &search->held))
-		return;
-	memcpy(party.name, thread->latest->name, sizeof(party.name));
-	cpuset_or(&search->finding->cpus, &thread->latest->allowed->cpus);
-	if (search->finding->victims.len < PARTIES_NAMED)
-		*vec_add(&search->finding->victims) = party;
-}
-
-static bool check_without_states(const struct rule_input *input, struct finding *finding)
-{
-	const struct selection selection = view_selection(input->view);
-	struct idle_search search = { .finding = finding };
-
-	if (input->tasks.len || input->is_step || !input->busy_measured)
-		return false;
-	vec_for_each(cpu, &input->cpus)
-		if (cpu->busy >= HELD_LEAST_BUSY &&
-		    cpu_slices(cpu) <= HELD_MOST_SLICES_A_SECOND * input->seconds)
-			cpuset_add(&search.held, cpu->cpu);
-	if (!cpuset_empty(&search.held))
-		threads_visit(&selection, THREADS_IDLE, add_if_confined, &search);
-	cpuset_free(&search.held);
-	if (!finding->victims.len)
-		return false;
-	finding->stake_ns = rule_input_ns(input);
-	put_parties(&finding->evidence, &finding->victims, finding->victims.len, 0);
-	buf_puts(&finding->evidence, " never ran, and may use only ");
-	cpuset_put_phrase(&finding->evidence, &finding->cpus);
-	buf_puts(&finding->evidence, ", which something else held throughout. WAITED lacks any "
-				     "wait that had not ended.");
-	finding_conclude(finding, BASIS_INFERRED, "A new recording has every task, with its state.",
-			 "starvation, if it was runnable. This recording does not say that, or who "
-			 "held the CPU.");
-	return true;
-}
-
 static bool check(const struct rule_input *input, struct finding *finding)
 {
-	if (!run_tasks(input->view->account->info)->has_states)
-		return check_without_states(input, finding);
 	return check_states(input, finding) || check_trace(input, finding);
 }
 

@@ -103,13 +103,6 @@ static void lose_step(struct step *step)
 
 static bool is_older_than_run(const struct booking *b, const struct thread_reading *reading)
 {
-	const uint64_t counted_ns =
-		reading->values[CPU_RQ_CPU_TIME] + reading->values[CPU_RUN_DELAY];
-
-	/* The first release read every thread at the start, but for those that joined the workload
-	 * later. */
-	if (!reading->state && counted_ns <= run_elapsed_ns(b) + WAIT_TOLERANCE_NS)
-		return false;
 	return reading->start_ticks + START_SLACK_TICKS < b->state->start_ticks;
 }
 
@@ -191,15 +184,12 @@ static bool is_wait_of_run(const struct booking *b, const struct step *step, uin
 {
 	const struct thread_identity *thread = step->thread;
 
-	if (!step->now->state)
-		return delay_ns <= run_elapsed_ns(b) + WAIT_TOLERANCE_NS;
 	if (!step->is_new && thread->latest.state != 'R' &&
 	    delay_ns > run_elapsed_ns(b) - thread->read_ns)
 		return false;
 	return !thread->queued_since_start;
 }
 
-/* The first release did not record a thread's CPU. */
 static uint32_t cpu_that_booked(const struct booking *b, const struct step *step, uint64_t delay_ns,
 				const struct wait_verdict *verdict)
 {
@@ -207,10 +197,9 @@ static uint32_t cpu_that_booked(const struct booking *b, const struct step *step
 
 	if (old->state == 'R')
 		return old->cpu;
-	if (now->state && !verdict->earlier_ns)
+	if (now->cpu != NO_CPU && !verdict->earlier_ns)
 		return now->cpu;
-	return cpu_that_gained(b->interval, delay_ns, &now->allowed->cpus,
-			       now->state ? now->cpu : NO_CPU);
+	return cpu_that_gained(b->interval, delay_ns, &now->allowed->cpus, now->cpu);
 }
 
 static void correct_cpus(const struct booking *b, const struct step *step,

@@ -68,11 +68,9 @@ static void visit_member(void *context, const struct member *member)
 		thread.counters[CPU_RUN_DELAY] += identity->earlier_ns;
 		thread.behind_rt_ns += identity->earlier_ns;
 	}
-	if (latest->state) {
-		thread.state = (char)member->at_end[THREAD_STATE];
-		thread.last_cpu = (uint32_t)member->at_end[THREAD_CPU];
-		thread.usual_cpu = visitor->is_whole_run ? identity->usual_cpu : thread.last_cpu;
-	}
+	thread.state = (char)member->at_end[THREAD_STATE];
+	thread.last_cpu = (uint32_t)member->at_end[THREAD_CPU];
+	thread.usual_cpu = visitor->is_whole_run ? identity->usual_cpu : thread.last_cpu;
 	if ((thread.in_workload || !visitor->workload_only) &&
 	    is_selected(visitor->selection->filter, &thread))
 		visitor->visit(visitor->context, &thread);

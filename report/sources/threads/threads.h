@@ -15,7 +15,7 @@ struct thread {
 	uint64_t counters[NR_THREAD_COUNTERS];
 	uint64_t stalled_ns;   /* of its waiting, whole intervals without a slice */
 	uint64_t behind_rt_ns; /* of its waiting, the most that real-time threads can have caused */
-	/* NO_CPU and 0 in the first release's recordings. */
+	/* NO_CPU and 0 if unknown. */
 	uint32_t last_cpu, usual_cpu;
 	char state;
 	bool has_gap; /* so the counters are lower bounds */

@@ -18,41 +18,44 @@ static void get_state(const struct row *row, struct datum *datum)
 
 static void get_cpu(const struct row *row, struct datum *datum)
 {
-	datum_set_number(datum, row_thread(row)->state, row_thread(row)->cpu);
+	datum_set_number(datum, row_thread(row)->cpu < MAX_CPUS, row_thread(row)->cpu);
+}
+
+static bool has_policy(const struct row *row)
+{
+	return row_thread(row)->policy != POLICY_UNKNOWN;
 }
 
 static void get_policy(const struct row *row, struct datum *datum)
 {
-	datum_set_text(datum, row_thread(row)->state ? policy_name(row_thread(row)->policy) : NULL);
+	datum_set_text(datum, has_policy(row) ? policy_name(row_thread(row)->policy) : NULL);
 }
 
 static void get_priority(const struct row *row, struct datum *datum)
 {
-	datum_set_real(datum, row_thread(row)->state ? (double)row_thread(row)->priority : NAN);
+	datum_set_real(datum, has_policy(row) ? (double)row_thread(row)->priority : NAN);
 }
 
 static void get_policy_in_words(const struct row *row, struct datum *datum)
 {
 	datum->kind = DATUM_TEXT;
-	policy_put(&datum->text, row_thread(row)->policy, row_thread(row)->priority);
+	if (has_policy(row))
+		policy_put(&datum->text, row_thread(row)->policy, row_thread(row)->priority);
 }
 
 static const struct identity_column identity[] = {
 	{ get_tid, "tid", "tid", "TID", .in_label = "/" },
 	{ row_get_pid, "pid", "pid", "PID" },
 	{ row_get_task_name, "name", "name" },
-	{ get_state, "state", "state", "S", .follows_values = true,
-	  .applies = view_has_task_states },
-	{ get_cpu, "cpu", "cpu", "CPU", .follows_values = true, .applies = view_has_task_states },
+	{ get_state, "state", "state", "S", .follows_values = true },
+	{ get_cpu, "cpu", "cpu", "CPU", .follows_values = true },
 	{ row_get_span, "allowed", "allowed", "ALLOWED", .in_label = " on ", .trailing = true },
 	{ row_get_exited, "exited" },
 	{ get_policy, "policy", "policy", .follows_values = true },
 	{ get_priority, "priority", "priority", .follows_values = true },
-	{ get_policy_in_words, .title = "POLICY", .trailing = true,
-	  .applies = view_has_task_states },
+	{ get_policy_in_words, .title = "POLICY", .trailing = true },
 	{ row_get_cgroup, "cgroup", "cgroup", .follows_values = true },
-	{ row_get_cgroup_name, .title = "CGROUP", .trailing = true,
-	  .applies = view_has_task_states },
+	{ row_get_cgroup_name, .title = "CGROUP", .trailing = true },
 	{ row_get_in_workload, "workload" },
 	{ 0 },
 };
