@@ -29,6 +29,7 @@ include report/compare/Makemodule.am
 include report/findings/Makemodule.am
 include report/findings/rules/Makemodule.am
 include report/format/Makemodule.am
+include report/format/comparison/Makemodule.am
 include report/format/export/Makemodule.am
 include report/format/html/Makemodule.am
 include report/format/json/Makemodule.am

@@ -5,7 +5,6 @@
 
 #include "parse/recording/limits.h"
 #include "report/format/formats.h"
-#include "report/format/grid.h"
 #include "report/tables/kinds.h"
 
 #define ON(command) (1U << CMD_##command)

@@ -4,6 +4,7 @@
 
 #include "report/compare/compare.h"
 #include "report/compare/thresholds.h"
+#include "report/format/formats.h"
 #include "report/tables/table.h"
 #include "schedstats/ignored_options.h"
 #include "schedstats/output.h"
@@ -97,7 +98,7 @@ static int show_comparison(const struct options *options, struct comparison *com
 	if (check_query(&options->query, &err) < 0 || comparison_make(comparison, &err) < 0)
 		return fail(EXIT_USAGE, &err);
 	output_open(&output, options, STDOUT_FILENO);
-	options->format->print_diff(&output.printer, comparison);
+	format_diff(options->format, &output.printer, comparison);
 	return finish_output(&output, options, &comparison->notes, &comparison->failures);
 }
 
@@ -207,7 +208,7 @@ int show_bench(const struct options *options, int fd, const char *name)
 		status = fail(EXIT_USAGE, &err);
 	if (status == EXIT_OK) {
 		output_open(&output, options, STDOUT_FILENO);
-		options->format->print_bench(&output.printer, &table);
+		format_bench(options->format, &output.printer, &table);
 		status = finish_output(&output, options, &table.notes, &table.failures);
 	}
 	bench_table_free(&table);

@@ -2,7 +2,7 @@
 #ifndef REPORT_FORMAT_BLOCK_GRID_H
 #define REPORT_FORMAT_BLOCK_GRID_H
 
-#include "report/format/grid.h"
+#include "report/format/printer.h"
 #include "report/format/value_text.h"
 #include "report/tables/document.h"
 

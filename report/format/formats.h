@@ -6,4 +6,9 @@
 
 extern const struct format *const formats[]; /* ends with NULL */
 
+void format_diff(const struct format *format, struct printer *printer,
+		 const struct comparison *comparison);
+void format_bench(const struct format *format, struct printer *printer,
+		  const struct bench_table *table);
+
 #endif

@@ -4,9 +4,7 @@
 #include <strings.h>
 
 #include "report/documents.h"
-#include "report/format/bench_sheet.h"
 #include "report/format/block_grid.h"
-#include "report/format/diff_sheet.h"
 #include "report/tables/order.h"
 
 #define SUMMARY_ROWS 40
@@ -135,14 +133,9 @@ static void print_table(struct printer *printer, struct block *block, bool is_fo
 			   hidden, block->table.kind->name);
 }
 
-static void print_notes(struct printer *printer, const struct notes *notes)
-{
-	vec_for_each(note, notes)
-		print_text(printer, "> Note: ", note->message, "\n\n");
-}
-
 static void print_block(struct printer *printer, struct block *block, bool is_folded)
 {
+	const bool is_fact = block->kind == BLOCK_FACTS;
 	AUTO_GRID struct grid grid = { 0 };
 	AUTO_BUF struct buf shares = { 0 };
 
@@ -154,9 +147,10 @@ static void print_block(struct printer *printer, struct block *block, bool is_fo
 		break;
 	case BLOCK_FINDINGS:
 	case BLOCK_LIST:
+	case BLOCK_FACTS:
 		vec_for_each(item, &block->items) {
-			print_text(printer, "- **", item->label, "**: ");
-			print_text(printer, "", item->text,
+			print_text(printer, "- **", item->label, is_fact ? "**" : "**: ");
+			print_text(printer, is_fact ? " " : "", item->text,
 				   item == vec_last(&block->items) ? "\n\n" : "\n");
 		}
 		break;
@@ -176,10 +170,27 @@ static void print_block(struct printer *printer, struct block *block, bool is_fo
 		grid_of_matrix(&grid, block, SIZE_MAX, printer->ascii);
 		print_grid(printer, &grid);
 		break;
+	case BLOCK_CHANGES:
+	case BLOCK_LEGEND:
+		vec_for_each(item, &block->items)
+			print_text(printer, "", item->text, "\n\n");
+		break;
+	case BLOCK_GRID:
+		if (block->title)
+			print_text(printer, "#### ", block->title, "\n\n");
+		print_grid(printer, &block->grid);
+		break;
 	case BLOCK_NOTES:
-		print_notes(printer, block->notes);
+		vec_for_each(note, block->notes)
+			print_text(printer, "> Note: ", note->message, "\n\n");
 		break;
 	}
+}
+
+static void print_document(struct printer *printer, struct document *document)
+{
+	vec_for_each(block, &document->blocks)
+		print_block(printer, block, document->is_summary);
 }
 
 static void print_report(struct printer *printer, const struct report *report)
@@ -187,49 +198,13 @@ static void print_report(struct printer *printer, const struct report *report)
 	AUTO_DOCUMENT struct document document = { 0 };
 
 	document_of_report(&document, report);
-	vec_for_each(block, &document.blocks)
-		print_block(printer, block, document.is_summary && !report->view->query->all);
-}
-
-static void print_sheet(struct printer *printer, const struct sheet *sheet)
-{
-	vec_for_each(part, &sheet->parts) {
-		if (part->detail_of)
-			print_text(printer, "#### ", part->detail_of, "\n\n");
-		if (part->kind == PART_GRID) {
-			print_grid(printer, &part->grid);
-		} else if (part->kind == PART_NOTES) {
-			print_notes(printer, part->notes);
-		} else if (part->kind == PART_FACT) {
-			print_text(printer, "- **", part->lead, "**");
-			print_text(printer, " ", part->text,
-				   part[1].kind == PART_FACT ? "\n" : "\n\n");
-		} else {
-			print_text(printer, "", part->text, "\n\n");
-		}
-	}
-}
-
-static void print_diff(struct printer *printer, const struct comparison *comparison)
-{
-	AUTO_SHEET struct sheet sheet = { printer->ascii };
-
-	sheet_of_diff(&sheet, comparison);
-	print_sheet(printer, &sheet);
-}
-
-static void print_bench(struct printer *printer, const struct bench_table *table)
-{
-	AUTO_SHEET struct sheet sheet = { printer->ascii };
-
-	sheet_of_bench(&sheet, table);
-	print_sheet(printer, &sheet);
+	document.is_summary &= !report->view->query->all;
+	print_document(printer, &document);
 }
 
 const struct format markdown_format = {
 	.name = "markdown",
 	.is_for_files = true,
 	.print_report = print_report,
-	.print_diff = print_diff,
-	.print_bench = print_bench,
+	.print_document = print_document,
 };

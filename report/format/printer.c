@@ -74,3 +74,49 @@ void print_wrapped(struct printer *printer, enum text_style lead_style, const ch
 		buf_fill(&printer->buf, ' ', rest.len ? indent : 0);
 	} while (rest.len);
 }
+
+/* The first column, and then those from `first` up to `end`. */
+static void print_panel(struct printer *printer, const struct grid *grid, size_t first, size_t end)
+{
+	size_t row = 0;
+
+	vec_for_each(row_end, &grid->row_ends) {
+		size_t blanks = 0; /* held back, so that no line ends in them */
+
+		for (size_t i = 0; i < end && row + i < *row_end; i = MAX(i + 1, first)) {
+			const struct grid_cell *cell = &grid->cells.at[row + i];
+			const struct grid_column *column = &grid->columns.at[i];
+			const size_t slack = column->width - cell->width;
+
+			blanks += column->left ? 0 : slack;
+			if (cell->len) {
+				buf_fill(&printer->buf, ' ', blanks);
+				print_styled(
+					printer, cell->style,
+					(struct substr){ grid->text.at + cell->start, cell->len });
+				blanks = 0;
+			}
+			blanks += (column->left ? slack : 0) + (column->width ? GRID_GAP : 0);
+		}
+		print_newline(printer);
+		row = *row_end;
+	}
+}
+
+void grid_print(struct printer *printer, const struct grid *grid, size_t width)
+{
+	for (size_t first = 1, end; first <= grid->columns.len;
+	     first = end + (end == grid->columns.len)) {
+		size_t used = grid->columns.at[0].width;
+
+		for (end = first; end < grid->columns.len; end++) {
+			used += grid->columns.at[end].width ? GRID_GAP + grid->columns.at[end].width
+							    : 0;
+			if (width && used > width && end > first)
+				break;
+		}
+		if (first > 1)
+			print_newline(printer);
+		print_panel(printer, grid, first, end);
+	}
+}

@@ -2,11 +2,9 @@
 #ifndef FORMAT_PRINTER_H
 #define FORMAT_PRINTER_H
 
-#include "lib/text.h"
+#include "report/tables/grid.h"
 
 #define PAGE_WIDTH 80
-
-enum text_style { TEXT_PLAIN, TEXT_BOLD, TEXT_DIM, TEXT_WARN, TEXT_UP, TEXT_DOWN };
 
 struct printer {
 	struct buf buf;
@@ -29,5 +27,7 @@ void print_clipped(struct printer *printer, enum text_style style, const char *t
 /* A paragraph, made safe and wrapped to the page, that hangs from `lead`. */
 void print_wrapped(struct printer *printer, enum text_style lead_style, const char *lead,
 		   const char *text);
+/* Columns that do not fit in `width` go on below, with the first column repeated. 0: any width. */
+void grid_print(struct printer *printer, const struct grid *grid, size_t width);
 
 #endif

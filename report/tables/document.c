@@ -17,6 +17,14 @@ struct block_item *block_add_item(struct block *block, const char *label)
 	return item;
 }
 
+struct block_item *document_add_item(struct document *document, enum block_kind kind,
+				     const char *label)
+{
+	if (!document->blocks.len || vec_last(&document->blocks)->kind != kind)
+		document_add(document, kind);
+	return block_add_item(vec_last(&document->blocks), label);
+}
+
 void document_free(struct document *document)
 {
 	vec_for_each(block, &document->blocks) {
@@ -24,6 +32,7 @@ void document_free(struct document *document)
 			free(item->label);
 			free(item->text);
 			vec_free(&item->cells);
+			vec_free(&item->sides);
 		}
 		vec_free(&block->items);
 		free(block->title);
@@ -31,6 +40,8 @@ void document_free(struct document *document)
 		table_free(&block->table);
 		vec_free(&block->columns);
 		vec_free(&block->spare);
+		grid_free(&block->grid);
 	}
 	vec_free(&document->blocks);
+	vec_free(&document->sides);
 }

@@ -183,7 +183,7 @@ static void tabulate(struct trial *trial, struct substr bytes)
 	trial->comparison.sides.len = 0;
 	if (bench_table_make(&table, &err) == 0)
 		list_for_each(format, formats)
-			format->print_bench(&trial->printer, &table);
+			format_bench(format, &trial->printer, &table);
 	bench_table_free(&table);
 }
 
@@ -204,7 +204,7 @@ static void compare(struct trial *trial, struct substr bytes)
 	    comparison_make(&trial->comparison, &err) < 0)
 		return;
 	list_for_each(format, formats)
-		format->print_diff(&trial->printer, &trial->comparison);
+		format_diff(format, &trial->printer, &trial->comparison);
 }
 
 void read_and_report(struct substr bytes)

@@ -75,16 +75,6 @@ void section_end(struct printer *printer)
 	html_printf(printer, "</section>\n");
 }
 
-void print_notes_section(struct printer *printer, const struct notes *notes)
-{
-	if (!notes->len)
-		return;
-	section_begin(printer, "Notes", NULL);
-	vec_for_each(note, notes)
-		html_text(printer, "<p>", note->message, "</p>\n");
-	section_end(printer);
-}
-
 void chart_begin(struct printer *printer, int height, const char *description)
 {
 	html_printf(printer, "<div class=\"chart\"><svg viewBox=\"0 0 %d %d\" role=\"img\"",

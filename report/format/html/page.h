@@ -2,8 +2,7 @@
 #ifndef REPORT_FORMAT_HTML_PAGE_H
 #define REPORT_FORMAT_HTML_PAGE_H
 
-#include "parse/run.h"
-#include "report/format/grid.h"
+#include "report/format/printer.h"
 
 /* Charts are drawn to this width, and scaled to the page. */
 #define CHART_WIDTH 1040
@@ -21,8 +20,6 @@ void html_text(struct printer *printer, const char *before, const char *text, co
 /* `hint` says how to read it, and may be NULL. */
 void section_begin(struct printer *printer, const char *title, const char *hint);
 void section_end(struct printer *printer);
-
-void print_notes_section(struct printer *printer, const struct notes *notes);
 
 /* `description` is for those who cannot see it. */
 void chart_begin(struct printer *printer, int height, const char *description);

@@ -10,6 +10,10 @@
 #define SIDEWAYS_LINES 9
 #define FEWEST_NOTE_LINES 2
 
+#define LABEL_WIDTH 9
+/* Two sides stay on one line, however wide. */
+#define TWO_SIDES_COLUMNS 5
+
 static void print_heading(struct printer *printer, const struct block *block)
 {
 	print_clipped(printer, TEXT_BOLD, block->title, PAGE_WIDTH);
@@ -100,13 +104,37 @@ static void print_notes(struct printer *printer, const struct notes *notes, size
 	print_bytes(printer, substr_of_buf(&fitting.buf));
 }
 
-void print_all_notes(struct printer *printer, const struct notes *notes)
+static void print_paragraphs(struct printer *printer, const struct block *block)
 {
-	print_notes(printer, notes, ANY_LINES);
+	vec_for_each(item, &block->items) {
+		AUTO_FREE char *lead =
+			xasprintf("%-*s", *item->label ? LABEL_WIDTH : 0, item->label);
+
+		print_wrapped(printer, item->is_warning ? TEXT_WARN : TEXT_BOLD, lead, item->text);
+	}
+}
+
+/* Drops the blanks that line up the spreads and marks, where they end a line. */
+static void print_grid(struct printer *printer, const struct block *block, size_t width)
+{
+	AUTO_PRINTER struct printer lines = printer_like(printer);
+
+	if (block->title)
+		print_clipped(printer, TEXT_BOLD, block->title, PAGE_WIDTH);
+	grid_print(&lines, &block->grid, block->grid.columns.len > TWO_SIDES_COLUMNS ? width : 0);
+	for (struct substr rest = substr_of_buf(&lines.buf); rest.len;) {
+		struct substr line = substr_cut(&rest, '\n');
+
+		while (substr_ends(line, " "))
+			line.len--;
+		buf_add(&printer->buf, line.at, line.len);
+		print_newline(printer);
+	}
 }
 
 /* `lines` is the room that is left for it, or ANY_LINES. */
-static void print_block(struct printer *printer, struct block *block, size_t lines)
+static void print_block(struct printer *printer, const struct document *document,
+			struct block *block, size_t lines)
 {
 	const bool fitted = lines != ANY_LINES;
 
@@ -139,6 +167,14 @@ static void print_block(struct printer *printer, struct block *block, size_t lin
 	case BLOCK_SHARES:
 		print_shares(printer, block);
 		break;
+	case BLOCK_CHANGES:
+	case BLOCK_LEGEND:
+	case BLOCK_FACTS:
+		print_paragraphs(printer, block);
+		break;
+	case BLOCK_GRID:
+		print_grid(printer, block, document->width);
+		break;
 	case BLOCK_NOTES:
 		print_notes(printer, block->notes,
 			    fitted ? MIN(MAX(lines, FEWEST_NOTE_LINES), NOTE_LINES) : lines);
@@ -158,14 +194,21 @@ static void print_summary(struct printer *printer, struct document *document)
 			table = block;
 			continue;
 		}
-		print_block(table ? &below : &above, block, spare);
+		print_block(table ? &below : &above, document, block, spare);
 		spare = PAGE_LINES - FEWEST_TABLE_LINES;
 		spare -= MIN(printer_lines(&above) + printer_lines(&below), spare);
 	}
 	print_bytes(printer, substr_of_buf(&above.buf));
 	if (table)
-		print_block(printer, table, FEWEST_TABLE_LINES + spare);
+		print_block(printer, document, table, FEWEST_TABLE_LINES + spare);
 	print_bytes(printer, substr_of_buf(&below.buf));
+}
+
+/* The others start with one. */
+static bool lacks_blank_line(enum block_kind kind)
+{
+	return kind == BLOCK_HEADING || kind == BLOCK_LIST || kind == BLOCK_CHANGES ||
+	       kind == BLOCK_FACTS || kind == BLOCK_GRID || kind == BLOCK_LEGEND;
 }
 
 void print_document(struct printer *printer, struct document *document)
@@ -175,10 +218,8 @@ void print_document(struct printer *printer, struct document *document)
 		return;
 	}
 	vec_for_each(block, &document->blocks) {
-		/* These have no blank line of their own, as they mostly come first. */
-		if (block != document->blocks.at &&
-		    (block->kind == BLOCK_HEADING || block->kind == BLOCK_LIST))
+		if (block != document->blocks.at && lacks_blank_line(block->kind))
 			print_newline(printer);
-		print_block(printer, block, ANY_LINES);
+		print_block(printer, document, block, ANY_LINES);
 	}
 }

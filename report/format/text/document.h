@@ -6,7 +6,5 @@
 #include "report/tables/document.h"
 
 void print_document(struct printer *printer, struct document *document);
-/* Starts with a blank line, if there are any. */
-void print_all_notes(struct printer *printer, const struct notes *notes);
 
 #endif

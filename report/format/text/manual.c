@@ -4,7 +4,6 @@
 #include <stdio.h>
 
 #include "report/findings/rules.h"
-#include "report/format/grid.h"
 #include "report/format/json/writer.h"
 #include "report/format/value_text.h"
 #include "report/notes.h"

@@ -1,11 +1,8 @@
 /* Text for a terminal or a mail. */
 #include "report/documents.h"
-#include "report/format/bench_sheet.h"
-#include "report/format/diff_sheet.h"
 #include "report/format/format.h"
 #include "report/format/text/all.h"
 #include "report/format/text/document.h"
-#include "report/format/text/sheet.h"
 
 static void print_report(struct printer *printer, const struct report *report)
 {
@@ -27,26 +24,10 @@ static void print_topology(struct printer *printer, const struct trees *trees)
 	print_document(printer, &document);
 }
 
-static void print_diff(struct printer *printer, const struct comparison *comparison)
-{
-	AUTO_SHEET struct sheet sheet = { printer->ascii, SHEET_WIDTH };
-
-	sheet_of_diff(&sheet, comparison);
-	print_sheet(printer, &sheet);
-}
-
-static void print_bench(struct printer *printer, const struct bench_table *table)
-{
-	AUTO_SHEET struct sheet sheet = { printer->ascii, SHEET_WIDTH };
-
-	sheet_of_bench(&sheet, table);
-	print_sheet(printer, &sheet);
-}
-
 const struct format text_format = {
 	.name = "text",
+	.grid_width = 100, /* wider than the page, since each side needs its columns */
 	.print_report = print_report,
 	.print_topology = print_topology,
-	.print_diff = print_diff,
-	.print_bench = print_bench,
+	.print_document = print_document,
 };

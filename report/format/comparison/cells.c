@@ -1,35 +1,8 @@
-#include "report/format/sheet.h"
+#include "report/format/comparison/cells.h"
 
 #include <math.h>
 
 #include "report/format/block_grid.h"
-
-struct sheet_part *sheet_add(struct sheet *sheet, enum part_kind kind)
-{
-	struct sheet_part *part = vec_add(&sheet->parts);
-
-	part->kind = kind;
-	return part;
-}
-
-void sheet_free(struct sheet *sheet)
-{
-	vec_for_each(part, &sheet->parts) {
-		free(part->text);
-		free(part->detail_of);
-		grid_free(&part->grid);
-		vec_free(&part->rows);
-	}
-	vec_free(&sheet->parts);
-	vec_free(&sheet->sides);
-}
-
-void part_end_row(struct sheet_part *part, const struct comparison *comparison,
-		  const struct compared_row *row)
-{
-	grid_end_row(&part->grid);
-	*vec_add(&part->rows) = (struct sheet_row){ comparison, row };
-}
 
 void grid_add_median(struct grid *grid, const struct comparison *comparison,
 		     const struct compared_row *row, size_t side, bool ascii)
@@ -76,7 +49,21 @@ void grid_add_change(struct grid *grid, const struct comparison *comparison,
 		    change_text(result->change).text[0] ? mark : "");
 }
 
-void sheet_add_legend(struct sheet *sheet, bool is_repeated, bool is_tested, const char *more)
+void block_end_row(struct block *block, const struct comparison *comparison,
+		   const struct compared_row *row)
+{
+	struct block_item *item = vec_add(&block->items);
+
+	grid_end_row(&block->grid);
+	for (size_t i = 0; row && i < comparison->sides.len; i++)
+		*vec_add(&item->sides) =
+			(struct side_values){ comparison->sides.at[i].place, row->field.unit,
+					      row->results[i].median, row->results[i].by_run,
+					      comparison->sides.at[i].runs.len };
+}
+
+void document_add_legend(struct document *document, bool is_repeated, bool is_tested,
+			 const char *more)
 {
 	AUTO_FREE char *text =
 		xasprintf("%s%s%s", is_repeated ? " Medians, with the median deviation." : "",
@@ -86,5 +73,5 @@ void sheet_add_legend(struct sheet *sheet, bool is_repeated, bool is_tested, con
 			  more);
 
 	if (*text)
-		sheet_add(sheet, PART_LEGEND)->text = xstrdup(text + 1);
+		document_add_item(document, BLOCK_LEGEND, "")->text = xstrdup(text + 1);
 }

@@ -1,6 +1,8 @@
-#include "report/format/diff_sheet.h"
+#include "report/format/comparison/diff.h"
 
+#include "report/format/comparison/cells.h"
 #include "report/format/diff_summary.h"
+#include "report/format/printer.h"
 
 #define LABEL_WIDTH 19
 #define KEY_WIDTH 28
@@ -74,9 +76,10 @@ static void put_own_words(struct buf *out, const struct compared_setting *settin
 	buf_puts(out, out->len ? "" : "(nothing more)");
 }
 
-static void add_setting(struct sheet *sheet, const struct comparison *comparison,
+static void add_setting(struct document *document, const struct comparison *comparison,
 			const struct compared_setting *setting)
 {
+	struct block_item *fact = document_add_item(document, BLOCK_FACTS, "differs");
 	AUTO_BUF struct buf line = { 0 }, value = { 0 };
 
 	buf_printf(&line, "%s:", setting->name);
@@ -89,11 +92,11 @@ static void add_setting(struct sheet *sheet, const struct comparison *comparison
 		text_shorten(&value, 0, 2 * (size_t)PAGE_WIDTH);
 		buf_printf(&line, "%s %s", i ? " ->" : "", buf_str(&value));
 	}
-	*vec_add(&sheet->parts) =
-		(struct sheet_part){ PART_FACT, "differs", buf_take(&line), true };
+	fact->text = buf_take(&line);
+	fact->is_warning = true;
 }
 
-static void add_sides(struct sheet *sheet, const struct diff_layout *layout)
+static void add_sides(struct document *document, const struct diff_layout *layout)
 {
 	vec_for_each(side, &layout->comparison->sides) {
 		const struct run_summary *run = &side->runs.at[0];
@@ -106,36 +109,35 @@ static void add_sides(struct sheet *sheet, const struct diff_layout *layout)
 		if (run->version)
 			buf_printf(&line, "schedstat %u, ", run->version);
 		buf_printf(&line, "%u CPU%s", run->cpus, plural(run->cpus));
-		*vec_add(&sheet->parts) =
-			(struct sheet_part){ PART_FACT, side->place ? "against" : "base",
-					     buf_take(&line) };
-		*vec_add(&sheet->sides) = side->label;
+		document_add_item(document, BLOCK_FACTS, side->place ? "against" : "base")->text =
+			buf_take(&line);
+		*vec_add(&document->sides) = side->label;
 	}
 	vec_for_each(setting, &layout->comparison->settings)
-		add_setting(sheet, layout->comparison, setting);
+		add_setting(document, layout->comparison, setting);
 }
 
-static void add_heads(struct sheet_part *part, const struct diff_layout *layout)
+static void add_heads(struct block *block, const struct diff_layout *layout)
 {
 	AUTO_BUF struct buf label = { 0 };
 
-	grid_add_left(&part->grid, TEXT_BOLD, substr_of("MACHINE"));
+	grid_add_left(&block->grid, TEXT_BOLD, substr_of("MACHINE"));
 	if (!layout->is_narrow)
-		grid_add_left(&part->grid, TEXT_BOLD, substr_of("PER"));
+		grid_add_left(&block->grid, TEXT_BOLD, substr_of("PER"));
 	vec_for_each(side, &layout->comparison->sides) {
 		label.len = 0;
 		if (layout->numbers_sides)
 			buf_printf(&label, "[%zu]", side->place + 1);
 		else
 			put_side_label(&label, side->label, layout->ascii);
-		grid_add(&part->grid, TEXT_BOLD, substr_of_buf(&label));
+		grid_add(&block->grid, TEXT_BOLD, substr_of_buf(&label));
 		if (side != layout->comparison->sides.at && !layout->is_narrow)
-			grid_add(&part->grid, TEXT_BOLD, substr_of("CHANGE"));
+			grid_add(&block->grid, TEXT_BOLD, substr_of("CHANGE"));
 	}
-	part_end_row(part, NULL, NULL);
+	block_end_row(block, NULL, NULL);
 }
 
-static void add_row(struct sheet_part *part, const struct diff_layout *layout,
+static void add_row(struct block *block, const struct diff_layout *layout,
 		    const struct compared_row *row)
 {
 	const struct comparison *comparison = layout->comparison;
@@ -148,74 +150,76 @@ static void add_row(struct sheet_part *part, const struct diff_layout *layout,
 		text_shorten(&key, 0,
 			     layout->is_narrow ? NARROW_KEY_WIDTH - strlen(rate) : KEY_WIDTH);
 	buf_puts(&key, rate);
-	grid_add(&part->grid, TEXT_PLAIN, substr_of_buf(&key));
+	grid_add(&block->grid, TEXT_PLAIN, substr_of_buf(&key));
 	if (!layout->is_narrow)
-		grid_add(&part->grid, TEXT_DIM, substr_of(row->field.per));
+		grid_add(&block->grid, TEXT_DIM, substr_of(row->field.per));
 	for (size_t i = 0; i < comparison->sides.len; i++) {
 		if (!i || !layout->is_narrow)
-			grid_add_median(&part->grid, comparison, row, i, layout->ascii);
+			grid_add_median(&block->grid, comparison, row, i, layout->ascii);
 		if (i)
-			grid_add_change(&part->grid, comparison, row, i);
+			grid_add_change(&block->grid, comparison, row, i);
 	}
-	part_end_row(part, comparison, row);
+	block_end_row(block, comparison, row);
 }
 
-static void fill(struct sheet_part *part, struct diff_layout *layout)
+static struct block *add_grid(struct document *document, const struct diff_layout *layout)
 {
+	struct block *block = document_add(document, BLOCK_GRID);
 	AUTO_BUF struct buf name = { 0 };
 	size_t section = TOTAL_SECTION;
 
-	grid_clear(&part->grid);
-	part->rows.len = 0;
-	layout->numbers_sides = needs_numbers(layout);
-	add_heads(part, layout);
+	add_heads(block, layout);
 	vec_for_each(row, &layout->comparison->shown) {
 		if ((*row)->section != section) {
 			section = (*row)->section;
 			name.len = 0;
 			level_put_name(&name, &layout->comparison->sections.at[section]);
-			grid_add(&part->grid, TEXT_BOLD, substr_of_buf(&name));
-			part_end_row(part, NULL, NULL);
+			grid_add(&block->grid, TEXT_BOLD, substr_of_buf(&name));
+			block_end_row(block, NULL, NULL);
 		}
-		add_row(part, layout, *row);
+		add_row(block, layout, *row);
 	}
+	return block;
 }
 
-static struct diff_layout fit(struct sheet_part *part, const struct sheet *sheet,
-			      const struct comparison *comparison)
+static struct diff_layout choose_layout(const struct document *document,
+					const struct comparison *comparison)
 {
-	struct diff_layout layout = { comparison, sheet->ascii };
+	struct diff_layout layout = { comparison, document->ascii };
+	AUTO_DOCUMENT struct document trial = { 0 };
 
-	fill(part, &layout);
-	layout.is_narrow =
-		sheet->width && grid_width(&part->grid) > sheet->width && comparison->sides.len > 2;
-	if (layout.is_narrow)
-		fill(part, &layout);
+	layout.numbers_sides = needs_numbers(&layout);
+	if (document->width && comparison->sides.len > 2 &&
+	    grid_width(&add_grid(&trial, &layout)->grid) > document->width) {
+		layout.is_narrow = true;
+		layout.numbers_sides = needs_numbers(&layout);
+	}
 	return layout;
 }
 
-void sheet_add_rows(struct sheet *sheet, const struct comparison *comparison)
+struct block *document_add_diff_grid(struct document *document, const struct comparison *comparison)
 {
-	fit(sheet_add(sheet, PART_GRID), sheet, comparison);
+	const struct diff_layout layout = choose_layout(document, comparison);
+
+	return add_grid(document, &layout);
 }
 
-void sheet_of_diff(struct sheet *sheet, const struct comparison *comparison)
+void document_of_diff(struct document *document, const struct comparison *comparison)
 {
-	struct sheet_part table = { PART_GRID };
-	const struct diff_layout layout = fit(&table, sheet, comparison);
+	const struct diff_layout layout = choose_layout(document, comparison);
 	struct buf summary = { 0 };
 	bool is_repeated = false;
 
 	put_diff_summary(&summary, comparison);
-	sheet_add(sheet, PART_SUMMARY)->text = buf_take(&summary);
-	add_sides(sheet, &layout);
-	*vec_add(&sheet->parts) = table;
+	document_add_item(document, BLOCK_CHANGES, "")->text = buf_take(&summary);
+	add_sides(document, &layout);
+	add_grid(document, &layout);
 	vec_for_each(side, &comparison->sides)
 		is_repeated |= side->runs.len > 1;
-	sheet_add_legend(
-		sheet, is_repeated, comparison->tested,
+	document_add_legend(
+		document, is_repeated, comparison->tested,
 		layout.is_narrow
 			? " There is room only for each side's change; --csv has its values."
 			: "");
-	sheet_add(sheet, PART_NOTES)->notes = &comparison->notes;
+	document_add(document, BLOCK_NOTES)->notes = &comparison->notes;
 }

@@ -1,10 +1,12 @@
 /* Cells of text, lined up in columns. */
-#ifndef FORMAT_GRID_H
-#define FORMAT_GRID_H
+#ifndef TABLES_GRID_H
+#define TABLES_GRID_H
 
-#include "report/format/printer.h"
+#include "lib/text.h"
 
 #define GRID_GAP 2
+
+enum text_style { TEXT_PLAIN, TEXT_BOLD, TEXT_DIM, TEXT_WARN, TEXT_UP, TEXT_DOWN };
 
 struct grid_cell {
 	uint32_t start, len, width;
@@ -39,8 +41,6 @@ struct substr grid_cell_text(const struct grid *grid, const struct grid_cell *ce
 /* Gives NULL for a cell that a short row lacks. */
 const struct grid_cell *grid_cell(const struct grid *grid, size_t row, size_t column);
 size_t grid_width(const struct grid *grid);
-/* Columns that do not fit in `width` go on below, with the first column repeated. 0: any width. */
-void grid_print(struct printer *printer, const struct grid *grid, size_t width);
 /* Forgets the rows, but not the widths that they gave the columns. */
 void grid_drop_rows(struct grid *grid);
 /* Empties it and keeps the memory. */

@@ -1,14 +1,13 @@
-#include "report/format/html/report_page.h"
+#include "report/format/html/summary.h"
 
 #include <math.h>
 
-#include "lib/human.h"
-#include "report/documents.h"
 #include "report/findings/rules.h"
-#include "report/format/block_grid.h"
+#include "report/format/html/block.h"
 #include "report/format/html/count_charts.h"
 #include "report/format/html/load_charts.h"
 #include "report/format/html/page.h"
+#include "report/format/value_text.h"
 #include "report/sources/threads/threads.h"
 #include "report/sources/trace/trace.h"
 #include "report/tables/order.h"
@@ -19,43 +18,6 @@
 #define MOST_DOMAINS 1000
 #define MOST_MEMBERS 200
 #define MOST_WAITS 10
-
-static void print_table(struct printer *printer, struct table *table,
-			const struct column_list *columns, size_t most)
-{
-	AUTO_LAYOUT struct layout layout = { table, columns, &wide_limits, printer->ascii, true };
-	const bool is_tree = table->rows.len && table_depth(table);
-	AUTO_FREE bool *shown = is_tree && table_len(table) > most ? table_fold(table, most) : NULL;
-	size_t count = 0;
-
-	layout_add_heads(&layout);
-	html_printf(printer, "<div class=\"scroll\"><table class=\"sortable%s\">\n<thead><tr>",
-		    is_tree ? " tree" : "");
-	html_cells(printer, &layout.grid, 0, true);
-	html_printf(printer, "</tr></thead>\n<tbody>\n");
-	for (size_t i = 0; i < table_len(table) && count < most; i++) {
-		const uint32_t depth = is_tree ? table->rows.at[i].depth : 0;
-
-		if (shown && !shown[i])
-			continue;
-		grid_drop_rows(&layout.grid);
-		layout_add_row(&layout, i);
-		html_printf(printer, "<tr");
-		if (depth)
-			html_printf(printer, " data-depth=\"%u\" style=\"--depth:%u\"", depth,
-				    depth);
-		html_printf(printer, ">");
-		html_cells(printer, &layout.grid, 0, false);
-		print_bytes(printer, substr_of("</tr>\n"));
-		count++;
-	}
-	html_printf(printer, "</tbody></table></div>\n");
-	if (count < table_len(table))
-		html_printf(printer,
-			    "<p class=\"hint\">These are %zu of %s rows; <code>--by %s</code> has "
-			    "them all.</p>\n",
-			    count, human_count(table_len(table)).text, table->kind->name);
-}
 
 /* `title` is NULL within another section. A table without rows is left out. */
 static void print_kind(struct printer *printer, const struct view *view,
@@ -72,7 +34,7 @@ static void print_kind(struct printer *printer, const struct view *view,
 	table_columns(kind, view, &columns);
 	if (title)
 		section_begin(printer, title, NULL);
-	print_table(printer, &table, &columns, most);
+	html_table(printer, &table, &columns, most);
 	if (kind->add_notes)
 		kind->add_notes(&selection, &notes);
 	vec_for_each(note, &notes)
@@ -81,36 +43,6 @@ static void print_kind(struct printer *printer, const struct view *view,
 	if (title)
 		section_end(printer);
 	vec_free(&columns);
-}
-
-static void print_matrix(struct printer *printer, const struct block *block)
-{
-	AUTO_GRID struct grid grid = { 0 };
-
-	grid_of_matrix(&grid, block, SIZE_MAX, printer->ascii);
-	html_printf(printer, "<div class=\"scroll\"><table>\n");
-	for (size_t row = 0; row < grid.row_ends.len; row++) {
-		html_printf(printer, "%s", row ? "<tr>" : "<thead><tr>");
-		html_cells(printer, &grid, row, !row);
-		html_printf(printer, "%s", row ? "</tr>\n" : "</tr></thead>\n<tbody>\n");
-	}
-	html_printf(printer, "</tbody></table></div>\n");
-}
-
-static void print_block(struct printer *printer, struct block *block, size_t most_rows)
-{
-	AUTO_BUF struct buf shares = { 0 };
-
-	if (block->kind == BLOCK_SHARES)
-		put_shares(&shares, block, SIZE_MAX, ", ");
-	if (block->kind == BLOCK_SHARES || block->kind == BLOCK_LINE) {
-		html_text(printer, "<p><b>", block->title, "</b> ");
-		html_text(printer, "", shares.len ? buf_str(&shares) : block->subtitle, "</p>\n");
-	} else if (block->kind == BLOCK_MATRIX) {
-		print_matrix(printer, block);
-	} else if (block->table.kind) {
-		print_table(printer, &block->table, &block->columns, most_rows);
-	}
 }
 
 static bool has_topic(const struct document *document, enum topic topic)
@@ -125,19 +57,20 @@ static void print_topic(struct printer *printer, struct document *document, enum
 {
 	vec_for_each(block, &document->blocks)
 		if (block->topic == topic)
-			print_block(printer, block, MOST_DOMAINS);
+			html_block(printer, block, MOST_DOMAINS);
+}
+
+static void print_blocks(struct printer *printer, struct document *document, enum block_kind kind)
+{
+	vec_for_each(block, &document->blocks)
+		if (block->kind == kind)
+			html_block(printer, block, MOST_DOMAINS);
 }
 
 static void print_findings(struct printer *printer, const struct report *report,
-			   const struct document *document)
+			   struct document *document)
 {
-	vec_for_each(block, &document->blocks) {
-		for (size_t i = 0; block->kind == BLOCK_FINDINGS && i < block->items.len; i++) {
-			html_text(printer, "<div class=\"finding\"><h2>! ",
-				  block->items.at[i].label, "</h2>\n");
-			html_text(printer, "<p>", block->items.at[i].text, "</p></div>\n");
-		}
-	}
+	print_blocks(printer, document, BLOCK_FINDINGS);
 	if (!report->findings.len)
 		html_printf(printer, "<div class=\"finding calm\"><p>%s</p></div>\n",
 			    rules_can_check(report->view)
@@ -193,8 +126,7 @@ static void print_trace(struct printer *printer, struct document *document, cons
 	section_end(printer);
 }
 
-static void print_summary(struct printer *printer, const struct report *report,
-			  struct document *document)
+void html_summary(struct printer *printer, const struct report *report, struct document *document)
 {
 	const struct timeline *timeline = &report->analysis->timeline;
 	const struct view *view = report->view;
@@ -234,22 +166,5 @@ static void print_summary(struct printer *printer, const struct report *report,
 			   : "Threads",
 		   MOST_MEMBERS);
 	print_kind(printer, view, &cgroup_table, "Cgroups", MOST_MEMBERS);
-}
-
-void print_report_page(struct printer *printer, const struct report *report)
-{
-	AUTO_DOCUMENT struct document document = { 0 };
-
-	document_of_report(&document, report);
-	page_begin(printer, "report", document.blocks.at[0].title, document.blocks.at[0].subtitle);
-	if (document.is_summary) {
-		print_summary(printer, report, &document);
-	} else {
-		html_printf(printer, "<section>\n");
-		vec_for_each(block, &document.blocks)
-			print_block(printer, block, SIZE_MAX);
-		section_end(printer);
-	}
-	print_notes_section(printer, &report->notes);
-	page_end(printer);
+	print_blocks(printer, document, BLOCK_NOTES);
 }

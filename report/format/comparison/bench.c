@@ -1,6 +1,7 @@
-#include "report/format/bench_sheet.h"
+#include "report/format/comparison/bench.h"
 
-#include "report/format/diff_sheet.h"
+#include "report/format/comparison/cells.h"
+#include "report/format/comparison/diff.h"
 #include "report/format/diff_summary.h"
 
 #define MOST_HIGHLIGHTS 5
@@ -27,21 +28,21 @@ static struct run_range count_runs(const struct bench_table *table)
 	return range;
 }
 
-static void add_facts(struct sheet *sheet, const struct run_range *range)
+static void add_facts(struct document *document, const struct run_range *range)
 {
 	struct buf line = { 0 };
 
 	if (!range->first)
 		return;
-	*vec_add(&sheet->parts) = (struct sheet_part){ PART_FACT, "command",
-						       xstrdup(range->first->info.cell.command) };
+	document_add_item(document, BLOCK_FACTS, "command")->text =
+		xstrdup(range->first->info.cell.command);
 	if (range->fewest < range->most)
 		buf_printf(&line, "%zu to ", range->fewest);
 	buf_printf(&line, "%zu of each, on %u CPU%s", range->most, range->first->cpus,
 		   plural(range->first->cpus));
 	if (range->first->info.kernel)
 		buf_printf(&line, ", Linux %s", range->first->info.kernel);
-	*vec_add(&sheet->parts) = (struct sheet_part){ PART_FACT, "runs", buf_take(&line) };
+	document_add_item(document, BLOCK_FACTS, "runs")->text = buf_take(&line);
 }
 
 static void add_safe(struct grid *grid, enum text_style style, const char *text, bool ascii,
@@ -69,30 +70,30 @@ static void add_cells(struct grid *grid, const struct bench_row *row,
 		grid_add(grid, TEXT_PLAIN, substr_of(""));
 }
 
-static void add_table(struct sheet *sheet, const struct bench_table *table, const char *key)
+static void add_table(struct document *document, const struct bench_table *table, const char *key)
 {
-	struct sheet_part *part = sheet_add(sheet, PART_GRID);
+	struct block *block = document_add(document, BLOCK_GRID);
 
-	add_safe(&part->grid, TEXT_BOLD, key, sheet->ascii, true);
+	add_safe(&block->grid, TEXT_BOLD, key, document->ascii, true);
 	vec_for_each(column, &table->columns) {
-		add_safe(&part->grid, TEXT_BOLD, *column->text ? column->text : "MEDIAN",
-			 sheet->ascii, false);
+		add_safe(&block->grid, TEXT_BOLD, *column->text ? column->text : "MEDIAN",
+			 document->ascii, false);
 		if (column != table->columns.at)
-			grid_add(&part->grid, TEXT_BOLD, substr_of("CHANGE"));
+			grid_add(&block->grid, TEXT_BOLD, substr_of("CHANGE"));
 	}
-	part_end_row(part, NULL, NULL);
+	block_end_row(block, NULL, NULL);
 	vec_for_each(row, &table->rows) {
 		const struct compared_row *values =
 			comparison_row(&row->comparison, TOTAL_SECTION, key);
 
-		add_safe(&part->grid, TEXT_PLAIN, row->label, sheet->ascii, true);
+		add_safe(&block->grid, TEXT_PLAIN, row->label, document->ascii, true);
 		for (size_t column = 0; column < table->columns.len; column++)
-			add_cells(&part->grid, row, values, column, sheet->ascii);
-		part_end_row(part, &row->comparison, values);
+			add_cells(&block->grid, row, values, column, document->ascii);
+		block_end_row(block, &row->comparison, values);
 	}
 }
 
-static void add_highlights(struct sheet *sheet, const struct bench_table *table,
+static void add_highlights(struct document *document, const struct bench_table *table,
 			   const struct bench_row *row)
 {
 	const struct comparison *comparison = &row->comparison;
@@ -102,7 +103,7 @@ static void add_highlights(struct sheet *sheet, const struct bench_table *table,
 
 		put_highlights(&changes, comparison, side, MOST_HIGHLIGHTS, &table->keys);
 		if (changes.len)
-			sheet_add(sheet, PART_SUMMARY)->text = xasprintf(
+			document_add_item(document, BLOCK_CHANGES, "")->text = xasprintf(
 				"%s%s%s %s%s: %s.", *row->label ? "At " : "", row->label,
 				*row->label ? ", with" : "With", comparison->sides.at[side].label,
 				comparison_side_tested(comparison, side) ? "" : " (not tested)",
@@ -110,25 +111,24 @@ static void add_highlights(struct sheet *sheet, const struct bench_table *table,
 	}
 }
 
-void sheet_of_bench(struct sheet *sheet, const struct bench_table *table)
+void document_of_bench(struct document *document, const struct bench_table *table)
 {
 	const struct run_range range = count_runs(table);
 
 	vec_for_each(column, &table->columns)
-		*vec_add(&sheet->sides) = column->text;
-	add_facts(sheet, &range);
+		*vec_add(&document->sides) = column->text;
+	add_facts(document, &range);
 	vec_for_each(key, &table->keys)
-		add_table(sheet, table, *key);
+		add_table(document, table, *key);
 	vec_for_each(row, &table->rows)
-		add_highlights(sheet, table, row);
+		add_highlights(document, table, row);
 	vec_for_each(row, &table->rows) {
 		if (!row->comparison.sides.len ||
-		    !(sheet->with_details || table->query->all || table->query->by))
+		    !(document->with_details || table->query->all || table->query->by))
 			continue;
-		sheet_add_rows(sheet, &row->comparison);
-		vec_last(&sheet->parts)->detail_of =
+		document_add_diff_grid(document, &row->comparison)->title =
 			xasprintf("The counters%s%s", *row->label ? " at " : "", row->label);
 	}
-	sheet_add_legend(sheet, range.most > 1, range.is_tested, "");
-	sheet_add(sheet, PART_NOTES)->notes = &table->notes;
+	document_add_legend(document, range.most > 1, range.is_tested, "");
+	document_add(document, BLOCK_NOTES)->notes = &table->notes;
 }

@@ -1,0 +1,18 @@
+/* What the grids of `diff` and `bench` share: their cells, and the legend to them. */
+#ifndef REPORT_FORMAT_COMPARISON_CELLS_H
+#define REPORT_FORMAT_COMPARISON_CELLS_H
+
+#include "report/compare/comparison.h"
+#include "report/tables/document.h"
+
+void grid_add_median(struct grid *grid, const struct comparison *comparison,
+		     const struct compared_row *row, size_t side, bool ascii);
+void grid_add_change(struct grid *grid, const struct comparison *comparison,
+		     const struct compared_row *row, size_t side);
+/* `row` is NULL for one that shows no values. */
+void block_end_row(struct block *block, const struct comparison *comparison,
+		   const struct compared_row *row);
+void document_add_legend(struct document *document, bool is_repeated, bool is_tested,
+			 const char *more);
+
+#endif
