@@ -1,11 +1,14 @@
 #include "parse/stream.h"
 
 #include <errno.h>
+#include <iconv.h>
+#include <inttypes.h>
 #include <unistd.h>
 
 #include "lib/fd.h"
 
 #define READ_SIZE ((size_t)64 << 10)
+#define LONGEST_CHARACTER 4
 
 int stream_fill(struct stream *stream, size_t want, struct error *err)
 {
@@ -51,61 +54,74 @@ bool stream_is_utf16(const struct stream *stream)
 	return start.len >= 4 && !c[0] != !c[1] && !c[0] == !c[2] && !c[1] == !c[3];
 }
 
-/* A snapshot is ASCII, so any other character can become '?'. */
-static size_t narrow(struct buf *out, struct substr wide, bool big_endian)
+/* Uses as much as makes whole characters and fits. The rest waits for the next call. */
+static int decode(struct stream *stream, iconv_t decoder, struct buf *out, struct error *err)
 {
-	size_t i;
+	struct substr rest = stream_peek(stream);
+	size_t room = READ_SIZE;
+	char *to = buf_room(out, room);
+	const bool failed = iconv(decoder, (char **)&rest.at, &rest.len, &to, &room) == (size_t)-1;
 
-	for (i = 0; i + 1 < wide.len; i += 2) {
-		const unsigned unit =
-			(uint8_t)wide.at[i + !big_endian] << 8 | (uint8_t)wide.at[i + big_endian];
-
-		if (unit == 0x2026)
-			buf_puts(out, "...");
-		else if (unit == 0xa0 || unit == 0xfeff)
-			buf_putc(out, ' ');
-		else
-			buf_putc(out, (char)(unit < 0x80 ? unit : '?'));
-	}
-	return i;
+	out->len += READ_SIZE - room;
+	stream_use(stream, stream_peek(stream).len - rest.len);
+	if (failed && errno == EILSEQ)
+		return error_set(err,
+				 "%s: it starts as UTF-16 text, but has an invalid character at "
+				 "byte %" PRIu64,
+				 stream->name, stream->offset);
+	if (failed && errno == EINVAL && stream->ended)
+		return error_set(err,
+				 "%s: the UTF-16 text is cut short, in the middle of a character",
+				 stream->name);
+	return 0;
 }
 
-static int spool(struct stream *stream, bool utf16, struct error *err)
+/* `decoder` may be NULL. */
+static int spool(struct stream *stream, iconv_t decoder, struct error *err)
 {
-	const char first = stream_peek(stream).at[0];
-	const bool big_endian = first == '\xfe' || first == '\0';
-	AUTO_BUF struct buf narrowed = { 0 };
+	AUTO_BUF struct buf decoded = { 0 };
 	int fd = fd_temporary();
 	int status = fd;
 
-	while (status >= 0 && stream_peek(stream).len > utf16) {
+	while (status >= 0 && stream_peek(stream).len) {
 		struct substr bytes = stream_peek(stream);
 
-		narrowed.len = 0;
-		stream_use(stream, utf16 ? narrow(&narrowed, bytes, big_endian) : bytes.len);
-		if (utf16)
-			bytes = substr_of_buf(&narrowed);
+		decoded.len = 0;
+		if (!decoder)
+			stream_use(stream, bytes.len);
+		else if (decode(stream, decoder, &decoded, err) < 0)
+			goto fail;
+		else
+			bytes = substr_of_buf(&decoded);
 		status = fd_write_all(fd, bytes.at, bytes.len);
-		if (status == 0 && stream_fill(stream, 2, err) < 0) {
-			fd_close(&fd);
-			return -1;
-		}
+		if (status == 0 && stream_fill(stream, LONGEST_CHARACTER, err) < 0)
+			goto fail;
 	}
-	if (status < 0 || lseek(fd, 0, SEEK_SET) < 0) {
-		fd_close(&fd);
-		return error_errno(err, "%s: cannot copy it to a temporary file", stream->name);
-	}
-	return fd;
+	if (status >= 0 && lseek(fd, 0, SEEK_SET) == 0)
+		return fd;
+	error_format_errno(err, "%s: cannot copy it to a temporary file", stream->name);
+fail:
+	fd_close(&fd);
+	return -1;
 }
 
 int stream_spool(struct stream *stream, struct error *err)
 {
-	return spool(stream, false, err);
+	return spool(stream, NULL, err);
 }
 
 int stream_spool_utf16(struct stream *stream, struct error *err)
 {
-	return spool(stream, true, err);
+	const char first = stream_peek(stream).at[0];
+	iconv_t decoder = iconv_open("UTF-8", first == '\xfe' || !first ? "UTF-16BE" : "UTF-16LE");
+	int fd;
+
+	if ((intptr_t)decoder == -1)
+		return error_errno(err, "%s: this system's iconv cannot convert UTF-16 text",
+				   stream->name);
+	fd = spool(stream, decoder, err);
+	iconv_close(decoder);
+	return fd;
 }
 
 void stream_free(struct stream *stream)

@@ -38,7 +38,7 @@ int stream_seek(struct stream *stream, uint64_t offset, struct error *err);
 bool stream_is_utf16(const struct stream *stream);
 /* Each copies the rest into a nameless file, and gives its descriptor, rewound. */
 int stream_spool(struct stream *stream, struct error *err);
-int stream_spool_utf16(struct stream *stream, struct error *err);
+int stream_spool_utf16(struct stream *stream, struct error *err); /* as UTF-8 */
 
 void stream_free(struct stream *stream);
 #define AUTO_STREAM __attribute__((cleanup(stream_free)))

@@ -1,5 +1,6 @@
 """Input as it arrives: pasted, patched, cut short, damaged, or too big."""
 import gzip
+import itertools
 import quopri
 import re
 import resource
@@ -60,6 +61,27 @@ class Pasted(Case):
                     self.assertNotIn("truncated", codes(report["notes"]))
             for encoding in ["utf-16", "utf-16-le", "utf-16-be"]:
                 self.assertEqual(numbers(self.report("".join(texts).encode(encoding))), clean)
+
+    def test_utf16_reads_as_utf8_does(self):
+        before, after = (path.read_text() for path in pair("v17-plain"))
+        # The first two lines are one unit out of step, so a surrogate pair spans two reads. The third grows as UTF-8.
+        long = "".join(f"##{character * 70_000}\n" for character in "\U0001f600\U0001f600\u6f22")
+        for name, text in {"long": long + before + after,
+                           "ellipsis": before + after[:after.index("cpu7")] + "\u2026\n",
+                           "no-break space": (before + after).replace(" ", "\u00a0"),
+                           "narrow no-break space": (before + after).replace(" ", "\u202f"),
+                           "a mark in the middle": before + "\ufeff" + after}.items():
+            expected = self.report(text)
+            for mark, encoding in itertools.product(["", "\ufeff"], ["utf-16-le", "utf-16-be"]):
+                with self.subTest(name, mark=mark, encoding=encoding):
+                    self.assertEqual(self.report((mark + text).encode(encoding)), expected)
+
+    def test_damaged_utf16_is_named(self):
+        good = "".join(path.read_text() for path in pair("v17-plain")).encode("utf-16-le")
+        for data, message in [(good[:-1], "UTF-16 text is cut short"),
+                              (good + b"\x3d\xd8", "UTF-16 text is cut short"),
+                              (good[:100] + b"\x00\xdc" + good[100:], "UTF-16 .* invalid character at byte 100")]:
+            self.refuses(message, "report", "-", input=data)
 
     def test_a_number_split_by_wrapping_is_an_error(self):
         before, after = (path.read_text() for path in pair("v17-plain"))
