@@ -7,7 +7,10 @@
 #include "schedstats/capture/host.h"
 #include "schedstats/capture/sources/source.h"
 
-/* The optional sources may take this part of an interval, together. */
+/*
+ * The optional sources may take this part of an interval, together. It is counted in CPU time, as a
+ * recorder that is held up must still find the task that holds it up.
+ */
 #define BUDGET_PARTS 20
 /* If the scan before a run takes longer than this, its first counts are stale, so it is done again.
  */
@@ -111,9 +114,10 @@ void machine_begin_run(struct machine *machine)
 /* Gives the next source that scans an equal share of the time that is left. */
 static void share_time(struct sampling *sampling, uint64_t end_ns, size_t *shares)
 {
-	const uint64_t now = monotonic_ns();
+	const uint64_t now = cpu_time_ns();
+	const uint64_t share = minus_or_zero(end_ns, now) / MAX(*shares, 1);
 
-	sampling->deadline_ns = now + minus_or_zero(end_ns, now) / MAX(*shares, 1);
+	sampling->deadline = (struct cpu_deadline){ now + share };
 	(*shares)--;
 }
 
@@ -156,7 +160,7 @@ static void prepare_run(struct machine *machine)
 		scan_sources(machine, NO_DEADLINE, false);
 }
 
-/* Gives when the budget ends. It begins with the first source that scans. */
+/* Gives the CPU time at which the budget ends. It begins with the first source that scans. */
 static int read_sources(struct machine *machine, uint64_t *end_ns, struct error *err)
 {
 	struct sampling *sampling = &machine->sampling;
@@ -165,7 +169,7 @@ static int read_sources(struct machine *machine, uint64_t *end_ns, struct error 
 	*end_ns = 0;
 	vec_for_each(source, &machine->sources) {
 		if (source->sampler->scan) {
-			*end_ns = *end_ns ? *end_ns : monotonic_ns() + sampling->budget_ns;
+			*end_ns = *end_ns ? *end_ns : cpu_time_ns() + sampling->budget_ns;
 			share_time(sampling, *end_ns, &shares);
 		}
 		source->data.len = 0;

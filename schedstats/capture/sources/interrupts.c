@@ -133,8 +133,8 @@ static void read_table(struct state *state, bool is_softirq, struct buf *out)
 
 static int read_source(void *data, struct sampling *sampling, struct buf *out, struct error *err)
 {
-	const uint64_t start_ns = monotonic_ns();
 	struct state *state = data;
+	uint64_t start_ns;
 
 	(void)err;
 	state->saved_ns += sampling->budget_ns / BUDGET_PARTS;
@@ -142,6 +142,7 @@ static int read_source(void *data, struct sampling *sampling, struct buf *out, s
 	    (!sampling->exhaustive && !sampling->sample.is_checkpoint &&
 	     state->saved_ns < state->cost_ns))
 		return 0;
+	start_ns = cpu_time_ns();
 	state->readings++;
 	array_for_each(file, state->files) {
 		if (polled_read(&sampling->root, file, &state->text) < 0 || !state->text.len)
@@ -150,7 +151,7 @@ static int read_source(void *data, struct sampling *sampling, struct buf *out, s
 		sample_set_interrupts_read(&sampling->sample);
 	}
 	cpuset_or(&state->seen_cpus, &sampling->online);
-	state->cost_ns = monotonic_ns() - start_ns;
+	state->cost_ns = cpu_time_ns() - start_ns;
 	state->saved_ns = 0;
 	return 0;
 }

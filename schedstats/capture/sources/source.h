@@ -32,9 +32,9 @@ struct sampling {
 				  that has started */
 	uint64_t number;       /* of the sample in its run, from 0 */
 	bool exhaustive;       /* read everything, however long it takes */
-	uint64_t budget_ns;    /* what the optional sources may take of an interval, together */
-	uint64_t deadline_ns;  /* for the function that is called now, unless exhaustive */
-	struct sample sample;  /* for the keys of the "sample" line */
+	uint64_t budget_ns;    /* the CPU time that the optional sources may take of an interval */
+	struct cpu_deadline deadline; /* for the function that is called now, unless exhaustive */
+	struct sample sample;	      /* for the keys of the "sample" line */
 
 	/* The source of the domains is read first, and sets these for the rest. */
 	struct cpuset online;
@@ -69,9 +69,9 @@ struct source_sampler {
 	void (*close)(void *state);
 };
 
-static inline bool sampling_is_late(const struct sampling *sampling)
+static inline bool sampling_is_late(struct sampling *sampling)
 {
-	return !sampling->exhaustive && monotonic_ns() > sampling->deadline_ns;
+	return !sampling->exhaustive && cpu_deadline_has_passed(&sampling->deadline);
 }
 
 /* Those whose files have nothing else to export. */
