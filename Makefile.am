@@ -110,6 +110,7 @@ CLI_TESTS = \
 	tests/cli/test_bad_lines.py \
 	tests/cli/test_bench.py \
 	tests/cli/test_browser.py \
+	tests/cli/test_budgets.py \
 	tests/cli/test_captures.py \
 	tests/cli/test_catalogue.py \
 	tests/cli/test_cgroup_names.py \

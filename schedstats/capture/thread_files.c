@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <stdio.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "lib/fd.h"
@@ -104,6 +105,24 @@ static void ask_allowed(struct cpuset *allowed, uint32_t tid)
 	}
 }
 
+/* Before 2.41, glibc has neither sched_getattr() nor its structure. */
+static void ask_reservation(struct thread_reading *reading)
+{
+	struct {
+		uint32_t size, policy;
+		uint64_t flags;
+		int32_t nice;
+		uint32_t priority;
+		uint64_t runtime, deadline, period;
+	} attr = { 0 };
+
+	if (syscall(SYS_sched_getattr, reading->tid, &attr, sizeof(attr), 0) < 0 ||
+	    attr.policy != POLICY_DEADLINE)
+		return;
+	reading->runtime_ns = attr.runtime;
+	reading->period_ns = attr.period;
+}
+
 static void read_status(struct thread_files *files, struct thread_reading *reading)
 {
 	const char *status = read_file(files, reading, "status");
@@ -135,6 +154,8 @@ bool thread_read_rest(struct thread_files *files, struct thread_reading *reading
 		read_status(files, reading);
 	else
 		ask_allowed(&files->allowed, reading->tid);
+	if (reading->policy == POLICY_DEADLINE && files->has_our_pids)
+		ask_reservation(reading);
 	if (thread_is_queued(reading))
 		reading->runnable.wait_age_ns =
 			wait_start_age(&files->wait_start, reading->pid, reading->tid);

@@ -30,7 +30,7 @@ void thread_files_close(struct thread_files *files);
 bool thread_read_counts(struct thread_files *files, int *fd, struct thread_reading *reading);
 /* The state, the name, and all else that the stat file has. */
 bool thread_read_stat(struct thread_files *files, struct thread_reading *reading);
-/* After the stat file: the cgroup, `allowed`, and what is read of a runnable thread. */
+/* After the stat file: the cgroup, `allowed`, and what is read of a runnable or deadline thread. */
 bool thread_read_rest(struct thread_files *files, struct thread_reading *reading);
 
 #endif

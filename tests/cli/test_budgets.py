@@ -1,5 +1,8 @@
-"""Budgets of CPU time: the recorder's own."""
-from support import Case, Machine, unpack
+"""Budgets of CPU time: the recorder's own, and a deadline thread's."""
+import os
+import subprocess
+
+from support import Case, Machine, needs, unpack
 
 PIDS = range(100, 164)
 # The recorder blocks on a FIFO in the middle of a sample, for three times its budget of 100 ms.
@@ -29,3 +32,22 @@ class Recorder(Case):
                           for source in ["tasks", "cgroups"])
         self.assertEqual((tasks.count(" 777 0 1 S "), cgroups.count("777000 ")), (len(PIDS), 4))
         self.assertEqual([line for line in lines if line.get("threads_behind") or line.get("cgroups_behind")], [])
+
+
+@needs("chrt")
+class DeadlineThread(Case):
+    def test_its_runtime_and_period_are_recorded(self):
+        spinners = [subprocess.Popen(["sh", "-c", "while :; do :; done"]) for _ in range(2)]
+        for spinner in spinners:
+            self.addCleanup(spinner.wait)
+            self.addCleanup(spinner.kill)
+        chrt = subprocess.run(f"chrt -d -T 3000000 -D 20000000 -P 50000000 -p 0 {spinners[0].pid}".split(),
+                              capture_output=True, text=True)
+        if chrt.returncode or not os.path.exists("/proc/self/schedstat"):
+            self.skipTest(chrt.stderr or "this kernel lacks CONFIG_SCHED_INFO")
+        until_they_run = 'for file; do was=$(cat $file); while [ "$(cat $file)" = "$was" ]; do :; done; done'
+        self.call("record", "-q", "--without-schedstat", "-I", 0, "-o", "out", "--", "sh", "-c", until_they_run, "sh",
+                  *(f"/proc/{spinner.pid}/schedstat" for spinner in spinners))
+        text = "".join(line["text"] for line in unpack(self.dir / "out") if line.get("source") == "tasks")
+        fifth_parts = {line.split()[0]: line.split("\t")[4:] for line in text.splitlines()}
+        self.assertEqual([fifth_parts[str(spinner.pid)] for spinner in spinners], [["3000000 50000000"], []])
