@@ -42,6 +42,7 @@ include report/sources/trace/Makemodule.am
 include report/tables/Makemodule.am
 include report/tables/rows/Makemodule.am
 include report/topology/Makemodule.am
+include report/waiting/Makemodule.am
 include schedstats/Makemodule.am
 include schedstats/capture/Makemodule.am
 include schedstats/capture/pmu/Makemodule.am
@@ -135,7 +136,8 @@ CLI_TESTS = \
 	tests/cli/test_sampling.py \
 	tests/cli/test_tasks.py \
 	tests/cli/test_thresholds.py \
-	tests/cli/test_trace.py
+	tests/cli/test_trace.py \
+	tests/cli/test_waiting.py
 TESTS = $(CLI_TESTS) $(check_PROGRAMS)
 TEST_EXTENSIONS = .py
 PY_LOG_COMPILER = python3 $(srcdir)/tests/cli/run.py
@@ -150,13 +152,17 @@ check-guest: bin/schedstats tests/guest/load
 	$(TEST_SETTINGS) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/guest/test_guest.py
 if WITH_BPF
 	$(TEST_SETTINGS) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/guest/test_trace.py
+	$(TEST_SETTINGS) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/guest/test_causes.py
 	$(TEST_SETTINGS) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/guest/test_hosts.py
 endif
 check-page: bin/schedstats
 	$(TEST_SETTINGS) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/page/test_page.py
-exam: bin/schedstats tests/guest/load
-	rm -rf exam-recordings
-	$(TEST_SETTINGS) python3 $(srcdir)/tests/guest/planted.py exam-recordings
+exam: bin/schedstats
+	$(TEST_SETTINGS) python3 $(srcdir)/tests/guest/test_exam.py
+	$(TEST_SETTINGS) python3 $(srcdir)/tests/guest/exam.py exam-recordings
+planted: bin/schedstats tests/guest/load
+	rm -rf planted-recordings
+	$(TEST_SETTINGS) python3 $(srcdir)/tests/guest/planted.py planted-recordings
 # ARM64_BUILD is a cross-build's directory; `./bootstrap arm64` makes one.
 check-arm64: bin/schedstats
 	$(TEST_SETTINGS) ARM64_BUILD=$(ARM64_BUILD) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/guest/test_arm64.py
@@ -176,9 +182,9 @@ bench: bin/schedstats
 	$(srcdir)/tests/bench/bench.py bin/schedstats bench-data
 
 clean-local:
-	rm -rf tests/fuzz/corpus tests/fuzz/log bench-data exam-recordings
+	rm -rf tests/fuzz/corpus tests/fuzz/log bench-data exam-recordings planted-recordings
 
-.PHONY: bench check-arm64 check-guest check-page completions exam fuzz
+.PHONY: bench check-arm64 check-guest check-page completions exam fuzz planted
 CLEANFILES = page_css.c page_js.c trace.bpf.o trace_object.c $(EXTRA_PROGRAMS) $(unit_DATA)
 EXTRA_DIST = $(bpf_files) $(unit_templates) LICENSE bootstrap build-aux/completions.py \
 	build-aux/embed build-aux/install-packages debian docs/reference/browser.png \

@@ -49,6 +49,15 @@ void map_put(struct map *map, uint64_t key, size_t value)
 	*slot = (struct map_slot){ key, value };
 }
 
+size_t map_number(struct map *map, uint64_t key)
+{
+	const size_t found = map_get(map, key);
+
+	if (!found)
+		map_put(map, key, map->len + 1);
+	return (found ? found : map->len) - 1;
+}
+
 void map_remove(struct map *map, uint64_t key)
 {
 	const size_t mask = map->cap - 1;

@@ -13,8 +13,17 @@ struct map {
 /* Gives 0 for a key that is not there. */
 size_t map_get(const struct map *map, uint64_t key);
 void map_put(struct map *map, uint64_t key, size_t value);
+/* Numbers the keys from 0, as they first come. The map must have no other use. */
+size_t map_number(struct map *map, uint64_t key);
 void map_remove(struct map *map, uint64_t key);
 void map_free(struct map *map);
 #define AUTO_MAP __attribute__((cleanup(map_free)))
+
+/* The address of a key's item, which is appended zeroed if the key is new. */
+#define vec_by_key(v, map, key)                                  \
+	__extension__({                                          \
+		const size_t number_ = map_number((map), (key)); \
+		&vec_extend((v), number_ + 1)[number_];          \
+	})
 
 #endif

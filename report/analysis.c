@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "lib/human.h"
+#include "report/metrics/sources.h"
 #include "report/notes.h"
-#include "report/sources/table.h"
 #include "report/tables/time_text.h"
 
 /* Of one input. */
@@ -17,7 +17,7 @@ void analysis_free(struct analysis *analysis)
 	vec_free(&analysis->previous);
 	intervals_free(&analysis->intervals);
 	timeline_free(&analysis->timeline);
-	bursts_free(&analysis->bursts);
+	checks_free(&analysis->checks);
 	columns_free(&analysis->columns);
 	account_free(&analysis->account);
 	run_info_free(&analysis->info);
@@ -94,16 +94,17 @@ static int watch_interval(struct collector *collector, struct error *err)
  * A step is checked only when the next sample comes, so a run of one interval is never checked
  * twice.
  */
-static void watch_for_bursts(struct collector *collector)
+static void check_step(struct collector *collector, bool is_last)
 {
 	struct analysis *analysis = collector->current;
 	AUTO_VIEW struct view view = { 0 };
 
-	if (!collector->find_bursts || !bursts_step_due(&analysis->bursts, &analysis->account))
+	if (!collector->checks_steps ||
+	    !(is_last || checks_step_due(&analysis->checks, &analysis->account)))
 		return;
-	if (view_since(&view, collector, &analysis->bursts.step_start))
-		bursts_step(&analysis->bursts, &view);
-	cells_copy(&analysis->bursts.step_start, &analysis->account.ledger.cells);
+	if (view_since(&view, collector, &analysis->checks.step_start))
+		checks_step(&analysis->checks, &view);
+	cells_copy(&analysis->checks.step_start, &analysis->account.ledger.cells);
 }
 
 /* A comparison holds a summary of every run. */
@@ -123,8 +124,8 @@ static int finish_run(struct collector *collector, struct error *err)
 {
 	struct analysis *analysis = collector->current;
 
-	if (analysis && analysis->bursts.step_start.len)
-		watch_for_bursts(collector);
+	if (analysis && analysis->checks.step_start.len)
+		check_step(collector, true);
 	collector->current = NULL;
 	if (!analysis || !analysis->account.samples) {
 		const bool is_outside = analysis && analysis->info.part.is_empty;
@@ -185,6 +186,7 @@ static struct run_info *begin_run(struct sample_sink *sink, enum input_kind kind
 	analysis->info.label = xstrdup(label);
 	analysis->timeline.policy = collector->timeline;
 	account_init(&analysis->account, &analysis->info, &collector->query->hints);
+	analysis->account.chosen_cgroup = collector->query->threads.cgroup;
 	return &analysis->info;
 }
 
@@ -226,12 +228,12 @@ static int take_sample(struct sample_sink *sink, struct sample *sample, struct e
 	analysis_free(collector->kept);
 	collector->kept = NULL;
 
-	watch_for_bursts(collector);
+	check_step(collector, false);
 	if (sources_book(&analysis->account, sample, err) < 0)
 		return -1;
 	timeline_mark(&analysis->timeline, &analysis->account, false);
 	if (analysis->timeline.forgotten)
-		sources_forget(&analysis->account, analysis->timeline.marks.at);
+		account_forget(&analysis->account, analysis->timeline.marks.at);
 	if (analysis->account.samples == 1)
 		return define_columns(collector, analysis, err);
 	if (collector->query->by == &interval_table || collector->on_interval)

@@ -4,7 +4,7 @@
 
 #include "report/accounting/timeline.h"
 #include "report/compare/run_summary.h"
-#include "report/findings/bursts.h"
+#include "report/findings/check.h"
 #include "report/tables/rows/intervals.h"
 
 struct analysis {
@@ -13,7 +13,7 @@ struct analysis {
 	uint64_t next_in_range; /* a later run that has more of --from and --to, or 0 */
 	struct account account;
 	struct columns columns;
-	struct bursts bursts;
+	struct checks checks;
 	struct timeline timeline;
 	struct intervals intervals; /* for --by time */
 	struct cells previous;	    /* the mark at the sample before, if anything needs it */
@@ -39,7 +39,7 @@ struct collector {
 	uint64_t wanted_run;	  /* 0: every run */
 	uint64_t wanted_snapshot; /* of a text; 0: all of them */
 	enum timeline_policy timeline;
-	bool find_bursts;
+	bool checks_steps;
 	bool skip_unknown_metrics; /* rather than fail, as another run may have their fields */
 
 	/* Optional. Called with the view of each interval. */

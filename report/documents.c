@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "lib/human.h"
-#include "report/sources/schedstat/state.h"
+#include "report/sources/schedstat/book.h"
 #include "report/sources/threads/workload_waits.h"
 #include "report/tables/core_text.h"
 #include "report/tables/order.h"
@@ -218,7 +218,7 @@ static void add_longest_waits(struct document *document, const struct view *view
 	const struct selection selection = view_selection(view);
 	struct long_waits any = { 0 }, own = { 0 };
 
-	trace_list_worst(&any, &selection, selection.filter, 1);
+	trace_list_worst(&any, &selection, NULL, 1);
 	workload_list_worst(&own, &selection, 1);
 	if (any.len)
 		add_wait(document, view, "LONGEST ", any.at);

@@ -2,7 +2,7 @@
 
 #include "lib/human.h"
 #include "report/hierarchy_notes.h"
-#include "report/sources/table.h"
+#include "report/metrics/sources.h"
 #include "report/sources/threads/threads.h"
 #include "report/tables/table.h"
 #include "report/tables/time_text.h"
@@ -85,6 +85,9 @@ static const struct note_help general_helps[] = {
 			      "(delayed dequeue). If it is migrated then, the rest of its "
 			      "sleep is booked as waiting. So run_delay can grow across that "
 			      "version with no more real waiting." },
+	{ "mixed-tracing",
+	  "A trace times a wait from the wake-up to the switch. Without one, wait_ns rests on "
+	  "run_delay, which has 0 for most waits that end at once." },
 	{ "mixed-runs",
 	  "The runs of one side differ in a setting, so their spread is more than noise." },
 	{ "lengths-differ",

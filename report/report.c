@@ -4,7 +4,7 @@ void report_open(struct report *report, const struct analysis *analysis, const s
 {
 	*report = (struct report){ analysis, view };
 	analysis_notes(analysis, view, &report->notes);
-	bursts_gather(&report->findings, &analysis->bursts, view);
+	checks_gather(&report->findings, &analysis->checks, view);
 }
 
 void report_close(struct report *report)

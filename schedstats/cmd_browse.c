@@ -21,7 +21,7 @@ static struct collector browsable(const struct options *options)
 	struct collector collector = collector_for(options);
 
 	collector.timeline = TIMELINE_COARSEN;
-	collector.find_bursts = true;
+	collector.checks_steps = true;
 	return collector;
 }
 

@@ -3,7 +3,7 @@
 
 #include "report/format/export/perfetto.h"
 #include "report/format/export/prometheus.h"
-#include "report/sources/schedstat/state.h"
+#include "report/sources/schedstat/book.h"
 #include "schedstats/capture/outfile.h"
 #include "schedstats/commands.h"
 

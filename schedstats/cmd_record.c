@@ -83,7 +83,7 @@ static void report_recording(const struct options *given, struct time_range rang
 	AUTO_COLLECTOR struct collector collector = collector_for(options);
 
 	own.range = range;
-	collector.find_bursts = true;
+	collector.checks_steps = true;
 	if (load_fd(&loader, fd, name, &collector) != EXIT_OK)
 		complain("%s is recorded all the same", name);
 	else

@@ -13,7 +13,7 @@ int cmd_report(const struct options *options)
 
 	if (status == EXIT_OK && refuse_ignored_options(options, &err) < 0)
 		return fail(EXIT_USAGE, &err);
-	collector.find_bursts = true;
+	collector.checks_steps = true;
 	if (status == EXIT_OK)
 		status = load_inputs(&loader, &collector);
 	return status != EXIT_OK ? status : show_report(options, &collector, STDOUT_FILENO);

@@ -166,7 +166,7 @@ int show_diff(const struct options *options, char *const *paths, size_t count)
 	vec_for_each(label, &labels)
 		*vec_add(&comparison.sides) =
 			(struct compared_side){ *label, (size_t)(label - labels.at) };
-	joined.find_bursts = true;
+	joined.checks_steps = true;
 	if (status == EXIT_OK && !options->versus.len)
 		status = load_each(&loader, paths, &comparison, &joined, &misuse);
 	for (size_t side = 0; status == EXIT_OK && options->versus.len && side < nr_sides; side++)

@@ -1,8 +1,9 @@
 #include "schedstats/show_report.h"
 
-#include "report/findings/rules.h"
-#include "report/sources/schedstat/state.h"
-#include "report/sources/trace/state.h"
+#include "report/findings/check.h"
+#include "report/findings/rule.h"
+#include "report/sources/schedstat/book.h"
+#include "report/sources/trace/book.h"
 #include "schedstats/output.h"
 
 static bool names_code(const struct strings *lists, const char *code)
@@ -65,7 +66,7 @@ static int judge(const struct options *options, const struct report *report)
 {
 	int status = EXIT_OK;
 
-	if (options->fail_on.len && !rules_can_check(report->view)) {
+	if (options->fail_on.len && !can_check_window(report->view)) {
 		complain("--fail-on: %s is too short, or has no clock, so there can be no findings",
 			 report->analysis->info.label);
 		return EXIT_FAILED;

@@ -2,16 +2,14 @@
 
 #include <math.h>
 
-#include "report/findings/bursts.h"
-#include "report/findings/rules.h"
+#include "report/findings/check.h"
+#include "report/findings/rule.h"
 #include "report/format/value_text.h"
 #include "report/metrics/run_values.h"
 #include "report/tables/time_text.h"
 #include "schedstats/show_report.h"
 
-static const double span_seconds[NR_STOP_SPANS] = {
-	[SPAN_STEP] = BURST_STEP_SECONDS, [SPAN_LONG] = 4.5
-};
+static const double span_seconds[NR_STOP_SPANS] = { [SPAN_STEP] = STEP_SECONDS, [SPAN_LONG] = 4.5 };
 
 static int add_limit(struct stop_watcher *watcher, const char *text, struct error *err)
 {
@@ -216,7 +214,7 @@ static char *test_span(const struct stop_watcher *watcher, const struct view *vi
 
 	vec_for_each(test, &watcher->tests) {
 		if (for_rules && !test->sign && !has_checked)
-			rules_check(&findings, view, span == SPAN_STEP);
+			check_window(&findings, view, span == SPAN_STEP);
 		has_checked |= !test->sign;
 		if (!for_rules && test->sign && !reason)
 			reason = test_limit(test, view);

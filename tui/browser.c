@@ -1,9 +1,9 @@
 #include "tui/browser.h"
 
-#include "report/findings/rules.h"
+#include "report/findings/check.h"
 #include "report/notes.h"
-#include "report/sources/schedstat/state.h"
-#include "report/sources/trace/state.h"
+#include "report/sources/schedstat/book.h"
+#include "report/sources/trace/book.h"
 #include "report/tables/table_columns.h"
 
 #define LEADING_COLUMNS 2
@@ -51,10 +51,10 @@ static void gather_findings_and_notes(struct browser *browser)
 	findings_free(&browser->findings);
 	notes_free(&browser->notes);
 	if (browser->range.kind == RANGE_ALL && !setup->feed)
-		bursts_gather(&browser->findings, &setup->analysis->bursts, &browser->view);
+		checks_gather(&browser->findings, &setup->analysis->checks, &browser->view);
 	else
-		rules_check(&browser->findings, &browser->view,
-			    browser->range.kind == RANGE_LATEST);
+		check_window(&browser->findings, &browser->view,
+			     browser->range.kind == RANGE_LATEST);
 	analysis_notes(setup->analysis, &browser->view, &browser->notes);
 	if (setup->base)
 		gather_comparison_notes(browser);
@@ -88,12 +88,8 @@ static void open_table(struct browser *browser, struct table_view *tv,
 		       const struct table_kind *kind)
 {
 	const struct view *view = &browser->view;
-	const bool lacks_schedstat = kind->owners && schedstat_state(view->account)->absent;
-	const char *waiting = !lacks_schedstat			 ? "run_delay"
-			      : account_is_traced(view->account) ? "wait_ns"
-								 : "task_wait_ns";
 	const struct column *active =
-		view->sort.len ? view->sort.at[0].column : columns_get(view->columns, waiting);
+		view->sort.len ? view->sort.at[0].column : columns_get(view->columns, "wait_ns");
 
 	*tv = (struct table_view){
 		kind,
@@ -202,7 +198,7 @@ void browser_close(struct browser *browser)
 			view_close(view);
 		vec_free(views);
 	}
-	vec_free(&browser->tasks);
+	table_free(&browser->tasks);
 	findings_free(&browser->findings);
 	notes_free(&browser->notes);
 	cpuset_free(&browser->marked);
@@ -262,16 +258,15 @@ struct table_view *browser_table(struct browser *browser)
 	return tv;
 }
 
-const struct task_activities *browser_tasks(struct browser *browser)
+const struct thread_list *browser_tasks(struct browser *browser)
 {
-	const struct selection selection = view_selection(&browser->view);
-
 	if (!browser->has_tasks) {
-		browser->tasks.len = 0;
-		task_activities_list(&browser->tasks, &selection);
+		table_free(&browser->tasks);
+		browser->tasks = (struct table){ &thread_table, &browser->view };
+		thread_list_open(&browser->tasks, THREADS_ACTIVE, false);
 	}
 	browser->has_tasks = true;
-	return &browser->tasks;
+	return browser->tasks.records;
 }
 
 void browser_enter(struct browser *browser, enum pane_id pane)

@@ -2,7 +2,7 @@
 #ifndef TUI_BROWSER_H
 #define TUI_BROWSER_H
 
-#include "report/findings/task_activity.h"
+#include "report/tables/thread_list.h"
 #include "tui/pane.h"
 #include "tui/setup.h"
 #include "tui/time_range.h"
@@ -21,7 +21,7 @@ struct browser {
 	struct query query;
 	struct view view, base_view;
 	struct side_runs side_runs;
-	struct task_activities tasks; /* of the time in view; see browser_tasks() */
+	struct table tasks; /* of the time in view; see browser_tasks() */
 	bool has_tasks;
 	struct findings findings;
 	struct notes notes;
@@ -63,7 +63,7 @@ size_t browser_tabs(const struct browser *browser);
 /* The table that the pane on top is about, up to date. */
 struct table_view *browser_table(struct browser *browser);
 /* What the threads did in the time in view. */
-const struct task_activities *browser_tasks(struct browser *browser);
+const struct thread_list *browser_tasks(struct browser *browser);
 /* Opens a pane that closing will come back from. */
 void browser_enter(struct browser *browser, enum pane_id pane);
 /* Goes back to the pane that this one was opened from. Returns false if there is none. */

@@ -7,11 +7,16 @@
 #define TIME_WIDTH 11
 #define POLICY_WIDTH 17
 
+static uint64_t runnable_ns(const struct listed_thread *thread)
+{
+	return thread->counters[CPU_RQ_CPU_TIME] + thread->counters[THREAD_WAIT_NS];
+}
+
 static int most_runnable_first(const void *left, const void *right)
 {
-	const struct task_activity *a = *(const struct task_activity *const *)left,
-				   *b = *(const struct task_activity *const *)right;
-	const int order = COMPARE(b->ran_ns + b->wait_ns, a->ran_ns + a->wait_ns);
+	const struct listed_thread *a = *(const struct listed_thread *const *)left,
+				   *b = *(const struct listed_thread *const *)right;
+	const int order = COMPARE(runnable_ns(b), runnable_ns(a));
 
 	return order ? order : COMPARE(a->number, b->number);
 }
@@ -31,18 +36,23 @@ static void draw_line(const struct canvas *canvas, int y, enum style style,
 		draw_fitted(canvas, y, cgroup_x, canvas->width - cgroup_x - 1, style, cells[4]);
 }
 
-static void draw_task(const struct canvas *canvas, int y, const struct task_activity *task)
+static char *time_of(const struct listed_thread *task, size_t counter)
 {
-	const struct party party = party_of_thread(task, 0);
-	AUTO_BUF struct buf name = { 0 }, policy = { 0 }, cgroup = { 0 };
-	const char *const mark = task->is_bound ? ">=" : "";
-	AUTO_FREE char *ran = xasprintf("%s%s", mark, human_time(task->ran_ns).text);
-	AUTO_FREE char *waited = xasprintf("%s%s", mark, human_time(task->wait_ns).text);
+	return xasprintf("%s%s", task->bounds >> counter & 1 ? ">=" : "",
+			 human_time((double)task->counters[counter]).text);
+}
 
+static void draw_task(const struct canvas *canvas, int y, const struct thread_list *list,
+		      const struct listed_thread *task)
+{
+	struct party party = { PARTY_THREAD, task->tid };
+	AUTO_BUF struct buf name = { 0 }, policy = { 0 }, cgroup = { 0 };
+	AUTO_FREE char *ran = time_of(task, CPU_RQ_CPU_TIME),
+		       *waited = time_of(task, THREAD_WAIT_NS);
+
+	snprintf(party.name, sizeof(party.name), "%s", list->names.at + task->name);
 	party_put(&name, &party);
-	if (task->threads > 1)
-		buf_printf(&name, " +%zu", task->threads - 1);
-	if (task->cpu != NO_CPU)
+	if (task->policy != POLICY_UNKNOWN)
 		policy_put(&policy, task->policy, task->priority);
 	if (task->cgroup)
 		cgroup_put_short_name(&cgroup, task->cgroup);
@@ -54,23 +64,25 @@ static void draw_task(const struct canvas *canvas, int y, const struct task_acti
 int draw_tasks_here(struct browser *browser, const struct canvas *canvas, const struct scope *scope,
 		    int lines)
 {
-	VEC(const struct task_activity *) here = { 0 };
+	const struct thread_list *list = browser_tasks(browser);
+	VEC(const struct listed_thread *) here = { 0 };
 	AUTO_CPUSET struct cpuset cpus = { 0 };
 	int shown;
 
 	scope_cpuset(scope, &cpus);
-	vec_for_each(task, browser_tasks(browser))
-		if (task_is_on(task, &cpus))
+	vec_for_each(task, &list->all)
+		if (task->cpu < MAX_CPUS ? cpuset_has(&cpus, task->cpu)
+					 : cpuset_intersects(&cpus, &task->allowed->cpus))
 			*vec_add(&here) = task;
 	vec_sort(&here, most_runnable_first);
 	shown = MAX(MIN((int)here.len, lines - 1), 0);
 	if (shown)
 		draw_line(canvas, canvas->top, STYLE_TITLE,
-			  (const char *[]){ here.at[0]->cpu == NO_CPU ? "THREADS ALLOWED HERE"
-								      : "THREADS HERE, sampled",
+			  (const char *[]){ here.at[0]->cpu >= MAX_CPUS ? "THREADS ALLOWED HERE"
+									: "THREADS HERE, sampled",
 					    "RAN", "WAITED", "POLICY", "CGROUP" });
 	for (int i = 0; i < shown; i++)
-		draw_task(canvas, canvas->top + 1 + i, here.at[i]);
+		draw_task(canvas, canvas->top + 1 + i, list, here.at[i]);
 	vec_free(&here);
 	return shown ? shown + 1 : 0;
 }

@@ -41,7 +41,7 @@ complete -c schedstats -n '__fish_seen_subcommand_from report' -l run -x -d "rea
 complete -c schedstats -n '__fish_seen_subcommand_from report' -l from -x -d "start at 90, 5m, -30 (from the end) or 14:03 (UTC)"
 complete -c schedstats -n '__fish_seen_subcommand_from report' -l to -x -d "end at such a time"
 complete -c schedstats -n '__fish_seen_subcommand_from report' -l snapshot -x -d "read snapshot N of a text alone"
-complete -c schedstats -n '__fish_seen_subcommand_from report' -l by -x -a 'level domain cpu time thread process cgroup interrupt wait migration' -d "one table, with a row for each of these"
+complete -c schedstats -n '__fish_seen_subcommand_from report' -l by -x -a 'level domain cpu time cause thread process cgroup interrupt wait migration' -d "one table, with a row for each of these"
 complete -c schedstats -n '__fish_seen_subcommand_from report' -l all -d "every counter and every finding"
 complete -c schedstats -n '__fish_seen_subcommand_from report' -s C -l cpus -x -d "only these CPUs, such as 0-3,8"
 complete -c schedstats -n '__fish_seen_subcommand_from report' -l level -x -d "only this level, such as MC"

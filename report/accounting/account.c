@@ -13,6 +13,12 @@ void account_init(struct account *account, const struct run_info *info, const st
 
 void account_free(struct account *account)
 {
+	vec_for_each(log, &account->logs)
+		interval_log_free(*log);
+	vec_for_each(pool, &account->pools)
+		member_pool_free(*pool);
+	vec_free(&account->logs);
+	vec_free(&account->pools);
 	attachments_free(&account->sources);
 	ledger_free(&account->ledger);
 	vec_free(&account->start);
@@ -20,6 +26,26 @@ void account_free(struct account *account)
 	hierarchy_free(&account->previous_hierarchy);
 	sample_free(&account->previous);
 	vec_free(&account->interval.pairs);
+}
+
+void account_add_log(struct account *account, struct interval_log *log)
+{
+	*vec_add(&account->logs) = log;
+}
+
+void account_add_pool(struct account *account, struct member_pool *pool, size_t width,
+		      size_t identity_size)
+{
+	member_pool_init(pool, &account->ledger, width, identity_size);
+	*vec_add(&account->pools) = pool;
+}
+
+void account_forget(struct account *account, const struct cells *mark)
+{
+	vec_for_each(log, &account->logs)
+		interval_log_forget(*log, mark);
+	vec_for_each(pool, &account->pools)
+		member_pool_forget(*pool, mark);
 }
 
 static int replace_hierarchy(struct account *account, const struct sample *sample,
@@ -105,12 +131,6 @@ void account_end_sample(struct account *account, struct sample *sample)
 	if (!account->samples++)
 		cells_copy(&account->start, &account->ledger.cells);
 	sample_swap(&account->previous, sample);
-}
-
-/* A window is one mark less another, modulo 2^64, and only the whole run's begins at `start`. */
-void account_add_to_run(struct account *account, size_t cell, uint64_t amount)
-{
-	vec_extend(&account->start, cell + 1)[cell] -= amount;
 }
 
 /* Only a 64-bit timestamp, and only with HZ, tells how long ago the boot was. */

@@ -5,7 +5,8 @@
 #define ACCOUNTING_ACCOUNT_H
 
 #include "report/accounting/interval.h"
-#include "report/accounting/window.h"
+#include "report/accounting/interval_log.h"
+#include "report/accounting/member_pool.h"
 
 /* What the user says of an input that does not say it. */
 struct hints {
@@ -16,7 +17,8 @@ struct hints {
 struct account {
 	const struct run_info *info;
 	const struct hints *hints;
-	uint64_t unused_cpus; /* for MAX_UNUSED_CPUS */
+	const char *chosen_cgroup; /* the word of --cgroup, or NULL */
+	uint64_t unused_cpus;	   /* for MAX_UNUSED_CPUS */
 	uint64_t samples;
 	uint32_t hz;
 	bool timed; /* CELL_ELAPSED is in nanoseconds */
@@ -29,6 +31,8 @@ struct account {
 	struct levels levels;
 	struct hierarchy hierarchy; /* at the latest sample */
 	struct attachments sources; /* each source's own state; see report/sources */
+	VEC(struct interval_log *) logs;
+	VEC(struct member_pool *) pools;
 
 	/* For booking. Only accounting/ and sources/ may read these. */
 	struct sample previous;
@@ -39,12 +43,17 @@ struct account {
 void account_init(struct account *account, const struct run_info *info, const struct hints *hints);
 void account_free(struct account *account);
 
+/* These are in a source's state. The account frees them, and makes them forget. */
+void account_add_log(struct account *account, struct interval_log *log);
+void account_add_pool(struct account *account, struct member_pool *pool, size_t width,
+		      size_t identity_size);
+/* Drops what they keep of the time before a mark, which no later window will include. */
+void account_forget(struct account *account, const struct cells *mark);
+
 /* Updates the clock and the hierarchy and, from the second sample on, sets up `interval`. */
 int account_begin_sample(struct account *account, const struct sample *sample, struct error *err);
 /* Once the sources have booked it. Keeps the sample, and leaves the one before in its place. */
 void account_end_sample(struct account *account, struct sample *sample);
-/* Adds to a cell for the whole run alone: the amount belongs to no known interval. */
-void account_add_to_run(struct account *account, size_t cell, uint64_t amount);
 
 /* Makes a run of one snapshot into one interval that began at boot. */
 void account_count_from_boot(struct account *account);

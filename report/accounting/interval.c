@@ -22,6 +22,15 @@ static void pair_cpus(struct interval *interval)
 	}
 }
 
+uint64_t interval_cpu_gain(const struct interval *interval, const struct cpu_pair *pair,
+			   enum cpu_field field)
+{
+	if (!pair->before || !pair->after)
+		return 0;
+	return counter_gain(snapshot_cpu_values(interval->old, pair->before)[field],
+			    snapshot_cpu_values(interval->new, pair->after)[field]);
+}
+
 const struct field *interval_cpu_fell(const struct interval *interval, const struct cpu_pair *pair)
 {
 	const uint64_t *before = snapshot_cpu_values(interval->old, pair->before);

@@ -27,6 +27,9 @@ struct interval {
  */
 int interval_pair(struct interval *interval, const struct sample *before,
 		  const struct sample *after, bool same_boot, struct error *err);
+/* Gives 0 for a CPU that is missing at either end. */
+uint64_t interval_cpu_gain(const struct interval *interval, const struct cpu_pair *pair,
+			   enum cpu_field field);
 /* The field that went down in a way that no wrap explains, or NULL. */
 const struct field *interval_cpu_fell(const struct interval *interval, const struct cpu_pair *pair);
 

@@ -22,6 +22,7 @@ struct counter {
 	uint16_t group; /* for OF_DOMAIN, the one that has a group for each level */
 	uint8_t index;
 	bool multiplexed; /* the next two counters are its time enabled and its time running */
+	bool is_estimate, is_estimate_for_cpus;
 };
 
 /* What was booked after `from` and up to `to`. */

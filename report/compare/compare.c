@@ -93,6 +93,23 @@ static void note_delayed_dequeue(struct comparison *comparison)
 			  "task's sleep can be booked as waiting.");
 }
 
+static void note_tracing(struct comparison *comparison)
+{
+	bool with = false, without = false;
+
+	vec_for_each(side, &comparison->sides) {
+		vec_for_each(run, &side->runs) {
+			with |= run->is_traced;
+			without |= !run->is_traced;
+		}
+	}
+	comparison->mixes_tracing = with && without;
+	if (comparison->mixes_tracing)
+		notes_add(&comparison->notes, "mixed-tracing", NULL,
+			  "Only some runs have a trace, which counts more of a short wait than the "
+			  "kernel does. Compare their run_delay, and not their wait_ns.");
+}
+
 /* A metric need only make sense on one side; on the others it is absent. */
 static int check_metrics(const struct comparison *comparison, struct error *err)
 {
@@ -122,6 +139,7 @@ int comparison_make(struct comparison *comparison, struct error *err)
 		copy_notes(comparison, side);
 	}
 	note_delayed_dequeue(comparison);
+	note_tracing(comparison);
 	comparison_find_settings(comparison);
 	comparison_make_rows(comparison);
 	choose_denominator(comparison);

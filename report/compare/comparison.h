@@ -102,7 +102,8 @@ struct comparison {
 	VEC(struct highlight) highlights; /* by side, and then the weightiest first */
 	size_t all_pairs; /* optional: of a larger table, whose chance of a false alarm it shares */
 	bool per_second;
-	bool tested; /* some side has enough runs for verdicts */
+	bool mixes_tracing; /* so wait_ns is not counted alike in all runs */
+	bool tested;	    /* some side has enough runs for verdicts */
 };
 
 /* Gives NULL if there is none. */

@@ -19,7 +19,7 @@ struct topic {
 static const struct topic outcomes[] = {
 	{ "workload_seconds", "the command's time" },
 	{ "workload_wait_p99_ns", "the workload's p99 wait" },
-	{ "run_delay", "waiting" },
+	{ "wait_ns", "waiting" },
 	{ "wait_p99_ns", "the p99 wait" },
 	{ "wasted_ns", "waiting beside idle CPUs" },
 	{ "balance_ns", "balancing time" },
@@ -99,6 +99,8 @@ static void add_outcomes(const struct search *search)
 	array_for_each(topic, outcomes) {
 		const struct compared_row *row = shown_form(comparison, TOTAL_SECTION, topic->key);
 
+		if (comparison->mixes_tracing && streq(topic->key, "wait_ns"))
+			continue;
 		if (comparison->highlights.len < end && has_changed(search, row))
 			add(search, row, xstrdup(topic->phrase));
 	}

@@ -1,6 +1,7 @@
 #include "report/compare/run_summary.h"
 
-#include "report/sources/schedstat/state.h"
+#include "report/sources/schedstat/book.h"
+#include "report/sources/trace/book.h"
 #include "report/tables/table.h"
 
 /* As "CPUs 0-7 in domains of 2, 4, 8; none for CPU 7". Names are left out: they may be guesses. */
@@ -99,6 +100,7 @@ void run_summary_make(struct run_summary *summary, const struct view *view)
 	*summary = (struct run_summary){
 		.version = schedstat_state(account)->version,
 		.cpus = (uint32_t)(size_t)cpuset_count(&account->hierarchy.listed),
+		.is_traced = account_is_traced(account),
 		.succeeded = run_succeeded(account),
 
 		.total = columns_evaluate(view->columns, &total),

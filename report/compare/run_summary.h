@@ -11,6 +11,7 @@ struct run_summary {
 	struct notes notes;
 	unsigned version;
 	uint32_t cpus;
+	bool is_traced;
 	bool succeeded; /* it has counts, ran to its end, and its command exited with 0 and gave its
 			   scores */
 	struct run_values run_values;

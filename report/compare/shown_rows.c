@@ -5,7 +5,7 @@
 /* clang-format off */
 static const char *const total_headlines[] = {
 	"workload_seconds", "workload_wait_p99_ns", "workload_wait_max_ns", "seconds", "busy_pct", "rq_cpu_time",
-	"run_delay", "wait_per_slice_ns", "wait_p99_ns", "wait_max_ns", "wasted_ns", "pcount", "sched_goidle",
+	"wait_ns", "wait_per_slice_ns", "wait_p99_ns", "wait_max_ns", "wasted_ns", "pcount", "sched_goidle",
 	"ttwu_count", "local_wakeups_pct", "attempts", "failed", "pulled", "hot_pulled", "moves", "balance_ns",
 };
 /* clang-format on */

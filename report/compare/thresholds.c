@@ -18,7 +18,7 @@ int comparison_add_thresholds(struct comparison *comparison, const char *text, s
 		    !strchr(",", end[1]) || (*sign == '>' && percent < 0))
 			return error_set(err,
 					 "--fail-on takes FIELD>N%% or FIELD<N%%, such as "
-					 "'run_delay>10%%': not '%s'",
+					 "'wait_ns>10%%': not '%s'",
 					 text);
 		*vec_add(&comparison->thresholds) = (struct threshold){
 			.text = xstrndup(at, (size_t)(end + 1 - at)),

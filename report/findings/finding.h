@@ -1,30 +1,44 @@
-/* Something that looks wrong: where, the evidence, who suffered and because of whom, and what to
- * try. */
+/* Something that looks wrong: where, the evidence, who waited for whom, and what to try. */
 #ifndef REPORT_FINDINGS_FINDING_H
 #define REPORT_FINDINGS_FINDING_H
 
-#include "report/findings/party.h"
 #include "report/tables/view.h"
+#include "report/waiting/waiting.h"
 
 #define PARTIES_NAMED 3
 
-/* What a finding's cause rests on, the firmest first. */
-enum basis { BASIS_MEASURED, BASIS_INFERRED, BASIS_UNKNOWN };
+/* Consecutive steps in which a finding held. */
+struct episode {
+	struct moment start, end;
+	double stake_ns;
+};
+
+struct episodes {
+	struct episode *at;
+	size_t len, cap;
+};
+
+/* The windows must come in order. */
+void episodes_add(struct episodes *episodes, const struct window *window, double stake_ns);
+/* In the unit of CELL_ELAPSED. */
+/* For the last, which may then join the one before. */
+void episodes_begin_earlier(struct episodes *episodes, struct moment start);
+uint64_t episodes_length(const struct episodes *episodes);
+double episodes_stake_ns(const struct episodes *episodes);
 
 struct finding {
-	const char *code; /* of its rule; NULL in an empty finding */
-	size_t rule;	  /* the rule's place in the table of rules */
+	const char *code;    /* of its rule; NULL in an empty finding */
+	bool is_of_balancer; /* about its own work, and not about waiting */
 	struct cpuset cpus;
-	double stake_ns;     /* for ranking; an estimate for the rules about cost */
-	double explained_ns; /* the waiting on its CPUs that is due to its cause */
+	double stake_ns; /* for ranking; an estimate for the rules about cost */
 	struct buf evidence, cause;
 	enum basis basis;
 	const char *advice;
 	struct parties victims, culprits;
-	bool is_burst;	     /* it held from start to end, and not for the rest of the run */
-	bool at_worst;	     /* the evidence is of the worst part of that time */
-	bool is_of_one_wait; /* whose time the evidence gives; `start` and `end` are its own */
-	struct moment start, end;
+	struct episodes episodes;
+	bool is_burst;		  /* it held in those, and not for much of the run */
+	bool at_worst;		  /* the evidence is of their worst step */
+	struct moment start, end; /* of a burst's largest episode; else of the run */
 };
 
 struct findings {
@@ -35,12 +49,15 @@ struct findings {
 /* The cause follows "Measured cause: ", so it starts in lower case. `advice` must be static. */
 void finding_conclude(struct finding *finding, enum basis basis, const char *advice,
 		      const char *cause, ...) PRINTF(4);
+/* Sets its stake too. */
+void finding_set_episodes(struct finding *finding, const struct episodes *episodes, bool is_burst);
 /* The whole finding as a paragraph. It can hold text from the input, as it is. */
 void finding_put_message(struct buf *out, const struct finding *finding, const struct view *view);
+/* Copies what a rule fills in, to a finding that has none of it. */
 void finding_copy(struct finding *copy, const struct finding *finding);
 void finding_free(struct finding *finding);
 
-/* Puts the workload's own trouble first, and then those with the most time at stake. */
+/* The workload's first, and then by the time at stake; but those about the balancer last. */
 void findings_rank(struct findings *findings);
 void findings_free(struct findings *findings);
 

@@ -49,7 +49,7 @@ static void put_changes(struct buf *out, const struct comparison *comparison)
 
 static bool can_compare_waiting(const struct comparison *comparison)
 {
-	const struct compared_row *row = comparison_row(comparison, TOTAL_SECTION, "run_delay");
+	const struct compared_row *row = comparison_row(comparison, TOTAL_SECTION, "wait_ns");
 
 	for (size_t side = 0; row && side < comparison->sides.len; side++)
 		if (row->results[side].median.kind == VALUE_ABSENT ||

@@ -33,7 +33,7 @@ struct cell_text value_text(struct unit unit, struct value value, enum precision
 
 	if (value.kind == VALUE_ABSENT)
 		return (struct cell_text){ "-" };
-	end = stpcpy(end, value.bound ? ">=" : "");
+	end = stpcpy(end, value.is_estimate ? "~" : value.bound ? ">=" : "");
 	end = stpcpy(end, number_text(unit, value, precision).text);
 	if (unit.symbol) {
 		AUTO_BUF struct buf symbol = { 0 };

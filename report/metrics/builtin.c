@@ -1,5 +1,8 @@
 #include "report/metrics/builtin.h"
 
+#include "report/sources/threads/book.h"
+#include "report/waiting/waiting.h"
+
 #define ALL_TYPES(field) "busy_lb_" field " + idle_lb_" field " + newidle_lb_" field
 
 /* clang-format off */
@@ -13,12 +16,6 @@
 	  "Share of " type " attempts that moved at least one task." }
 
 static const struct column_spec metrics[] = {
-	
-	{ "waiting_tasks", "WAITING", UNIT_NUMBER, "second", "run_delay / 1e9 / seconds",
-	  "Mean number of tasks that were runnable but not running." },
-	{ "wait_per_slice_ns", "WAIT/SLICE", UNIT_NS, "slice", "run_delay / pcount",
-	  "Mean wait for a turn on the CPU, after a wake-up or a preemption. It says nothing "
-	  "of the tail." },
 	{ "run_per_slice_ns", "RUN/SLICE", UNIT_NS, "slice", "rq_cpu_time / pcount",
 	  "Mean length of a turn on the CPU." },
 	{ "goidle_pct", "GOIDLE", UNIT_PERCENT, "schedule", "100 * sched_goidle / sched_count",
@@ -60,7 +57,20 @@ static const struct column_spec metrics[] = {
 
 void builtin_list_columns(const struct account *account, struct column_sink *sink)
 {
-	(void)account;
+	const struct counter *counters = waiting_counters(account);
+	/* clang-format off */
+	const struct column_spec of_waiting[] = {
+		{ "waiting_tasks", "WAITING", UNIT_NUMBER, "second", "wait_ns / 1e9 / seconds",
+		  "Mean number of tasks that were runnable but not running.",
+		  .counter = counters[THREAD_WAIT_NS], .factor = &(const double){ 1e-9 }, .is_rate = true },
+		{ "wait_per_slice_ns", "WAIT/SLICE", UNIT_NS, "slice", "wait_ns / pcount",
+		  "Mean wait for a turn on the CPU, after a wake-up or a preemption. It says nothing "
+		  "of the tail.", .counter = counters[THREAD_WAIT_NS], .divisor = counters[THREAD_SLICES] },
+	};
+	/* clang-format on */
+
+	array_for_each(metric, of_waiting)
+		sink->add(sink, metric);
 	array_for_each(metric, metrics)
 		sink->add(sink, metric);
 }

@@ -5,7 +5,8 @@
 #include "lib/fatal.h"
 #include "report/metrics/builtin.h"
 #include "report/metrics/expr_parse.h"
-#include "report/sources/table.h"
+#include "report/metrics/sources.h"
+#include "report/waiting/waiting.h"
 
 const struct column *columns_get(const struct columns *columns, const char *key)
 {
@@ -116,13 +117,16 @@ static const struct expr *compile(struct columns *columns, const struct column_s
 		return above && below ? expr_join(pool, EXPR_DIVIDE, above->expr, below->expr)
 				      : expr_number(pool, 0);
 	}
-	if (spec->formula)
+	if (spec->formula && !spec->counter.owner)
 		return expr_parse(pool, spec->formula, &(struct expr_names){ take_name, columns },
 				  err);
 	expr = expr_leaf(pool, EXPR_COUNTER, spec->counter);
 	if (spec->divisor.group)
 		expr = expr_join(pool, EXPR_DIVIDE, expr,
 				 expr_leaf(pool, EXPR_COUNTER, spec->divisor));
+	if (spec->is_rate)
+		expr = expr_join(pool, EXPR_DIVIDE, expr,
+				 expr_leaf(pool, EXPR_SECONDS, (struct counter){ 0 }));
 	return spec->factor ? expr_join(pool, EXPR_MULTIPLY, expr, expr_number(pool, *spec->factor))
 			    : expr;
 }
@@ -236,11 +240,12 @@ static bool add_builtin(struct column_sink *sink, const struct column_spec *spec
 
 static void add_all(struct columns *columns, const struct account *account, bool for_manual)
 {
-	static column_lister *const listers[] = { schedstat_list_columns, cpu_time_list_columns,
-						  builtin_list_columns,	  events_list_columns,
-						  cpu_time_list_parts,	  trace_list_columns,
-						  threads_list_columns,	  cgroups_list_columns,
-						  interrupts_list_columns };
+	static column_lister *const listers[] = { schedstat_list_columns,  cpu_time_list_columns,
+						  builtin_list_columns,	   events_list_columns,
+						  cpu_time_list_parts,	   trace_list_waits,
+						  waiting_list_columns,	   trace_list_columns,
+						  threads_list_columns,	   cgroups_list_columns,
+						  interrupts_list_columns, waiting_list_causes };
 	struct registrar registrar = { { add_builtin, for_manual }, columns };
 
 	*columns = (struct columns){ 0 };

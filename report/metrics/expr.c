@@ -81,7 +81,8 @@ struct evaluation {
 	const struct scope *scope;
 	const struct expr *whole;
 	struct counter_sum first; /* of a ratio's first counter */
-	bool incomplete;
+	bool incomplete, is_estimate;
+	bool is_too_low; /* though its counters are whole */
 	float missed;
 };
 
@@ -89,6 +90,9 @@ static void note_coverage(struct evaluation *e, struct counter counter)
 {
 	uint64_t enabled, running;
 
+	e->is_estimate |= counter.is_estimate ||
+			  (e->scope->kind == SCOPE_MEMBER ? e->scope->member.is_estimate
+							  : counter.is_estimate_for_cpus);
 	if (!counter.multiplexed)
 		return;
 	counter.index++;
@@ -140,6 +144,7 @@ static struct value read_quantile(struct evaluation *e, const struct expr *expr)
 	AUTO_HISTOGRAM struct histogram histogram = { 0 };
 
 	e->incomplete |= sum.gaps || e->scope->partial;
+	e->is_too_low |= scope_histogram_lacks_quota(e->scope);
 	if (sum.counted)
 		scope_add_histogram(&histogram, e->scope);
 	return histogram.len ? value_count(histogram_quantile(&histogram, expr->number))
@@ -207,9 +212,11 @@ struct value expr_value(const struct expr *expr, const struct scope *scope)
 		value = value_real(read_real(&e, expr));
 	else if (read_sum(&e, expr, &value.count))
 		value.kind = VALUE_COUNT;
-	if (value.kind == VALUE_ABSENT || (e.incomplete && !expr->grows))
+	if (value.kind == VALUE_ABSENT || (e.incomplete && !expr->grows) ||
+	    (e.is_too_low && !expr->grows && expr->op != EXPR_QUANTILE))
 		return (struct value){ 0 };
-	value.bound = e.incomplete;
+	value.bound = e.incomplete || e.is_too_low;
+	value.is_estimate = e.is_estimate;
 	value.missed = e.missed;
 	return value;
 }

@@ -16,11 +16,12 @@ static void list_workload_waits(struct run_values *values, const struct selectio
 	struct run_value p99 = { "workload_wait_p99_ns", { UNIT_NS }, .per = "wait" },
 			 max = { "workload_wait_max_ns", { UNIT_NS }, .per = "wait" };
 	AUTO_HISTOGRAM struct histogram waits = { 0 };
+	const bool is_too_low = workload_add_histogram(&waits, selection);
 
-	workload_add_histogram(&waits, selection);
 	if (waits.len && is_whole) {
 		p99.value = value_count(histogram_quantile(&waits, 0.99));
 		max.value = value_count(waits.max);
+		p99.value.bound = max.value.bound = is_too_low;
 	}
 	*vec_add(values) = p99;
 	*vec_add(values) = max;

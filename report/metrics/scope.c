@@ -2,8 +2,10 @@
 
 #include <math.h>
 
-#include "report/sources/schedstat/state.h"
+#include "report/sources/schedstat/book.h"
+#include "report/sources/threads/book.h"
 #include "report/sources/trace/trace.h"
+#include "report/waiting/waiting.h"
 
 struct scope scope_narrow(const struct scope *scope, const uint32_t *cpus, uint32_t count)
 {
@@ -100,6 +102,13 @@ void scope_add_histogram(struct histogram *sum, const struct scope *scope)
 		histogram_merge(sum, scope->member.histogram);
 }
 
+bool scope_histogram_lacks_quota(const struct scope *scope)
+{
+	return account_is_traced(scope->account) && !trace_state(scope->account)->has_causes &&
+	       scope_sum(scope, waiting_counters(scope->account)[THREAD_CAUSES + CAUSE_QUOTA])
+		       .total;
+}
+
 /* The rules read each CPU at every step of a long run, so one CPU without gaps has a fast path. */
 static bool read_gapless_cpu(const struct scope *scope, const struct counter *counters,
 			     size_t count, double *exact)
@@ -160,11 +169,12 @@ double scope_seconds(const struct scope *scope)
 
 bool scope_complete(const struct scope *scope, unsigned owners)
 {
-	/* One counter from each group of schedstat, and of the trace. */
+	/* One counter from each group of schedstat, of the waiting and of the trace. */
 	const struct counter counters[] = {
 		schedstat_cpu_counter(scope->account, CPU_RUN_DELAY),
 		schedstat_cpu_counter(scope->account, CPU_SCHED_COUNT),
 		schedstat_domain_counter(scope->account, 0),
+		waiting_counters(scope->account)[THREAD_WAIT_NS],
 		trace_counter(scope->account, TRACE_WAITS),
 		{ OF_CPU, (uint16_t)trace_state(scope->account)->outside_group },
 		trace_move_counter(scope->account, MOVES_WAKEUP),
@@ -174,8 +184,10 @@ bool scope_complete(const struct scope *scope, unsigned owners)
 	if (scope->stored)
 		return !(scope->stored_gaps & owners);
 	if (scope->kind == SCOPE_MEMBER)
-		return !(scope->member.bounds & ~scope->member.lacks);
-	if (scope->partial || !window_cell(scope->window, CELL_INTERVALS))
+		return !(scope->member.bounds & ~scope->member.lacks) &&
+		       !scope_histogram_lacks_quota(scope);
+	if (scope->partial || !window_cell(scope->window, CELL_INTERVALS) ||
+	    (owners & OF_CPU && scope_histogram_lacks_quota(scope)))
 		return false;
 	array_for_each(counter, counters)
 		if (owners & counter->owner && scope_sum(scope, *counter).gaps)

@@ -14,15 +14,16 @@ enum scope_kind {
 	SCOPE_MEMBER,  /* one member of a pool, such as a thread. It has no CPUs. */
 };
 
-#define ALL_COUNTERS UINT16_MAX
+#define ALL_COUNTERS UINT32_MAX
 
 /* What a member gained in the window. */
 struct scope_member {
 	const struct counter *counters; /* those that it has */
 	const uint64_t *gains;
 	uint32_t width;
-	uint16_t bounds, lacks; /* a bit for each counter that is a lower bound, or is absent */
+	uint32_t bounds, lacks; /* a bit for each counter that is a lower bound, or is absent */
 	const struct histogram *histogram; /* of its waits; NULL without a trace */
+	bool is_estimate;
 };
 
 struct scope {
@@ -46,6 +47,8 @@ void scope_cpuset(const struct scope *scope, struct cpuset *cpus);
 
 struct counter_sum scope_sum(const struct scope *scope, struct counter counter);
 void scope_add_histogram(struct histogram *sum, const struct scope *scope);
+/* True if its waits were under a quota, and the trace left that time out of their lengths. */
+bool scope_histogram_lacks_quota(const struct scope *scope);
 /* NAN unless every interval is exact. */
 double scope_exact(const struct scope *scope, struct counter counter);
 /* The same for the sum of several counters of one group. */

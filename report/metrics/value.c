@@ -42,6 +42,7 @@ struct value values_median(struct value *values, size_t count)
 					 .count = low.count + (high.count - low.count) / 2 };
 	for (size_t i = 0; i < count; i++) {
 		median.bound |= values[i].bound;
+		median.is_estimate |= values[i].is_estimate;
 		median.missed = fmaxf(median.missed, values[i].missed);
 	}
 	return median;

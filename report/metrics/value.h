@@ -9,7 +9,7 @@ enum value_kind { VALUE_ABSENT, VALUE_COUNT, VALUE_REAL };
 /* A zeroed one is absent. */
 struct value {
 	uint8_t kind; /* an enum value_kind */
-	bool bound;
+	bool bound, is_estimate;
 	float missed; /* the share of the time that a multiplexed event was not counting */
 	union {
 		uint64_t count;

@@ -5,27 +5,33 @@
 #include "parse/cgroup_path.h"
 #include "parse/recording/bad_lines.h"
 #include "parse/sources/threads.h"
-#include "report/accounting/member_pool.h"
 #include "report/sources/threads/threads.h"
 
 struct state {
-	struct member_pool pool; /* a cgroup's identity is its latest reading */
+	struct member_pool pool; /* a cgroup's identity is a struct live_cgroup */
 	/* The reader stores each path once, so its address is a key. */
-	struct map slot_by_path; /* the slot plus one, or REMOVED */
-	VEC(const char *) paths; /* every one so far */
+	struct map slot_by_path;	      /* the slot plus one, or REMOVED */
+	struct cgroup_paths paths;	      /* every one so far */
+	struct map path_by_hash;	      /* an index of those, plus one */
+	struct cgroup_paths changed, removed; /* in the latest sample */
+	const char *chosen;
 	uint32_t behind_cell;
 };
 
 #define REMOVED SIZE_MAX
 #define NS_PER_US 1000
+/* A cell after a cgroup's counters. */
+#define QUOTA_CHANGES NR_CGROUP_FIELDS
 
 static void free_state(void *data)
 {
 	struct state *state = data;
 
-	member_pool_free(&state->pool);
 	map_free(&state->slot_by_path);
 	vec_free(&state->paths);
+	map_free(&state->path_by_hash);
+	vec_free(&state->changed);
+	vec_free(&state->removed);
 }
 
 static const struct attachment_type in_account = ATTACHMENT_TYPE(struct state, NULL, free_state);
@@ -33,6 +39,29 @@ static const struct attachment_type in_account = ATTACHMENT_TYPE(struct state, N
 static const struct state *state_of(const struct account *account)
 {
 	return attachments_peek(&account->sources, &in_account);
+}
+
+static struct live_cgroup *find(const struct state *state, const char *path)
+{
+	const size_t found = map_get(&state->slot_by_path, (uintptr_t)path);
+
+	return found && found != REMOVED ? member_pool_identity(&state->pool, (uint32_t)found - 1)
+					 : NULL;
+}
+
+const struct live_cgroup *cgroups_find(const struct account *account, const char *path)
+{
+	return find(state_of(account), path);
+}
+
+const struct cgroup_paths *cgroups_changed(const struct account *account)
+{
+	return &state_of(account)->changed;
+}
+
+const char *cgroups_chosen(const struct account *account)
+{
+	return state_of(account)->chosen;
 }
 
 static void retire(struct state *state, struct ledger *ledger, uint32_t slot)
@@ -71,32 +100,94 @@ static uint32_t add_cgroup(struct state *state, struct account *account,
 			   const struct cgroup_reading *reading)
 {
 	const uint32_t slot = member_pool_add(&state->pool, &account->ledger);
-	struct cgroup_reading *latest = member_pool_identity(&state->pool, slot);
+	struct live_cgroup *cgroup = member_pool_identity(&state->pool, slot);
 
 	map_put(&state->slot_by_path, (uintptr_t)reading->path, slot + 1);
 	for (size_t i = 0; i < NR_CGROUP_FIELDS && !began_in_run(account, reading); i++)
-		latest->values[i] = CGROUP_ABSENT;
+		cgroup->latest.values[i] = CGROUP_ABSENT;
+	cgroup->latest.quota_us = reading->quota_us;
+	cgroup->latest.period_us = reading->period_us;
 	return slot;
 }
 
 /* Switching the cpu controller on or off makes the throttling counters appear, vanish or start
  * again. */
 static void book_gains(struct state *state, struct account *account, uint32_t slot,
-		       const struct cgroup_reading *old, const struct cgroup_reading *new)
+		       const struct cgroup_reading *new)
 {
+	struct live_cgroup *cgroup = member_pool_identity(&state->pool, slot);
+	const struct cgroup_reading *old = &cgroup->latest;
 	uint64_t *sums = ledger_book_exact(&account->ledger, state->pool.group, slot);
 	const uint64_t outside_ns = old->early_ns + new->outside_ns;
 	bool has_gap = old->outside_ns || outside_ns;
 
 	for (enum cgroup_field i = 0; i < NR_CGROUP_FIELDS; i++) {
+		cgroup->gains[i] = 0;
 		if (new->values[i] >= old->values[i] && new->values[i] != CGROUP_ABSENT)
-			sums[i] += minus_or_zero(new->values[i] - old->values[i],
-						 most_gain(account, new, i, outside_ns));
+			cgroup->gains[i] = minus_or_zero(new->values[i] - old->values[i],
+							 most_gain(account, new, i, outside_ns));
 		else
 			has_gap |= new->values[i] != CGROUP_ABSENT;
+		sums[i] += cgroup->gains[i];
 	}
+	sums[QUOTA_CHANGES] += old->quota_us != new->quota_us || old->period_us != new->period_us;
 	if (has_gap)
 		ledger_book_gap(&account->ledger, state->pool.group, slot, 0);
+}
+
+static void add_path(struct state *state, const struct account *account, const char *path)
+{
+	struct error ignored;
+
+	*vec_add(&state->paths) = path;
+	map_put(&state->path_by_hash, hash_bytes(HASH_START, path, strlen(path)), state->paths.len);
+	if (account->chosen_cgroup && cgroup_answers_to(path, account->chosen_cgroup) &&
+	    (!state->chosen || !cgroup_is_within(path, state->chosen)))
+		state->chosen =
+			cgroup_choose((const char *[]){ path, state->chosen },
+				      state->chosen ? 2 : 1, account->chosen_cgroup, &ignored);
+}
+
+/* The stored path that equals the start of this one, or NULL. */
+static const char *stored_prefix(const struct state *state, const char *path, size_t length)
+{
+	const size_t found = map_get(&state->path_by_hash, hash_bytes(HASH_START, path, length));
+
+	return found && strlen(state->paths.at[found - 1]) == length ? state->paths.at[found - 1]
+								     : NULL;
+}
+
+const struct live_cgroup *cgroups_find_above(const struct account *account, const char *path)
+{
+	const struct state *state = state_of(account);
+	const struct live_cgroup *cgroup = NULL;
+
+	for (size_t length = path ? strlen(path) : 0; !cgroup && length > 1;)
+		if (path[--length] == '/')
+			cgroup = find(state, stored_prefix(state, path, length));
+	return cgroup;
+}
+
+/* After the sample's readings, of which a parent's may come after its child's. */
+static void link_parents(struct state *state)
+{
+	vec_for_each(path, &state->changed) {
+		struct live_cgroup *cgroup = find(state, *path);
+
+		if (cgroup && !cgroup->parent)
+			cgroup->parent = stored_prefix(state, *path, cgroup_parent_length(*path));
+	}
+}
+
+static void clear_gains(struct state *state)
+{
+	vec_for_each(path, &state->changed) {
+		struct live_cgroup *cgroup = find(state, *path);
+
+		if (cgroup)
+			memset(cgroup->gains, 0, sizeof(cgroup->gains));
+	}
+	state->changed.len = 0;
 }
 
 static void book_sample(struct account *account, const struct sample *sample)
@@ -104,35 +195,60 @@ static void book_sample(struct account *account, const struct sample *sample)
 	struct state *state = attachments_get(&account->sources, &in_account);
 
 	account->ledger.cells.at[state->behind_cell] += sample_cgroups(sample)->behind;
+	clear_gains(state);
 	vec_for_each(reading, sample_cgroups(sample)) {
 		const size_t found = map_get(&state->slot_by_path, (uintptr_t)reading->path);
-		const bool is_live = found && found != REMOVED;
-		struct cgroup_reading *latest;
+		struct live_cgroup *old = find(state, reading->path);
+		const bool is_live = old && !old->latest.gone;
+		struct live_cgroup *cgroup;
 		uint32_t slot = (uint32_t)found - 1;
 
-		if (reading->gone && is_live)
-			retire(state, &account->ledger, slot);
+		if (reading->gone && is_live) {
+			old->latest.gone = true;
+			*vec_add(&state->removed) = reading->path;
+		}
 		if (reading->gone)
 			continue;
+		if (old && !is_live)
+			retire(state, &account->ledger, slot);
 		if (!found)
-			*vec_add(&state->paths) = reading->path;
+			add_path(state, account, reading->path);
+		*vec_add(&state->changed) = reading->path;
 		if (!is_live)
 			slot = add_cgroup(state, account, reading);
-		latest = member_pool_identity(&state->pool, slot);
 		if (account->samples)
-			book_gains(state, account, slot, latest, reading);
-		*latest = *reading;
+			book_gains(state, account, slot, reading);
+		cgroup = member_pool_identity(&state->pool, slot);
+		cgroup->latest = *reading;
 		/* Only a late reading at the start leaves the next step short. */
-		latest->outside_ns = account->samples ? 0 : reading->outside_ns;
+		cgroup->latest.outside_ns = account->samples ? 0 : reading->outside_ns;
+		if (!isnan(cgroup_quota_cpus(reading))) {
+			cgroup->last_quota_ns = reading->quota_us * NS_PER_US;
+			cgroup->last_period_ns = reading->period_us * NS_PER_US;
+		}
 	}
+	link_parents(state);
+}
+
+void cgroups_retire(struct account *account)
+{
+	struct state *state = attachments_get(&account->sources, &in_account);
+
+	vec_for_each(path, &state->removed) {
+		const struct live_cgroup *cgroup = find(state, *path);
+
+		if (cgroup && cgroup->latest.gone)
+			retire(state, &account->ledger,
+			       (uint32_t)map_get(&state->slot_by_path, (uintptr_t)*path) - 1);
+	}
+	state->removed.len = 0;
 }
 
 static void open_source(struct account *account, const struct sample *first)
 {
 	struct state *state = attachments_get(&account->sources, &in_account);
 
-	member_pool_init(&state->pool, &account->ledger, NR_CGROUP_FIELDS,
-			 sizeof(struct cgroup_reading));
+	account_add_pool(account, &state->pool, QUOTA_CHANGES + 1, sizeof(struct live_cgroup));
 	state->behind_cell = ledger_add_cell(&account->ledger);
 	book_sample(account, first);
 }
@@ -161,22 +277,13 @@ static void book_gap_for_all(struct account *account)
 		ledger_book_gap(&account->ledger, pool->group, slot, 0);
 }
 
-static int book(struct account *account, const struct interval *interval, struct error *err)
+static void book(struct account *account, const struct interval *interval)
 {
-	(void)err;
 	book_sample(account, interval->after);
 	if (interval->after->lists_all_members)
 		retire_unlisted(account, interval->after);
 	if (sample_lacks_lines(interval->after, &cgroups_parser))
 		book_gap_for_all(account);
-	return 0;
-}
-
-static void forget(struct account *account, const struct cells *mark)
-{
-	struct state *state = attachments_get(&account->sources, &in_account);
-
-	member_pool_forget(&state->pool, mark);
 }
 
 struct visitor {
@@ -192,7 +299,8 @@ static void visit_member(void *context, const struct member *member)
 
 	visitor->visit(visitor->context,
 		       &(struct cgroup){ member->number, latest, member->counters, member->has_gap,
-					 latest->gone, visitor->idle });
+					 latest->gone, visitor->idle,
+					 member->counters[QUOTA_CHANGES] });
 }
 
 void cgroups_visit(const struct selection *selection,
@@ -317,7 +425,6 @@ static const struct note_help note_helps[] = {
 const struct source_analyser cgroups_analyser = {
 	.open = open_source,
 	.book = book,
-	.forget = forget,
 	.add_notes[NOTES_GAPS] = note_workload_gone,
 	.note_helps = note_helps,
 };

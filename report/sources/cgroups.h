@@ -1,5 +1,4 @@
-/* The usage, throttling and pressure of each cgroup. Usage and pressure include its descendants'.
- */
+/* The usage, throttling and pressure of each cgroup. */
 #ifndef REPORT_SOURCES_CGROUPS_H
 #define REPORT_SOURCES_CGROUPS_H
 
@@ -16,7 +15,37 @@ struct cgroup {
 	bool has_gap;		  /* so the counters are lower bounds */
 	bool removed;
 	bool idle; /* no counter changed */
+	bool quota_changed;
 };
+
+/* A cgroup as the latest sample left it. Valid until the next. */
+struct live_cgroup {
+	struct cgroup_reading latest;
+	const char *parent;			/* NULL if that is not known */
+	uint64_t gains[NR_CGROUP_FIELDS];	/* in the latest interval */
+	uint64_t last_quota_ns, last_period_ns; /* they outlast its quota; 0 if it never had one */
+};
+
+static inline bool cgroup_may_use(const struct live_cgroup *cgroup, uint32_t cpu)
+{
+	return !cgroup->latest.allowed || cpuset_has(&cgroup->latest.allowed->cpus, cpu);
+}
+
+struct cgroup_paths {
+	const char **at;
+	size_t len, cap;
+};
+
+/* `path` is one that the reader stored, or NULL. Gives NULL if no cgroup has it now. */
+const struct live_cgroup *cgroups_find(const struct account *account, const char *path);
+/* The nearest above it but the root, for one that came and went between two samples. */
+const struct live_cgroup *cgroups_find_above(const struct account *account, const char *path);
+/* Drops those that were removed in the interval, once its waiting has been divided. */
+void cgroups_retire(struct account *account);
+/* Those that the latest sample has a reading of. */
+const struct cgroup_paths *cgroups_changed(const struct account *account);
+/* The path of --cgroup, or NULL while that names none. */
+const char *cgroups_chosen(const struct account *account);
 
 void cgroups_visit(const struct selection *selection,
 		   void (*visit)(void *context, const struct cgroup *cgroup), void *context);

@@ -33,12 +33,13 @@ struct column_spec {
 	bool is_extra;		   /* a patched kernel added it to those */
 	bool requested;		   /* the user asked for it, so the usual tables show it */
 	/*
-	 * Its value is one column over another, if these keys are set; or else its formula; or else
-	 * counter / divisor * factor, of which only the counter is required.
+	 * Its value is one column over another, if these keys are set; or else counter / divisor *
+	 * factor, of which only the counter is required; or else its formula.
 	 */
 	const char *numerator, *denominator;
 	struct counter counter, divisor;
 	const double *factor;
+	bool is_rate;	 /* then the counter is divided by the seconds too */
 	double quantile; /* if above 0, of the histogram of the waits that `counter` counts */
 	bool absent;	 /* this kernel or this run lacks it */
 };

@@ -20,10 +20,16 @@ struct state {
 	uint32_t group, parts_group;
 	uint32_t lost_group; /* the part of busy time that no tick counted */
 	uint32_t part_fell_cell;
-	uint32_t renumbered_cell; /* counts the intervals whose /proc/stat was of other CPUs */
+	uint32_t renumbered_cell;   /* counts the intervals whose /proc/stat was of other CPUs */
+	VEC(struct cpu_use) latest; /* by CPU */
 };
 
-static const struct attachment_type in_account = ATTACHMENT_TYPE(struct state, NULL, NULL);
+static void free_state(void *state)
+{
+	vec_free(&((struct state *)state)->latest);
+}
+
+static const struct attachment_type in_account = ATTACHMENT_TYPE(struct state, NULL, free_state);
 
 static const struct state *state_of(const struct account *account)
 {
@@ -33,6 +39,13 @@ static const struct state *state_of(const struct account *account)
 bool cpu_time_measured(const struct account *account)
 {
 	return account->ledger.groups.at[state_of(account)->group].nr_entries;
+}
+
+struct cpu_use cpu_time_latest(const struct account *account, uint32_t cpu)
+{
+	const struct state *state = state_of(account);
+
+	return cpu < state->latest.len ? state->latest.at[cpu] : (struct cpu_use){ 0 };
 }
 
 struct counter cpu_time_busy(const struct account *account)
@@ -94,32 +107,38 @@ static uint64_t with_lost_ticks(uint64_t busy_ns, uint64_t idle_ns, uint64_t int
 									     : busy_ns;
 }
 
-/* Steal time comes from the hypervisor, and can go down after a live migration. */
-static void book_parts(struct account *account, const struct interval *interval,
-		       const struct cpu_time *old, const struct cpu_time *new)
+/* Steal time comes from the hypervisor, and can go down after a live migration. Gives their sum. */
+static uint64_t book_parts(struct account *account, const struct interval *interval,
+			   const struct cpu_time *old, const struct cpu_time *new)
 {
 	const struct state *state = state_of(account);
-	uint64_t *sums;
+	uint64_t *sums, total_ns = 0;
 
 	array_for_each(part, parts) {
 		if (new->ticks[*part] < old->ticks[*part]) {
 			ledger_book_gap(&account->ledger, state->parts_group, new->cpu,
 					interval->elapsed);
 			account->ledger.cells.at[state->part_fell_cell]++;
-			return;
+			return 0;
 		}
 	}
 	sums = ledger_book_exact(&account->ledger, state->parts_group, new->cpu);
-	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
-		sums[i] += ticks_to_ns(account, new->ticks[parts[i]] - old->ticks[parts[i]]);
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
+		const uint64_t ns =
+			ticks_to_ns(account, new->ticks[parts[i]] - old->ticks[parts[i]]);
+
+		sums[i] += ns;
+		total_ns += ns;
+	}
+	return total_ns;
 }
 
 /* `old` and `new` are NULL where the sample has no line for the CPU. */
 static void book_cpu(struct account *account, const struct interval *interval, uint32_t cpu,
 		     const struct cpu_time *old, const struct cpu_time *new)
 {
-	const struct state *state = state_of(account);
-	uint64_t *sums, idle_ns, ticked_ns, busy_ns;
+	struct state *state = attachments_get(&account->sources, &in_account);
+	uint64_t *sums, idle_ns, ticked_ns, busy_ns, interrupt_ns;
 
 	if (!old || !new || busy_ticks(new) < busy_ticks(old) ||
 	    idle_ticks(new) + IDLE_SKEW_TICKS < idle_ticks(old) ||
@@ -128,13 +147,15 @@ static void book_cpu(struct account *account, const struct interval *interval, u
 		ledger_book_gap(&account->ledger, state->parts_group, cpu, interval->elapsed);
 		return;
 	}
-	book_parts(account, interval, old, new);
+	interrupt_ns = book_parts(account, interval, old, new);
 	sums = ledger_book_exact(&account->ledger, state->group, cpu);
 	idle_ns = ticks_to_ns(account, MAX(idle_ticks(new), idle_ticks(old)) - idle_ticks(old));
 	sums[IDLE_NS] += idle_ns;
 	ticked_ns = ticks_to_ns(account, busy_ticks(new) - busy_ticks(old));
 	busy_ns = with_lost_ticks(ticked_ns, idle_ns, interval->elapsed, ticks_to_ns(account, 1));
 	sums[BUSY_NS] += busy_ns;
+	vec_extend(&state->latest, cpu + 1)[cpu] =
+		(struct cpu_use){ busy_ns, interrupt_ns, ticks_to_ns(account, 1) };
 	if (busy_ns != ticked_ns)
 		*ledger_book_exact(&account->ledger, state->lost_group, cpu) += busy_ns - ticked_ns;
 }
@@ -147,32 +168,6 @@ static const struct cpu_time *find_cpu(const struct cpu_times *times, size_t *ne
 	return *next < times->len && times->at[*next].cpu == cpu ? &times->at[*next] : NULL;
 }
 
-static int by_cpu(const void *cpu, const void *time)
-{
-	return COMPARE(*(const uint32_t *)cpu, ((const struct cpu_time *)time)->cpu);
-}
-
-static const struct cpu_time *search_cpu(const struct sample *sample, uint32_t cpu)
-{
-	const struct cpu_times *times = sample_cpu_times(sample);
-
-	return times->len ? bsearch(&cpu, times->at, times->len, sizeof(*times->at), by_cpu) : NULL;
-}
-
-uint64_t cpu_time_not_for_tasks(const struct account *account, const struct interval *interval,
-				uint32_t cpu)
-{
-	const struct cpu_time *old = search_cpu(interval->before, cpu),
-			      *new = search_cpu(interval->after, cpu);
-	uint64_t ticks = 0;
-
-	if (!old || !new || !account->info->user_hz)
-		return 0;
-	array_for_each(part, parts)
-		ticks += minus_or_zero(new->ticks[*part], old->ticks[*part]);
-	return ticks_to_ns(account, ticks ? ticks + 1 : 0);
-}
-
 /* lxcfs lists only a container's CPUs, and numbers them from 0. */
 static bool is_renumbered(const struct cpu_times *times, const struct snapshot *snap)
 {
@@ -180,26 +175,26 @@ static bool is_renumbered(const struct cpu_times *times, const struct snapshot *
 	       vec_last(&snap->cpus)->cpu >= times->len;
 }
 
-static int book(struct account *account, const struct interval *interval, struct error *err)
+static void book(struct account *account, const struct interval *interval)
 {
 	const struct cpu_times *before = sample_cpu_times(interval->before);
 	const struct cpu_times *after = sample_cpu_times(interval->after);
+	struct state *state = attachments_get(&account->sources, &in_account);
 	size_t b = 0, a = 0;
 
-	(void)err;
+	state->latest.len = 0;
 	if (!account->info->user_hz || (!before->len && !after->len))
-		return 0;
+		return;
 	/* Hotplug between the reads of the two files can do it to one sample. */
 	if (is_renumbered(before, interval->old) && is_renumbered(after, interval->new)) {
-		account->ledger.cells.at[state_of(account)->renumbered_cell]++;
+		account->ledger.cells.at[state->renumbered_cell]++;
 		if (!cpu_time_measured(account))
-			return 0;
+			return;
 		b = before->len;
 	}
 	vec_for_each(pair, &interval->pairs)
 		book_cpu(account, interval, pair->cpu, find_cpu(before, &b, pair->cpu),
 			 find_cpu(after, &a, pair->cpu));
-	return 0;
 }
 
 #define TICK_SAMPLED                                                                             \
@@ -274,10 +269,9 @@ static void note_estimates(const struct selection *selection, struct notes *note
 				    "lxcfs, so BUSY is absent."
 				  : "The recording has no usable /proc/stat, so BUSY is absent.");
 	for (size_t i = 0; i < selection->nr_cpus; i++) {
-		struct counter_sum lost = { 0 };
+		const struct counter_sum lost =
+			selection_sum_of(selection, i, state_of(account)->lost_group, 0);
 
-		window_sum(selection->window, state_of(account)->lost_group, 0, &selection->cpus[i],
-			   1, &lost);
 		if ((double)lost.total <= LEAST_LOST_SHARE * (double)elapsed)
 			continue;
 		cpuset_add(&cpus, selection->cpus[i]);

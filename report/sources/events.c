@@ -88,14 +88,13 @@ static void book_gain(struct account *account, const struct gain *gain, uint64_t
 }
 
 /* Merges the two samples' readings, which are sorted. */
-static int book(struct account *account, const struct interval *interval, struct error *err)
+static void book(struct account *account, const struct interval *interval)
 {
 	const struct event_readings *before = sample_events(interval->before);
 	const struct event_readings *after = sample_events(interval->after);
 	const struct event_infos *events = run_events(account->info);
 	struct gain gain = { .cpu = NO_CPU };
 
-	(void)err;
 	for (size_t b = 0, a = 0; b < before->len || a < after->len;) {
 		const int order = b == before->len ? 1
 				  : a == after->len
@@ -115,7 +114,6 @@ static int book(struct account *account, const struct interval *interval, struct
 		a += order >= 0;
 	}
 	book_gain(account, &gain, interval->elapsed);
-	return 0;
 }
 
 static struct counter counter_of(const struct account *account, size_t event, uint8_t index)
@@ -227,7 +225,10 @@ static void note_uncounted(const struct selection *selection, struct notes *note
 		if (!sum_of(selection, i, COUNT).gaps)
 			continue;
 		buf_printf(&names, "%s%s", names.len ? ", " : "", events->at[i].name);
-		selection_add_cpus_with_gaps(selection, group_of(selection->account, i), &cpus);
+		for (size_t cpu = 0; cpu < selection->nr_cpus; cpu++)
+			if (selection_sum_of(selection, cpu, group_of(selection->account, i), COUNT)
+				    .gaps)
+				cpuset_add(&cpus, selection->cpus[cpu]);
 	}
 	if (!names.len)
 		return;

@@ -17,7 +17,7 @@ struct line {
 /* Few interrupts come on more than a few CPUs, so a pair gets a cell when it first counts. */
 struct state {
 	VEC(struct line) lines;
-	struct map line_by_name; /* from the name's address, to an index plus one */
+	struct map line_by_name; /* by its address */
 	struct map cell_by_pair;
 	uint32_t read_cell; /* not a sum: the number of the latest sample that read them, from 1 */
 	bool starts_unread; /* as a part of a run may */
@@ -48,23 +48,18 @@ static const struct state *state_of(const struct account *account)
 static size_t find_cell(struct state *state, struct account *account,
 			const struct interrupt_count *count)
 {
-	size_t number = map_get(&state->line_by_name, (uintptr_t)count->name), cell;
-	struct line *line;
+	struct line *line = vec_by_key(&state->lines, &state->line_by_name, (uintptr_t)count->name);
+	const uint64_t pair = (uint64_t)(line - state->lines.at) * MAX_CPUS + count->cpu;
+	size_t cell = map_get(&state->cell_by_pair, pair);
 
-	if (!number) {
-		vec_add(&state->lines)->name = count->name;
-		number = state->lines.len;
-		map_put(&state->line_by_name, (uintptr_t)count->name, number);
-	}
-	line = &state->lines.at[number - 1];
+	line->name = count->name;
 	line->is_mixed |= line->seen_in == account->samples + 1 &&
 			  line->description != count->description && !is_digit(line->name[0]);
 	line->seen_in = account->samples + 1;
 	line->description = count->description;
-	cell = map_get(&state->cell_by_pair, (uint64_t)number * MAX_CPUS + count->cpu);
 	if (!cell) {
 		cell = ledger_add_cell(&account->ledger);
-		map_put(&state->cell_by_pair, (uint64_t)number * MAX_CPUS + count->cpu, cell);
+		map_put(&state->cell_by_pair, pair, cell);
 		*vec_add(&line->cells) = (struct cpu_cell){ count->cpu, (uint32_t)cell };
 	}
 	return cell;
@@ -99,11 +94,9 @@ static void open_source(struct account *account, const struct sample *first)
 	book_sample(account, first);
 }
 
-static int book(struct account *account, const struct interval *interval, struct error *err)
+static void book(struct account *account, const struct interval *interval)
 {
-	(void)err;
 	book_sample(account, interval->after);
-	return 0;
 }
 
 static bool were_read_at(const struct account *account, const struct cells *mark)

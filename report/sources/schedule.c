@@ -21,19 +21,17 @@ static void open_source(struct account *account, const struct sample *first)
 	state->missed_cell = ledger_add_cell(&account->ledger);
 }
 
-static int book(struct account *account, const struct interval *interval, struct error *err)
+static void book(struct account *account, const struct interval *interval)
 {
 	const struct state *state = attachments_peek(&account->sources, &in_account);
 	const uint64_t wanted = account->info->interval_ns;
 
-	(void)err;
 	if (!wanted || interval->after->follows_damage ||
 	    (double)interval->elapsed < LATE_FACTOR * (double)wanted)
-		return 0;
+		return;
 	account->ledger.cells.at[state->late_cell]++;
 	account->ledger.cells.at[state->missed_cell] +=
 		(interval->elapsed + wanted / 2) / wanted - 1;
-	return 0;
 }
 
 static void add_notes(const struct selection *selection, struct notes *notes)

@@ -17,10 +17,9 @@ struct selection {
 	bool all_tasks;		     /* from --tasks all */
 };
 
-/* Adds the selected CPUs whose entries in the group have a gap. */
-void selection_add_cpus_with_gaps(const struct selection *selection, uint32_t group,
-				  struct cpuset *cpus);
-
+/* Of the i-th of the selected CPUs. */
+struct counter_sum selection_sum_of(const struct selection *selection, size_t i, uint32_t group,
+				    size_t counter);
 /* Adds those that have a count above zero. */
 void selection_add_cpus_with_counts(const struct selection *selection, uint32_t group,
 				    size_t counter, struct cpuset *cpus);
@@ -54,16 +53,12 @@ struct series_sink {
 		    uint64_t value);
 };
 
-/* A source keeps its state in the account's attachments. Only `open` is required. */
+/* A source keeps its state in the account's attachments. Only the first two are required. */
 struct source_analyser {
 	/* Allocates its groups. `first` is empty if the account serves only to list the columns. */
 	void (*open)(struct account *account, const struct sample *first);
-	/* In place of `book`, for a source that the others need to have booked the interval. */
-	void (*book_first)(struct account *account, const struct interval *interval);
-	int (*book)(struct account *account, const struct interval *interval, struct error *err);
+	void (*book)(struct account *account, const struct interval *interval);
 	void (*book_since_boot)(struct account *account, const struct sample *only);
-	/* Drops what it keeps of the time before a mark, which no later window will include. */
-	void (*forget)(struct account *account, const struct cells *mark);
 
 	void (*add_notes[NR_NOTE_TOPICS])(const struct selection *selection, struct notes *notes);
 	const struct note_help *note_helps;
@@ -74,8 +69,8 @@ struct source_analyser {
 /* Each describes some columns. report/metrics/columns.c has their order. */
 typedef void column_lister(const struct account *account, struct column_sink *sink);
 column_lister schedstat_list_columns, cpu_time_list_columns, cpu_time_list_parts,
-	events_list_columns, trace_list_columns, threads_list_columns, cgroups_list_columns,
-	interrupts_list_columns;
+	events_list_columns, trace_list_waits, trace_list_columns, threads_list_columns,
+	cgroups_list_columns, interrupts_list_columns;
 
 /* Those whose files have nothing else to export. */
 extern const struct source_analyser schedstat_analyser, schedule_analyser;

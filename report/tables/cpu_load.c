@@ -1,7 +1,7 @@
 #include "report/tables/cpu_load.h"
 
 #include "report/sources/cpu_time.h"
-#include "report/sources/schedstat/state.h"
+#include "report/sources/schedstat/book.h"
 
 bool cpu_load_is_from_ran(const struct view *view)
 {
@@ -12,6 +12,7 @@ static struct value share_of(struct value ns, double whole_ns)
 {
 	struct value share = value_real(value_number(ns) / whole_ns);
 
+	share.is_estimate = ns.is_estimate;
 	share.bound = ns.bound && share.kind != VALUE_ABSENT;
 	return share;
 }
@@ -20,8 +21,7 @@ struct cpu_load cpu_load_of(const struct view *view, const struct scope *scope)
 {
 	const bool is_member = scope->kind == SCOPE_MEMBER;
 	const bool is_estimate = !is_member && schedstat_state(view->account)->absent;
-	const struct column *waited =
-		columns_builtin(view->columns, is_estimate ? "task_wait_ns" : "run_delay");
+	const struct column *waited = columns_builtin(view->columns, "wait_ns");
 	const double cpus_ns = scope_seconds(scope) * NS_PER_SECOND *
 			       scope_sum(scope, waited->expr->counter).entries;
 	struct cpu_load load = {

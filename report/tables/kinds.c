@@ -12,6 +12,7 @@ const struct table_kind *const table_kinds[] = {
 	&domain_table,
 	&cpu_table,
 	&interval_table,
+	&cause_table,
 	&thread_table,
 	&process_table,
 	&cgroup_table,

@@ -1,7 +1,8 @@
 #include "report/tables/order.h"
 
-#include "report/sources/schedstat/state.h"
-#include "report/sources/threads/threads.h"
+#include "report/sources/schedstat/book.h"
+#include "report/sources/threads/book.h"
+#include "report/waiting/waiting.h"
 
 struct sorting {
 	const struct row *rows; /* NULL for a table of records */
@@ -128,7 +129,8 @@ static size_t show_depth(const struct table *table, uint32_t depth, size_t most,
 		if (row->depth == depth && (!depth || shown[row->parent]))
 			*vec_add(&candidates) = (struct candidate){
 				i, row->kind->owner != OF_DOMAIN,
-				scope_sum(&row->scope, threads_cpu_waiting(row->scope.account))
+				scope_sum(&row->scope,
+					  waiting_counters(row->scope.account)[THREAD_WAIT_NS])
 					.total
 			};
 	}

@@ -1,8 +1,8 @@
 #include "report/tables/table_columns.h"
 
 #include "report/sources/cpu_time.h"
-#include "report/sources/schedstat/state.h"
-#include "report/sources/trace/state.h"
+#include "report/sources/schedstat/book.h"
+#include "report/sources/trace/book.h"
 
 void requested_columns(const struct view *view, unsigned owners, struct column_list *list)
 {
@@ -31,8 +31,8 @@ static void every_column(const struct view *view, unsigned owners, struct column
 static void usual_columns(const struct table_kind *kind, const struct view *view,
 			  struct column_list *list)
 {
-	static const char *const without_schedstat[] = { "task_run_ns", "task_wait_ns", "irq_pct",
-							 "softirq_pct", "steal_pct",	NULL };
+	static const char *const without_schedstat[] = { "task_run_ns", "wait_ns",   "irq_pct",
+							 "softirq_pct", "steal_pct", NULL };
 	static const char *const traced_without_schedstat[] = {
 		"wait_ns", "waits", "wait_p99_ns", "wait_max_ns", "wasted_ns", "moves", NULL
 	};

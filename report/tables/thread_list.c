@@ -1,11 +1,13 @@
 #include "report/tables/thread_list.h"
 
 #include "parse/cgroup_path.h"
+#include "report/sources/trace/book.h"
+#include "report/waiting/waiting.h"
 
-const char *const thread_list_columns[] = { "rq_cpu_time", "run_delay", "pcount",
-					    "wait_per_slice_ns", NULL };
+const char *const thread_list_columns[] = { "rq_cpu_time", "wait_ns", "pcount", "wait_per_slice_ns",
+					    NULL };
 
-const char *const thread_list_traced_columns[] = { "rq_cpu_time", "run_delay",	 "waits",
+const char *const thread_list_traced_columns[] = { "rq_cpu_time", "wait_ns",	 "waits",
 						   "wait_p50_ns", "wait_p99_ns", "wait_max_ns",
 						   NULL };
 
@@ -29,38 +31,74 @@ static void add_thread(void *context, const struct thread *thread)
 		.state = thread->state,
 		.policy = latest->policy,
 		.priority = latest->priority,
-		.has_gap = thread->has_gap,
+		.first_number = (uint32_t)thread->first_number,
+		.bounds = thread->bounds,
 		.exited = thread->exited,
 		.in_workload = thread->in_workload,
 	};
 	memcpy(listed->counters, thread->counters, sizeof(listed->counters));
 	buf_add(&list->names, name, strlen(name) + 1);
-	if (!list->is_traced)
+	if (!list->needs_details)
 		return;
-	listed->traced = xcalloc(1, sizeof(*listed->traced));
-	memcpy(listed->traced->counters, thread->counters, sizeof(thread->counters));
-	histogram_merge(&listed->traced->histogram,
+	listed->details = xcalloc(1, sizeof(*listed->details));
+	memcpy(listed->details->counters, thread->counters, sizeof(listed->details->counters));
+	histogram_merge(&listed->details->histogram,
 			histograms_get(&list->histograms, thread->number));
 }
 
-static void free_traced(struct listed_thread *thread)
+static void free_details(struct listed_thread *thread)
 {
-	if (thread->traced)
-		histogram_free(&thread->traced->histogram);
-	free(thread->traced);
-	thread->traced = NULL;
+	if (thread->details)
+		histogram_free(&thread->details->histogram);
+	free(thread->details);
+	thread->details = NULL;
 }
 
 void listed_thread_add(struct listed_thread *sum, struct listed_thread *from)
 {
-	for (size_t i = 0; i < NR_RUNTIME_FIELDS; i++)
+	sum->bounds |= from->bounds;
+	for (size_t i = 0; i < THREAD_CAUSES; i++)
 		sum->counters[i] += from->counters[i];
-	if (!sum->traced || !from->traced)
+	if (!sum->details || !from->details)
 		return;
 	for (size_t i = 0; i < NR_THREAD_COUNTERS; i++)
-		sum->traced->counters[i] += from->traced->counters[i];
-	histogram_merge(&sum->traced->histogram, &from->traced->histogram);
-	free_traced(from);
+		sum->details->counters[i] += from->details->counters[i];
+	histogram_merge(&sum->details->histogram, &from->details->histogram);
+	free_details(from);
+}
+
+static int by_thread_and_latest(const void *left, const void *right)
+{
+	const struct listed_thread *a = left, *b = right;
+
+	return a->first_number != b->first_number ? COMPARE(a->first_number, b->first_number)
+						  : COMPARE(b->number, a->number);
+}
+
+/* A thread that changed cgroup gets one row, with the last that it was in. */
+static void merge_stays(struct thread_list *list)
+{
+	size_t count = 0;
+
+	vec_sort(&list->all, by_thread_and_latest);
+	vec_for_each(thread, &list->all) {
+		if (count && list->all.at[count - 1].first_number == thread->first_number) {
+			listed_thread_add(&list->all.at[count - 1], thread);
+			list->all.at[count - 1].in_workload |= thread->in_workload;
+		} else {
+			list->all.at[count++] = *thread;
+		}
+	}
+	list->all.len = count;
+}
+
+/* Only the usual columns of an untraced run need no more than a listed thread holds. */
+static bool needs_details(const struct view *view)
+{
+	const struct query *query = view->query;
+
+	return account_is_traced(view->account) || query->detail == DETAIL_EVERYTHING ||
+	       query->fields || query->sort || query->metrics.len || !query->by;
 }
 
 struct thread_list *thread_list_open(struct table *table, enum thread_filter filter,
@@ -71,12 +109,15 @@ struct thread_list *thread_list_open(struct table *table, enum thread_filter fil
 
 	list->names_processes = names_processes;
 	list->is_traced = account_is_traced(selection.account);
+	list->needs_details = needs_details(table->view);
 	threads_sum_histograms(&selection, &list->histograms);
 	threads_visit(&selection, filter, add_thread, list);
 	histograms_free(&list->histograms);
 	/* That none of them ran is worth showing. */
 	if (!list->all.len && run_tasks(selection.account->info)->set == TASKS_WORKLOAD)
 		threads_visit(&selection, THREADS_IDLE, add_thread, list);
+	if (threads_state(selection.account)->has_moves)
+		merge_stays(list);
 	table->records = list;
 	return list;
 }
@@ -84,7 +125,7 @@ struct thread_list *thread_list_open(struct table *table, enum thread_filter fil
 static int most_waiting_first(const void *left, const void *right)
 {
 	const struct listed_thread *a = left, *b = right;
-	const int order = COMPARE(b->counters[CPU_RUN_DELAY], a->counters[CPU_RUN_DELAY]);
+	const int order = COMPARE(b->counters[THREAD_WAIT_NS], a->counters[THREAD_WAIT_NS]);
 
 	return order ? order : COMPARE(a->number, b->number);
 }
@@ -101,19 +142,18 @@ void thread_list_make_row(struct table *table, size_t index, struct row *row)
 {
 	const struct thread_list *list = table->records;
 	const struct listed_thread *thread = &list->all.at[index];
-	const struct selection selection = view_selection(table->view);
+	const uint32_t width = list->is_traced ? NR_THREAD_COUNTERS : THREAD_WAITS;
 
 	row->record = list;
-	row->member = thread->number;
+	row->member = thread->first_number;
 	row->span = thread->allowed;
 	row->scope = view_member(
 		table->view,
-		(struct scope_member){ threads_counters(selection.account),
-				       thread->traced ? thread->traced->counters : thread->counters,
-				       thread->traced ? NR_THREAD_COUNTERS : NR_RUNTIME_FIELDS,
-				       threads_bounds(&selection, thread->has_gap),
-				       .histogram = thread->traced ? &thread->traced->histogram
-								   : NULL });
+		(struct scope_member){
+			waiting_counters(table->view->account),
+			thread->details ? thread->details->counters : thread->counters,
+			thread->details ? width : THREAD_CAUSES, thread->bounds,
+			.histogram = list->is_traced ? &thread->details->histogram : NULL });
 }
 
 void thread_list_free(void *data)
@@ -121,7 +161,7 @@ void thread_list_free(void *data)
 	struct thread_list *list = data;
 
 	vec_for_each(thread, &list->all)
-		free_traced(thread);
+		free_details(thread);
 	vec_free(&list->all);
 	buf_free(&list->names);
 	free(list);

@@ -5,33 +5,34 @@
 #include "report/sources/threads/threads.h"
 #include "report/tables/table.h"
 
-struct traced_thread {
+struct thread_details {
 	uint64_t counters[NR_THREAD_COUNTERS];
 	struct histogram histogram;
 };
 
 /* Kept small, as a long run can have millions. */
 struct listed_thread {
-	uint64_t counters[NR_RUNTIME_FIELDS];
-	struct traced_thread
-		*traced; /* NULL without a trace; else its counters are the ones used */
+	uint64_t counters[THREAD_CAUSES];
+	struct thread_details
+		*details; /* NULL unless they are needed; else its counters are the ones used */
 	const struct span *allowed;
 	const char *cgroup;
 	uint64_t start_ticks;
 	uint32_t name; /* an offset into `names` */
-	uint32_t number, tid, pid;
+	uint32_t number, first_number, tid, pid;
+	uint32_t bounds;
 	uint32_t threads; /* in its process; 0 if unknown */
 	uint16_t cpu;
 	char state; /* 0 if unknown */
 	uint8_t policy;
 	int8_t priority;
-	bool has_gap, exited, in_workload;
+	bool exited, in_workload;
 };
 
 struct thread_list {
 	VEC(struct listed_thread) all;
 	struct buf names;
-	bool is_traced;
+	bool is_traced, needs_details;
 	struct histograms histograms; /* only while it is built */
 	bool names_processes;	      /* in place of the threads */
 };

@@ -1,7 +1,7 @@
 #include "report/tables/view.h"
 
 #include "report/sources/cgroups.h"
-#include "report/sources/schedstat/state.h"
+#include "report/sources/schedstat/book.h"
 #include "report/sources/threads/threads.h"
 
 /* Gives the level that a user's word names, or NO_LEVEL. */

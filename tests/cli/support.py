@@ -19,6 +19,8 @@ os.environ["PATH"] += f":{os.environ.get('XDG_CACHE_HOME', Path.home() / '.cache
 ENV = {**os.environ, "LC_ALL": "C.UTF-8"}
 ENV.pop("NO_COLOR", None)
 MS, SECOND = 10**6, 10**9
+CAUSES = ["quota", "budget", "interrupt", "own", "real-time", "kernel", "neighbour", "idle", "unknown"]
+CAUSE_KEYS = [cause.replace("-", "_") + "_wait_ns" for cause in CAUSES]
 
 # The columns as the kernel's show_schedstat() prints them. None is a dead one.
 CPU_COLUMNS = ["yld_count", None, "sched_count", "sched_goidle", "ttwu_count", "ttwu_local",
@@ -62,6 +64,11 @@ def parse(text):
             span = {cpu for cpu in range(mask.bit_length()) if mask >> cpu & 1}
             chain.append((span, named(columns, words[-len(columns):])))
     return cpus
+
+
+def of_kernel(counters):
+    """Of a CPU's counters in a report, those that /proc/schedstat has."""
+    return {name: counters[name] for name in CPU_COLUMNS if name}
 
 
 def minus(after, before):

@@ -2,7 +2,7 @@
 import collections
 import random
 
-from support import Case, Machine, Recording, by, codes, cpus_of, pair
+from support import CAUSE_KEYS, Case, Machine, Recording, by, codes, cpus_of, pair
 
 
 def idle_counts(report):
@@ -164,12 +164,11 @@ class Gaps(Case):
         self.assertEqual([cpu["metrics"]["steal_pct"] for cpu in report["cpus"]], [None, 0])
         self.assertEqual(codes(report["notes"]), ["counters-fell"])
 
-    def test_later_fields_break_no_earlier_script(self):
+    def test_a_new_field_comes_after_the_older_and_a_metric_after_all(self):
         head = self.out("report", "--csv", "--by", "cpu", "--metric", "mine=pcount", *pair("v17-plain")).split()[0].split(",")
-        self.assertEqual(head[11:15] + head[-7:], ["busy_ns", "idle_ns", "busy_pct", "waiting_tasks", "mine",
-                                                   "irq_ns", "softirq_ns", "steal_ns", "irq_pct", "softirq_pct", "steal_pct"])
-        total = self.json("report", "--metric", "steal_pct=pcount", "--metric", "irq_ns=2*steal_pct", *pair("v17-plain"))["total"]
-        self.assertEqual([total["metrics"]["steal_pct"], total["metrics"]["irq_ns"] / 2], [total["counters"]["pcount"]] * 2)
+        self.assertEqual(head[11:15] + head[21:], ["busy_ns", "idle_ns", "busy_pct", "waiting_tasks", "irq_ns", "softirq_ns", "steal_ns",
+                                                   "irq_pct", "softirq_pct", "steal_pct", "wait_ns", *CAUSE_KEYS, "mine"])
+        self.refuses("there is a field 'steal_pct' already", "report", "--metric", "steal_pct=pcount", *pair("v17-plain"), status=2)
 
     def test_lost_ticks_count_as_busy(self):
         machine = Machine(2)

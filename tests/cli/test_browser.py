@@ -64,7 +64,7 @@ class Browser(Case):
 
     def test_it_shows_the_reports_numbers_and_marks(self):
         screen = self.open("browse", *pair("v17-offline-during"), size=(120, 30))
-        for line in self.out("report", *pair("v17-offline-during")).splitlines()[3:11]:
+        for line in self.out("report", *pair("v17-offline-during")).split("\nDOMAIN")[1].splitlines()[1:9]:
             words = line.strip("├│└─ ").split()
             self.assertRegex(screen, r" .*".join(map(re.escape, words)))
 
@@ -72,8 +72,8 @@ class Browser(Case):
         self.write("a", pack(recording(1) + recording(2)))
         views = [(["-C", 1], 1, r"\A(?![\s\S]*cpu0)[\s\S]*cpu1"), (["--level", "SMT"], 5, r"LEVEL.*\n SMT .*\n(?! MC)"),
                  (["--fields", "yld_count"], 1, "yld_count|YIELDS"), (["--metric", "mine=1", "--fields", "mine"], 1, "mine"),
-                 (["--sort", "-run_delay"], 1, "▾WAITED"), (["--clock", "boottime"], "[", r"from 20\d\.0")]
-        of_files = [(["--cgroup", "b"], 6, r"(?s)t11.*t13"), (["--tasks", "all"], 6, "t12"), (["--run", 1], 1, r"MC 0-3 .* 140\.0 ms"),
+                 (["--sort", "-wait_ns"], 1, "▾WAITED"), (["--clock", "boottime"], "[", r"from 20\d\.0")]
+        of_files = [(["--cgroup", "b"], 6, r"(?s)t11.*t13"), (["--tasks", "all"], 6, "t12"), (["--run", 1, "--fields", "run_delay"], 1, r"MC 0-3 .* 140\.0 ms"),
                     (["--from", 2], 1, r"1\.00 s"), (["--to", 2], 1, r"2\.00 s"), (["--per", "second"], 1, "WAITED/s"),
                     (["a", "--labels", "left,right"], 1, "left.*right")]
         live = ["top", "--sysroot", self.sysroot(Machine()), "-I", 100]
@@ -98,7 +98,7 @@ class Browser(Case):
         self.assertNotIn("cpu1", self.keys("q", "\\", "4-5", "Enter", until="filter: 4-5.*\n Enter"))
         self.assertNotIn("MC? 1-3", self.keys("3", until="of each CPU"))
         self.keys("1", "Escape", until="cpu1")
-        self.keys("c", "End", "Enter", until="▴ttwu_move_affine")
+        self.keys("c", "End", "Enter", until="▴BY-UNKNOWN")
         self.keys("r", until="rates need --hz")
 
     def test_every_view_follows_the_time_cursor(self):
@@ -138,7 +138,7 @@ class Browser(Case):
             for cpu, wait in enumerate(waits):
                 machine.add(cpu, run_delay=wait - 100)
             return self.write(name, before + machine.text())
-        self.open("browse", "--fields", "run_delay", run("a", 500, 500, 100, 100), run("b", 600, 400, 100, 300))
+        self.open("browse", "--fields", "wait_ns", run("a", 500, 500, 100, 100), run("b", 600, 400, 100, 300))
         screen = self.keys("d", until=r"▾WAITED(.*\n){4}.*SMT 2-3")
         self.assertEqual(re.findall(r"(cpu\d) +(\d+) ns +(\d+) ns +(\S+)", screen),
                          [("cpu3", "100", "300", "+200%"), ("cpu2", "100", "100", "0%"), ("cpu0", "500", "600", "+20%"), ("cpu1", "500", "400", "-20%")])
@@ -190,7 +190,10 @@ class Browser(Case):
         keys = [*"1234567jklhgG+-*<>Iodcr/\\nN[]vap?", "Enter", "Escape", "Space", "BSpace", "Tab", "NPage", "End"]
         for args in [[BURST], [FIXTURES / "recordings/format-1/v15.data", CAPTURES / "v17-numa-ring/perf.data"],
                      [CAPTURES / "v17-one-cpu/after.txt"]]:
-            self.open("browse", *args)
+            # With no shell in the pane: after a crash, one would run the rest of the keys.
+            self.tmux("new-session", "-d", shlex.join(map(str, [PROGRAM, "browse", *args])) + "; echo ended $?; exec sleep 60")
+            self.addCleanup(self.tmux, "kill-server")
+            self.keys(until="q quit")
             for width, height in [(60, 12), (80, 24), (200, 60), (20, 4), (61, 13)]:
                 self.tmux("resize-window", "-x", width, "-y", height)
                 self.tmux("send-keys", *rng.choices(keys, k=400))

@@ -2,7 +2,7 @@
 import collections
 import struct
 
-from support import CAPTURES, FIXTURES, Case, by, codes, cpus_of, minus, pair, parse, snapshots_in, unpack
+from support import CAPTURES, FIXTURES, Case, by, codes, cpus_of, minus, of_kernel, pair, parse, snapshots_in, unpack
 
 STEADY = ["v15-numa-ring", "v15-offline-sibling", "v15-plain", "v16-isolcpus", "v16-plain", "v17-isolcpus",
           "v17-numa-ring", "v17-offline-sibling", "v17-one-cpu", "v17-pinned", "v17-plain"]
@@ -30,7 +30,7 @@ class Steady(Case):
                 cpus = by("cpu", self.json("report", *pair(name))["cpus"])
                 self.assertEqual(set(cpus), set(after))
                 for cpu, (counters, chain) in after.items():
-                    self.assertEqual(cpus[cpu]["counters"], minus(counters, before[cpu][0]))
+                    self.assertEqual(of_kernel(cpus[cpu]["counters"]), minus(counters, before[cpu][0]))
                     self.assertEqual([(cpus_of(d["span"]), d["counters"], d["complete"]) for d in cpus[cpu]["domains"]],
                                      [(span, minus(new, old), True) for (span, new), (_, old) in zip(chain, before[cpu][1])])
 
@@ -87,7 +87,7 @@ class Disturbed(Case):
                 self.assertEqual(cpus_of(by("code", report["notes"])["domains-rebuilt"]["cpus"]), both)
                 self.assertEqual(report["total"]["complete"], set(before) == set(after))
                 for cpu in (c for c in report["cpus"] if c["cpu"] in both):
-                    self.assertEqual((cpu["complete"], cpu["counters"]),
+                    self.assertEqual((cpu["complete"], of_kernel(cpu["counters"])),
                                      (True, minus(after[cpu["cpu"]][0], before[cpu["cpu"]][0])))
                     self.assertEqual([d["counters"] for d in cpu["domains"] if d["span"]],
                                      [counters for _, counters in after[cpu["cpu"]][1]])
@@ -109,7 +109,7 @@ class Disturbed(Case):
     def test_frozen_counters_are_absent(self):
         report = self.json("report", *pair("v17-stats-off"))
         self.assertEqual(codes(report["notes"]), ["counters-off"])
-        self.assertEqual({name for name, value in report["total"]["counters"].items() if value is not None},
+        self.assertEqual({name for name, value in of_kernel(report["total"]["counters"]).items() if value is not None},
                          {"rq_cpu_time", "run_delay", "pcount"})
         self.assertEqual(set(report["levels"][0]["counters"].values()), {None})
 
@@ -200,7 +200,7 @@ class PerfData(Case):
         for oracle in oracles:
             ours = {}
             for cpu in self.json("report", oracle.parent / "perf.data")["cpus"]:
-                ours[f"cpu{cpu['cpu']}"] = cpu["counters"]
+                ours[f"cpu{cpu['cpu']}"] = of_kernel(cpu["counters"])
                 ours.update({f"cpu{cpu['cpu']} domain{i}": d["counters"] for i, d in enumerate(cpu["domains"])})
             perfs = {" ".join(w for w in words if "=" not in w): {w.split("=")[0]: int(w.split("=")[1]) for w in words if "=" in w}
                      for words in map(str.split, oracle.read_text().splitlines())}
@@ -247,7 +247,7 @@ class ReleasedRecordings(Case):
             before, after = parse(texts[0]), parse(texts[-1])
             report = self.json("report", "--by", "thread", path)
             self.assertEqual((report["samples"], report["exit_status"], report["hz"]), (len(texts), 0, 250))
-            self.assertEqual({c["cpu"]: c["counters"] for c in report["cpus"]},
+            self.assertEqual({c["cpu"]: of_kernel(c["counters"]) for c in report["cpus"]},
                              {cpu: minus(after[cpu][0], before[cpu][0]) for cpu in after})
             self.assertEqual([d["counters"] for d in report["cpus"][0]["domains"]],
                              [minus(new, old) for (_, new), (_, old) in zip(after[0][1], before[0][1])])
@@ -261,7 +261,7 @@ class ReleasedRecordings(Case):
         lines = [line.split() for item in unpack(path) if item.get("source") == "trace" for line in item["text"].splitlines()]
         cpus, report = [words for words in lines if words[0] == "cpu"], self.json("report", path, "--by", "migration")
         self.assertEqual(report["total"]["counters"]["waits"], sum(int(word.split(":")[1]) for words in cpus for word in words[5:]))
-        self.assertEqual(report["total"]["counters"]["wait_ns"], sum(int(words[2]) for words in cpus))
+        self.assertEqual(report["total"]["counters"]["wait_ns"], sum(int(words[2]) + int(words[3]) for words in cpus))
         self.assertEqual(sum(move["count"] for move in report["migrations"] if move["cause"] == "wakeup"),
                          sum(int(words[3]) for words in lines if words[0] == "wakeup"))
         self.assertEqual(sum(thread["name"] == "bursty" for thread in self.json("report", path, "--by", "thread")["threads"]), 8)

@@ -1,9 +1,9 @@
 """Every built-in metric has a value worked out by hand, and every note has an input that makes it."""
 import re
 
-from support import FIXTURES, Case, Machine, Recording, cgroup, codes, pack, proc_stat, task, traced
+from support import CAUSE_KEYS, FIXTURES, Case, Machine, Recording, cgroup, codes, pack, proc_stat, task, traced
 
-IN_TEST_TRACE = """waits wait_ns throttled_wait_ns wasted_ns wait_p50_ns wait_p99_ns wait_p999_ns wait_max_ns level_wasted_ns wakeup_moves
+IN_TEST_TRACE = """waits wasted_ns wait_p50_ns wait_p99_ns wait_p999_ns wait_max_ns level_wasted_ns wakeup_moves
     fork_moves balancer_moves other_moves moves outside_moves balance_ns busy_balance_ns idle_balance_ns newidle_balance_ns
     busy_balance_calls idle_balance_calls newidle_balance_calls""".split()
 
@@ -35,13 +35,13 @@ class Metrics(Case):
         found = {**cpu["metrics"], **cpu["domains"][0]["metrics"]}
         self.assertEqual({name: found[name] for name in expected}, expected)
         self.assertEqual({field["name"] for field in self.json("list", "fields")["fields"] if not field["versions"] and field["of"] in ("cpu", "domain")},
-                         {*expected, "task_run_ns", "task_wait_ns", *IN_TEST_TRACE})
+                         {*expected, "task_run_ns", "wait_ns", *CAUSE_KEYS, *IN_TEST_TRACE})
 
     def test_without_schedstat_a_threads_times_go_to_its_cpu(self):
         run = Recording(tasks="all")
         for second in range(2):
             run.sample(None, second, {"sysfs-tree": "0 MC 0-1\n1 MC 0-1\n", "tasks": task(7, 300 * second, 20 * second, second, cpu=1)})
-        self.assertEqual([(cpu["metrics"]["task_run_ns"], cpu["metrics"]["task_wait_ns"]) for cpu in self.report(run.end().bytes())["cpus"]],
+        self.assertEqual([(cpu["metrics"]["task_run_ns"], cpu["counters"]["wait_ns"]) for cpu in self.report(run.end().bytes())["cpus"]],
                          [(0, 0), (3 * 10**8, 2 * 10**7)])
 
 
@@ -109,6 +109,7 @@ class Notes(Case):
             "no-schedstat": [Recording().sample(None, 0, {"sysfs-tree": "0\n"}).sample(None, 1, {"sysfs-tree": "0\n"}).end().bytes()],
             "workload-only": [pack(recorded(header={"pid": 7})), "--by", "time", "--tasks", "workload"],
             "workload-gone": [pack(recorded(data=({"cgroups": cgroup("/a")}, {"cgroups": "gone\t/a\n"}))), "--cgroup", "a"],
+            "causes-inferred": [text(), "--by", "cause"],
             "not-traced": [text(), "--by", "wait"],
             "worst-kept": [traced(""), "--by", "wait"],
             "trace-lost": [traced("lost moves 1\n")],
@@ -126,6 +127,7 @@ class Notes(Case):
             "runs-left-out": [good, good + recorded(exit_status=1)],
             "mixed-runs": [good, "".join(recorded({"type": "setting", "name": "governor", "value": v}) for v in "ab")],
             "sleep-as-waiting": [recorded(header={"kernel": kernel}) for kernel in ("6.11.9", "6.12-rc1")],
+            "mixed-tracing": [good, recorded(first={"traced": True}, last={"traced": True})],
             "lengths-differ": [good, recorded(seconds=2)],
         }
 

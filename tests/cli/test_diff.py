@@ -81,8 +81,8 @@ class Diff(Case):
 
     def test_runs_of_different_lengths_are_shown_as_rates(self):
         sides = self.sides([one_run(10**6)], [one_run(3 * 10**6, seconds=2)])
-        self.assertRegex(self.out("diff", *sides), r"run_delay +second +1.00 ms +1.50 ms +\+50%")
-        self.assertRegex(self.out("diff", "--per", "run", *sides), r"run_delay +run +1.00 ms +3.00 ms +\+200%")
+        self.assertRegex(self.out("diff", *sides), r"wait_ns +second +1.00 ms +1.50 ms +\+50%")
+        self.assertRegex(self.out("diff", "--per", "run", *sides), r"wait_ns +run +1.00 ms +3.00 ms +\+200%")
         self.assertIn("noise-unknown", codes(self.json("diff", *sides)["notes"]))
 
     def test_from_zero_is_new(self):
@@ -189,12 +189,12 @@ class Summary(Case):
         sides = [self.write(f"a-long-name-of-kernel-{i}.data", pack("".join(noisy_run(rng, 3**i) for _ in range(7)))) for i in range(7)]
         lines = self.out("diff", *sides).splitlines()
         self.assertLessEqual(max(map(len, lines)), 100)
-        self.assertEqual([line.count("*") for line in lines if line.startswith("  run_delay")], [6])
+        self.assertEqual([line.count("*") for line in lines if line.startswith("  wait_ns")], [6])
 
     def test_lengths_that_differ_only_by_noise_keep_totals(self):
         def per(a, b):
             sides = [self.write(name, pack("".join(one_run(1000, seconds=seconds) for seconds in lengths))) for name, lengths in [("a", a), ("b", b)]]
-            return re.search(r"run_delay +(\w+)", self.out("diff", *sides))[1]
+            return re.search(r"wait_ns +(\w+)", self.out("diff", *sides))[1]
         self.assertEqual([per([8, 9, 10, 12, 14], [9, 10, 12, 13, 13]), per([10, 14], [11, 16])], ["run", "run"])
         self.assertEqual([per([8, 9, 10, 10, 11], [13, 13, 14, 15, 15]), per([10, 11], [13, 14]), per([10], [11])], ["second"] * 3)
 

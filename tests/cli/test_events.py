@@ -49,6 +49,10 @@ class Counts(Case):
         paths = [self.write("a", data), self.write("b", counted([{"name": "cycles"}], *from_zero((0, 0, 1, 150, 9, 9))))]
         self.assertRegex(self.out("diff", *paths), r"cycles +run +100 +150 +\+50%")
 
+    def test_an_event_with_the_name_of_a_field_gets_a_prefix(self):
+        data = counted([{"name": "wait_ns"}], *from_zero((0, 0, 1, 100, 9, 9)))
+        self.assertEqual(self.out("report", "-", "--csv", "--by", "cpu", "-C", 0, "--fields", "event_wait_ns", input=data).split()[1], "0,balanced,true,100")
+
     def test_bus_counts_belong_to_no_cpu(self):
         events = [{"name": name, "pmu": "imx8_ddr0"} for name in ["cycles", "rd", "wr"]]
         data = counted(events, *from_zero((0, 0, 1, 80211300, 9, 9), (1, 0, 2, 12556342, 9, 9), (2, 0, 3, 32476, 9, 9)))

@@ -6,7 +6,7 @@ from support import CAPTURES, FIXTURES, SECOND, Case, Machine, Recording, by, cg
 FINDINGS = FIXTURES / "findings"
 # The CPUs that tests/guest/provoke.sh put the trouble on.
 PROVOKED = {
-    "waiting-beside-idle": "0-1", "saturated": "0-7", "throttled": "2", "futile-newidle": "4", "failed-pulls": None,
+    "waiting-beside-idle": "0-1", "saturated": "0-7", "futile-newidle": "4", "failed-pulls": None,
     "cross-cache-pulls": "2,6", "cross-cache-wakeups": "0,4", "overloaded-isolated": "6", "yield-storm": "3",
 }
 
@@ -25,6 +25,11 @@ class Findings(Case):
                     if cpus:
                         self.assertEqual(by("code", findings)[code]["cpus"], cpus)
 
+    def test_without_cgroups_a_quota_is_not_guessed(self):
+        for [finding] in self.both_ways("throttled"):
+            self.assertEqual((finding["code"], finding["cpus"], finding["basis"]), ("unexplained-waiting", "2", "unknown"))
+            self.assertIn("cpu.stat", finding["message"])
+
     def test_a_near_miss_is_quiet(self):
         for code in PROVOKED:
             for findings in self.both_ways(code + ".near"):
@@ -33,16 +38,16 @@ class Findings(Case):
     def test_an_idle_or_lightly_loaded_machine_gives_none(self):
         self.assertEqual(self.both_ways("idle") + self.both_ways("light"), [[]] * 4)
 
-    def test_message_passing_is_never_taken_for_a_fault(self):
+    def test_message_passing_is_heavy_waiting_and_no_fault_of_the_balancer(self):
         for folder in sorted(CAPTURES.iterdir()):
             inputs = [pair(folder.name)] + [[path] for path in folder.glob("perf.data")]
             found = {code for paths in inputs for hz in [(), ("--hz", "250")] for code in codes(self.json("report", *hz, *paths)["findings"])}
-            self.assertEqual(found - {"saturated"}, {"waiting-beside-idle"} if folder.name == "v17-pinned" else set(), folder.name)
+            self.assertEqual(found - {"saturated", "unexplained-waiting"}, {"waiting-beside-idle"} if folder.name == "v17-pinned" else set(), folder.name)
 
     def test_affinity_is_blamed_from_counters_and_from_threads(self):
         self.assertRegex(self.json("report", *pair("v17-pinned"))["findings"][0]["message"], "13.52 s.*affinity")
         report = self.json("report", "--by", "thread", FINDINGS / "waiting-beside-idle.data")
-        self.assertEqual([victim["tid"] for victim in report["findings"][0]["victims"]], [thread["tid"] for thread in report["threads"][:3]])
+        self.assertLess({victim["tid"] for victim in report["findings"][0]["victims"]}, {thread["tid"] for thread in report["threads"][:6]})
         self.assertRegex(report["findings"][0]["message"], r"spin/\d+.*affinity bars")
 
     def test_a_burst_is_found_with_its_time(self):
@@ -62,12 +67,13 @@ class Findings(Case):
             self.assertEqual(codes(self.report(run.end().bytes())["findings"]), expected)
 
     def test_the_first_releases_recordings_get_a_right_or_a_doubtful_answer(self):
-        cases = {"starved": ("starved", "2"), "fifo-stall": ("unexplained-waiting", "1"), "quota-many-tasks": ("throttled", "0-6"),
-                 "quota-beside-work": ("throttled", "3"), "isolated-disturbed": ("disturbed-isolated", "7"),
-                 "after-starved": None, "healthy-naps": None, "healthy-forks": None, "arm64-on-little": None}
+        # They have no cgroups and no other tasks. In "starved", nothing shows that the thread was runnable.
+        cases = {"fifo-stall": ("unexplained-waiting", "1", "unknown"), "quota-many-tasks": ("unexplained-waiting", "0-6", "unknown"),
+                 "quota-beside-work": ("unexplained-waiting", "3", "unknown"), "isolated-disturbed": ("disturbed-isolated", "7", "inferred"),
+                 "starved": None, "after-starved": None, "healthy-naps": None, "healthy-forks": None, "arm64-on-little": None}
         for name, expected in cases.items():
             findings = self.json("report", FIXTURES / f"cases/{name}.data")["findings"]
-            self.assertEqual([(f["code"], f["cpus"], f["basis"]) for f in findings], [(*expected, "inferred")] if expected else [], name)
+            self.assertEqual([(f["code"], f["cpus"], f["basis"]) for f in findings], [expected] if expected else [], name)
         self.assertEqual([row["tid"] for row in self.json("report", "--by", "thread", FIXTURES / "cases/starved.data")["threads"]], [1399])
 
     def test_two_roots_are_not_told_to_add_cpus(self):
@@ -79,19 +85,21 @@ class Findings(Case):
             "quota-many-tasks": ("throttled", ("thread", "service"), ("cgroup", "/api")),
             "fifo-hog": ("starved", ("thread", "service"), ("thread", "hog")),
             "neighbour-cgroup": ("noisy-neighbour", ("cgroup", "api.service"), ("cgroup", "backup.service")),
-            "intruder": ("disturbed-isolated", ("thread", "poller"), ("process", "intruder")),
+            "intruder": ("disturbed-isolated", ("process", "poller"), ("process", "intruder")),
             "half-partition": ("split-domains", ("thread", "service"), ("cgroup", "/part")),
             "softirqs": ("interrupt-load", ("process", "service"), ("interrupt", "NET_RX")),
         }.items():
-            [finding] = self.json("report", FIXTURES / f"causes/{name}.data")["findings"]
+            finding, *others = self.json("report", FIXTURES / f"causes/{name}.data")["findings"]
+            # The neighbour's own threads are pinned too.
+            self.assertEqual(codes(others), ["waiting-beside-idle"] if name == "neighbour-cgroup" else [], name)
             self.assertEqual((finding["code"], *((finding[key][0]["kind"], finding[key][0]["name"]) for key in ["victims", "culprits"])), expected)
-            self.assertRegex(finding["basis"] + finding["message"], f"^measured.*{expected[2][1]}")
+            self.assertRegex(finding["basis"] + finding["message"], f"^{'measured' if name == 'softirqs' else 'inferred'}.*{expected[2][1]}")
 
     def test_a_real_sleep_that_linux_6_12_booked_is_no_waiting(self):
         report = self.json("report", FIXTURES / "causes/light-duty.data")
         self.assertEqual((report["findings"], codes(report["notes"])), ([], ["waits-late"]))
         # The kernel's CPU lines gain 3.31 s, and the main thread's line 3.296 s of that.
-        self.assertAlmostEqual(report["total"]["counters"]["run_delay"] / SECOND, 0.015, delta=0.01)
+        self.assertAlmostEqual(report["total"]["counters"]["wait_ns"] / SECOND, 0.015, delta=0.01)
 
     def test_chrt_is_not_advised_for_a_kernel_thread_that_holds_a_cpu(self):
         for flags, advice in [("-", "chrt"), ("k", "perf top")]:
@@ -103,21 +111,18 @@ class Findings(Case):
             self.assertEqual((finding["code"], re.findall("chrt|perf top", finding["message"])), ("starved", [advice]))
 
     def test_a_real_time_thread_is_not_blamed_for_waiting_at_another_time(self):
-        def found(ran, waited, queued_at=None):
+        def found(ran, waited):
             """Milliseconds in each of four seconds. No one second has enough for a finding."""
             machine, run = Machine(), Recording(tasks="all")
             for second in range(5):
                 held, lost = sum(ran[:second]), sum(waited[:second])
-                tasks = (task(7, 5 * second, lost, 50 * second, state="R" if second == queued_at else "S", at=second) +
-                         task(8, held, 0, round(held / 150), policy=1, priority=50))
+                tasks = (task(7, 5 * second, lost, 50 * second) + task(8, held, 0, round(held / 150), policy=1, priority=50))
                 machine.tick().add(0, run_delay=(lost - sum(waited[:max(second - 1, 0)])) * SECOND // 1000)
-                run.sample(machine, second, {**proc_stat([60, 0, 0, 0], second), "tasks": tasks})
+                run.sample(machine, second, {**proc_stat([16, 0, 0, 0], second), "tasks": tasks})
             return codes(self.report(run.end().bytes())["findings"])
         self.assertEqual(found([150, 0, 150, 0], [150, 0, 150, 0]), ["starved"])
         self.assertEqual(found([150, 0, 150, 0], [0, 150, 0, 150]), [])
         self.assertEqual(found([150, 0, 150, 0], [150, 0, 0, 150]), [])
-        # The kernel books a wait at its end, so this one may have begun in the third second.
-        self.assertEqual(found([150, 0, 150, 0], [150, 0, 0, 150], queued_at=3), ["starved"])
 
     def with_a_quota(self, throttles, workload="-"):
         """CPU 0 has the signs of a quota, and CPU 2 a queue of pinned threads."""
@@ -136,7 +141,7 @@ class Findings(Case):
     def test_evidence_overrules_a_guess(self):
         findings = by("code", self.report(self.with_a_quota(0))["findings"])
         self.assertEqual(list(findings), ["unexplained-waiting", "waiting-beside-idle"])
-        self.assertIn("Cause unknown: no quota", findings["unexplained-waiting"]["message"])
+        self.assertIn("Cause unknown: the quotas and the tasks", findings["unexplained-waiting"]["message"])
 
     def test_cache_aware_moves_are_not_called_swinging_load(self):
         def swinging(*settings, **header):
@@ -171,11 +176,11 @@ class Findings(Case):
         self.assertEqual(codes(report["findings"]), ["misfit"])
         self.assertIn("partial", by("code", report["notes"])["sched-ext"]["message"])
 
-    def test_three_are_shown_with_the_most_at_stake_first(self):
+    def test_three_are_shown_with_the_most_at_stake_first_and_the_balancers_last(self):
         machine = Machine(8, (("MC", 4), ("PKG", 8))).rebuild(range(7))
         before = machine.text()
         machine.tick(1000).add(7, run_delay=9 * 10**9).add(0, yld_count=10**5, sched_count=10**5)
         machine.add(1, "MC", idle_lb_imbalance_misfit=60).add(2, ttwu_count=5000).add(2, "PKG", ttwu_wake_remote=5000)
         log = before + machine.text()
-        self.assertEqual(codes(self.report(log)["findings"]), ["overloaded-isolated", "yield-storm", "misfit", "cross-cache-wakeups"])
+        self.assertEqual(codes(self.report(log)["findings"]), ["overloaded-isolated", "yield-storm", "cross-cache-wakeups", "misfit"])
         self.assertEqual([self.out("report", "-", *more, input=log).count("\n! ") for more in [(), ("--all",)]], [3, 4])

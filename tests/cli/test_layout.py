@@ -6,7 +6,7 @@ from pathlib import Path
 
 from support import PROGRAM, TOP, Case
 
-LAYERS = ["lib", "parse", "report/topology", "report/accounting", "report/sources", "report/metrics", "report/tables",
+LAYERS = ["lib", "parse", "report/topology", "report/accounting", "report/sources", "report/waiting", "report/metrics", "report/tables",
           "report/findings", "report/compare", "report", "report/format", "tui", "schedstats/capture", "schedstats"]
 FILES = [str(path.relative_to(TOP)) for top in LAYERS if "/" not in top for path in (TOP / top).rglob("*.[ch]")]
 

@@ -21,14 +21,14 @@ class LongRuns(Case):
         threads = self.table("--by", "thread")
         # As tests/bench/churn makes them: thread n has been read at an age of up to 3 seconds.
         expected = {1000 + n: min(SECONDS - n // 5, 3) * (3 * 10**8 + n * 7919 % 10**8) for n in range(5 * SECONDS)}
-        self.assertEqual([(int(row["tid"]), int(row["run_delay"])) for row in threads],
+        self.assertEqual([(int(row["tid"]), int(row["wait_ns"])) for row in threads],
                          sorted(expected.items(), key=lambda thread: -thread[1]))
 
         report = self.json("report", "--by", "time")
         self.assertEqual([victim["tid"] for victim in report["findings"][0]["victims"]], [int(row["tid"]) for row in threads[:3]])
-        waits = [interval["counters"]["run_delay"] for interval in report["intervals"]]
-        self.assertEqual((len(waits), sum(waits)), (SECONDS, report["total"]["counters"]["run_delay"]))
+        waits = [interval["counters"]["wait_ns"] for interval in report["intervals"]]
+        self.assertEqual((len(waits), sum(waits)), (SECONDS, report["total"]["counters"]["wait_ns"]))
         self.assertEqual(sum(interval["levels"][2]["metrics"]["attempts"] for interval in report["intervals"]),
                          report["levels"][2]["metrics"]["attempts"])
-        self.assertEqual([int(row["run_delay"]) for row in self.table("--by", "time", "--sort", "-run_delay")], sorted(waits, reverse=True))
+        self.assertEqual([int(row["wait_ns"]) for row in self.table("--by", "time", "--sort", "-wait_ns")], sorted(waits, reverse=True))
         self.assertEqual(self.json("report", "--by", "time", env={**ENV, "TMPDIR": str(self.dir / "none")}), report)

@@ -109,7 +109,7 @@ class Tables(Case):
         run = Recording(threads=True).sample(machine, 0, {"threads": "7 7 1 100 50 5 0-1 old\n"})
         run.sample(machine.tick(), 1, {"threads": "7 7 1 130 70 6 0-1 old\n8 7 2 9 90 1 2 new one\n"})
         run.sample(machine.tick(), 2, {"threads": "gone 8\n8 8 3 1 2 3 3 reused\n"}).end()
-        self.assertEqual([(t["name"], t["allowed"], t["complete"], *t["counters"].values())
+        self.assertEqual([(t["name"], t["allowed"], t["complete"], *(t["counters"][key] for key in ["rq_cpu_time", "run_delay", "pcount"]))
                           for t in self.report(run.bytes(), "--by", "thread")["threads"]],
                          [("new one", "2", False, 9, 90, 1), ("old", "0-1", True, 30, 20, 1), ("reused", "3", True, 1, 2, 3)])
 

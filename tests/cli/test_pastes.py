@@ -143,7 +143,7 @@ class Headers(Case):
 class Cuts(Case):
     def test_filtered_domain_lines_are_no_isolation(self):
         report = self.json("report", PASTES / "cpu-lines-only.txt")
-        self.assertEqual((report["findings"], {cpu["state"] for cpu in report["cpus"]}), ([], {"domains-unknown"}))
+        self.assertEqual((codes(report["findings"]), {cpu["state"] for cpu in report["cpus"]}), (["unexplained-waiting"], {"domains-unknown"}))
         self.assertEqual((report["total"]["counters"]["run_delay"], report["total"]["complete"]), (60e9, True))
         head = "".join(texts("v17-plain")[0].splitlines(True)[:3])
         self.assertEqual(self.report(head)["cpus"][0]["state"], "domains-unknown")

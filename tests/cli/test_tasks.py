@@ -21,7 +21,7 @@ def run(*samples, waits=(), behind=(), **header):
 
 def counts(row):
     counters = row["counters"]
-    return counters["rq_cpu_time"] / MS, counters["run_delay"] / MS, counters["pcount"], row["complete"]
+    return counters["rq_cpu_time"] / MS, counters["wait_ns"] / MS, counters["pcount"], row["complete"]
 
 
 class Threads(Case):
@@ -89,7 +89,7 @@ class OpenWaits(Case):
         recording = run(*([line] for line in lines), waits=waits, **header)
         report = self.report(recording, "--by", "time", "-C", "0")
         [thread] = self.report(recording, "--by", "thread", "--tasks", "all")["threads"]
-        return ([(row["counters"]["run_delay"] / MS, row["complete"]) for row in [*report["intervals"], report["total"]]],
+        return ([(row["counters"]["wait_ns"] / MS, row["complete"]) for row in [*report["intervals"], report["total"]]],
                 counts(thread)[1], codes(report["notes"]))
 
     def test_a_thread_that_never_runs_is_waiting(self):
@@ -104,18 +104,18 @@ class OpenWaits(Case):
         self.assertEqual(self.waits(*lines, waits=[6350], tasks="workload")[0][0], (300, False))
 
     def test_a_wait_within_the_run_adds_up_to_the_kernels(self):
-        # It wakes at 0.6 s and gets the CPU at 2.3 s. Nothing shows when in the first second it woke.
+        # It wakes at 0.6 s and gets the CPU at 2.3 s. Nothing shows when in the first second it woke, so that part counts where the wait ends.
         lines = [task(7, 0, 0, 1), task(7, 0, 0, 1, state="R", at=1, sleeps=1), task(7, 0, 0, 1, state="R", at=2, sleeps=1),
                  task(7, 700, 1700, 2, state="R", at=3, sleeps=1, on_cpu=True)]
         intervals, thread, _ = self.waits(*lines, waits=[0, 0, 1700])
-        self.assertEqual(([wait for wait, _ in intervals], thread), ([0, 1000, 300, 1700], 1700))
+        self.assertEqual(([wait for wait, _ in intervals], thread), ([0, 1000, 700, 1700], 1700))
 
     def test_a_wait_that_ends_between_the_cpus_reading_and_the_threads_counts_once(self):
-        # It waits from 0.6 s to 3 s. CPU 0 shows that a sample after the thread does.
+        # It waits from 0.6 s to 3 s. CPU 0 shows that a sample after the thread does. No later interval has room for its first 400 ms.
         lines = [task(7, 0, 0, 1), task(7, 0, 0, 1, state="R", at=1, sleeps=1), task(7, 0, 0, 1, state="R", at=2, sleeps=1),
                  task(7, 1, 2400, 2, state="R", at=3, sleeps=1, on_cpu=True), task(7, 5, 2400, 2), ""]
         self.assertEqual(self.waits(*lines, waits=[0, 0, 0, 2430, 50]),
-                         ([(0, True), (1000, False), (0, False), (30, False), (50, True), (2480, False)], 2400, ["waits-open"]))
+                         ([(0, True), (1000, False), (1000, False), (30, False), (50, True), (2080, False)], 2000, ["waits-open"]))
 
     def test_the_open_wait_of_a_thread_that_exits_counts_once(self):
         lines = [task(7, 0, 0, 1, state="R"), task(7, 0, 0, 1, state="R", at=1), "gone 7\n"]
@@ -129,39 +129,32 @@ class OpenWaits(Case):
     def test_a_thread_that_a_sample_skipped_loses_none_of_its_waiting(self):
         lines = [task(7, 0, 0, 1, state="R"), "", task(7, 100, 1700, 9, state="R", at=2)]
         self.assertEqual(self.waits(*lines, waits=[900, 800], behind=[1]),
-                         ([(900, True), (100, False), (1900, False)], 1900, ["waits-open"]))
+                         ([(900, True), (1000, False), (1900, False)], 1900, ["waits-open"]))
 
     def test_a_thread_that_is_read_late_has_not_waited_earlier(self):
         lines = [task(7, 0, 0, 1, state="R"), task(7, 500, 1000, 30, state="R", at=1.5, sleeps=2)]
         self.assertEqual(self.waits(*lines, waits=[660]), ([(660, True), (660, True)], 1000, []))
 
     def test_a_sleep_that_the_kernel_books_is_left_out(self):
-        # It is asleep at 1 s, so by 3 s it can have waited for 2 s and no more.
-        for booked, counted in [(2000, 2000), (2001, 0)]:
+        # It is asleep at 1 s, so more than 2 s by 3 s is no wait. It was not runnable at 2 s, so at most 1 s counts.
+        for booked, counted in [(2000, 1000), (2001, 0)]:
             lines = [task(7, 0, 0, 1), task(7, 5, 0, 2), "", task(7, 6, booked, 3)]
             self.assertEqual(self.waits(*lines, waits=[0, 0, booked + 30]),
-                             ([(0, True), (0, True), (30, False), (30 + counted, False)], counted, ["waits-late"]))
+                             ([(0, True), (0, True), (30 + counted, False), (30 + counted, False)], counted, ["waits-late"]))
 
     def test_it_is_taken_from_the_cpu_that_booked_it_though_the_thread_has_moved_on(self):
         lines = [task(7, 0, 0, 1), "", task(7, 6, 5000, 3, cpu=2)]
         self.assertEqual(self.waits(*lines, waits=[0, 5030]), ([(0, True), (30, False), (30, False)], 0, ["waits-late"]))
 
-    def test_its_age_at_a_sample_limits_how_much_of_a_wait_came_before(self):
+    def test_a_wait_that_was_old_at_a_sample_makes_that_interval_a_bound(self):
         # It naps often, but waits from 0.55 s to 1.4 s.
         lines = [task(7, 0, 0, 1), task(7, 10, 5, 200, state="R", at=1, sleeps=200, age=450), task(7, 20, 855, 450)]
-        self.assertEqual(self.waits(*lines, waits=[5, 850]), ([(5, False), (400, False), (855, False)], 855, ["waits-open"]))
-
-    def test_a_traced_one_does_too_however_much_else_the_thread_waited(self):
-        # Short waits add up to 500 ms, and one lasts from 0.55 s to 1.4 s.
-        for throttled, inside in [(0, 400), (100, 300)]:
-            lines = [task(7, 0, 0, 1), task(7, 10, 500, 200, state="R", at=1, sleeps=200) + f"waits {950 * MS} 0 0 {450 * MS} 0\n",
-                     task(7, 20, 1350, 450) + f"waits {inside * MS} {throttled * MS} 0 0 0\n"]
-            self.assertEqual(self.waits(*lines, waits=[500, 850]), ([(500, False), (inside, False), (1350, False)], 1350, ["waits-open"]))
+        self.assertEqual(self.waits(*lines, waits=[5, 850]), ([(5, False), (850, True), (855, False)], 855, ["waits-open"]))
 
     def test_the_first_releases_recording_after_a_starved_one(self):
         report = self.json("report", FIXTURES / "cases/after-starved.data")
         self.assertEqual((report["findings"], codes(report["notes"]), report["cpus"][2]["complete"]), ([], ["waits-late"], False))
-        self.assertLess(report["total"]["counters"]["run_delay"], 1.2 * SECOND)
+        self.assertLess(report["total"]["counters"]["wait_ns"], 1.2 * SECOND)
 
 
 class Cgroups(Case):

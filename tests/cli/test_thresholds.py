@@ -1,22 +1,24 @@
 """Each rule on either side of each of its thresholds, and the same numbers in its explanation."""
 import re
 
-from support import MS, SECOND, Case, Machine, Recording, by, cgroup, codes, long_wait, proc_stat, task, traced, traced_task
+from support import CAUSES, MS, SECOND, Case, Machine, Recording, by, codes, histogram, proc_stat, task, traced
 
 NEW = 20_000  # a start time within the run
+MEASURED = {"traced": True, "causes": True}
+CAUSES_WITH_HOLDERS = ("own", "real-time", "kernel", "neighbour")
 
 
-def run(busy=(), add=(), seconds=10, isolated=False, threads="", first={}, last={}, partitions=(), lowest="MC", version=17, **header):
+def run(busy=(), add=(), seconds=10, isolated=False, threads="", first={}, last={}, partitions=(), lowest="MC", version=17, keys={}, **header):
     """Four CPUs in two caches. `busy` is in percent, `add` holds (cpu, level, counts), and `first` and `last` more sources."""
     machine = Machine(4, ((lowest, 2), ("PKG", 4)), version).rebuild(*([range(3)] if isolated else partitions))
-    recording = Recording(**header or {"threads": True}).sample(machine, 0, {**proc_stat([0] * 4, 0), **first}, interrupts=True)
+    recording = Recording(**header or {"threads": True}).sample(machine, 0, {**proc_stat([0] * 4, 0), **first}, interrupts=True, **keys)
     machine.tick(round(250 * seconds))
     for cpu in range(4):
         machine.add(cpu, run_delay=-100, pcount=-10, sched_goidle=-10, sched_count=10**4)
     for cpu, level, counts in add:
         machine.add(cpu, level, **{name: round(count) for name, count in counts.items()})
     data = {**proc_stat([*busy, 0, 0, 0, 0][:4], seconds), "threads": threads, **last}
-    return recording.sample(machine, seconds, data, interrupts=True).end().bytes()
+    return recording.sample(machine, seconds, data, interrupts=True, **keys).end().bytes()
 
 
 def waits(cpu, tasks, seconds=10, **more):
@@ -24,41 +26,42 @@ def waits(cpu, tasks, seconds=10, **more):
 
 
 def beside_idle(waiting=0.5, busy=70, other_busy=20, other_waiting=0, seconds=10, more=(), **options):
-    return run([busy, other_busy, 50, 50], [waits(0, waiting, seconds), waits(1, other_waiting), *more], seconds, **options)
+    return run([busy, other_busy, busy, busy], [waits(0, waiting, seconds), waits(1, other_waiting), *more], seconds, **options)
 
 
-def saturated(busy=90, waiting=0.5):
-    return run([busy, 100, 100, 100], [waits(cpu, waiting) for cpu in range(4)])
+def saturated(busy=90, others=100, waiting=0.5, held=0):
+    """A real-time thread can hold `held` more tasks up, on CPU 0 alone."""
+    if not held:
+        return run([busy, *[others] * 3], [waits(0, waiting), *(waits(cpu, 0.3) for cpu in range(1, 4))])
+    ns = [round(tasks * 10 * SECOND) for tasks in (waiting, held)]
+    return run([busy] * 4, last={"trace": f"cpu 0 {sum(ns)} 0 0\ncauses 0 0 0 0 0 {ns[1]} 0 {ns[0]} 0\n"}, keys=MEASURED)
 
 
-def throttled(kind="few", **options):
-    return {"few": few_throttled, "many": many_throttled, "measured": measured_throttled}[kind](**options)
+def held_by(cause, ms=500, ran=100, seconds=10, longest=1, flags="-", policy=0, nice=0, holder="0 0", more="", queue=0, **header):
+    """A traced thread waits so long for one cause, and as `more` says for others. `holder` is a policy and a priority."""
+    parts = f"\t{cause} 0 {int(cause in CAUSES_WITH_HOLDERS)} {round(ms * MS)}{more}"
+    totals = [sum(int(ns) for its, ns in re.findall(r"\t(\S+) \d \d (\d+)", parts) if its == name) for name in CAUSES[:-1]]
+    thread = (task(7, ran, sum(totals) / MS, 9, start=NEW, flags=flags, policy=policy, priority=nice) +
+              f"waits {sum(totals[1:])} {totals[0]} 0 0 {histogram(longest)}{parts}\n")
+    totals[CAUSES.index("own")] += round(queue * seconds * SECOND)
+    trace = (f"holder 1 8 8 {holder} -\t/\th\th\nholder 2 9 9 1 9 -\t/\trt\trt\ncpu 0 {sum(totals[1:])} {totals[0]} {histogram(longest)}\n"
+             f"causes 0 {' '.join(map(str, totals))}\n")
+    return run([100] * 4, seconds=seconds, last={"tasks": thread, "trace": trace}, keys=MEASURED, tasks="all", **header)
 
 
-def few_throttled(busy=70, waiting=0.3, idles=30, slices=120, imbalance=30, seconds=10, version=17):
-    counts = {"idle_lb_imbalance_task" if version == 17 else "idle_lb_imbalance": imbalance}
-    return run([busy] * 4, [waits(0, waiting, seconds, sched_goidle=idles, pcount=slices), (1, "MC", counts)], seconds, version=version)
-
-
-def many_throttled(cpus=3, busy=40, waiting=1.21, slices=30):
-    return run([busy] * 4, [waits(cpu, waiting, pcount=slices) for cpu in range(cpus)])
-
-
-def measured_throttled(periods=2, ms=500):
-    return run(first={"cgroups": cgroup("/a")}, last={"cgroups": cgroup("/a", 100, 100, periods, ms, quota="1000 100000")})
-
-
-def starved(waited=200, ran=1000, turns=20, policy=1, stalled=None, flags="-", nice=0, seconds=10):
-    """A holder on CPU 0, and a thread that waits for it: in many short waits, or for all of `stalled` seconds."""
-    seconds = stalled or seconds
-    holder = task(8, min(ran, seconds * 1000), 0, turns, policy=policy, priority=50 * policy, start=NEW)
-    victim = [task(7, state="R", at=at, flags=flags, priority=nice) for at in (0, seconds)] if stalled else ["", task(7, 5, waited, 99, start=NEW)]
-    return run([100], [waits(0, 0 if stalled else waited / 1000 / seconds, seconds)], seconds,
-               first={"tasks": victim[0]}, last={"tasks": victim[1] + holder}, tasks="all")
-
-
-def one_wait(ms=200, ran=100):
-    return traced({"trace": long_wait(7, ms, behind=[(8, ran, "t")]), "tasks": traced_task(7, ms)})
+def waiting_limits(cause, **fixed):
+    """The thresholds that the rules about a cause share."""
+    workload = {"flags": "w", "pid": 7}
+    rows = [
+        ("0.03 tasks on average", {"ms": 300}, {"ms": 299}),
+        ("10% of the time that it was runnable", {"ran": 4500}, {"ran": 4501}),
+        ("a wait of 50 ms", {"ran": 9000, "longest": 50}, {"ran": 9000, "longest": 49}),
+        ("the workload must wait for 50 ms", {"ms": 50, "seconds": 1, **workload}, {"ms": 49, "seconds": 1, **workload}),
+    ]
+    if "pid" not in fixed:
+        rows += [("other tasks for 200 ms", {"ms": 200, "seconds": 1}, {"ms": 199, "seconds": 1}),
+                 ("kernel threads for 2 s", {"ms": 2000, "flags": "k"}, {"ms": 1999, "flags": "k"})]
+    return [(words, {"cause": cause, **fixed, **passes}, {"cause": cause, **fixed, **fails}) for words, passes, fails in rows]
 
 
 def costly(ms=100, calls=400, seconds=2):
@@ -66,22 +69,11 @@ def costly(ms=100, calls=400, seconds=2):
     return traced(f"balancing 0 4 0 {SECOND} {ms * MS} 0 9999 {calls}\n", seconds=seconds)
 
 
-def starved_or_held(held=False, busy=95, slices=20, trace=None, **options):
-    if trace is not None:
-        return one_wait(**trace)
-    return run([busy], [(0, None, {"pcount": slices})], first={"threads": "7 7 1 5 5 5 0 t\n"}) if held else starved(**options)
-
-
 def disturbed(intruder=0, device=0, timer=0, ipis=0, slices=0, seconds=10, busy=100, waiting=0, other_slices=0, policy=0):
     tasks = task(7, 900 * seconds, 1000 * waiting * seconds, slices, cpu=3, name="poller", policy=policy, start=NEW) + task(8, intruder, cpu=3, start=NEW)
     interrupts = f"24\teth0\t3:{device}\nLOC\tLocal timer interrupts\t3:{timer}\nRES\tRescheduling interrupts\t3:{ipis}\n"
     return run([0, 0, 0, busy], [waits(3, waiting, seconds, pcount=slices + other_slices)], seconds, isolated=True,
                last={"tasks": tasks, "interrupts": interrupts}, tasks="all")
-
-
-def noisy(waited=500, ran=2500, neighbour=2000):
-    return run([(ran + neighbour) / 100], [waits(0, waited / 10**4)], pid=7, tasks="all",
-               last={"tasks": task(7, ran, waited, 999, flags="w", start=NEW) + task(8, neighbour, 0, 999, start=NEW)})
 
 
 def not_for_tasks(column):
@@ -106,10 +98,8 @@ def split(idle_busy=20, queued=(0, 1), others=(2, 3)):
     return run(busy, [waits(cpu, 0.5) for cpu in queued], partitions=[queued, others])
 
 
-def unexplained(busy=30, waiting=0.25, measured=True):
-    counts = {"busy_lb_count": busy, "idle_lb_count": 16 * (100 - busy)}
-    stat = {} if measured else {"/proc/stat": ""}
-    return run([busy] * 4, [waits(0, waiting), (0, "MC", counts)], first=stat, last=stat)
+def unexplained(busy=20, others=None, waiting=0.25):
+    return run([busy, *[others or busy] * 3], [waits(0, waiting)])
 
 
 def futile(attempts=1000, pulled=9, seconds=10, waiting=0.5):
@@ -128,8 +118,8 @@ def far_wakeups(far=4000, local=9333, seconds=10):
     return run(add=[(0, "PKG", {"ttwu_wake_remote": far}), (0, None, {"ttwu_count": far + local, "ttwu_local": local})], seconds=seconds)
 
 
-def isolated(waiting=0.5, flags="-", ran=1, **header):
-    return run([0, 0, 0, 100], [waits(3, waiting)], isolated=True, last={"tasks": task(7, ran, 100, 9, cpu=3, flags=flags, start=NEW)}, **header)
+def isolated(waiting=0.5, flags="-"):
+    return run([0, 0, 0, 100], [waits(3, waiting)], isolated=True, last={"tasks": task(7, 1, 10**4 * waiting, 9, cpu=3, flags=flags, start=NEW)})
 
 
 def misfit(attempts=20, seconds=10):
@@ -142,49 +132,40 @@ def yields(count=5001, more_entries=0, seconds=10):
 
 # For each threshold: its words in `explain`, an input that just passes it, and one that just fails.
 BURST = {"waiting": 1, "busy": 20, "other_busy": 5}
-OLD_KERNEL = {"version": 16, "imbalance": 9999}
-MANY = {"kind": "many"}
-UNSEEN = {"waiting": 0.01, "slices": 20, "other_slices": 20}
+NEIGHBOUR = {"cause": "neighbour"}
+LONG = {**NEIGHBOUR, "longest": 200}
+UNSEEN = {"waiting": 0.011, "slices": 20}
 THRESHOLDS = {
     "waiting-beside-idle": (beside_idle, [
         ("0.5 tasks waiting", {}, {"waiting": 0.49}),
-        ("at most 20% busy", {"busy": 100}, {"busy": 100, "other_busy": 21}),
-        ("under 0.1 waiting", {"other_waiting": 0.09}, {"other_waiting": 0.1}),
-        ("50 points less busy", {}, {"busy": 69}),
-        ("has 1 task waiting", BURST, {**BURST, "waiting": 0.99}),
-        ("is 15% busy", {**BURST, "busy": 15, "other_busy": 0}, {**BURST, "busy": 14, "other_busy": 0}),
+        ("30 points less busy", {"other_busy": 39}, {"other_busy": 41}),
+        ("under 0.25 tasks waiting", {"other_waiting": 0.24}, {"other_waiting": 0.25}),
+        ("have 1 task waiting", BURST, {**BURST, "waiting": 0.99}),
+        ("be 15% busy", {**BURST, "busy": 15, "other_busy": 0}, {**BURST, "busy": 14, "other_busy": 0}),
         ("4 times as busy", BURST, {**BURST, "busy": 19}),
     ]),
-    "saturated": (saturated, [("at least 90% busy", {}, {"busy": 89}), ("0.5 tasks waiting", {}, {"waiting": 0.49})]),
-    "throttled": (throttled, [
-        ("at most 70% busy", {}, {"busy": 71}),
-        ("0.3 tasks waiting", {}, {"waiting": 0.29}),
-        ("3 times a second", {}, {"idles": 29, "slices": 100, "imbalance": 0}),
-        ("25% of its slices", {}, {"slices": 121}),
-        ("10 ms of waiting", {"idles": 300}, {"idles": 301}),
-        ("at most a task of imbalance", {}, {"imbalance": 31}),
-        ("after 70% of its slices", {**OLD_KERNEL, "slices": 42}, {**OLD_KERNEL, "slices": 43}),
-        ("2 s or more", {"seconds": 2, "waiting": 0.5}, {"seconds": 1.99, "waiting": 0.5}),
-        ("75% of a partition's CPUs", MANY, {**MANY, "cpus": 2}),
-        ("3 times as much waiting", MANY, {**MANY, "waiting": 1.19}),
-        ("3 slices a second", MANY, {**MANY, "slices": 29}),
-        ("40 ms of waiting a slice", {**MANY, "slices": 302}, {**MANY, "slices": 303}),
-        ("2 throttled periods", {"kind": "measured"}, {"kind": "measured", "periods": 1}),
-        ("5% of the time", {"kind": "measured"}, {"kind": "measured", "ms": 499}),
+    "saturated": (saturated, [
+        ("over 50% busy", {"busy": 51}, {"busy": 50}),
+        ("partition is at least 75% busy", {"others": 71}, {"others": 69}),
+        ("0.5 tasks waiting", {}, {"waiting": 0.49}),
+        ("20% of its waiting", {"held": 2}, {"held": 2.01}),
     ]),
-    "starved": (starved_or_held, [
-        ("waits for 0.2 s", {}, {"waited": 199}),
-        ("real-time thread", {}, {"policy": 0}),
-        ("50 ms at a time", {}, {"turns": 21}),
-        ("80% of the time", {"ran": 8000, "turns": 999}, {"ran": 7999, "turns": 999}),
-        ("runnable from sample to sample", {"stalled": 1, "policy": 0}, {"stalled": 1, "policy": 0, "turns": 21}),
-        ("a kernel thread, for 2 s", {"stalled": 2, "flags": "k"}, {"stalled": 1.9, "flags": "k"}),
-        ("if it is niced", {"stalled": 1, "nice": 1, "flags": "w"}, {"stalled": 1, "nice": 1}),
-        ("one wait of 0.2 s", {"trace": {}}, {"trace": {"ms": 199}}),
-        ("ran for half of it", {"trace": {}}, {"trace": {"ran": 99}}),
-        ("95% busy", {"held": True}, {"held": True, "busy": 94}),
-        ("2 slices a second", {"held": True}, {"held": True, "slices": 21}),
+    "throttled": (held_by, [
+        *waiting_limits("quota"),
+        ("50 times as much", {"cause": "quota", "more": f"\treal-time 0 2 {24_999 * MS}", "longest": 50},
+         {"cause": "quota", "more": f"\treal-time 0 2 {25_000 * MS}", "longest": 50}),
     ]),
+    "budget-exhausted": (held_by, waiting_limits("budget", policy=1)),
+    "starved": (held_by, [
+        *waiting_limits("real-time", holder="1 50"),
+        # Each step of nice is a factor of 1.25.
+        ("8 times their weight", {**NEIGHBOUR, "holder": "0 -10"}, {**NEIGHBOUR, "holder": "0 -9"}),
+        ("neither niced", {**NEIGHBOUR, "holder": "0 -20"}, {**NEIGHBOUR, "holder": "0 -20", "nice": 1}),
+        ("a wait of 200 ms", LONG, {**LONG, "longest": 199}),
+        ("half of a wait", {**LONG, "longest": 1000}, {**LONG, "longest": 1001}),
+        ("under 2 tasks waiting", {**LONG, "queue": 1.94}, {**LONG, "queue": 1.95}),
+    ]),
+    "noisy-neighbour": (held_by, waiting_limits("neighbour", flags="w", pid=7)),
     "disturbed-isolated": (disturbed, [
         ("0.5% of the time", {"intruder": 50}, {"intruder": 49}),
         ("10 ms in all", {"intruder": 10, "seconds": 1}, {"intruder": 9, "seconds": 1}),
@@ -193,15 +174,6 @@ THRESHOLDS = {
         ("2 times HZ", {"timer": 5500}, {"timer": 5499}),
         ("2 timers and IPIs for each slice", {"ipis": 700, "slices": 100}, {"ipis": 699, "slices": 100}),
         ("90% busy", {**UNSEEN, "busy": 90}, {**UNSEEN, "busy": 89}),
-        ("4 slices a second", UNSEEN, {**UNSEEN, "other_slices": 19}),
-        ("0.01 to", UNSEEN, {**UNSEEN, "waiting": 0.009}),
-        ("idled for half of its waiting", {**UNSEEN, "policy": 1, "busy": 95, "waiting": 0.101}, {**UNSEEN, "policy": 1, "busy": 95, "waiting": 0.099}),
-    ]),
-    "noisy-neighbour": (noisy, [
-        ("0.05 tasks waiting", {"ran": 2000}, {"ran": 2000, "waited": 499}),
-        ("20% of the time that it runs", {}, {"ran": 2501}),
-        ("0.2 CPUs", {}, {"neighbour": 1999}),
-        ("25% of the work", {"waited": 2000, "ran": 6000}, {"waited": 2000, "ran": 6010}),
     ]),
     "interrupt-load": (not_for_tasks(6), [("20% of the time", {"ticks": 200}, {"ticks": 199}),
                                           ("150 ms in all", {"ticks": 15, "seconds": 0.5}, {"ticks": 14, "seconds": 0.5})]),
@@ -210,12 +182,12 @@ THRESHOLDS = {
     "stuck-on-little": (little, [("at least 90% busy", {}, {"busy": 89}), ("at most 25% busy", {}, {"big_busy": 26})]),
     "shared-cores": (siblings, [("1 s or more", {}, {"seconds": 0.99, "busy": 100, "other_busy": 0}), ("at least 90% busy", {}, {"busy": 89}),
                                 ("over 15% busy", {}, {"other_busy": 16})]),
-    "split-domains": (split, [("at most 20% busy", {}, {"idle_busy": 21}), ("50% as many", {"others": ()}, {"queued": (0, 1, 2), "others": ()})]),
+    "split-domains": (split, [("at most 20% busy", {}, {"idle_busy": 21}), ("half as many", {"others": ()}, {"queued": (0, 1, 2), "others": ()})]),
     "unexplained-waiting": (unexplained, [
-        ("at most 50% busy", {"busy": 50, "waiting": 0.45}, {"busy": 51, "waiting": 0.45}),
+        ("at most 50% busy", {"busy": 50, "others": 100, "waiting": 0.6}, {"busy": 51, "others": 100, "waiting": 0.6}),
+        ("under 75% busy", {"busy": 74, "waiting": 0.6}, {"busy": 75, "waiting": 0.6}),
         ("0.25 tasks waiting", {}, {"waiting": 0.24}),
-        ("0.8 times as much", {"busy": 31}, {"busy": 32}),
-        ("at most 25% busy", {"busy": 25, "measured": False}, {"busy": 26, "measured": False}),
+        ("less than its busy time", {"busy": 30, "waiting": 0.301}, {"busy": 31, "waiting": 0.301}),
     ]),
     "costly-balancing": (costly, [
         ("5% of the time", {}, {"ms": 99}),
@@ -246,9 +218,7 @@ THRESHOLDS = {
     ]),
     "overloaded-isolated": (isolated, [
         ("0.5 tasks waiting", {}, {"waiting": 0.49}),
-        ("kernel threads aside", {}, {"flags": "k"}),
-        ("90% of its work", {"ran": 8999, "tasks": "all"}, {"ran": 9000, "tasks": "all"}),
-        ("all tasks were sampled", {"ran": 9000, "tasks": "workload"}, {"ran": 9000, "tasks": "all"}),
+        ("Kernel threads do not count", {}, {"flags": "k"}),
     ]),
     "misfit": (misfit, [("2 attempts a second", {}, {"seconds": 11}), ("20 or more", {"seconds": 1}, {"attempts": 19, "seconds": 1})]),
     "yield-storm": (yields, [
@@ -281,14 +251,13 @@ class Thresholds(Case):
             return "points to affinity" in self.message(more=[(1, "MC", counts)])
         self.assertEqual([tried(4, 9), tried(5, 99), tried(4, 8)], [True, False, False])
 
-    def test_threads_are_named_down_to_a_tenth_of_the_mean_before_them(self):
-        def named(*waited_ms, allowed="0"):
-            threads = "".join(f"{10 + i} 9 {NEW} 0 {ms * 10**6} 1 {allowed} t\n" for i, ms in enumerate(waited_ms))
+    def test_threads_are_named_down_to_a_tenth_of_the_first(self):
+        def named(*waited_ms):
+            threads = "".join(f"{10 + i} 9 {NEW} 0 {ms * 10**6} 1 0 t\n" for i, ms in enumerate(waited_ms))
             return re.findall(r"Waiting most: (.*?)\.", self.message(threads=threads))
-        # 1000, 101 and 56 have a mean of 385.7; with 39 it is 299.
-        self.assertEqual(named(30, 101, 1000, 39, 56), ["t/12, t/11, t/14 and 2 more"])
-        self.assertEqual(named(29, 101, 1000, 39, 56), ["t/12, t/11, t/14 and 1 more"])
+        self.assertEqual(named(102, 103, 1000, 101, 104), ["t/12, t/14, t/11 and 2 more"])
+        self.assertEqual(named(102, 103, 1000, 100, 104), ["t/12, t/14, t/11 and 1 more"])
         self.assertEqual(named(1000, 100, 99), ["t/10"])
         self.assertEqual(named(700, 700), ["t/10, t/11"])
-        # Together they must have done a tenth of the CPU's 5 s, on a CPU that they may use.
-        self.assertEqual([named(500), named(499), named(500, allowed="1-3")], [["t/10"], [], []])
+        # Together they must have done a tenth of the CPU's 5 s.
+        self.assertEqual([named(500), named(499)], [["t/10"], []])

@@ -4,7 +4,7 @@ import os
 import random
 import unittest
 
-from support import MS, Case, Machine, Recording, by, codes, cpu_waits, histogram, long_wait, task, traced, traced_task
+from support import MS, Case, Machine, by, codes, cpu_waits, histogram, long_wait, traced, traced_task
 
 SHARES = {"wait_p50_ns": 0.5, "wait_p99_ns": 0.99, "wait_p999_ns": 0.999}
 
@@ -101,7 +101,7 @@ class Moves(Case):
         text = "".join(f"{cause} 2 0 {2**i}\n" for i, cause in enumerate(causes))
         text += "wakeup 3 0 9\nwasted 0 1 1000\nwasted 0 2 200\nwasted 0 3 30\nbalancing 0 3 100 20 3 4 5 6\n" + cpu_waits(0, 1, 3, throttled=7)
         cpu = self.report(traced(text, machine=Machine().rebuild(range(3))))["cpus"][0]
-        expected = {"wait_ns": 4 * MS, "throttled_wait_ns": 7 * MS, "wasted_ns": 1230, "outside_moves": 9}
+        expected = {"wait_ns": 11 * MS, "quota_wait_ns": 7 * MS, "wasted_ns": 1230, "outside_moves": 9}
         self.assertEqual({name: values(cpu)[name] for name in expected}, expected)
         expected = {"wasted_ns": 200, "wakeup_moves": 1, "fork_moves": 6, "balancer_moves": 24, "other_moves": 480, "moves": 511,
                     "busy_balance_ns": 100, "idle_balance_ns": 20, "newidle_balance_ns": 3, "balance_ns": 123,
@@ -126,25 +126,6 @@ class Diff(Case):
         self.call("diff", a, b, "--fail-on", "wait_p99_ns>50%", status=3)
         self.call("diff", b, a, "--fail-on", "workload_wait_p99_ns>50%")
         self.assertNotIn("_balance_calls", self.out("diff", a, b))
-
-
-class Findings(Case):
-    def finding(self, trace, waited=400):
-        stat = {"/proc/stat": "cpu0 10 0 0 90 0 0 0 0\n"}
-        machine = Machine()
-        run = Recording(tasks="all").sample(machine, 0, {"/proc/stat": "cpu0 0 0 0 0 0 0 0 0\n"}, traced=True)
-        run.sample(machine.tick().add(0, run_delay=waited * MS), 1, {"trace": trace, **stat}, traced=True)
-        return by("code", self.report(run.end().bytes())["findings"]).get("unexplained-waiting")
-
-    def test_a_trace_tells_a_hidden_quota_from_a_herd_and_from_booked_sleep(self):
-        self.assertIn("Measured cause: a quota that is not in view throttled them for 390.0 ms", self.finding(cpu_waits(0, 10, throttled=390))["message"])
-        self.assertIn("The trace rules out a quota", self.finding(cpu_waits(0, 100, 101))["message"])
-        self.assertIsNone(self.finding(cpu_waits(0, 100, 99)))
-
-    def test_one_long_wait_is_a_burst_with_its_own_time(self):
-        run = traced("", {"trace": long_wait(7, 300, 2, 1.25, behind=[(8, 290, "hog")]), "tasks": traced_task(7, 300) + task(8, name="hog")}, "")
-        finding = by("code", self.report(run)["findings"])["starved"]
-        self.assertEqual((finding["start"]["seconds"], finding["end"]["seconds"], finding["culprits"][0]["name"]), (1.25, 1.55, "hog"))
 
 
 class BadInput(Case):

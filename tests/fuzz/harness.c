@@ -116,7 +116,7 @@ static void print_every_form(struct trial *trial, const struct analysis *analysi
 
 static void report_and_export(struct trial *trial, struct substr bytes)
 {
-	struct collector collector = { .find_bursts = true,
+	struct collector collector = { .checks_steps = true,
 				       .timeline = TIMELINE_OVERVIEW,
 				       .on_interval = add_to_trace };
 
@@ -135,7 +135,7 @@ static void report_a_part(struct trial *trial, struct substr bytes)
 		{ { TIME_FROM_START, NS_PER_SECOND }, { TIME_FROM_START, 2 * NS_PER_SECOND } },
 		{ .to = { TIME_OF_DAY, NS_PER_SECOND } },
 	};
-	struct collector collector = { .find_bursts = true };
+	struct collector collector = { .checks_steps = true };
 
 	trial->query = (struct query){ .detail = DETAIL_EVERYTHING, .hints.hz = 250 };
 	trial->range = &ranges[bytes.len % ARRAY_SIZE(ranges)];

@@ -99,6 +99,19 @@ TEST(every_unprintable_byte_is_found_at_every_place)
 	}
 }
 
+TEST(a_key_keeps_its_item_and_a_new_one_starts_from_zero)
+{
+	static const uint64_t keys[] = { 70, 0, 70, 5, 0, 70 };
+	AUTO_MAP struct map map = { 0 };
+	VEC(int) counts = { 0 };
+
+	array_for_each(key, keys)
+		(*vec_by_key(&counts, &map, *key))++;
+	assert_int_equal(counts.len, 3);
+	assert_memory_equal(counts.at, ((int[]){ 3, 2, 1 }), 3 * sizeof(int));
+	vec_free(&counts);
+}
+
 TEST(a_map_keeps_every_key_as_it_grows)
 {
 	AUTO_MAP struct map map = { 0 };

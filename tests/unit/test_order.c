@@ -1,5 +1,5 @@
 /* The order of a table's rows, and which are left when it is folded. */
-#include "report/sources/table.h"
+#include "report/metrics/sources.h"
 #include "report/tables/order.h"
 #include "report/tables/rows/cpus.h"
 #include "report/tables/rows/domains.h"

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "report/format/value_text.h"
-#include "report/sources/schedstat/state.h"
+#include "report/sources/schedstat/book.h"
 #include "report/tables/rows/cpus.h"
 #include "report/tables/table_columns.h"
 #include "tui/panes/detail.h"
@@ -96,7 +96,7 @@ static void draw_title(struct browser *browser, const struct canvas *canvas, con
 	static const struct {
 		const char *key;
 		bool hides_zero;
-	} fields[] = { { "busy_pct" },	    { "run_delay" },	     { "wait_per_slice_ns" },
+	} fields[] = { { "busy_pct" },	    { "wait_ns" },	     { "wait_per_slice_ns" },
 		       { "irq_pct", true }, { "softirq_pct", true }, { "steal_pct", true } };
 	const struct table_view *tv = browser_table(browser);
 	const struct topology *topology = run_topology(row->scope.account->info);

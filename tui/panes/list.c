@@ -3,6 +3,7 @@
 #include "report/format/value_text.h"
 #include "report/sources/cgroups.h"
 #include "report/sources/threads/threads.h"
+#include "report/sources/trace/book.h"
 #include "report/tables/cpu_load.h"
 #include "report/tables/rows/domains.h"
 #include "report/tables/table.h"
@@ -207,7 +208,7 @@ static const char *why_empty(const struct browser *browser, const struct table_v
 		return cgroups_seen(browser->view.account)
 			       ? "No cgroup was in use in this time."
 			       : "No cgroups here. 'record' and 'top' read them.";
-	return threads_seen(browser->view.account)
+	return threads_state(browser->view.account)->pool.added
 		       ? "No sampled thread ran in this time."
 		       : "No threads here. 'record' and 'top' sample them.";
 }

@@ -94,7 +94,7 @@ static int draw_histogram(const struct canvas *canvas, int y, int most_lines,
 static int draw(struct browser *browser, struct pane *pane, const struct canvas *canvas)
 {
 	struct long_waits *worst = &((struct waits_state *)pane->state)->worst;
-	const struct selection selection = view_selection(&browser->view);
+	struct selection selection = view_selection(&browser->view);
 	const struct scope scope = selected_scope(browser);
 	AUTO_HISTOGRAM struct histogram histogram = { 0 };
 	AUTO_CPUSET struct cpuset cpus = { 0 };
@@ -111,7 +111,8 @@ static int draw(struct browser *browser, struct pane *pane, const struct canvas 
 
 	scope_cpuset(&scope, &cpus);
 	worst->len = 0;
-	trace_list_worst(worst, &selection, &cpus, MOST_WAITS);
+	selection.filter = &cpus;
+	trace_list_worst(worst, &selection, NULL, MOST_WAITS);
 	scroll_follow(&pane->scroll, worst->len, (size_t)MAX(canvas->bottom - y, 1));
 	for (size_t i = pane->scroll.top;
 	     i < worst->len && y + (int)(i - pane->scroll.top) < canvas->bottom; i++) {

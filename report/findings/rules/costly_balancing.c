@@ -1,9 +1,4 @@
-#include "report/findings/rules/costly_balancing.h"
-
-#include <math.h>
-
-#include "lib/human.h"
-#include "report/findings/name_parties.h"
+#include "report/findings/evidence.h"
 #include "report/findings/rule.h"
 
 #define LEAST_SHARE 0.05
@@ -21,11 +16,12 @@ static void explain(struct buf *out)
 		   100 * LEAST_SHARE, LEAST_MS, LEAST_ATTEMPTS_A_SECOND);
 }
 
-bool cpu_balances_at_cost(const struct rule_input *input, const struct cpu_activity *cpu)
+static bool cpu_balances_at_cost(const struct rule_input *input, const struct cpu_activity *cpu)
 {
-	return balance_ns(&cpu->scope, COSTLY_TYPES) >=
+	return balance_count(&cpu->scope, COSTLY_TYPES, BALANCE_NS) >=
 		       fmax(LEAST_SHARE * rule_input_ns(input), LEAST_MS * NS_PER_MS) &&
-	       balance_calls(&cpu->scope, COSTLY_TYPES) >= LEAST_ATTEMPTS_A_SECOND * input->seconds;
+	       balance_count(&cpu->scope, COSTLY_TYPES, BALANCE_CALLS) >=
+		       LEAST_ATTEMPTS_A_SECOND * input->seconds;
 }
 
 static void put_cause(struct finding *finding, const struct scope *cpus)
@@ -40,8 +36,8 @@ static void put_cause(struct finding *finding, const struct scope *cpus)
 		const struct scope level = scope_at_level(cpus, id);
 
 		array_for_each(type, types) {
-			if (balance_ns(&level, 1U << *type) > most_ns) {
-				most_ns = balance_ns(&level, 1U << *type);
+			if (balance_count(&level, 1U << *type, BALANCE_NS) > most_ns) {
+				most_ns = balance_count(&level, 1U << *type, BALANCE_NS);
 				worst = *type;
 				at = level;
 			}
@@ -62,23 +58,17 @@ static void put_cause(struct finding *finding, const struct scope *cpus)
 
 static bool check(const struct rule_input *input, struct finding *finding)
 {
-	AUTO_GROUP struct cpu_group costly = { 0 };
-	struct scope scope;
+	AUTO_GROUP struct cpu_group costly = cpu_group_where(input, cpu_balances_at_cost);
+	const double took_ns = balance_count(&costly.scope, COSTLY_TYPES, BALANCE_NS);
 
-	vec_for_each(cpu, &input->cpus)
-		if (cpu_balances_at_cost(input, cpu))
-			cpu_group_add(&costly, cpu);
 	if (!costly.cpus.len)
 		return false;
-	scope = cpu_group_scope(&costly, input);
-	finding_begin(finding, &costly, balance_ns(&scope, COSTLY_TYPES));
-	buf_printf(&finding->evidence, " spent %s balancing, which is %s of the time.",
-		   human_time(finding->stake_ns).text,
-		   human_percent(100 * finding->stake_ns / rule_input_ns(input) /
-				 (double)costly.cpus.len)
-			   .text);
-	finding_name_runners(finding, input, &costly, &finding->victims);
-	put_cause(finding, &scope);
+	finding_begin(
+		finding, &costly, took_ns, " spent %s balancing, which is %s of the time.",
+		human_time(took_ns).text,
+		human_percent(100 * took_ns / rule_input_ns(input) / (double)costly.cpus.len).text);
+	name_runners(finding, input, &costly, &finding->victims);
+	put_cause(finding, &costly.scope);
 	return true;
 }
 
@@ -88,7 +78,7 @@ const struct rule costly_balancing_rule = {
 	.explain = explain,
 	.false_alarms = "The time includes a part of the probe's own cost, and any that the host "
 			"steals during an attempt.",
-	.needs_fair_balancer = true,
-	.needs_trace = true,
+	.is_of_balancer = true,
+	.needs.trace = true,
 	.check = check,
 };

@@ -1,11 +1,10 @@
-#include "lib/human.h"
-#include "report/findings/name_parties.h"
+#include "report/findings/evidence.h"
 #include "report/findings/rule.h"
 
 #define SHARE_OF_PULLS 0.25
 #define FEWEST_PULLS 100
 #define PULLS_A_SECOND 2
-/* A rough cost of refilling a cache. It only ranks the finding, and is never shown as measured. */
+/* A rough cost of refilling a cache. It only ranks the finding. */
 #define MOVE_NS 100e3
 
 static void explain(struct buf *out)
@@ -38,33 +37,27 @@ static bool may_be_cache_aware(const struct run_info *info)
 	return kernel_version(info->kernel) >= KERNEL_VERSION(7, 3);
 }
 
+static bool pulls_from_far(const struct rule_input *input, const struct cpu_activity *cpu)
+{
+	return count_across_caches(&cpu->scope, pulls) >= PULLS_A_SECOND * input->seconds;
+}
+
 static bool check(const struct rule_input *input, struct finding *finding)
 {
-	const double all = pulls(&input->total);
-	AUTO_GROUP struct cpu_group pullers = { 0 };
-	double far = 0, hot = 0;
+	AUTO_GROUP struct cpu_group pullers = cpu_group_where(input, pulls_from_far);
+	const double far = count_across_caches(&pullers.scope, pulls), all = pulls(&input->total);
 
-	if (!(all >= FEWEST_PULLS))
+	if (far < FEWEST_PULLS || !(far > SHARE_OF_PULLS * all))
 		return false;
-	vec_for_each(cpu, &input->cpus) {
-		const double count = count_across_caches(input, cpu, pulls);
-
-		if (count >= PULLS_A_SECOND * input->seconds) {
-			cpu_group_add(&pullers, cpu);
-			far += count;
-			hot += count_across_caches(input, cpu, hot_pulls);
-		}
-	}
-	if (far < FEWEST_PULLS || far <= SHARE_OF_PULLS * all)
-		return false;
-	finding_begin(finding, &pullers, far * MOVE_NS);
-	buf_printf(&finding->evidence,
-		   " pulled %s tasks from another last-level cache%s: %s of all pulls, %s of them "
-		   "cache-hot.",
-		   human_whole(far).text, rule_input_caveat(input),
-		   human_percent(100 * far / all).text, human_whole(hot).text);
-	finding_name_runners(finding, input, &pullers, &finding->victims);
-	finding_blame_victims(finding);
+	finding_begin(
+		finding, &pullers, far * MOVE_NS,
+		" pulled %s tasks from another last-level cache%s: %s of all pulls, %s of them "
+		"cache-hot.",
+		human_whole(far).text, rule_input_caveat(input),
+		human_percent(100 * far / all).text,
+		human_whole(count_across_caches(&pullers.scope, hot_pulls)).text);
+	name_runners(finding, input, &pullers, &finding->victims);
+	blame_victims(finding);
 	if (may_be_cache_aware(input->view->account->info))
 		finding_conclude(
 			finding, BASIS_UNKNOWN, "Compare a run with llc_balancing off, in debugfs.",
@@ -84,6 +77,6 @@ const struct rule cross_cache_pulls_rule = {
 	.explain = explain,
 	.false_alarms = "A workload that starts many short tasks has to be spread. With small "
 			"caches or nodes, many moves must cross them.",
-	.needs_fair_balancer = true,
+	.is_of_balancer = true,
 	.check = check,
 };

@@ -1,16 +1,10 @@
-#include <math.h>
-
-#include "lib/human.h"
-#include "report/findings/name_parties.h"
+#include "report/findings/evidence.h"
 #include "report/findings/rule.h"
 
 #define WAKEUPS_A_SECOND 400
 #define SHARE_OF_WAKEUPS 0.3
 #define FEWEST_WAKEUPS 200
-/*
- * A rough cost of ttwu_queue_wakelist()'s IPI. It only ranks the finding, and is never shown as
- * measured.
- */
+/* A rough cost of ttwu_queue_wakelist()'s IPI. It only ranks the finding. */
 #define WAKEUP_NS 5e3
 
 static void explain(struct buf *out)
@@ -26,32 +20,29 @@ static double remote_wakeups(const struct scope *scope)
 	return domain_count(scope, DOMAIN_TTWU_WAKE_REMOTE);
 }
 
+static bool wakes_far(const struct rule_input *input, const struct cpu_activity *cpu)
+{
+	const double far = count_across_caches(&cpu->scope, remote_wakeups);
+
+	return far >= WAKEUPS_A_SECOND * input->seconds &&
+	       far > SHARE_OF_WAKEUPS * cpu_count(&cpu->scope, CPU_TTWU_COUNT);
+}
+
 static bool check(const struct rule_input *input, struct finding *finding)
 {
-	AUTO_GROUP struct cpu_group wakers = { 0 };
-	double far = 0, all = 0;
+	AUTO_GROUP struct cpu_group wakers = cpu_group_where(input, wakes_far);
+	const double far = count_across_caches(&wakers.scope, remote_wakeups);
+	const double all = cpu_count(&wakers.scope, CPU_TTWU_COUNT);
 
-	vec_for_each(cpu, &input->cpus) {
-		const double count = count_across_caches(input, cpu, remote_wakeups);
-		const double wakeups = cpu_count(&cpu->scope, CPU_TTWU_COUNT);
-
-		if (count >= WAKEUPS_A_SECOND * input->seconds &&
-		    count > SHARE_OF_WAKEUPS * wakeups) {
-			cpu_group_add(&wakers, cpu);
-			far += count;
-			all += wakeups;
-		}
-	}
 	if (far < FEWEST_WAKEUPS)
 		return false;
-	finding_begin(finding, &wakers, far * WAKEUP_NS);
-	buf_printf(&finding->evidence,
-		   " woke tasks in another last-level cache%s %s times: %s of the wake-ups made "
-		   "there.",
-		   rule_input_caveat(input), human_whole(far).text,
-		   human_percent(100 * fmin(far / all, 1)).text);
-	finding_name_runners(finding, input, &wakers, &finding->victims);
-	finding_blame_victims(finding);
+	finding_begin(finding, &wakers, far * WAKEUP_NS,
+		      " woke tasks in another last-level cache%s %s times: %s of the wake-ups made "
+		      "there.",
+		      rule_input_caveat(input), human_whole(far).text,
+		      human_percent(100 * fmin(far / all, 1)).text);
+	name_runners(finding, input, &wakers, &finding->victims);
+	blame_victims(finding);
 	finding_conclude(finding, BASIS_INFERRED, "Place them within one cache.",
 			 "tasks that talk to each other, or their interrupts, are far apart.");
 	return true;
@@ -63,6 +54,6 @@ const struct rule cross_cache_wakeups_rule = {
 	.explain = explain,
 	.false_alarms = "The placement may be meant, as when one node takes the interrupts. Work "
 			"that fills the machine must cross caches.",
-	.needs_schedstat = true,
+	.needs.schedstat = true,
 	.check = check,
 };

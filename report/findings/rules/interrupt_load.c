@@ -1,9 +1,5 @@
-#include <math.h>
-
-#include "lib/human.h"
-#include "report/findings/name_parties.h"
+#include "report/findings/evidence.h"
 #include "report/findings/rule.h"
-#include "report/sources/cpu_time.h"
 
 #define LEAST_SHARE 0.2
 #define LEAST_MS 150
@@ -11,7 +7,8 @@
 static void explain(struct buf *out)
 {
 	buf_printf(out,
-		   "A CPU spends %g%% of the time, and %d ms in all, in interrupts and softirqs. "
+		   "A CPU spends %g%% of the time, and %d ms in all, in interrupts and softirqs; "
+		   "or they cause most of a queue on it. "
 		   "The most frequent of them are named, "
 		   "but the tick's only if there are no others.",
 		   100 * LEAST_SHARE, LEAST_MS);
@@ -36,46 +33,36 @@ static size_t name_interrupts(const struct rule_input *input, struct finding *fi
 
 	interrupts_list(&list, &selection, &finding->cpus);
 	vec_for_each(interrupt, &list)
-		party_tally_add(is_of_tick(input, interrupt) ? &usual : &others, interrupt->number,
-				party_of_interrupt(interrupt));
+		party_tally_add(is_of_tick(input, interrupt) ? &usual : &others,
+				party_of_interrupt(interrupt), (double)interrupt->count);
 	return party_tally_take(others.total >= usual.total / 10 ? &others : &usual, PARTIES_NAMED,
 				&finding->culprits);
 }
 
+static bool is_loaded(const struct rule_input *input, const struct cpu_activity *cpu)
+{
+	const double ns =
+		time_part_ns(&cpu->scope, TIME_IRQ) + time_part_ns(&cpu->scope, TIME_SOFTIRQ);
+
+	return ns >= fmax(LEAST_SHARE * rule_input_ns(input), LEAST_MS * NS_PER_MS) ||
+	       (cpu_waits_for_interrupts(cpu) && ns >= time_part_ns(&cpu->scope, TIME_STEAL));
+}
+
 static bool check(const struct rule_input *input, struct finding *finding)
 {
-	AUTO_GROUP struct cpu_group loaded = { 0 };
-	double hard_ns = 0, soft_ns = 0;
+	AUTO_GROUP struct cpu_group loaded = cpu_group_where(input, is_loaded);
+	const double hard_ns = time_part_ns(&loaded.scope, TIME_IRQ);
+	const double soft_ns = time_part_ns(&loaded.scope, TIME_SOFTIRQ);
 
-	vec_for_each(cpu, &input->cpus) {
-		const double hard =
-			input->busy_measured
-				? scope_exact(&cpu->scope,
-					      cpu_time_part(cpu->scope.account, TIME_IRQ))
-				: NAN;
-		const double soft =
-			input->busy_measured
-				? scope_exact(&cpu->scope,
-					      cpu_time_part(cpu->scope.account, TIME_SOFTIRQ))
-				: NAN;
-
-		if (hard + soft >= fmax(LEAST_SHARE * rule_input_ns(input), LEAST_MS * NS_PER_MS)) {
-			cpu_group_add(&loaded, cpu);
-			hard_ns += hard;
-			soft_ns += soft;
-		}
-	}
 	if (!loaded.cpus.len)
 		return false;
-	finding_begin(finding, &loaded, hard_ns + soft_ns);
-	finding->explained_ns = fmin(loaded.wait_ns, 2 * finding->stake_ns);
-	buf_printf(&finding->evidence,
-		   " spent %s of the time in interrupts (%s) and softirqs (%s).",
-		   human_percent(100 * finding->stake_ns / rule_input_ns(input) /
-				 (double)loaded.cpus.len)
-			   .text,
-		   human_time(hard_ns).text, human_time(soft_ns).text);
-	finding_name_runners(finding, input, &loaded, &finding->victims);
+	finding_begin(finding, &loaded, hard_ns + soft_ns,
+		      " spent %s of the time in interrupts (%s) and softirqs (%s).",
+		      human_percent(100 * (hard_ns + soft_ns) / rule_input_ns(input) /
+				    (double)loaded.cpus.len)
+			      .text,
+		      human_time(hard_ns).text, human_time(soft_ns).text);
+	name_runners(finding, input, &loaded, &finding->victims);
 	if (!name_interrupts(input, finding)) {
 		finding_conclude(finding, BASIS_UNKNOWN, "See /proc/interrupts and /proc/softirqs.",
 				 "the input has no counts of interrupts for that time.");

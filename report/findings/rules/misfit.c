@@ -1,12 +1,9 @@
-#include <math.h>
-
-#include "lib/human.h"
-#include "report/findings/name_parties.h"
+#include "report/findings/evidence.h"
 #include "report/findings/rule.h"
 
 #define ATTEMPTS_A_SECOND 2
 #define FEWEST_ATTEMPTS 20
-/* About a tick on the wrong CPU. It only ranks the finding, and is never shown as measured. */
+/* About a tick on the wrong CPU. It only ranks the finding. */
 #define ATTEMPT_NS 4e6
 
 static void explain(struct buf *out)
@@ -23,26 +20,24 @@ static double misfit_attempts(const struct scope *scope)
 	return lb_count(scope, WHEN_ANY, LB_IMBALANCE_MISFIT);
 }
 
+static bool takes_misfits(const struct rule_input *input, const struct cpu_activity *cpu)
+{
+	(void)input;
+	return misfit_attempts(&cpu->scope) > 0;
+}
+
 static bool check(const struct rule_input *input, struct finding *finding)
 {
-	const double attempts = misfit_attempts(&input->total);
-	AUTO_GROUP struct cpu_group pullers = { 0 };
-	struct scope scope;
+	AUTO_GROUP struct cpu_group pullers = cpu_group_where(input, takes_misfits);
+	const double attempts = misfit_attempts(&pullers.scope);
 
 	if (!(attempts >= fmax(FEWEST_ATTEMPTS, ATTEMPTS_A_SECOND * input->seconds)))
 		return false;
-	vec_for_each(cpu, &input->cpus)
-		if (misfit_attempts(&cpu->scope) > 0)
-			cpu_group_add(&pullers, cpu);
-	if (!pullers.cpus.len)
-		return false;
-	scope = cpu_group_scope(&pullers, input);
-	finding_begin(finding, &pullers, attempts * ATTEMPT_NS);
-	buf_printf(&finding->evidence,
-		   " tried %s times to take a task too big for its CPU; %s were moved by force.",
-		   human_whole(attempts).text,
-		   human_whole(domain_count(&scope, DOMAIN_ALB_PUSHED)).text);
-	finding_name_runners(finding, input, &pullers, &finding->victims);
+	finding_begin(finding, &pullers, attempts * ATTEMPT_NS,
+		      " tried %s times to take a task too big for its CPU; %s were moved by force.",
+		      human_whole(attempts).text,
+		      human_whole(domain_count(&pullers.scope, DOMAIN_ALB_PUSHED)).text);
+	name_runners(finding, input, &pullers, &finding->victims);
 	finding_conclude(finding, BASIS_INFERRED,
 			 "Raise their uclamp.min, or bind them to the big cores.",
 			 "heavy tasks keep landing on little cores.");
@@ -55,6 +50,6 @@ const struct rule misfit_rule = {
 	.explain = explain,
 	.false_alarms =
 		"It counts attempts, not tasks. Some are normal on big.LITTLE as tasks ramp up.",
-	.needs_fair_balancer = true,
+	.is_of_balancer = true,
 	.check = check,
 };

@@ -1,22 +1,19 @@
-#include <math.h>
-
-#include "report/findings/name_parties.h"
+#include "report/findings/evidence.h"
 #include "report/findings/rule.h"
 
 #define LEAST_SECONDS 1
 #define LEAST_BUSY 0.9
-#define IDLE_MOST_BUSY 0.15
-/* Roughly what a thread loses to its sibling. It only ranks the finding, and is never shown as
- * measured. */
+#define CORE_MOST_BUSY 0.15
+/* Roughly what a thread loses to its sibling. It only ranks the finding. */
 #define LOST_SHARE 0.3
 
 static void explain(struct buf *out)
 {
 	buf_printf(out,
 		   "Over a run of %d s or more, two threads of one core are each at least %g%% "
-		   "busy, while no thread of another core in the "
+		   "busy with no queue, while no thread of another core in the "
 		   "partition is over %g%% busy. It is ranked at %g%% of their time.",
-		   LEAST_SECONDS, 100 * LEAST_BUSY, 100 * IDLE_MOST_BUSY, 100 * LOST_SHARE);
+		   LEAST_SECONDS, 100 * LEAST_BUSY, 100 * CORE_MOST_BUSY, 100 * LOST_SHARE);
 }
 
 /* Gives NULL unless the CPU is known to have siblings: no finding rests on a guessed name. */
@@ -31,58 +28,52 @@ static const struct span *core_of(const struct cpu_activity *cpu)
 										   : NULL;
 }
 
-static void check_partition(const struct rule_input *input, const struct span *partition,
-			    struct finding *finding)
+/* How many CPUs of its core were so busy, with no queue. */
+static uint32_t count_in_core(const struct rule_input *input, const struct cpu_activity *cpu,
+			      double least, double most)
 {
-	AUTO_CPUSET struct cpuset busy = { 0 }, idle = { 0 }, idle_cores = { 0 }, siblings = { 0 };
-	AUTO_GROUP struct cpu_group sharing = { 0 };
-	double stake_ns;
+	const struct span *core = cpu->busy >= least && cpu->busy <= most ? core_of(cpu) : NULL;
+	uint32_t count = 0;
 
-	vec_for_each(cpu, &input->cpus) {
-		if (cpu->partition == partition && cpu->busy >= LEAST_BUSY && !cpu->has_finding)
-			cpuset_add(&busy, cpu->cpu);
-		else if (cpu->partition == partition && cpu->busy <= IDLE_MOST_BUSY)
-			cpuset_add(&idle, cpu->cpu);
-	}
-	vec_for_each(cpu, &input->cpus) {
-		const struct span *core = cpuset_empty(&busy) ? NULL : core_of(cpu);
+	for (size_t i = 0; core && i < input->cpus.len; i++) {
+		const struct cpu_activity *other = &input->cpus.at[i];
 
-		if (core && cpuset_subset(&core->cpus, &idle))
-			cpuset_add(&idle_cores, cpu->cpu);
-		if (!core || !cpuset_has(&busy, cpu->cpu))
-			continue;
-		cpuset_copy(&siblings, &core->cpus);
-		cpuset_and(&siblings, &busy);
-		if (cpuset_count(&siblings) > 1)
-			cpu_group_add(&sharing, cpu);
+		count += cpuset_has(&core->cpus, other->cpu) && other->busy >= least &&
+			 other->busy <= most && other->waiting < QUEUE_WAITING;
 	}
-	stake_ns =
-		LOST_SHARE * fmin(sharing.busy, cpuset_count(&idle_cores)) * rule_input_ns(input);
-	if (stake_ns <= finding->stake_ns)
-		return;
-	finding_begin(finding, &sharing, stake_ns);
-	buf_puts(&finding->evidence, " stayed busy as SMT siblings, while whole cores idled: ");
-	cpuset_put_phrase(&finding->evidence, &idle_cores);
-	buf_putc(&finding->evidence, '.');
-	finding_name_runners(finding, input, &sharing, &finding->victims);
-	finding_blame_victims(finding);
-	if (runners_are_barred(input, &sharing.set, &idle_cores))
-		finding_conclude(finding, BASIS_MEASURED,
-				 "Pin them to one thread of each core; 'schedstats topology' shows "
-				 "the siblings.",
-				 "their affinity bars the idle cores.");
-	else
-		finding_conclude(
-			finding, BASIS_UNKNOWN,
-			"See --by thread for their allowed CPUs, and --by level for failed pulls.",
-			"nothing recorded shows why the tasks stayed.");
+	return count;
+}
+
+static bool shares_its_core(const struct rule_input *input, const struct cpu_activity *cpu)
+{
+	/* The balancer needs some time to part two running tasks, so one step shows nothing. */
+	return !input->is_step && input->seconds >= LEAST_SECONDS && cpu->waiting < QUEUE_WAITING &&
+	       count_in_core(input, cpu, LEAST_BUSY, 1) > 1;
+}
+
+static bool has_idle_core(const struct rule_input *input, const struct cpu_activity *cpu)
+{
+	return core_of(cpu) && count_in_core(input, cpu, 0, CORE_MOST_BUSY) == core_of(cpu)->count;
 }
 
 static bool check(const struct rule_input *input, struct finding *finding)
 {
-	/* The balancer needs some time to part two running tasks, so one step shows nothing. */
-	return !input->is_step && input->seconds >= LEAST_SECONDS &&
-	       check_each_partition(input, 0, finding, check_partition);
+	AUTO_GROUP struct cpu_group anywhere = cpu_group_where(input, shares_its_core);
+	AUTO_GROUP struct cpu_group idle = cpu_group_beside(input, &anywhere, has_idle_core);
+	AUTO_GROUP struct cpu_group sharing = cpu_group_beside(input, &idle, shares_its_core);
+
+	if (!sharing.cpus.len)
+		return false;
+	finding_begin(finding, &sharing,
+		      LOST_SHARE * fmin(sharing.busy, (double)idle.cpus.len) * rule_input_ns(input),
+		      " stayed busy as SMT siblings, while whole cores idled: ");
+	cpuset_put_phrase(&finding->evidence, &idle.set);
+	buf_putc(&finding->evidence, '.');
+	conclude_on_affinity(
+		finding, input, &sharing, &idle,
+		"Pin them to one thread of each core; 'schedstats topology' shows the siblings.",
+		"See --by thread for their allowed CPUs, and --by level for failed pulls.");
+	return true;
 }
 
 const struct rule shared_cores_rule = {

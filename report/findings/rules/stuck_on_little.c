@@ -1,11 +1,9 @@
-#include <math.h>
-
 #include "parse/sources/topology.h"
-#include "report/findings/name_parties.h"
+#include "report/findings/evidence.h"
 #include "report/findings/rule.h"
 
 #define LEAST_BUSY 0.9
-#define IDLE_MOST_BUSY 0.25
+#define BIG_MOST_BUSY 0.25
 /* For Intel's hybrids, which give no capacity. It only ranks the finding. */
 #define USUAL_RATIO 0.6
 
@@ -15,68 +13,43 @@ static void explain(struct buf *out)
 		   "A little core is at least %g%% busy, while a big core in its partition is at "
 		   "most %g%% busy. It is ranked at the "
 		   "time that the big core would have saved, by their capacities.",
-		   100 * LEAST_BUSY, 100 * IDLE_MOST_BUSY);
+		   100 * LEAST_BUSY, 100 * BIG_MOST_BUSY);
 }
 
-static double capacity_ratio(const struct topology *topology, const struct cpu_group *little)
+static bool is_busy_little(const struct rule_input *input, const struct cpu_activity *cpu)
 {
-	const double ratio =
-		(double)topology_capacity(topology, little->cpus.at[0]) / topology->most_capacity;
-
-	return ratio > 0 && ratio < 1 ? ratio : USUAL_RATIO;
+	return cpu->busy >= LEAST_BUSY &&
+	       topology_is_little(run_topology(input->view->account->info), cpu->cpu);
 }
 
-static void check_partition(const struct rule_input *input, const struct span *partition,
-			    struct finding *finding)
+static bool is_idle_big(const struct rule_input *input, const struct cpu_activity *cpu)
 {
-	const struct topology *topology = run_topology(input->view->account->info);
-	AUTO_GROUP struct cpu_group little = { 0 }, big = { 0 };
-	double stake_ns;
-
-	vec_for_each(cpu, &input->cpus) {
-		if (!partition || cpu->partition != partition || cpu->has_finding)
-			continue;
-		if (topology_is_little(topology, cpu->cpu) && cpu->busy >= LEAST_BUSY)
-			cpu_group_add(&little, cpu);
-		else if (topology_is_big(topology, cpu->cpu) && cpu->busy <= IDLE_MOST_BUSY)
-			cpu_group_add(&big, cpu);
-	}
-	if (!little.cpus.len || !big.cpus.len)
-		return;
-	stake_ns = fmax(little.wait_ns, 0) + (1 - capacity_ratio(topology, &little)) *
-						     fmin(little.busy, (double)big.cpus.len) *
-						     rule_input_ns(input);
-	if (stake_ns <= finding->stake_ns)
-		return;
-	finding_begin(finding, &little, stake_ns);
-	finding->explained_ns = little.wait_ns;
-	buf_printf(&finding->evidence, " (%s) stayed busy while ",
-		   topology_core_kind(topology, little.cpus.at[0]));
-	cpuset_put_phrase(&finding->evidence, &big.set);
-	buf_printf(&finding->evidence, " (%s) idled.",
-		   topology_core_kind(topology, big.cpus.at[0]));
-	finding_name_runners(finding, input, &little, &finding->victims);
-	if (runners_are_barred(input, &little.set, &big.set)) {
-		finding_blame_victims(finding);
-		finding_conclude(finding, BASIS_MEASURED,
-				 "Check taskset, cpusets and CPUAffinity=.",
-				 "their affinity bars the big cores.");
-	} else {
-		finding_conclude(
-			finding, BASIS_UNKNOWN,
-			"Check their uclamp.max, and whether the big cores are throttled by heat.",
-			"nothing recorded shows why the tasks stayed.");
-	}
+	return cpu->busy <= BIG_MOST_BUSY &&
+	       topology_is_big(run_topology(input->view->account->info), cpu->cpu);
 }
 
 static bool check(const struct rule_input *input, struct finding *finding)
 {
 	const struct topology *topology = run_topology(input->view->account->info);
+	AUTO_GROUP struct cpu_group anywhere = cpu_group_where(input, is_busy_little);
+	AUTO_GROUP struct cpu_group big = cpu_group_beside(input, &anywhere, is_idle_big);
+	AUTO_GROUP struct cpu_group little = cpu_group_beside(input, &big, is_busy_little);
+	double ratio;
 
-	if (topology->least_capacity == topology->most_capacity &&
-	    cpuset_empty(&topology->lists[LIST_P_CORES]))
+	if (!little.cpus.len)
 		return false;
-	return check_each_partition(input, 0, finding, check_partition);
+	ratio = (double)topology_capacity(topology, little.cpus.at[0]) / topology->most_capacity;
+	finding_begin(finding, &little,
+		      (1 - (ratio > 0 && ratio < 1 ? ratio : USUAL_RATIO)) *
+			      fmin(little.busy, (double)big.cpus.len) * rule_input_ns(input),
+		      " (%s) stayed busy while ", topology_core_kind(topology, little.cpus.at[0]));
+	cpuset_put_phrase(&finding->evidence, &big.set);
+	buf_printf(&finding->evidence, " (%s) idled.",
+		   topology_core_kind(topology, big.cpus.at[0]));
+	conclude_on_affinity(
+		finding, input, &little, &big, "Check taskset, cpusets and CPUAffinity=.",
+		"Check their uclamp.max, and whether the big cores are throttled by heat.");
+	return true;
 }
 
 const struct rule stuck_on_little_rule = {

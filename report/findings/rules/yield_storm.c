@@ -1,8 +1,4 @@
-#include <math.h>
-
-#include "lib/human.h"
-#include "report/findings/cpu_group.h"
-#include "report/findings/name_parties.h"
+#include "report/findings/evidence.h"
 #include "report/findings/rule.h"
 
 #define YIELDS_A_SECOND 500
@@ -16,28 +12,28 @@ static void explain(struct buf *out)
 		   YIELDS_A_SECOND, 100 * SHARE_OF_ENTRIES);
 }
 
+static bool yields_often(const struct rule_input *input, const struct cpu_activity *cpu)
+{
+	const double yields = cpu_count(&cpu->scope, CPU_YLD_COUNT);
+
+	return yields >= YIELDS_A_SECOND * input->seconds &&
+	       yields > SHARE_OF_ENTRIES * cpu_count(&cpu->scope, CPU_SCHED_COUNT);
+}
+
 static bool check(const struct rule_input *input, struct finding *finding)
 {
-	AUTO_GROUP struct cpu_group yielding = { 0 };
-	double yields = 0, entries = 0, busy_cpus;
+	AUTO_GROUP struct cpu_group yielding = cpu_group_where(input, yields_often);
+	const double yields = cpu_count(&yielding.scope, CPU_YLD_COUNT);
+	const double entries = cpu_count(&yielding.scope, CPU_SCHED_COUNT);
 
-	vec_for_each(cpu, &input->cpus) {
-		const double count = cpu_count(&cpu->scope, CPU_YLD_COUNT);
-
-		if (count >= YIELDS_A_SECOND * input->seconds &&
-		    count > SHARE_OF_ENTRIES * cpu_count(&cpu->scope, CPU_SCHED_COUNT)) {
-			cpu_group_add(&yielding, cpu);
-			yields += count;
-			entries += cpu_count(&cpu->scope, CPU_SCHED_COUNT);
-		}
-	}
 	if (!yielding.cpus.len)
 		return false;
-	busy_cpus = isnan(yielding.busy) ? (double)yielding.cpus.len : yielding.busy;
-	finding_begin(finding, &yielding, busy_cpus * input->seconds * NS_PER_SECOND);
-	buf_printf(&finding->evidence, " yielded %s times, in %s of all scheduling.",
-		   human_real(yields).text, human_percent(100 * fmin(yields / entries, 1)).text);
-	finding_name_queue(finding, input, &yielding, NULL);
+	/* fmin() ignores a NAN. */
+	finding_begin(finding, &yielding,
+		      fmin(yielding.busy, (double)yielding.cpus.len) * rule_input_ns(input),
+		      " yielded %s times, in %s of all scheduling.", human_real(yields).text,
+		      human_percent(100 * fmin(yields / entries, 1)).text);
+	name_runners(finding, input, &yielding, &finding->culprits);
 	finding_conclude(finding, BASIS_MEASURED,
 			 "Make it block instead; 'perf trace -s' finds the caller.",
 			 "something spins on sched_yield().");
@@ -50,6 +46,6 @@ const struct rule yield_storm_rule = {
 	.explain = explain,
 	.false_alarms =
 		"Some runtimes poll this way by design, and KVM's directed yields count too.",
-	.needs_schedstat = true,
+	.needs.schedstat = true,
 	.check = check,
 };

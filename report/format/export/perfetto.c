@@ -4,7 +4,7 @@
 
 #include "report/format/export/protobuf.h"
 #include "report/notes.h"
-#include "report/sources/schedstat/state.h"
+#include "report/sources/schedstat/book.h"
 #include "report/tables/rows/domains.h"
 #include "report/tables/table.h"
 #include "report/tables/table_columns.h"
@@ -279,7 +279,7 @@ static void put_waits(struct perfetto *p, const struct view *view)
 	struct long_waits waits = { 0 };
 
 	p->open_waits.len = 0;
-	trace_list_worst(&waits, &selection, selection.filter, WAITS_AN_INTERVAL);
+	trace_list_worst(&waits, &selection, NULL, WAITS_AN_INTERVAL);
 	vec_for_each(wait, &waits) {
 		const struct placed_wait placed = {
 			*wait, trace_moment(&selection, wait->start_ns).clocks[CLOCK_KIND_BOOTTIME]
@@ -297,7 +297,7 @@ static void choose_columns(const struct view *view, struct column_list *columns)
 {
 	static const char *const usual[] = { "busy_pct", "waiting_tasks", "ttwu_count", "attempts",
 					     "failed",	 "pulled",	  NULL };
-	static const char *const estimated[] = { "task_run_ns", "task_wait_ns", NULL };
+	static const char *const estimated[] = { "task_run_ns", "wait_ns", NULL };
 	static const char *const traced[] = { "wait_p99_ns", "wait_max_ns", NULL };
 
 	vec_for_each(field, &view->fields)

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "report/sources/table.h"
+#include "report/metrics/sources.h"
 
 struct writer {
 	struct series_sink sink;

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "report/findings/rules.h"
+#include "report/findings/check.h"
 #include "report/format/html/block.h"
 #include "report/format/html/count_charts.h"
 #include "report/format/html/load_charts.h"
@@ -73,7 +73,7 @@ static void print_findings(struct printer *printer, const struct report *report,
 	print_blocks(printer, document, BLOCK_FINDINGS);
 	if (!report->findings.len)
 		html_printf(printer, "<div class=\"finding calm\"><p>%s</p></div>\n",
-			    rules_can_check(report->view)
+			    can_check_window(report->view)
 				    ? "No findings: none of the rules saw anything wrong."
 				    : "The input is too short for findings, or has no clock.");
 }
@@ -91,7 +91,7 @@ static void print_tile(struct printer *printer, const char *name, struct unit un
 static void print_tiles(struct printer *printer, const struct view *view)
 {
 	static const char *const tiles[][2] = {
-		{ "busy_pct", "busy" },	       { "run_delay", "waited for a CPU" },
+		{ "busy_pct", "busy" },	       { "wait_ns", "waited for a CPU" },
 		{ "wait_p99_ns", "p99 wait" }, { "wait_max_ns", "longest wait" },
 		{ "pcount", "slices" },	       { "pulled", "pulled by the balancer" },
 	};

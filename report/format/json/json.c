@@ -5,10 +5,13 @@
 #include "parse/sources/events.h"
 #include "report/format/json/diff.h"
 #include "report/format/json/rows.h"
-#include "report/sources/schedstat/state.h"
+#include "report/sources/schedstat/book.h"
 #include "report/tables/rows/cpus.h"
 #include "report/tables/rows/domains.h"
 #include "report/tables/table.h"
+#include "report/waiting/breakdown.h"
+
+#define MOST_BEHIND 100
 
 static void put_parties(struct json *json, const char *key, const struct parties *parties)
 {
@@ -20,7 +23,7 @@ static void put_parties(struct json *json, const char *key, const struct parties
 		if (party->kind == PARTY_THREAD)
 			json_count(json, "tid", party->tid);
 		if (party->kind == PARTY_THREAD || party->kind == PARTY_PROCESS)
-			json_count(json, "pid", party->pid);
+			json_count_if(json, "pid", party->pid, party->pid);
 		if (party->kind == PARTY_INTERRUPT)
 			json_string(json, "description", party->description);
 		else
@@ -28,6 +31,20 @@ static void put_parties(struct json *json, const char *key, const struct parties
 				    party->cgroup);
 		json_count(json, party->kind == PARTY_INTERRUPT ? "count" : "ns",
 			   (uint64_t)MIN(party->amount, 0x1p63));
+		json_end(json);
+	}
+	json_end(json);
+}
+
+static void put_episodes(struct json *json, const struct view *view,
+			 const struct episodes *episodes)
+{
+	json_array(json, "episodes");
+	vec_for_each(episode, episodes) {
+		json_object(json, NULL);
+		json_moment(json, "start", view, &episode->start);
+		json_moment(json, "end", view, &episode->end);
+		json_count(json, "stake_ns", (uint64_t)MIN(episode->stake_ns, 0x1p63));
 		json_end(json);
 	}
 	json_end(json);
@@ -46,16 +63,38 @@ static void put_findings(struct json *json, const struct report *report)
 		json_cpus(json, "cpus", &finding->cpus);
 		json_string(json, "message", buf_str(&message));
 		json_count(json, "stake_ns", (uint64_t)MIN(finding->stake_ns, 0x1p63));
-		json_string(json, "basis",
-			    finding->basis == BASIS_MEASURED ? "measured" : "inferred");
+		json_string(json, "basis", basis_names[finding->basis]);
 		put_parties(json, "victims", &finding->victims);
 		put_parties(json, "culprits", &finding->culprits);
 		json_bool(json, "burst", finding->is_burst);
 		json_moment(json, "start", report->view, &finding->start);
 		json_moment(json, "end", report->view, &finding->end);
+		put_episodes(json, report->view, &finding->episodes);
 		json_end(json);
 	}
 	json_end(json);
+}
+
+static void put_waiting(struct json *json, const struct view *view)
+{
+	const struct selection selection = view_selection(view);
+	struct breakdown breakdown;
+
+	breakdown_make(&breakdown, &selection);
+	json_object(json, "waiting");
+	json_string(json, "of", breakdown.is_of_workload ? "workload" : "machine");
+	json_count_if(json, "ns", breakdown.exists, breakdown.wait_ns);
+	json_bool(json, "complete", breakdown.exists && !breakdown.is_bound);
+	json_string(json, "basis", basis_names[breakdown.basis]);
+	json_object(json, "causes");
+	for (size_t cause = 0; cause < NR_CAUSES; cause++)
+		json_count_if(json, wait_cause_names[cause], breakdown.exists,
+			      breakdown.causes[cause]);
+	json_end(json);
+	breakdown.behind.all.len = MIN(breakdown.behind.all.len, MOST_BEHIND);
+	put_parties(json, "behind", &breakdown.behind.all);
+	json_end(json);
+	breakdown_free(&breakdown);
 }
 
 static void put_run(struct json *json, const struct report *report)
@@ -145,6 +184,7 @@ static void print_report(struct printer *printer, const struct report *report)
 
 	json_begin(&json, printer, "report");
 	put_run(&json, report);
+	put_waiting(&json, view);
 	json_object(&json, "total");
 	json_values(&json, view, &total, OF_CPU);
 	json_end(&json);

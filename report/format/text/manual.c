@@ -3,7 +3,7 @@
 #include <fnmatch.h>
 #include <stdio.h>
 
-#include "report/findings/rules.h"
+#include "report/findings/rule.h"
 #include "report/format/json/writer.h"
 #include "report/format/value_text.h"
 #include "report/notes.h"

@@ -1,10 +1,9 @@
 #include "report/sources/schedstat/book.h"
 
-#include "report/sources/threads/wait_corrections.h"
-/* No slice is shorter than 100 ns, so pcount cannot have wrapped in less running time. */
-#define PCOUNT_SAFE_NS (100 * (uint64_t)UINT32_MAX)
 #define IMBALANCE_JUMP (UINT32_C(1) << 31)
 #define FEW_SWITCHES 32
+/* No slice is shorter than 100 ns, so pcount cannot have wrapped in less running time. */
+#define PCOUNT_SAFE_NS (100 * (uint64_t)UINT32_MAX)
 
 struct booking {
 	struct account *account;
@@ -14,6 +13,20 @@ struct booking {
 	const struct interval *interval; /* NULL for the counts since boot */
 	uint64_t elapsed;
 };
+
+bool schedstat_pcount_is_whole(const struct snapshot *snap, const uint64_t *values)
+{
+	return snap->jiffies > UINT32_MAX || values[CPU_PCOUNT] > UINT32_MAX ||
+	       values[CPU_RQ_CPU_TIME] < PCOUNT_SAFE_NS;
+}
+
+static void free_state(void *state)
+{
+	vec_free(&((struct schedstat_state *)state)->rebuilds);
+}
+
+const struct attachment_type schedstat_in_account =
+	ATTACHMENT_TYPE(struct schedstat_state, NULL, free_state);
 
 static struct booking booking_for(struct account *account, const struct interval *interval)
 {
@@ -127,31 +140,14 @@ static void add_values(uint64_t *sums, const uint64_t *values, size_t count)
 		sums[i] += values[i];
 }
 
-static void book_corrected_runtime(const struct booking *b, uint32_t cpu, uint64_t *gains)
-{
-	const struct corrected_delay delay =
-		wait_correction_apply(b->account, cpu, gains[CPU_RUN_DELAY]);
-	uint64_t *sums = ledger_book_bound(b->ledger, b->state->runtime_group, cpu, b->elapsed);
-
-	gains[CPU_RUN_DELAY] = delay.interval_ns;
-	add_values(sums, gains, NR_RUNTIME_FIELDS);
-	account_add_to_run(b->account, (size_t)(&sums[CPU_RUN_DELAY] - b->ledger->cells.at),
-			   delay.earlier_ns);
-}
-
 static void book_cpu_line(const struct booking *b, const struct cpu_pair *pair)
 {
 	const uint64_t *before = snapshot_cpu_values(b->interval->old, pair->before);
 	const uint64_t *after = snapshot_cpu_values(b->interval->new, pair->after);
 	const size_t width = snapshot_cpu_width(b->interval->new);
-	const bool is_corrected = wait_correction_exists(b->account, pair->cpu);
-	uint64_t gains[NR_RUNTIME_FIELDS] = { 0 };
 
-	add_gains(is_corrected ? gains
-			       : ledger_book_exact(b->ledger, b->state->runtime_group, pair->cpu),
-		  before, after, NR_RUNTIME_FIELDS);
-	if (is_corrected)
-		book_corrected_runtime(b, pair->cpu, gains);
+	add_gains(ledger_book_exact(b->ledger, b->state->runtime_group, pair->cpu), before, after,
+		  NR_RUNTIME_FIELDS);
 	add_gains(book_gated(b, b->state->gated_group, pair->cpu, true), before + NR_RUNTIME_FIELDS,
 		  after + NR_RUNTIME_FIELDS, width - NR_RUNTIME_FIELDS);
 	for (size_t i = NR_CPU_FIELDS; i < width; i++)
@@ -323,22 +319,29 @@ static bool sched_ext_has_all(const struct sample *sample)
 	       !sample_schedstat(sample)->sched_ext_partial;
 }
 
-int schedstat_book(struct account *account, const struct interval *interval, struct error *err)
+int schedstat_check(const struct account *account, const struct sample *sample, struct error *err)
+{
+	const struct schedstat_state *state = schedstat_state(account);
+	const struct snapshot *snap = sample_snapshot(sample);
+
+	if (state->has_domains && snap->domains.len && snap->domain_extras != state->domain_extras)
+		return error_set(err,
+				 "%s: its domain lines have more or fewer fields than earlier ones",
+				 sample->where);
+	if (snap->from_sysfs != state->absent)
+		return error_set(err, "%s: only some samples of the run have /proc/schedstat",
+				 sample->where);
+	return 0;
+}
+
+void schedstat_book(struct account *account, const struct interval *interval)
 {
 	const struct booking b = booking_for(account, interval);
 	struct schedstat_state *state = b.state;
 	uint64_t *cells = account->ledger.cells.at;
 
-	if (state->has_domains && interval->new->domains.len &&
-	    interval->new->domain_extras != state->domain_extras)
-		return error_set(err,
-				 "%s: its domain lines have more or fewer fields than earlier ones",
-				 interval->after->where);
-	if (interval->new->from_sysfs != state->absent)
-		return error_set(err, "%s: only some samples of the run have /proc/schedstat",
-				 interval->after->where);
 	if (state->absent)
-		return 0;
+		return;
 	state->counting = find_counting(&b);
 	cells[state->off_cell] += state->counting == COUNTING_OFF;
 	cells[state->partly_off_cell] += state->counting == COUNTING_PARTLY;
@@ -350,7 +353,6 @@ int schedstat_book(struct account *account, const struct interval *interval, str
 	rebuilds_find(&state->rebuilds, interval,
 		      &run_topology(account->info)->lists[LIST_ISOLCPUS]);
 	book_cpus(&b);
-	return 0;
 }
 
 /* Any 32-bit counter may have wrapped since boot, so only the times are exact. */
@@ -367,12 +369,7 @@ void schedstat_book_since_boot(struct account *account, const struct sample *onl
 
 	vec_for_each(cpu, &snap->cpus) {
 		const uint64_t *values = snapshot_cpu_values(snap, cpu);
-		/*
-		 * pcount is an unsigned long, so it has 32 bits unless the kernel is shown to have
-		 * 64.
-		 */
-		const bool exact = snap->jiffies > UINT32_MAX || values[CPU_PCOUNT] > UINT32_MAX ||
-				   values[CPU_RQ_CPU_TIME] < PCOUNT_SAFE_NS;
+		const bool exact = schedstat_pcount_is_whole(snap, values);
 
 		add_values(exact ? ledger_book_exact(b.ledger, b.state->runtime_group, cpu->cpu)
 				 : ledger_book_bound(b.ledger, b.state->runtime_group, cpu->cpu, 0),

@@ -1,6 +1,6 @@
 #include "report/sources/schedstat/notes.h"
 
-#include "report/sources/trace/state.h"
+#include "report/sources/trace/book.h"
 
 const struct note_help schedstat_note_helps[] = {
 	{ "counters-off",
@@ -9,8 +9,9 @@ const struct note_help schedstat_note_helps[] = {
 	  "'sysctl kernel.sched_schedstats=1' first." },
 	{ "no-schedstat",
 	  "The run was recorded without /proc/schedstat, so it has no counters of the balancer, "
-	  "and none of a CPU's run time, waiting or wake-ups. "
-	  "~WAITED estimates a CPU's waiting from its threads. The tree is what sysfs says of the "
+	  "and none of a CPU's run time, run_delay or wake-ups. "
+	  "Without a trace, a CPU's WAITED is estimated from its threads. The tree is what sysfs "
+	  "says of the "
 	  "hardware, less the isolated CPUs; "
 	  "it does not show other cpuset partitions, or more than one NUMA level." },
 	{ "counters-partial",

@@ -2,7 +2,7 @@
 #ifndef REPORT_SOURCES_SCHEDSTAT_NOTES_H
 #define REPORT_SOURCES_SCHEDSTAT_NOTES_H
 
-#include "report/sources/schedstat/state.h"
+#include "report/sources/schedstat/book.h"
 
 void schedstat_note_gaps(const struct selection *selection, struct notes *notes);
 void schedstat_note_format(const struct selection *selection, struct notes *notes);

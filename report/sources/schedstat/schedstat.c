@@ -2,11 +2,10 @@
 #include "report/sources/schedstat/book.h"
 #include "report/sources/schedstat/notes.h"
 #include "report/sources/schedstat/series.h"
-#include "report/sources/schedstat/state.h"
 
 static const char *const cpu_titles[NR_CPU_FIELDS] = {
 	[CPU_RQ_CPU_TIME] = "RAN",
-	[CPU_RUN_DELAY] = "WAITED",
+	[CPU_RUN_DELAY] = "RUN-DELAY",
 	[CPU_PCOUNT] = "SLICES",
 	[CPU_TTWU_COUNT] = "WAKE-UPS",
 };

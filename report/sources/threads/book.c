@@ -4,13 +4,14 @@
 #include "parse/recording/bad_lines.h"
 #include "parse/sources/schedstat.h"
 #include "report/sources/cpu_time.h"
-#include "report/sources/schedstat/state.h"
+#include "report/sources/schedstat/book.h"
 #include "report/sources/threads/open_wait.h"
-#include "report/sources/threads/state.h"
-#include "report/sources/threads/wait_corrections.h"
+#include "report/sources/trace/book.h"
 
 /* Start times are rounded down to a tick, and a thread may start during the first sample. */
 #define START_SLACK_TICKS 2
+/* A deadline thread that never sleeps, and uses less of its runtime than this, has yielded. */
+#define RUNTIME_USED_UP 0.9
 
 struct booking {
 	struct account *account;
@@ -20,13 +21,28 @@ struct booking {
 	const struct thread_reading *baseline; /* the line before, if it was one */
 };
 
-/* One thread's step from its last reading to the next. */
-struct step {
+/* Where a thread's counts go on from, at its next reading. */
+struct origin {
 	struct thread_identity *thread;
 	const struct thread_reading *now;
-	uint64_t from[NR_RUNTIME_FIELDS];
+	uint64_t values[NR_RUNTIME_FIELDS];
+	uint32_t old_slot; /* another than its present one if it has changed cgroup */
 	bool is_new, has_gap;
 };
+
+static void free_state(void *data)
+{
+	struct threads_state *state = data;
+
+	map_free(&state->slot_by_tid);
+	vec_free(&state->steps);
+	vec_free(&state->ended);
+	vec_free(&state->exited);
+	map_free(&state->exited_by_pid);
+}
+
+const struct attachment_type threads_in_account =
+	ATTACHMENT_TYPE(struct threads_state, NULL, free_state);
 
 static uint64_t tick_ns(const struct account *account)
 {
@@ -48,23 +64,25 @@ static struct thread_identity *find_thread(const struct threads_state *state, ui
 	return found ? member_pool_identity(&state->pool, *slot) : NULL;
 }
 
-static void book_incident(const struct booking *b, uint32_t cpu, size_t incident)
+/* What it did since its last reading is lost. Its CPU books an open wait that we have counted. */
+static void book_unseen_exit(const struct booking *b, const struct thread_identity *thread,
+			     uint32_t slot)
 {
-	ledger_book_exact(&b->account->ledger, b->state->incident_group, cpu)[incident]++;
+	const struct thread_step step = {
+		.miscounted_ns = thread->unbooked_ns,
+		.slot = slot,
+		.previous_cpu = thread->latest.state == 'R' ? thread->latest.cpu : NO_CPU,
+		.is_bound = thread->unbooked_ns,
+		.is_late = thread->unbooked_ns,
+		.vanished = true,
+	};
+
+	ledger_book_gap(&b->account->ledger, b->state->pool.group, slot, 0);
+	thread_cells(b->account, slot)[THREAD_WAIT_GAPS]++;
+	if (b->interval)
+		*vec_add(&b->state->steps) = step;
 }
 
-/* For an open wait whose end we did not see: its CPU books what we have counted already. */
-static void settle_open_wait(const struct booking *b, struct thread_identity *thread)
-{
-	if (!thread->unbooked_ns)
-		return;
-	wait_correction_edit(b->account, thread->latest.cpu)->booked_ns += thread->unbooked_ns;
-	book_incident(b, thread->latest.cpu, WAITS_LATE);
-	thread->unbooked_ns = 0;
-}
-
-/* Unless a trace read it at its exit, what the thread did since its last reading is lost, which is
- * a gap. */
 static void retire(const struct booking *b, uint32_t tid)
 {
 	struct threads_state *state = b->state;
@@ -80,10 +98,9 @@ static void retire(const struct booking *b, uint32_t tid)
 	map_put(&state->exited_by_pid, thread->latest.pid, state->exited.len);
 
 	thread->exited = true;
-	settle_open_wait(b, thread);
+	*vec_add(&state->ended) = slot;
 	if (!(thread->latest.flags & THREAD_EXITED))
-		ledger_book_gap(&b->account->ledger, state->pool.group, slot, 0);
-	member_pool_retire(&state->pool, &b->account->ledger, slot);
+		book_unseen_exit(b, thread, slot);
 	map_remove(&state->slot_by_tid, tid);
 }
 
@@ -95,10 +112,10 @@ static bool none_above(const uint64_t *values, const uint64_t *limits)
 	return true;
 }
 
-static void lose_step(struct step *step)
+static void lose_step(struct origin *from)
 {
-	memcpy(step->from, step->now->values, sizeof(step->from));
-	step->has_gap = true;
+	memcpy(from->values, from->now->values, sizeof(from->values));
+	from->has_gap = true;
 }
 
 static bool is_older_than_run(const struct booking *b, const struct thread_reading *reading)
@@ -106,60 +123,60 @@ static bool is_older_than_run(const struct booking *b, const struct thread_readi
 	return reading->start_ticks + START_SLACK_TICKS < b->state->start_ticks;
 }
 
-static void find_start_of_new(const struct booking *b, struct step *step)
+static void find_start_of_new(const struct booking *b, struct origin *from)
 {
-	if (b->baseline && b->baseline->tid == step->now->tid &&
-	    step->now->start_ticks <= b->state->start_ticks)
-		memcpy(step->from, b->baseline->values, sizeof(step->from));
-	else if (is_older_than_run(b, step->now))
-		lose_step(step);
+	if (b->baseline && b->baseline->tid == from->now->tid &&
+	    from->now->start_ticks <= b->state->start_ticks)
+		memcpy(from->values, b->baseline->values, sizeof(from->values));
+	else if (is_older_than_run(b, from->now))
+		lose_step(from);
 }
 
 /*
  * de_thread() gives a thread that calls exec its leader's tid and start time, and it keeps its own
  * counters. So the leader's may now go on from those of a thread that is gone.
  */
-static void allow_for_exec(const struct booking *b, struct step *step)
+static void allow_for_exec(const struct booking *b, struct origin *from)
 {
 	const struct threads_state *state = b->state;
-	const uint64_t *now = step->now->values;
+	const uint64_t *now = from->now->values;
 
-	for (size_t i = map_get(&state->exited_by_pid, step->now->pid); i;
+	for (size_t i = map_get(&state->exited_by_pid, from->now->pid); i;
 	     i = state->exited.at[i - 1].next) {
 		const uint64_t *gone = state->exited.at[i - 1].values;
 
-		if (!none_above(gone, now) || none_above(gone, step->from))
+		if (!none_above(gone, now) || none_above(gone, from->values))
 			continue;
 		for (size_t field = 0; field < NR_RUNTIME_FIELDS; field++)
-			step->from[field] = MAX(step->from[field], gone[field]);
-		step->has_gap = true;
+			from->values[field] = MAX(from->values[field], gone[field]);
+		from->has_gap = true;
 	}
 	/* Or from those of one that had not run until now, and so was never recorded. */
-	if (minus_or_zero(now[CPU_RQ_CPU_TIME], step->from[CPU_RQ_CPU_TIME]) >
+	if (minus_or_zero(now[CPU_RQ_CPU_TIME], from->values[CPU_RQ_CPU_TIME]) >
 	    2 * run_elapsed_ns(b) + NS_PER_SECOND)
-		lose_step(step);
+		lose_step(from);
 }
 
 /* Only the reading of a runnable thread has a time of its own. */
-static uint64_t between_readings_ns(const struct step *step)
+static uint64_t between_readings_ns(const struct origin *from)
 {
-	const struct thread_reading *old = &step->thread->latest, *now = step->now;
+	const struct thread_reading *old = &from->thread->latest, *now = from->now;
 
 	if (old->state != 'R' || now->state != 'R')
 		return 0;
 	return minus_or_zero(now->runnable.at_ns, old->runnable.at_ns);
 }
 
-static uint64_t runnable_ns(const struct booking *b, const struct step *step)
+static uint64_t runnable_ns(const struct booking *b, const struct origin *from)
 {
-	const struct thread_reading *old = &step->thread->latest, *now = step->now;
+	const struct thread_reading *old = &from->thread->latest, *now = from->now;
 	const uint64_t *clocks = b->interval->after->clocks.ns;
 
-	if (now->state != 'R' || step->has_gap)
+	if (now->state != 'R' || from->has_gap)
 		return 0;
 	if (old->state == 'R' && old->runnable.sleeps == now->runnable.sleeps)
-		return between_readings_ns(step);
-	if (!step->is_new || now->runnable.sleeps || !tick_ns(b->account))
+		return between_readings_ns(from);
+	if (!from->is_new || now->runnable.sleeps || !tick_ns(b->account))
 		return 0;
 	/* It has never slept. Its start time is on the boottime clock. */
 	return minus_or_zero(now->runnable.at_ns + clocks[CLOCK_KIND_BOOTTIME] -
@@ -167,68 +184,19 @@ static uint64_t runnable_ns(const struct booking *b, const struct step *step)
 			     (now->start_ticks + 1) * tick_ns(b->account));
 }
 
-/* A trace leaves throttled time out of an open wait, and gives it when the wait ends. */
-static uint64_t age_before_ns(const struct booking *b, const struct thread_identity *thread)
-{
-	if (!thread->open_ns)
-		return thread->latest.runnable.wait_age_ns;
-	return thread->open_ns + (b->waits ? b->waits->sums[SUM_THROTTLED_NS] : 0);
-}
-
 /*
  * Whether a wait that began before its interval counts for the run. From Linux 6.12, migrating a
  * task whose dequeue is delayed starts its wait, in sched_info_enqueue(), though it sleeps on. So
  * what began before the thread was last seen asleep is not waiting.
  */
-static bool is_wait_of_run(const struct booking *b, const struct step *step, uint64_t delay_ns)
+static bool is_wait_of_run(const struct booking *b, const struct origin *from, uint64_t delay_ns)
 {
-	const struct thread_identity *thread = step->thread;
+	const struct thread_identity *thread = from->thread;
 
-	if (!step->is_new && thread->latest.state != 'R' &&
+	if (!from->is_new && thread->latest.state != 'R' &&
 	    delay_ns > run_elapsed_ns(b) - thread->read_ns)
 		return false;
 	return !thread->queued_since_start;
-}
-
-static uint32_t cpu_that_booked(const struct booking *b, const struct step *step, uint64_t delay_ns,
-				const struct wait_verdict *verdict)
-{
-	const struct thread_reading *old = &step->thread->latest, *now = step->now;
-
-	if (old->state == 'R')
-		return old->cpu;
-	if (now->cpu != NO_CPU && !verdict->earlier_ns)
-		return now->cpu;
-	return cpu_that_gained(b->interval, delay_ns, &now->allowed->cpus, now->cpu);
-}
-
-static void correct_cpus(const struct booking *b, const struct step *step,
-			 const struct wait_evidence *evidence, const struct wait_verdict *verdict)
-{
-	const bool of_run = is_wait_of_run(b, step, evidence->delay_ns);
-	const uint32_t booked_on = cpu_that_booked(b, step, evidence->delay_ns, verdict);
-	const uint32_t waited_on = evidence->queued_after ? step->now->cpu : booked_on;
-	struct wait_correction *correction;
-
-	if (of_run)
-		step->thread->earlier_ns += verdict->earlier_ns;
-	if (booked_on == NO_CPU)
-		return;
-	/* A thread that some samples had no time for can have waited for several intervals. */
-	correction = wait_correction_edit(b->account, waited_on);
-	correction->waited_ns += MIN(verdict->wait_ns, b->interval->elapsed);
-	correction->earlier_ns += minus_or_zero(verdict->wait_ns, b->interval->elapsed);
-	if (verdict->is_open)
-		book_incident(b, waited_on, WAITS_OPEN);
-	if (!evidence->delay_ns)
-		return;
-	correction = wait_correction_edit(b->account, booked_on);
-	correction->booked_ns += evidence->delay_ns;
-	correction->earlier_ns += of_run ? verdict->earlier_ns : 0;
-	correction->drops_rest |= !of_run && verdict->earlier_ns > WAIT_TOLERANCE_NS &&
-				  run_tasks(b->account->info)->set != TASKS_ALL;
-	if (evidence->delay_ns > verdict->wait_ns)
-		book_incident(b, booked_on, WAITS_LATE);
 }
 
 /* Boyer and Moore's majority vote, weighted. */
@@ -244,61 +212,74 @@ static void vote_for_cpu(struct thread_identity *thread, uint32_t cpu, uint64_t 
 	}
 }
 
-static void book_by_cpu(const struct booking *b, uint32_t cpu, uint64_t ran_ns, uint64_t wait_ns)
+/* yield_task_dl() leaves it runnable, so the kernel books the rest of its period as waiting. */
+static bool has_yielded(const struct booking *b, const struct thread_reading *now,
+			const struct wait_evidence *e)
 {
-	struct ledger *ledger = &b->account->ledger;
-	const uint32_t head = ledger_entry(ledger, b->state->by_cpu_group, cpu)->exact;
-
-	ledger->cells.at[head + ENTRY_HEAD + CPU_RQ_CPU_TIME] += ran_ns;
-	ledger->cells.at[head + ENTRY_HEAD + CPU_RUN_DELAY] += wait_ns;
+	if (now->policy != POLICY_DEADLINE || !e->runnable_ns || !e->slices)
+		return false;
+	if (now->period_ns)
+		return (double)e->ran_ns * (double)now->period_ns <
+		       RUNTIME_USED_UP * (double)now->runtime_ns * (double)e->runnable_ns;
+	vec_for_each(pair, &b->interval->pairs)
+		if (pair->cpu == now->cpu)
+			return interval_cpu_gain(b->interval, pair, CPU_YLD_COUNT) > e->slices / 2;
+	return false;
 }
 
-/* Before any thread is booked, since a waiter's line may come before the holder's. */
-static void sum_real_time(const struct booking *b, const struct thread_readings *readings)
+static void judge_waiting(const struct booking *b, const struct origin *from,
+			  struct thread_step *step)
 {
-	struct real_time_runs *runs = &b->state->real_time;
+	const struct thread_reading *now = from->now;
+	struct thread_identity *thread = from->thread;
+	const struct cpu_use use = cpu_time_latest(b->account, now->cpu);
+	const struct wait_evidence evidence = {
+		.elapsed_ns = step->span_ns,
+		.ran_ns = step->ran_ns,
+		.delay_ns = now->values[CPU_RUN_DELAY] - from->values[CPU_RUN_DELAY],
+		.slices = step->slices,
+		.runnable_ns = runnable_ns(b, from),
+		.stolen_ns = use.interrupt_ns ? use.interrupt_ns + use.tick_ns : 0,
+		.unbooked_ns = from->has_gap ? 0 : thread->unbooked_ns,
+		.queued_before = step->was_queued,
+		.queued_after = thread_is_queued(now),
+		.age_before_ns = from->has_gap ? 0 : thread->latest.runnable.wait_age_ns,
+		.age_after_ns = now->runnable.wait_age_ns,
+		.between_readings_ns = step->between_readings_ns,
+	};
+	const struct wait_verdict verdict = has_yielded(b, now, &evidence)
+						    ? (struct wait_verdict){ .is_bound = true }
+						    : wait_judge(&evidence);
+	const bool counts_late = verdict.earlier_ns && is_wait_of_run(b, from, evidence.delay_ns);
 
-	real_time_runs_begin_interval(runs);
-	vec_for_each(now, readings) {
-		const struct thread_identity *thread;
-		uint64_t ran_ns = b->interval->elapsed; /* for one that went unseen */
-		uint32_t slot;
-
-		if (now->kind != READING_GONE && !policy_is_real_time(now->policy))
-			continue;
-		thread = find_thread(b->state, now->tid, &slot);
-		if (now->kind == READING_WHOLE) {
-			ran_ns = now->values[CPU_RQ_CPU_TIME];
-			if (thread && thread->latest.start_ticks == now->start_ticks)
-				ran_ns = minus_or_zero(ran_ns,
-						       thread->latest.values[CPU_RQ_CPU_TIME]);
-			real_time_runs_add(runs, now->cpu, ran_ns);
-		}
-		if (thread && policy_is_real_time(thread->latest.policy) &&
-		    (now->kind == READING_GONE || thread->latest.cpu != now->cpu))
-			real_time_runs_add(runs, thread->latest.cpu, ran_ns);
-	}
+	step->wait_ns = verdict.wait_ns + (counts_late ? verdict.earlier_ns : 0);
+	step->is_bound = from->has_gap || verdict.is_open || (verdict.is_bound && !counts_late);
+	step->is_open = verdict.is_open;
+	step->is_late = verdict.is_bound && evidence.delay_ns > verdict.wait_ns;
+	step->is_from_before = !counts_late && verdict.earlier_ns > WAIT_TOLERANCE_NS;
+	step->miscounted_ns = evidence.delay_ns + thread->unbooked_ns - evidence.unbooked_ns;
+	step->uncounted_ns = step->wait_ns;
+	thread->unbooked_ns = verdict.unbooked_ns;
 }
 
-/* A wait that was open at the last sample may have been behind what ran before that. */
-static uint64_t most_behind_rt_ns(const struct booking *b, const struct step *step,
-				  uint64_t wait_ns)
+/*
+ * No thread waits for longer than a step lasts. A little more goes to its next step, since threads
+ * are read after the sample's clocks, and not always equally long after.
+ */
+static void fit_waiting(const struct origin *from, struct thread_step *step)
 {
-	const struct thread_reading *old = &step->thread->latest, *now = step->now;
-	const struct real_time_runs *runs = &b->state->real_time;
-	uint64_t ran_ns;
+	const uint64_t all_ns = step->wait_ns + from->thread->carried_ns;
+	const uint64_t excess_ns = minus_or_zero(all_ns, step->span_ns);
+	const bool carries = from->now->state == 'R' && excess_ns <= WAIT_TOLERANCE_NS;
 
-	/* If some threads were not read, a holder's time may come in another interval. */
-	if (sample_threads(b->interval->after)->behind ||
-	    b->state->all_read_ns + b->interval->elapsed < run_elapsed_ns(b))
-		return wait_ns;
-	ran_ns = real_time_runs_on(runs, now->cpu, thread_is_queued(old));
-	if (!step->is_new && old->cpu != now->cpu)
-		ran_ns += real_time_runs_on(runs, old->cpu, thread_is_queued(old));
-	return MIN(wait_ns, ran_ns);
+	step->wait_ns = all_ns - excess_ns;
+	from->thread->carried_ns = carries ? excess_ns : 0;
+	step->is_bound |= excess_ns && !carries;
+	if (excess_ns > WAIT_TOLERANCE_NS)
+		step->uncounted_ns = MIN(step->uncounted_ns, step->wait_ns);
 }
 
-static void book_waits(const struct booking *b, uint64_t number, uint64_t *cells)
+static void book_histogram(const struct booking *b, uint64_t number, uint64_t *cells)
 {
 	const struct thread_waits *waits = b->waits;
 	const struct bucket_count *counts =
@@ -313,97 +294,120 @@ static void book_waits(const struct booking *b, uint64_t number, uint64_t *cells
 				  &(struct bucket_count){ bucket_of(waits->open_ns), 1 }, 1,
 				  waits->open_ns, true);
 	for (size_t i = 0; i < waits->histogram.len; i++)
-		cells[TRACE_WAITS] += counts[i].count;
-	for (size_t i = 0; i < NR_WAIT_SUMS; i++)
-		cells[TRACE_WAIT_NS + i] += waits->sums[i];
+		cells[THREAD_WAITS] += counts[i].count;
+	cells[THREAD_WASTED_NS] += waits->sums[SUM_WASTED_NS];
 }
 
-static void book_step(const struct booking *b, const struct step *step, uint32_t slot)
+static bool has_moved(const struct thread_reading *old, const struct thread_reading *now)
 {
-	const struct thread_reading *now = step->now;
-	struct thread_identity *thread = step->thread;
-	struct wait_evidence evidence = {
-		/* More than the interval, if the samples before had no time for this thread. */
-		.elapsed_ns = run_elapsed_ns(b) - MAX(thread->read_ns, b->state->all_read_ns),
-		.ran_ns = now->values[CPU_RQ_CPU_TIME] - step->from[CPU_RQ_CPU_TIME],
-		.delay_ns = now->values[CPU_RUN_DELAY] - step->from[CPU_RUN_DELAY],
-		.slices = now->values[CPU_PCOUNT] - step->from[CPU_PCOUNT],
-		.runnable_ns = runnable_ns(b, step),
-		.unbooked_ns = thread->unbooked_ns,
-		.queued_before = thread_is_queued(&thread->latest),
-		.queued_after = thread_is_queued(now),
-		.open_ns = b->waits ? b->waits->open_ns : 0,
-		.age_before_ns = step->has_gap ? 0 : age_before_ns(b, thread),
-		.age_after_ns = now->runnable.wait_age_ns,
-		.between_readings_ns = between_readings_ns(step),
+	return now->cgroup && old->cgroup && now->cgroup != old->cgroup;
+}
+
+static void book_step(const struct booking *b, const struct origin *from, uint32_t slot)
+{
+	const struct thread_reading *now = from->now, *old = &from->thread->latest;
+	struct thread_identity *thread = from->thread;
+	struct ledger *ledger = &b->account->ledger;
+	struct thread_step step = {
+		.traced = account_is_traced(b->account) ? b->waits : NULL,
+		.span_ns = MAX(run_elapsed_ns(b) - MAX(thread->read_ns, b->state->all_read_ns),
+			       b->interval->elapsed),
+		.between_readings_ns = between_readings_ns(from),
+		.ran_ns = now->values[CPU_RQ_CPU_TIME] - from->values[CPU_RQ_CPU_TIME],
+		.slices = now->values[CPU_PCOUNT] - from->values[CPU_PCOUNT],
+		.old_cgroup = has_moved(old, now) ? old->cgroup : NULL,
+		.slot = slot,
+		.old_slot = from->old_slot,
+		.previous_cpu = old->state == 'R' ? old->cpu : NO_CPU,
+		.is_pinned =
+			!from->is_new && old->allowed == now->allowed && now->allowed->count == 1,
+		.was_queued = thread_is_queued(old),
 	};
-	struct wait_verdict verdict;
 	uint64_t *cells;
 
-	if (evidence.runnable_ns)
-		evidence.stolen_ns = cpu_time_not_for_tasks(b->account, b->interval, now->cpu);
-	verdict = wait_judge(&evidence);
-	if (verdict.is_bound)
-		correct_cpus(b, step, &evidence, &verdict);
-	if (b->interval->new->from_sysfs)
-		book_by_cpu(b, now->cpu, evidence.ran_ns, verdict.wait_ns);
-	thread->unbooked_ns = verdict.unbooked_ns;
-	thread->open_ns = evidence.open_ns;
-	thread->queued_since_start &= !evidence.slices;
-	vote_for_cpu(thread, now->cpu, evidence.ran_ns + verdict.wait_ns);
+	if (step.traced)
+		step.wait_ns = b->waits->sums[SUM_WAIT_NS] + b->waits->sums[SUM_THROTTLED_NS];
+	else if (!account_is_traced(b->account))
+		judge_waiting(b, from, &step);
+	fit_waiting(from, &step);
+	*vec_add(&b->state->steps) = step;
+	thread->queued_since_start &= !step.slices;
+	vote_for_cpu(thread, now->cpu, step.ran_ns + step.wait_ns);
 
-	if (verdict.is_bound || step->has_gap)
-		ledger_book_gap(&b->account->ledger, b->state->pool.group, slot, 0);
-	cells = ledger_book_exact(&b->account->ledger, b->state->pool.group, slot);
-	cells[CPU_RQ_CPU_TIME] += evidence.ran_ns;
-	cells[CPU_RUN_DELAY] += verdict.wait_ns;
-	cells[CPU_PCOUNT] += evidence.slices;
-	cells[THREAD_STALLED_NS] += verdict.stalled_ns;
-	cells[THREAD_BEHIND_RT_NS] += most_behind_rt_ns(b, step, verdict.wait_ns);
+	if (b->interval->new->from_sysfs && now->cpu != NO_CPU) {
+		const uint32_t head = ledger_entry(ledger, b->state->ran_group, now->cpu)->exact;
+
+		ledger->cells.at[head + ENTRY_HEAD] += step.ran_ns;
+	}
+	if (from->has_gap)
+		ledger_book_gap(ledger, b->state->pool.group, slot, 0);
+	cells = ledger_book_exact(ledger, b->state->pool.group, slot);
+	for (size_t i = 0; i < NR_RUNTIME_FIELDS; i++)
+		cells[i] += now->values[i] - from->values[i];
+	cells[THREAD_WAIT_NS] += step.wait_ns;
+	cells[THREAD_SLICES] += step.slices;
+	cells[THREAD_WAIT_GAPS] += step.is_bound;
 	cells[THREAD_CPU] = now->cpu;
 	cells[THREAD_STATE] = (uint8_t)now->state;
-	if (b->waits && account_is_traced(b->account))
-		book_waits(b, thread->number, cells + THREAD_TRACE);
+	if (step.traced)
+		book_histogram(b, thread->number, cells);
+}
+
+/* Gives the thread a new member of the pool. */
+static struct thread_identity *add_member(const struct booking *b, struct thread_identity identity,
+					  uint32_t tid, uint32_t *slot)
+{
+	struct thread_identity *thread;
+
+	*slot = member_pool_add(&b->state->pool, &b->account->ledger);
+	map_put(&b->state->slot_by_tid, tid, *slot + 1);
+	thread = member_pool_identity(&b->state->pool, *slot);
+	*thread = identity;
+	thread->number = b->state->pool.added;
+	thread->first_number = identity.first_number ? identity.first_number : thread->number;
+	return thread;
 }
 
 /* A reading in the run's first sample only sets where the thread starts from. */
 static void book_reading(const struct booking *b, const struct thread_reading *reading)
 {
-	struct threads_state *state = b->state;
 	uint32_t slot;
-	struct step step = { find_thread(state, reading->tid, &slot), reading };
-	const char *cgroup;
+	struct origin from = { find_thread(b->state, reading->tid, &slot), reading };
+	struct thread_reading latest = *reading;
 
-	if (step.thread && step.thread->latest.start_ticks != reading->start_ticks) {
+	if (from.thread && from.thread->latest.start_ticks != reading->start_ticks) {
 		retire(b, reading->tid);
-		step.thread = NULL;
+		from.thread = NULL;
 	}
-	step.is_new = !step.thread;
-	if (step.is_new) {
-		slot = member_pool_add(&state->pool, &b->account->ledger);
-		map_put(&state->slot_by_tid, reading->tid, slot + 1);
-		step.thread = member_pool_identity(&state->pool, slot);
-		step.thread->number = state->pool.added;
-		step.thread->usual_cpu = reading->cpu;
-		step.thread->queued_since_start =
+	from.is_new = !from.thread;
+	if (from.is_new) {
+		from.thread = add_member(b, (struct thread_identity){ .usual_cpu = reading->cpu },
+					 reading->tid, &slot);
+		from.thread->queued_since_start =
 			b->interval ? is_older_than_run(b, reading) : thread_is_queued(reading);
+	} else if (has_moved(&from.thread->latest, reading)) {
+		/* What it did so far stays with the cgroup that it has left. */
+		*vec_add(&b->state->ended) = from.old_slot = slot;
+		b->state->has_moves = true;
+		from.thread = add_member(b, *from.thread, reading->tid, &slot);
 	}
 	if (b->interval) {
-		memcpy(step.from, step.thread->latest.values, sizeof(step.from));
-		if (step.is_new)
-			find_start_of_new(b, &step);
+		memcpy(from.values, from.thread->latest.values, sizeof(from.values));
+		if (from.is_new)
+			find_start_of_new(b, &from);
 		if (reading->tid == reading->pid)
-			allow_for_exec(b, &step);
-		if (!none_above(step.from, reading->values))
-			lose_step(&step);
-		if (step.has_gap)
-			settle_open_wait(b, step.thread);
-		book_step(b, &step, slot);
+			allow_for_exec(b, &from);
+		if (!none_above(from.values, reading->values))
+			lose_step(&from);
+		book_step(b, &from, slot);
 	}
-	cgroup = reading->cgroup ? reading->cgroup : step.thread->latest.cgroup;
-	step.thread->read_ns = run_elapsed_ns(b);
-	step.thread->latest = *reading;
-	step.thread->latest.cgroup = cgroup;
+	/* An exiting thread may have lost its cgroup, and with it its place in the workload. */
+	if (!latest.cgroup) {
+		latest.cgroup = from.thread->latest.cgroup;
+		latest.flags |= from.thread->latest.flags & THREAD_IN_WORKLOAD;
+	}
+	from.thread->read_ns = run_elapsed_ns(b);
+	from.thread->latest = latest;
 	if (reading->flags & THREAD_EXITED)
 		retire(b, reading->tid);
 }
@@ -412,7 +416,7 @@ static void book_sample(struct booking *b, const struct thread_readings *reading
 {
 	size_t next = 0;
 
-	b->state->exited.len = 0;
+	b->state->exited.len = b->state->steps.len = 0;
 	map_free(&b->state->exited_by_pid);
 	vec_for_each(reading, readings)
 		if (reading->kind == READING_GONE)
@@ -435,7 +439,8 @@ static void retire_unread(const struct booking *b)
 	for (uint32_t slot = 0; slot < member_pool_slots(&b->state->pool); slot++) {
 		const struct thread_identity *thread = member_pool_identity(&b->state->pool, slot);
 
-		if (!thread->exited && thread->read_ns < run_elapsed_ns(b))
+		if (map_get(&b->state->slot_by_tid, thread->latest.tid) == slot + 1 &&
+		    thread->read_ns < run_elapsed_ns(b))
 			retire(b, thread->latest.tid);
 	}
 }
@@ -444,20 +449,14 @@ void threads_open(struct account *account, const struct sample *first)
 {
 	struct threads_state *state = attachments_get(&account->sources, &threads_in_account);
 
-	member_pool_init(&state->pool, &account->ledger,
-			 THREAD_TRACE + (account_is_traced(account) ? NR_TRACE_FIELDS : 0),
-			 sizeof(struct thread_identity));
+	account_add_pool(account, &state->pool, NR_THREAD_CELLS, sizeof(struct thread_identity));
+	account_add_log(account, &state->histograms);
 	state->behind_cell = ledger_add_cell(&account->ledger);
 	state->lacking_cell = ledger_add_cell(&account->ledger);
 	state->lacked_last_cell = ledger_add_cell(&account->ledger);
-	state->incident_group = ledger_add_group(&account->ledger, NR_WAIT_INCIDENTS);
-	state->by_cpu_group = ledger_add_group(&account->ledger, CPU_RUN_DELAY + 1);
+	state->ran_group = ledger_add_group(&account->ledger, 1);
 	state->start_ticks =
 		tick_ns(account) ? first->clocks.ns[CLOCK_KIND_BOOTTIME] / tick_ns(account) : 0;
-	for (size_t i = 0; i < NR_RUNTIME_FIELDS; i++)
-		state->counters[i] = schedstat_cpu_counter(account, i);
-	for (enum trace_field field = 0; field < NR_TRACE_FIELDS; field++)
-		state->counters[NR_RUNTIME_FIELDS + field] = trace_counter(account, field);
 	book_sample(&(struct booking){ account, state }, sample_threads(first));
 }
 
@@ -465,11 +464,8 @@ void threads_book(struct account *account, const struct interval *interval)
 {
 	struct threads_state *state = attachments_get(&account->sources, &threads_in_account);
 	const struct thread_readings *readings = sample_threads(interval->after);
-	const struct cpuset *deferred = wait_corrections_begin(account);
 	struct booking b = { account, state, interval };
 
-	cpuset_for_each(cpu, deferred)
-		book_incident(&b, cpu, WAITS_LATE);
 	account->ledger.cells.at[state->behind_cell] += readings->behind;
 	account->ledger.cells.at[state->lacking_cell] +=
 		sample_lacks_lines(interval->after, &tasks_parser);
@@ -478,13 +474,25 @@ void threads_book(struct account *account, const struct interval *interval)
 		!interval->after->follows_damage;
 	if (interval->new->from_sysfs && run_tasks(account->info)->set == TASKS_ALL)
 		vec_for_each(pair, &interval->pairs)
-			ledger_book_exact(&account->ledger, state->by_cpu_group, pair->cpu);
-	sum_real_time(&b, readings);
+			ledger_book_exact(&account->ledger, state->ran_group, pair->cpu);
 	book_sample(&b, readings);
 	if (interval->after->lists_all_members)
 		retire_unread(&b);
+	vec_for_each(step, &state->steps)
+		step->reading =
+			&((struct thread_identity *)member_pool_identity(&state->pool, step->slot))
+				 ->latest;
 	if (account_is_traced(account))
 		interval_log_end(&state->histograms);
 	if (!readings->behind)
 		state->all_read_ns = account->ledger.cells.at[CELL_ELAPSED];
+}
+
+void threads_retire(struct account *account)
+{
+	struct threads_state *state = attachments_get(&account->sources, &threads_in_account);
+
+	vec_for_each(slot, &state->ended)
+		member_pool_retire(&state->pool, &account->ledger, *slot);
+	state->ended.len = 0;
 }

@@ -20,7 +20,6 @@ struct wait_evidence {
 	uint64_t stolen_ns;		   /* what interrupts and the host took of its CPU */
 	uint64_t unbooked_ns;		   /* the verdict's, of the interval before */
 	bool queued_before, queued_after;  /* runnable, and not on a CPU */
-	uint64_t open_ns; /* from a trace: the length so far of the wait that it is in */
 	/* The most that its open wait had lasted at each sample; 0 if unknown. */
 	uint64_t age_before_ns, age_after_ns;
 	/* 0 if unknown. Longer than `elapsed_ns` if the recorder read the thread late. */
@@ -32,7 +31,6 @@ struct wait_verdict {
 	bool is_bound;
 	uint64_t earlier_ns;  /* the part of delay_ns that may belong to earlier intervals */
 	uint64_t unbooked_ns; /* waiting that we have counted so far, and the kernel has not */
-	uint64_t stalled_ns;  /* runnable throughout, with no time on a CPU */
 	bool is_open;	      /* it is in a long wait, which the kernel has yet to book */
 };
 

@@ -10,25 +10,29 @@ static bool has_traced_workload(const struct selection *selection)
 struct histogram_sum {
 	struct histogram *sum;
 	struct histograms by_number;
+	bool was_throttled;
 };
 
 static void add_histogram(void *context, const struct thread *thread)
 {
 	struct histogram_sum *search = context;
 
+	search->was_throttled |=
+		thread->in_workload && thread->counters[THREAD_CAUSES + CAUSE_QUOTA];
 	if (thread->in_workload)
 		histogram_merge(search->sum, histograms_get(&search->by_number, thread->number));
 }
 
-void workload_add_histogram(struct histogram *sum, const struct selection *selection)
+bool workload_add_histogram(struct histogram *sum, const struct selection *selection)
 {
 	struct histogram_sum search = { sum };
 
 	if (!has_traced_workload(selection))
-		return;
+		return false;
 	threads_sum_histograms(selection, &search.by_number);
 	threads_visit(selection, THREADS_ACTIVE, add_histogram, &search);
 	histograms_free(&search.by_number);
+	return search.was_throttled && !trace_state(selection->account)->has_causes;
 }
 
 static void add_pid(void *pid_by_tid, const struct thread *thread)
@@ -48,5 +52,5 @@ void workload_list_worst(struct long_waits *waits, const struct selection *selec
 	/* A thread may have waited on a selected CPU, and been sampled on another. */
 	anywhere.filter = &any;
 	threads_visit(&anywhere, THREADS_ACTIVE, add_pid, &pid_by_tid);
-	trace_list_worst_of(waits, selection, &pid_by_tid, most);
+	trace_list_worst(waits, selection, &pid_by_tid, most);
 }

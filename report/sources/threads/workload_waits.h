@@ -5,7 +5,8 @@
 #include "report/sources/trace/trace.h"
 
 /* These add nothing if there is no trace or no workload. */
-void workload_add_histogram(struct histogram *sum, const struct selection *selection);
+/* The first returns true if a quota held the workload, and the histogram leaves that time out. */
+bool workload_add_histogram(struct histogram *sum, const struct selection *selection);
 void workload_list_worst(struct long_waits *waits, const struct selection *selection, size_t most);
 
 #endif

@@ -1,16 +1,10 @@
 #include "report/sources/trace/book.h"
 
 #include "parse/recording/bad_lines.h"
-#include "report/sources/trace/state.h"
 
 /* The cache holds about so many CPUs' histograms. The browser's timeline asks for many windows. */
 #define CACHED_HISTOGRAMS 65536
 #define MOST_CACHED_WINDOWS 257
-
-struct booked_cells {
-	size_t *at;
-	size_t len, cap;
-};
 
 struct booking {
 	struct account *account;
@@ -18,9 +12,24 @@ struct booking {
 	const struct interval *interval;
 	const struct trace_sample *trace;
 	uint64_t lost[NR_LOSSES];
-	/* By group and CPU: where the entries are that this interval has been booked to, or 0. */
-	VEC(struct booked_cells) booked;
+	struct map booked; /* by group and CPU: where the counters of this interval are */
 };
+
+_Static_assert((int)BALANCE_BUSY == TYPE_BUSY && (int)BALANCE_IDLE == TYPE_IDLE &&
+		       (int)BALANCE_NEWIDLE == TYPE_NEWIDLE,
+	       "one order of idle types");
+
+static void free_state(void *data)
+{
+	struct trace_state *state = data;
+
+	for (size_t i = 0; i < state->cache_size; i++)
+		histograms_free(&state->cache[i].by_cpu);
+	free(state->cache);
+}
+
+const struct attachment_type trace_in_account =
+	ATTACHMENT_TYPE(struct trace_state, NULL, free_state);
 
 void trace_open(struct account *account, const struct sample *first)
 {
@@ -29,12 +38,16 @@ void trace_open(struct account *account, const struct sample *first)
 
 	state->is_traced = sample_trace(first)->is_traced;
 	state->times_balancing = sample_trace(first)->times_balancing;
+	state->has_causes = state->is_traced && sample_trace(first)->has_causes;
 	state->wait_group = ledger_add_group(ledger, NR_TRACE_FIELDS);
 	state->outside_group = ledger_add_group(ledger, 1);
 	state->move_group = ledger_add_group(ledger, 0);
 	state->balance_group = ledger_add_group(ledger, 0);
 	if (!state->is_traced)
 		return;
+	account_add_log(account, &state->histograms);
+	account_add_log(account, &state->moves);
+	account_add_log(account, &state->worst);
 	state->damage_cell = ledger_add_cell(&account->ledger);
 	array_for_each(cell, state->loss_cells)
 		*cell = ledger_add_cell(ledger);
@@ -47,19 +60,16 @@ void trace_open(struct account *account, const struct sample *first)
 static uint64_t *counters_of(struct booking *b, uint32_t group, uint32_t cpu, enum loss loss)
 {
 	struct ledger *ledger = &b->account->ledger;
-	struct booked_cells *cells;
+	const uint64_t key = (uint64_t)group * MAX_CPUS + cpu;
 
-	vec_extend(&b->booked, group + 1);
-	cells = &b->booked.at[group];
-	vec_extend(cells, cpu + 1);
-	if (!cells->at[cpu]) {
+	if (!map_get(&b->booked, key)) {
 		const uint64_t *counters =
 			b->lost[loss] ? ledger_book_bound(ledger, group, cpu, b->interval->elapsed)
 				      : ledger_book_exact(ledger, group, cpu);
 
-		cells->at[cpu] = (size_t)(counters - ledger->cells.at);
+		map_put(&b->booked, key, (size_t)(counters - ledger->cells.at));
 	}
-	return &ledger->cells.at[cells->at[cpu]];
+	return &ledger->cells.at[map_get(&b->booked, key)];
 }
 
 static uint64_t *moves_of(struct booking *b, uint32_t cpu, uint32_t level)
@@ -116,8 +126,6 @@ static void book_waits(struct booking *b, const struct cpu_waits *waits)
 
 	histogram_log_add(&b->state->histograms, waits->cpu, counts, waits->histogram.len,
 			  waits->histogram.max, waits->are_open);
-	sums[TRACE_WAIT_NS] += waits->wait_ns;
-	sums[TRACE_THROTTLED_NS] += waits->throttled_ns;
 	for (size_t i = 0; i < waits->histogram.len && !waits->are_open; i++)
 		sums[TRACE_WAITS] += counts[i].count;
 }
@@ -164,8 +172,7 @@ static void book_balancing(struct booking *b, const struct balancing *balancing)
 
 static void count_losses(struct booking *b)
 {
-	/* A sample holds only its own interval's counts, so those of one that is lost are lost too.
-	 */
+	/* A sample holds only its own interval's counts, so they are lost with it. */
 	const bool is_damaged = b->interval->after->follows_damage || !b->trace->is_traced ||
 				sample_lacks_lines(b->interval->after, &trace_parser);
 
@@ -179,19 +186,19 @@ static void count_losses(struct booking *b)
 		b->account->ledger.cells.at[b->state->loss_cells[loss]] += b->lost[loss];
 }
 
-int trace_book(struct account *account, const struct interval *interval, struct error *err)
+void trace_book(struct account *account, const struct interval *interval)
 {
 	struct booking b = { account, attachments_get(&account->sources, &trace_in_account),
 			     interval, sample_trace(interval->after) };
 
-	(void)err;
 	if (!b.state->is_traced)
-		return 0;
+		return;
 	ledger_add_levels(&account->ledger, b.state->move_group, account->levels.len,
 			  NR_MOVE_FIELDS);
 	ledger_add_levels(&account->ledger, b.state->balance_group, account->levels.len,
 			  (size_t)2 * NR_BALANCE_TYPES);
 	count_losses(&b);
+	b.state->lost_waits = b.lost[LOST_WAITS];
 	vec_for_each(pair, &interval->pairs)
 		book_zeros(&b, pair->cpu);
 	vec_for_each(waits, &b.trace->cpus)
@@ -206,8 +213,5 @@ int trace_book(struct account *account, const struct interval *interval, struct 
 	interval_log_end(&b.state->histograms);
 	interval_log_end(&b.state->moves);
 	interval_log_end(&b.state->worst);
-	vec_for_each(cells, &b.booked)
-		vec_free(cells);
-	vec_free(&b.booked);
-	return 0;
+	map_free(&b.booked);
 }

@@ -1,15 +1,14 @@
 /* The columns of a trace. In a run that has none, they are absent. */
 #include "report/sources/source.h"
-#include "report/sources/trace/state.h"
+#include "report/sources/trace/book.h"
 
 #define WASTED_HELP                                                                                \
 	"Time that tasks waited while a CPU that they may use was idle. It is always a lower "     \
 	"bound: a CPU is found only if it "                                                        \
 	"is idle when the wait ends or is sampled, and its idle time goes to one waiter. Waiting " \
 	"for the task's own CPU to leave idle does not count."
-#define PERCENTILE_HELP                                                                            \
-	" It is within 6.25%, and leaves out time throttled. A wait that is still open counts at " \
-	"its length so far."
+#define PERCENTILE_HELP \
+	" It is within 6.25%. A wait that is still open counts at its length so far."
 
 /* clang-format off */
 #define COUNTER(...) { __VA_ARGS__, .kind = COLUMN_COUNTER }
@@ -33,25 +32,27 @@ static void add_all(struct column_sink *sink, const struct column_spec *specs, s
 	}
 }
 
+void trace_list_waits(const struct account *account, struct column_sink *sink)
+{
+	const struct column_spec waits = COUNTER(
+		"waits", "WAITS", UNIT_COUNT, .counter = trace_counter(account, TRACE_WAITS),
+		.help = "Waits for a CPU that ended, from a trace. A CPU has those that ended on "
+			"it.");
+
+	add_all(sink, &waits, 1, account->samples && !account_is_traced(account));
+}
+
 void trace_list_columns(const struct account *account, struct column_sink *sink)
 {
 	const struct trace_state *state = trace_state(account);
 	/* clang-format off */
 	const struct column_spec waits[] = {
-		COUNTER("waits", "WAITS", UNIT_COUNT, .counter = trace_counter(account, TRACE_WAITS),
-			.help = "Waits for a CPU that ended, from a trace. A CPU has those that ended on it."),
-		COUNTER("wait_ns", "QUEUED", UNIT_NS, .counter = trace_counter(account, TRACE_WAIT_NS),
-			.help = "Time that tasks waited for a CPU, from a trace. Unlike run_delay, it has the waits that "
-				"are still open, and has no sleep and no time throttled."),
-		COUNTER("throttled_wait_ns", "HELD", UNIT_NS, .counter = trace_counter(account, TRACE_THROTTLED_NS),
-			.help = "Time that tasks waited while a quota throttled their cgroup, summed over the tasks. "
-				"Before Linux 6.6 it is too low on a CPU below its top frequency."),
 		COUNTER("wasted_ns", "WASTED>=", UNIT_NS, .counter = trace_counter(account, TRACE_WASTED_NS),
 			.help = WASTED_HELP),
 		PERCENTILE("wait_p50_ns", "P50", 0.5, "The median wait." PERCENTILE_HELP),
 		PERCENTILE("wait_p99_ns", "P99", 0.99, "The wait that 99% are at or below." PERCENTILE_HELP),
 		PERCENTILE("wait_p999_ns", "P99.9", 0.999, "The wait that 99.9% are at or below." PERCENTILE_HELP),
-		PERCENTILE("wait_max_ns", "MAX", 1, "The longest wait, exactly, less any time throttled. "
+		PERCENTILE("wait_max_ns", "MAX", 1, "The longest wait, exactly. "
 			   "One that is still open counts at its length so far."),
 		COUNTER("level_wasted_ns", "IDLE-THERE>=", UNIT_NS, .name = "wasted_ns",
 			.counter = trace_move_counter(account, MOVES_WASTED_NS),

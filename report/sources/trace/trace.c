@@ -91,14 +91,7 @@ static void add_waits(void *context, struct substr record, bool is_last)
 }
 
 void trace_list_worst(struct long_waits *waits, const struct selection *selection,
-		      const struct cpuset *cpus, size_t most)
-{
-	interval_log_visit(&trace_state(selection->account)->worst, selection->window, add_waits,
-			   &(struct worst_search){ waits, cpus, most });
-}
-
-void trace_list_worst_of(struct long_waits *waits, const struct selection *selection,
-			 const struct map *pid_by_tid, size_t most)
+		      const struct map *pid_by_tid, size_t most)
 {
 	interval_log_visit(&trace_state(selection->account)->worst, selection->window, add_waits,
 			   &(struct worst_search){ waits, selection->filter, most, pid_by_tid });
@@ -127,7 +120,7 @@ struct move_search {
 	struct moves *moves;
 	const struct selection *selection;
 	bool by_pair;
-	struct map by_key; /* an index plus one */
+	struct map by_key;
 };
 
 static void add_moves(void *context, struct substr record, bool is_last)
@@ -141,18 +134,15 @@ static void add_moves(void *context, struct substr record, bool is_last)
 	     move++) {
 		const uint64_t key = search->by_pair ? (uint64_t)move->from << 16 | move->to
 						     : (uint64_t)move->level << 16 | move->cause;
-		const size_t found = map_get(&search->by_key, key);
+		struct logged_move *sum;
 
 		if ((!cpuset_empty(selection->filter) &&
 		     !cpuset_has(selection->filter, move->to)) ||
 		    (selection->level != ALL_LEVELS && selection->level != move->level))
 			continue;
-		if (found) {
-			search->moves->at[found - 1].count += move->count;
-			continue;
-		}
-		*vec_add(search->moves) = *move;
-		map_put(&search->by_key, key, search->moves->len);
+		sum = vec_by_key(search->moves, &search->by_key, key);
+		*sum = (struct logged_move){ move->from, move->to, move->cause, move->level,
+					     sum->count + move->count };
 	}
 }
 
@@ -233,19 +223,9 @@ static const struct note_help note_helps[] = {
 	{ 0 },
 };
 
-static void forget(struct account *account, const struct cells *mark)
-{
-	struct trace_state *state = attachments_get(&account->sources, &trace_in_account);
-
-	interval_log_forget(&state->histograms, mark);
-	interval_log_forget(&state->moves, mark);
-	interval_log_forget(&state->worst, mark);
-}
-
 const struct source_analyser trace_analyser = {
 	.open = trace_open,
 	.book = trace_book,
-	.forget = forget,
 	.add_notes[NOTES_GAPS] = note_losses,
 	.note_helps = note_helps,
 };

@@ -3,7 +3,7 @@
 #define REPORT_SOURCES_TRACE_TRACE_H
 
 #include "report/sources/source.h"
-#include "report/sources/trace/state.h"
+#include "report/sources/trace/book.h"
 
 extern const struct source_analyser trace_analyser;
 
@@ -16,12 +16,9 @@ struct long_waits {
 	size_t len, cap;
 };
 
-/* Lists at most so many of those on the CPUs, or on any if there are none. */
+/* Lists at most so many, on the selected CPUs. With a map, only those of its threads. */
 void trace_list_worst(struct long_waits *waits, const struct selection *selection,
-		      const struct cpuset *cpus, size_t most);
-/* The same, on the selected CPUs, of the threads in the map. */
-void trace_list_worst_of(struct long_waits *waits, const struct selection *selection,
-			 const struct map *pid_by_tid, size_t most);
+		      const struct map *pid_by_tid, size_t most);
 struct moment trace_moment(const struct selection *selection, uint64_t monotonic_ns);
 
 struct moves {

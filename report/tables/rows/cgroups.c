@@ -3,13 +3,15 @@
 #include "lib/clock.h"
 #include "parse/cgroup_path.h"
 #include "report/sources/threads/threads.h"
+#include "report/sources/trace/book.h"
 #include "report/tables/table.h"
+#include "report/waiting/waiting.h"
 
 /* The sums over a cgroup's threads follow its own counters. */
 #define NR_COUNTERS (NR_CGROUP_FIELDS + NR_THREAD_COUNTERS)
 #define OWN_COUNTERS ((1 << NR_CGROUP_FIELDS) - 1)
 #define THREAD_COUNTERS ((1 << NR_COUNTERS) - 1 - OWN_COUNTERS)
-#define RUNTIME_COUNTERS (((1 << NR_RUNTIME_FIELDS) - 1) << NR_CGROUP_FIELDS)
+#define UNTRACED_COUNTERS (((1 << THREAD_WAITS) - 1) << NR_CGROUP_FIELDS)
 
 /* Usage and run time are read at different moments, so they may differ by this part, and this much.
  */
@@ -20,9 +22,8 @@ struct record {
 	struct cgroup_reading latest;
 	uint64_t number, gains[NR_COUNTERS];
 	struct histogram histogram;
-	uint16_t bounds;
-	bool has_gap; /* one of its threads has */
-	bool removed, shown;
+	uint32_t bounds;
+	bool removed, shown, quota_changed;
 	struct record *parent, *first_child, *next;
 };
 
@@ -65,6 +66,18 @@ static void get_quota(const struct row *row, struct datum *datum)
 	datum_set_real(datum, cgroup_quota_cpus(&record_of(row)->latest));
 }
 
+static void get_quota_text(const struct row *row, struct datum *datum)
+{
+	get_quota(row, datum);
+	if (record_of(row)->quota_changed)
+		datum_set_text(datum, "changed");
+}
+
+static void get_quota_changed(const struct row *row, struct datum *datum)
+{
+	datum_set_flag(datum, record_of(row)->quota_changed);
+}
+
 static void get_weight(const struct row *row, struct datum *datum)
 {
 	datum_set_number(datum, record_of(row)->latest.weight != CGROUP_ABSENT,
@@ -79,7 +92,9 @@ static void get_removed(const struct row *row, struct datum *datum)
 static const struct identity_column identity[] = {
 	{ get_path, "path", "path" },
 	{ get_name, "name", "name" },
-	{ get_quota, "quota_cpus", "quota_cpus", "QUOTA" },
+	{ get_quota, "quota_cpus", "quota_cpus" },
+	{ get_quota_text, .title = "QUOTA" },
+	{ get_quota_changed, "quota_changed", "quota_changed", .follows_values = true },
 	{ get_weight, "weight", "weight", "WEIGHT" },
 	{ row_get_span, "allowed", "allowed", "ALLOWED", .trailing = true },
 	{ get_removed, "removed" },
@@ -116,6 +131,7 @@ static void add_cgroup(void *context, const struct cgroup *cgroup)
 		record->gains[i] += cgroup->counters[i];
 	record->bounds |= cgroup->has_gap ? OWN_COUNTERS : 0;
 	record->shown |= !cgroup->idle;
+	record->quota_changed |= cgroup->quota_changed;
 	if (cgroup->number < record->number)
 		return;
 	record->number = cgroup->number;
@@ -135,7 +151,7 @@ static void add_thread(void *context, const struct thread *thread)
 			record->gains[NR_CGROUP_FIELDS + i] += thread->counters[i];
 		histogram_merge(&record->histogram,
 				histograms_get(&records->histograms, thread->number));
-		record->has_gap |= thread->has_gap;
+		record->bounds |= thread->bounds << NR_CGROUP_FIELDS;
 		record->shown = true;
 	}
 }
@@ -187,9 +203,9 @@ static struct scope_member member_of(const struct table *table, const struct rec
 	struct scope_member member = { records->counters,
 				       record->gains,
 				       NR_COUNTERS,
-				       record->bounds | threads_bounds(&selection, record->has_gap)
+				       record->bounds | threads_bounds(&selection)
 								<< NR_CGROUP_FIELDS,
-				       is_traced ? 0 : THREAD_COUNTERS - RUNTIME_COUNTERS,
+				       is_traced ? 0 : THREAD_COUNTERS - UNTRACED_COUNTERS,
 				       is_traced ? &record->histogram : NULL };
 
 	for (size_t i = 0; i < NR_CGROUP_FIELDS; i++)
@@ -259,7 +275,7 @@ static void build(struct table *table)
 	table->records = records;
 	for (enum cgroup_field field = 0; field < NR_CGROUP_FIELDS; field++)
 		records->counters[field] = cgroups_counter(selection.account, field);
-	memcpy(records->counters + NR_CGROUP_FIELDS, threads_counters(selection.account),
+	memcpy(records->counters + NR_CGROUP_FIELDS, waiting_counters(selection.account),
 	       NR_THREAD_COUNTERS * sizeof(struct counter));
 	cgroups_visit(&selection, add_cgroup, records);
 	vec_for_each(record, &records->all)
@@ -293,7 +309,7 @@ static void free_records(void *data)
 	free(records);
 }
 
-static const char *const usual_columns[] = { "usage_ns",     "run_delay",    "pressure_ns",
+static const char *const usual_columns[] = { "usage_ns",     "wait_ns",	     "pressure_ns",
 					     "throttled_ns", "nr_throttled", NULL };
 
 static const char *const traced_columns[] = { "usage_ns",    "wait_ns",	    "wait_p99_ns",

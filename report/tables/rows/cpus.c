@@ -171,10 +171,10 @@ void cpu_table_link(struct table *cpus, const struct table *tree)
 }
 
 static const char *const usual_columns[] = {
-	"run_delay", "pcount", "wait_per_slice_ns", "ttwu_count", "attempts", "pulled", NULL,
+	"wait_ns", "pcount", "wait_per_slice_ns", "ttwu_count", "attempts", "pulled", NULL,
 };
 
-static const char *const traced_columns[] = { "run_delay", "waits", "wait_p99_ns", "wait_max_ns",
+static const char *const traced_columns[] = { "wait_ns",   "waits", "wait_p99_ns", "wait_max_ns",
 					      "wasted_ns", "moves", "pulled",	   NULL };
 
 const struct table_kind cpu_table = {

@@ -229,12 +229,11 @@ static void build(struct table *table)
 }
 
 static const char *const usual_columns[] = {
-	"run_delay", "wait_per_slice_ns", "attempts", "failed", "pulled", NULL,
+	"wait_ns", "wait_per_slice_ns", "attempts", "failed", "pulled", NULL,
 };
 
-static const char *const traced_columns[] = { "run_delay", "wait_p99_ns", "wait_max_ns",
-					      "wasted_ns", "attempts",	  "failed",
-					      "pulled",	   NULL };
+static const char *const traced_columns[] = { "wait_ns",  "wait_p99_ns", "wait_max_ns", "wasted_ns",
+					      "attempts", "failed",	 "pulled",	NULL };
 
 const struct table_kind domain_table = {
 	.name = "domain",

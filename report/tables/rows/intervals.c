@@ -1,9 +1,11 @@
 #include "report/tables/rows/intervals.h"
 
 #include "report/sources/threads/threads.h"
+#include "report/sources/trace/book.h"
 #include "report/tables/table.h"
 #include "report/tables/table_columns.h"
 #include "report/tables/time_text.h"
+#include "report/waiting/waiting.h"
 
 /*
  * For the total and then for each level by id: the owners that have gaps, and each column's value.
@@ -44,6 +46,7 @@ static void put_value(struct buf *record, struct value value)
 	memset(&padded, 0, sizeof(padded));
 	padded.kind = value.kind;
 	padded.bound = value.bound;
+	padded.is_estimate = value.is_estimate;
 	padded.missed = value.missed;
 	padded.count = value.count;
 	buf_add(record, &padded, sizeof(padded));
@@ -63,7 +66,7 @@ struct workload_sum {
 	uint64_t counters[NR_THREAD_COUNTERS];
 	struct histogram histogram;
 	struct histograms by_thread;
-	bool has_gap;
+	uint32_t bounds;
 };
 
 static void add_thread(void *context, const struct thread *thread)
@@ -73,25 +76,26 @@ static void add_thread(void *context, const struct thread *thread)
 	for (size_t i = 0; i < NR_THREAD_COUNTERS; i++)
 		sum->counters[i] += thread->counters[i];
 	histogram_merge(&sum->histogram, histograms_get(&sum->by_thread, thread->number));
-	sum->has_gap |= thread->has_gap;
+	sum->bounds |= thread->bounds;
 }
 
 static struct scope sum_workload(struct workload_sum *sum, const struct view *view)
 {
 	const struct selection selection = view_selection(view);
 	const bool is_traced = account_is_traced(view->account);
-	struct scope_member member = { threads_counters(view->account), sum->counters,
-				       is_traced ? NR_THREAD_COUNTERS : NR_RUNTIME_FIELDS,
+	struct scope_member member = { waiting_counters(view->account), sum->counters,
+				       is_traced ? NR_THREAD_COUNTERS : THREAD_WAITS,
 				       .histogram = is_traced ? &sum->histogram : NULL };
 
 	threads_sum_histograms(&selection, &sum->by_thread);
 	threads_visit(&selection, THREADS_LISTED, add_thread, sum);
 	histograms_free(&sum->by_thread);
 	/* Sampling misses short threads, and the last moments of any. */
-	member.bounds = is_traced ? threads_bounds(&selection, sum->has_gap) : ALL_COUNTERS;
+	member.bounds = is_traced ? threads_bounds(&selection) | sum->bounds : ALL_COUNTERS;
 	member.lacks = !run_has_threads(view->account->info) ? ALL_COUNTERS
-		       : threads_may_be_late(&selection)     ? (1 << NR_RUNTIME_FIELDS) - 1
-							     : 0;
+		       : threads_may_be_late(&selection)
+			       ? (1 << (is_traced ? NR_RUNTIME_FIELDS : THREAD_WAITS)) - 1
+			       : 0;
 	return view_member(view, member);
 }
 
@@ -285,10 +289,10 @@ static void free_records(void *reader)
 }
 
 static const char *const usual_columns[] = {
-	"run_delay", "wait_per_slice_ns", "ttwu_count", "attempts", "failed", "pulled", NULL,
+	"wait_ns", "wait_per_slice_ns", "ttwu_count", "attempts", "failed", "pulled", NULL,
 };
 
-static const char *const traced_columns[] = { "run_delay", "wait_p99_ns", "wait_max_ns",
+static const char *const traced_columns[] = { "wait_ns",   "wait_p99_ns", "wait_max_ns",
 					      "wasted_ns", "ttwu_count",  "moves",
 					      "pulled",	   NULL };
 

@@ -43,7 +43,6 @@ static void merge_thread(struct listed_thread *process, struct listed_thread *th
 {
 	listed_thread_add(process, thread);
 	process->threads = MAX(process->threads, thread->threads);
-	process->has_gap |= thread->has_gap;
 	process->exited &= thread->exited;
 	process->in_workload |= thread->in_workload;
 }

@@ -28,14 +28,21 @@ static void put_task(struct buf *out, const char *name, uint32_t tid)
 		buf_puts(out, is_idle_task(name) ? "the idle task" : name);
 }
 
-static void put_ran_instead(struct buf *out, const struct long_wait *wait, uint32_t most)
+/* "a quota (80 ms), hog/7 (2 ms)" */
+static void put_causes(struct buf *out, const struct long_wait *wait, uint32_t most)
 {
+	const size_t start = out->len;
+
+	if (wait->throttled_ns)
+		buf_printf(out, "a quota (%s)", human_time((double)wait->throttled_ns).text);
+	if (wait->budget_ns)
+		buf_printf(out, "its budget (%s)", human_time((double)wait->budget_ns).text);
 	for (uint32_t i = 0; i < MIN(wait->nr_ran_instead, most); i++) {
 		const struct ran_instead *other = &wait->ran_instead[i];
 
-		if (i && other->ns < wait->wait_ns / NAMED_PARTS)
+		if (out->len > start && other->ns < wait->wait_ns / NAMED_PARTS)
 			break;
-		buf_puts(out, i ? ", " : "");
+		buf_puts(out, out->len > start ? ", " : "");
 		put_task(out, other->name, other->tid);
 		buf_printf(out, " (%s)", human_time((double)other->ns).text);
 	}
@@ -56,8 +63,9 @@ void put_long_wait(struct buf *out, const struct view *view, const struct long_w
 	buf_printf(out, " %s %s on CPU %u from ", wait->is_open ? "had waited" : "waited",
 		   human_time((double)wait->wait_ns).text, wait->cpu);
 	put_offset(out, view->account, &start);
-	buf_puts(out, wait->nr_ran_instead ? ", behind " : "");
-	put_ran_instead(out, wait, 2);
+	buf_puts(out,
+		 wait->nr_ran_instead || wait->throttled_ns || wait->budget_ns ? ", behind " : "");
+	put_causes(out, wait, 2);
 	if (wait->idle_cpu != NO_CPU)
 		buf_printf(out, ", while CPU %u idled", wait->idle_cpu);
 }
@@ -133,6 +141,11 @@ static void get_throttled(const struct row *row, struct datum *datum)
 	datum_set_number(datum, true, row_wait(row)->throttled_ns);
 }
 
+static void get_budget(const struct row *row, struct datum *datum)
+{
+	datum_set_number(datum, true, row_wait(row)->budget_ns);
+}
+
 static void get_open(const struct row *row, struct datum *datum)
 {
 	datum_set_flag(datum, row_wait(row)->is_open);
@@ -146,7 +159,7 @@ static void get_idle_cpu(const struct row *row, struct datum *datum)
 static void get_ran_instead(const struct row *row, struct datum *datum)
 {
 	datum->kind = DATUM_TEXT;
-	put_ran_instead(&datum->text, row_wait(row), MOST_RAN_INSTEAD);
+	put_causes(&datum->text, row_wait(row), MOST_RAN_INSTEAD);
 }
 
 static const struct identity_column identity[] = {
@@ -161,9 +174,10 @@ static const struct identity_column identity[] = {
 	{ get_offset, .title = "FROM" },
 	{ get_wait, "wait_ns", "wait_ns" },
 	{ get_throttled, "throttled_ns", "throttled_ns" },
+	{ get_budget, "budget_ns", "budget_ns", .follows_values = true },
 	{ get_open, "open", "open" },
 	{ get_idle_cpu, "idle_cpu", "idle_cpu", "IDLE-CPU" },
-	{ get_ran_instead, NULL, "ran_instead", "RAN INSTEAD", .trailing = true },
+	{ get_ran_instead, NULL, "ran_instead", "BEHIND", .trailing = true },
 	{ 0 },
 };
 
@@ -220,7 +234,7 @@ static void build(struct table *table)
 	if (query_picks_workload(table->view->query))
 		workload_list_worst(&waits, &selection, MOST_ROWS);
 	else
-		trace_list_worst(&waits, &selection, selection.filter, MOST_ROWS);
+		trace_list_worst(&waits, &selection, NULL, MOST_ROWS);
 	table->records = waits.at;
 	vec_for_each(wait, &waits)
 		table_add(table, &wait_row, NO_ROW,

@@ -12,11 +12,10 @@
 
 /* A CPU's counters at the last sample, and its open waits at this one. */
 struct cpu_state {
-	uint64_t wait_ns, throttled_ns;
+	uint64_t cause_ns[NR_USERS][NR_CAUSES];
 	uint32_t buckets[NR_BUCKETS];
 	struct balance_time balance[BALANCE_LEVELS];
 	struct histogram open;
-	uint64_t open_gain_ns;
 };
 
 struct state {
@@ -36,25 +35,41 @@ struct state {
 
 static void gather_open_waits(struct state *state)
 {
-	tracer_for_each_task(record, &state->tracer) {
-		struct cpu_state *cpu = record->open_ns && record->cpu < state->cpus.len
-						? &state->cpus.at[record->cpu]
-						: NULL;
+	vec_for_each(task, &state->tracer.tasks) {
+		const struct task_record *record = *task;
 
-		if (!cpu)
-			continue;
-		histogram_add(&cpu->open, &(struct bucket_count){ bucket_of(record->open_ns), 1 },
-			      1, record->open_ns);
-		cpu->open_gain_ns += record->open_gain_ns;
+		if (record->open_ns && record->cpu < state->cpus.len)
+			histogram_add(&state->cpus.at[record->cpu].open,
+				      &(struct bucket_count){ bucket_of(record->open_ns), 1 }, 1,
+				      record->open_ns);
 	}
+}
+
+/* Gives the waiting of all causes, the unknown too. */
+static uint64_t read_causes(struct cpu_causes *causes, struct cpu_state *cpu,
+			    const struct cpu_trace *now)
+{
+	uint64_t all_ns = 0;
+
+	for (enum user user = 0; user < NR_USERS; user++)
+		for (enum wait_cause cause = 0; cause < NR_CAUSES; cause++) {
+			const uint64_t ns =
+				GAIN(cpu->cause_ns[user][cause], now->cause_ns[user][cause]);
+
+			all_ns += ns;
+			if (cause != CAUSE_UNKNOWN)
+				causes->ns[cause] += ns;
+		}
+	return all_ns;
 }
 
 static void put_waits(struct state *state, uint32_t number, struct buf *out)
 {
 	struct cpu_trace *now = &state->tracer.cpus[number];
 	struct cpu_state *cpu = &state->cpus.at[number];
-	const uint64_t wait_ns = GAIN(cpu->wait_ns, now->wait_ns) + cpu->open_gain_ns,
-		       throttled_ns = GAIN(cpu->throttled_ns, now->throttled_ns);
+	struct cpu_causes causes = { number };
+	const uint64_t all_ns = read_causes(&causes, cpu, now),
+		       throttled_ns = causes.ns[CAUSE_QUOTA];
 
 	state->waits.len = 0;
 	for (uint32_t bucket = 0; bucket < NR_BUCKETS; bucket++) {
@@ -64,17 +79,18 @@ static void put_waits(struct state *state, uint32_t number, struct buf *out)
 			*vec_add(&state->waits) = (struct bucket_count){ bucket, count };
 	}
 	state->waits.max = __atomic_exchange_n(&now->max_ns, 0, __ATOMIC_RELAXED);
-	if (state->waits.len || state->waits.max || wait_ns || throttled_ns) {
-		buf_printf(out, "cpu %" PRIu32 " %" PRIu64 " %" PRIu64 " ", number, wait_ns,
-			   throttled_ns);
+	if (state->waits.len || state->waits.max || all_ns) {
+		buf_printf(out, "cpu %" PRIu32 " %" PRIu64 " %" PRIu64 " ", number,
+			   all_ns - throttled_ns, throttled_ns);
 		histogram_put(out, &state->waits);
 	}
+	if (all_ns)
+		cpu_causes_put(out, &causes);
 	if (cpu->open.len) {
 		buf_printf(out, "open %" PRIu32 " ", number);
 		histogram_put(out, &cpu->open);
 	}
 	histogram_free(&cpu->open);
-	cpu->open_gain_ns = 0;
 }
 
 static void put_pairs(struct cpu_trace *cpu, struct buf *out)
@@ -150,9 +166,9 @@ static void put_wait(struct tracer *tracer, struct wait_record *record, struct b
 		record->idle_cpu,
 		record->number,
 		record->start_ns + (uint64_t)tracer->monotonic_offset_ns,
-		record->wait_ns + record->throttled_ns,
-		record->throttled_ns,
-		0,
+		record->wait_ns,
+		MIN(record->throttled_ns, record->wait_ns),
+		MIN(record->budget_ns, record->wait_ns),
 		tracer_cgroup_path(tracer, record->cgroup),
 		record->is_open,
 	};
@@ -224,7 +240,8 @@ static int read_source(void *data, struct sampling *sampling, struct buf *out, s
 	put_worst_waits(tracer, out);
 	/* What came before a run's first sample is no part of it. */
 	out->len = sampling->number ? out->len : 0;
-	sample_set_traced(&sampling->sample, tracer->times_balancing, false);
+	holder_numbers_begin(&tracer->holders, out);
+	sample_set_traced(&sampling->sample, tracer->times_balancing, true);
 	return 0;
 }
 

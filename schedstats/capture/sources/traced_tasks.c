@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "parse/cgroup_path.h"
-#include "schedstats/capture/process.h"
 #include "schedstats/capture/trace/tracer.h"
 
 #define NICE_0_PRIORITY 120
@@ -12,6 +11,7 @@
 struct state {
 	struct cpuset allowed;
 	struct histogram waits;
+	VEC(struct traced_part) parts;
 };
 
 /* As task_index_to_char() has it. */
@@ -27,6 +27,15 @@ static char state_letter(const struct task_record *record)
 	if (!bits)
 		return 'R';
 	return letters[31 - __builtin_clz(bits)];
+}
+
+static bool is_in_workload(const struct sampling *sampling, uint32_t flags, const char *cgroup)
+{
+	if (flags & TASK_IS_RECORDER)
+		return false;
+	if (sampling->workload_cgroup)
+		return cgroup && cgroup_is_within(cgroup, sampling->workload_cgroup);
+	return flags & TASK_IN_WORKLOAD;
 }
 
 static struct thread_reading reading_of(const struct sampling *sampling,
@@ -49,18 +58,15 @@ static struct thread_reading reading_of(const struct sampling *sampling,
 		.cgroup = tracer_cgroup_path(tracer, record->cgroup),
 		.runnable = { record->at_ns + (uint64_t)tracer->monotonic_offset_ns, record->sleeps,
 			      record->sleeps + record->preemptions },
+		.runtime_ns = record->runtime_ns,
+		.period_ns = record->period_ns,
 	};
-	const bool in_workload =
-		sampling->workload_cgroup
-			? reading.cgroup &&
-				  cgroup_is_within(reading.cgroup, sampling->workload_cgroup)
-			: record->flags & RECORD_IN_WORKLOAD;
 
-	reading.flags = record->flags & RECORD_IS_RECORDER ? THREAD_IS_RECORDER
-			: in_workload			   ? THREAD_IN_WORKLOAD
-							   : 0;
-	reading.flags |= (record->task_flags & PF_KTHREAD ? THREAD_OF_KERNEL : 0) |
-			 (record->flags & RECORD_EXITED ? THREAD_EXITED : 0);
+	reading.flags =
+		(is_in_workload(sampling, record->flags, reading.cgroup) ? THREAD_IN_WORKLOAD : 0) |
+		(record->flags & TASK_IS_RECORDER ? THREAD_IS_RECORDER : 0) |
+		(record->flags & TASK_OF_KERNEL ? THREAD_OF_KERNEL : 0) |
+		(record->flags & RECORD_EXITED ? THREAD_EXITED : 0);
 	copy_comm(reading.name, record->comm);
 	copy_comm(reading.process, record->process_comm);
 	return reading;
@@ -79,18 +85,66 @@ static void read_words(struct state *state, const struct sampling *sampling,
 		cpuset_add(&state->allowed, record->cpu);
 	state->waits.len = 0;
 	state->waits.max = record->max_ns;
-	for (size_t i = mask_words; i < record->nr_words; i++)
+	for (size_t i = mask_words; i < record->nr_words - record->nr_parts * PART_WORDS; i++)
 		*vec_add(&state->waits) =
 			(struct bucket_count){ record->words[i] >> 32, (uint32_t)record->words[i] };
+}
+
+/* A process's threads are one holder, unless they are real-time. */
+static uint32_t number_holder(const struct sampling *sampling, const struct holder_id *id)
+{
+	const bool is_merged = id->flags & TASK_HAS_SIBLINGS && !policy_is_real_time(id->policy);
+	struct holder holder = {
+		id->pid,
+		is_merged ? 0 : id->tid,
+		tracer_cgroup_path(sampling->tracer, id->cgroup),
+		id->policy,
+		id->priority,
+		.of_kernel = id->flags & TASK_OF_KERNEL,
+		.is_recorder = id->flags & TASK_IS_RECORDER,
+	};
+
+	holder.in_workload = is_in_workload(sampling, id->flags, holder.cgroup);
+	copy_comm(holder.process, id->process_comm);
+	copy_comm(holder.name, is_merged ? id->process_comm : id->comm);
+	return holder_number(&sampling->tracer->holders, id->key, &holder);
+}
+
+static void add_part(struct state *state, struct traced_part part)
+{
+	vec_for_each(other, &state->parts)
+		if (other->cause == part.cause && other->cpu == part.cpu &&
+		    other->holder == part.holder) {
+			other->ns += part.ns;
+			return;
+		}
+	*vec_add(&state->parts) = part;
+}
+
+static void put_waits(struct state *state, const struct sampling *sampling,
+		      const struct task_record *record, struct buf *out)
+{
+	struct thread_waits waits = { { [SUM_WASTED_NS] = record->wasted_ns }, record->open_ns };
+
+	state->parts.len = 0;
+	for (size_t i = 0; i < record->nr_parts; i++) {
+		const struct wait_part *part = &task_record_parts(record)[i];
+		const uint32_t holder =
+			part->holder.key ? number_holder(sampling, &part->holder) : NO_HOLDER;
+
+		waits.sums[part->cause == CAUSE_QUOTA ? SUM_THROTTLED_NS : SUM_WAIT_NS] += part->ns;
+		if (part->cause != CAUSE_UNKNOWN)
+			add_part(state, (struct traced_part){ part->ns, holder, (uint16_t)part->cpu,
+							      (uint8_t)part->cause });
+	}
+	waits.nr_parts = state->parts.len;
+	thread_waits_put(out, &waits, &state->waits, state->parts.at);
 }
 
 static void put_task(struct state *state, const struct sampling *sampling,
 		     const struct task_record *record, struct buf *out)
 {
 	const struct thread_reading reading = reading_of(sampling, record);
-	const struct thread_waits waits = { { record->wait_ns + record->open_gain_ns,
-					      record->throttled_ns, record->wasted_ns },
-					    record->open_ns };
 
 	if (sampling->request.tasks != TASKS_ALL && !(reading.flags & THREAD_IN_WORKLOAD))
 		return;
@@ -110,15 +164,15 @@ static void put_task(struct state *state, const struct sampling *sampling,
 	read_words(state, sampling, record);
 	thread_reading_put(out, &reading, &state->allowed);
 	if (sampling->number)
-		thread_waits_put(out, &waits, &state->waits, NULL);
+		put_waits(state, sampling, record, out);
 }
 
 static int read_source(void *data, struct sampling *sampling, struct buf *out, struct error *err)
 {
 	(void)err;
 	if (sampling->tracer && sampling->request.tasks != TASKS_NONE)
-		tracer_for_each_task(record, sampling->tracer)
-			put_task(data, sampling, record, out);
+		vec_for_each(record, &sampling->tracer->tasks)
+			put_task(data, sampling, *record, out);
 	return 0;
 }
 
@@ -128,6 +182,7 @@ static void close_source(void *data)
 
 	cpuset_free(&state->allowed);
 	histogram_free(&state->waits);
+	vec_free(&state->parts);
 }
 
 const struct source_sampler traced_tasks_sampler = {

@@ -12,9 +12,10 @@
 #define LIBBPF_FUNCTIONS(F) \
 	F(libbpf_set_print) F(libbpf_num_possible_cpus) \
 	F(btf__load_vmlinux_btf) F(btf__find_by_name_kind) F(btf__free) \
-	F(bpf_object__open_mem) F(bpf_object__load) F(bpf_object__close) F(bpf_object__next_program) \
+	F(bpf_object__open_mem) F(bpf_object__load) F(bpf_object__close) \
+	F(bpf_object__find_program_by_name) \
 	F(bpf_object__find_map_by_name) F(bpf_map__set_max_entries) F(bpf_map__fd) \
-	F(bpf_program__section_name) F(bpf_program__fd) F(bpf_program__set_autoload) \
+	F(bpf_program__fd) F(bpf_program__set_autoload) \
 	F(bpf_program__set_attach_target) F(bpf_program__attach) \
 	F(bpf_link__fd) F(bpf_link__destroy) F(bpf_iter_create) F(bpf_obj_get_info_by_fd) \
 	F(bpf_raw_tracepoint_open) F(ring_buffer__new) F(ring_buffer__consume) F(ring_buffer__free)

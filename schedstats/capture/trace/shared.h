@@ -8,7 +8,8 @@
 
 #define COMM_WORDS 2
 #define MASK_WORDS 128 /* for 8,192 CPUs, which is the kernel's limit */
-#define SWITCH_LOG_SIZE 256
+#define TURN_LOG_SIZE 256
+#define PART_SLOTS 20
 #define PAIR_SLOTS 4096
 #define LONGEST_KEPT 10
 #define RAN_INSTEAD_SLOTS 8
@@ -55,6 +56,7 @@ struct control {
 	__u32 cgroup_v1;
 	struct cgroup_numbers workload_cgroup; /* one of them, or neither, is set */
 	__u64 least_wasted_ns; /* a shorter wait is not worth a search for an idle CPU */
+	__u64 run_start_ns;
 
 	/* The programs'. */
 	__u64 pid_namespace;
@@ -64,10 +66,53 @@ struct control {
 	__u32 dying;		  /* tasks between their exit and their last switch */
 };
 
-struct switch_entry {
-	__u64 at;	 /* on the run queue's clock */
-	__u32 task, tid; /* the kernel's pid, and the one in the recorder's namespace */
-	__u64 comm[COMM_WORDS];
+/* The scan can run at the same time as a hook, so each has its own copy of what both would write.
+ */
+enum user { USER_SCHEDULER, USER_SCAN, USER_CGROUP, NR_USERS };
+
+enum task_flag {
+	TASK_IN_WORKLOAD = 1 << 0,
+	TASK_IS_RECORDER = 1 << 1,
+	TASK_OF_KERNEL = 1 << 2,
+	TASK_HAS_SIBLINGS = 1 << 3,
+};
+
+/* A task that had a CPU; or several with one key, and then an id that differed is 0. */
+struct holder_id {
+	__u64 key; /* a hash of all but the thread's name and the ids; 0 for no holder */
+	struct cgroup_numbers cgroup;
+	__u64 comm[COMM_WORDS], process_comm[COMM_WORDS];
+	__u32 tid, pid; /* in the recorder's namespace */
+	__u8 policy;
+	__s8 priority;
+	__u8 flags; /* of enum task_flag */
+};
+
+/* The time from one switch to the next, or the sum of several between `start` and `end`. */
+struct turn {
+	__u64 start, end, ns, interrupt_ns;
+	__u32 tgid;	/* the kernel's; 0 for the idle task */
+	__u32 is_first; /* all turns before it in the log had ended by its start */
+	struct holder_id holder;
+};
+
+struct turn_log {
+	__u64 count;
+	struct turn at[TURN_LOG_SIZE];
+};
+
+/* What a CPU's turn in progress began with. */
+struct runner {
+	__u64 task; /* its address; 0 until it is known */
+	__u64 since, interrupt_clock;
+	__u32 tid, pid, in_workload;
+	int prio;
+};
+
+struct wait_part {
+	__u64 ns; /* 0 if the slot is free */
+	__u32 cause, cpu;
+	struct holder_id holder;
 };
 
 struct balance_time {
@@ -87,52 +132,64 @@ struct cpu_trace {
 	__u32 offline;
 	__u32 padding[(CACHE_LINE - 20) / sizeof(__u32)];
 
-	__u64 switches, wait_ns, throttled_ns, max_ns;
-	__u32 new_interval;		  /* the recorder sets it */
-	__u32 other_word;		  /* of the mask, for the next search for an idle CPU */
-	__u64 task_group, throttle_clock; /* of the last task here whose group has been throttled */
-	__s64 clock_offset;		  /* the run queue's clock less the monotonic */
-	struct longest_waits longest[2];  /* of other tasks, and of the workload */
+	struct runner runner;
+	__u64 rq;	    /* its address */
+	__s64 clock_offset; /* the run queue's clock less the monotonic */
+	__u64 max_ns;
+	__u64 cause_ns[NR_USERS][NR_CAUSES];
+	__u32 new_interval; /* the recorder sets it */
+	__u32 other_word;   /* of the mask, for the next search for an idle CPU */
+	__u64 block;	    /* the number of the turn in `older` that opened the last block */
+	struct longest_waits longest[2]; /* of other tasks, and of the workload */
 	__u64 lost[NR_LOSSES];
 	__u64 balance_start[2]; /* newidle balancing, and the other kinds */
 	__u32 buckets[NR_BUCKETS];
 	struct balance_time balance[BALANCE_LEVELS];
-	struct switch_entry log[SWITCH_LOG_SIZE];
+	struct turn_log recent, older;
 	__u64 pairs[PAIR_SLOTS];
 } __attribute__((aligned(CACHE_LINE)));
 
+static inline __u64 hash_word(__u64 hash, __u64 word)
+{
+	hash = (hash ^ word) * 0x9e3779b97f4a7c15ULL;
+	return hash ^ hash >> 32;
+}
+
 enum record_type { RECORD_TASK = 1, RECORD_WAIT };
 
+/* These follow enum task_flag. */
 enum task_record_flag {
-	RECORD_IN_WORKLOAD = 1 << 0,
-	RECORD_IS_RECORDER = 1 << 1,
-	RECORD_IS_FIRST = 1 << 2, /* of this task in the run */
-	RECORD_EXITED = 1 << 3,
+	RECORD_IS_FIRST = 1 << 4, /* of this task in the run */
+	RECORD_EXITED = 1 << 5,
 };
 
-/* Only the used `words` are sent: the mask, and then a bucket and its count in each. */
+#define PART_WORDS (sizeof(struct wait_part) / sizeof(__u64))
+/* The scan adds the parts of an open wait to the task's own. */
+#define RECORD_WORDS (MASK_WORDS + NR_BUCKETS + PART_WORDS * 2 * (PART_SLOTS + NR_CAUSES))
+
+/* Only the used `words` are sent: the mask, then a bucket and its count in each, then the parts. */
 struct task_record {
 	__u32 type, flags;
 	__u32 tid, pid;
 	__u32 old_tid; /* before an exec from another thread than the leader; else 0 */
-	__u32 state, exit_state, task_flags;
+	__u32 state, exit_state;
 	__u32 cpu, threads, policy, rt_priority, static_priority;
-	__u32 nr_words;
+	__u32 nr_words, nr_parts;
 	__u64 start_ns, at_ns;
 	struct cgroup_numbers cgroup;
 	__u64 counts[3], counts_at_start[3]; /* run time, run_delay and pcount */
 	__u64 sleeps, preemptions;
-	__u64 wait_ns, throttled_ns, wasted_ns, max_ns; /* since its last record */
-	__u64 open_ns,
-		open_gain_ns; /* its present wait, and the part of that since its last record */
+	__u64 runtime_ns, period_ns; /* of a deadline task */
+	__u64 wasted_ns, max_ns;     /* since its last record */
+	__u64 open_ns;		     /* its present wait */
 	__u64 comm[COMM_WORDS], process_comm[COMM_WORDS];
-	__u64 words[MASK_WORDS + NR_BUCKETS];
+	__u64 words[RECORD_WORDS];
 };
 
 struct ran_instead_slot {
-	__u32 task, tid;
 	__u64 ns;
 	__u64 comm[COMM_WORDS];
+	__u32 tid;
 };
 
 struct wait_record {
@@ -140,7 +197,9 @@ struct wait_record {
 	__u16 is_open, in_workload;
 	__u32 tid, pid, cpu, idle_cpu;
 	__u64 number; /* the task's slices before it */
-	__u64 start_ns, wait_ns, throttled_ns;
+	__u64 start_ns, wait_ns;
+	__u64 throttled_ns, budget_ns; /* parts of it */
+	__u64 stay_ns;		       /* on `cpu` */
 	struct cgroup_numbers cgroup;
 	__u64 comm[COMM_WORDS];
 	struct ran_instead_slot ran_instead[RAN_INSTEAD_SLOTS];

@@ -18,6 +18,7 @@
 /* bpf_seq_read() has a buffer of eight pages, and fills it only as far as we ask. So no record
  * overflows it. */
 #define SCAN_READ_SIZE 16384
+#define THROTTLED_QUEUES_A_CPU 256
 #define DYING_PATIENCE_NS (100 * NS_PER_MS)
 /* So that a search for an idle CPU costs at most a few percent of the wait. */
 #define WASTED_NS_A_CPU 2500
@@ -27,14 +28,41 @@
 extern const unsigned char trace_object[];
 extern const size_t trace_object_size;
 
-static bool is_of_balancer(const struct bpf_program *program)
+/* When a program is attached. Every task is followed by the time that switches are. */
+enum stage { STAGE_TASKS, STAGE_SWITCHES, STAGE_BALANCER };
+
+static const struct program {
+	const char *name;
+	enum stage stage;
+	enum loss loss;	      /* what a run that the kernel skips costs */
+	const char *optional; /* the type of its tracepoint, if a kernel may lack that */
+} programs[] = {
+	{ "scan_tasks", STAGE_TASKS, LOST_WAITS }, /* run_scan() takes the first link */
+	{ "on_fork", STAGE_TASKS, LOST_THREADS },
+	{ "on_exec", STAGE_SWITCHES, LOST_THREADS },
+	{ "on_exit", STAGE_SWITCHES, LOST_THREADS },
+	{ "on_cgroup", STAGE_SWITCHES, LOST_THREADS },
+	{ "on_switch", STAGE_SWITCHES, LOST_WAITS },
+	{ "on_wakeup", STAGE_SWITCHES, LOST_WAITS },
+	{ "on_new_task", STAGE_SWITCHES, LOST_WAITS },
+	{ "on_migrate", STAGE_SWITCHES, LOST_MOVES },
+	{ "on_numa_move", STAGE_SWITCHES, LOST_MOVES, "btf_trace_sched_move_numa" },
+	{ "on_numa_swap", STAGE_SWITCHES, LOST_MOVES, "btf_trace_sched_swap_numa" },
+	{ "on_hotplug", STAGE_SWITCHES, LOST_WAITS, "btf_trace_cpuhp_enter" },
+	{ "on_balance", STAGE_BALANCER, LOST_BALANCING },
+	{ "on_balanced", STAGE_BALANCER, LOST_BALANCING },
+};
+
+static struct bpf_program *find_program(const struct tracer *tracer, const struct program *program)
 {
-	return libbpf.bpf_program__section_name(program)[0] == 'f';
+	return libbpf.bpf_object__find_program_by_name(tracer->object, program->name);
 }
 
-#define tracer_for_each_program(program, tracer) \
-	for (struct bpf_program *program = NULL; \
-	     ((program) = libbpf.bpf_object__next_program((tracer)->object, program));)
+/* Negative if it was left out. */
+static int program_fd(const struct tracer *tracer, const struct program *program)
+{
+	return libbpf.bpf_program__fd(find_program(tracer, program));
+}
 
 static int refusal(const struct sysroot *root, struct error *err, const char *what)
 {
@@ -60,27 +88,30 @@ static int refusal(const struct sysroot *root, struct error *err, const char *wh
 			 what, strerror(error), libbpf_first_warning());
 }
 
-/* Leaves out the programs whose hooks this kernel lacks, if the rest can do without them. */
-static void choose_programs(struct tracer *tracer, const struct btf *btf)
+static const char *find_balancer(const struct btf *btf)
 {
 	static const char *const names[] = { "sched_balance_rq", "load_balance" };
-	const char *balancer = NULL;
 
 	array_for_each(name, names)
-		if (!balancer && libbpf.btf__find_by_name_kind(btf, *name, BTF_KIND_FUNC) > 0)
-			balancer = *name;
-	tracer_for_each_program(program, tracer) {
-		const char *section = libbpf.bpf_program__section_name(program);
-		AUTO_FREE char *type = xasprintf("btf_trace_%s", section + strcspn(section, "/") +
-									 !is_of_balancer(program));
-		const bool is_optional = strstr(section, "numa") || strstr(section, "cpuhp");
+		if (libbpf.btf__find_by_name_kind(btf, *name, BTF_KIND_FUNC) > 0)
+			return *name;
+	return NULL;
+}
 
-		if (is_of_balancer(program)
-			    ? !balancer ||
-				      libbpf.bpf_program__set_attach_target(program, 0, balancer)
-			    : is_optional && libbpf.btf__find_by_name_kind(btf, type,
-									   BTF_KIND_TYPEDEF) < 0)
-			libbpf.bpf_program__set_autoload(program, false);
+/* Leaves out the programs whose hooks this kernel lacks, if the rest can do without them. */
+static void choose_programs(struct tracer *tracer, const struct btf *btf, const char *balancer)
+{
+	array_for_each(program, programs) {
+		struct bpf_program *code = find_program(tracer, program);
+		bool has_hook = true;
+
+		if (program->stage == STAGE_BALANCER)
+			has_hook = balancer &&
+				   !libbpf.bpf_program__set_attach_target(code, 0, balancer);
+		else if (program->optional)
+			has_hook = libbpf.btf__find_by_name_kind(btf, program->optional,
+								 BTF_KIND_TYPEDEF) > 0;
+		libbpf.bpf_program__set_autoload(code, has_hook);
 	}
 }
 
@@ -89,7 +120,7 @@ static struct bpf_map *find_map(const struct tracer *tracer, const char *name)
 	return libbpf.bpf_object__find_map_by_name(tracer->object, name);
 }
 
-static int load_object(struct tracer *tracer, const struct btf *btf, bool with_balancer)
+static int load_object(struct tracer *tracer, const struct btf *btf, const char *balancer)
 {
 	uint32_t ring_bytes = LEAST_RING_BYTES;
 
@@ -100,12 +131,11 @@ static int load_object(struct tracer *tracer, const struct btf *btf, bool with_b
 	tracer->object = libbpf.bpf_object__open_mem(trace_object, trace_object_size, NULL);
 	if (!tracer->object)
 		return -1;
-	choose_programs(tracer, btf);
-	tracer_for_each_program(program, tracer)
-		if (!with_balancer && is_of_balancer(program))
-			libbpf.bpf_program__set_autoload(program, false);
+	choose_programs(tracer, btf, balancer);
 	libbpf.bpf_map__set_max_entries(find_map(tracer, "cpus"), tracer->nr_cpus);
 	libbpf.bpf_map__set_max_entries(find_map(tracer, "records"), ring_bytes);
+	libbpf.bpf_map__set_max_entries(find_map(tracer, "throttled"),
+					tracer->nr_cpus * THROTTLED_QUEUES_A_CPU);
 	return libbpf.bpf_object__load(tracer->object);
 }
 
@@ -120,10 +150,10 @@ static int load(struct tracer *tracer, const struct sysroot *root, struct error 
 		return error_set(err, "--trace needs /sys/kernel/btf/vmlinux: boot a kernel with "
 				      "CONFIG_DEBUG_INFO_BTF");
 	tracer->nr_cpus = (uint32_t)MIN(MAX(cpus, 1), MASK_WORDS * 64);
-	status = load_object(tracer, btf, true);
+	status = load_object(tracer, btf, find_balancer(btf));
 	/* Some kernels allow tracepoints, but no probe of a function. */
 	if (status < 0)
-		status = load_object(tracer, btf, false);
+		status = load_object(tracer, btf, NULL);
 	if (status < 0)
 		status = refusal(root, err, "load its programs");
 	libbpf.btf__free(btf);
@@ -150,44 +180,24 @@ static int take_record(void *context, void *record, size_t size)
 	return 0;
 }
 
-static enum loss loss_of(const char *section)
+static int attach(struct tracer *tracer, enum stage stage)
 {
-	if (strstr(section, "migrate") || strstr(section, "numa") || strstr(section, "wakeup_new"))
-		return LOST_MOVES;
-	return section[0] == 'f'	    ? LOST_BALANCING
-	       : strstr(section, "process") ? LOST_THREADS
-					    : LOST_WAITS;
-}
-
-/* The scan and the hook of forks come first, so that every task is followed by the time that
- * switches are. */
-static int attach(struct tracer *tracer, bool first)
-{
-	tracer_for_each_program(program, tracer) {
-		const char *section = libbpf.bpf_program__section_name(program);
-		const bool is_scan = substr_starts(substr_of(section), "iter");
+	array_for_each(program, programs) {
 		struct bpf_link *link;
 
-		if (libbpf.bpf_program__fd(program) < 0 ||
-		    first != (is_scan || strstr(section, "fork")))
+		if (program->stage != stage || program_fd(tracer, program) < 0)
 			continue;
-		*vec_add(&tracer->programs) =
-			(struct traced_program){ libbpf.bpf_program__fd(program),
-						 loss_of(section) };
-		if (is_of_balancer(program))
-			continue;
-		link = libbpf.bpf_program__attach(program);
+		link = libbpf.bpf_program__attach(find_program(tracer, program));
 		if (!link)
 			return -1;
 		*vec_add(&tracer->links) = link;
-		tracer->scan = is_scan ? link : tracer->scan;
 	}
 	return 0;
 }
 
 static int run_scan(struct tracer *tracer, enum scan scan)
 {
-	AUTO_FD int fd = libbpf.bpf_iter_create(libbpf.bpf_link__fd(tracer->scan));
+	AUTO_FD int fd = libbpf.bpf_iter_create(libbpf.bpf_link__fd(tracer->links.at[0]));
 
 	tracer->control->scan = scan;
 	while (fd >= 0) {
@@ -203,13 +213,13 @@ static int run_scan(struct tracer *tracer, enum scan scan)
 
 static void attach_balance_probe(struct tracer *tracer)
 {
-	int programs[NR_BALANCE_PROGRAMS];
+	int fds[ARRAY_SIZE(programs)];
 	size_t count = 0;
 
-	tracer_for_each_program(program, tracer)
-		if (is_of_balancer(program) && libbpf.bpf_program__fd(program) >= 0)
-			programs[count++] = libbpf.bpf_program__fd(program);
-	if (count < NR_BALANCE_PROGRAMS)
+	array_for_each(program, programs)
+		if (program->stage == STAGE_BALANCER && program_fd(tracer, program) >= 0)
+			fds[count++] = program_fd(tracer, program);
+	if (count != NR_BALANCE_PROGRAMS)
 		error_format(&tracer->why_not,
 			     "this kernel does not allow it on sched_balance_rq()");
 	else if (tracer->control->has_hog)
@@ -217,7 +227,7 @@ static void attach_balance_probe(struct tracer *tracer)
 			     "a real-time task holds a CPU, which would block attaching it");
 	else
 		tracer->times_balancing =
-			balance_probe_attach(&tracer->probe, programs, &tracer->why_not) == 0;
+			balance_probe_attach(&tracer->probe, fds, &tracer->why_not) == 0;
 }
 
 static int64_t clock_offset_ns(const char *offsets, const char *clock)
@@ -276,8 +286,8 @@ int tracer_open(struct tracer *tracer, const struct sysroot *root, uint32_t work
 	if (!tracer->control || !tracer->cpus || !tracer->ring)
 		return refusal(root, err, "map its memory");
 	configure(tracer, root, workload_pid);
-	if (attach(tracer, true) < 0 || run_scan(tracer, SCAN_FOLLOW) < 0 ||
-	    attach(tracer, false) < 0 || run_scan(tracer, SCAN_ATTACH) < 0)
+	if (attach(tracer, STAGE_TASKS) < 0 || run_scan(tracer, SCAN_FOLLOW) < 0 ||
+	    attach(tracer, STAGE_SWITCHES) < 0 || run_scan(tracer, SCAN_ATTACH) < 0)
 		return refusal(root, err, "attach its programs");
 	note_idle_cpus(tracer);
 	attach_balance_probe(tracer);
@@ -301,9 +311,10 @@ void tracer_close(struct tracer *tracer)
 	cgroup_ids_close(&tracer->units);
 	cgroup_mounts_free(&tracer->mounts);
 	vec_free(&tracer->links);
-	vec_free(&tracer->programs);
 	vec_free(&tracer->waits);
+	vec_free(&tracer->tasks);
 	buf_free(&tracer->task_records);
+	map_free(&tracer->holders.by_hash);
 }
 
 static void await_dying(const struct tracer *tracer)
@@ -315,30 +326,52 @@ static void await_dying(const struct tracer *tracer)
 		nanosleep(&(struct timespec){ .tv_nsec = NS_PER_MS / 10 }, NULL);
 }
 
-/* The record of an exit must follow any that the scan made of the same task, and precede those of
- * its tid's next owner. */
+static int earliest_first(const void *left, const void *right)
+{
+	const struct task_record *const *a = left, *const *b = right;
+
+	return (*a)->at_ns != (*b)->at_ns ? COMPARE((*a)->at_ns, (*b)->at_ns) : COMPARE(*a, *b);
+}
+
+/* The hooks' records and the scan's come by different ways, and one tid can have several. */
+static void order_tasks(struct tracer *tracer)
+{
+	for (size_t offset = 0; offset < tracer->task_records.len;) {
+		const struct task_record *record = (const void *)(tracer->task_records.at + offset);
+
+		*vec_add(&tracer->tasks) = record;
+		offset += offsetof(struct task_record, words) + record->nr_words * sizeof(__u64);
+	}
+	vec_sort(&tracer->tasks, earliest_first);
+}
+
 int tracer_collect(struct tracer *tracer, enum scan scan, bool is_last, struct error *err)
 {
-	tracer->task_records.len = tracer->waits.len = 0;
+	tracer->task_records.len = tracer->tasks.len = tracer->waits.len = 0;
 	tracer->cgroups.may_list = tracer->units.may_list = true;
 	if (is_last)
 		await_dying(tracer);
-	libbpf.ring_buffer__consume(tracer->ring);
-	if (scan == SCAN_RUN_START)
+	if (scan == SCAN_RUN_START) {
+		libbpf.ring_buffer__consume(tracer->ring);
 		tracer->task_records.len = 0;
+		tracer->control->run_start_ns =
+			monotonic_ns() - (uint64_t)tracer->monotonic_offset_ns;
+	}
 	if (run_scan(tracer, scan) < 0)
 		return error_errno(err, "--trace cannot scan the tasks");
 	libbpf.ring_buffer__consume(tracer->ring);
+	order_tasks(tracer);
 	return 0;
 }
 
 void tracer_add_misses(const struct tracer *tracer, uint64_t *lost)
 {
-	vec_for_each(program, &tracer->programs) {
+	array_for_each(program, programs) {
+		const int fd = program_fd(tracer, program);
 		struct bpf_prog_info info = { 0 };
 		__u32 size = sizeof(info);
 
-		if (libbpf.bpf_obj_get_info_by_fd(program->fd, &info, &size) == 0)
+		if (fd >= 0 && libbpf.bpf_obj_get_info_by_fd(fd, &info, &size) == 0)
 			lost[program->loss] += info.recursion_misses;
 	}
 }

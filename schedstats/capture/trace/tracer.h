@@ -4,12 +4,7 @@
 
 #include "schedstats/capture/trace/balance_probe.h"
 #include "schedstats/capture/trace/cgroup_ids.h"
-#include "schedstats/capture/trace/shared.h"
-
-struct traced_program {
-	int fd;
-	enum loss loss; /* what a run of it that the kernel skips costs */
-};
+#include "schedstats/capture/trace/holder_numbers.h"
 
 struct tracer {
 	struct control *control; /* these two are the kernel's memory, mapped */
@@ -22,13 +17,13 @@ struct tracer {
 	int64_t monotonic_offset_ns, boottime_offset_ns; /* of our time namespace */
 
 	/* Since the last collection. */
-	struct buf task_records; /* in order, each as long as task_record_size() says */
+	VEC(const struct task_record *) tasks; /* in the order of time */
 	VEC(struct wait_record) waits;
+	struct holder_numbers holders;
 
+	struct buf task_records;
 	struct bpf_object *object;
 	VEC(struct bpf_link *) links;
-	VEC(struct traced_program) programs;
-	struct bpf_link *scan;
 	struct ring_buffer *ring;
 	struct balance_probe probe;
 };
@@ -51,18 +46,12 @@ static inline const char *tracer_cgroup_path(struct tracer *tracer, struct cgrou
 /* Adds the runs of programs that the kernel has skipped so far, by enum loss. */
 void tracer_add_misses(const struct tracer *tracer, uint64_t *lost);
 
-static inline size_t task_record_size(const struct task_record *record)
+static inline const struct wait_part *task_record_parts(const struct task_record *record)
 {
-	return offsetof(struct task_record, words) + record->nr_words * sizeof(record->words[0]);
+	return (const void *)&record->words[record->nr_words - record->nr_parts * PART_WORDS];
 }
 
-#define tracer_for_each_task(record, tracer)                                                  \
-	for (const struct task_record *record = (const void *)(tracer)->task_records.at;      \
-	     (record) &&                                                                      \
-	     (const char *)(record) < (tracer)->task_records.at + (tracer)->task_records.len; \
-	     (record) = (const void *)((const char *)(record) + task_record_size(record)))
-
-/* `name` has room for MAX_THREAD_NAME bytes. */
+/* `name` has room for COMM_SIZE bytes. */
 static inline void copy_comm(char *name, const __u64 *comm)
 {
 	memcpy(name, comm, COMM_WORDS * sizeof(*comm));

@@ -16,7 +16,12 @@
 #define TASK_RUNNING 0
 #define TASK_DEAD 0x80
 #define TASK_WAKING 0x200
+#define PF_KTHREAD 0x00200000
 #define MAX_RT_PRIO 100
+#define DEFAULT_PRIO 120
+#define SCHED_FIFO 1
+#define SCHED_RR 2
+#define SCHED_DEADLINE 6
 #define CPUHP_OFFLINE 0
 
 enum cpu_idle_type { CPU_IDLE, CPU_NEWLY_IDLE };
@@ -35,26 +40,54 @@ struct sched_domain {
 	unsigned long span[];
 };
 
+struct rt_rq {
+	unsigned int rt_nr_running;
+	unsigned int rt_throttled; /* from Linux 6.12, only with CONFIG_RT_GROUP_SCHED */
+};
+
 struct rq {
-	__u64 clock, clock_pelt;
+	__u64 clock, clock_task, clock_pelt;
 	unsigned long lost_idle_time;
-	unsigned int cpu, active_balance;
-	struct task_struct *stop;
+	unsigned int cpu, nr_running, active_balance;
+	struct task_struct *curr, *stop;
 	struct sched_domain *sd;
+	struct rt_rq rt;
+};
+
+struct task_group {
+	struct cfs_rq **cfs_rq; /* in newer kernels, a per-CPU pointer */
 };
 
 struct cfs_rq {
 	struct rq *rq;
 	struct task_group *tg;
-	unsigned int throttle_count;
+	unsigned int runtime_enabled, throttle_count;
 	__u64 throttled_clock_self, throttled_clock_self_time; /* from Linux 6.6 */
 	__u64 throttled_clock_pelt, throttled_clock_pelt_time;
 };
 
 struct sched_entity {
 	__u64 sum_exec_runtime;
-	unsigned char sched_delayed; /* from Linux 6.12 */
+	struct sched_entity *parent;
 	struct cfs_rq *cfs_rq;
+};
+
+struct sched_rt_entity {
+	struct rt_rq *rt_rq; /* with CONFIG_RT_GROUP_SCHED */
+};
+
+struct timerqueue_node {
+	__s64 expires;
+};
+
+struct hrtimer {
+	struct timerqueue_node node;
+};
+
+struct sched_dl_entity {
+	__u64 dl_runtime, dl_period;
+	unsigned int dl_throttled : 1, dl_yielded : 1;
+	struct hrtimer dl_timer;
 };
 
 struct sched_info {
@@ -103,10 +136,14 @@ struct task_struct {
 	/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl*): the kernel's name. */
 	unsigned int __state;
 	unsigned int flags, policy, rt_priority;
-	unsigned int on_cpu, nr_cpus_allowed, exit_state;
+	unsigned int nr_cpus_allowed, exit_state;
 	int prio, static_prio, pid, tgid;
+	unsigned int on_rq;
 	unsigned int in_execve : 1;
+	bool throttled; /* from Linux 6.18 */
 	struct sched_entity se;
+	struct sched_rt_entity rt;
+	struct sched_dl_entity dl, *dl_server; /* the second from Linux 6.8 */
 	const struct sched_class *sched_class;
 	struct cpumask cpus_mask;
 	struct sched_info sched_info;

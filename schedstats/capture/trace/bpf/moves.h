@@ -3,21 +3,10 @@
 #ifndef TRACE_BPF_MOVES_H
 #define TRACE_BPF_MOVES_H
 
-#include "schedstats/capture/trace/bpf/waits.h"
+#include "schedstats/capture/trace/bpf/switches.h"
 
 /* A move that NUMA balancing has asked for can fail. */
 #define NUMA_PATIENCE_NS 100000000
-/* The linker lays the classes out in order: stop, deadline, real-time, fair. */
-#define CLASSES_BEFORE_FAIR 3
-
-static __always_inline bool is_fair(const struct task_struct *task, const struct rq *rq)
-{
-	__u64 class = 0, stop = 0;
-
-	bpf_core_read(&class, sizeof(class), &task->sched_class);
-	bpf_core_read(&stop, sizeof(stop), &rq->stop->sched_class);
-	return class == stop + CLASSES_BEFORE_FAIR * (__u64)bpf_core_type_size(struct sched_class);
-}
 
 /* sched_migrate_task carries no cause, so it is told from who makes the move. */
 static __always_inline enum move_cause
@@ -32,34 +21,11 @@ cause_of(const struct task_struct *task, const struct task_trace *trace, __u32 f
 		return MOVE_AFFINITY;
 	if (by_stopper && BPF_CORE_READ_BITFIELD_PROBED(task, in_execve))
 		return MOVE_EXEC;
-	if (!is_fair(task, rq_of(task)))
+	if (!is_fair(task))
 		return MOVE_CLASS;
 	if (by_stopper)
 		return rq_of(task)->active_balance ? MOVE_ACTIVE : MOVE_OTHER;
 	return MOVE_BALANCE;
-}
-
-/* The task has been dequeued, so sched_info_dequeue() has booked its wait on this CPU. */
-static __always_inline void leave_cpu(const struct task_struct *task, struct task_trace *trace,
-				      __u32 to)
-{
-	const __u64 now = rq_of(task)->clock, clock = throttle_clock(task, now),
-		    delay = task->sched_info.run_delay;
-	const __u64 throttled_ns = minus_or_zero(clock, trace->throttle_clock);
-	const struct cpu_trace *target = get_cpu(to);
-
-	if (is_delayed_sleeper(task)) {
-		trace->moved_asleep = true;
-	} else if (!trace->moved_asleep) {
-		trace->throttled_before_ns += throttled_ns;
-		note_stay(task, trace, now, minus_or_zero(delay, trace->delay_at_move),
-			  throttled_ns, SCRATCH_OF_HOOKS);
-	}
-	trace->delay_at_move = delay;
-	if (target && target->task_group == (__u64)task->se.cfs_rq->tg)
-		trace->throttle_clock = target->throttle_clock;
-	else
-		trace->throttle_clock = clock ? UNKNOWN_CLOCK : 0;
 }
 
 static __always_inline void count_move(enum move_cause cause, __u32 from, __u32 to)
@@ -72,19 +38,20 @@ static __always_inline void count_move(enum move_cause cause, __u32 from, __u32 
 SEC("tp_btf/sched_migrate_task")
 int BPF_PROG(on_migrate, struct task_struct *task, int to)
 {
-	const struct rq *rq = rq_of(task);
-	const bool is_waking = task->__state == TASK_WAKING;
-	const __u32 from = rq->cpu;
+	const struct control *settings = get_control();
+	const __u32 from = rq_of(task)->cpu;
 	struct task_trace *trace;
 
-	if (from == (__u32)to)
+	if (from == (__u32)to || !settings)
 		return 0;
-	trace = !is_waking || throttle_clock(task, rq->clock) ? get_task(task) : 0;
-	count_move(is_waking ? MOVE_WAKEUP : cause_of(task, trace, from, to), from, to);
-	if (trace && is_waking)
-		trace->throttle_clock = 0;
-	else if (trace)
-		leave_cpu(task, trace, to);
+	if (task->__state == TASK_WAKING) {
+		count_move(MOVE_WAKEUP, from, to);
+		return 0;
+	}
+	trace = get_task(task);
+	count_move(cause_of(task, trace, from, to), from, to);
+	if (trace && has_wait(task, trace))
+		move_wait(task, trace, to, settings);
 	return 0;
 }
 
@@ -92,10 +59,10 @@ int BPF_PROG(on_migrate, struct task_struct *task, int to)
 SEC("tp_btf/sched_wakeup_new")
 int BPF_PROG(on_new_task, struct task_struct *task)
 {
-	struct task_trace *trace = get_task(task);
+	struct task_trace *trace = follow_late(task);
 
 	if (trace)
-		trace->throttle_clock = throttle_clock(task, rq_of(task)->clock);
+		begin_wait(task, trace, bpf_ktime_get_ns());
 	count_move(MOVE_FORK, bpf_get_smp_processor_id(), rq_of(task)->cpu);
 	return 0;
 }

@@ -6,12 +6,14 @@
 #include "schedstats/capture/trace/bpf/kernel.h"
 #include "schedstats/capture/trace/shared.h"
 
-#define UNKNOWN_CLOCK (~0ULL)
+#define NEVER (~0ULL)
+#define THROTTLES_KEPT 16
 
 /* Keeps the compiler from moving a bounds check to where the verifier cannot follow it. */
 #define opaque(value) asm volatile("" : "+r"(value))
 #define add(counter, amount) ((void)__sync_fetch_and_add(&(counter), amount))
 #define take(counter) __sync_lock_test_and_set(&(counter), 0)
+#define swap_if(word, old, new) (__sync_val_compare_and_swap(&(word), old, new) == (old))
 #define min(a, b) ((a) < (b) ? (a) : (b))
 #define max(a, b) ((a) > (b) ? (a) : (b))
 
@@ -21,30 +23,44 @@ struct stay {
 	__u32 cpu, idle_cpu;
 };
 
-struct task_trace {
-	/* The present wait, or the next. Times are on the run queues' clocks. */
-	__u64 delay_seen;	   /* how much of the kernel's run_delay is no part of it */
-	__u64 preempted_at;	   /* if the kernel set no last_queued; else 0 */
-	__u64 reported_ns;	   /* what samples have counted of it while it was open */
-	__u64 throttle_clock;	   /* of its cfs_rq when it began */
-	__u64 throttled_before_ns; /* on the CPUs that it has left */
-	__u64 searched_until;	   /* for idle CPUs */
-	struct stay longest;
-	__u32 moved_asleep;
+struct wait_parts {
+	__u64 latest; /* the slot that was added to last */
+	struct wait_part at[PART_SLOTS];
+	__u64 evicted_ns[NR_CAUSES];
+};
 
-	__u32 task, tid, pid; /* as in struct switch_entry */
+/* A group's throttle clock on one CPU, as it stood at some time. */
+struct quota_reading {
+	__u64 queue, clock; /* the address of the cfs_rq, and its clock */
+	bool may_be_held;   /* then */
+};
+
+/* Times are monotonic. It must stay under 4 kB with the kernel's header, or it takes 8. */
+struct task_trace {
+	/* The present wait. */
+	__u64 since;
+	__u64 counted_until; /* 0 if there is none; whoever advances this counts that stretch */
+	__u64 switches;	     /* the task's, when it began */
+	__u64 budget_until;  /* a deadline task's next period */
+	__u64 budget_from;   /* a later turn of a lower class shows real-time throttling */
+	struct quota_reading quota; /* at `counted_until` */
+
+	__u64 css_set;	/* the address of the one that `cgroup` was read from */
+	__u32 tid, pid; /* in the recorder's namespace */
+	bool is_known, in_workload, was_runnable, dying, dead;
 
 	/* Since its last record. */
-	__u64 waits, wait_ns, throttled_ns, wasted_ns, max_ns;
+	__u32 has_waited;
+	__u64 max_ns, wasted_ns;
+	struct wait_parts parts;
+	__u32 buckets[NR_BUCKETS];
 
-	__u64 delay_at_move;
-	__u64 numa_until; /* monotonic */
+	struct wait_record wait; /* kept only for a wait that may be among the worst */
+	struct cgroup_numbers cgroup;
+	__u64 numa_until;
 	__u32 numa_cpu;
 	__u32 reported_tid; /* 0 if it has no record in this run */
 	__u64 counts_at_start[3], reported_counts[3];
-	bool in_workload, was_runnable, dying, dead;
-
-	__u32 buckets[NR_BUCKETS];
 };
 
 struct idle_search {
@@ -55,15 +71,38 @@ struct idle_search {
 	__u32 word; /* of the mask that those two are of */
 };
 
-/* Records are too large for the stack. The scan has its own, as a switch can interrupt it. */
-struct scratch {
-	struct task_record task;
-	struct wait_record wait;
-	struct idle_search search;
-	__u64 log_end;
+/* A part of a wait that was all on one CPU, while it is booked. */
+struct stretch {
+	__u64 from, to;
+	__u32 cpu, user, tgid, in_workload;
+	__u64 budget_from; /* as in struct task_trace */
+	__u64 left_ns;	   /* that no turn has accounted for yet */
+	__u64 budget_ns;   /* booked so far */
+	__u64 spacing_ns;  /* of the instants at which it is sampled; 0 to book every turn */
+	__u64 age;	   /* how many entries of the logs have been booked */
+	__u64 recent_count, older_count; /* those of the logs, when that began */
 };
 
-enum { SCRATCH_OF_HOOKS, SCRATCH_OF_SCAN, NR_SCRATCHES };
+/* The parts of a stretch in which no quota held the task, from the last to the first. */
+struct windows {
+	__u64 count;
+	struct window {
+		__u64 from, to;
+		bool is_unknown; /* it may have, for part of it */
+	} at[THROTTLES_KEPT + 1];
+};
+
+/* What is too large for the stack. */
+struct scratch {
+	struct turn turn; /* the latest of the stretch's CPU */
+	struct stretch stretch;
+	struct quota_reading quota_before, quota_after; /* it */
+	struct windows windows;
+	struct idle_search search;
+	struct wait_parts parts; /* these two are the scan's, of an open wait */
+	struct wait_record wait;
+	struct task_record task;
+};
 
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
@@ -94,7 +133,7 @@ struct {
 
 struct {
 	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
-	__uint(max_entries, NR_SCRATCHES);
+	__uint(max_entries, NR_USERS);
 	__type(key, __u32);
 	__type(value, struct scratch);
 } scratches SEC(".maps");
@@ -111,7 +150,7 @@ static __always_inline struct cpu_trace *get_cpu(__u32 cpu)
 	return bpf_map_lookup_elem(&cpus, &cpu);
 }
 
-static __always_inline struct scratch *get_scratch(__u32 user)
+static __always_inline struct scratch *get_scratch(enum user user)
 {
 	return bpf_map_lookup_elem(&scratches, &user);
 }
@@ -147,10 +186,21 @@ static __always_inline struct rq *rq_of(const struct task_struct *task)
 	return task->se.cfs_rq->rq;
 }
 
+/* Unlike on_cpu, this changes before sched_switch fires. */
+static __always_inline bool is_running(const struct task_struct *task)
+{
+	return rq_of(task)->curr == task;
+}
+
 static __always_inline void copy_comm(__u64 *to, const struct task_struct *task)
 {
 	to[0] = ((const __u64 *)task->comm)[0];
 	to[1] = ((const __u64 *)task->comm)[1];
+}
+
+static __always_inline bool same_comm(const __u64 *a, const __u64 *b)
+{
+	return a[0] == b[0] && a[1] == b[1];
 }
 
 #define PAIR_PROBES 8
@@ -172,8 +222,7 @@ static __always_inline bool count_pair(__u64 key, __u64 amount)
 		if (old && ((old & ~PAIR_COUNT_MAX) != key ||
 			    (old & PAIR_COUNT_MAX) + amount > PAIR_COUNT_MAX))
 			continue;
-		if (__sync_val_compare_and_swap(&cpu->pairs[slot], old, (old | key) + amount) ==
-		    old)
+		if (swap_if(cpu->pairs[slot], old, (old | key) + amount))
 			return true;
 	}
 	return false;

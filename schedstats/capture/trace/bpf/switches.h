@@ -4,9 +4,7 @@
 #define TRACE_BPF_SWITCHES_H
 
 #include "schedstats/capture/trace/bpf/records.h"
-
-/* A shorter wait is never among the worst, and is not worth a search for an idle CPU. */
-#define LEAST_NOTED_NS 10000
+#include "schedstats/capture/trace/bpf/waits.h"
 
 static __always_inline void inherit_workload(struct task_trace *trace, struct task_struct *parent,
 					     const struct control *settings)
@@ -30,16 +28,16 @@ static __always_inline struct task_trace *follow_task(struct task_struct *task,
 
 	/* If two CPUs create it at once, bpf_local_storage_update() fails on one. */
 	trace = trace ? trace : get_task(task);
-	if (trace && !trace->task) {
+	if (trace && !trace->is_known) {
 		if (task->pid == task->tgid)
 			inherit_workload(trace, task->real_parent, settings);
 		else
 			inherit_workload(trace, task->group_leader, settings);
-		trace->delay_at_move = trace->delay_seen = task->sched_info.run_delay;
-		trace->throttle_clock = throttle_clock(task, rq_of(task)->clock);
+		read_cgroup(&trace->cgroup, task, settings);
 		read_counts(trace->counts_at_start, task);
 		read_counts(trace->reported_counts, task);
 		note_ids(task, trace, settings);
+		trace->is_known = true;
 	}
 	return trace;
 }
@@ -63,8 +61,25 @@ int BPF_PROG(on_exec, struct task_struct *task, int old_pid)
 	const struct control *settings = get_control();
 	struct task_trace *trace = old_pid != task->pid ? get_task(task) : 0;
 
-	if (trace && settings)
+	if (trace && settings) {
 		note_ids(task, trace, settings);
+		renew_runner(task, trace);
+	}
+	return 0;
+}
+
+/* Of a process it names only the leader. The other threads are seen at their next switch or scan.
+ */
+SEC("tp_btf/cgroup_attach_task")
+int BPF_PROG(on_cgroup, struct cgroup *cgroup, const char *path, struct task_struct *task)
+{
+	const struct control *settings = get_control();
+	struct task_trace *trace = get_task(task);
+
+	if (trace && settings && !trace->dead) {
+		follow_cgroup(task, trace, USER_CGROUP, settings);
+		renew_runner(task, trace);
+	}
 	return 0;
 }
 
@@ -83,97 +98,16 @@ int BPF_PROG(on_exit, struct task_struct *task)
 	return 0;
 }
 
-static __always_inline void end_task(struct task_struct *task)
+static __always_inline void end_task(struct task_struct *task, struct control *settings)
 {
-	struct scratch *scratch = get_scratch(SCRATCH_OF_HOOKS);
-	struct control *settings = get_control();
 	struct task_trace *trace = get_task(task);
-	__u64 size;
 
-	if (!scratch || !settings || !trace)
+	if (!trace)
 		return;
 	trace->dead = true;
-	size = fill_task_record(&scratch->task, task, trace, settings);
-	scratch->task.flags |= RECORD_EXITED;
-	if (trace->tid && bpf_ringbuf_output(&records, &scratch->task, size, BPF_RB_NO_WAKEUP))
-		count_loss(LOST_THREADS);
+	send_task(task, trace, RECORD_EXITED, USER_SCHEDULER, settings);
 	if (trace->dying)
 		add(settings->dying, -1);
-}
-
-/*
- * Most wake-ups need nothing. But migrating a delayed sleeper starts its wait early (Linux 6.12
- * on), and its group may have been throttled while it slept.
- */
-SEC("tp_btf/sched_wakeup")
-int BPF_PROG(on_wakeup, struct task_struct *task)
-{
-	const __u64 now = rq_of(task)->clock, queued = task->sched_info.last_queued,
-		    clock = throttle_clock(task, now);
-	struct task_trace *trace;
-
-	if (!queued || (queued == now && !clock))
-		return 0;
-	trace = get_task(task);
-	if (trace && !trace->preempted_at)
-		begin_wait(task, trace, now, clock);
-	return 0;
-}
-
-/* Returns true if the wait is among the longest of this interval so far. */
-static __always_inline bool keep_if_longest(struct longest_waits *longest, __u64 ns)
-{
-	__u64 least = ns;
-	bool placed = false;
-
-	if (ns <= longest->least)
-		return false;
-	for (int i = 0; i < LONGEST_KEPT; i++) {
-		if (!placed && longest->ns[i] == longest->least) {
-			longest->ns[i] = ns;
-			placed = true;
-		}
-		least = min(least, longest->ns[i]);
-	}
-	longest->least = least;
-	return true;
-}
-
-static __always_inline void end_wait(struct cpu_trace *cpu, struct task_struct *task,
-				     struct task_trace *trace, __u64 now)
-{
-	const __u64 clock = throttle_clock(task, now);
-	const struct wait wait = wait_until(task, trace, now, clock);
-	const __u64 unreported_ns = minus_or_zero(wait.ns, trace->reported_ns);
-	__u64 bucket = bucket_of(wait.ns);
-
-	opaque(bucket);
-	if (bucket >= NR_BUCKETS)
-		return;
-	cpu->buckets[bucket]++;
-	cpu->wait_ns += unreported_ns;
-	/* The recorder and its scan only ever zero these, so only additions to a task's need be
-	 * atomic. */
-	if (wait.ns > cpu->max_ns)
-		cpu->max_ns = wait.ns;
-	if (wait.ns > trace->max_ns)
-		trace->max_ns = wait.ns;
-	add(trace->buckets[bucket], 1);
-	add(trace->wait_ns, unreported_ns);
-	trace->waits = true;
-	if (clock) {
-		cpu->throttled_ns += wait.throttled_ns;
-		add(trace->throttled_ns, wait.throttled_ns);
-		cpu->task_group = (__u64)task->se.cfs_rq->tg;
-		cpu->throttle_clock = clock;
-	}
-	if (wait.ns >= LEAST_NOTED_NS &&
-	    (wait.ns > longest_of(cpu, trace)->least || task->nr_cpus_allowed > 1)) {
-		note_stay(task, trace, now, wait.here_ns, wait.throttled_ns, SCRATCH_OF_HOOKS);
-		if (keep_if_longest(longest_of(cpu, trace), wait.ns))
-			send_wait(task, trace, &wait, SCRATCH_OF_HOOKS);
-	}
-	begin_wait(task, trace, now, clock);
 }
 
 /*
@@ -182,63 +116,128 @@ static __always_inline void end_wait(struct cpu_trace *cpu, struct task_struct *
  */
 static __always_inline struct task_trace *follow_late(struct task_struct *task)
 {
-	const struct control *settings = get_control();
-	struct task_trace *trace =
-		settings && settings->may_allocate ? follow_task(task, settings) : 0;
+	struct task_trace *trace = get_task(task);
+	const struct control *settings = trace ? 0 : get_control();
 
-	if (!trace)
+	return settings && settings->may_allocate ? follow_task(task, settings) : trace;
+}
+
+/* It also fires for a task that is still running, or was preempted on its way to sleep. */
+SEC("tp_btf/sched_wakeup")
+int BPF_PROG(on_wakeup, struct task_struct *task)
+{
+	const __u64 now = bpf_ktime_get_ns();
+	struct task_trace *trace = is_running(task) ? 0 : follow_late(task);
+
+	if (trace && !has_wait(task, trace))
+		begin_wait(task, trace, now);
+	return 0;
+}
+
+static __always_inline void begin_interval(struct cpu_trace *cpu, const struct rq *rq, __u64 now)
+{
+	cpu->new_interval = false;
+	cpu->clock_offset = (__s64)(rq->clock - now);
+	cpu->rq = (__u64)rq;
+	__builtin_memset(cpu->longest, 0, sizeof(cpu->longest));
+}
+
+static __noinline void switch_out(struct task_struct *task, bool preempt, __u64 now,
+				  struct control *settings)
+{
+	const unsigned int state = task->__state;
+	struct task_trace *trace;
+
+	if (is_throttled(task->se.cfs_rq))
+		note_throttle(quota_queue(task), now, rq_of(task)->clock);
+	if (state & TASK_DEAD) {
+		end_task(task, settings);
+	} else if (preempt || state == TASK_RUNNING) {
+		trace = follow_late(task);
+		if (trace)
+			begin_wait(task, trace, now);
+	}
+}
+
+/* From a stamp on the run queue's clock. */
+static __always_inline __u64 monotonic_at(const struct task_struct *task, __u64 stamp, __u64 now)
+{
+	return minus_or_zero(now, minus_or_zero(rq_of(task)->clock, stamp));
+}
+
+static __always_inline struct task_trace *switch_in(struct cpu_trace *cpu, struct task_struct *task,
+						    __u64 now, struct scratch *scratch,
+						    const struct control *settings)
+{
+	struct task_trace *trace = get_task(task);
+
+	if (!trace) {
 		count_loss(LOST_WAITS);
+		return 0;
+	}
+	if (trace->css_set != (__u64)task->cgroups)
+		follow_cgroup(task, trace, USER_SCHEDULER, settings);
+	/* We did not see it begin, but the kernel did. */
+	if (!has_wait(task, trace) && task->sched_info.last_queued)
+		begin_wait(task, trace, monotonic_at(task, task->sched_info.last_queued, now));
+	if (has_wait(task, trace))
+		end_wait(cpu, task, trace, now, scratch, settings);
 	return trace;
 }
 
-static __always_inline void begin_interval(struct cpu_trace *cpu, __u64 now)
+/* The task is leaving a CPU that we did not see it get. The turn before its own stays unknown. */
+static __always_inline void switch_in_late(struct cpu_trace *cpu, struct task_struct *task,
+					   __u64 now, struct scratch *scratch,
+					   const struct control *settings)
 {
-	cpu->new_interval = false;
-	cpu->clock_offset = (__s64)(now - bpf_ktime_get_ns());
-	__builtin_memset(cpu->longest, 0, sizeof(cpu->longest));
+	const __u64 arrival = monotonic_at(task, task->sched_info.last_arrival, now);
+	struct task_trace *trace = get_task(task);
+
+	if (!trace || arrival <= cpu->runner.since)
+		return;
+	scratch->turn.ns = 0;
+	scratch->turn.start = arrival;
+	if (trace->counted_until && trace->switches + 1 == switches_of(task))
+		end_wait(cpu, task, trace, max(arrival, trace->since), scratch, settings);
+	begin_turn(cpu, task, trace, rq_of(task), arrival);
+}
+
+/* True if a third task may have waited through prev's turn. nr_running lacks throttled tasks. */
+static __always_inline bool others_waited(const struct rq *rq, const struct task_struct *prev,
+					  const struct task_struct *next)
+{
+	const bool has_prev = prev->pid && prev->on_rq && prev->prio >= MAX_RT_PRIO;
+
+	return rq->nr_running > (__u32) !!next->pid + has_prev || rq->rt.rt_nr_running ||
+	       is_throttled(prev->se.cfs_rq);
 }
 
 SEC("tp_btf/sched_switch")
 int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_struct *next)
 {
 	struct cpu_trace *cpu = get_cpu(bpf_get_smp_processor_id());
-	const __u64 now = rq_of(next)->clock;
-	const unsigned int prev_state = prev->__state;
-	const int next_pid = next->pid;
-	struct task_trace *trace = 0;
-	struct switch_entry *entry;
-	__u64 index;
+	struct scratch *scratch = get_scratch(USER_SCHEDULER);
+	struct control *settings = get_control();
+	const struct rq *rq = rq_of(next);
+	const __u64 now = bpf_ktime_get_ns();
+	const struct task_trace *trace = 0;
 
-	if (!cpu)
+	if (!cpu || !scratch || !settings)
 		return 0;
 	if (cpu->new_interval)
-		begin_interval(cpu, now);
-	if (prev_state & TASK_DEAD) {
-		end_task(prev);
-	} else if (preempt && prev_state != TASK_RUNNING) {
-		/* It stays queued, but sched_info_depart() does not start a wait. */
-		struct task_trace *preempted = get_task(prev);
-
-		if (preempted)
-			preempted->preempted_at = now;
-	}
-
-	if (next_pid) {
-		trace = get_task(next);
-		trace = trace ? trace : follow_late(next);
-		if (trace && (next->sched_info.last_queued || trace->preempted_at))
-			end_wait(cpu, next, trace, now);
-	}
-	if (!next_pid || cpu->idle_since != NOT_IDLE)
-		cpu->idle_since = next_pid ? NOT_IDLE : now;
-
-	index = cpu->switches++;
-	opaque(index);
-	entry = &cpu->log[index & (SWITCH_LOG_SIZE - 1)];
-	entry->at = now;
-	entry->task = next_pid;
-	entry->tid = trace ? trace->tid : 0;
-	copy_comm(entry->comm, next);
+		begin_interval(cpu, rq, now);
+	if (cpu->runner.task != (__u64)prev && prev->pid)
+		switch_in_late(cpu, prev, now, scratch, settings);
+	if (read_turn(&scratch->turn, cpu, prev, rq, now, settings) &&
+	    others_waited(rq, prev, next))
+		log_turn(cpu, &scratch->turn, rq->nr_running);
+	if (prev->pid)
+		switch_out(prev, preempt, now, settings);
+	if (next->pid)
+		trace = switch_in(cpu, next, now, scratch, settings);
+	if (!next->pid || cpu->idle_since != NOT_IDLE)
+		cpu->idle_since = next->pid ? NOT_IDLE : now;
+	begin_turn(cpu, next, trace, rq, now);
 	return 0;
 }
 

@@ -1,0 +1,237 @@
+#include "report/findings/evidence.h"
+
+#include "lib/human.h"
+#include "report/findings/limits.h"
+
+#define LEAST_RUN_SHARE 0.25
+#define LEAST_NAMED_SHARE 0.1
+#define RUNNERS_NAMED 2
+
+void explain_limits(struct buf *out)
+{
+	buf_printf(out,
+		   "A step counts if that is %g tasks on average. A thread counts if it waited so "
+		   "for %g%% of the time that it was runnable, or with a trace for half of a wait "
+		   "of %d ms. In all, the workload must wait for %d ms, other tasks for %d ms, or "
+		   "kernel threads for %g s. No finding about the same process may have %d times "
+		   "as much.",
+		   LEAST_WAITING, 100 * LEAST_SHARE_OF_THREAD, LONG_WAIT_MS, WORKLOAD_LEAST_MS,
+		   OTHERS_LEAST_MS, KERNEL_LEAST_MS / 1000.0, MINOR_FACTOR);
+}
+
+void explain_queue(struct buf *out)
+{
+	buf_printf(out,
+		   "A CPU has %g tasks waiting on average, beside any that a quota, a budget or a "
+		   "real-time task holds, and they are %g%% of its waiting.",
+		   QUEUE_WAITING, 100 * QUEUE_LEAST_SHARE);
+}
+
+void put_parties(struct buf *out, const struct parties *parties, size_t count, size_t more)
+{
+	for (size_t i = 0; i < count; i++) {
+		buf_puts(out, i ? ", " : "");
+		party_put(out, &parties->at[parties->len - count + i]);
+	}
+	if (more)
+		buf_printf(out, " and %s more", human_count(more).text);
+}
+
+void finding_begin(struct finding *finding, const struct cpu_group *group, double stake_ns,
+		   const char *format, ...)
+{
+	va_list args;
+
+	cpuset_copy(&finding->cpus, &group->set);
+	finding->stake_ns = stake_ns;
+	cpuset_put_phrase(&finding->evidence, &group->set);
+	va_start(args, format);
+	buf_vprintf(&finding->evidence, format, args);
+	va_end(args);
+}
+
+static bool is_among(const struct party *process, const struct parties *threads)
+{
+	vec_for_each(thread, threads)
+		if ((process->pid && thread->pid == process->pid) ||
+		    streq(thread->name, process->name))
+			return true;
+	return false;
+}
+
+static void put_runners(struct finding *finding, const struct parties *parties, size_t named)
+{
+	if (!named || (parties != &finding->victims &&
+		       is_among(&parties->at[parties->len - named], &finding->victims)))
+		return;
+	buf_puts(&finding->evidence, " Running most: ");
+	put_parties(&finding->evidence, parties, named, 0);
+	buf_putc(&finding->evidence, '.');
+}
+
+static void add_runner(void *runners, const struct wait_part *run)
+{
+	if (run->holder && !run->holder->is_recorder)
+		party_tally_add(runners, process_of_party(*run->holder), run->ns);
+}
+
+size_t list_runners(const struct rule_input *input, const struct cpu_group *group,
+		    struct parties *parties)
+{
+	const struct selection selection = view_selection(input->view);
+	AUTO_TALLY struct party_tally runners = { 0 };
+
+	waiting_visit_runs(&selection, &group->set, add_runner, &runners);
+	return runners.total < LEAST_RUN_SHARE * group->busy * rule_input_ns(input)
+		       ? 0
+		       : party_tally_take(&runners, RUNNERS_NAMED, parties);
+}
+
+void name_runners(struct finding *finding, const struct rule_input *input,
+		  const struct cpu_group *group, struct parties *parties)
+{
+	put_runners(finding, parties, list_runners(input, group, parties));
+}
+
+void blame_victims(struct finding *finding)
+{
+	vec_for_each(victim, &finding->victims)
+		*vec_add(&finding->culprits) = *victim;
+}
+
+void conclude_on_affinity(struct finding *finding, const struct rule_input *input,
+			  const struct cpu_group *busy, const struct cpu_group *idle,
+			  const char *unpin, const char *look)
+{
+	name_runners(finding, input, busy, &finding->victims);
+	if (finding->victims.len && finding->victims.at[0].allowed &&
+	    !cpuset_intersects(&finding->victims.at[0].allowed->cpus, &idle->set)) {
+		blame_victims(finding);
+		finding_conclude(finding, BASIS_MEASURED, unpin,
+				 "their affinity bars the idle cores.");
+	} else {
+		finding_conclude(finding, BASIS_UNKNOWN, look,
+				 "nothing recorded shows why the tasks stayed.");
+	}
+}
+
+/* Gives how many. None, unless the sampled threads did a tenth of the waiting. */
+static size_t take_victims(struct finding *finding, struct waiters *waiters)
+{
+	return waiters->victims.total >= LEAST_NAMED_SHARE * waiters->ns
+		       ? party_tally_take(&waiters->victims, PARTIES_NAMED, &finding->victims)
+		       : 0;
+}
+
+static void put_victims(struct finding *finding, struct waiters *waiters)
+{
+	const size_t named = take_victims(finding, waiters);
+
+	if (!named)
+		return;
+	buf_puts(&finding->evidence, " Waiting most: ");
+	put_parties(&finding->evidence, &finding->victims, named,
+		    party_tally_count(&waiters->victims) - named);
+	buf_putc(&finding->evidence, '.');
+}
+
+void put_queue(struct finding *finding, struct waiters *waiters, const struct view *view,
+	       const char *before, const char *after)
+{
+	struct buf *out = &finding->evidence;
+
+	cpuset_put_phrase(out, &finding->cpus);
+	buf_printf(out, "%s kept tasks waiting for %s", before, human_time(waiters->ns).text);
+	if (view->account->timed)
+		buf_printf(out, " (%.1f at a time%s%s)",
+			   waiters->ns / (double)episodes_length(&waiters->episodes),
+			   waiters->longest_ns > 0 ? "; longest " : "",
+			   waiters->longest_ns > 0 ? human_time(waiters->longest_ns).text : "");
+	buf_printf(out, "%s.", after);
+	put_victims(finding, waiters);
+}
+
+void put_queue_beside_idle(struct finding *finding, struct waiters *waiters,
+			   const struct view *view, const char *after)
+{
+	AUTO_CPUSET struct cpuset idle = { 0 };
+	AUTO_BUF struct buf text = { 0 };
+
+	/* A CPU can have had the queue in one step, and room in another. */
+	cpuset_copy(&idle, &waiters->idle);
+	cpuset_remove(&idle, &finding->cpus);
+	buf_puts(&text, cpuset_empty(&idle) ? " while others of them" : " while ");
+	if (!cpuset_empty(&idle))
+		cpuset_put_phrase(&text, &idle);
+	buf_printf(&text, " idled%s", after);
+	put_queue(finding, waiters, view, "", buf_str(&text));
+}
+
+static void put_amount(struct finding *finding, double ns, const char *behind)
+{
+	buf_printf(&finding->evidence, " waited %s%s on ", human_time(ns).text, behind);
+	cpuset_put_phrase(&finding->evidence, &finding->cpus);
+}
+
+static void put_longest(struct buf *out, const struct waiters *waiters)
+{
+	/* A wait can have other causes too, and so exceed the finding's part. */
+	if (waiters->longest_ns > 0)
+		buf_printf(out, " (%s %s)",
+			   waiters->longest_ns > waiters->ns ? "part of a wait of" : "longest",
+			   human_time(waiters->longest_ns).text);
+	buf_putc(out, '.');
+}
+
+void put_waited(struct finding *finding, struct waiters *waiters, const char *behind)
+{
+	put_amount(finding, waiters->ns, behind);
+	put_longest(&finding->evidence, waiters);
+	put_victims(finding, waiters);
+}
+
+void put_worst_victim(struct finding *finding, struct waiters *waiters)
+{
+	const size_t named = take_victims(finding, waiters);
+	const struct party *worst = finding->victims.at;
+	struct buf *out = &finding->evidence;
+
+	if (named)
+		party_put_with_policy(out, worst);
+	else
+		buf_puts(out, "Tasks");
+	put_amount(finding, named ? worst->amount : waiters->ns, "");
+	if (named > 1) {
+		buf_puts(out, ", and ");
+		put_parties(out, &finding->victims, named - 1,
+			    party_tally_count(&waiters->victims) - named);
+		buf_printf(out, " another %s", human_time(waiters->ns - worst->amount).text);
+	}
+	put_longest(out, waiters);
+}
+
+void put_holders(struct finding *finding, struct waiters *waiters)
+{
+	if (waiters->holders.total >= LEAST_NAMED_SHARE * waiters->ns)
+		put_runners(finding, &finding->culprits,
+			    party_tally_take(&waiters->holders, RUNNERS_NAMED, &finding->culprits));
+}
+
+void put_holders_with_shares(struct finding *finding, struct waiters *waiters)
+{
+	const size_t named = party_tally_take(&waiters->holders, PARTIES_NAMED, &finding->culprits);
+
+	for (size_t i = 0; i < named; i++) {
+		const struct party *holder = &waiters->holders.all.at[i];
+
+		buf_puts(&finding->cause, i ? ", " : "");
+		party_put_with_policy(&finding->cause, holder);
+		if (holder->kind != PARTY_CGROUP && holder->cgroup &&
+		    holder->cgroup != waiters->holders.all.at[0].cgroup)
+			buf_printf(&finding->cause, " in %s", party_of_cgroup(holder->cgroup).name);
+		buf_printf(&finding->cause, " for %s",
+			   human_percent(100 * holder->amount / waiters->ns).text);
+	}
+	buf_puts(&finding->cause,
+		 named > 1 && finding->victims.len > 1 ? " of all that waiting" : " of that time");
+}

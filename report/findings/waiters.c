@@ -1,0 +1,166 @@
+#include "report/findings/waiters.h"
+
+#include <math.h>
+
+#include "report/findings/limits.h"
+
+/* A CPU is named if it has this share of what the first has. */
+#define LEAST_CPU_SHARE 0.02
+
+struct step {
+	struct all_waiters *all;
+	struct queues queues;
+};
+
+/* Gives NULL if the part belongs to no finding. */
+static struct waiters *waiters_of(struct step *step, const struct wait_part *part)
+{
+	const struct choice choice = choose_rule(&step->queues.at[part->cpu], part);
+	const uint64_t words[] = { (uintptr_t)choice.rule, choice.subject };
+	struct waiters *waiters;
+
+	if (!choice.rule)
+		return NULL;
+	waiters = vec_by_key(step->all, &step->all->by_choice,
+			     hash_bytes(HASH_START, words, sizeof(words)));
+	waiters->choice = choice;
+	return waiters;
+}
+
+static void count_part(void *context, const struct wait_part *part)
+{
+	struct step *step = context;
+	struct waiters *waiters;
+
+	/* A CPU that is offline now has no queue. */
+	vec_extend(&step->queues, part->cpu + 1);
+	waiters = waiters_of(step, part);
+	if (!waiters)
+		return;
+	waiters->step_ns += part->ns;
+	waiters->late_ns += part->victim && part->victim->is_late ? part->ns : 0;
+}
+
+static double concern_for(const struct party *victim)
+{
+	if (victim && victim->in_workload)
+		return 1;
+	return (double)WORKLOAD_LEAST_MS /
+	       (victim && victim->of_kernel ? KERNEL_LEAST_MS : OTHERS_LEAST_MS);
+}
+
+static double barred_share(const struct party *victim, const struct cpuset *idle)
+{
+	AUTO_CPUSET struct cpuset barred = { 0 };
+
+	if (!victim->allowed || cpuset_empty(idle))
+		return 0;
+	cpuset_copy(&barred, idle);
+	cpuset_remove(&barred, &victim->allowed->cpus);
+	return (double)cpuset_count(&barred) / cpuset_count(idle);
+}
+
+static void add_part(void *context, const struct wait_part *part)
+{
+	struct step *step = context;
+	const struct queue *queue = &step->queues.at[part->cpu];
+	struct waiters *waiters = waiters_of(step, part);
+
+	if (!waiters || !(waiters->step_ns > 0))
+		return;
+	vec_extend(&waiters->cpu_ns, part->cpu + 1)[part->cpu] += part->ns;
+	cpuset_or(&waiters->idle, &queue->idle);
+	waiters->ns += part->ns;
+	waiters->causes[part->cause] += part->ns;
+	waiters->concern_ns += part->ns * concern_for(part->victim ? &part->victim->party : NULL);
+	waiters->busy_ns += part->ns * (queue->cpu ? queue->cpu->busy : NAN);
+	waiters->most_weight_ratio = fmax(waiters->most_weight_ratio, part->weight_ratio);
+	if (part->holder)
+		party_tally_add(&waiters->holders, *part->holder, part->ns);
+	if (!part->victim)
+		return;
+	if (part->victim->party.kind == PARTY_THREAD)
+		party_tally_add(&waiters->victims, part->victim->party, part->ns);
+	waiters->barred_ns += part->ns * barred_share(&part->victim->party, &queue->idle);
+	waiters->longest_ns = fmax(waiters->longest_ns, (double)part->victim->longest_ns);
+}
+
+/* Whether a queue is beside an idle CPU depends on CPUs that -C may leave out. */
+static void add_step(struct all_waiters *all, const struct rule_input *input,
+		     const struct rule_input *machine)
+{
+	const struct selection selection = view_selection(input->view);
+	struct step step = { all };
+	bool is_much = false;
+
+	queues_find(&step.queues, machine);
+	waiting_visit_parts(&selection, count_part, &step);
+	vec_for_each(waiters, all) {
+		if (waiters->step_ns < waiters->choice.least_waiting * rule_input_ns(input))
+			waiters->step_ns = 0;
+		else
+			episodes_add(&waiters->episodes, selection.window, waiters->step_ns);
+		if (waiters->step_ns > 0 && waiters->late_ns > waiters->step_ns / 2 &&
+		    all->has_steps)
+			episodes_begin_earlier(&waiters->episodes, all->last_step);
+		is_much |= waiters->step_ns > 0;
+	}
+	if (is_much)
+		waiting_visit_parts(&selection, add_part, &step);
+	vec_for_each(waiters, all)
+		waiters->step_ns = waiters->late_ns = 0;
+	queues_free(&step.queues);
+}
+
+static void add_if_any(struct all_waiters *all, const struct rule_input *input)
+{
+	const struct view *view = input->view;
+	const struct scope total = view_total(view);
+	AUTO_VIEW struct view unfiltered = { 0 };
+	struct rule_input machine;
+	struct error ignored;
+
+	if ((double)scope_sum(&total, waiting_counters(view->account)[THREAD_WAIT_NS]).total <
+	    LEAST_WAITING * rule_input_ns(input))
+		return;
+	if (cpuset_empty(&view->query->cpus)) {
+		add_step(all, input, input);
+		return;
+	}
+	view_open(&unfiltered, view->account, view->columns, &(const struct query){ 0 },
+		  view->window, &ignored);
+	rule_input_open(&machine, &unfiltered);
+	add_step(all, input, &machine);
+	rule_input_close(&machine);
+}
+
+void all_waiters_add(struct all_waiters *all, const struct rule_input *input)
+{
+	add_if_any(all, input);
+	all->last_step = moment_of(input->view->window.from);
+	all->has_steps = true;
+}
+
+void waiters_add_cpus(const struct waiters *waiters, struct cpuset *cpus)
+{
+	double most_ns = 0;
+
+	vec_for_each(ns, &waiters->cpu_ns)
+		most_ns = fmax(most_ns, *ns);
+	for (uint32_t cpu = 0; cpu < waiters->cpu_ns.len; cpu++)
+		if (waiters->cpu_ns.at[cpu] > LEAST_CPU_SHARE * most_ns)
+			cpuset_add(cpus, cpu);
+}
+
+void all_waiters_free(struct all_waiters *all)
+{
+	vec_for_each(waiters, all) {
+		vec_free(&waiters->cpu_ns);
+		cpuset_free(&waiters->idle);
+		vec_free(&waiters->episodes);
+		party_tally_free(&waiters->victims);
+		party_tally_free(&waiters->holders);
+	}
+	vec_free(all);
+	map_free(&all->by_choice);
+}

@@ -1,0 +1,22 @@
+/* The waiting of a window, by cause and by holder: the workload's if there is one. */
+#ifndef REPORT_WAITING_BREAKDOWN_H
+#define REPORT_WAITING_BREAKDOWN_H
+
+#include "report/waiting/waiting.h"
+
+struct breakdown {
+	bool exists, is_of_workload, is_bound;
+	enum basis basis;
+	uint64_t wait_ns, causes[NR_CAUSES];
+	/* Each is ranked. */
+	struct party_tally holders[NR_CAUSES];
+	struct party_tally behind; /* those of every cause, but not the workload */
+};
+
+bool breakdown_is_of_workload(const struct selection *selection);
+void breakdown_make(struct breakdown *breakdown, const struct selection *selection);
+void breakdown_free(struct breakdown *breakdown);
+/* For a table of it. */
+void breakdown_note_basis(const struct selection *selection, struct notes *notes);
+
+#endif

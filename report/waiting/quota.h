@@ -1,0 +1,31 @@
+/* Whose quota held a task, and without a trace, for how long. */
+#ifndef REPORT_WAITING_QUOTA_H
+#define REPORT_WAITING_QUOTA_H
+
+#include "report/waiting/split.h"
+
+/* A zeroed one is ready for an interval. */
+struct quotas {
+	struct map logged;  /* by a cgroup's path: its party's number in the log */
+	struct map longest; /* by cgroup and CPU: the most that one of its threads waited, in us */
+	struct map waited;  /* by cgroup: the sum of those */
+};
+
+/* Sampling does not show when a thread moved. True if only the cgroup that it left can have held
+ * it. */
+bool quota_is_of_old_cgroup(const struct split *split, const struct thread_step *step);
+/* The number in the log of the cgroup whose quota holds the thread; 0 if none is in view. */
+uint32_t quota_holder(struct split *split, struct quotas *quotas, const struct thread_step *step);
+/* Call it for every stay of waiting, before the next. */
+void quota_add_stay(const struct split *split, struct quotas *quotas, const struct stay *stay);
+/* The part of the stay that a quota held the thread for. */
+uint64_t quota_part(const struct split *split, const struct quotas *quotas,
+		    const struct stay *stay);
+/* The most that it can have been. */
+uint64_t quota_most(const struct split *split, const struct stay *stay);
+/* Gives the throttling that no sampled thread took to the waiting left on the CPUs. */
+void quota_infer_unsampled(struct split *split, struct quotas *quotas);
+void quotas_free(struct quotas *quotas);
+#define AUTO_QUOTAS __attribute__((cleanup(quotas_free)))
+
+#endif

@@ -1,0 +1,187 @@
+#include "report/waiting/split.h"
+
+#include <math.h>
+
+#include "parse/cgroup_path.h"
+#include "report/sources/cgroups.h"
+#include "report/sources/threads/threads.h"
+
+/* A thread that does not fit on its own CPU looks at so many others. */
+#define CPUS_TRIED 64
+/* On a CPU with less waiting than this part of the time, only the workload's threads are named. */
+#define QUIET_PARTS 100
+
+/* As in sched_prio_to_weight[], and WEIGHT_IDLEPRIO. */
+#define NICE_0_WEIGHT 1024.0
+#define NICE_FACTOR 1.25
+#define IDLE_WEIGHT 3.0
+#define CGROUP_WEIGHT_DEFAULT 100
+
+static uint64_t add_stay(struct stays *stays, size_t step, uint32_t cpu, uint64_t ns,
+			 uint64_t *room)
+{
+	if (ns)
+		*vec_add(stays) = (struct stay){ (uint32_t)step, cpu, ns };
+	room[cpu] = minus_or_zero(room[cpu], ns);
+	return ns;
+}
+
+void split_place(const struct split *split, const uint64_t *amounts, uint64_t *room,
+		 uint64_t slack_ns, struct stays *stays)
+{
+	AUTO_FREE uint64_t *left = xmemdup(amounts, split->steps->len + 1, sizeof(*left));
+	const uint32_t nr_cpus = (uint32_t)split->cpus.len;
+	uint32_t first = 0;
+
+	/* A pinned thread's CPU is certain, so those come first. */
+	for (int pinned = 1; pinned >= 0; pinned--) {
+		for (size_t i = 0; i < split->steps->len; i++) {
+			const uint32_t cpu = split->steps->at[i].reading->cpu;
+
+			if (split->steps->at[i].is_pinned == pinned && cpu < nr_cpus)
+				left[i] -= add_stay(stays, i, cpu,
+						    left[i] <= room[cpu] + slack_ns ? left[i]
+										    : room[cpu],
+						    room);
+		}
+	}
+	for (size_t i = 0; i < split->steps->len; i++) {
+		const struct cpuset *allowed = &split->steps->at[i].reading->allowed->cpus;
+		uint32_t cpu = split->steps->at[i].previous_cpu;
+
+		if (cpu < nr_cpus)
+			left[i] -= add_stay(stays, i, cpu, MIN(left[i], room[cpu]), room);
+		while (first < nr_cpus && !room[first])
+			first++;
+		cpu = left[i] ? cpuset_next(allowed, first) : NO_CPU;
+		for (int tried = 0; left[i] && cpu < nr_cpus && tried < CPUS_TRIED; tried++) {
+			left[i] -= add_stay(stays, i, cpu, MIN(left[i], room[cpu]), room);
+			cpu = cpuset_next(allowed, cpu + 1);
+		}
+	}
+}
+
+void divide(uint64_t total, const double *weights, size_t count, uint64_t *shares)
+{
+	double sum = 0, so_far = 0;
+	uint64_t given = 0;
+
+	for (size_t i = 0; i < count; i++)
+		sum += weights[i];
+	for (size_t i = 0; i < count; i++) {
+		double until;
+
+		so_far += weights[i];
+		until = sum > 0 ? round((double)total * (so_far / sum)) : 0;
+		shares[i] = (sum > 0 && until >= (double)total ? total : (uint64_t)until) - given;
+		given += shares[i];
+	}
+}
+
+struct party split_victim(const struct split *split, const struct thread_step *step)
+{
+	return party_of_thread(step->reading, cgroups_chosen(split->account));
+}
+
+bool cgroup_has_workload(const struct split *split, const char *path)
+{
+	const char *chosen = cgroups_chosen(split->account);
+
+	vec_for_each(step, split->steps)
+		if (is_in_workload(chosen, step->reading->cgroup, step->reading->flags) &&
+		    step->reading->cgroup && cgroup_is_within(step->reading->cgroup, path))
+			return true;
+	return false;
+}
+
+enum wait_cause cause_behind(const struct party *victim, const struct party *holder)
+{
+	if ((holder->pid && holder->pid == victim->pid) ||
+	    (holder->in_workload && victim->in_workload))
+		return CAUSE_OWN;
+	if (policy_is_real_time(holder->policy))
+		return CAUSE_REAL_TIME;
+	return holder->of_kernel ? CAUSE_KERNEL : CAUSE_NEIGHBOUR;
+}
+
+/* That of the task, or of its outermost cgroup that the other is not in. */
+static double weight_against(const struct account *account, const struct party *task,
+			     const struct party *other)
+{
+	const bool are_apart = task->cgroup != other->cgroup && other->cgroup;
+	const struct live_cgroup *cgroup = are_apart ? cgroups_find(account, task->cgroup) : NULL;
+	double weight = task->policy == POLICY_IDLE ? IDLE_WEIGHT
+			: task->priority ? NICE_0_WEIGHT * pow(NICE_FACTOR, -task->priority)
+					 : NICE_0_WEIGHT;
+
+	for (; cgroup && !cgroup_is_within(other->cgroup, cgroup->latest.path);
+	     cgroup = cgroups_find(account, cgroup->parent)) {
+		const struct cgroup_reading *latest = &cgroup->latest;
+
+		if (latest->flags & CGROUP_IS_IDLE)
+			weight = IDLE_WEIGHT;
+		else if (latest->weight && latest->weight != CGROUP_ABSENT)
+			weight = (double)latest->weight *
+				 (latest->flags & CGROUP_IS_V1
+					  ? 1
+					  : NICE_0_WEIGHT / CGROUP_WEIGHT_DEFAULT);
+	}
+	return weight;
+}
+
+double weight_ratio(const struct account *account, const struct party *holder,
+		    const struct party *victim)
+{
+	if (policy_is_real_time(holder->policy) || policy_is_real_time(victim->policy))
+		return 0;
+	return weight_against(account, holder, victim) / weight_against(account, victim, holder);
+}
+
+uint32_t split_log_runner(struct split *split, struct runner *runner)
+{
+	if (!runner->logged && !runner->is_unknown)
+		runner->logged =
+			wait_log_add_party(&split->log, (struct logged_party){ runner->party });
+	return runner->logged;
+}
+
+void split_book_part(struct split *split, const struct thread_step *step, struct logged_part part)
+{
+	const struct thread_reading *thread = step->reading;
+	const uint64_t elapsed = split->interval->elapsed;
+	uint32_t *victim = &split->victims.at[step - split->steps->at];
+
+	if (!part.ns)
+		return;
+	thread_cells(split->account, step->slot)[THREAD_CAUSES + part.cause] += part.ns;
+	if (!*victim &&
+	    (split->cpus.at[part.cpu].wait_ns > elapsed / QUIET_PARTS ||
+	     is_in_workload(cgroups_chosen(split->account), thread->cgroup, thread->flags)))
+		*victim = wait_log_add_party(
+			&split->log, (struct logged_party){
+					     split_victim(split, step), step->ran_ns, step->wait_ns,
+					     step->traced ? MAX(step->traced->histogram.max,
+								step->traced->open_ns)
+							  : 0,
+					     .is_late = step->is_late });
+	part.victim = *victim;
+	wait_log_add_part(&split->log, part);
+}
+
+uint64_t split_cpu_rest(const struct split_cpu *cpu)
+{
+	uint64_t rest_ns = cpu->wait_ns;
+
+	for (size_t cause = 0; cause < NR_CAUSES; cause++)
+		rest_ns = minus_or_zero(rest_ns, cpu->measured[cause] + cpu->inferred[cause]);
+	return rest_ns;
+}
+
+void split_free(struct split *split)
+{
+	vec_free(&split->victims);
+	vec_free(&split->cpus);
+	vec_free(&split->runners);
+	map_free(&split->ran_before_us);
+	wait_log_free(&split->log);
+}
