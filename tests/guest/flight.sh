@@ -32,10 +32,22 @@ echo "stopped $? $(setting SuccessExitStatus)"
 kill -9 $victim
 cp $recent stall.data
 
+limited=/sys/fs/cgroup/limited
+echo +cpu >/sys/fs/cgroup/cgroup.subtree_control
+mkdir $limited
+taskset -c 2 load spin 99 1 &
+spinner=$!
+echo $spinner >$limited/cgroup.procs
+echo 20000 >$limited/cpu.max
+schedstats record -q --trace --cgroup /limited --stop-on 'workload_wait_max_ns>50ms' -I 100 -d 20 -o throttled.data 2>/dev/null
+echo "throttled $?"
+schedstats record -q --trace --cgroup /limited -o left.data -- sh -c "sleep 1; echo $spinner >/sys/fs/cgroup/cgroup.procs; sleep 0.3"
+kill -9 $spinner
+
 # The stall begins about midway between two samples, so the kernel books all of it in the next interval.
 taskset -c 2 /tmp/victim duty 99 1 200 2000 &
 victim=$!
-schedstats record -q --stop-on 'run_delay>750ms' -I 1000 -d 30 -o late.data 2>/dev/null &
+schedstats record -q --stop-on 'wait_ns>750ms' -I 1000 -d 30 -o late.data 2>/dev/null &
 pid=$!
 await 'schedstats report late.data >/dev/null 2>&1'
 size=$(stat -c %s late.data)

@@ -14,12 +14,6 @@ from support import FIXTURES, PROGRAM, TOP, Case  # noqa: E402
 LOAD = str(Path(os.environ.get("LOAD", TOP / "build/tests/guest/load")).resolve())
 
 
-def as_booked(counters, report):
-    """Leaves out run_delay if the report has corrected it for a long wait."""
-    corrected = any(note["code"] in ["waits-late", "waits-open"] for note in report["notes"])
-    return {name: count for name, count in counters.items() if name != "run_delay" or not corrected}
-
-
 class Guest(Case):
     """Boots once for the whole class."""
     script, options = None, []

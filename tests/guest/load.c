@@ -19,6 +19,9 @@
  *   hop       move between CPUs A and B 200 times, and exit
  *   stall     at real-time priority, sleep for B microseconds, run for A, and exit
  *   ext       as bursty, with the policy SCHED_EXT
+ *   overrun   spin, as a deadline task with A microseconds of every B
+ *   periodic  the same deadline task, which yields at once in each period
+ *   shove     every A microseconds, move a thread that spins at nice 19 between CPUs 0 and 1
  *   uring     start io_uring's polling thread, and sleep
  *   sleep     do nothing
  */
@@ -35,6 +38,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -254,6 +258,55 @@ static void ext(unsigned short *seed)
 		bursty(seed);
 }
 
+static void become_deadline(void)
+{
+	/* struct sched_attr, which only newer C libraries have. */
+	const struct {
+		uint32_t size, policy;
+		uint64_t flags, priorities, runtime, deadline, period;
+	} attributes = { sizeof(attributes), SCHED_DEADLINE, 0, 0, a * 1000, b * 1000, b * 1000 };
+
+	if (syscall(SYS_sched_setattr, 0, &attributes, 0) < 0) {
+		perror("sched_setattr");
+		_exit(1);
+	}
+}
+
+static void overrun(unsigned short *seed)
+{
+	for (become_deadline();;)
+		spin(seed);
+}
+
+static void periodic(unsigned short *seed)
+{
+	(void)seed;
+	for (become_deadline();;)
+		sched_yield();
+}
+
+static void *spin_nicely(void *seed)
+{
+	for (setpriority(PRIO_PROCESS, 0, 19);;)
+		spin(seed);
+	return NULL;
+}
+
+static void shove(unsigned short *seed)
+{
+	pthread_t thread;
+	cpu_set_t cpus;
+
+	if (pthread_create(&thread, NULL, spin_nicely, seed))
+		_exit(1);
+	for (int cpu = 0;; cpu = !cpu) {
+		CPU_ZERO(&cpus);
+		CPU_SET(cpu, &cpus);
+		pthread_setaffinity_np(thread, sizeof(cpus), &cpus);
+		sleep_us(a);
+	}
+}
+
 static void uring(unsigned short *seed)
 {
 	(void)seed;
@@ -274,7 +327,7 @@ static const struct kind {
 	void (*step)(unsigned short *seed);
 } kinds[] = {
 	{ "spin", spin },   { "duty", duty },	      { "bursty", bursty },
-	{ "yield", yield }, { "pingpong", pingpong }, { "sleep", idle }, { "unpin", unpin }, { "pipe", pipe_anywhere }, { "fork", fork_child }, { "flood", flood }, { "unmap", unmap }, { "exec", exec }, { "hop", hop }, { "requests", requests }, { "naps", naps }, { "forks", forks }, { "stall", stall }, { "ext", ext }, { "uring", uring },
+	{ "yield", yield }, { "pingpong", pingpong }, { "sleep", idle }, { "unpin", unpin }, { "pipe", pipe_anywhere }, { "fork", fork_child }, { "flood", flood }, { "unmap", unmap }, { "exec", exec }, { "hop", hop }, { "requests", requests }, { "naps", naps }, { "forks", forks }, { "stall", stall }, { "ext", ext }, { "uring", uring }, { "overrun", overrun }, { "periodic", periodic }, { "shove", shove },
 }, *kind;
 
 static void *work(void *number)
@@ -312,6 +365,9 @@ int main(int argc, char **argv)
 		if (pthread_create(&thread, &attributes, work, &numbers[i]))
 			return 1;
 	}
+	/* A FIFO thread that never sleeps would keep this one from ending it. */
+	if (sched_getscheduler(0) == SCHED_FIFO)
+		sched_setparam(0, &(struct sched_param){ sched_get_priority_max(SCHED_FIFO) });
 	sleep_us((int64_t)(strtod(argv[2], NULL) * 1e6));
 	_exit(0);
 }

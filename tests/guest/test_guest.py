@@ -7,8 +7,8 @@ import subprocess
 import tempfile
 
 import planted
-from guest import Guest, PageInGuest, as_booked
-from support import by, codes, minus, parse, snapshots_in, unpack
+from guest import Guest, PageInGuest
+from support import by, codes, minus, of_kernel, parse, snapshots_in, unpack
 
 
 def notes_in(report):
@@ -25,7 +25,7 @@ class EveryKernel:
         self.assertEqual((report["schedstat_version"], report["hz"], notes_in(report)), (self.version, 250, ["no-domains"]))
         for cpu in report["cpus"]:
             (old, old_chain), (new, chain) = before[cpu["cpu"]], after[cpu["cpu"]]
-            self.assertEqual(as_booked(cpu["counters"], report), as_booked(minus(new, old), report))
+            self.assertEqual(of_kernel(cpu["counters"]), minus(new, old))
             self.assertEqual([d["counters"] for d in cpu["domains"]], [minus(b, a) for (_, a), (_, b) in zip(old_chain, chain)])
         self.assertGreater(report["total"]["counters"]["sched_count"], 100)
         self.assertGreater(report["total"]["metrics"]["busy_pct"], 0)
@@ -129,13 +129,13 @@ class Tasks(Guest):
         report = self.recorded("starved", "--by", "thread")
         [thread], elapsed = [row for row in report["threads"] if row["name"] == "duty"], report["elapsed"]["seconds"] * 10**9
         self.assertEqual((thread["counters"]["pcount"], thread["state"], report["cpus"][2]["complete"]), (0, "R", False))
-        self.assertTrue(0.9 * elapsed < thread["counters"]["run_delay"] <= min(elapsed, report["cpus"][2]["counters"]["run_delay"]))
+        self.assertTrue(0.9 * elapsed < thread["counters"]["wait_ns"] <= min(elapsed, report["cpus"][2]["counters"]["wait_ns"]))
         self.assertEqual((report["findings"][0]["code"], report["findings"][0]["culprits"][0]["name"]), ("starved", "spin"))
 
     def test_its_earlier_waiting_is_not_the_next_runs(self):
         report = self.recorded("released", "--by", "thread")
         self.assertGreater(int(self.said["booked"]), report["elapsed"]["seconds"] * 10**9)
-        self.assertLess(sum(row["counters"]["run_delay"] for row in report["threads"]), report["elapsed"]["seconds"] * 10**9)
+        self.assertLess(sum(row["counters"]["wait_ns"] for row in report["threads"]), report["elapsed"]["seconds"] * 10**9)
 
     def test_in_a_pid_namespace_with_the_hosts_proc_the_workload_is_the_command(self):
         self.assertEqual({row["name"] for row in self.recorded("namespace", "--by", "thread")["threads"]}, {"load", "spin"})
@@ -150,10 +150,10 @@ class Tasks(Guest):
         scan_ns = first - int(unpack(self.back / "opening.data")[0]["run_ns"])
         self.assertLess(last - first - int(unpack(self.back / "opening.data")[-1]["elapsed_ns"]), scan_ns / 2)
 
-    def test_without_root_a_quota_is_measured_and_agrees_with_cpu_stat(self):
+    def test_without_root_a_quota_is_found_and_agrees_with_cpu_stat(self):
         report = self.recorded("user", "--by", "cgroup")
         row = by("path", report["cgroups"])["/quota"]
-        self.assertEqual((report["findings"][0]["code"], report["findings"][0]["basis"], row["quota_cpus"]), ("throttled", "measured", 0.2))
+        self.assertEqual((report["findings"][0]["code"], report["findings"][0]["basis"], row["quota_cpus"]), ("throttled", "inferred", 0.2))
         self.assertTrue(5 < row["counters"]["nr_throttled"] <= int(self.said["nr_throttled"]))
 
     def test_interrupts_agree_with_the_kernels_text(self):
@@ -203,7 +203,7 @@ class Exam(Guest):
         before, after = (sum(line["run_delay"] for line, _ in parse(text).values()) for text in (texts[0], texts[-1]))
         report = self.recorded("quota-many-tasks")
         self.assertIn("waits-open", codes(report["notes"]))
-        self.assertAlmostEqual(report["total"]["counters"]["run_delay"] / (after - before), 1, delta=0.005)
+        self.assertAlmostEqual(report["total"]["counters"]["wait_ns"] / (after - before), 1, delta=0.005)
 
 
 class Events(Guest):
@@ -265,4 +265,4 @@ class Walkthrough(PageInGuest):
                          ["3" if "--fail-on" in command else "0" for command in self.commands])
         self.assertIn("waiting-beside-idle", codes(self.recorded("schedstats")["findings"]))
         rows = self.json("diff", self.back / "pinned.data", self.back / "free.data")["rows"]
-        self.assertEqual(by("name", rows)["run_delay"]["verdicts"], [None, "lower"])
+        self.assertEqual(by("name", rows)["wait_ns"]["verdicts"], [None, "lower"])

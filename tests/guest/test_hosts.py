@@ -1,6 +1,6 @@
 """Hosts that are set up otherwise: their cgroups, disks, lockdown, and Linux 5.10."""
-from guest import Guest, as_booked
-from support import SECOND, by, codes, minus, parse, snapshots_in, unpack
+from guest import Guest
+from support import SECOND, by, codes, minus, of_kernel, parse, snapshots_in, unpack
 
 
 class Cgroups(Guest):
@@ -105,7 +105,7 @@ class Settings5(Settings, Guest):
         before, after = parse(texts[0]), parse(texts[-1])
         for cpu in report["cpus"]:
             (old, old_chain), (new, chain) = before[cpu["cpu"]], after[cpu["cpu"]]
-            self.assertEqual(as_booked(cpu["counters"], report), as_booked(minus(new, old), report))
+            self.assertEqual(of_kernel(cpu["counters"]), minus(new, old))
             self.assertEqual([domain["counters"] for domain in cpu["domains"]],
                              [minus(b, a) for (_, a), (_, b) in zip(old_chain, chain)])
         self.assertEqual([level["name"] for level in report["levels"]], ["SMT", "MC", "DIE"])

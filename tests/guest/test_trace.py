@@ -29,7 +29,7 @@ class TruthRt(TraceTruth, Guest):
         """Timers run in a thread here, so the victim may not even wake until the stall is over."""
         threads = self.case(STALL, "--by", "thread")["threads"]
         victim = max((thread for thread in threads if thread["name"] == "victim"), key=lambda thread: thread["tid"])
-        self.assertAlmostEqual(victim["metrics"]["wait_max_ns"] / MS, float(self.text("wait_max").split()[-1]), delta=0.01)
+        self.assert_is_kernels_wait_max(victim["metrics"]["wait_max_ns"])
 
 
 class Limits:
@@ -52,7 +52,6 @@ class Limits:
                     if threads[int(tid)]["pid"] != int(tid)]
         self.assertEqual(len(spinners), 2, self.text("latency.txt"))
         for thread, count, longest in spinners:
-            # perf times a switch by its tracepoint, and the kernel by the clock of the run queue.
             self.assertAlmostEqual(thread["metrics"]["wait_max_ns"] / MS, longest, delta=0.05 * longest)
             self.assertAlmostEqual(thread["counters"]["waits"], count, delta=2)
 
@@ -117,7 +116,9 @@ class SchedExt(Guest):
             counters = self.recorded(name)["total"]["counters"]
             # The kernel's counters are read a moment before the trace's.
             self.assertAlmostEqual(counters["waits"], counters["pcount"], delta=0.05 * counters["pcount"] + 10)
-            self.assertAlmostEqual(counters["wait_ns"] / counters["run_delay"], 1, delta=0.1)
+            # run_delay leaves out the switch itself, which is slow under emulation.
+            self.assertGreater(counters["wait_ns"], 0.9 * counters["run_delay"])
+            self.assertLess(counters["wait_ns"], 1.1 * counters["run_delay"] + counters["waits"] * MS / 2)
 
     def test_its_moves_are_not_the_fair_balancers(self):
         self.assertNotIn("balance", self.moves("whole"))
@@ -148,12 +149,23 @@ class FlightRecorder(Guest):
         self.assertEqual((worst["cpu"], worst["ran_instead"][0]["name"]), (2, "hog"))
         self.assertGreater(worst["wait_ns"], 0.6 * SECOND)
 
+    def test_a_wait_under_a_quota_stops_it(self):
+        self.assertEqual(self.said["throttled"], "3")
+        self.assertGreater(self.recorded("throttled", "--by", "wait", "--tasks", "workload")["worst_waits"][0]["throttled_ns"], 50 * MS)
+
+    def test_a_thread_that_leaves_the_cgroup_leaves_its_past_in_the_workload(self):
+        report = self.recorded("left", "--by", "cgroup")
+        self.assertGreater(report["waiting"]["causes"]["quota"], 0.3 * SECOND)
+        # The kernel's sum also has the throttle that began before the run, and the one that the thread left behind.
+        throttled_ns = by("path", report["cgroups"])["/limited"]["counters"]["throttled_ns"]
+        self.assertAlmostEqual(report["waiting"]["causes"]["quota"], throttled_ns, delta=0.3 * SECOND)
+
     def test_without_a_trace_a_wait_that_is_booked_late_stops_it(self):
         self.assertEqual(self.said["late"], "3")
 
     def test_and_no_interval_gets_the_part_of_that_wait_that_came_before_it(self):
         def victim_and_busy(*flags):
-            waited = sum(t["counters"]["run_delay"] for t in self.recorded("late", "--by", "thread", *flags)["threads"] if t["name"] == "victim")
+            waited = sum(t["counters"]["wait_ns"] for t in self.recorded("late", "--by", "thread", *flags)["threads"] if t["name"] == "victim")
             report = self.recorded("late", *flags)
             return waited / SECOND, report["cpus"][2]["metrics"]["busy_pct"] / 100 * report["elapsed"]["seconds"]
         self.assertGreater(victim_and_busy()[0], 0.75)

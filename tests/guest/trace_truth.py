@@ -16,26 +16,34 @@ class TraceTruth:
         """The recorder reads the kernel's counters a moment before the trace's."""
         self.assertAlmostEqual(traced, kernels, delta=share * kernels + slack)
 
+    def assert_is_kernels_wait_max(self, ns):
+        """A trace times a switch by its tracepoint, and the kernel by the clock of the run queue."""
+        self.assert_close(ns / MS, float(self.text("wait_max").split()[-1]), 0.05, 1)
+
     def run_delay_less_sleep(self, run):
         """From Linux 6.12, run_delay can have a migrated sleeper's sleep in it. The busy threads never sleep."""
         report = self.case(run, "--by", "thread", "--tasks", "all")
         sleepers = [thread["counters"] for thread in report["threads"] if thread["name"] not in ["yield", "spin", "hop"]]
-        sleep_ns = sum(max(thread["run_delay"] - thread["wait_ns"] - thread["throttled_wait_ns"], 0) for thread in sleepers)
+        sleep_ns = sum(max(thread["run_delay"] - thread["wait_ns"], 0) for thread in sleepers)
         return report["total"]["counters"]["run_delay"] - sleep_ns * (report["schedstat_version"] >= 16)
 
-    def test_waits_add_up_to_pcount_and_run_delay(self):
+    def test_waits_add_up_to_pcount(self):
         for run in [BUSY, HOPS]:
             counters = self.case(run)["total"]["counters"]
             self.assertGreater(counters["pcount"], 100)
             self.assert_close(counters["waits"], counters["pcount"], 0.02, 10)
-            self.assert_close(counters["wait_ns"], self.run_delay_less_sleep(run), 0.03, 20 * MS)
 
-    def test_each_thread_has_its_own_pcount_and_run_delay(self):
+    def test_long_waits_add_up_to_run_delay(self):
+        self.assert_close(self.case(BUSY)["total"]["counters"]["wait_ns"], self.run_delay_less_sleep(BUSY), 0.03, 20 * MS)
+
+    def test_short_waits_exceed_run_delay_which_leaves_out_the_switch(self):
+        self.assertGreater(self.case(HOPS)["total"]["counters"]["wait_ns"], self.run_delay_less_sleep(HOPS))
+
+    def test_each_thread_has_its_own_pcount(self):
         """But the kernel books no wait for a task that is preempted just as it goes to sleep."""
         threads = [thread["counters"] for thread in self.case(FORKS, "--by", "thread")["threads"]]
         alike = [thread for thread in threads if thread["waits"] == thread["pcount"]]
         self.assertGreater(len(alike), 0.9 * len(threads))
-        self.assertGreater(sum(thread["wait_ns"] == thread["run_delay"] for thread in alike), 0.9 * len(alike))
 
     def test_threads_add_up_to_the_cpus(self):
         report = self.case(SLEEPERS, "--by", "thread", "--tasks", "all")
@@ -65,7 +73,7 @@ class TraceTruth:
         report = self.case(STALL, "--by", "wait")
         wait = next(wait for wait in report["worst_waits"] if wait["name"] == "victim")
         self.assertGreater(wait["wait_ns"], 240 * MS)
-        self.assertAlmostEqual(wait["wait_ns"] / MS, float(self.text("wait_max").split()[-1]), delta=0.01)
+        self.assert_is_kernels_wait_max(wait["wait_ns"])
         self.assertEqual((wait["cpu"], wait["idle_cpu"], wait["ran_instead"][0]["name"]), (2, None, "staller"))
         self.assertGreater(wait["ran_instead"][0]["ns"], 240 * MS)
         finding = by("code", report["findings"])["starved"]
@@ -80,13 +88,13 @@ class TraceTruth:
         for level in self.hop_levels:
             self.assertIn(moves[level], [200, 201, 202])  # each taskset may add one
 
-    def test_throttled_time_is_kept_apart(self):
+    def test_the_quotas_part_is_what_the_kernel_throttled(self):
         report = self.case(QUOTA, "--by", "cgroup")
         counters, quota = report["total"]["counters"], by("path", report["cgroups"])["/quota"]
-        self.assert_close(counters["wait_ns"] + counters["throttled_wait_ns"], self.run_delay_less_sleep(QUOTA), 0.02, 20 * MS)
         # Its two threads can both be throttled in the first and last periods.
-        self.assert_close(counters["throttled_wait_ns"], int(self.said["throttled_usec"]) * 1000, 0.05, 200 * MS)
-        self.assertLess(quota["counters"]["wait_ns"], quota["counters"]["throttled_wait_ns"] / 4)
+        self.assert_close(counters["wait_ns"], self.run_delay_less_sleep(QUOTA), 0.02, 200 * MS)
+        self.assert_close(counters["quota_wait_ns"], int(self.said["throttled_usec"]) * 1000, 0.05, 200 * MS)
+        self.assertGreater(quota["counters"]["quota_wait_ns"], 0.8 * quota["counters"]["wait_ns"])
 
     def test_every_child_of_a_fork_storm_is_seen(self):
         report = self.case(FORKS, "--by", "thread")
