@@ -193,31 +193,33 @@ def bench_threads(program: str, work: Path) -> None:
 
 def bench_switch(program: str, work: Path) -> None:
     """On this machine, as root. What a tool adds is taken within each round, since the machine's speed drifts."""
-    switches, files = 400_000, {"`record --trace`": work / "switch.data", "`perf sched record`": work / "switch.perf"}
-    pipe = [str(compile_c(work, HERE / "timer.c")), "switch", str(switches)]
+    switches, timer = 400_000, str(compile_c(work, HERE / "timer.c"))
+    files = {"`record --trace`": work / "switch.data", "`perf sched record`": work / "switch.perf"}
+    loads = {"2 pass a byte": ["switch", str(switches)], "80 of one program yield": ["queue", str(switches), "80", "1"],
+             "80 programs yield": ["queue", str(switches), "80", "80"]}
     perf = subprocess.check_output([GUEST / "fetch", "perf"], text=True).strip()
 
-    def under(*wrapper: str | Path) -> float:
-        return float(subprocess.check_output([*wrapper, *pipe], stderr=subprocess.DEVNULL).split()[0]) * 1e3 / switches
+    def under(load: list[str], *wrapper: str | Path) -> float:
+        us, *counted = subprocess.check_output([*wrapper, timer, *load], stderr=subprocess.DEVNULL).split()
+        return float(us) * 1e3 / (int(counted[0]) if counted else switches)
 
-    def beside_runqlat() -> float:
+    def beside_runqlat(load: list[str]) -> float:
         with subprocess.Popen(["stdbuf", "-oL", "/usr/sbin/runqlat"], stdout=subprocess.PIPE) as runqlat:
             assert runqlat.stdout and runqlat.stdout.readline().startswith(b"Tracing")
-            ns = under()
+            ns = under(load)
             runqlat.kill()
         return ns
 
-    tools: dict[str, Callable[[], float]] = {
-        "nothing": under,
-        "`record --trace`": lambda: under(program, "record", "-q", "--trace", "--without-schedstat", "-o", files["`record --trace`"], "--"),
-        "libbpf-tools' `runqlat`": beside_runqlat,
-        "`perf sched record`": lambda: under(perf, "sched", "record", "-q", "-o", files["`perf sched record`"], "--")}
-    rounds = [{name: measure() for name, measure in tools.items()} for _ in range(15)]
-    print(f"| Tracing with | A switch takes | Added | File for {switches:,} switches |\n|---|---|---|---|")
-    for name in tools:
-        size = f"{files[name].stat().st_size / 1e3:,.0f} kB" if name in files else ""
-        print(f"| {name} | {statistics.median(times[name] for times in rounds):,.0f} ns "
-              f"| {statistics.median(times[name] - times['nothing'] for times in rounds):,.0f} ns | {size} |")
+    tools: dict[str, Callable[[list[str]], float]] = {
+        "`record --trace`": lambda load: under(load, program, "record", "-q", "--trace", "--without-schedstat", "-o", files["`record --trace`"], "--"),
+        "`runqlat`": beside_runqlat,
+        "`perf sched record`": lambda load: under(load, perf, "sched", "record", "-q", "-o", files["`perf sched record`"], "--")}
+    print(f"| Processes on one CPU | A switch takes | {' adds | '.join(tools)} adds | Ours over runqlat's | Our file | perf's |\n|{'---|' * 8}")
+    for label, load in loads.items():
+        rounds = [(alone := under(load), *(measure(load) - alone for measure in tools.values())) for _ in range(15)]
+        ns = [statistics.median(column) for column in zip(*rounds)]
+        sizes = [f"{path.stat().st_size / 1e3:,.0f} kB" for path in files.values()]
+        print(f"| {' | '.join([label, *(f'{one:,.0f} ns' for one in ns), f'{ns[1] / ns[2]:.2f}', *sizes])} |")
 
 
 def compile_c(work: Path, source: Path) -> Path:
@@ -309,9 +311,9 @@ def bench_range(program: str, work: Path) -> None:
 
 def bench_guest_soak(program: str, work: Path) -> None:
     said = in_guest(program, work, "soak.sh", "-t", "1x2x2")
-    print("| Rounds | Warnings of a full disk | Memory | Descriptors |\n|---|---|---|---|")
+    print("| Rounds | Memory | Descriptors |\n|---|---|---|")
     for done in [5, 20, 40]:
-        print(f"| {done} | {said[f'{done}-failures']:.0f} | {said[f'{done}-kib'] / 1024:.1f} MiB | {said[f'{done}-descriptors']:.0f} |")
+        print(f"| {done} | {said[f'{done}-kib'] / 1024:.1f} MiB | {said[f'{done}-descriptors']:.0f} |")
 
 
 PARTS = {"reports": bench_reports, "reading": bench_reading, "traced": bench_traced, "churn": bench_churn, "keys": bench_keys,

@@ -4,12 +4,15 @@
  *   timer run CMD...              the command's elapsed time, and its CPU time
  *   timer read COUNT MS FILE...   reads those files that exist, every MS milliseconds
  *   timer switch COUNT            two processes on one CPU pass a byte, for COUNT switches
+ *   timer queue COUNT TASKS NAMES so many processes on one CPU yield COUNT times in all. They have
+ *                                 so many different names. It prints the switches too.
  */
 #include <fcntl.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -64,16 +67,51 @@ static int read_files(long count, long interval_ms, char **paths)
 	return 0;
 }
 
+static int pin_to_first_cpu(void)
+{
+	cpu_set_t cpu;
+
+	CPU_ZERO(&cpu);
+	CPU_SET(0, &cpu);
+	return sched_setaffinity(0, sizeof(cpu), &cpu);
+}
+
+static int yield_in_queue(long count, long tasks, long names)
+{
+	struct rusage usage;
+	long long start;
+	int gate[2];
+	char name[32];
+
+	if (tasks < 1 || names < 1 || pin_to_first_cpu() < 0 || pipe(gate) < 0)
+		return 1;
+	for (long i = 0; i < tasks; i++) {
+		if (fork())
+			continue;
+		snprintf(name, sizeof(name), "queued%ld", i % names);
+		close(gate[1]);
+		if (prctl(PR_SET_NAME, name) < 0 || read(gate[0], name, 1))
+			_exit(1);
+		for (count /= tasks; count > 0; count--)
+			sched_yield();
+		_exit(0);
+	}
+	start = now_us();
+	close(gate[1]);
+	while (wait(NULL) > 0)
+		continue;
+	getrusage(RUSAGE_CHILDREN, &usage);
+	printf("%lld %ld\n", now_us() - start, usage.ru_nvcsw + usage.ru_nivcsw);
+	return 0;
+}
+
 static int switch_often(long count)
 {
 	int there[2], back[2];
 	long long start;
-	cpu_set_t cpu;
 	char ball = 0;
 
-	CPU_ZERO(&cpu);
-	CPU_SET(0, &cpu);
-	if (sched_setaffinity(0, sizeof(cpu), &cpu) < 0 || pipe(there) < 0 || pipe(back) < 0)
+	if (pin_to_first_cpu() < 0 || pipe(there) < 0 || pipe(back) < 0)
 		return 1;
 	if (!fork()) {
 		close(there[1]);
@@ -97,5 +135,8 @@ int main(int argc, char **argv)
 		return read_files(strtol(argv[2], NULL, 10), strtol(argv[3], NULL, 10), argv + 4);
 	if (argc > 2 && !strcmp(argv[1], "switch"))
 		return switch_often(strtol(argv[2], NULL, 10));
+	if (argc > 4 && !strcmp(argv[1], "queue"))
+		return yield_in_queue(strtol(argv[2], NULL, 10), strtol(argv[3], NULL, 10),
+				      strtol(argv[4], NULL, 10));
 	return 2;
 }
