@@ -49,7 +49,7 @@ class InChromium(Case):
             return answer;""")
         self.assertEqual((answer["tree"], answer["folded"]), (["MC 0-3", "SMT 2-3", "SMT 0-1"], ["MC 0-3"]))
         self.assertEqual(answer["starts"], sorted(answer["starts"], reverse=True))
-        self.assertRegex(answer["tip"], r"^cpu1, 0.50 s to 1.01 s\n[\d.]+$")
+        self.assertRegex(answer["tip"], r"^cpu1, 0.50 s to 1.00 s\n[\d.]+$")
 
     def test_it_reads_the_same_without_its_script_and_nothing_overflows(self):
         for args in [["report", SLOW], ["diff", SLOW, FIXED], ["diff", BENCH]]:
