@@ -289,6 +289,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_removed_key_hides_no_other),
+		cmocka_unit_test(a_key_keeps_its_item_and_a_new_one_starts_from_zero),
 		cmocka_unit_test(a_value_is_in_the_bucket_that_starts_at_or_below_it),
 		cmocka_unit_test(histograms_add_as_arrays_do_whether_sparse_or_dense),
 		cmocka_unit_test(a_spool_gives_back_every_record_in_any_order),
