@@ -85,7 +85,8 @@ double count_across_caches(const struct scope *cpus, double (*count)(const struc
 	const struct hierarchy *hierarchy = &cpus->account->hierarchy;
 	double sum = 0;
 
-	for (const uint32_t *cpu = cpus->cpus; cpu < cpus->cpus + cpus->nr_cpus; cpu++) {
+	for (size_t n = 0; n < cpus->nr_cpus; n++) {
+		const uint32_t *cpu = &cpus->cpus[n];
 		struct scope scope = scope_narrow(cpus, cpu, 1);
 
 		for (uint32_t i = 0; i < hierarchy_cpu(hierarchy, *cpu)->nr_domains; i++) {

@@ -24,7 +24,7 @@ static const char *advice_for(const struct party *holder)
 static void describe(const struct rule_input *input, struct waiters *waiters,
 		     struct finding *finding)
 {
-	const struct party *first;
+	struct party first;
 	bool in_cgroup;
 
 	(void)input;
@@ -35,15 +35,15 @@ static void describe(const struct rule_input *input, struct waiters *waiters,
 				 "a real-time task held the CPU.");
 		return;
 	}
-	first = waiters->holders.all.at;
-	in_cgroup = first->cgroup && first->cgroup[1];
-	finding_conclude(finding, BASIS_MEASURED, advice_for(first), "the CPU was held by ");
+	first = waiters->holders.all.at[0];
+	in_cgroup = first.cgroup && first.cgroup[1];
+	finding_conclude(finding, BASIS_MEASURED, advice_for(&first), "the CPU was held by ");
 	put_holders_with_shares(finding, waiters);
 	if (waiters->most_weight_ratio >= STARVING_WEIGHT_RATIO &&
-	    !policy_is_real_time(first->policy))
+	    !policy_is_real_time(first.policy))
 		buf_printf(&finding->cause, ", with %.0f times the weight%s%s",
 			   waiters->most_weight_ratio, in_cgroup ? " in " : "",
-			   in_cgroup ? party_of_cgroup(first->cgroup).name : "");
+			   in_cgroup ? party_of_cgroup(first.cgroup).name : "");
 	buf_putc(&finding->cause, '.');
 }
 
