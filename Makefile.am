@@ -61,7 +61,7 @@ referencedir = $(guidesdir)/reference
 dist_reference_DATA = docs/reference/browser.md docs/reference/diff.md docs/reference/events.md \
 	docs/reference/export.md docs/reference/findings.md docs/reference/input.md \
 	docs/reference/json.md docs/reference/report.md docs/reference/sharing.md \
-	docs/reference/tasks.md docs/reference/tracing.md
+	docs/reference/tasks.md docs/reference/tracing.md docs/reference/waiting.md
 examplesdir = $(docdir)/examples
 dist_examples_DATA = contrib/prometheus/schedstats.rules.yml
 

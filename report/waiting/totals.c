@@ -82,7 +82,7 @@ static bool casts_doubt(const struct split *split, const struct thread_step *ste
 {
 	if (run_tasks(split->account->info)->set != TASKS_ALL)
 		return step->is_from_before;
-	return step->is_open && split->account->samples == 1;
+	return step->is_open && step->previous_cpu != NO_CPU && split->account->samples == 1;
 }
 
 static void add_correction(struct split *split, const struct thread_step *step)

@@ -243,7 +243,7 @@ static const struct note_help note_helps[] = {
 	{ "waits-open", "A thread was in a long wait at a sample, and the kernel had not booked "
 			"it. What is known of it is counted at once, for the thread and for its "
 			"CPU, and the rest when it ends. In a run's first interval, that CPU then "
-			"has only the waiting of sampled threads. A trace has no such gap." },
+			"may have only the sampled threads' waiting. A trace has no such gap." },
 	{ "waits-late",
 	  "The kernel booked a wait that began before the interval. It counts in the interval "
 	  "where it ended, up to that interval's length. It is left out if it began before the "
