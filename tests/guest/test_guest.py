@@ -203,7 +203,11 @@ class Exam(Guest):
         before, after = (sum(line["run_delay"] for line, _ in parse(text).values()) for text in (texts[0], texts[-1]))
         report = self.recorded("quota-many-tasks")
         self.assertIn("waits-open", codes(report["notes"]))
-        self.assertAlmostEqual(report["total"]["counters"]["wait_ns"] / (after - before), 1, delta=0.005)
+        self.assertEqual(report["total"]["counters"]["run_delay"], after - before)
+        # It is a lower bound: a wait that is booked late counts only as far as its interval has room.
+        self.assertIs(report["total"]["complete"], False)
+        self.assertLess(report["total"]["counters"]["wait_ns"], 1.005 * (after - before))
+        self.assertGreater(report["total"]["counters"]["wait_ns"], 0.97 * (after - before))
 
 
 class Events(Guest):
