@@ -29,9 +29,12 @@ class TraceTruth:
 
     def test_waits_add_up_to_pcount(self):
         for run in [BUSY, HOPS]:
-            counters = self.case(run)["total"]["counters"]
-            self.assertGreater(counters["pcount"], 100)
-            self.assert_close(counters["waits"], counters["pcount"], 0.02, 10)
+            report = self.case(run, "--by", "thread", "--tasks", "all")
+            waits, pcount = (sum(thread["counters"][name] for thread in report["threads"]) for name in ["waits", "pcount"])
+            self.assertGreater(pcount, 100)
+            self.assert_close(waits, pcount, 0.005, 10)
+            # A thread's two are read together, and a CPU's are not. PREEMPT_RT switches often in between.
+            self.assert_close(report["total"]["counters"]["waits"], report["total"]["counters"]["pcount"], 0.15, 10)
 
     def test_long_waits_add_up_to_run_delay(self):
         self.assert_close(self.case(BUSY)["total"]["counters"]["wait_ns"], self.run_delay_less_sleep(BUSY), 0.03, 20 * MS)
