@@ -10,6 +10,7 @@
 
 #define NS_PER_SECOND UINT64_C(1000000000)
 #define NS_PER_MS UINT64_C(1000000)
+#define NS_PER_US 1000
 #define NO_DEADLINE UINT64_MAX
 
 uint64_t clock_read_ns(clockid_t id);

@@ -69,8 +69,9 @@ int sources_book(struct account *account, struct sample *sample, struct error *e
 		else
 			source->book(account, &account->interval);
 	}
-	threads_retire(account);
-	cgroups_retire(account);
+	list_for_each(source, source_analysers)
+		if (source->retire)
+			source->retire(account);
 	if (check_limits(account, sample, err) < 0)
 		return error_wrap(err, "%s", sample->where);
 	account_end_sample(account, sample);

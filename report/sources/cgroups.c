@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "lib/clock.h"
 #include "parse/cgroup_path.h"
 #include "parse/recording/bad_lines.h"
 #include "parse/sources/threads.h"
@@ -19,7 +20,6 @@ struct state {
 };
 
 #define REMOVED SIZE_MAX
-#define NS_PER_US 1000
 /* A cell after a cgroup's counters. */
 #define QUOTA_CHANGES NR_CGROUP_FIELDS
 
@@ -230,7 +230,7 @@ static void book_sample(struct account *account, const struct sample *sample)
 	link_parents(state);
 }
 
-void cgroups_retire(struct account *account)
+static void retire_removed(struct account *account)
 {
 	struct state *state = attachments_get(&account->sources, &in_account);
 
@@ -425,6 +425,7 @@ static const struct note_help note_helps[] = {
 const struct source_analyser cgroups_analyser = {
 	.open = open_source,
 	.book = book,
+	.retire = retire_removed,
 	.add_notes[NOTES_GAPS] = note_workload_gone,
 	.note_helps = note_helps,
 };

@@ -40,8 +40,6 @@ struct cgroup_paths {
 const struct live_cgroup *cgroups_find(const struct account *account, const char *path);
 /* The nearest above it but the root, for one that came and went between two samples. */
 const struct live_cgroup *cgroups_find_above(const struct account *account, const char *path);
-/* Drops those that were removed in the interval, once its waiting has been divided. */
-void cgroups_retire(struct account *account);
 /* Those that the latest sample has a reading of. */
 const struct cgroup_paths *cgroups_changed(const struct account *account);
 /* The path of --cgroup, or NULL while that names none. */

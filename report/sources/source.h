@@ -58,6 +58,8 @@ struct source_analyser {
 	/* Allocates its groups. `first` is empty if the account serves only to list the columns. */
 	void (*open)(struct account *account, const struct sample *first);
 	void (*book)(struct account *account, const struct interval *interval);
+	/* Drops the members that ended in the interval, once every source has booked it. */
+	void (*retire)(struct account *account);
 	void (*book_since_boot)(struct account *account, const struct sample *only);
 
 	void (*add_notes[NR_NOTE_TOPICS])(const struct selection *selection, struct notes *notes);

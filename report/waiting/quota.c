@@ -2,10 +2,10 @@
 
 #include <math.h>
 
+#include "lib/clock.h"
 #include "report/sources/cgroups.h"
 #include "report/sources/cpu_time.h"
 
-#define NS_PER_US 1000
 #define SKEW_PARTS 1000
 
 struct throttling {

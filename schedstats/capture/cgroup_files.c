@@ -1,6 +1,6 @@
 #include "schedstats/capture/cgroup_files.h"
 
-#define NS_PER_US 1000
+#include "lib/clock.h"
 
 static const char *read_file(struct cgroup_files *files, const char *mount, const char *path,
 			     const char *file)

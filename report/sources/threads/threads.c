@@ -182,5 +182,6 @@ static const struct note_help note_helps[] = {
 const struct source_analyser threads_analyser = {
 	.open = threads_open,
 	.book = threads_book,
+	.retire = threads_retire,
 	.note_helps = note_helps,
 };

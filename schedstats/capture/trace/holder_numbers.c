@@ -9,12 +9,10 @@ void holder_numbers_begin(struct holder_numbers *numbers, struct buf *out)
 uint32_t holder_number(struct holder_numbers *numbers, uint64_t key, const struct holder *holder)
 {
 	const uint64_t hash = hash_word(key, (uint64_t)holder->pid << 32 | holder->tid);
-	uint32_t number = (uint32_t)map_get(&numbers->by_hash, hash);
+	const size_t known = numbers->by_hash.len;
+	const uint32_t number = (uint32_t)map_number(&numbers->by_hash, hash) + 1;
 
-	if (!number) {
-		number = (uint32_t)numbers->by_hash.len + 1;
-		map_put(&numbers->by_hash, hash, number);
+	if (number > known)
 		holder_put(numbers->out, number, holder);
-	}
 	return number;
 }
