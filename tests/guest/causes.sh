@@ -19,6 +19,26 @@ start() {
 	with='' group=''
 }
 
+# Waits until the program that was started last has its threads.
+await_threads() {
+	while [ "$(find /proc/$!/task -mindepth 1 -maxdepth 1 | wc -l)" = 1 ]; do sleep 0.02; done
+}
+
+# starve NAME A B KIND TASKS: it waits through thousands of short turns of those real-time tasks, and
+# through another's that take A microseconds and are B apart.
+starve() {
+	start 1 "$1" spin 60 1
+	victim=$!
+	await_threads
+	with="$chrt -f 20" start 1 urgent duty 60 1 "$2" "$3"
+	urgent=$!
+	await_threads
+	with="$chrt -f 10" start 1 rally "$4" 0.6 "$5" 5
+	wait $!
+	kill "$urgent" "$victim"
+	wait
+}
+
 compared() {
 	start 1 sleeper duty 0.5 1 50 2000
 	wait
@@ -49,11 +69,9 @@ compared() {
 	start 0,1 shoved shove 1.5 1 20000
 	wait
 
-	start 1 starved spin 1 1
-	sleep 0.2
-	with="$chrt -f 20" start 1 urgent duty 0.6 1 20000 100000
-	with="$chrt -f 10" start 1 rally pipe 0.6 2 5
-	wait
+	starve starved 20000 100000 pipe 2
+	starve pestered 300 700 pipe 2 # too many long turns for each to have a block of the log
+	starve mobbed 100 900 yield 12 # too many holders for a block
 }
 
 # Gives a cgroup a quota until its tasks end. Starting a program under one can leave a debt of many periods.
@@ -89,9 +107,10 @@ planted() {
 	start 0,1 periodic periodic 1 1 50000 100000
 	wait
 
-	start 1 bystander spin 1 1
-	sleep 0.2
+	start 1 bystander spin 60 1
+	await_threads
 	taskset -c 1 "$chrt" -f 10 /bin/awk 'BEGIN { while (i++ < 20000); }'
+	kill $!
 	wait
 
 	group=before start 1 mover spin 1.2 2

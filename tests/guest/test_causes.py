@@ -15,7 +15,8 @@ CAUSES = ["quota", "budget", "interrupt", "own", "real-time", "kernel", "neighbo
 DEADLINE = 6
 COMPARED = {  # each victim's holders
     "mixed": ["hog", "urgent"], "forked": ["brief", "hog"], "queued": ["crowd", "herd", "queued"],
-    "jostled": ["throng", "swarm", "jostled"], "shoved": ["left", "right"], "starved": ["rally", "urgent"]}
+    "jostled": ["throng", "swarm", "jostled"], "shoved": ["left", "right"], "starved": ["rally", "urgent"],
+    "pestered": ["rally", "urgent"], "mobbed": ["rally", "urgent"]}
 
 
 def perf_program():

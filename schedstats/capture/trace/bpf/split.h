@@ -148,7 +148,7 @@ __noinline int sample_piece(struct stretch *stretch, struct cpu_trace *cpu,
 	from = max(stretch->from, turn_at(&cpu->recent, cpu->recent.count)->start);
 	ns = min(minus_or_zero(stretch->to, from), stretch->spacing_ns);
 	stretch->to -= ns;
-	instant = stretch->to + (ns * (__u32)hash_word(stretch->to, 0) >> 32);
+	instant = stretch->to + random_below(ns, stretch->to);
 	turn = find_turn(&cpu->recent, instant);
 	if (ns && instant < turn->end)
 		book_held(stretch, cpu, parts, turn, ns);

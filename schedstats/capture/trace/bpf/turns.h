@@ -2,8 +2,8 @@
 /*
  * Each CPU's log of who ran. A turn is written as it ends, so its holder has its latest name.
  *
- * `recent` has the last turns one by one. Those that it drops go to `older`, which sums short turns
- * by holder in blocks, and so reaches back for seconds however often the CPU switches.
+ * `recent` has the last turns one by one. Those that it drops go to `older`, which sums turns by
+ * holder in blocks, and so reaches back for about a second however often the CPU switches.
  */
 #ifndef TRACE_BPF_TURNS_H
 #define TRACE_BPF_TURNS_H
@@ -19,7 +19,10 @@
 
 #define BLOCK_NS 32000000
 #define BLOCK_TURNS 8
-#define LONG_TURN_NS 250000 /* has a block to itself */
+#define LONG_TURN_NS 250000 /* has a block to itself, if there is room */
+/* There is room while the latest entries have come slowly enough for the log to reach that far. */
+#define REACH_NS 1280000000ULL
+#define PACED_ENTRIES 32
 
 static __always_inline bool is_real_time(const struct holder_id *holder)
 {
@@ -58,6 +61,12 @@ static __always_inline __u64 key_of(const struct holder_id *holder, const struct
 	return hash_word(key, (__u64)id << 32 | holder->policy << 16 | (__u8)holder->priority << 8 |
 				      holder->flags) |
 	       1;
+}
+
+/* `limit` must fit in 32 bits. */
+static __always_inline __u64 random_below(__u64 limit, __u64 seed)
+{
+	return limit * (__u32)hash_word(seed, 0) >> 32;
 }
 
 static __always_inline void merge_holder(struct holder_id *into, const struct holder_id *other)
@@ -156,6 +165,13 @@ static __always_inline void append_turn(struct turn_log *log, const struct turn 
 	log->count++;
 }
 
+static __always_inline void add_turn(struct turn *into, const struct turn *turn)
+{
+	into->end = turn->end;
+	into->ns += turn->ns;
+	into->interrupt_ns += turn->interrupt_ns;
+}
+
 /* Different tasks with one key are merged only where there are many. */
 static __always_inline bool merge_turn(struct turn *into, const struct turn *turn, bool is_crowded)
 {
@@ -163,26 +179,55 @@ static __always_inline bool merge_turn(struct turn *into, const struct turn *tur
 	    (into->holder.tid != turn->holder.tid && !is_crowded))
 		return false;
 	merge_holder(&into->holder, &turn->holder);
-	into->end = turn->end;
-	into->ns += turn->ns;
-	into->interrupt_ns += turn->interrupt_ns;
+	add_turn(into, turn);
 	return true;
+}
+
+static __always_inline bool has_room(struct turn_log *log, __u64 now)
+{
+	return now - turn_at(log, log->count - PACED_ENTRIES)->start >=
+	       REACH_NS * PACED_ENTRIES / TURN_LOG_SIZE;
+}
+
+/*
+ * Adds the turn to the smallest entry of a full block. The sum goes to one of the two holders, with
+ * odds that follow their times, so on average each keeps its own.
+ */
+static __always_inline void add_to_smallest(struct turn_log *log, __u64 block,
+					    const struct turn *turn)
+{
+	__u64 least = NEVER;
+	struct turn *entry;
+
+	for (__u64 i = 0; i < BLOCK_TURNS; i++)
+		least = min(least, turn_at(log, block + i)->ns * BLOCK_TURNS + i);
+	entry = turn_at(log, block + least % BLOCK_TURNS);
+	add_turn(entry, turn);
+	if (random_below(entry->ns, turn->end) < turn->ns) {
+		entry->holder = turn->holder;
+		entry->tgid = turn->tgid;
+	}
 }
 
 static __always_inline void keep_older(struct cpu_trace *cpu, const struct turn *turn)
 {
 	struct turn_log *log = &cpu->older;
 	const __u64 used = log->count - cpu->block;
-	const bool is_long = turn->ns >= LONG_TURN_NS;
-	bool fits = used && !is_long && turn->end - turn_at(log, cpu->block)->start < BLOCK_NS;
+	const bool is_alone = turn->ns >= LONG_TURN_NS && has_room(log, turn->start);
+	const bool fits =
+		used && !is_alone && turn->end - turn_at(log, cpu->block)->start < BLOCK_NS;
 
 	for (__u64 i = 0; fits && i < used && i < BLOCK_TURNS; i++)
 		if (merge_turn(turn_at(log, cpu->block + i), turn, used >= BLOCK_TURNS / 2))
 			return;
-	fits = fits && used < BLOCK_TURNS;
-	if (!fits)
-		cpu->block = log->count + is_long;
-	append_turn(log, turn, !fits);
+	if (fits && used < BLOCK_TURNS) {
+		append_turn(log, turn, false);
+	} else if (fits && !has_room(log, turn->start)) {
+		add_to_smallest(log, cpu->block, turn);
+	} else {
+		cpu->block = log->count + is_alone;
+		append_turn(log, turn, true);
+	}
 }
 
 /*
