@@ -44,9 +44,10 @@ static bool check(const struct rule_input *input, struct finding *finding)
 	for (uint32_t id = 0;
 	     id < levels->len && wait_ns >= LEAST_QUEUE_WAITING * rule_input_ns(input); id++) {
 		const struct scope level = scope_at_level(&input->total, id);
+		const double level_ns = stake_at(&level, wait_ns);
 
-		if (stake_at(&level, wait_ns) > stake_ns) {
-			stake_ns = stake_at(&level, wait_ns);
+		if (level_ns > stake_ns) {
+			stake_ns = level_ns;
 			worst = level;
 		}
 	}

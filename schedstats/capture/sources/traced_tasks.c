@@ -128,7 +128,7 @@ static void put_waits(struct state *state, const struct sampling *sampling,
 
 	state->parts.len = 0;
 	for (size_t i = 0; i < record->nr_parts; i++) {
-		const struct wait_part *part = &task_record_parts(record)[i];
+		const struct part_slot *part = &task_record_parts(record)[i];
 		const uint32_t holder =
 			part->holder.key ? number_holder(sampling, &part->holder) : NO_HOLDER;
 

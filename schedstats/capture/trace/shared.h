@@ -101,15 +101,15 @@ struct turn_log {
 	struct turn at[TURN_LOG_SIZE];
 };
 
-/* What a CPU's turn in progress began with. */
-struct runner {
+/* A CPU's turn in progress, as it began. */
+struct open_turn {
 	__u64 task; /* its address; 0 until it is known */
 	__u64 since, interrupt_clock;
 	__u32 tid, pid, in_workload;
 	int prio;
 };
 
-struct wait_part {
+struct part_slot {
 	__u64 ns; /* 0 if the slot is free */
 	__u32 cause, cpu;
 	struct holder_id holder;
@@ -132,7 +132,7 @@ struct cpu_trace {
 	__u32 offline;
 	__u32 padding[(CACHE_LINE - 20) / sizeof(__u32)];
 
-	struct runner runner;
+	struct open_turn open_turn;
 	__u64 rq;	    /* its address */
 	__s64 clock_offset; /* the run queue's clock less the monotonic */
 	__u64 max_ns;
@@ -163,7 +163,7 @@ enum task_record_flag {
 	RECORD_EXITED = 1 << 5,
 };
 
-#define PART_WORDS (sizeof(struct wait_part) / sizeof(__u64))
+#define PART_WORDS (sizeof(struct part_slot) / sizeof(__u64))
 /* The scan adds the parts of an open wait to the task's own. */
 #define RECORD_WORDS (MASK_WORDS + NR_BUCKETS + PART_WORDS * 2 * (PART_SLOTS + NR_CAUSES))
 

@@ -46,7 +46,7 @@ static inline const char *tracer_cgroup_path(struct tracer *tracer, struct cgrou
 /* Adds the runs of programs that the kernel has skipped so far, by enum loss. */
 void tracer_add_misses(const struct tracer *tracer, uint64_t *lost);
 
-static inline const struct wait_part *task_record_parts(const struct task_record *record)
+static inline const struct part_slot *task_record_parts(const struct task_record *record)
 {
 	return (const void *)&record->words[record->nr_words - record->nr_parts * PART_WORDS];
 }

@@ -16,13 +16,13 @@
 #define MANY_SLOTS 14
 #define DRAIN_TRIES 4
 
-static __always_inline bool is_like(const struct wait_part *part, __u32 cause,
+static __always_inline bool is_like(const struct part_slot *part, __u32 cause,
 				    const struct holder_id *holder)
 {
 	return part->holder.key == holder->key && part->cause == cause && part->ns;
 }
 
-static __always_inline struct wait_part *part_at(struct wait_parts *parts, __u64 slot)
+static __always_inline struct part_slot *part_at(struct part_slots *parts, __u64 slot)
 {
 	opaque(slot);
 	slot = slot < PART_SLOTS ? slot : 0;
@@ -31,7 +31,7 @@ static __always_inline struct wait_part *part_at(struct wait_parts *parts, __u64
 }
 
 /* Without a branch, so that the verifier has one path through the loop. */
-static __always_inline __u32 slots_used(const struct wait_parts *parts)
+static __always_inline __u32 slots_used(const struct part_slots *parts)
 {
 	__u32 used = 0;
 
@@ -45,7 +45,7 @@ static __always_inline __u32 slots_used(const struct wait_parts *parts)
 }
 
 /* Gives the slot that a part must share for lack of room, or PART_SLOTS. */
-__noinline int slot_to_share(const struct wait_parts *parts, __u32 cause,
+__noinline int slot_to_share(const struct part_slots *parts, __u32 cause,
 			     const struct holder_id *holder, __u64 ns)
 {
 	const __u32 used = parts ? slots_used(parts) : 0;
@@ -64,7 +64,7 @@ __noinline int slot_to_share(const struct wait_parts *parts, __u32 cause,
 }
 
 /* Gives a free slot. If there is none, the smallest part loses its holder and its CPU. */
-__noinline int free_slot(struct wait_parts *parts)
+__noinline int free_slot(struct part_slots *parts)
 {
 	__u64 least = NEVER, slot, cause;
 
@@ -85,16 +85,16 @@ __noinline int free_slot(struct wait_parts *parts)
 	return (int)slot;
 }
 
-static __always_inline bool is_same(const struct wait_part *part, __u32 cause, __u32 cpu,
+static __always_inline bool is_same(const struct part_slot *part, __u32 cause, __u32 cpu,
 				    const struct holder_id *holder)
 {
 	return is_like(part, cause, holder) && part->cpu == cpu && part->holder.pid == holder->pid;
 }
 
-__noinline int add_part(struct wait_parts *parts, __u32 cause, __u32 cpu,
+__noinline int add_part(struct part_slots *parts, __u32 cause, __u32 cpu,
 			const struct holder_id *holder, __u64 ns)
 {
-	struct wait_part *part;
+	struct part_slot *part;
 	__u32 slot;
 
 	if (!parts || !holder)
@@ -126,11 +126,11 @@ __noinline int add_part(struct wait_parts *parts, __u32 cause, __u32 cpu,
 
 struct part_drain {
 	struct task_record *record;
-	struct wait_parts *parts;
+	struct part_slots *parts;
 };
 
 /* The holder is copied first, and is that of the time if the slot did not change meanwhile. */
-static __always_inline __u64 take_part(struct wait_part *copy, struct wait_part *part)
+static __always_inline __u64 take_part(struct part_slot *copy, struct part_slot *part)
 {
 	for (int i = 0; i < DRAIN_TRIES; i++) {
 		const __u64 ns = part->ns;
@@ -149,17 +149,17 @@ static long drain_part(__u32 index, struct part_drain *drain)
 {
 	struct task_record *record = drain->record;
 	__u64 word = record->nr_words, cause = index - PART_SLOTS;
-	struct wait_part *copy;
+	struct part_slot *copy;
 
 	opaque(word);
 	opaque(cause);
 	if (word > RECORD_WORDS - PART_WORDS)
 		return 1;
-	copy = (struct wait_part *)&record->words[word];
+	copy = (struct part_slot *)&record->words[word];
 	if (cause >= NR_CAUSES)
 		copy->ns = take_part(copy, part_at(drain->parts, index));
 	else if (drain->parts->evicted_ns[cause])
-		*copy = (struct wait_part){ take(drain->parts->evicted_ns[cause]), cause,
+		*copy = (struct part_slot){ take(drain->parts->evicted_ns[cause]), cause,
 					    record->cpu };
 	else
 		return 0;
@@ -171,7 +171,7 @@ static long drain_part(__u32 index, struct part_drain *drain)
 }
 
 /* Moves the parts to the end of the record. */
-__noinline int drain_parts(struct task_record *record, struct wait_parts *parts)
+__noinline int drain_parts(struct task_record *record, struct part_slots *parts)
 {
 	if (record && parts)
 		bpf_loop(PART_SLOTS + NR_CAUSES, drain_part, &(struct part_drain){ record, parts },

@@ -9,7 +9,7 @@
 struct split {
 	struct stretch *stretch;
 	struct cpu_trace *cpu;
-	struct wait_parts *parts;
+	struct part_slots *parts;
 	struct wait_record *wait; /* NULL if it is too short to be among the worst */
 };
 
@@ -80,7 +80,7 @@ static __always_inline __u64 share_of(__u64 ns, __u64 part, __u64 whole)
 
 /* Books so much of the stretch to the turn's holder, and to the interrupts within the turn. */
 static __always_inline enum wait_cause book_held(struct stretch *stretch, struct cpu_trace *cpu,
-						 struct wait_parts *parts, const struct turn *turn,
+						 struct part_slots *parts, const struct turn *turn,
 						 __u64 ns)
 {
 	const struct split split = { stretch, cpu, parts };
@@ -100,7 +100,7 @@ static __always_inline enum wait_cause book_held(struct stretch *stretch, struct
 }
 
 /* Books the part of the turn that lies in the stretch. Returns true if earlier turns cannot. */
-__noinline int book_turn(struct stretch *stretch, struct cpu_trace *cpu, struct wait_parts *parts,
+__noinline int book_turn(struct stretch *stretch, struct cpu_trace *cpu, struct part_slots *parts,
 			 struct wait_record *wait, const struct turn *turn)
 {
 	__u64 start, end, ns;
@@ -138,7 +138,7 @@ static __always_inline const struct turn *find_turn(struct turn_log *log, __u64 
 
 /* Gives the stretch's last piece to the task that ran at a random instant of it. */
 __noinline int sample_piece(struct stretch *stretch, struct cpu_trace *cpu,
-			    struct wait_parts *parts)
+			    struct part_slots *parts)
 {
 	const struct turn *turn;
 	__u64 from, ns, instant;
@@ -184,7 +184,7 @@ static long book_next(__u32 index, const struct split *split)
 }
 
 /* Books one of the scratch's windows to those that ran. */
-__noinline int book_window(struct scratch *scratch, struct cpu_trace *cpu, struct wait_parts *parts,
+__noinline int book_window(struct scratch *scratch, struct cpu_trace *cpu, struct part_slots *parts,
 			   struct wait_record *wait, __u64 index)
 {
 	struct stretch *stretch;

@@ -23,9 +23,9 @@ struct stay {
 	__u32 cpu, idle_cpu;
 };
 
-struct wait_parts {
+struct part_slots {
 	__u64 latest; /* the slot that was added to last */
-	struct wait_part at[PART_SLOTS];
+	struct part_slot at[PART_SLOTS];
 	__u64 evicted_ns[NR_CAUSES];
 };
 
@@ -52,7 +52,7 @@ struct task_trace {
 	/* Since its last record. */
 	__u32 has_waited;
 	__u64 max_ns, wasted_ns;
-	struct wait_parts parts;
+	struct part_slots parts;
 	__u32 buckets[NR_BUCKETS];
 
 	struct wait_record wait; /* kept only for a wait that may be among the worst */
@@ -99,7 +99,7 @@ struct scratch {
 	struct quota_reading quota_before, quota_after; /* it */
 	struct windows windows;
 	struct idle_search search;
-	struct wait_parts parts; /* these two are the scan's, of an open wait */
+	struct part_slots parts; /* these two are the scan's, of an open wait */
 	struct wait_record wait;
 	struct task_record task;
 };

@@ -63,7 +63,7 @@ int BPF_PROG(on_exec, struct task_struct *task, int old_pid)
 
 	if (trace && settings) {
 		note_ids(task, trace, settings);
-		renew_runner(task, trace);
+		renew_turn_ids(task, trace);
 	}
 	return 0;
 }
@@ -78,7 +78,7 @@ int BPF_PROG(on_cgroup, struct cgroup *cgroup, const char *path, struct task_str
 
 	if (trace && settings && !trace->dead) {
 		follow_cgroup(task, trace, USER_CGROUP, settings);
-		renew_runner(task, trace);
+		renew_turn_ids(task, trace);
 	}
 	return 0;
 }
@@ -193,7 +193,7 @@ static __always_inline void switch_in_late(struct cpu_trace *cpu, struct task_st
 	const __u64 arrival = monotonic_at(task, task->sched_info.last_arrival, now);
 	struct task_trace *trace = get_task(task);
 
-	if (!trace || arrival <= cpu->runner.since)
+	if (!trace || arrival <= cpu->open_turn.since)
 		return;
 	scratch->turn.ns = 0;
 	scratch->turn.start = arrival;
@@ -226,7 +226,7 @@ int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_stru
 		return 0;
 	if (cpu->new_interval)
 		begin_interval(cpu, rq, now);
-	if (cpu->runner.task != (__u64)prev && prev->pid)
+	if (cpu->open_turn.task != (__u64)prev && prev->pid)
 		switch_in_late(cpu, prev, now, scratch, settings);
 	if (read_turn(&scratch->turn, cpu, prev, rq, now, settings) &&
 	    others_waited(rq, prev, next))

@@ -53,8 +53,8 @@ static __always_inline void attach_task(struct task_struct *task, struct task_tr
 	    minus_or_zero(rq->clock, task->sched_info.last_arrival) > HOG_NS)
 		settings->has_hog = true;
 	if (swap_if(cpu->idle_since, IDLE_UNKNOWN, NOT_IDLE)) {
-		cpu->runner.prio = task->prio;
-		cpu->runner.task = (__u64)task;
+		cpu->open_turn.prio = task->prio;
+		cpu->open_turn.task = (__u64)task;
 	}
 }
 
@@ -101,7 +101,7 @@ int scan_tasks(struct bpf_iter__task *context)
 	follow_cgroup(task, trace, USER_SCAN, settings);
 	if (settings->scan == SCAN_RUN_START)
 		start_run(task, trace, settings);
-	renew_runner(task, trace);
+	renew_turn_ids(task, trace);
 	/* The task may exit at any time, and this record must sort before that one. */
 	at_ns = bpf_ktime_get_ns();
 	if (trace->dead || !has_news(task, trace))

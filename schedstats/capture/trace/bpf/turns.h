@@ -93,59 +93,60 @@ static __always_inline bool read_turn(struct turn *turn, const struct cpu_trace 
 				      const struct task_struct *task, const struct rq *rq,
 				      __u64 now, const struct control *settings)
 {
-	const struct runner *runner = &cpu->runner;
+	const struct open_turn *open_turn = &cpu->open_turn;
 	struct holder_id *holder = &turn->holder;
-	const __u64 began = runner->task;
+	const __u64 began = open_turn->task;
 
-	turn->start = runner->since;
+	turn->start = open_turn->since;
 	turn->end = now;
 	turn->ns = minus_or_zero(now, turn->start);
-	turn->interrupt_ns = minus_or_zero(interrupt_clock(rq), runner->interrupt_clock);
+	turn->interrupt_ns = minus_or_zero(interrupt_clock(rq), open_turn->interrupt_clock);
 	turn->interrupt_ns = min(turn->interrupt_ns, turn->ns);
 	turn->tgid = task->tgid;
 	turn->is_first = true;
-	holder->tid = runner->tid;
-	holder->pid = runner->pid;
-	holder->flags = flags_of(task, runner->in_workload, settings);
+	holder->tid = open_turn->tid;
+	holder->pid = open_turn->pid;
+	holder->flags = flags_of(task, open_turn->in_workload, settings);
 	copy_comm(holder->comm, task);
 	copy_comm(holder->process_comm, task->group_leader);
 	read_cgroup(&holder->cgroup, task, settings);
-	read_policy(holder, task, began ? runner->prio : MAX_RT_PRIO);
+	read_policy(holder, task, began ? open_turn->prio : MAX_RT_PRIO);
 	holder->key = key_of(holder, task);
 	barrier();
-	if ((began && began != (__u64)task) || runner->since != turn->start)
+	if ((began && began != (__u64)task) || open_turn->since != turn->start)
 		turn->ns = 0;
 	return turn->ns;
 }
 
-static __always_inline void note_runner(struct runner *runner, const struct task_trace *trace)
+static __always_inline void note_turn_ids(struct open_turn *open_turn,
+					  const struct task_trace *trace)
 {
-	runner->tid = trace ? trace->tid : 0;
-	runner->pid = trace ? trace->pid : 0;
-	runner->in_workload = trace && trace->in_workload;
+	open_turn->tid = trace ? trace->tid : 0;
+	open_turn->pid = trace ? trace->pid : 0;
+	open_turn->in_workload = trace && trace->in_workload;
 }
 
 /* For a task whose ids or workload may have changed during its turn. */
-static __always_inline void renew_runner(const struct task_struct *task,
-					 const struct task_trace *trace)
+static __always_inline void renew_turn_ids(const struct task_struct *task,
+					   const struct task_trace *trace)
 {
 	struct cpu_trace *cpu = get_cpu(rq_of(task)->cpu);
 
-	if (cpu && cpu->runner.task == (__u64)task)
-		note_runner(&cpu->runner, trace);
+	if (cpu && cpu->open_turn.task == (__u64)task)
+		note_turn_ids(&cpu->open_turn, trace);
 }
 
 static __always_inline void begin_turn(struct cpu_trace *cpu, const struct task_struct *task,
 				       const struct task_trace *trace, const struct rq *rq,
 				       __u64 now)
 {
-	cpu->runner.since = now;
+	cpu->open_turn.since = now;
 	barrier();
-	cpu->runner.interrupt_clock = interrupt_clock(rq);
-	cpu->runner.prio = task->prio;
-	note_runner(&cpu->runner, trace);
+	cpu->open_turn.interrupt_clock = interrupt_clock(rq);
+	cpu->open_turn.prio = task->prio;
+	note_turn_ids(&cpu->open_turn, trace);
 	barrier();
-	cpu->runner.task = (__u64)task;
+	cpu->open_turn.task = (__u64)task;
 }
 
 static __always_inline struct turn *turn_at(struct turn_log *log, __u64 number)

@@ -91,7 +91,7 @@ static __always_inline void note_stay(struct wait_record *wait, __u32 cpu, __u32
  * readings. `wait` is NULL for a wait that is too short to be among the worst.
  */
 static __noinline void count_stretch(const struct task_struct *task, struct task_trace *trace,
-				     struct scratch *scratch, struct wait_parts *parts,
+				     struct scratch *scratch, struct part_slots *parts,
 				     struct wait_record *wait)
 {
 	struct stretch *stretch = &scratch->stretch;
