@@ -155,6 +155,8 @@ if WITH_BPF
 	$(TEST_SETTINGS) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/guest/test_causes.py
 	$(TEST_SETTINGS) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/guest/test_hosts.py
 endif
+check-verifiers: bin/schedstats tests/guest/load
+	$(TEST_SETTINGS) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/guest/test_verifiers.py
 check-page: bin/schedstats
 	$(TEST_SETTINGS) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/page/test_page.py
 exam: bin/schedstats
@@ -184,7 +186,7 @@ bench: bin/schedstats
 clean-local:
 	rm -rf tests/fuzz/corpus tests/fuzz/log bench-data exam-recordings planted-recordings
 
-.PHONY: bench check-arm64 check-guest check-page completions exam fuzz planted
+.PHONY: bench check-arm64 check-guest check-page check-verifiers completions exam fuzz planted
 CLEANFILES = page_css.c page_js.c trace.bpf.o trace_object.c $(EXTRA_PROGRAMS) $(unit_DATA)
 EXTRA_DIST = $(bpf_files) $(unit_templates) LICENSE bootstrap build-aux/completions.py \
 	build-aux/embed build-aux/install-packages debian docs/reference/browser.png \

@@ -213,14 +213,17 @@ static __always_inline void add_to_smallest(struct turn_log *log, __u64 block,
 static __always_inline void keep_older(struct cpu_trace *cpu, const struct turn *turn)
 {
 	struct turn_log *log = &cpu->older;
-	const __u64 used = log->count - cpu->block;
+	__u64 used = log->count - cpu->block;
 	const bool is_alone = turn->ns >= LONG_TURN_NS && has_room(log, turn->start);
 	const bool fits =
 		used && !is_alone && turn->end - turn_at(log, cpu->block)->start < BLOCK_NS;
 
-	for (__u64 i = 0; fits && i < used && i < BLOCK_TURNS; i++)
+	for (__u64 i = 0; fits && i < used && i < BLOCK_TURNS; i++) {
+		/* Otherwise clang joins the two bounds, and the verifier cannot follow. */
+		opaque(used);
 		if (merge_turn(turn_at(log, cpu->block + i), turn, used >= BLOCK_TURNS / 2))
 			return;
+	}
 	if (fits && used < BLOCK_TURNS) {
 		append_turn(log, turn, false);
 	} else if (fits && !has_room(log, turn->start)) {
