@@ -149,6 +149,10 @@ class Perfetto(Case):
         self.assertEqual([(packet["type"], int(packet["timestamp"]) / 1e9, packet.get("name")) for packet in packets if packet.get("type") in ("1", "2")],
                          [("1", 200.2, "api/7 waiting on CPU 1 behind backup/8"), ("2", 201.5, None)])
 
+    def test_a_slice_has_its_time_under_a_quota_once(self):
+        text = self.decode("-", input=traced(long_wait(7, 500, start=0.2, throttled=400)))[2]
+        self.assertRegex(text, r"timestamp: 200700000000\n[^}]*type: 2")
+
     def test_it_needs_time(self):
         self.refuses("--hz", "export", "--format", "perfetto", *pair("v17-plain"))
         self.refuses("one sample", "export", "--format", "perfetto", "--hz", "250", pair("v17-plain")[0])

@@ -268,8 +268,7 @@ static void put_wait(struct perfetto *p, const struct placed_wait *placed)
 			   wait->ran_instead[0].tid);
 	pb_string(&p->body, EVENT_NAME, buf_str(&name));
 	put_slice_end(p, uuid, TYPE_SLICE_BEGIN, placed->start_ns);
-	put_slice_end(p, uuid, TYPE_SLICE_END,
-		      placed->start_ns + wait->wait_ns + wait->throttled_ns);
+	put_slice_end(p, uuid, TYPE_SLICE_END, placed->start_ns + wait->wait_ns);
 }
 
 /* An open wait is drawn only if the run ends with it. Else a later interval has more of it. */
