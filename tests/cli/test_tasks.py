@@ -103,6 +103,12 @@ class OpenWaits(Case):
         # Without the other tasks, the CPU's other 50 ms could be as old.
         self.assertEqual(self.waits(*lines, waits=[6350], tasks="workload")[0][0], (300, False))
 
+    def test_no_more_counts_late_than_the_run_had_time_for(self):
+        # It runs for 20 ms from 0.2 s of each second, and from 1.4 s on. The first wait's 780 ms are from before the run.
+        lines = [task(7, 0, 0, 1, state="R"), task(7, 20, 980, 2, state="R", at=1), task(7, 640, 2140, 4, state="R", at=2, on_cpu=True)]
+        intervals, thread, _ = self.waits(*lines, waits=[980, 1160])
+        self.assertEqual(([wait for wait, _ in intervals], thread), ([980, 380, 1360], 2000 - 640))
+
     def test_a_wait_within_the_run_adds_up_to_the_kernels(self):
         # It wakes at 0.6 s and gets the CPU at 2.3 s. Nothing shows when in the first second it woke, so that part counts where the wait ends.
         lines = [task(7, 0, 0, 1), task(7, 0, 0, 1, state="R", at=1, sleeps=1), task(7, 0, 0, 1, state="R", at=2, sleeps=1),

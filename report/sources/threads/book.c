@@ -250,13 +250,18 @@ static void judge_waiting(const struct booking *b, const struct origin *from,
 	const struct wait_verdict verdict = has_yielded(b, now, &evidence)
 						    ? (struct wait_verdict){ .is_bound = true }
 						    : wait_judge(&evidence);
-	const bool counts_late = verdict.earlier_ns && is_wait_of_run(b, from, evidence.delay_ns);
+	/* A wait from before the run can pass for one that is open, which must not count again. */
+	const uint64_t room_ns = minus_or_zero(run_elapsed_ns(b),
+					       thread->counted_ns + step->ran_ns + verdict.wait_ns);
+	const uint64_t late_ns =
+		is_wait_of_run(b, from, evidence.delay_ns) ? MIN(verdict.earlier_ns, room_ns) : 0;
+	const bool counts_late = late_ns && late_ns == verdict.earlier_ns;
 
-	step->wait_ns = verdict.wait_ns + (counts_late ? verdict.earlier_ns : 0);
+	step->wait_ns = verdict.wait_ns + late_ns;
 	step->is_bound = from->has_gap || verdict.is_open || (verdict.is_bound && !counts_late);
 	step->is_open = verdict.is_open;
 	step->is_late = verdict.is_bound && evidence.delay_ns > verdict.wait_ns;
-	step->is_from_before = !counts_late && verdict.earlier_ns > WAIT_TOLERANCE_NS;
+	step->is_from_before = verdict.earlier_ns - late_ns > WAIT_TOLERANCE_NS;
 	step->miscounted_ns = evidence.delay_ns + thread->unbooked_ns - evidence.unbooked_ns;
 	step->uncounted_ns = step->wait_ns;
 	thread->unbooked_ns = verdict.unbooked_ns;
@@ -331,6 +336,7 @@ static void book_step(const struct booking *b, const struct origin *from, uint32
 		judge_waiting(b, from, &step);
 	fit_waiting(from, &step);
 	*vec_add(&b->state->steps) = step;
+	thread->counted_ns += step.ran_ns + step.wait_ns;
 	thread->queued_since_start &= !step.slices;
 	vote_for_cpu(thread, now->cpu, step.ran_ns + step.wait_ns);
 

@@ -30,6 +30,7 @@ struct thread_identity {
 	uint64_t read_ns;	       /* the run's elapsed time at that reading */
 	uint64_t unbooked_ns;	       /* see struct wait_verdict */
 	uint64_t carried_ns;	       /* waiting that its last step had no room for */
+	uint64_t counted_ns;	       /* what it has run and waited in the run */
 	uint64_t cpu_votes;
 	uint32_t usual_cpu; /* where it spent most of its runnable time, if any CPU had most */
 	bool queued_since_start;
