@@ -77,6 +77,20 @@ static bool is_in_group(const struct party *task, const struct party *other)
 	return task->cgroup && other->cgroup && !cgroup_is_within(other->cgroup, task->cgroup);
 }
 
+static uint64_t pair_key(const struct waiter *w, const struct runner *runner)
+{
+	return hash_bytes(runner->key, &w->party.tid, sizeof(w->party.tid));
+}
+
+/* A wait that was open may be for what it ran in the interval before, and was not blamed for. */
+static double unblamed_before_ns(const struct waiter *w, const struct runner *runner)
+{
+	const size_t blamed_us = map_get(&w->split->blamed_before_us, pair_key(w, runner));
+
+	return w->step->was_queued ? fmax(runner->ran_before_ns - (double)blamed_us * NS_PER_US, 0)
+				   : 0;
+}
+
 static struct claim claim_of(const struct waiter *w, const struct runner *runner, bool is_own)
 {
 	const struct party *holder = &runner->party;
@@ -88,7 +102,7 @@ static struct claim claim_of(const struct waiter *w, const struct runner *runner
 	const double others_runnable_ns =
 		fmax(runner->runnable_ns - (is_own ? runnable_ns : 0), others_ran_ns);
 	struct claim claim = {
-		.most_ns = others_ran_ns + (w->step->was_queued ? runner->ran_before_ns : 0),
+		.most_ns = others_ran_ns + unblamed_before_ns(w, runner),
 		.weight_ratio =
 			runner->is_unknown ? 1 : weight_ratio(w->split->account, holder, &w->party)
 	};
@@ -154,12 +168,19 @@ static void blame_runners(struct waiter *w)
 	sum_ns = settle_claims(claims, cpu->nr_runners, (double)most_ns, given);
 	divide(sum_ns < (double)most_ns ? (uint64_t)sum_ns : most_ns, given, cpu->nr_runners,
 	       shares);
-	for (uint32_t i = 0; i < cpu->nr_runners; i++)
-		if (shares[i] && !runners[i].is_unknown)
-			book(w, (struct logged_part){
-					shares[i], 0, split_log_runner(w->split, &runners[i]),
-					(float)claims[i].weight_ratio,
-					.cause = cause_behind(&w->party, &runners[i].party) });
+	for (uint32_t i = 0; i < cpu->nr_runners; i++) {
+		const uint64_t own_ns = &runners[i] == own ? w->step->ran_ns : 0;
+
+		if (!shares[i] || runners[i].is_unknown)
+			continue;
+		book(w,
+		     (struct logged_part){ shares[i], 0, split_log_runner(w->split, &runners[i]),
+					   (float)claims[i].weight_ratio,
+					   .cause = cause_behind(&w->party, &runners[i].party) });
+		if (thread_is_queued(w->step->reading))
+			map_put(&w->split->blamed_us, pair_key(w, &runners[i]),
+				(size_t)((shares[i] + own_ns) / NS_PER_US + 1));
+	}
 }
 
 /* True if it, and the other real-time tasks there, have run enough to be throttled. */
@@ -234,6 +255,9 @@ void infer_causes(struct split *split, struct quotas *quotas, uint64_t *amounts)
 {
 	struct stays stays = { 0 };
 
+	map_free(&split->blamed_before_us);
+	split->blamed_before_us = split->blamed_us;
+	split->blamed_us = (struct map){ 0 };
 	/* Nothing is known of what a thread waited for in the intervals that it was not read in. */
 	for (size_t i = 0; i < split->steps->len; i++) {
 		const uint64_t earlier_ns =

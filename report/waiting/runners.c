@@ -18,23 +18,19 @@
 
 static struct party party_of_runner(const struct party *thread, bool by_name)
 {
-	struct party party = policy_is_real_time(thread->policy) && !by_name
-				     ? *thread
-				     : process_of_party(*thread);
-
-	party.pid = by_name ? 0 : party.pid;
-	return party;
+	return policy_is_real_time(thread->policy) && !by_name ? *thread
+							       : process_of_party(*thread);
 }
 
-static uint64_t key_of(const struct party *party, uint32_t cpu)
+static uint64_t key_of(const struct party *party, uint32_t cpu, bool by_name)
 {
-	const uint64_t words[] = { (uint64_t)party->tid << 32 | party->pid,
-				   (uintptr_t)party->cgroup,
+	const uint32_t pid = by_name ? 0 : party->pid;
+	const uint64_t words[] = { (uint64_t)party->tid << 32 | pid, (uintptr_t)party->cgroup,
 				   (uint64_t)cpu << 32 | (uint32_t)party->policy << 16 |
 					   (uint8_t)party->priority << 8 | party->in_workload };
 
 	return hash_bytes(hash_bytes(HASH_START, words, sizeof(words)), party->name,
-			  party->pid ? 0 : strlen(party->name));
+			  pid ? 0 : strlen(party->name));
 }
 
 static struct runner *find_runner(const struct split *split, uint32_t cpu, uint64_t key)
@@ -51,17 +47,18 @@ const struct runner *runner_of(const struct split *split, const struct party *th
 {
 	const struct party apart = party_of_runner(thread, false),
 			   named = party_of_runner(thread, true);
-	const struct runner *runner = find_runner(split, cpu, key_of(&apart, cpu));
+	const struct runner *runner = find_runner(split, cpu, key_of(&apart, cpu, false));
 
-	return runner ? runner : find_runner(split, cpu, key_of(&named, cpu));
+	return runner ? runner : find_runner(split, cpu, key_of(&named, cpu, true));
 }
 
 /* CPUs must come in order. Without a party, or without room for it, the runner is unknown. */
-static void add_run(struct split *split, uint32_t cpu, const struct party *party, double ran_ns,
-		    double runnable_ns)
+static void add_run(struct split *split, uint32_t cpu, const struct party *party, bool by_name,
+		    double ran_ns, double runnable_ns)
 {
 	struct split_cpu *own = &split->cpus.at[cpu];
-	struct runner *runner = party ? find_runner(split, cpu, key_of(party, cpu)) : NULL;
+	const uint64_t key = party ? key_of(party, cpu, by_name) : 0;
+	struct runner *runner = find_runner(split, cpu, key);
 
 	if (!runner && own->nr_runners >= MOST_RUNNERS - 1)
 		party = NULL;
@@ -70,10 +67,12 @@ static void add_run(struct split *split, uint32_t cpu, const struct party *party
 		own->first_runner =
 			own->nr_runners++ ? own->first_runner : (uint32_t)split->runners.len;
 		runner = vec_add(&split->runners);
-		*runner = party ? (struct runner){ *party, key_of(party, cpu) }
+		*runner = party ? (struct runner){ *party, key }
 				: (struct runner){ .is_unknown = true };
 		runner->ran_before_ns = (double)map_get(&split->ran_before_us, runner->key) * 1000;
 	}
+	if (party && party->pid != runner->party.pid)
+		runner->party.pid = 0;
 	runner->threads++;
 	runner->ran_ns += ran_ns;
 	runner->runnable_ns += runnable_ns;
@@ -87,7 +86,7 @@ static void add_stay(struct split *split, const struct stay *stay)
 			     step->reading->threads_in_process <= 1;
 	const struct party party = party_of_runner(&thread, by_name);
 
-	add_run(split, stay->cpu, &party, (double)stay->ns,
+	add_run(split, stay->cpu, &party, by_name, (double)stay->ns,
 		(double)stay->ns * (1 + (double)step->wait_ns / (double)MAX(step->ran_ns, 1)));
 }
 
@@ -166,11 +165,11 @@ static void add_unsampled(struct split *split, uint32_t cpu, double room_ns,
 					      : 0;
 
 		if (ran_ns > 0)
-			add_run(split, cpu, &own->party, ran_ns, ran_ns);
+			add_run(split, cpu, &own->party, false, ran_ns, ran_ns);
 		left_ns -= ran_ns;
 	}
 	if (left_ns > 0)
-		add_run(split, cpu, NULL, left_ns, left_ns);
+		add_run(split, cpu, NULL, false, left_ns, left_ns);
 }
 
 static int by_cpu_and_longest(const void *left, const void *right)

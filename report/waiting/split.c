@@ -183,5 +183,7 @@ void split_free(struct split *split)
 	vec_free(&split->cpus);
 	vec_free(&split->runners);
 	map_free(&split->ran_before_us);
+	map_free(&split->blamed_us);
+	map_free(&split->blamed_before_us);
 	wait_log_free(&split->log);
 }

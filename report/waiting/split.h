@@ -38,6 +38,8 @@ struct split {
 	VEC(struct split_cpu) cpus;
 	VEC(struct runner) runners;
 	struct map ran_before_us; /* by the key of a runner of the interval before */
+	/* By victim and runner, for the threads that are queued at the end of each interval. */
+	struct map blamed_us, blamed_before_us;
 	struct wait_log log;
 };
 

@@ -21,6 +21,7 @@ from support import (
     traced_task,
 )
 
+DEADLINE = 6
 SEEDS = range(12)
 WORKLOAD = {"flags": "w", "cgroup": "/api"}
 
@@ -209,6 +210,29 @@ class Holders(Case):
         names, findings = self.behind(*own, Job(9, busy=50, every=100, spans=[(45, 9999)]), traced=True)
         self.assertEqual(names, [])
         self.assertNotIn("noisy-neighbour", codes(findings))
+
+    def test_sampling_gives_each_holder_of_a_thread_that_never_sleeps_what_it_ran(self):
+        crowd = [Job(tid, pid=10) for tid in range(10, 16)]
+        run = simulate([Job(7, **WORKLOAD), Job(8, busy=30, every=60, priority=-10), Job(9, 0, 3, 20, policy=FIFO), *crowd])
+        behind = by("pid", self.report(run.bytes)["waiting"]["behind"])
+        for holder in (8, 9):
+            self.assertAlmostEqual(behind[holder]["ns"], run.total(victim=7, holder=holder), delta=0.02 * run.total(victim=7))
+
+    def test_a_holder_is_blamed_once_for_what_it_ran(self):
+        """Of each second, a deadline thread runs for its 100 ms, and another for 300 ms."""
+        machine, run = Machine(), Recording(tasks="all", pid=7)
+        for n in range(5):
+            tasks = task(7, 100 * n, 900 * n, 10 * n + 1, state="R", policy=DEADLINE, flags="w", at=n)
+            tasks += task(8, 300 * n, 0, 10 * n, policy=DEADLINE)
+            run.sample(machine, n, {**proc_stat([40, 0, 0, 0], n), "tasks": tasks})
+            machine.tick().add(0, run_delay=900 * MS)
+        causes = self.report(run.end().bytes())["waiting"]["causes"]
+        self.assertEqual((causes["real-time"], causes["budget"]), (1200 * MS, 2400 * MS))
+
+    def test_one_process_among_many_keeps_its_pid(self):
+        jobs = [Job(7, **WORKLOAD), *(Job(tid) for tid in range(10, 30)), *(Job(tid, name="cc", priority=5) for tid in range(30, 36))]
+        rows = self.report(simulate(jobs).bytes, "--by", "cause", "--all")["causes"]
+        self.assertCountEqual([(row["holder"], row["pid"]) for row in rows if row["holder"]], [("cc", None), *((f"job{tid}", tid) for tid in range(10, 30))])
 
     def test_every_burst_is_an_episode(self):
         spans = [(0, 500), (1000, 2000), (2500, 3000)]
