@@ -104,23 +104,38 @@ static uint32_t victim_pid(const struct finding *finding)
 	return 0;
 }
 
+/* Beside much waiting, samples that are read moments apart leave a little that no thread has. */
+static bool is_rest_of_another(const struct finding *finding, const struct findings *findings)
+{
+	if (finding->basis != BASIS_UNKNOWN || finding->victims.len || finding->is_of_balancer)
+		return false;
+	vec_for_each(other, findings)
+		if (other->stake_ns >= MINOR_FACTOR * finding->stake_ns &&
+		    cpuset_subset(&finding->cpus, &other->cpus))
+			return true;
+	return false;
+}
+
 static void drop_minor(struct findings *findings)
 {
 	AUTO_MAP struct map most_ms = { 0 }; /* by pid */
-	size_t kept = 0;
+	struct findings kept = { 0 }, minor = { 0 };
 
 	vec_for_each(finding, findings)
 		if (victim_pid(finding) &&
 		    finding->stake_ns / NS_PER_MS > (double)map_get(&most_ms, victim_pid(finding)))
 			map_put(&most_ms, victim_pid(finding),
 				(size_t)(finding->stake_ns / NS_PER_MS));
-	vec_for_each(finding, findings)
-		if (MINOR_FACTOR * finding->stake_ns / NS_PER_MS <=
-		    (double)map_get(&most_ms, victim_pid(finding)))
-			finding_free(finding);
-		else
-			findings->at[kept++] = *finding;
-	findings->len = kept;
+	vec_for_each(finding, findings) {
+		const bool is_minor = MINOR_FACTOR * finding->stake_ns / NS_PER_MS <=
+					      (double)map_get(&most_ms, victim_pid(finding)) ||
+				      is_rest_of_another(finding, findings);
+
+		*vec_add(is_minor ? &minor : &kept) = *finding;
+	}
+	vec_free(findings);
+	*findings = kept;
+	findings_free(&minor);
 }
 
 /* The whole run's finding; or the worst step's, if it has none or its bursts have most of it. */

@@ -14,7 +14,8 @@ void explain_limits(struct buf *out)
 		   "for %g%% of the time that it was runnable, or with a trace for half of a wait "
 		   "of %d ms. In all, the workload must wait for %d ms, other tasks for %d ms, or "
 		   "kernel threads for %g s. No finding about the same process may have %d times "
-		   "as much.",
+		   "as much; nor, if neither the victim nor the cause is known, one about the same "
+		   "CPUs.",
 		   LEAST_WAITING, 100 * LEAST_SHARE_OF_THREAD, LONG_WAIT_MS, WORKLOAD_LEAST_MS,
 		   OTHERS_LEAST_MS, KERNEL_LEAST_MS / 1000.0, MINOR_FACTOR);
 }

@@ -36,13 +36,13 @@ static void book(struct waiter *w, struct logged_part part)
 	split_book_part(w->split, w->step, part);
 }
 
-static void book_quota(struct waiter *w, struct quotas *quotas, uint64_t most_ns)
+static void book_quota(const struct waiter *w, struct quotas *quotas, uint64_t ns)
 {
 	static const size_t moved[] = { THREAD_WAIT_NS, THREAD_CAUSES + CAUSE_QUOTA };
-	const uint64_t ns = MIN(most_ns, w->left_ns);
 
-	book(w, (struct logged_part){ ns, 0, quota_holder(w->split, quotas, w->step),
-				      .cause = CAUSE_QUOTA });
+	w->split->cpus.at[w->cpu].inferred[CAUSE_QUOTA] += ns;
+	quota_book(w->split, quotas, w->step,
+		   (struct logged_part){ ns, .cpu = (uint16_t)w->cpu, .cause = CAUSE_QUOTA });
 	if (!quota_is_of_old_cgroup(w->split, w->step))
 		return;
 	array_for_each(counter, moved) {
@@ -207,20 +207,23 @@ static void infer_stay(struct split *split, struct quotas *quotas, const struct 
 	const struct cpu_use use = cpu_time_latest(split->account, stay->cpu);
 	const double interrupted =
 		use.busy_ns ? fmin((double)use.interrupt_ns / (double)use.busy_ns, 1) : 0;
-	struct waiter w = { split, step, split_victim(split, step), stay->cpu,
-			    .left_ns = stay->ns };
 	const uint64_t quota_ns = step->traced ? 0 : quota_part(split, quotas, stay);
+	struct waiter w = { split, step, split_victim(split, step), stay->cpu,
+			    .left_ns = stay->ns - quota_ns };
 
-	if (quota_ns)
-		book_quota(&w, quotas, quota_ns);
 	book(&w, (struct logged_part){ MIN((uint64_t)fmin((double)w.left_ns * interrupted,
 							  (double)use.interrupt_ns),
 					   w.left_ns),
 				       .cause = CAUSE_INTERRUPT });
 	blame_runners(&w);
-	/* What no runner can have caused may be the quota's too. */
-	if (quota_ns)
-		book_quota(&w, quotas, minus_or_zero(quota_most(split, stay), quota_ns));
+	if (quota_ns) {
+		/* What no runner can have caused may be a quota's too. */
+		const uint64_t more_ns =
+			MIN(w.left_ns, minus_or_zero(quota_most(split, step), quota_ns));
+
+		w.left_ns -= more_ns;
+		book_quota(&w, quotas, quota_ns + more_ns);
+	}
 	book(&w,
 	     (struct logged_part){ w.left_ns, .cause = may_have_spent_budget(&w) ? CAUSE_BUDGET
 										 : CAUSE_UNKNOWN });

@@ -8,32 +8,53 @@
 
 #define SKEW_PARTS 1000
 
-struct throttling {
-	const struct live_cgroup *owner; /* of the quota; NULL if none is in view */
-	const struct live_cgroup *group; /* whose counter `ns` is */
-	uint64_t ns;			 /* summed over the CPUs */
-};
+/* The thread's cgroup, or the nearest above it that was sampled; and then each one above that. */
+#define for_each_cgroup_above(cgroup, account, path)                                   \
+	for (const struct live_cgroup *cgroup = nearest_cgroup(account, path); cgroup; \
+	     cgroup = cgroups_find(account, cgroup->parent))
 
-/* Of the quotas above a thread, the one that throttled most, or else the nearest. */
-static struct throttling find_throttling(const struct account *account, const char *path)
+static const struct live_cgroup *nearest_cgroup(const struct account *account, const char *path)
 {
-	const struct live_cgroup *first = cgroups_find(account, path);
-	struct throttling own = { 0 }, local = { 0 };
+	const struct live_cgroup *own = cgroups_find(account, path);
 
-	for (const struct live_cgroup *cgroup = first ? first : cgroups_find_above(account, path);
-	     cgroup; cgroup = cgroups_find(account, cgroup->parent)) {
+	return own ? own : cgroups_find_above(account, path);
+}
+
+/* By its own quota, or with cpu.stat.local by any above it too. It is summed over the CPUs. */
+static uint64_t held_ns(const struct live_cgroup *cgroup)
+{
+	return MAX(cgroup->gains[CGROUP_THROTTLED_NS], cgroup->gains[CGROUP_LOCAL_THROTTLED_NS]);
+}
+
+/* The most that the quotas above a cgroup can have held one of its threads for. */
+static uint64_t most_held_ns(const struct account *account, const char *path)
+{
+	uint64_t sum_ns = 0, most_ns = 0;
+
+	for_each_cgroup_above(cgroup, account, path) {
+		sum_ns += cgroup->gains[CGROUP_THROTTLED_NS];
+		most_ns = MAX(most_ns, held_ns(cgroup));
+	}
+	return MAX(sum_ns, most_ns);
+}
+
+/* The quota that throttled most, or else the nearest; NULL if the cause is out of view. */
+static const struct live_cgroup *likeliest_owner(const struct account *account, const char *path)
+{
+	const struct live_cgroup *owner = NULL;
+	uint64_t sum_ns = 0;
+
+	for_each_cgroup_above(cgroup, account, path) {
 		const uint64_t ns = cgroup->gains[CGROUP_THROTTLED_NS];
 
-		if (ns > own.ns ||
-		    (first && !own.owner && cgroup->latest.quota_us != CGROUP_ABSENT))
-			own = (struct throttling){ cgroup, cgroup, ns };
-		if (!local.ns)
-			local = (struct throttling){ NULL, cgroup,
-						     cgroup->gains[CGROUP_LOCAL_THROTTLED_NS] };
+		sum_ns += ns;
+		if (ns > (owner ? owner->gains[CGROUP_THROTTLED_NS] : 0) ||
+		    (!owner && cgroups_find(account, path) &&
+		     cgroup->latest.quota_us != CGROUP_ABSENT))
+			owner = cgroup;
 	}
 	/* Throttling that no counter in view explains is from above the cgroup namespace. */
-	local.owner = 2 * own.ns >= local.ns ? own.owner : NULL;
-	return local.ns > own.ns ? local : own;
+	return 2 * sum_ns >= most_held_ns(account, path) ? owner : NULL;
 }
 
 static uint32_t log_owner(struct split *split, struct quotas *quotas,
@@ -55,66 +76,82 @@ static uint32_t log_owner(struct split *split, struct quotas *quotas,
 bool quota_is_of_old_cgroup(const struct split *split, const struct thread_step *step)
 {
 	return step->old_cgroup && !step->traced &&
-	       !find_throttling(split->account, step->reading->cgroup).ns;
+	       !most_held_ns(split->account, step->reading->cgroup);
 }
 
+/* NULL for a real-time or deadline task, which no quota holds. A trace knows if it was one then. */
 static const char *throttled_in(const struct split *split, const struct thread_step *step)
 {
+	if (!step->traced && policy_is_real_time(step->reading->policy))
+		return NULL;
 	return quota_is_of_old_cgroup(split, step) ? step->old_cgroup : step->reading->cgroup;
 }
 
-uint32_t quota_holder(struct split *split, struct quotas *quotas, const struct thread_step *step)
+static uint64_t key_of(const struct live_cgroup *cgroup, uint32_t cpu)
 {
-	const struct live_cgroup *owner =
-		find_throttling(split->account, throttled_in(split, step)).owner;
-
-	return owner ? log_owner(split, quotas, owner) : 0;
-}
-
-/* A quota holds neither real-time nor deadline tasks. */
-static struct throttling throttling_of(const struct split *split, const struct stay *stay)
-{
-	const struct thread_step *step = &split->steps->at[stay->step];
-
-	return find_throttling(split->account, policy_is_real_time(step->reading->policy)
-						       ? NULL
-						       : throttled_in(split, step));
-}
-
-static uint64_t key_of(const struct live_cgroup *group, uint32_t cpu)
-{
-	return (uint64_t)(uintptr_t)group * MAX_CPUS + cpu;
+	return (uint64_t)(uintptr_t)cgroup * MAX_CPUS + cpu;
 }
 
 void quota_add_stay(const struct split *split, struct quotas *quotas, const struct stay *stay)
 {
-	const struct throttling throttling = throttling_of(split, stay);
-	const uint64_t key = key_of(throttling.group, stay->cpu);
-	const size_t us = (size_t)(stay->ns / NS_PER_US), longest = map_get(&quotas->longest, key);
+	const char *path = throttled_in(split, &split->steps->at[stay->step]);
+	const size_t us = (size_t)(stay->ns / NS_PER_US);
 
-	if (!throttling.ns || us <= longest)
-		return;
-	map_put(&quotas->longest, key, us);
-	map_put(&quotas->waited, (uintptr_t)throttling.group,
-		map_get(&quotas->waited, (uintptr_t)throttling.group) + us - longest);
+	for_each_cgroup_above(cgroup, split->account, path) {
+		const size_t longest = map_get(&quotas->longest, key_of(cgroup, stay->cpu));
+
+		if (!held_ns(cgroup) || us <= longest)
+			continue;
+		map_put(&quotas->longest, key_of(cgroup, stay->cpu), us);
+		map_put(&quotas->waited, (uintptr_t)cgroup,
+			map_get(&quotas->waited, (uintptr_t)cgroup) + us - longest);
+	}
 }
 
-/* The kernel sums throttled time over the CPUs. Each gets a share, as its threads waited. */
+/* The kernel sums a cgroup's time over the CPUs. Each gets a share, as its threads waited. */
+static double share_of_cpu(const struct quotas *quotas, const struct live_cgroup *cgroup,
+			   uint32_t cpu)
+{
+	const size_t all_us = map_get(&quotas->waited, (uintptr_t)cgroup);
+
+	return (double)map_get(&quotas->longest, key_of(cgroup, cpu)) / (double)MAX(all_us, 1);
+}
+
 uint64_t quota_part(const struct split *split, const struct quotas *quotas, const struct stay *stay)
 {
-	const struct throttling throttling = throttling_of(split, stay);
-	const size_t all_us = map_get(&quotas->waited, (uintptr_t)throttling.group);
-	const size_t here_us = map_get(&quotas->longest, key_of(throttling.group, stay->cpu));
+	const char *path = throttled_in(split, &split->steps->at[stay->step]);
+	double ns = 0;
 
-	if (!throttling.ns || !all_us)
-		return 0;
-	return (uint64_t)fmin((double)stay->ns,
-			      (double)throttling.ns * (double)here_us / (double)all_us);
+	for_each_cgroup_above(cgroup, split->account, path)
+		ns = fmax(ns, (double)held_ns(cgroup) * share_of_cpu(quotas, cgroup, stay->cpu));
+	return (uint64_t)fmin((double)stay->ns, ns);
 }
 
-uint64_t quota_most(const struct split *split, const struct stay *stay)
+uint64_t quota_most(const struct split *split, const struct thread_step *step)
 {
-	return throttling_of(split, stay).ns;
+	return most_held_ns(split->account, throttled_in(split, step));
+}
+
+void quota_book(struct split *split, struct quotas *quotas, const struct thread_step *step,
+		struct logged_part part)
+{
+	const char *path = throttled_in(split, step);
+	const struct live_cgroup *likeliest = likeliest_owner(split->account, path);
+	uint64_t left_ns = part.ns;
+
+	for_each_cgroup_above(cgroup, split->account, path) {
+		const double throttled_ns = (double)cgroup->gains[CGROUP_THROTTLED_NS];
+
+		part.ns = (uint64_t)fmin((double)left_ns,
+					 throttled_ns * share_of_cpu(quotas, cgroup, part.cpu));
+		part.holder = part.ns ? log_owner(split, quotas, cgroup) : 0;
+		split_book_part(split, step, part);
+		left_ns -= part.ns;
+	}
+	/* The kernel books a throttle only at its end, so a trace can be ahead of it. */
+	part.ns = left_ns;
+	part.holder = likeliest && left_ns ? log_owner(split, quotas, likeliest) : 0;
+	split_book_part(split, step, part);
 }
 
 /* The waiting there that no sampled thread has, unless it is so little that it may be skew. */

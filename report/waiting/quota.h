@@ -14,15 +14,16 @@ struct quotas {
 /* Sampling does not show when a thread moved. True if only the cgroup that it left can have held
  * it. */
 bool quota_is_of_old_cgroup(const struct split *split, const struct thread_step *step);
-/* The number in the log of the cgroup whose quota holds the thread; 0 if none is in view. */
-uint32_t quota_holder(struct split *split, struct quotas *quotas, const struct thread_step *step);
-/* Call it for every stay of waiting, before the next. */
+/* Call it for every stay of waiting that a quota may have caused, before those below. */
 void quota_add_stay(const struct split *split, struct quotas *quotas, const struct stay *stay);
 /* The part of the stay that a quota held the thread for. */
 uint64_t quota_part(const struct split *split, const struct quotas *quotas,
 		    const struct stay *stay);
 /* The most that it can have been. */
-uint64_t quota_most(const struct split *split, const struct stay *stay);
+uint64_t quota_most(const struct split *split, const struct thread_step *step);
+/* Books the part to the quotas above the thread: from the innermost, each for what it throttled. */
+void quota_book(struct split *split, struct quotas *quotas, const struct thread_step *step,
+		struct logged_part part);
 /* Gives the throttling that no sampled thread took to the waiting left on the CPUs. */
 void quota_infer_unsampled(struct split *split, struct quotas *quotas);
 void quotas_free(struct quotas *quotas);

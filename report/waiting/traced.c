@@ -37,12 +37,36 @@ static void book_part(const struct booking *b, const struct thread_step *step,
 				    .cause = traced->cause };
 
 	b->split->cpus.at[part.cpu].named[part.cause] += ns;
-	if (part.cause == CAUSE_QUOTA)
-		part.holder = quota_holder(b->split, b->quotas, step);
-	else if (traced->holder < b->trace->holders.len &&
-		 b->trace->holders.at[traced->holder].process[0])
+	if (part.cause == CAUSE_QUOTA) {
+		quota_book(b->split, b->quotas, step, part);
+		return;
+	}
+	if (traced->holder < b->trace->holders.len &&
+	    b->trace->holders.at[traced->holder].process[0])
 		name_holder(b, &victim, traced->holder, &part);
 	split_book_part(b->split, step, part);
+}
+
+static const struct traced_part *parts_of(const struct split *split, const struct thread_step *step)
+{
+	return &sample_threads(split->interval->after)->parts.at[step->traced->first_part];
+}
+
+static void add_quota_stays(const struct booking *b, uint32_t number)
+{
+	const struct thread_step *step = &b->split->steps->at[number];
+	const struct stay whole = { number, step->reading->cpu,
+				    step->traced->sums[SUM_THROTTLED_NS] };
+
+	if (!step->traced->nr_parts)
+		quota_add_stay(b->split, b->quotas, &whole);
+	for (size_t i = 0; i < step->traced->nr_parts; i++) {
+		const struct traced_part *part = &parts_of(b->split, step)[i];
+
+		if (part->cause == CAUSE_QUOTA)
+			quota_add_stay(b->split, b->quotas,
+				       &(struct stay){ number, part->cpu, part->ns });
+	}
 }
 
 /* Gives what it booked. With `carried_ns`, a step's waiting can differ a little from its line's. */
@@ -52,10 +76,7 @@ static uint64_t book_step(const struct booking *b, const struct thread_step *ste
 	const struct traced_part quota = { waits->sums[SUM_THROTTLED_NS],
 					   .cpu = (uint16_t)step->reading->cpu,
 					   .cause = CAUSE_QUOTA };
-	const struct traced_part *parts =
-		waits->nr_parts
-			? &sample_threads(b->split->interval->after)->parts.at[waits->first_part]
-			: &quota;
+	const struct traced_part *parts = waits->nr_parts ? parts_of(b->split, step) : &quota;
 	const size_t count = MAX(waits->nr_parts, 1);
 	AUTO_FREE double *weights = xcalloc(count + 1, sizeof(*weights));
 	AUTO_FREE uint64_t *shares = xcalloc(count + 1, sizeof(*shares));
@@ -113,6 +134,10 @@ void traced_book(struct split *split, struct quotas *quotas, uint64_t *amounts)
 	AUTO_FREE uint32_t *logged = xcalloc(trace->holders.len + 1, sizeof(*logged));
 	const struct booking b = { split, quotas, trace, logged };
 
+	for (uint32_t i = 0; i < split->steps->len; i++)
+		if (split->steps->at[i].traced &&
+		    split->steps->at[i].traced->sums[SUM_THROTTLED_NS])
+			add_quota_stays(&b, i);
 	for (size_t i = 0; i < split->steps->len; i++)
 		if (split->steps->at[i].traced && amounts[i])
 			amounts[i] -= book_step(&b, &split->steps->at[i]);

@@ -328,6 +328,30 @@ class Quotas(Case):
 
         self.assertEqual((culprits(500), culprits(0)), (["/build"], []))
 
+    def nested(self, inner, outer, is_traced):
+        """A thread of /v/a is held for 900 ms. /v also holds another CPU for 600 ms. Gives the time of each quota."""
+        def groups(n):
+            return (cgroup("/v", 500 * n, 10 * n, 10 * n, (outer + 600) * n, quota="30000 100000")
+                    + cgroup("/v/a", 100 * n, 10 * n, 10 * n, inner * n, quota="10000 100000") + cgroup("/v/b", 400 * n))
+
+        data = {"cgroups": groups(1), "tasks": "", **proc_stat([10, 40, 0, 0], 1), **({"trace": ""} if is_traced else {})}
+        machine, flags = Machine(), {"traced": True, "causes": True} if is_traced else {}
+        run = Recording(tasks="all", pid=7).sample(machine, 0, {"cgroups": groups(0), **proc_stat([0] * 4, 0)}, **flags)
+        for cpu, (path, ms) in enumerate([("/v/a", 900), ("/v/b", 600)]):
+            machine.add(cpu, run_delay=ms * MS)
+            data["tasks"] += task(7 + cpu, 1000 - ms, ms, 10, start=20_000, cpu=cpu, cgroup=path, flags="w-"[cpu])
+            if is_traced:
+                data["tasks"] += f"waits 0 {ms * MS} 0 0 0\tquota {cpu} 0 {ms * MS}\n"
+                data["trace"] += f"cpu {cpu} 0 {ms * MS} 0\n"
+        rows = self.report(run.sample(machine.tick(), 1, data, **flags).end().bytes(), "--by", "cause")["causes"]
+        return {row["cgroup"]: round(row["counters"]["wait_ns"] / MS) for row in rows if row["holder"]}
+
+    def test_of_two_quotas_the_inner_has_what_it_throttled_and_the_outer_the_rest(self):
+        for is_traced in (False, True):
+            self.assertEqual(self.nested(900, 600, is_traced), {"/v/a": 900})
+            self.assertEqual(self.nested(700, 400, is_traced), {"/v/a": 700, "/v": 200})
+            self.assertEqual(self.nested(0, 900, is_traced), {"/v": 900})
+
     def test_a_quota_that_is_lifted_keeps_its_last_interval(self):
         quotas = ["50000 100000"] * 2 + ["- -"]
         report = self.sampled(*(cgroup("/a", 500 * n, 10 * n, 10 * n, 500 * n, quota=quotas[n]) for n in range(3)))
