@@ -2,8 +2,12 @@
 
 #include <math.h>
 
+#include "lib/human.h"
 #include "report/sources/threads/threads.h"
 #include "report/sources/trace/book.h"
+
+/* A smaller share without holders can be skew between the CPUs' readings and the threads'. */
+#define LEAST_UNNAMED_SHARE 0.02
 
 bool breakdown_is_of_workload(const struct selection *selection)
 {
@@ -68,6 +72,18 @@ static void fit_holders(struct breakdown *breakdown, enum wait_cause cause)
 	}
 }
 
+static uint64_t unnamed_ns(const struct breakdown *breakdown)
+{
+	static const enum wait_cause of_tasks[] = { CAUSE_OWN, CAUSE_REAL_TIME, CAUSE_KERNEL,
+						    CAUSE_NEIGHBOUR, CAUSE_UNKNOWN };
+	double ns = 0;
+
+	array_for_each(cause, of_tasks)
+		ns += fmax((double)breakdown->causes[*cause] - breakdown->holders[*cause].total, 0);
+	return ns > LEAST_UNNAMED_SHARE * (double)breakdown->wait_ns ? (uint64_t)fmin(ns, 0x1p63)
+								     : 0;
+}
+
 void breakdown_make(struct breakdown *breakdown, const struct selection *selection)
 {
 	uint64_t logged_ns = 0;
@@ -90,6 +106,8 @@ void breakdown_make(struct breakdown *breakdown, const struct selection *selecti
 		cpuset_empty(selection->filter) ? MAX(breakdown->wait_ns, logged_ns) : logged_ns;
 	breakdown->causes[CAUSE_UNKNOWN] += breakdown->wait_ns - logged_ns;
 	party_tally_rank(&breakdown->behind);
+	if (breakdown->basis == BASIS_MEASURED)
+		breakdown->unnamed_ns = unnamed_ns(breakdown);
 	if (breakdown->wait_ns && breakdown->wait_ns == breakdown->causes[CAUSE_UNKNOWN])
 		breakdown->basis = BASIS_UNKNOWN;
 }
@@ -101,7 +119,22 @@ void breakdown_free(struct breakdown *breakdown)
 	party_tally_free(&breakdown->behind);
 }
 
-void breakdown_note_basis(const struct selection *selection, struct notes *notes)
+static void note_unnamed(const struct selection *selection, struct notes *notes)
+{
+	struct breakdown breakdown;
+
+	breakdown_make(&breakdown, selection);
+	if (breakdown.unnamed_ns)
+		notes_add(notes, "holders-unnamed", NULL,
+			  "The trace has no holder for %s of this waiting, so each holder's time "
+			  "is a lower bound. "
+			  "It keeps 20 holders for a thread in an interval, and about a second of "
+			  "a CPU's turns.",
+			  human_time((double)breakdown.unnamed_ns).text);
+	breakdown_free(&breakdown);
+}
+
+void breakdown_add_notes(const struct selection *selection, struct notes *notes)
 {
 	const struct account *account = selection->account;
 
@@ -115,6 +148,8 @@ void breakdown_note_basis(const struct selection *selection, struct notes *notes
 	else if (waiting_basis(account) == BASIS_UNKNOWN)
 		notes_add(notes, "causes-inferred", NULL,
 			  "This input has no tasks, and so no causes: 'record' samples them.");
+	else
+		note_unnamed(selection, notes);
 	if (breakdown_is_of_workload(selection))
 		threads_note_sampling(selection, notes);
 }

@@ -8,6 +8,7 @@ struct breakdown {
 	bool exists, is_of_workload, is_bound;
 	enum basis basis;
 	uint64_t wait_ns, causes[NR_CAUSES];
+	uint64_t unnamed_ns; /* if a trace lacks the holders of much of it; else 0 */
 	/* Each is ranked. */
 	struct party_tally holders[NR_CAUSES];
 	struct party_tally behind; /* those of every cause, but not the workload */
@@ -17,6 +18,6 @@ bool breakdown_is_of_workload(const struct selection *selection);
 void breakdown_make(struct breakdown *breakdown, const struct selection *selection);
 void breakdown_free(struct breakdown *breakdown);
 /* For a table of it. */
-void breakdown_note_basis(const struct selection *selection, struct notes *notes);
+void breakdown_add_notes(const struct selection *selection, struct notes *notes);
 
 #endif

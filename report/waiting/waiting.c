@@ -240,6 +240,11 @@ static const struct note_help note_helps[] = {
 	  "interrupts and the tasks that ran on its CPU, by their policies and weights. None gets "
 	  "more than it ran or throttled, and the rest is unknown. Tasks that shared a CPU in an "
 	  "interval need not have met." },
+	{ "holders-unnamed",
+	  "In each interval, a trace keeps 20 holders for a thread. The smallest of any more keep "
+	  "only their cause. A CPU's log of turns reaches back for about a second, so with a "
+	  "longer -I the start of a long wait can be unknown. The waiting of tasks that were not "
+	  "recorded has causes, and no holders." },
 	{ "waits-open", "A thread was in a long wait at a sample, and the kernel had not booked "
 			"it. What is known of it is counted at once, for the thread and for its "
 			"CPU, and the rest when it ends. In a run's first interval, that CPU then "

@@ -181,6 +181,14 @@ def traced(*intervals, machine=None, seconds=1, timed=True, **header):
     return run.end().bytes()
 
 
+def partly_named(cause, ms):
+    """A trace in which the workload waits for 500 ms: so many for that cause and no holder, and the rest behind a hog."""
+    waits = f"waits {500 * MS} 0 0 0 0\tneighbour 0 1 {(500 - ms) * MS}\t{cause} 0 0 {ms * MS}\n"
+    data = {"trace": "holder 1 8 8 0 0 -\t/\thog\thog\n" + cpu_waits(0, 500), "tasks": task(7, 500, 500, 1, start=20_000, flags="w") + waits}
+    machine, flags = Machine(), {"traced": True, "causes": True}
+    return Recording(tasks="all", pid=7).sample(machine, 0, **flags).sample(machine.tick(), 1, data, **flags).end().bytes()
+
+
 def cgroup(path, usage=0, periods=0, throttles=0, throttled=0, pressure=0, quota="- -", weight=100, flags="-", allowed="-"):
     """A line of the source "cgroups". Times are in milliseconds."""
     return (f"{usage * MS} {periods} {throttles} {throttled * MS} {'-' if pressure is None else pressure * MS} "

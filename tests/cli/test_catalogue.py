@@ -1,7 +1,7 @@
 """Every built-in metric has a value worked out by hand, and every note has an input that makes it."""
 import re
 
-from support import CAUSE_KEYS, FIXTURES, Case, Machine, Recording, cgroup, codes, pack, proc_stat, task, traced
+from support import CAUSE_KEYS, FIXTURES, Case, Machine, Recording, cgroup, codes, pack, partly_named, proc_stat, task, traced
 
 IN_TEST_TRACE = """waits wasted_ns wait_p50_ns wait_p99_ns wait_p999_ns wait_max_ns level_wasted_ns wakeup_moves
     fork_moves balancer_moves other_moves moves outside_moves balance_ns busy_balance_ns idle_balance_ns newidle_balance_ns
@@ -109,6 +109,7 @@ class Notes(Case):
             "no-schedstat": [Recording().sample(None, 0, {"sysfs-tree": "0\n"}).sample(None, 1, {"sysfs-tree": "0\n"}).end().bytes()],
             "workload-only": [pack(recorded(header={"pid": 7})), "--by", "time", "--tasks", "workload"],
             "workload-gone": [pack(recorded(data=({"cgroups": cgroup("/a")}, {"cgroups": "gone\t/a\n"}))), "--cgroup", "a"],
+            "holders-unnamed": [partly_named("unknown", 100), "--by", "cause"],
             "causes-inferred": [text(), "--by", "cause"],
             "not-traced": [text(), "--by", "wait"],
             "worst-kept": [traced(""), "--by", "wait"],

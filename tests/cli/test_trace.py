@@ -78,6 +78,10 @@ class WorstWaits(Case):
         self.assertEqual((wait["start"]["seconds"], wait["start"]["time"]), (0.25, "2023-11-14T22:13:20.250Z"))
         self.assertEqual(wait["ran_instead"], [{"tid": 8, "name": "backup", "ns": 20 * MS}, {"tid": 0, "name": "swapper/1", "ns": 9 * MS}])
 
+    def test_where_much_of_a_wait_has_no_holder_the_named_ones_are_bounds(self):
+        for ms, shown in [(900, "hog/8 (900.0 ms)"), (899, "hog/8 (>=899.0 ms)")]:
+            self.assertIn(shown, self.out("report", "-", "--by", "wait", input=traced(long_wait(7, 1000, behind=[(8, ms, "hog")]))))
+
     def test_the_longest_is_first_among_those_asked_for(self):
         self.assertEqual([self.listed(), self.listed("-C", 1), self.listed("--tasks", "workload")], [[8, 9, 7], [9, 7], [7]])
 

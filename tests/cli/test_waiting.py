@@ -15,6 +15,7 @@ from support import (
     cgroup,
     codes,
     cpu_waits,
+    partly_named,
     proc_stat,
     task,
     traced,
@@ -233,6 +234,15 @@ class Holders(Case):
         jobs = [Job(7, **WORKLOAD), *(Job(tid) for tid in range(10, 30)), *(Job(tid, name="cc", priority=5) for tid in range(30, 36))]
         rows = self.report(simulate(jobs).bytes, "--by", "cause", "--all")["causes"]
         self.assertCountEqual([(row["holder"], row["pid"]) for row in rows if row["holder"]], [("cc", None), *((f"job{tid}", tid) for tid in range(10, 30))])
+
+    def test_holders_are_bounds_where_a_trace_lacks_the_names_of_much_waiting(self):
+        for cause in ("neighbour", "unknown"):
+            for ms, is_whole in [(10, True), (11, False)]:
+                data = partly_named(cause, ms)
+                report = self.report(data, "--by", "cause")
+                self.assertEqual([(row["holder"], row["complete"]) for row in report["causes"][:2]], [(None, True), ("hog", is_whole)])
+                self.assertEqual("holders-unnamed" not in codes(report["notes"]), is_whole)
+                self.assertEqual(self.report(data)["waiting"]["behind_complete"], is_whole)
 
     def test_every_burst_is_an_episode(self):
         spans = [(0, 500), (1000, 2000), (2500, 3000)]

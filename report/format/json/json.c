@@ -93,6 +93,8 @@ static void put_waiting(struct json *json, const struct view *view)
 	json_end(json);
 	breakdown.behind.all.len = MIN(breakdown.behind.all.len, MOST_BEHIND);
 	put_parties(json, "behind", &breakdown.behind.all);
+	json_bool(json, "behind_complete",
+		  breakdown.exists && !breakdown.is_bound && !breakdown.unnamed_ns);
 	json_end(json);
 	breakdown_free(&breakdown);
 }

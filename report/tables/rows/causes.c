@@ -164,9 +164,11 @@ static void build(struct table *table)
 	breakdown_make(&records->breakdown, &selection);
 	list_records(records, table->view);
 	vec_for_each(record, &records->all) {
+		const bool lacks_time = records->breakdown.unnamed_ns && record->holder &&
+					record->cause != CAUSE_QUOTA;
 		const struct scope_member member = {
 			&waiting_counters(selection.account)[THREAD_WAIT_NS], &record->ns, 1,
-			records->breakdown.is_bound,
+			records->breakdown.is_bound || lacks_time,
 			.is_estimate =
 				waiting_counters(selection.account)[THREAD_CAUSES + record->cause]
 					.is_estimate
@@ -199,6 +201,6 @@ const struct table_kind cause_table = {
 	.rows = &cause_row,
 	.usual_columns = usual_columns,
 	.build = build,
-	.add_notes = breakdown_note_basis,
+	.add_notes = breakdown_add_notes,
 	.free_records = free_records,
 };

@@ -28,6 +28,16 @@ static void put_task(struct buf *out, const char *name, uint32_t tid)
 		buf_puts(out, is_idle_task(name) ? "the idle task" : name);
 }
 
+/* True if the trace lacks who ran for much of it. That may have been those that it names too. */
+static bool lacks_holders(const struct long_wait *wait)
+{
+	uint64_t rest_ns = minus_or_zero(wait->wait_ns, wait->throttled_ns + wait->budget_ns);
+
+	for (uint32_t i = 0; i < wait->nr_ran_instead; i++)
+		rest_ns = minus_or_zero(rest_ns, wait->ran_instead[i].ns);
+	return rest_ns > wait->wait_ns / NAMED_PARTS;
+}
+
 /* "a quota (80 ms), hog/7 (2 ms)" */
 static void put_causes(struct buf *out, const struct long_wait *wait, uint32_t most)
 {
@@ -44,7 +54,8 @@ static void put_causes(struct buf *out, const struct long_wait *wait, uint32_t m
 			break;
 		buf_puts(out, out->len > start ? ", " : "");
 		put_task(out, other->name, other->tid);
-		buf_printf(out, " (%s)", human_time((double)other->ns).text);
+		buf_printf(out, " (%s%s)", lacks_holders(wait) ? ">=" : "",
+			   human_time((double)other->ns).text);
 	}
 }
 
