@@ -32,6 +32,7 @@ class Reading:
     budget: list
     waiting: Waiting = field(default_factory=Waiting)
     parts: list = field(default_factory=list)  # (cause, the holder's name, ns)
+    holder_tids: set = field(default_factory=set)
     throttled_ns: int = 0
     open_ns: int = 0
     max_ns: int = 0
@@ -50,22 +51,25 @@ def add_waits(reading, line, holders):
     for bucket, count in re.findall(r"(\d+):(\d+)", words):
         waiting.lengths += [middle_of(int(bucket))] * int(count)
     for cause, cpu, holder, ns in map(str.split, parts):
-        reading.parts.append((cause, holders[holder], int(ns)))
+        name, tid = holders[holder]
+        reading.parts.append((cause, name, int(ns)))
+        reading.holder_tids.add(tid)
         waiting.causes[cause] += int(ns)
         waiting.cpus[int(cpu)] += int(ns)
-        waiting.holders[holders[holder]] += int(ns)
+        waiting.holders[name] += int(ns)
 
 
 def read_recording(path):
     """Gives the times of the samples, the threads' readings, and the lines of the source "trace"."""
-    times, readings, trace, holders = [], [], [], {"0": None}
+    times, readings, trace, holders = [], [], [], {"0": (None, 0)}
     for item in unpack(path):
         if item["type"] == "sample":
             times.append(int(item["monotonic_ns"]))
         elif item.get("source") == "trace":
             lines = item["text"].splitlines()
             trace += lines
-            holders.update((line.split()[1], line.split("\t")[2]) for line in lines if line.startswith("holder "))
+            holders.update((line.split()[1], (line.split("\t")[2], int(line.split()[3])))
+                           for line in lines if line.startswith("holder "))
         elif item.get("source") == "tasks":
             for line in item["text"].splitlines():
                 if line.startswith("waits "):

@@ -90,6 +90,9 @@ class Compared:
         parts = [part for reading in self.readings for part in reading.parts]
         self.assertIn("kernel", {cause for cause, _, _ in parts})
 
+    def test_no_thread_waits_behind_itself(self):
+        self.assertEqual([reading.name for reading in self.readings if reading.tid in reading.holder_tids], [])
+
     def test_the_parts_fit_in_the_sums(self):
         for reading in self.readings:
             self.assertLessEqual(sum(reading.waiting.causes.values()), reading.waiting.ns)

@@ -113,6 +113,9 @@ __noinline int book_turn(struct stretch *stretch, struct cpu_trace *cpu, struct 
 	if (ns && turn->ns < end - start)
 		ns = share_of(ns, turn->ns, end - start);
 	ns = min(ns, stretch->left_ns);
+	/* In a full block, the waiter's own entry can have taken in the turns of others. */
+	if (stretch->tid && turn->holder.tid == stretch->tid)
+		ns = 0;
 	if (ns && book_held(stretch, cpu, parts, turn, ns) != CAUSE_BUDGET && wait)
 		add_ran_instead(wait, &turn->holder, ns);
 	/* The log can grow under the scan, which would then meet a turn twice. */

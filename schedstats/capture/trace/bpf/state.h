@@ -74,7 +74,7 @@ struct idle_search {
 /* A part of a wait that was all on one CPU, while it is booked. */
 struct stretch {
 	__u64 from, to;
-	__u32 cpu, user, tgid, in_workload;
+	__u32 cpu, user, tgid, tid, in_workload;
 	__u64 budget_from; /* as in struct task_trace */
 	__u64 left_ns;	   /* that no turn has accounted for yet */
 	__u64 budget_ns;   /* booked so far */

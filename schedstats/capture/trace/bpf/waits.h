@@ -114,6 +114,7 @@ static __noinline void count_stretch(const struct task_struct *task, struct task
 	/* A wait that may be among the worst is never sampled. */
 	stretch->spacing_ns = wait ? 0 : spacing_of_samples(split.cpu, rq_of(task)->nr_running, to);
 	stretch->tgid = task->tgid;
+	stretch->tid = trace->tid;
 	stretch->in_workload = trace->in_workload;
 	stretch->budget_from = prio >= 0 && prio < MAX_RT_PRIO ? trace->budget_from : NEVER;
 
