@@ -35,7 +35,10 @@ class Compared:
     @classmethod
     def tids(cls, name):
         """The threads that do the work."""
-        return {reading.tid for reading in cls.readings if reading.name == name and reading.tid != reading.pid}
+        tids = {reading.tid for reading in cls.readings if reading.name == name and reading.tid != reading.pid}
+        # The first of these only moves the second. It wakes so rarely that perf's hook runs cold, and under emulation
+        # that makes each of its waits about 20 us longer for perf than for a second perf in the same run.
+        return {max(tids)} if name == "shoved" else tids
 
     def readings_of(self, name):
         tids = self.tids(name)
