@@ -214,10 +214,11 @@ class Holders(Case):
 
     def test_sampling_gives_each_holder_of_a_thread_that_never_sleeps_what_it_ran(self):
         crowd = [Job(tid, pid=10) for tid in range(10, 16)]
-        run = simulate([Job(7, **WORKLOAD), Job(8, busy=30, every=60, priority=-10), Job(9, 0, 3, 20, policy=FIFO), *crowd])
+        heavy, urgent = Job(8, busy=30, every=60, priority=-10), Job(9, busy=3, every=20, policy=FIFO)
+        run = simulate([Job(7, **WORKLOAD), heavy, urgent, *crowd])
         behind = by("pid", self.report(run.bytes)["waiting"]["behind"])
         for holder in (8, 9):
-            self.assertAlmostEqual(behind[holder]["ns"], run.total(victim=7, holder=holder), delta=0.02 * run.total(victim=7))
+            self.assertAlmostEqual(behind[holder]["ns"], run.total(victim=7, holder=holder), delta=50 * MS)
 
     def test_a_holder_is_blamed_once_for_what_it_ran(self):
         """Of each second, a deadline thread runs for its 100 ms, and another for 300 ms."""
@@ -231,16 +232,21 @@ class Holders(Case):
         self.assertEqual((causes["real-time"], causes["budget"]), (1200 * MS, 2400 * MS))
 
     def test_one_process_among_many_keeps_its_pid(self):
-        jobs = [Job(7, **WORKLOAD), *(Job(tid) for tid in range(10, 30)), *(Job(tid, name="cc", priority=5) for tid in range(30, 36))]
+        lone = range(10, 30)
+        jobs = [Job(7, **WORKLOAD), *map(Job, lone), *(Job(tid, name="cc", priority=5) for tid in range(30, 36))]
         rows = self.report(simulate(jobs).bytes, "--by", "cause", "--all")["causes"]
-        self.assertCountEqual([(row["holder"], row["pid"]) for row in rows if row["holder"]], [("cc", None), *((f"job{tid}", tid) for tid in range(10, 30))])
+        self.assertCountEqual(
+            [(row["holder"], row["pid"]) for row in rows if row["holder"]],
+            [("cc", None), *((f"job{tid}", tid) for tid in lone)],
+        )
 
     def test_holders_are_bounds_where_a_trace_lacks_the_names_of_much_waiting(self):
         for cause in ("neighbour", "unknown"):
             for ms, is_whole in [(10, True), (11, False)]:
                 data = partly_named(cause, ms)
                 report = self.report(data, "--by", "cause")
-                self.assertEqual([(row["holder"], row["complete"]) for row in report["causes"][:2]], [(None, True), ("hog", is_whole)])
+                rows = [(row["holder"], row["complete"]) for row in report["causes"]]
+                self.assertEqual(rows[:2], [(None, True), ("hog", is_whole)])
                 self.assertEqual("holders-unnamed" not in codes(report["notes"]), is_whole)
                 self.assertEqual(self.report(data)["waiting"]["behind_complete"], is_whole)
 
@@ -339,20 +345,22 @@ class Quotas(Case):
         self.assertEqual((culprits(500), culprits(0)), (["/build"], []))
 
     def nested(self, inner, outer, is_traced):
-        """A thread of /v/a is held for 900 ms. /v also holds another CPU for 600 ms. Gives the time of each quota."""
+        """A thread of /v/a is held for 900 ms, and one of /v/b for 600 ms. Gives each quota's part of the first."""
         def groups(n):
             return (cgroup("/v", 500 * n, 10 * n, 10 * n, (outer + 600) * n, quota="30000 100000")
-                    + cgroup("/v/a", 100 * n, 10 * n, 10 * n, inner * n, quota="10000 100000") + cgroup("/v/b", 400 * n))
+                    + cgroup("/v/a", 100 * n, 10 * n, 10 * n, inner * n, quota="10000 100000")
+                    + cgroup("/v/b", 400 * n))
 
-        data = {"cgroups": groups(1), "tasks": "", **proc_stat([10, 40, 0, 0], 1), **({"trace": ""} if is_traced else {})}
+        data = {"cgroups": groups(1), "tasks": "", **proc_stat([10, 40, 0, 0], 1)}
         machine, flags = Machine(), {"traced": True, "causes": True} if is_traced else {}
-        run = Recording(tasks="all", pid=7).sample(machine, 0, {"cgroups": groups(0), **proc_stat([0] * 4, 0)}, **flags)
+        run = Recording(tasks="all", pid=7)
+        run.sample(machine, 0, {"cgroups": groups(0), **proc_stat([0] * 4, 0)}, **flags)
         for cpu, (path, ms) in enumerate([("/v/a", 900), ("/v/b", 600)]):
             machine.add(cpu, run_delay=ms * MS)
             data["tasks"] += task(7 + cpu, 1000 - ms, ms, 10, start=20_000, cpu=cpu, cgroup=path, flags="w-"[cpu])
             if is_traced:
                 data["tasks"] += f"waits 0 {ms * MS} 0 0 0\tquota {cpu} 0 {ms * MS}\n"
-                data["trace"] += f"cpu {cpu} 0 {ms * MS} 0\n"
+                data["trace"] = data.get("trace", "") + f"cpu {cpu} 0 {ms * MS} 0\n"
         rows = self.report(run.sample(machine.tick(), 1, data, **flags).end().bytes(), "--by", "cause")["causes"]
         return {row["cgroup"]: round(row["counters"]["wait_ns"] / MS) for row in rows if row["holder"]}
 
