@@ -5,6 +5,7 @@
 
 #define LEAST_RUN_SHARE 0.25
 #define LEAST_NAMED_SHARE 0.1
+#define LEAST_OTHERS_SHARE 0.02
 #define RUNNERS_NAMED 2
 
 void explain_limits(struct buf *out)
@@ -168,14 +169,13 @@ void put_queue_beside_idle(struct finding *finding, struct waiters *waiters,
 	put_queue(finding, waiters, view, "", buf_str(&text));
 }
 
-static void put_amount(struct finding *finding, double ns, const char *behind)
+/* " on CPU 1 (longest 20 ms)." */
+static void put_where(struct finding *finding, const struct waiters *waiters)
 {
-	buf_printf(&finding->evidence, " waited %s%s on ", human_time(ns).text, behind);
-	cpuset_put_phrase(&finding->evidence, &finding->cpus);
-}
+	struct buf *out = &finding->evidence;
 
-static void put_longest(struct buf *out, const struct waiters *waiters)
-{
+	buf_puts(out, " on ");
+	cpuset_put_phrase(out, &finding->cpus);
 	/* A wait can have other causes too, and so exceed the finding's part. */
 	if (waiters->longest_ns > 0)
 		buf_printf(out, " (%s %s)",
@@ -186,9 +186,17 @@ static void put_longest(struct buf *out, const struct waiters *waiters)
 
 void put_waited(struct finding *finding, struct waiters *waiters, const char *behind)
 {
-	put_amount(finding, waiters->ns, behind);
-	put_longest(&finding->evidence, waiters);
+	buf_printf(&finding->evidence, " waited %s%s", human_time(waiters->ns).text, behind);
+	put_where(finding, waiters);
 	put_victims(finding, waiters);
+}
+
+/* True if the finding's first victim has not had all of its waiting. */
+static bool has_other_victims(const struct finding *finding, const struct waiters *waiters)
+{
+	return finding->victims.len > 1 ||
+	       (finding->victims.len &&
+		finding->victims.at[0].amount < (1 - LEAST_OTHERS_SHARE) * waiters->ns);
 }
 
 void put_worst_victim(struct finding *finding, struct waiters *waiters)
@@ -201,14 +209,14 @@ void put_worst_victim(struct finding *finding, struct waiters *waiters)
 		party_put_with_policy(out, worst);
 	else
 		buf_puts(out, "Tasks");
-	put_amount(finding, named ? worst->amount : waiters->ns, "");
-	if (named > 1) {
-		buf_puts(out, ", and ");
+	buf_printf(out, " waited %s", human_time(named ? worst->amount : waiters->ns).text);
+	if (has_other_victims(finding, waiters)) {
+		buf_puts(out, named > 1 ? ", and " : ", and others");
 		put_parties(out, &finding->victims, named - 1,
 			    party_tally_count(&waiters->victims) - named);
-		buf_printf(out, " another %s", human_time(waiters->ns - worst->amount).text);
+		buf_printf(out, " another %s,", human_time(waiters->ns - worst->amount).text);
 	}
-	put_longest(out, waiters);
+	put_where(finding, waiters);
 }
 
 void put_holders(struct finding *finding, struct waiters *waiters)
@@ -233,6 +241,7 @@ void put_holders_with_shares(struct finding *finding, struct waiters *waiters)
 		buf_printf(&finding->cause, " for %s",
 			   human_percent(100 * holder->amount / waiters->ns).text);
 	}
-	buf_puts(&finding->cause,
-		 named > 1 && finding->victims.len > 1 ? " of all that waiting" : " of that time");
+	buf_puts(&finding->cause, named > 1 && has_other_victims(finding, waiters)
+					  ? " of all that waiting"
+					  : " of that time");
 }

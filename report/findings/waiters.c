@@ -74,7 +74,10 @@ static void add_part(void *context, const struct wait_part *part)
 	waiters->causes[part->cause] += part->ns;
 	waiters->concern_ns += part->ns * concern_for(part->victim ? &part->victim->party : NULL);
 	waiters->busy_ns += part->ns * (queue->cpu ? queue->cpu->busy : NAN);
-	waiters->most_weight_ratio = fmax(waiters->most_weight_ratio, part->weight_ratio);
+	if (part->weight_ratio >= STARVING_WEIGHT_RATIO) {
+		waiters->outweighed_ns += part->ns;
+		waiters->weight_ratio_ns += part->ns * part->weight_ratio;
+	}
 	if (part->holder)
 		party_tally_add(&waiters->holders, *part->holder, part->ns);
 	if (!part->victim)

@@ -18,7 +18,8 @@ struct waiters {
 	double longest_ns; /* of the victims' waits, with a trace */
 	double barred_ns;  /* of the victims' waiting, the share for which affinity barred `idle` */
 	double busy_ns;	   /* the waiting, times the busy share of its CPU */
-	double most_weight_ratio; /* of a holder against a victim */
+	double outweighed_ns;	/* behind holders of far more weight than the victim's */
+	double weight_ratio_ns; /* the same, times the ratio of their weights */
 };
 
 struct all_waiters {

@@ -39,10 +39,10 @@ static void describe(const struct rule_input *input, struct waiters *waiters,
 	in_cgroup = first.cgroup && first.cgroup[1];
 	finding_conclude(finding, BASIS_MEASURED, advice_for(&first), "the CPU was held by ");
 	put_holders_with_shares(finding, waiters);
-	if (waiters->most_weight_ratio >= STARVING_WEIGHT_RATIO &&
-	    !policy_is_real_time(first.policy))
+	if (waiters->outweighed_ns > waiters->ns / 2 && !policy_is_real_time(first.policy))
 		buf_printf(&finding->cause, ", with %.0f times the weight%s%s",
-			   waiters->most_weight_ratio, in_cgroup ? " in " : "",
+			   waiters->weight_ratio_ns / waiters->outweighed_ns,
+			   in_cgroup ? " in " : "",
 			   in_cgroup ? party_of_cgroup(first.cgroup).name : "");
 	buf_putc(&finding->cause, '.');
 }
