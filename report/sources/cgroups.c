@@ -190,6 +190,19 @@ static void clear_gains(struct state *state)
 	state->changed.len = 0;
 }
 
+static bool hits_quota(const struct account *account, const struct live_cgroup *old, bool is_live,
+		       const struct cgroup_reading *new)
+{
+	const uint64_t throttles = new->values[CGROUP_NR_THROTTLED];
+
+	if (!account->samples)
+		return throttles && throttles != CGROUP_ABSENT;
+	if (!is_live || old->latest.quota_us != new->quota_us ||
+	    old->latest.period_us != new->period_us)
+		return true;
+	return old->gains[CGROUP_PERIODS] ? old->gains[CGROUP_NR_THROTTLED] > 0 : old->hits_quota;
+}
+
 static void book_sample(struct account *account, const struct sample *sample)
 {
 	struct state *state = attachments_get(&account->sources, &in_account);
@@ -219,6 +232,7 @@ static void book_sample(struct account *account, const struct sample *sample)
 		if (account->samples)
 			book_gains(state, account, slot, reading);
 		cgroup = member_pool_identity(&state->pool, slot);
+		cgroup->hits_quota = hits_quota(account, cgroup, is_live, reading);
 		cgroup->latest = *reading;
 		/* Only a late reading at the start leaves the next step short. */
 		cgroup->latest.outside_ns = account->samples ? 0 : reading->outside_ns;

@@ -24,6 +24,7 @@ struct live_cgroup {
 	const char *parent;			/* NULL if that is not known */
 	uint64_t gains[NR_CGROUP_FIELDS];	/* in the latest interval */
 	uint64_t last_quota_ns, last_period_ns; /* they outlast its quota; 0 if it never had one */
+	bool hits_quota; /* it throttled in the last periods that ended, or its quota is new */
 };
 
 static inline bool cgroup_may_use(const struct live_cgroup *cgroup, uint32_t cpu)

@@ -127,9 +127,8 @@ static void note_unnamed(const struct selection *selection, struct notes *notes)
 	if (breakdown.unnamed_ns)
 		notes_add(notes, "holders-unnamed", NULL,
 			  "The trace has no holder for %s of this waiting, so each holder's time "
-			  "is a lower bound. "
-			  "It keeps 20 holders for a thread in an interval, and about a second of "
-			  "a CPU's turns.",
+			  "is a lower "
+			  "bound. 'schedstats explain holders-unnamed' has the reasons.",
 			  human_time((double)breakdown.unnamed_ns).text);
 	breakdown_free(&breakdown);
 }

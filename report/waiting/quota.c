@@ -38,23 +38,49 @@ static uint64_t most_held_ns(const struct account *account, const char *path)
 	return MAX(sum_ns, most_ns);
 }
 
-/* The quota that throttled most, or else the nearest; NULL if the cause is out of view. */
-static const struct live_cgroup *likeliest_owner(const struct account *account, const char *path)
+/* A throttle ends with its period, unless the cgroup has a debt, which counts as more throttles. */
+static bool can_hold_for(const struct live_cgroup *cgroup, uint64_t ns)
 {
+	return cgroup->latest.quota_us != CGROUP_ABSENT &&
+	       ns / (cgroup->gains[CGROUP_NR_THROTTLED] + 1) <= cgroup->last_period_ns;
+}
+
+/* As the cause of a wait that has been open for so long. */
+static bool is_likelier(const struct live_cgroup *a, const struct live_cgroup *b, uint64_t open_ns)
+{
+	if (can_hold_for(a, open_ns) != can_hold_for(b, open_ns))
+		return can_hold_for(a, open_ns);
+	if (a->gains[CGROUP_THROTTLED_NS] != b->gains[CGROUP_THROTTLED_NS])
+		return a->gains[CGROUP_THROTTLED_NS] > b->gains[CGROUP_THROTTLED_NS];
+	if (a->hits_quota != b->hits_quota)
+		return a->hits_quota;
+	return cgroup_quota_cpus(&a->latest) < cgroup_quota_cpus(&b->latest);
+}
+
+/* The kernel counts a throttle only at its end. Gives whose one that is still open is, or NULL if
+ * that is out of view. */
+static const struct live_cgroup *likeliest_owner(const struct account *account, const char *path,
+						 uint64_t open_ns)
+{
+	const uint64_t most_ns = most_held_ns(account, path);
 	const struct live_cgroup *owner = NULL;
 	uint64_t sum_ns = 0;
 
 	for_each_cgroup_above(cgroup, account, path) {
-		const uint64_t ns = cgroup->gains[CGROUP_THROTTLED_NS];
+		/* A cgroup that was too brief to be sampled may have had a quota of its own. */
+		const bool is_possible =
+			cgroup->gains[CGROUP_THROTTLED_NS] ||
+			(cgroups_find(account, path) && cgroup->latest.quota_us != CGROUP_ABSENT);
 
-		sum_ns += ns;
-		if (ns > (owner ? owner->gains[CGROUP_THROTTLED_NS] : 0) ||
-		    (!owner && cgroups_find(account, path) &&
-		     cgroup->latest.quota_us != CGROUP_ABSENT))
+		sum_ns += cgroup->gains[CGROUP_THROTTLED_NS];
+		if (is_possible && (!owner || is_likelier(cgroup, owner, open_ns)))
 			owner = cgroup;
 	}
-	/* Throttling that no counter in view explains is from above the cgroup namespace. */
-	return 2 * sum_ns >= most_held_ns(account, path) ? owner : NULL;
+	/* One throttle can end between two cgroups' readings. More is from above the cgroup
+	 * namespace. */
+	return 2 * sum_ns >= most_ns || (owner && owner->hits_quota && can_hold_for(owner, most_ns))
+		       ? owner
+		       : NULL;
 }
 
 static uint32_t log_owner(struct split *split, struct quotas *quotas,
@@ -119,11 +145,15 @@ static double share_of_cpu(const struct quotas *quotas, const struct live_cgroup
 
 uint64_t quota_part(const struct split *split, const struct quotas *quotas, const struct stay *stay)
 {
-	const char *path = throttled_in(split, &split->steps->at[stay->step]);
+	const struct thread_step *step = &split->steps->at[stay->step];
+	const char *path = throttled_in(split, step);
 	double ns = 0;
 
-	for_each_cgroup_above(cgroup, split->account, path)
+	for_each_cgroup_above(cgroup, split->account, path) {
 		ns = fmax(ns, (double)held_ns(cgroup) * share_of_cpu(quotas, cgroup, stay->cpu));
+		if (cgroup->hits_quota && can_hold_for(cgroup, step->open_ns))
+			ns = fmax(ns, (double)step->open_ns);
+	}
 	return (uint64_t)fmin((double)stay->ns, ns);
 }
 
@@ -136,7 +166,7 @@ void quota_book(struct split *split, struct quotas *quotas, const struct thread_
 		struct logged_part part)
 {
 	const char *path = throttled_in(split, step);
-	const struct live_cgroup *likeliest = likeliest_owner(split->account, path);
+	const struct live_cgroup *likeliest = likeliest_owner(split->account, path, step->open_ns);
 	uint64_t left_ns = part.ns;
 
 	for_each_cgroup_above(cgroup, split->account, path) {
@@ -148,7 +178,6 @@ void quota_book(struct split *split, struct quotas *quotas, const struct thread_
 		split_book_part(split, step, part);
 		left_ns -= part.ns;
 	}
-	/* The kernel books a throttle only at its end, so a trace can be ahead of it. */
 	part.ns = left_ns;
 	part.holder = likeliest && left_ns ? log_owner(split, quotas, likeliest) : 0;
 	split_book_part(split, step, part);

@@ -243,8 +243,9 @@ static const struct note_help note_helps[] = {
 	{ "holders-unnamed",
 	  "In each interval, a trace keeps 20 holders for a thread. The smallest of any more keep "
 	  "only their cause. A CPU's log of turns reaches back for about a second, so with a "
-	  "longer -I the start of a long wait can be unknown. The waiting of tasks that were not "
-	  "recorded has causes, and no holders." },
+	  "longer -I the start of a long wait can be unknown. So is a wait in which the task "
+	  "changed its cgroup, if a quota held it, or one in which the start of a throttle was not "
+	  "seen. The waiting of tasks that were not recorded has causes, and no holders." },
 	{ "waits-open", "A thread was in a long wait at a sample, and the kernel had not booked "
 			"it. What is known of it is counted at once, for the thread and for its "
 			"CPU, and the rest when it ends. In a run's first interval, that CPU then "

@@ -250,6 +250,20 @@ class Holders(Case):
                 self.assertEqual("holders-unnamed" not in codes(report["notes"]), is_whole)
                 self.assertEqual(self.report(data)["waiting"]["behind_complete"], is_whole)
 
+    def test_a_finding_does_not_give_one_victim_the_waiting_of_another(self):
+        """Job 7 waits for half of the 3 s. Job 9 waits behind job 10 for 4% of them, and is too small to be named."""
+        _, [finding] = self.behind(
+            Job(7, **WORKLOAD), Job(8, busy=50, every=100, policy=FIFO),
+            Job(9, cpu=1, busy=10, every=100, pid=7, **WORKLOAD), Job(10, cpu=1, busy=4, every=100, policy=FIFO),
+            traced=True)
+        self.assertIn("job7/7 waited 1.50 s, and others another 120.0 ms, on CPUs 0-1", finding["message"])
+
+    def test_a_small_holders_weight_is_not_given_to_the_first(self):
+        """Job 8 has 1.25 ** 10 times the weight of job 7, and job 9 about 87 times."""
+        jobs = Job(7), Job(8, priority=-10), Job(9, busy=1, every=500, priority=-20)
+        _, findings = self.behind(*jobs, pid=None, traced=True)
+        self.assertRegex(by("code", findings)["starved"]["message"], "with (9|10) times the weight")
+
     def test_every_burst_is_an_episode(self):
         spans = [(0, 500), (1000, 2000), (2500, 3000)]
         _, [finding] = self.behind(Job(7, **WORKLOAD), Job(8, spans=spans, policy=FIFO, priority=1), traced=True)
@@ -438,6 +452,15 @@ class Stories(Case):
         self.assertEqual([(finding["code"], finding["cpus"]) for finding in report["findings"]], [("throttled", "1")])
         self.assertAlmostEqual(old["quota_wait_ns"] / old["throttled_ns"], 1, delta=0.05)
         self.assertLess(new["wait_ns"], MS)
+
+    def test_a_throttle_that_outlasts_an_interval_goes_to_the_cgroup_that_counts_it_later(self):
+        for name in ["long-throttles", "long-throttles-traced", "long-throttles-set-and-lifted"]:
+            report = self.json("report", "--by", "cgroup", FIXTURES / f"cases/{name}.data")
+            groups = by("path", report["cgroups"])
+            [finding] = [finding for finding in report["findings"] if finding["code"] == "throttled"]
+            self.assertEqual(([party["path"] for party in finding["culprits"]], "starved" in codes(report["findings"])),
+                             (["/q"], False))
+            self.assertAlmostEqual(finding["stake_ns"] / groups["/q"]["counters"]["throttled_ns"], 1, delta=0.06)
 
     def test_a_move_splits_a_holder_and_not_a_victim(self):
         neighbour, queue = self.findings("holder-moved")

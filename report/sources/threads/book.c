@@ -264,7 +264,7 @@ static void judge_waiting(const struct booking *b, const struct origin *from,
 	step->is_from_before = verdict.earlier_ns - late_ns > WAIT_TOLERANCE_NS;
 	step->miscounted_ns = evidence.delay_ns + thread->unbooked_ns - evidence.unbooked_ns;
 	step->uncounted_ns = step->wait_ns;
-	thread->unbooked_ns = verdict.unbooked_ns;
+	step->open_ns = thread->unbooked_ns = verdict.unbooked_ns;
 }
 
 /*
@@ -320,6 +320,7 @@ static void book_step(const struct booking *b, const struct origin *from, uint32
 		.between_readings_ns = between_readings_ns(from),
 		.ran_ns = now->values[CPU_RQ_CPU_TIME] - from->values[CPU_RQ_CPU_TIME],
 		.slices = now->values[CPU_PCOUNT] - from->values[CPU_PCOUNT],
+		.open_ns = b->waits ? b->waits->open_ns : 0,
 		.old_cgroup = has_moved(old, now) ? old->cgroup : NULL,
 		.slot = slot,
 		.old_slot = from->old_slot,

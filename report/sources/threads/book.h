@@ -44,6 +44,7 @@ struct thread_step {
 	uint64_t span_ns; /* longer than the interval, if earlier samples had no time for it */
 	uint64_t between_readings_ns; /* 0 if unknown */
 	uint64_t ran_ns, wait_ns, slices;
+	uint64_t open_ns; /* how long it is known to have been in its present wait */
 	/* Where the kernel's run_delay is wrong: what to take from it, and what to add. */
 	uint64_t miscounted_ns, uncounted_ns;
 	const char *old_cgroup; /* if it has moved; else NULL */
