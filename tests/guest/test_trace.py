@@ -26,10 +26,14 @@ class TruthRt(TraceTruth, Guest):
     options, hop_levels = ["-k", "rt"], ["SMT", "PKG"]
 
     def test_a_stall_has_its_length_and_culprit(self):
-        """Timers run in a thread here, so the victim may not even wake until the stall is over."""
-        threads = self.case(STALL, "--by", "thread")["threads"]
-        victim = max((thread for thread in threads if thread["name"] == "victim"), key=lambda thread: thread["tid"])
-        self.assert_is_kernels_wait_max(victim["metrics"]["wait_max_ns"])
+        """
+        Timers run in a thread here, which waits in the victim's place if that was asleep. The victim's wait_max is no
+        truth then: its waits are short, and from Linux 6.12 the kernel can count a sleep in one.
+        """
+        wait = self.case(STALL, "--by", "wait", "-C", 2)["worst_waits"][0]
+        self.assertEqual(wait["ran_instead"][0]["name"], "staller")
+        self.assertGreater(wait["ran_instead"][0]["ns"], 240 * MS)
+        self.assertGreaterEqual(wait["wait_ns"], wait["ran_instead"][0]["ns"])
 
 
 class Limits:
