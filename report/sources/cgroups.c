@@ -110,6 +110,11 @@ static uint32_t add_cgroup(struct state *state, struct account *account,
 	return slot;
 }
 
+static bool quota_differs(const struct cgroup_reading *old, const struct cgroup_reading *new)
+{
+	return old->quota_us != new->quota_us || old->period_us != new->period_us;
+}
+
 /* Switching the cpu controller on or off makes the throttling counters appear, vanish or start
  * again. */
 static void book_gains(struct state *state, struct account *account, uint32_t slot,
@@ -130,7 +135,7 @@ static void book_gains(struct state *state, struct account *account, uint32_t sl
 			has_gap |= new->values[i] != CGROUP_ABSENT;
 		sums[i] += cgroup->gains[i];
 	}
-	sums[QUOTA_CHANGES] += old->quota_us != new->quota_us || old->period_us != new->period_us;
+	sums[QUOTA_CHANGES] += quota_differs(old, new);
 	if (has_gap)
 		ledger_book_gap(&account->ledger, state->pool.group, slot, 0);
 }
@@ -157,10 +162,10 @@ static const char *stored_prefix(const struct state *state, const char *path, si
 								     : NULL;
 }
 
-const struct live_cgroup *cgroups_find_above(const struct account *account, const char *path)
+const struct live_cgroup *cgroups_find_nearest(const struct account *account, const char *path)
 {
 	const struct state *state = state_of(account);
-	const struct live_cgroup *cgroup = NULL;
+	const struct live_cgroup *cgroup = find(state, path);
 
 	for (size_t length = path ? strlen(path) : 0; !cgroup && length > 1;)
 		if (path[--length] == '/')
@@ -197,8 +202,7 @@ static bool hits_quota(const struct account *account, const struct live_cgroup *
 
 	if (!account->samples)
 		return throttles && throttles != CGROUP_ABSENT;
-	if (!is_live || old->latest.quota_us != new->quota_us ||
-	    old->latest.period_us != new->period_us)
+	if (!is_live || quota_differs(&old->latest, new))
 		return true;
 	return old->gains[CGROUP_PERIODS] ? old->gains[CGROUP_NR_THROTTLED] > 0 : old->hits_quota;
 }

@@ -39,8 +39,8 @@ struct cgroup_paths {
 
 /* `path` is one that the reader stored, or NULL. Gives NULL if no cgroup has it now. */
 const struct live_cgroup *cgroups_find(const struct account *account, const char *path);
-/* The nearest above it but the root, for one that came and went between two samples. */
-const struct live_cgroup *cgroups_find_above(const struct account *account, const char *path);
+/* The same; but if it came and went between two samples, the nearest above it but the root. */
+const struct live_cgroup *cgroups_find_nearest(const struct account *account, const char *path);
 /* Those that the latest sample has a reading of. */
 const struct cgroup_paths *cgroups_changed(const struct account *account);
 /* The path of --cgroup, or NULL while that names none. */

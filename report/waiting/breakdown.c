@@ -127,8 +127,7 @@ static void note_unnamed(const struct selection *selection, struct notes *notes)
 	if (breakdown.unnamed_ns)
 		notes_add(notes, "holders-unnamed", NULL,
 			  "The trace has no holder for %s of this waiting, so each holder's time "
-			  "is a lower "
-			  "bound. 'schedstats explain holders-unnamed' has the reasons.",
+			  "is a lower bound. 'schedstats explain holders-unnamed' has the reasons.",
 			  human_time((double)breakdown.unnamed_ns).text);
 	breakdown_free(&breakdown);
 }

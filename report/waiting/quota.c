@@ -9,16 +9,9 @@
 #define SKEW_PARTS 1000
 
 /* The thread's cgroup, or the nearest above it that was sampled; and then each one above that. */
-#define for_each_cgroup_above(cgroup, account, path)                                   \
-	for (const struct live_cgroup *cgroup = nearest_cgroup(account, path); cgroup; \
+#define for_each_cgroup_above(cgroup, account, path)                                         \
+	for (const struct live_cgroup *cgroup = cgroups_find_nearest(account, path); cgroup; \
 	     cgroup = cgroups_find(account, cgroup->parent))
-
-static const struct live_cgroup *nearest_cgroup(const struct account *account, const char *path)
-{
-	const struct live_cgroup *own = cgroups_find(account, path);
-
-	return own ? own : cgroups_find_above(account, path);
-}
 
 /* By its own quota, or with cpu.stat.local by any above it too. It is summed over the CPUs. */
 static uint64_t held_ns(const struct live_cgroup *cgroup)
@@ -57,20 +50,19 @@ static bool is_likelier(const struct live_cgroup *a, const struct live_cgroup *b
 	return cgroup_quota_cpus(&a->latest) < cgroup_quota_cpus(&b->latest);
 }
 
-/* The kernel counts a throttle only at its end. Gives whose one that is still open is, or NULL if
- * that is out of view. */
+/* The owner of a throttle that the kernel has yet to count; NULL if it is out of view. */
 static const struct live_cgroup *likeliest_owner(const struct account *account, const char *path,
 						 uint64_t open_ns)
 {
 	const uint64_t most_ns = most_held_ns(account, path);
+	const bool was_sampled = cgroups_find(account, path);
 	const struct live_cgroup *owner = NULL;
 	uint64_t sum_ns = 0;
 
 	for_each_cgroup_above(cgroup, account, path) {
 		/* A cgroup that was too brief to be sampled may have had a quota of its own. */
-		const bool is_possible =
-			cgroup->gains[CGROUP_THROTTLED_NS] ||
-			(cgroups_find(account, path) && cgroup->latest.quota_us != CGROUP_ABSENT);
+		const bool is_possible = cgroup->gains[CGROUP_THROTTLED_NS] ||
+					 (was_sampled && cgroup->latest.quota_us != CGROUP_ABSENT);
 
 		sum_ns += cgroup->gains[CGROUP_THROTTLED_NS];
 		if (is_possible && (!owner || is_likelier(cgroup, owner, open_ns)))
@@ -166,7 +158,7 @@ void quota_book(struct split *split, struct quotas *quotas, const struct thread_
 		struct logged_part part)
 {
 	const char *path = throttled_in(split, step);
-	const struct live_cgroup *likeliest = likeliest_owner(split->account, path, step->open_ns);
+	const struct live_cgroup *likeliest;
 	uint64_t left_ns = part.ns;
 
 	for_each_cgroup_above(cgroup, split->account, path) {
@@ -178,8 +170,11 @@ void quota_book(struct split *split, struct quotas *quotas, const struct thread_
 		split_book_part(split, step, part);
 		left_ns -= part.ns;
 	}
+	if (!left_ns)
+		return;
+	likeliest = likeliest_owner(split->account, path, step->open_ns);
 	part.ns = left_ns;
-	part.holder = likeliest && left_ns ? log_owner(split, quotas, likeliest) : 0;
+	part.holder = likeliest ? log_owner(split, quotas, likeliest) : 0;
 	split_book_part(split, step, part);
 }
 

@@ -47,37 +47,40 @@ static void book_part(const struct booking *b, const struct thread_step *step,
 	split_book_part(b->split, step, part);
 }
 
-static const struct traced_part *parts_of(const struct split *split, const struct thread_step *step)
+/* A trace of release 0.2.0 has only the quota's sum, which then is the one part, in `quota`. */
+static const struct traced_part *parts_of(const struct split *split, const struct thread_step *step,
+					  struct traced_part *quota, size_t *count)
 {
-	return &sample_threads(split->interval->after)->parts.at[step->traced->first_part];
+	const struct thread_waits *waits = step->traced;
+
+	*quota = (struct traced_part){ waits->sums[SUM_THROTTLED_NS],
+				       .cpu = (uint16_t)step->reading->cpu, .cause = CAUSE_QUOTA };
+	*count = MAX(waits->nr_parts, 1);
+	return waits->nr_parts
+		       ? &sample_threads(split->interval->after)->parts.at[waits->first_part]
+		       : quota;
 }
 
 static void add_quota_stays(const struct booking *b, uint32_t number)
 {
-	const struct thread_step *step = &b->split->steps->at[number];
-	const struct stay whole = { number, step->reading->cpu,
-				    step->traced->sums[SUM_THROTTLED_NS] };
+	struct traced_part quota;
+	size_t count;
+	const struct traced_part *parts =
+		parts_of(b->split, &b->split->steps->at[number], &quota, &count);
 
-	if (!step->traced->nr_parts)
-		quota_add_stay(b->split, b->quotas, &whole);
-	for (size_t i = 0; i < step->traced->nr_parts; i++) {
-		const struct traced_part *part = &parts_of(b->split, step)[i];
-
-		if (part->cause == CAUSE_QUOTA)
+	for (size_t i = 0; i < count; i++)
+		if (parts[i].cause == CAUSE_QUOTA)
 			quota_add_stay(b->split, b->quotas,
-				       &(struct stay){ number, part->cpu, part->ns });
-	}
+				       &(struct stay){ number, parts[i].cpu, parts[i].ns });
 }
 
 /* Gives what it booked. With `carried_ns`, a step's waiting can differ a little from its line's. */
 static uint64_t book_step(const struct booking *b, const struct thread_step *step)
 {
 	const struct thread_waits *waits = step->traced;
-	const struct traced_part quota = { waits->sums[SUM_THROTTLED_NS],
-					   .cpu = (uint16_t)step->reading->cpu,
-					   .cause = CAUSE_QUOTA };
-	const struct traced_part *parts = waits->nr_parts ? parts_of(b->split, step) : &quota;
-	const size_t count = MAX(waits->nr_parts, 1);
+	struct traced_part quota;
+	size_t count;
+	const struct traced_part *parts = parts_of(b->split, step, &quota, &count);
 	AUTO_FREE double *weights = xcalloc(count + 1, sizeof(*weights));
 	AUTO_FREE uint64_t *shares = xcalloc(count + 1, sizeof(*shares));
 	uint64_t rest_ns = waits->sums[SUM_WAIT_NS] + waits->sums[SUM_THROTTLED_NS], booked_ns = 0;

@@ -172,12 +172,13 @@ def traced_task(tid, *waits, **options):
             + f"waits {round(sum(waits) * MS)} 0 0 0 {histogram(*waits)}\n")
 
 
-def traced(*intervals, machine=None, seconds=1, timed=True, **header):
+def traced(*intervals, machine=None, seconds=1, timed=True, causes=False, **header):
     """A traced run with a sample every so many seconds. An interval is its "trace" text, or a dictionary of sources."""
     machine = machine or Machine()
-    run = Recording(**{"tasks": "all", **header}).sample(machine, 0, traced=True, balancing_timed=timed)
+    flags = {"traced": True, "balancing_timed": timed, **({"causes": True} if causes else {})}
+    run = Recording(**{"tasks": "all", **header}).sample(machine, 0, **flags)
     for number, data in enumerate(intervals, 1):
-        run.sample(machine.tick(), number * seconds, data if isinstance(data, dict) else {"trace": data}, traced=True, balancing_timed=timed)
+        run.sample(machine.tick(), number * seconds, data if isinstance(data, dict) else {"trace": data}, **flags)
     return run.end().bytes()
 
 
@@ -185,8 +186,7 @@ def partly_named(cause, ms):
     """A trace in which the workload waits for 500 ms: so many for that cause and no holder, and the rest behind a hog."""
     waits = f"waits {500 * MS} 0 0 0 0\tneighbour 0 1 {(500 - ms) * MS}\t{cause} 0 0 {ms * MS}\n"
     data = {"trace": "holder 1 8 8 0 0 -\t/\thog\thog\n" + cpu_waits(0, 500), "tasks": task(7, 500, 500, 1, start=20_000, flags="w") + waits}
-    machine, flags = Machine(), {"traced": True, "causes": True}
-    return Recording(tasks="all", pid=7).sample(machine, 0, **flags).sample(machine.tick(), 1, data, **flags).end().bytes()
+    return traced(data, causes=True, pid=7)
 
 
 def cgroup(path, usage=0, periods=0, throttles=0, throttled=0, pressure=0, quota="- -", weight=100, flags="-", allowed="-"):

@@ -41,6 +41,7 @@ static bool lacks_holders(const struct long_wait *wait)
 /* "a quota (80 ms), hog/7 (2 ms)" */
 static void put_causes(struct buf *out, const struct long_wait *wait, uint32_t most)
 {
+	const char *mark = lacks_holders(wait) ? ">=" : "";
 	const size_t start = out->len;
 
 	if (wait->throttled_ns)
@@ -54,8 +55,7 @@ static void put_causes(struct buf *out, const struct long_wait *wait, uint32_t m
 			break;
 		buf_puts(out, out->len > start ? ", " : "");
 		put_task(out, other->name, other->tid);
-		buf_printf(out, " (%s%s)", lacks_holders(wait) ? ">=" : "",
-			   human_time((double)other->ns).text);
+		buf_printf(out, " (%s%s)", mark, human_time((double)other->ns).text);
 	}
 }
 
