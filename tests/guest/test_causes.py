@@ -35,10 +35,7 @@ class Compared:
     @classmethod
     def tids(cls, name):
         """The threads that do the work."""
-        tids = {reading.tid for reading in cls.readings if reading.name == name and reading.tid != reading.pid}
-        # The first of these only moves the second. It wakes so rarely that perf's hook runs cold, and under emulation
-        # that makes each of its waits about 20 us longer for perf than for a second perf in the same run.
-        return {max(tids)} if name == "shoved" else tids
+        return {reading.tid for reading in cls.readings if reading.name == name and reading.tid != reading.pid}
 
     def readings_of(self, name):
         tids = self.tids(name)
@@ -76,7 +73,12 @@ class Compared:
     def test_every_wait_is_counted_and_the_medians_agree(self):
         for victim in [*COMPARED, "sleeper"]:
             with self.subTest(victim):
-                traced, truth = self.traced(victim).lengths, self.truth(victim).lengths
+                self.assertEqual(len(self.traced(victim).lengths), len(self.truth(victim).lengths))
+                # The first thread of "shoved" only moves the second. It wakes so rarely that perf's hook runs cold, and
+                # under emulation its waits are then about 20 us longer for perf than for a second perf in the same run.
+                tids = {max(self.tids(victim))} if victim == "shoved" else self.tids(victim)
+                traced = [ns for reading in self.readings if reading.tid in tids for ns in reading.waiting.lengths]
+                truth = [ns for tid in tids for ns in self.perf[tid].lengths]
                 self.assertEqual(len(traced), len(truth))
                 self.assertAlmostEqual(median_low(traced), median_low(truth), delta=max(median_low(truth) / 4, 2000))
 
