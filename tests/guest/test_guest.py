@@ -170,7 +170,9 @@ class Bench(Guest):
     def test_longer_slices_are_fewer(self):
         rows = by("name", [row for row in self.json("diff", self.back / "slices.data")["diffs"][0]["rows"] if row["scope"] == "total"])
         self.assertEqual((rows["slice"]["values"], rows["pcount"]["verdicts"][1]), ([1_000_000, 40_000_000], "lower"))
-        self.assertRegex(self.text("table"), r"At n=3, with base_slice_ns=40000000: .*slices -\d+%")
+        # The sentence wraps when it also has the command's time.
+        paragraphs = [" ".join(text.split()) for text in self.text("table").split("\n\n")]
+        self.assertRegex("\n".join(paragraphs), r"At n=3, with base_slice_ns=40000000: .*slices -\d+%")
 
     def test_the_settings_are_put_back_however_it_ends(self):
         before = self.said["before"]
