@@ -109,7 +109,7 @@ planted() {
 
 	start 1 bystander spin 60 1
 	await_threads
-	taskset -c 1 "$chrt" -f 10 /bin/awk 'BEGIN { while (i++ < 20000); }'
+	taskset -c 1 "$chrt" -f 10 /bin/awk 'BEGIN { while (i++ < 100000); }'
 	kill $!
 	wait
 

@@ -188,8 +188,12 @@ class Planted(Compared):
         self.assertGreater(max(reading.open_ns for reading in readings), 3 * SECOND)
 
     def test_a_holder_has_the_name_that_it_ended_its_turn_with(self):
-        holders = self.traced("bystander").holders
-        self.assertGreater(holders["awk"], holders["chrt"])
+        """chrt holds the CPU too while it starts, but is real-time only for its last moments."""
+        real_time = Counter()
+        for reading in self.readings_of("bystander"):
+            for cause, holder, ns in reading.parts:
+                real_time[holder] += ns if cause == "real-time" else 0
+        self.assertGreater(real_time["awk"], real_time["chrt"])
 
     def test_a_thread_leaves_its_past_in_its_old_cgroup(self):
         ran_ns = 0
