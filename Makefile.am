@@ -153,6 +153,7 @@ check-guest: bin/schedstats tests/guest/load
 if WITH_BPF
 	$(TEST_SETTINGS) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/guest/test_trace.py
 	$(TEST_SETTINGS) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/guest/test_causes.py
+	$(TEST_SETTINGS) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/guest/test_cgroup_changes.py
 	$(TEST_SETTINGS) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/guest/test_hosts.py
 endif
 check-verifiers: bin/schedstats tests/guest/load

@@ -104,7 +104,7 @@ struct turn_log {
 /* A CPU's turn in progress, as it began. */
 struct open_turn {
 	__u64 task; /* its address; 0 until it is known */
-	__u64 since, interrupt_clock;
+	__u64 since, interrupt_clock, css_set;
 	__u32 tid, pid, in_workload;
 	int prio;
 };

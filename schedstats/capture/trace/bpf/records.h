@@ -104,33 +104,11 @@ static __always_inline void fill_task_record(struct task_record *record,
 }
 
 /* For a record that cannot wait for the scan. */
-static __noinline void send_task(const struct task_struct *task, struct task_trace *trace,
-				 __u32 flags, enum user user, const struct control *settings)
+static __always_inline void send_task(struct task_record *record)
 {
-	struct scratch *scratch = get_scratch(user);
-
-	if (!scratch || !trace->tid)
-		return;
-	fill_task_record(&scratch->task, task, trace, settings);
-	scratch->task.flags |= flags;
-	if (bpf_ringbuf_output(&records, &scratch->task, record_size(&scratch->task),
-			       BPF_RB_NO_WAKEUP))
+	if (record->tid &&
+	    bpf_ringbuf_output(&records, record, record_size(record), BPF_RB_NO_WAKEUP))
 		count_loss(LOST_THREADS);
-}
-
-/* What a task did before it changed its cgroup stays with the old one. */
-static __noinline void follow_cgroup(const struct task_struct *task, struct task_trace *trace,
-				     enum user user, const struct control *settings)
-{
-	struct cgroup_numbers cgroup;
-
-	trace->css_set = (__u64)task->cgroups;
-	read_cgroup(&cgroup, task, settings);
-	if ((cgroup.cpu != trace->cgroup.cpu || cgroup.v2 != trace->cgroup.v2) &&
-	    has_new_counts(task, trace))
-		send_task(task, trace, 0, user, settings);
-	trace->cgroup = cgroup;
-	note_workload_cgroup(task, trace, settings);
 }
 
 #endif

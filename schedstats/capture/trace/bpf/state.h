@@ -45,8 +45,10 @@ struct task_trace {
 	__u64 budget_from;   /* a later turn of a lower class shows real-time throttling */
 	struct quota_reading quota; /* at `counted_until` */
 
-	__u64 css_set;	/* the address of the one that `cgroup` was read from */
-	__u32 tid, pid; /* in the recorder's namespace */
+	__u64 css_set; /* the address of the one that `cgroup` was read from */
+	__u64 css_set_since;
+	__u64 changing_since; /* 0 unless a CPU is following it to another cgroup */
+	__u32 tid, pid;	      /* in the recorder's namespace */
 	bool is_known, in_workload, was_runnable, dying, dead;
 
 	/* Since its last record. */
@@ -75,11 +77,12 @@ struct idle_search {
 struct stretch {
 	__u64 from, to;
 	__u32 cpu, user, tgid, tid, in_workload;
-	__u64 budget_from; /* as in struct task_trace */
-	__u64 left_ns;	   /* that no turn has accounted for yet */
-	__u64 budget_ns;   /* booked so far */
-	__u64 spacing_ns;  /* of the instants at which it is sampled; 0 to book every turn */
-	__u64 age;	   /* how many entries of the logs have been booked */
+	__u64 budget_from;  /* as in struct task_trace */
+	__u64 throttled_ns; /* by the quota of a cgroup that the task has left */
+	__u64 left_ns;	    /* that no turn has accounted for yet */
+	__u64 budget_ns;    /* booked so far */
+	__u64 spacing_ns;   /* of the instants at which it is sampled; 0 to book every turn */
+	__u64 age;	    /* how many entries of the logs have been booked */
 	__u64 recent_count, older_count; /* those of the logs, when that began */
 };
 
@@ -92,6 +95,11 @@ struct windows {
 	} at[THROTTLES_KEPT + 1];
 };
 
+struct cgroup_change {
+	__u64 at, css_set;
+	struct cgroup_numbers cgroup; /* the new */
+};
+
 /* What is too large for the stack. */
 struct scratch {
 	struct turn turn; /* the latest of the stretch's CPU */
@@ -99,7 +107,8 @@ struct scratch {
 	struct quota_reading quota_before, quota_after; /* it */
 	struct windows windows;
 	struct idle_search search;
-	struct part_slots parts; /* these two are the scan's, of an open wait */
+	struct cgroup_change change;
+	struct part_slots parts; /* these two are of an open wait */
 	struct wait_record wait;
 	struct task_record task;
 };

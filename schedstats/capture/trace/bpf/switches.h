@@ -3,8 +3,7 @@
 #ifndef TRACE_BPF_SWITCHES_H
 #define TRACE_BPF_SWITCHES_H
 
-#include "schedstats/capture/trace/bpf/records.h"
-#include "schedstats/capture/trace/bpf/waits.h"
+#include "schedstats/capture/trace/bpf/cgroups.h"
 
 static __always_inline void inherit_workload(struct task_trace *trace, struct task_struct *parent,
 					     const struct control *settings)
@@ -68,16 +67,15 @@ int BPF_PROG(on_exec, struct task_struct *task, int old_pid)
 	return 0;
 }
 
-/* Of a process it names only the leader. The other threads are seen at their next switch or scan.
- */
 SEC("tp_btf/cgroup_attach_task")
 int BPF_PROG(on_cgroup, struct cgroup *cgroup, const char *path, struct task_struct *task)
 {
 	const struct control *settings = get_control();
 	struct task_trace *trace = get_task(task);
+	const __u64 now = bpf_ktime_get_ns();
 
-	if (trace && settings && !trace->dead) {
-		follow_cgroup(task, trace, USER_CGROUP, settings);
+	if (trace && settings && !trace->dead && has_new_css_set(task, trace)) {
+		follow_cgroup(task, trace, USER_CGROUP, now, now, settings);
 		renew_turn_ids(task, trace);
 	}
 	return 0;
@@ -98,14 +96,17 @@ int BPF_PROG(on_exit, struct task_struct *task)
 	return 0;
 }
 
-static __always_inline void end_task(struct task_struct *task, struct control *settings)
+static __noinline void end_task(struct task_struct *task, struct control *settings)
 {
+	struct scratch *scratch = get_scratch(USER_SCHEDULER);
 	struct task_trace *trace = get_task(task);
 
-	if (!trace)
+	if (!scratch || !trace)
 		return;
 	trace->dead = true;
-	send_task(task, trace, RECORD_EXITED, USER_SCHEDULER, settings);
+	fill_task_record(&scratch->task, task, trace, settings);
+	scratch->task.flags |= RECORD_EXITED;
+	send_task(&scratch->task);
 	if (trace->dying)
 		add(settings->dying, -1);
 }
@@ -175,8 +176,9 @@ static __always_inline struct task_trace *switch_in(struct cpu_trace *cpu, struc
 		count_loss(LOST_WAITS);
 		return 0;
 	}
-	if (trace->css_set != (__u64)task->cgroups)
-		follow_cgroup(task, trace, USER_SCHEDULER, settings);
+	if (has_new_css_set(task, trace))
+		follow_off_cpu(task, trace, scratch, USER_SCHEDULER, time_of_change(task, now), now,
+			       settings);
 	/* We did not see it begin, but the kernel did. */
 	if (!has_wait(task, trace) && task->sched_info.last_queued)
 		begin_wait(task, trace, monotonic_at(task, task->sched_info.last_queued, now));
@@ -200,6 +202,16 @@ static __always_inline void switch_in_late(struct cpu_trace *cpu, struct task_st
 	if (trace->counted_until && trace->switches + 1 == switches_of(task))
 		end_wait(cpu, task, trace, max(arrival, trace->since), scratch, settings);
 	begin_turn(cpu, task, trace, rq_of(task), arrival);
+}
+
+/* For a task whose css_set changed during the turn that ends. */
+static __noinline void follow_turn(struct task_struct *task, struct scratch *scratch, __u64 now,
+				   const struct control *settings)
+{
+	struct task_trace *trace = get_task(task);
+
+	if (trace && has_new_css_set(task, trace))
+		follow_running(task, trace, scratch, time_of_change(task, now), settings);
 }
 
 /* True if a third task may have waited through prev's turn. nr_running lacks throttled tasks. */
@@ -231,6 +243,8 @@ int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_stru
 	if (read_turn(&scratch->turn, cpu, prev, rq, now, settings) &&
 	    others_waited(rq, prev, next))
 		log_turn(cpu, &scratch->turn, rq->nr_running);
+	if (prev->pid && cpu->open_turn.css_set != (__u64)prev->cgroups)
+		follow_turn(prev, scratch, now, settings);
 	if (prev->pid)
 		switch_out(prev, preempt, now, settings);
 	if (next->pid)

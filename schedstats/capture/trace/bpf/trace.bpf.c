@@ -8,6 +8,7 @@ char licence[] SEC("license") = "Dual MIT/GPL";
 
 #define DEEPEST_ANCESTRY 256
 #define HOG_NS 50000000
+#define SCAN_IT_AGAIN 1 /* what an iterator returns to get the same task at the next read() */
 
 static __always_inline void note_recorder(struct control *settings)
 {
@@ -98,7 +99,14 @@ int scan_tasks(struct bpf_iter__task *context)
 	}
 	if (settings->scan == SCAN_SAMPLE && !has_news(task, trace))
 		return 0;
-	follow_cgroup(task, trace, USER_SCAN, settings);
+	if (has_new_css_set(task, trace)) {
+		const __u64 now = bpf_ktime_get_ns();
+
+		follow_cgroup(task, trace, USER_SCAN, time_of_change(task, now), now, settings);
+	}
+	if (is_changing(trace))
+		return SCAN_IT_AGAIN;
+	note_workload_cgroup(task, trace, settings);
 	if (settings->scan == SCAN_RUN_START)
 		start_run(task, trace, settings);
 	renew_turn_ids(task, trace);

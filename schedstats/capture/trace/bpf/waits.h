@@ -119,9 +119,10 @@ static __noinline void count_stretch(const struct task_struct *task, struct task
 	stretch->budget_from = prio >= 0 && prio < MAX_RT_PRIO ? trace->budget_from : NEVER;
 
 	budget_ns = minus_or_zero(min(trace->budget_until, to), from);
+	throttled_ns = min(stretch->throttled_ns, to - from - budget_ns);
 	scratch->windows.count = 1;
-	scratch->windows.at[0] = (struct window){ from + budget_ns, to };
-	throttled_ns =
+	scratch->windows.at[0] = (struct window){ from + budget_ns + throttled_ns, to };
+	throttled_ns +=
 		cut_quota(&scratch->windows, task, &scratch->quota_before, &scratch->quota_after);
 	book(&split, CAUSE_QUOTA, 0, throttled_ns);
 	book(&split, CAUSE_BUDGET, 0, budget_ns);
@@ -266,9 +267,25 @@ static __always_inline void move_wait(const struct task_struct *task, struct tas
 }
 
 /*
- * For the scan, which has no lock: the task may get a CPU at any time. So it books to the scratch,
- * and not to the task. Gives the wait's length so far, or 0.
+ * Counts the scratch's stretch of an open wait. Without a lock the task may get a CPU at any time,
+ * so this books to the scratch, and not to the task. Returns false if another counted it first.
  */
+static __always_inline bool count_to_scratch(const struct task_struct *task,
+					     struct task_trace *trace, struct scratch *scratch)
+{
+	const __u64 to = scratch->stretch.to;
+
+	scratch->wait = trace->wait;
+	if (!swap_if(trace->counted_until, scratch->stretch.from, to))
+		return false;
+	trace->quota = scratch->quota_after;
+	count_stretch(task, trace, scratch, &scratch->parts, &scratch->wait);
+	if (trace->counted_until == to)
+		trace->wait = scratch->wait;
+	return true;
+}
+
+/* For the scan. Gives the wait's length so far, or 0. */
 static __always_inline __u64 count_open_wait(struct cpu_trace *cpu, const struct task_struct *task,
 					     struct task_trace *trace, struct scratch *scratch,
 					     const struct control *settings)
@@ -284,16 +301,11 @@ static __always_inline __u64 count_open_wait(struct cpu_trace *cpu, const struct
 	scratch->quota_before = trace->quota;
 	scratch->quota_after = read_quota(task, now);
 	ns = wait_length(trace, now, settings);
-	scratch->wait = trace->wait;
 	if (!from || from >= now)
 		return from ? ns : 0;
-	if (!swap_if(trace->counted_until, from, now))
-		return 0;
-	trace->quota = scratch->quota_after;
 	scratch->stretch = (struct stretch){ from, now, rq->cpu, USER_SCAN };
-	count_stretch(task, trace, scratch, &scratch->parts, &scratch->wait);
-	if (trace->counted_until == now)
-		trace->wait = scratch->wait;
+	if (!count_to_scratch(task, trace, scratch))
+		return 0;
 	scratch->wait.is_open = true;
 	if (settings->scan == SCAN_SAMPLE && ns >= LEAST_NOTED_NS &&
 	    (ns > longest_of(cpu, trace)->least || cpu->new_interval))
