@@ -58,10 +58,10 @@ compared() {
 	start 1 queued yield 1.5 2 300
 	wait
 
-	# These turns are so short that the waits are sampled.
-	for _ in $(seq 16); do start 1 throng yield 1.5 1 10; done
-	start 1 swarm yield 1.5 22 5
-	start 1 jostled yield 1.5 2 10
+	# These turns are so short that the waits are sampled. 12 s of them give a share an error of 0.3 points.
+	for _ in $(seq 16); do start 1 throng yield 2 1 10; done
+	start 1 swarm yield 2 22 5
+	start 1 jostled yield 2 6 10
 	wait
 
 	start 0 left spin 1.5 1

@@ -8,7 +8,7 @@ import tempfile
 
 import planted
 from guest import Guest, PageInGuest
-from support import by, codes, minus, of_kernel, parse, snapshots_in, unpack
+from support import SECOND, by, codes, minus, of_kernel, parse, snapshots_in, unpack
 
 
 def notes_in(report):
@@ -203,13 +203,15 @@ class Exam(Guest):
     def test_open_waits_add_nothing_to_the_total_once_they_have_ended(self):
         texts = snapshots_in(self.back / "quota-many-tasks.data")
         before, after = (sum(line["run_delay"] for line, _ in parse(text).values()) for text in (texts[0], texts[-1]))
-        report = self.recorded("quota-many-tasks")
+        report = self.recorded("quota-many-tasks", "--by", "time")
         self.assertIn("waits-open", codes(report["notes"]))
         self.assertEqual(report["total"]["counters"]["run_delay"], after - before)
         # It is a lower bound: a wait that is booked late counts only as far as its interval has room.
         self.assertIs(report["total"]["complete"], False)
         self.assertLess(report["total"]["counters"]["wait_ns"], 1.005 * (after - before))
-        self.assertGreater(report["total"]["counters"]["wait_ns"], 0.97 * (after - before))
+        # But once all 28 threads have started, each waits whenever it does not run.
+        self.assertGreater(max((row["counters"]["wait_ns"] + row["counters"]["rq_cpu_time"]) / SECOND / row["seconds"]
+                               for row in report["intervals"][:-1]), 0.97 * 28)
 
 
 class Events(Guest):
