@@ -34,7 +34,7 @@ enum { BALANCE_BUSY, BALANCE_IDLE, BALANCE_NEWIDLE, NR_BALANCE_TYPES };
 
 enum loss {
 	LOST_WAITS,   /* a switch was missed, or its task was not followed */
-	LOST_THREADS, /* the record of one that exited */
+	LOST_THREADS, /* the record of one that exited or changed cgroup */
 	LOST_WORST,   /* the record of a long wait */
 	LOST_MOVES,
 	LOST_BALANCING,

@@ -12,20 +12,22 @@ start() {
 	echo $! >"/tmp/$name"
 }
 
-# Prints the clock before and after.
+# move NAME AGE: prints the clock before and after.
 move() {
 	read -r pid <"/tmp/$1"
 	read -r before _ </proc/uptime
-	echo "$pid" >"$cgroups/new-$1/cgroup.procs"
+	echo "$pid" >"$cgroups/$2-$1/cgroup.procs"
 	read -r after _ </proc/uptime
-	echo "$1 $before $after"
+	echo "$2-$1 $before $after"
 }
 
 case ${1:-} in
 once)
-	sleep 2
-	for name in leader starved throttled running stopped; do move $name; done
 	sleep 1.5
+	for name in leader starved throttled running stopped visiting; do move $name new; done
+	sleep 1.5
+	for name in visiting running; do move $name old; done
+	sleep 0.7
 	kill -STOP "$(cat /tmp/stopped)"
 	exit
 	;;
@@ -44,17 +46,18 @@ taskset -p -c 0 $$ >/dev/null
 echo +cpu >$cgroups/cgroup.subtree_control
 start leader 1 sh -c 'while :; do :; done'
 start starved 1 load spin 999 1
+start visiting 1 load spin 999 1
 start throttled 2 load spin 999 1
 start running 3 load spin 999 1
 start stopped 4 load spin 999 1
-for name in starved throttled running stopped; do
+for name in starved visiting throttled running stopped; do
 	until grep -qs '^spin$' /proc/"$(cat /tmp/$name)"/task/*/comm; do sleep 0.1; done
 done
 echo '1000 1000000' >$cgroups/old-throttled/cpu.max
-# Neither real-time throttling nor the fair server then gives these two the CPU.
+# Neither real-time throttling nor the fair server then gives these three the CPU.
 taskset -c 1 chrt -f 50 load spin 999 1 &
 until grep -qs '^spin$' /proc/$!/task/*/comm; do sleep 0.1; done
-for name in leader starved; do chrt -a -f -p 10 "$(cat /tmp/$name)"; done
+for name in leader starved visiting; do chrt -a -f -p 10 "$(cat /tmp/$name)"; done
 schedstats record --trace -q -o once.data -I 60000 -- sh "$0" once
 killall -9 load
 kill -9 "$(cat /tmp/leader)"

@@ -3,7 +3,7 @@ from guest import Guest
 from causes_input import read_recording
 from support import SECOND, by
 
-# A change is 1.5 s or more from either sample. This allows for the samples' own length, on a busy host.
+# A task is in each cgroup for 1.5 s or more. This allows for the length of the samples, on a busy host.
 SLACK_NS = 0.6 * SECOND
 
 
@@ -12,26 +12,29 @@ class Changes:
     tools = ["-s", "120", "-t", "1x5x1", "-b", "chrt"]
 
     def assert_divided(self, name, old_counter, new_counter):
-        """The task never sleeps, so those counters are the times before and after the change."""
+        """The task never sleeps, so those counters are the times that it spent in each cgroup."""
         report = self.recorded("once", "--by", "cgroup")
-        rows, start_ns = by("path", report["cgroups"]), report["start"]["monotonic_ns"]
-        earliest_ns, latest_ns = (float(word) * SECOND - start_ns for word in self.said[name].split())
-        old, new = (rows[f"/{age}-{name}"]["counters"] for age in ["old", "new"])
-        elapsed_ns = report["elapsed"]["seconds"] * SECOND
-        self.assertGreater(old[old_counter], earliest_ns - SLACK_NS)
-        self.assertLess(old[old_counter], latest_ns + SLACK_NS)
-        self.assertGreater(new[new_counter], elapsed_ns - latest_ns - SLACK_NS)
-        self.assertLess(new[new_counter], elapsed_ns - earliest_ns + SLACK_NS)
+        start_ns, elapsed_ns = report["start"]["monotonic_ns"], report["elapsed"]["seconds"] * SECOND
+        came, went = ([float(word) * SECOND for word in self.said.get(f"{age}-{name}", "").split()]
+                      or [start_ns + elapsed_ns] for age in ["new", "old"])
+        least_ns, most_ns = went[0] - came[-1] - SLACK_NS, went[-1] - came[0] + SLACK_NS
+        old, new = (by("path", report["cgroups"])[f"/{age}-{name}"]["counters"] for age in ["old", "new"])
+        for ns in [new[new_counter], elapsed_ns - old[old_counter]]:
+            self.assertGreater(ns, least_ns)
+            self.assertLess(ns, most_ns)
 
     def test_an_open_wait_is_divided_at_the_change(self):
         for name in ["leader", "starved"]:
             with self.subTest(name):
                 self.assert_divided(name, "real_time_wait_ns", "real_time_wait_ns")
 
+    def test_a_cgroup_that_it_entered_and_left_in_one_wait_has_its_part(self):
+        self.assert_divided("visiting", "wait_ns", "wait_ns")
+
     def test_the_old_quota_keeps_the_time_that_it_held_the_task(self):
         self.assert_divided("throttled", "quota_wait_ns", "rq_cpu_time")
 
-    def test_a_turn_is_divided_at_the_change(self):
+    def test_a_turn_is_divided_at_each_change(self):
         for name in ["running", "stopped"]:
             with self.subTest(name):
                 self.assert_divided(name, "rq_cpu_time", "rq_cpu_time")

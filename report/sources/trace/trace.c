@@ -176,7 +176,7 @@ static void note_losses(const struct selection *selection, struct notes *notes)
 	static const char *const effects[NR_LOSSES][2] = {
 		[LOST_WAITS] = { "waits",
 				 "their sums are lower bounds, and percentiles are absent" },
-		[LOST_THREADS] = { "threads that exited",
+		[LOST_THREADS] = { "records of threads",
 				   "the counts of threads, processes and cgroups are lower bounds. "
 				   "A smaller -I loses fewer" },
 		[LOST_WORST] = { "long waits",

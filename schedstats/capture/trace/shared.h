@@ -59,6 +59,7 @@ struct control {
 	__u64 run_start_ns;
 
 	/* The programs'. */
+	__u64 logged_changes; /* of cgroup */
 	__u64 pid_namespace;
 	__u32 pid_level;
 	__u32 recorder, workload; /* their pids, as the kernel has them */
@@ -102,9 +103,15 @@ struct turn_log {
 };
 
 /* A CPU's turn in progress, as it began. */
+/* A task's css_set alone does not show every change of cgroup: an address can recur. */
+struct cgroup_stamp {
+	__u64 css_set, logged_changes;
+};
+
 struct open_turn {
 	__u64 task; /* its address; 0 until it is known */
-	__u64 since, interrupt_clock, css_set;
+	__u64 since, interrupt_clock;
+	struct cgroup_stamp cgroup_stamp;
 	__u32 tid, pid, in_workload;
 	int prio;
 };

@@ -45,10 +45,10 @@ struct task_trace {
 	__u64 budget_from;   /* a later turn of a lower class shows real-time throttling */
 	struct quota_reading quota; /* at `counted_until` */
 
-	__u64 css_set; /* the address of the one that `cgroup` was read from */
-	__u64 css_set_since;
-	__u64 changing_since; /* 0 unless a CPU is following it to another cgroup */
-	__u32 tid, pid;	      /* in the recorder's namespace */
+	struct cgroup_stamp cgroup_stamp; /* as it was when `cgroup` was read */
+	__u64 followed_until;		  /* the time of that */
+	__u64 following_since;		  /* 0 unless a CPU is bringing those up to date */
+	__u32 tid, pid;			  /* in the recorder's namespace */
 	bool is_known, in_workload, was_runnable, dying, dead;
 
 	/* Since its last record. */
@@ -96,8 +96,18 @@ struct windows {
 };
 
 struct cgroup_change {
-	__u64 at, css_set;
+	__u64 at;
 	struct cgroup_numbers cgroup; /* the new */
+};
+
+/* A task's changes of cgroup, while they are followed. */
+struct pending_changes {
+	struct cgroup_stamp stamp;
+	__u64 next, end; /* in its process's log */
+	__u64 first_at;	 /* when it left the cgroup that we know of; 0 if it has not */
+	__u64 ran_until; /* 0 unless it has run since then */
+	struct cgroup_change latest, present; /* the last that was followed, and as of now */
+	bool has_parts;			      /* in the scratch */
 };
 
 /* What is too large for the stack. */
@@ -107,7 +117,7 @@ struct scratch {
 	struct quota_reading quota_before, quota_after; /* it */
 	struct windows windows;
 	struct idle_search search;
-	struct cgroup_change change;
+	struct pending_changes changes;
 	struct part_slots parts; /* these two are of an open wait */
 	struct wait_record wait;
 	struct task_record task;

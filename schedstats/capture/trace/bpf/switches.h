@@ -36,6 +36,7 @@ static __always_inline struct task_trace *follow_task(struct task_struct *task,
 		read_counts(trace->counts_at_start, task);
 		read_counts(trace->reported_counts, task);
 		note_ids(task, trace, settings);
+		trace->followed_until = bpf_ktime_get_ns();
 		trace->is_known = true;
 	}
 	return trace;
@@ -68,14 +69,19 @@ int BPF_PROG(on_exec, struct task_struct *task, int old_pid)
 }
 
 SEC("tp_btf/cgroup_attach_task")
-int BPF_PROG(on_cgroup, struct cgroup *cgroup, const char *path, struct task_struct *task)
+int BPF_PROG(on_cgroup, struct cgroup *cgroup, const char *path, struct task_struct *task,
+	     bool is_whole_process)
 {
-	const struct control *settings = get_control();
+	struct control *settings = get_control();
 	struct task_trace *trace = get_task(task);
 	const __u64 now = bpf_ktime_get_ns();
 
-	if (trace && settings && !trace->dead && has_new_css_set(task, trace)) {
-		follow_cgroup(task, trace, USER_CGROUP, now, now, settings);
+	if (!settings)
+		return 0;
+	if (is_whole_process && task->signal->nr_threads > 1)
+		log_change(task, now, settings);
+	if (trace) {
+		follow_cgroup(task, trace, USER_CGROUP, now, settings);
 		renew_turn_ids(task, trace);
 	}
 	return 0;
@@ -176,9 +182,8 @@ static __always_inline struct task_trace *switch_in(struct cpu_trace *cpu, struc
 		count_loss(LOST_WAITS);
 		return 0;
 	}
-	if (has_new_css_set(task, trace))
-		follow_off_cpu(task, trace, scratch, USER_SCHEDULER, time_of_change(task, now), now,
-			       settings);
+	if (may_have_changed(task, &trace->cgroup_stamp, settings))
+		follow_off_cpu(task, trace, scratch, USER_SCHEDULER, now, settings);
 	/* We did not see it begin, but the kernel did. */
 	if (!has_wait(task, trace) && task->sched_info.last_queued)
 		begin_wait(task, trace, monotonic_at(task, task->sched_info.last_queued, now));
@@ -204,14 +209,14 @@ static __always_inline void switch_in_late(struct cpu_trace *cpu, struct task_st
 	begin_turn(cpu, task, trace, rq_of(task), arrival);
 }
 
-/* For a task whose css_set changed during the turn that ends. */
+/* For a task that may have changed cgroup during the turn that ends. */
 static __noinline void follow_turn(struct task_struct *task, struct scratch *scratch, __u64 now,
 				   const struct control *settings)
 {
 	struct task_trace *trace = get_task(task);
 
-	if (trace && has_new_css_set(task, trace))
-		follow_running(task, trace, scratch, time_of_change(task, now), settings);
+	if (trace)
+		follow_on_cpu(task, trace, scratch, now, settings);
 }
 
 /* True if a third task may have waited through prev's turn. nr_running lacks throttled tasks. */
@@ -243,7 +248,7 @@ int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_stru
 	if (read_turn(&scratch->turn, cpu, prev, rq, now, settings) &&
 	    others_waited(rq, prev, next))
 		log_turn(cpu, &scratch->turn, rq->nr_running);
-	if (prev->pid && cpu->open_turn.css_set != (__u64)prev->cgroups)
+	if (prev->pid && may_have_changed(prev, &cpu->open_turn.cgroup_stamp, settings))
 		follow_turn(prev, scratch, now, settings);
 	if (prev->pid)
 		switch_out(prev, preempt, now, settings);

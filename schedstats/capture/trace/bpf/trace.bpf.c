@@ -99,12 +99,9 @@ int scan_tasks(struct bpf_iter__task *context)
 	}
 	if (settings->scan == SCAN_SAMPLE && !has_news(task, trace))
 		return 0;
-	if (has_new_css_set(task, trace)) {
-		const __u64 now = bpf_ktime_get_ns();
-
-		follow_cgroup(task, trace, USER_SCAN, time_of_change(task, now), now, settings);
-	}
-	if (is_changing(trace))
+	if (may_have_changed(task, &trace->cgroup_stamp, settings))
+		follow_cgroup(task, trace, USER_SCAN, bpf_ktime_get_ns(), settings);
+	if (is_being_followed(trace) && !trace->dead)
 		return SCAN_IT_AGAIN;
 	note_workload_cgroup(task, trace, settings);
 	if (settings->scan == SCAN_RUN_START)

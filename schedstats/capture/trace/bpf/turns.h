@@ -143,7 +143,8 @@ static __always_inline void begin_turn(struct cpu_trace *cpu, const struct task_
 	cpu->open_turn.since = now;
 	barrier();
 	cpu->open_turn.interrupt_clock = interrupt_clock(rq);
-	cpu->open_turn.css_set = trace ? trace->css_set : 0;
+	if (trace)
+		cpu->open_turn.cgroup_stamp = trace->cgroup_stamp;
 	cpu->open_turn.prio = task->prio;
 	note_turn_ids(&cpu->open_turn, trace);
 	barrier();
