@@ -11,7 +11,7 @@ enum wait_cause {
 	CAUSE_REAL_TIME,
 	CAUSE_KERNEL,
 	CAUSE_NEIGHBOUR,
-	CAUSE_IDLE, /* the CPU was leaving idle */
+	CAUSE_IDLE, /* the CPU was idle, or leaving idle */
 	CAUSE_UNKNOWN,
 	NR_CAUSES
 };

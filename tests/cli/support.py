@@ -160,10 +160,11 @@ def cpu_waits(cpu, *waits, throttled=0):
     return f"cpu {cpu} {round(sum(waits) * MS)} {round(throttled * MS)} {histogram(*waits)}\n"
 
 
-def long_wait(tid, ms, cpu=0, start=0.5, name="t", behind=(), idle="-", open=False, number=1, pid=None, throttled=0):
+def long_wait(tid, ms, cpu=0, start=0.5, name="t", behind=(), idle="-", open=False, number=1, pid=None, throttled=0,
+              cgroup="/"):
     """Another. `start` is in seconds of a Recording, and `behind` holds (tid, milliseconds, name)."""
     others = "".join(f"\t{other} {round(ran * MS)} {its_name}" for other, ran, its_name in behind)
-    return f"wait {tid} {pid or tid} {cpu} {number} {10**11 + round(start * SECOND)} {round((ms - throttled) * MS)} {throttled * MS} {open:d} {idle}\t/\t{name}{others}\n"
+    return f"wait {tid} {pid or tid} {cpu} {number} {10**11 + round(start * SECOND)} {round((ms - throttled) * MS)} {throttled * MS} {open:d} {idle}\t{cgroup}\t{name}{others}\n"
 
 
 def traced_task(tid, *waits, **options):

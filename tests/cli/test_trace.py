@@ -4,7 +4,7 @@ import os
 import random
 import unittest
 
-from support import MS, Case, Machine, by, codes, cpu_waits, histogram, long_wait, traced, traced_task
+from support import MS, Case, Machine, by, cgroup, codes, cpu_waits, histogram, long_wait, traced, traced_task
 
 SHARES = {"wait_p50_ns": 0.5, "wait_p99_ns": 0.99, "wait_p999_ns": 0.999}
 
@@ -41,6 +41,21 @@ class Waits(Case):
         cgroups = by("path", self.report(run, "--by", "cgroup")["cgroups"])
         self.assert_describes(cgroups["/a/y"], [5, 600])
         self.assert_describes(cgroups["/a"], [1, 2, 3, 40, 5, 600])
+
+    def test_a_cgroup_that_no_sample_found_counts_in_those_above_it(self):
+        tasks = traced_task(7, 10, cgroup="/a/gone/too") + traced_task(8, 200, cgroup="/a/g")
+        run = traced({"tasks": tasks, "cgroups": "".join(map(cgroup, ["/", "/a", "/a/g"]))})
+        rows = self.report(run, "--by", "cgroup")["cgroups"]
+        self.assertEqual({row["path"]: row["counters"]["wait_ns"] / MS for row in rows},
+                         {"/": 210, "/a": 210, "/a/g": 200})
+
+    def test_a_cgroups_worst_waits_are_those_that_ended_in_it(self):
+        waits = long_wait(7, 30, cgroup="/a") + long_wait(7, 20, start=0.7, number=2, cgroup="/b")
+        tasks = traced_task(7, 30, cgroup="/a") + traced_task(7, 20, cgroup="/b", ran=2, waited=50, slices=2)
+        run = traced({"trace": waits, "tasks": tasks, "cgroups": "".join(map(cgroup, ["/", "/a", "/b"]))})
+        for path, ms in [("/a", 30), ("/b", 20)]:
+            worst = self.report(run, "--by", "wait", "--cgroup", path)["worst_waits"]
+            self.assertEqual([wait["wait_ns"] / MS for wait in worst], [ms])
 
     def test_an_open_wait_counts_at_its_length_and_only_once(self):
         opened = f"cpu 0 {800 * MS} 0 0\nopen 0 {histogram(800)}\n" + long_wait(7, 800, start=0.2, open=True)

@@ -46,11 +46,12 @@ void workload_list_worst(struct long_waits *waits, const struct selection *selec
 	const struct cpuset any = { 0 };
 	struct selection anywhere = *selection;
 	AUTO_MAP struct map pid_by_tid = { 0 };
+	const struct waiter_filter filter = { &pid_by_tid, selection_workload_cgroup(selection) };
 
 	if (!has_traced_workload(selection))
 		return;
 	/* A thread may have waited on a selected CPU, and been sampled on another. */
 	anywhere.filter = &any;
 	threads_visit(&anywhere, THREADS_ACTIVE, add_pid, &pid_by_tid);
-	trace_list_worst(waits, selection, &pid_by_tid, most);
+	trace_list_worst(waits, selection, &filter, most);
 }

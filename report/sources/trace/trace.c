@@ -2,6 +2,7 @@
 
 #include "lib/clock.h"
 #include "lib/human.h"
+#include "parse/cgroup_path.h"
 #include "report/sources/trace/book.h"
 
 void trace_add_histograms(struct histogram *sum, const struct account *account,
@@ -27,8 +28,8 @@ struct worst_search {
 	struct long_waits *waits;
 	const struct cpuset *cpus;
 	size_t most;
-	const struct map *pid_by_tid; /* NULL for any thread */
-	uint64_t least_ns;	      /* a shorter wait cannot be among them */
+	const struct waiter_filter *filter; /* NULL for any thread */
+	uint64_t least_ns;		    /* a shorter wait cannot be among them */
 };
 
 static int longest_first(const void *left, const void *right)
@@ -58,12 +59,18 @@ static void keep_longest(struct long_waits *waits, size_t most)
 	waits->len = kept;
 }
 
+static bool passes(const struct waiter_filter *filter, const struct long_wait *wait)
+{
+	if (filter->cgroup && wait->cgroup && !cgroup_is_within(wait->cgroup, filter->cgroup))
+		return false;
+	return wait->pid && map_get(filter->pid_by_tid, wait->tid) == wait->pid;
+}
+
 static bool is_wanted(const struct worst_search *search, const struct long_wait *wait)
 {
 	if (wait->wait_ns < search->least_ns)
 		return false;
-	if (search->pid_by_tid &&
-	    (!wait->pid || map_get(search->pid_by_tid, wait->tid) != wait->pid))
+	if (search->filter && !passes(search->filter, wait))
 		return false;
 	return cpuset_empty(search->cpus) || cpuset_has(search->cpus, wait->cpu);
 }
@@ -91,10 +98,10 @@ static void add_waits(void *context, struct substr record, bool is_last)
 }
 
 void trace_list_worst(struct long_waits *waits, const struct selection *selection,
-		      const struct map *pid_by_tid, size_t most)
+		      const struct waiter_filter *filter, size_t most)
 {
 	interval_log_visit(&trace_state(selection->account)->worst, selection->window, add_waits,
-			   &(struct worst_search){ waits, selection->filter, most, pid_by_tid });
+			   &(struct worst_search){ waits, selection->filter, most, filter });
 }
 
 struct moment trace_moment(const struct selection *selection, uint64_t monotonic_ns)

@@ -16,9 +16,14 @@ struct long_waits {
 	size_t len, cap;
 };
 
-/* Lists at most so many, on the selected CPUs. With a map, only those of its threads. */
+struct waiter_filter {
+	const struct map *pid_by_tid;
+	const char *cgroup; /* in which a wait ended; NULL for any */
+};
+
+/* Lists at most so many, on the selected CPUs. `filter` may be NULL. */
 void trace_list_worst(struct long_waits *waits, const struct selection *selection,
-		      const struct map *pid_by_tid, size_t most);
+		      const struct waiter_filter *filter, size_t most);
 struct moment trace_moment(const struct selection *selection, uint64_t monotonic_ns);
 
 struct moves {

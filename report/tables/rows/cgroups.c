@@ -139,13 +139,30 @@ static void add_cgroup(void *context, const struct cgroup *cgroup)
 	record->removed = cgroup->removed;
 }
 
+/* A trace also has the threads of a cgroup that came and went between two samples. */
+static struct record *find_nearest(const struct records *records, const char *path)
+{
+	struct record *nearest = find(records, "/", 1);
+	uint64_t hash = HASH_START;
+
+	for (size_t length; *path; path += length) {
+		size_t found;
+
+		length = 1 + strcspn(path + 1, "/");
+		hash = hash_bytes(hash, path, length);
+		found = map_get(&records->by_path, hash);
+		nearest = found ? &records->all.at[found - 1] : nearest;
+	}
+	return nearest;
+}
+
 static void add_thread(void *context, const struct thread *thread)
 {
 	const char *path = thread->latest->cgroup;
 	struct records *records = context;
-	struct record *record = path ? find(records, path, strlen(path)) : NULL;
+	struct record *record = path ? find_nearest(records, path) : NULL;
 
-	records->has_strays |= !record;
+	records->has_strays |= !record || strcmp(record->latest.path, path) != 0;
 	for (; record; record = record->parent) {
 		for (size_t i = 0; i < NR_THREAD_COUNTERS; i++)
 			record->gains[NR_CGROUP_FIELDS + i] += thread->counters[i];
