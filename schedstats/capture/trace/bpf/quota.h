@@ -12,6 +12,8 @@
 #define DEEPEST_QUOTA 8
 /* The throttle clock and ours are not read at the same instant. */
 #define CLOCK_SLACK_NS 100000
+/* To misplace so small a part of a window moves no holder's share by over 3 points. */
+#define SLACK_PARTS 32
 /* The linker lays the classes out in order: stop, deadline, real-time, fair. */
 #define CLASSES_BEFORE_FAIR 3
 
@@ -168,7 +170,10 @@ static __always_inline struct throttle *throttle_at(struct throttles *throttles,
 	return &throttles->at[number & (THROTTLES_KEPT - 1)];
 }
 
-/* For a queue that is throttled. The caller has its run queue's lock. */
+/*
+ * For a queue that is throttled. The caller has its run queue's lock. The clock must come from
+ * rq_clock_at(), as that of a reading does: a hypervisor can stop the CPU after its last update.
+ */
 __noinline int note_throttle(__u64 address, __u64 now, __u64 rq_clock)
 {
 	static const struct throttles none;
@@ -222,7 +227,7 @@ __noinline __u64 cut_throttles(struct windows *windows, __u64 queue, __u64 clock
 	ns = min(left_ns, window->to - window->from);
 	window->from += ns;
 	/* A throttle whose start we missed could lie anywhere in the window: blame nobody. */
-	if (ns > CLOCK_SLACK_NS && !began_held)
+	if (ns > CLOCK_SLACK_NS + (window->to - window->from) / SLACK_PARTS && !began_held)
 		window->is_unknown = true;
 	windows->count = i + 1;
 	return held_ns - left_ns + ns;

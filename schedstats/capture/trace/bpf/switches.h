@@ -156,7 +156,7 @@ static __noinline void switch_out(struct task_struct *task, bool preempt, __u64 
 	struct task_trace *trace;
 
 	if (is_throttled(task->se.cfs_rq))
-		note_throttle(quota_queue(task), now, rq_of(task)->clock);
+		note_throttle(quota_queue(task), now, rq_clock_at(rq_of(task), now));
 	if (state & TASK_DEAD) {
 		end_task(task, settings);
 	} else if (preempt || state == TASK_RUNNING) {
