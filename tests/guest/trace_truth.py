@@ -62,15 +62,21 @@ class TraceTruth:
             # It may wait and run once more, after it has printed.
             self.assertLess(thread["counters"]["rq_cpu_time"] + thread["counters"]["wait_ns"], awake_ns + 100 * MS)
 
-    def test_balancer_moves_are_the_kernels_pulls_and_calls_are_its_attempts(self):
+    def test_balancer_moves_are_the_kernels_pulls(self):
         levels = [level["counters"] for level in self.case(SLEEPERS)["levels"]]
         self.assertGreater(sum(level["balancer_moves"] for level in levels), 5)
         for level in levels:
             # detach_one_task() counts an active move in lb_gained too.
             self.assert_close(level["balancer_moves"], sum(level[f"{kind}_lb_gained"] for kind in IDLE_TYPES), 0, 2)
-            for kind in IDLE_TYPES:
-                self.assert_close(level[f"{kind}_balance_calls"], level[f"{kind}_lb_count"], 0.02, 30 if kind == "idle" else 5)
             self.assertGreater(level["balance_ns"], 0)
+
+    def test_balancer_calls_are_the_kernels_attempts(self):
+        """One run has too few, beside those that fall between the two readings at its ends."""
+        for levels in zip(*(self.case(run)["levels"] for run in [SLEEPERS, NAPS]), strict=True):
+            for kind in IDLE_TYPES:
+                calls, attempts = (sum(level["counters"][f"{kind}_{name}"] for level in levels)
+                                   for name in ["balance_calls", "lb_count"])
+                self.assert_close(calls, attempts, 0.02, 30 if kind == "idle" else 5)
 
     def test_a_stall_has_its_length_and_culprit(self):
         report = self.case(STALL, "--by", "wait")
