@@ -33,10 +33,15 @@ once)
 	;;
 often)
 	taskset -c 3-4 load yield 999 6 300 &
+	busy=$!
+	load duty 999 1 100 999000000 &
 	for _ in $(seq 20); do
-		for group in old-running new-running; do echo $! >$cgroups/$group/cgroup.procs; done
+		for group in old-running new-running; do echo $busy >$cgroups/$group/cgroup.procs; done
 	done
-	kill $!
+	for _ in $(seq 35); do
+		for group in old-stopped new-stopped; do echo $! >$cgroups/$group/cgroup.procs; done
+	done
+	kill $busy $!
 	wait
 	exit
 	;;

@@ -1,7 +1,7 @@
 """A traced task that changes cgroup leaves its past in the old one. See cgroup-changes.sh."""
 from guest import Guest
 from causes_input import read_recording
-from support import SECOND, by
+from support import SECOND, by, codes
 
 # A task is in each cgroup for 1.5 s or more. This allows for the length of the samples, on a busy host.
 SLACK_NS = 0.6 * SECOND
@@ -48,6 +48,11 @@ class Changes:
             counts = [reading.ran_ns for reading in own]
             self.assertEqual(counts, sorted(counts))
             self.assertLess(sum(reading.waiting.ns for reading in own), times[-1] - times[0])
+
+    def test_a_thread_that_sleeps_through_70_changes_loses_nothing(self):
+        report = self.recorded("often", "--by", "thread")
+        self.assertNotIn("trace-lost", codes(report["notes"]))
+        self.assertIn(("duty", "/new-stopped"), [(row["name"], row["cgroup"]) for row in report["threads"]])
 
 
 class Changes15(Changes, Guest):

@@ -210,8 +210,9 @@ class Exam(Guest):
         self.assertIs(report["total"]["complete"], False)
         self.assertLess(report["total"]["counters"]["wait_ns"], 1.005 * (after - before))
         # But once all 28 threads have started, each waits whenever it does not run.
-        self.assertGreater(max((row["counters"]["wait_ns"] + row["counters"]["rq_cpu_time"]) / SECOND / row["seconds"]
-                               for row in report["intervals"][:-1]), 0.97 * 28)
+        runnable = [(row["counters"]["wait_ns"] + row["counters"]["rq_cpu_time"]) / SECOND / row["elapsed"]["seconds"]
+                    for row in report["intervals"][:-1]]
+        self.assertGreater(max(runnable), 0.97 * 28)
 
 
 class Events(Guest):

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /*
  * A task that changes cgroup leaves its past with the old one: it sends a record for each cgroup
- * that it has left. This can be as late as its next switch, or the scan.
+ * that it has left. This can be as late as its next switch, or the scan. The caller of a follow_
+ * function has the lock on the task's records.
  */
 #ifndef TRACE_BPF_CGROUPS_H
 #define TRACE_BPF_CGROUPS_H
@@ -9,23 +10,6 @@
 #include "schedstats/capture/trace/bpf/change_log.h"
 #include "schedstats/capture/trace/bpf/records.h"
 #include "schedstats/capture/trace/bpf/waits.h"
-
-/* The scan waits no longer for a hook, which on PREEMPT_RT can be starved. */
-#define FOLLOW_PATIENCE_NS 500000000
-
-/* Several CPUs can find a change at once. Returns true on one, which must call end_following(). */
-static __always_inline bool begin_following(struct task_trace *trace, __u64 now)
-{
-	return swap_if(trace->following_since, 0, now) && !trace->dead;
-}
-
-/* Its records of old cgroups are then on their way, and must come before any other. */
-static __always_inline bool is_being_followed(const struct task_trace *trace)
-{
-	const __u64 since = trace->following_since;
-
-	return since && bpf_ktime_get_ns() < since + FOLLOW_PATIENCE_NS;
-}
 
 /* Sets the scratch's stretch to the open wait until then. Returns false if that is empty. */
 static __always_inline bool stretch_until(const struct task_struct *task,
@@ -97,7 +81,7 @@ static __noinline void leave_cgroup(const struct task_struct *task, struct task_
 
 	fill_task_record(record, task, trace, settings);
 	drain_parts(record, &scratch->parts);
-	record->at_ns = trace->following_since; /* before that of an exit meanwhile */
+	record->at_ns = trace->locked_since; /* before that of an exit meanwhile */
 	record->counts[0] -= min(ran_ns, minus_or_zero(record->counts[0], reported_ns));
 	trace->reported_counts[0] = record->counts[0];
 	send_task(record);
@@ -111,7 +95,7 @@ static long follow_next(__u32 index, const struct follower *f)
 
 	changes->latest = log ? *change_at(log, changes->next++) : changes->present;
 	if (!same_cgroup(&changes->latest.cgroup, &f->trace->cgroup)) {
-		const __u64 at = min(changes->latest.at, changes->present.at);
+		const __u64 at = changes->latest.at;
 
 		if (!changes->ran_until)
 			count_as_unknown(f, at);
@@ -124,13 +108,14 @@ static long follow_next(__u32 index, const struct follower *f)
 	return log ? 0 : 1;
 }
 
-static __noinline void end_following(const struct task_struct *task, struct task_trace *trace,
-				     struct scratch *scratch, const struct control *settings)
+static __noinline void follow_changes(const struct task_struct *task, struct task_trace *trace,
+				      struct scratch *scratch, const struct control *settings)
 {
 	const struct pending_changes *changes = &scratch->changes;
 
+	/* The log may have dropped changes, which matters unless the task slept through them. */
 	if (changes->end - changes->next == CHANGES_KEPT &&
-	    (changes->ran_until || has_wait(task, trace)))
+	    (changes->ran_until || changes->has_parts))
 		count_loss(LOST_THREADS);
 	if (changes->first_at)
 		bpf_loop(CHANGES_KEPT + 1, follow_next,
@@ -138,8 +123,6 @@ static __noinline void end_following(const struct task_struct *task, struct task
 	note_workload_cgroup(task, trace, settings);
 	trace->followed_until = changes->present.at;
 	trace->cgroup_stamp = changes->stamp;
-	barrier();
-	trace->following_since = 0;
 }
 
 /* For a task that has run since its changes. */
@@ -149,12 +132,10 @@ static __always_inline void follow_on_cpu(const struct task_struct *task, struct
 {
 	const struct rq *rq = rq_of(task);
 
-	if (!begin_following(trace, now))
-		return;
 	find_changes(&scratch->changes, task, trace, now, settings);
 	/* Its run time stands still between ticks, as that clock does. */
 	scratch->changes.ran_until = now - minus_or_zero(rq_clock_at(rq, now), rq->clock);
-	end_following(task, trace, scratch, settings);
+	follow_changes(task, trace, scratch, settings);
 }
 
 /* For a task that has not. The scratch must have its CPU's latest turn. */
@@ -162,12 +143,10 @@ static __always_inline void follow_off_cpu(const struct task_struct *task, struc
 					   struct scratch *scratch, enum user user, __u64 now,
 					   const struct control *settings)
 {
-	if (!begin_following(trace, now))
-		return;
 	find_changes(&scratch->changes, task, trace, now, settings);
 	scratch->stretch = (struct stretch){ .cpu = rq_of(task)->cpu, .user = user };
 	count_until_first(task, trace, scratch);
-	end_following(task, trace, scratch, settings);
+	follow_changes(task, trace, scratch, settings);
 }
 
 /* For a caller without the run queue's lock. */

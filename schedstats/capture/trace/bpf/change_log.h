@@ -89,7 +89,7 @@ static long find_earlier_change(__u32 index, const struct change_search *search)
 		return 1;
 	pending->next--;
 	if (!same_cgroup(&change->cgroup, &search->trace->cgroup))
-		pending->first_at = min(change->at, pending->present.at);
+		pending->first_at = change->at;
 	return 0;
 }
 
@@ -99,10 +99,15 @@ static __noinline void find_changes(struct pending_changes *pending, const struc
 {
 	struct change_search search = { pending, 0, trace };
 
-	*pending = (struct pending_changes){ stamp_of(task, settings), .present.at = now };
+	*pending = (struct pending_changes){ stamp_of(task, settings) };
 	barrier();
 	search.log = change_log_of(task);
 	pending->next = pending->end = search.log ? search.log->count : 0;
+	/* The caller may have been held up since it read the clock. */
+	now = max(now, trace->followed_until);
+	if (search.log)
+		now = max(now, change_at(search.log, pending->end - 1)->at);
+	pending->present.at = now;
 	read_cgroup(&pending->present.cgroup, task, settings);
 	if (!same_cgroup(&pending->present.cgroup, &trace->cgroup))
 		pending->first_at = now;

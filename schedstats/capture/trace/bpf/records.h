@@ -5,6 +5,34 @@
 
 #include "schedstats/capture/trace/bpf/parts.h"
 
+/* The scan waits no longer for a hook, which on PREEMPT_RT can be starved. */
+#define LOCK_PATIENCE_NS 500000000
+
+/*
+ * A task's records are sorted by time, and its counts must not fall from one to the next. So only
+ * one CPU at a time makes them. A hook that fails to get the lock leaves its work for later.
+ */
+static __always_inline bool try_lock_records(struct task_trace *trace)
+{
+	if (!swap_if(trace->locked_since, 0, bpf_ktime_get_ns()))
+		return false;
+	/* Another CPU may have had the lock since that reading. */
+	trace->locked_since = bpf_ktime_get_ns();
+	return true;
+}
+
+static __always_inline void unlock_records(struct task_trace *trace)
+{
+	(void)take(trace->locked_since);
+}
+
+static __always_inline bool is_lock_stuck(const struct task_trace *trace)
+{
+	const __u64 since = trace->locked_since;
+
+	return since && bpf_ktime_get_ns() > since + LOCK_PATIENCE_NS;
+}
+
 static __always_inline void read_counts(__u64 *counts, const struct task_struct *task)
 {
 	counts[0] = task->se.sum_exec_runtime;

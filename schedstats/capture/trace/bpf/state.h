@@ -47,7 +47,7 @@ struct task_trace {
 
 	struct cgroup_stamp cgroup_stamp; /* as it was when `cgroup` was read */
 	__u64 followed_until;		  /* the time of that */
-	__u64 following_since;		  /* 0 unless a CPU is bringing those up to date */
+	__u64 locked_since;		  /* 0 unless a CPU is making its records */
 	__u32 tid, pid;			  /* in the recorder's namespace */
 	bool is_known, in_workload, was_runnable, dying, dead;
 

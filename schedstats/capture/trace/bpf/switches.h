@@ -80,10 +80,13 @@ int BPF_PROG(on_cgroup, struct cgroup *cgroup, const char *path, struct task_str
 		return 0;
 	if (is_whole_process && task->signal->nr_threads > 1)
 		log_change(task, now, settings);
-	if (trace) {
+	if (!trace || !try_lock_records(trace))
+		return 0;
+	if (!trace->dead) {
 		follow_cgroup(task, trace, USER_CGROUP, now, settings);
 		renew_turn_ids(task, trace);
 	}
+	unlock_records(trace);
 	return 0;
 }
 
@@ -182,8 +185,10 @@ static __always_inline struct task_trace *switch_in(struct cpu_trace *cpu, struc
 		count_loss(LOST_WAITS);
 		return 0;
 	}
-	if (may_have_changed(task, &trace->cgroup_stamp, settings))
+	if (may_have_changed(task, &trace->cgroup_stamp, settings) && try_lock_records(trace)) {
 		follow_off_cpu(task, trace, scratch, USER_SCHEDULER, now, settings);
+		unlock_records(trace);
+	}
 	/* We did not see it begin, but the kernel did. */
 	if (!has_wait(task, trace) && task->sched_info.last_queued)
 		begin_wait(task, trace, monotonic_at(task, task->sched_info.last_queued, now));
@@ -215,8 +220,10 @@ static __noinline void follow_turn(struct task_struct *task, struct scratch *scr
 {
 	struct task_trace *trace = get_task(task);
 
-	if (trace)
+	if (trace && try_lock_records(trace)) {
 		follow_on_cpu(task, trace, scratch, now, settings);
+		unlock_records(trace);
+	}
 }
 
 /* True if a third task may have waited through prev's turn. nr_running lacks throttled tasks. */

@@ -74,6 +74,34 @@ static __always_inline bool has_news(const struct task_struct *task, const struc
 	       has_new_counts(task, trace);
 }
 
+/* Returns false if the task has nothing to report. */
+static __always_inline bool fill_scan_record(struct task_struct *task, struct task_trace *trace,
+					     struct cpu_trace *cpu, struct scratch *scratch,
+					     const struct control *settings)
+{
+	__u64 open_ns = 0, at_ns;
+
+	if (may_have_changed(task, &trace->cgroup_stamp, settings))
+		follow_cgroup(task, trace, USER_SCAN, trace->locked_since, settings);
+	note_workload_cgroup(task, trace, settings);
+	if (settings->scan == SCAN_RUN_START)
+		start_run(task, trace, settings);
+	renew_turn_ids(task, trace);
+	/* An exit takes no lock, and this record must sort before that one. */
+	at_ns = bpf_ktime_get_ns();
+	if (trace->dead || !has_news(task, trace))
+		return false;
+
+	if (has_wait(task, trace) && !is_running(task))
+		open_ns = count_open_wait(cpu, task, trace, scratch, settings);
+	fill_task_record(&scratch->task, task, trace, settings);
+	drain_parts(&scratch->task, &scratch->parts);
+	scratch->task.at_ns = at_ns;
+	scratch->task.open_ns = open_ns;
+	trace->was_runnable = task->__state == TASK_RUNNING;
+	return true;
+}
+
 /* Writes a record for each task that ran, waited or is runnable. */
 SEC("iter/task")
 int scan_tasks(struct bpf_iter__task *context)
@@ -83,7 +111,6 @@ int scan_tasks(struct bpf_iter__task *context)
 	struct task_struct *task = context->task;
 	struct task_trace *trace;
 	struct cpu_trace *cpu;
-	__u64 open_ns = 0, at_ns;
 
 	if (!task || !scratch || !settings)
 		return 0;
@@ -99,27 +126,11 @@ int scan_tasks(struct bpf_iter__task *context)
 	}
 	if (settings->scan == SCAN_SAMPLE && !has_news(task, trace))
 		return 0;
-	if (may_have_changed(task, &trace->cgroup_stamp, settings))
-		follow_cgroup(task, trace, USER_SCAN, bpf_ktime_get_ns(), settings);
-	if (is_being_followed(trace) && !trace->dead)
-		return SCAN_IT_AGAIN;
-	note_workload_cgroup(task, trace, settings);
-	if (settings->scan == SCAN_RUN_START)
-		start_run(task, trace, settings);
-	renew_turn_ids(task, trace);
-	/* The task may exit at any time, and this record must sort before that one. */
-	at_ns = bpf_ktime_get_ns();
-	if (trace->dead || !has_news(task, trace))
-		return 0;
-
-	if (has_wait(task, trace) && !is_running(task))
-		open_ns = count_open_wait(cpu, task, trace, scratch, settings);
-	fill_task_record(&scratch->task, task, trace, settings);
-	drain_parts(&scratch->task, &scratch->parts);
-	scratch->task.at_ns = at_ns;
-	scratch->task.open_ns = open_ns;
-	trace->was_runnable = task->__state == TASK_RUNNING;
-	if (bpf_seq_write(context->meta->seq, &scratch->task, record_size(&scratch->task)))
+	if (!try_lock_records(trace))
+		return is_lock_stuck(trace) ? 0 : SCAN_IT_AGAIN;
+	if (!trace->dead && fill_scan_record(task, trace, cpu, scratch, settings) &&
+	    bpf_seq_write(context->meta->seq, &scratch->task, record_size(&scratch->task)))
 		count_loss(LOST_THREADS);
+	unlock_records(trace);
 	return 0;
 }
