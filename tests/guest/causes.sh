@@ -71,7 +71,8 @@ compared() {
 
 	starve starved 20000 100000 pipe 2
 	starve pestered 300 700 pipe 2 # too many long turns for each to have a block of the log
-	starve mobbed 100 900 yield 12 # too many holders for a block
+	# Too many holders for a block, so chance picks some of them. Once is too little for that to even out.
+	for _ in 1 2 3; do starve mobbed 100 900 yield 12; done
 }
 
 # Gives a cgroup a quota until its tasks end. Starting a program under one can leave a debt of many periods.

@@ -211,7 +211,7 @@ class Exam(Guest):
         self.assertLess(report["total"]["counters"]["wait_ns"], 1.005 * (after - before))
         # But once all 28 threads have started, each waits whenever it does not run.
         runnable = [(row["counters"]["wait_ns"] + row["counters"]["rq_cpu_time"]) / SECOND / row["elapsed"]["seconds"]
-                    for row in report["intervals"][:-1]]
+                    for row in report["intervals"] if row["elapsed"]["seconds"] > 0.5]
         self.assertGreater(max(runnable), 0.97 * 28)
 
 

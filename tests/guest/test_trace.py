@@ -24,6 +24,7 @@ class Truth17(TraceTruth, Guest):
 
 class TruthRt(TraceTruth, Guest):
     options, hop_levels = ["-k", "rt"], ["SMT", "PKG"]
+    calls_between_readings = {"busy": 5, "idle": 30, "newidle": 30}  # a timer's thread wakes each idle CPU
 
     def test_a_stall_has_its_length_and_culprit(self):
         """

@@ -8,6 +8,7 @@ IDLE_TYPES = ["busy", "idle", "newidle"]
 class TraceTruth:
     script = "trace.sh"
     hop_levels = None  # the lowest that join CPUs 0 and 1, and CPUs 3 and 4
+    calls_between_readings = {"busy": 5, "idle": 30, "newidle": 5}  # of the kernel's counters and of the trace's
 
     def case(self, run, *args):
         return self.recorded("cases", "--run", run, *args)
@@ -71,12 +72,11 @@ class TraceTruth:
             self.assertGreater(level["balance_ns"], 0)
 
     def test_balancer_calls_are_the_kernels_attempts(self):
-        """One run has too few, beside those that fall between the two readings at its ends."""
         for levels in zip(*(self.case(run)["levels"] for run in [SLEEPERS, NAPS]), strict=True):
             for kind in IDLE_TYPES:
                 calls, attempts = (sum(level["counters"][f"{kind}_{name}"] for level in levels)
                                    for name in ["balance_calls", "lb_count"])
-                self.assert_close(calls, attempts, 0.02, 30 if kind == "idle" else 5)
+                self.assert_close(calls, attempts, 0.02, self.calls_between_readings[kind])
 
     def test_a_stall_has_its_length_and_culprit(self):
         report = self.case(STALL, "--by", "wait")
