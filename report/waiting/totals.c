@@ -106,21 +106,42 @@ static void add_correction(struct split *split, const struct thread_step *step)
 /*
  * Threads can have booked more than their CPU gained. Either they also waited on other CPUs, which
  * count that already, or a wait ended after the CPU was read and before its thread was. So a large
- * surplus is taken from the CPU's next interval.
+ * surplus is taken from the CPU's next interval. Gives what is left of it after that.
  */
-static void correct(struct split_cpu *cpu)
+static uint64_t correct(struct split_cpu *cpu)
 {
 	const uint64_t wrong_ns = cpu->miscounted_ns + cpu->deferred_ns;
 	const uint64_t booked_ns = cpu->drops_rest ? MIN(cpu->wait_ns, wrong_ns) : cpu->wait_ns;
 	const bool defers = !cpu->deferred_ns &&
 			    MAX(minus_or_zero(wrong_ns, cpu->uncounted_ns), cpu->pinned_ns) >
 				    booked_ns + WAIT_TOLERANCE_NS;
+	const uint64_t left_ns =
+		MIN(cpu->deferred_ns, minus_or_zero(wrong_ns, booked_ns + cpu->uncounted_ns));
 
 	cpu->wait_ns =
 		defers ? cpu->uncounted_ns : minus_or_zero(booked_ns + cpu->uncounted_ns, wrong_ns);
 	cpu->is_bound |= cpu->deferred_ns > 0;
 	cpu->is_late |= cpu->deferred_ns > 0;
 	cpu->deferred_ns = defers ? wrong_ns - booked_ns : 0;
+	return left_ns > WAIT_TOLERANCE_NS ? left_ns : 0;
+}
+
+/* Another CPU booked it, then. Which is not known, but the machine must not count it twice. */
+static void take_from_longest(struct split *split, uint64_t ns)
+{
+	while (ns) {
+		struct split_cpu *longest = split->cpus.at;
+		uint64_t taken_ns;
+
+		vec_for_each(cpu, &split->cpus)
+			longest = cpu->wait_ns > longest->wait_ns ? cpu : longest;
+		taken_ns = MIN(ns, longest->wait_ns);
+		if (!taken_ns)
+			return;
+		longest->wait_ns -= taken_ns;
+		longest->is_bound = longest->is_late = true;
+		ns -= taken_ns;
+	}
 }
 
 static bool needs_correction(const struct thread_step *step)
@@ -131,6 +152,8 @@ static bool needs_correction(const struct thread_step *step)
 
 static void from_run_delay(struct split *split)
 {
+	uint64_t left_ns = 0;
+
 	vec_for_each(pair, &split->interval->pairs) {
 		struct split_cpu *cpu = cpu_at(split, pair->cpu);
 
@@ -149,7 +172,8 @@ static void from_run_delay(struct split *split)
 			add_correction(split, step);
 	vec_for_each(cpu, &split->cpus)
 		if (cpu->is_counted)
-			correct(cpu);
+			left_ns += correct(cpu);
+	take_from_longest(split, left_ns);
 }
 
 void totals_find(struct split *split)

@@ -429,6 +429,11 @@ class Stories(Case):
         self.assertEqual(len({finding["cpus"] for finding in self.findings("two-partitions")}), 2)
         self.assertEqual(len(self.json("report", FIXTURES / "cases/three-bursts.data")["findings"][0]["episodes"]), 3)
 
+    def test_a_wait_that_another_cpu_booked_counts_once(self):
+        """Every wait ended within the run, so the kernel's sum is the truth."""
+        counters = self.json("report", FIXTURES / "cases/booked-elsewhere.data")["total"]["counters"]
+        self.assertAlmostEqual(counters["wait_ns"], counters["run_delay"], delta=10 * MS)
+
     def test_a_wait_from_before_the_run_counts_from_its_start(self):
         report = self.json("report", "--by", "thread", "--tasks", "all", FIXTURES / "cases/starved-before-the-run.data")
         finding = report["findings"][0]
