@@ -3,6 +3,7 @@ import re
 import subprocess
 import sysconfig
 import tempfile
+from itertools import pairwise
 from pathlib import Path
 
 from guest import HERE, Guest, PageInGuest
@@ -37,6 +38,22 @@ class TruthRt(TraceTruth, Guest):
         self.assertGreaterEqual(wait["wait_ns"], wait["ran_instead"][0]["ns"])
 
 
+def bounds_of_waits(events, tid):
+    """
+    Gives the least and most that each wait of a spinning thread can have lasted, from perf's events on its CPU.
+    The trace's hook runs just before perf's, but the host can pause a CPU between the two. So all that is known of
+    the trace's time is that it lies between perf's times for that event and for the one before.
+    """
+    timed = [(int(seconds + ns), event) for seconds, ns, event in re.findall(r"(\d+)\.(\d{9}): +(.*)", events)]
+    began = None
+    for (earliest, _), (latest, event) in pairwise(timed):
+        if re.search(rf"wakeup_new: .* pid={tid} |prev_pid={tid} .* prev_state=R", event):
+            began = earliest, latest
+        elif began and f"next_pid={tid} " in event:
+            yield earliest - began[1], latest - began[0]
+            began = None
+
+
 class Limits:
     script = "trace-limits.sh"
     tools = ["-p", "-b", "/usr/sbin/bpftool", "-b", "chrt"]
@@ -50,15 +67,22 @@ class Limits:
         self.assertGreater(int(self.said["loaded-before"]), 10)
         self.assertEqual(self.said["loaded-after"], "0")
 
+    def spinners(self):
+        threads = self.recorded("peer", "--by", "thread")["threads"]
+        spinners = [thread for thread in threads if thread["name"] in ["first", "second"] and thread["tid"] != thread["pid"]]
+        self.assertEqual(len(spinners), 2)
+        return spinners
+
+    def test_counts_agree_with_perf(self):
+        for thread in self.spinners():
+            count = re.search(rf":{thread['tid']} *\|.*?\| *(\d+) \|", self.text("latency.txt"))[1]
+            self.assertAlmostEqual(thread["counters"]["waits"], int(count), delta=2)
+
     def test_maxima_agree_with_perf(self):
-        threads = by("tid", self.recorded("peer", "--by", "thread")["threads"])
-        rows = re.findall(r"(?:first|second):(\d+) *\|.*?\| *(\d+) \|.*?\| *([\d.]+) ms", self.text("latency.txt"))
-        spinners = [(threads[int(tid)], int(count), float(longest)) for tid, count, longest in rows
-                    if threads[int(tid)]["pid"] != int(tid)]
-        self.assertEqual(len(spinners), 2, self.text("latency.txt"))
-        for thread, count, longest in spinners:
-            self.assertAlmostEqual(thread["metrics"]["wait_max_ns"] / MS, longest, delta=0.05 * longest)
-            self.assertAlmostEqual(thread["counters"]["waits"], count, delta=2)
+        for thread in self.spinners():
+            least, most = map(max, zip(*bounds_of_waits(self.text("events.txt"), thread["tid"])))
+            self.assertGreater(least, 50 * MS)
+            self.assertTrue(least <= thread["metrics"]["wait_max_ns"] <= most, (least, thread["metrics"], most))
 
     def test_a_task_that_the_fork_hook_does_not_see_first_is_in_the_workload(self):
         names = [thread["name"] for thread in self.recorded("children", "--by", "thread")["threads"] if thread["workload"]]

@@ -25,9 +25,10 @@ for _ in $(seq 50); do [ "$(loaded)" = 0 ] && break; sleep 0.1; done
 echo "loaded-after $(loaded)"
 
 for name in first second third; do cp /usr/local/bin/load /tmp/$name; done
-record peer -- perf sched record -o /tmp/perf.data -- taskset -c 2 sh -c \
+record peer -- perf sched record -k mono -o /tmp/perf.data -- taskset -c 2 sh -c \
 	'/tmp/first spin 1.5 1 & /tmp/second spin 1.5 1 & /tmp/third stall 9 1 100000 500000; wait' >/dev/null 2>&1
 perf sched latency -p -i /tmp/perf.data >latency.txt 2>/dev/null
+perf script -i /tmp/perf.data -C 2 --ns -F time,event,trace >events.txt 2>/dev/null
 
 # With samples this close, the scan often meets a child before the fork hook does.
 record children -I 10 -- sh -c '/tmp/first forks 60 1 900; load uring 0.5 1' 2>/dev/null
