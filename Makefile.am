@@ -148,14 +148,16 @@ AM_TESTS_ENVIRONMENT = export $(TEST_SETTINGS);
 
 EXTRA_PROGRAMS = tests/guest/load $(FUZZERS)
 tests_guest_load_LDADD = -lpthread
-check-guest: bin/schedstats tests/guest/load
-	$(TEST_SETTINGS) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/guest/test_guest.py
+# The NAMEs of tests/guest/test_NAME.py. Longest first, so that two cores that share them finish together.
 if WITH_BPF
-	$(TEST_SETTINGS) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/guest/test_trace.py
-	$(TEST_SETTINGS) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/guest/test_causes.py
-	$(TEST_SETTINGS) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/guest/test_cgroup_changes.py
-	$(TEST_SETTINGS) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/guest/test_hosts.py
+GUEST_TESTS = trace guest hosts causes cgroup_changes
+else
+GUEST_TESTS = guest
 endif
+check-guest: bin/schedstats tests/guest/load
+	for name in $(GUEST_TESTS); do \
+		$(TEST_SETTINGS) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/guest/test_$$name.py || exit; \
+	done
 check-verifiers: bin/schedstats tests/guest/load
 	$(TEST_SETTINGS) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/guest/test_verifiers.py
 check-page: bin/schedstats
