@@ -216,7 +216,11 @@ class TailLatency(PageInGuest):
 
     def test_its_commands_reach_its_conclusions(self):
         self.assertEqual({self.said[str(i)] for i in range(len(self.commands))}, {"0"})
-        waits = self.recorded("slow", "--by", "wait", "--tasks", "workload")["worst_waits"]
-        self.assertEqual((waits[0]["name"], waits[0]["ran_instead"][0]["name"]), ("api", "backup"))
+        self.assertEqual(self.recorded("slow")["findings"][0]["culprits"][0]["name"], "backup.service")
+        # Any one of them may be long only because the host paused the guest.
+        waits = self.recorded("slow", "--by", "wait", "--tasks", "workload")["worst_waits"][:10]
+        self.assertEqual({wait["name"] for wait in waits}, {"api"})
+        behind_backup_ns = sum(other["ns"] for wait in waits for other in wait["ran_instead"] if other["name"] == "backup")
+        self.assertGreater(behind_backup_ns, sum(wait["wait_ns"] for wait in waits) / 2)
         slow, fixed = by("name", self.json("diff", self.back / "slow.data", self.back / "fixed.data")["rows"])["workload_wait_p99_ns"]["values"]
         self.assertLess(fixed, slow / 2)
