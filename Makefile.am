@@ -148,9 +148,9 @@ AM_TESTS_ENVIRONMENT = export $(TEST_SETTINGS);
 
 EXTRA_PROGRAMS = tests/guest/load $(FUZZERS)
 tests_guest_load_LDADD = -lpthread
-# The NAMEs of tests/guest/test_NAME.py. Longest first, so that two cores that share them finish together.
+# The NAMEs of tests/guest/test_NAME.py. The long ones are early, so that two cores finish together.
 if WITH_BPF
-GUEST_TESTS = trace guest hosts causes cgroup_changes
+GUEST_TESTS = native trace guest hosts causes cgroup_changes
 else
 GUEST_TESTS = guest
 endif

@@ -1,5 +1,6 @@
 #!/bin/sh
-# Records waits beside perf, for test_causes.py. Each program has a name of its own, by which it is found.
+# Records waits beside perf, for test_causes.py and test_native.py.
+# Each program has a name of its own, by which it is found.
 #   causes.sh [host]    on a host, only the cases that change none of its settings
 set -u
 chrt=$(PATH=/usr/local/bin:/usr/bin which chrt) # busybox has no SCHED_IDLE

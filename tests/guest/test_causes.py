@@ -1,15 +1,11 @@
 """How a trace divides waiting: against perf's record of every switch, and on planted causes. See causes.sh."""
-import os
 import subprocess
-import tempfile
-import unittest
 from collections import Counter
-from pathlib import Path
 from statistics import median_low
 
-from guest import HERE, LOAD, Guest
+from guest import HERE, Guest
 from causes_input import UNSEEN, Waiting, read_perf, read_recording
-from support import MS, PROGRAM, SECOND, Case
+from support import MS, SECOND
 
 CAUSES = ["quota", "budget", "interrupt", "own", "real-time", "kernel", "neighbour", "idle"]
 DEADLINE = 6
@@ -218,20 +214,3 @@ class Causes16(Planted, Guest):
 
 class Causes17(Planted, Guest):
     options = ["-k", "v17", *Planted.tools]
-
-
-class ThisMachine(Compared, Case):
-    @classmethod
-    def setUpClass(cls):
-        folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
-        perf = perf_program()
-        for needed in [[PROGRAM, "record", "--trace", "--without-schedstat", "-o", "trial.data", "--", "true"],
-                       [perf, "record", "-a", "-e", "sched:sched_switch", "-o", "trial.perf", "--", "true"],
-                       ["taskset", "-c", "0", "taskset", "-c", "1", "chrt", "-f", "20", "true"]]:
-            done = subprocess.run(needed, cwd=folder, capture_output=True, text=True)
-            if done.returncode:
-                raise unittest.SkipTest(done.stderr.strip())
-        path = os.pathsep.join([*(str(Path(program).parent) for program in [PROGRAM, LOAD, perf]), os.environ["PATH"]])
-        subprocess.run(["sh", HERE / "causes.sh", "host"], cwd=folder, check=True, capture_output=True,
-                       env={**os.environ, "PATH": path, "TMPDIR": str(folder)})
-        cls.read(folder)
