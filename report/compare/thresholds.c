@@ -4,6 +4,7 @@
 
 #include "lib/human.h"
 #include "report/compare/shown_rows.h"
+#include "report/compare/verdicts.h"
 
 int comparison_add_thresholds(struct comparison *comparison, const char *text, struct error *err)
 {
@@ -92,32 +93,45 @@ static void check_crashes(struct comparison *comparison, size_t index)
 				  plural(side->runs.len + side->left_out));
 }
 
+/* The change that the medians show, which is the least possible if the higher one is a bound. */
+static struct change change_as_shown(const struct compared_row *row, size_t side)
+{
+	return change_between(value_real(value_number(row->results[0].median)),
+			      value_real(value_number(row->results[side].median)));
+}
+
+static void check_threshold(struct comparison *comparison, const struct threshold *threshold,
+			    size_t side)
+{
+	const struct compared_row *row = threshold->row;
+	const struct side_result *result = &row->results[side];
+	const char *label = comparison->sides.at[side].label;
+	const enum verdict failing = threshold->above ? VERDICT_HIGHER : VERDICT_LOWER;
+	const size_t high = threshold->above ? side : 0, low = threshold->above ? 0 : side;
+	const bool by_bounds = result->verdict == VERDICT_INCOMPARABLE &&
+			       bounds_are_above(comparison, row, high, low);
+	const struct change change = change_as_shown(row, side);
+	const double size = fabs(value_number(change.pct));
+
+	if ((result->verdict == failing || by_bounds) &&
+	    (change.is_new || size > threshold->percent))
+		*vec_add(&comparison->failures) =
+			xasprintf("%s: %s is %s%s %s, beyond noise and past --fail-on '%s'", label,
+				  threshold->name, by_bounds && !change.is_new ? "at least " : "",
+				  change.is_new ? "new, and so" : human_percent(size).text,
+				  verdict_names[failing], threshold->text);
+	else if (is_unchecked(result))
+		notes_add(&comparison->notes, "threshold-untested", NULL,
+			  "--fail-on '%s' was not checked for %s: %s.", threshold->text, label,
+			  result->verdict == VERDICT_UNTESTED ? "there are too few runs"
+							      : "a run lacks an exact value");
+}
+
 void comparison_check_thresholds(struct comparison *comparison)
 {
 	for (size_t side = 0; comparison->thresholds.len && side < comparison->sides.len; side++)
 		check_crashes(comparison, side);
-	vec_for_each(threshold, &comparison->thresholds) {
-		for (size_t side = 1; side < comparison->sides.len; side++) {
-			const struct side_result *result = &threshold->row->results[side];
-			const char *label = comparison->sides.at[side].label;
-			const double size = fabs(value_number(result->change.pct));
-
-			if (is_unchecked(result))
-				notes_add(&comparison->notes, "threshold-untested", NULL,
-					  "--fail-on '%s' was not checked for %s: %s.",
-					  threshold->text, label,
-					  result->verdict == VERDICT_UNTESTED
-						  ? "there are too few runs"
-						  : "a run lacks an exact value");
-			if (result->verdict ==
-				    (threshold->above ? VERDICT_HIGHER : VERDICT_LOWER) &&
-			    (result->change.is_new || size > threshold->percent))
-				*vec_add(&comparison->failures) = xasprintf(
-					"%s: %s is %s %s, beyond noise and past --fail-on '%s'",
-					label, threshold->name,
-					result->change.is_new ? "new, and so"
-							      : human_percent(size).text,
-					verdict_names[result->verdict], threshold->text);
-		}
-	}
+	vec_for_each(threshold, &comparison->thresholds)
+		for (size_t side = 1; side < comparison->sides.len; side++)
+			check_threshold(comparison, threshold, side);
 }

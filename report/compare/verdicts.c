@@ -101,10 +101,30 @@ bool differs_alone(const struct comparison *comparison, const struct compared_ro
 	return !lower || !higher;
 }
 
+static size_t count_pairs(const struct comparison *comparison)
+{
+	return MAX(comparison->all_pairs, comparison->sides.len - 1);
+}
+
+/* Sides that do not overlap have the least p, however far the true values are above the bounds. */
+bool bounds_are_above(const struct comparison *comparison, const struct compared_row *row,
+		      size_t high, size_t low)
+{
+	const size_t high_runs = comparison->sides.at[high].runs.len,
+		     low_runs = comparison->sides.at[low].runs.len;
+	bool above =
+		row->results[low].exact &&
+		can_reach(high_runs, low_runs, HEADLINE_ALPHA / (double)count_pairs(comparison));
+
+	for (size_t i = 0; i < high_runs; i++)
+		for (size_t j = 0; j < low_runs; j++)
+			above &= row->results[high].by_run[i] > row->results[low].by_run[j];
+	return above;
+}
+
 void comparison_test(struct comparison *comparison)
 {
-	const size_t all_pairs = MAX(comparison->all_pairs, comparison->sides.len - 1),
-		     needed = runs_needed(all_pairs);
+	const size_t all_pairs = count_pairs(comparison), needed = runs_needed(all_pairs);
 	const double pairs = (double)all_pairs;
 	const size_t first_runs = comparison->sides.at[0].runs.len;
 	size_t most_runs = first_runs;

@@ -5,7 +5,7 @@ import random
 import re
 import unittest
 
-from support import SANITIZED, Case, Machine, Recording, by, codes, pack, pair
+from support import MS, SANITIZED, SECOND, Case, Machine, Recording, by, codes, pack, pair, task
 
 LEVELS = (("SMT", 2), ("MC", 4), ("PKG", 8))
 
@@ -114,6 +114,35 @@ class Diff(Case):
             self.call("diff", "--fail-on", threshold, *sides, status=status)
         self.call("diff", "--fail-on", "run_delay<10%", *reversed(sides), status=3)
         self.assertIn("was not checked", self.call("diff", "--run", "1", "--fail-on", "run_delay>10%", *sides).err)
+
+    def test_fail_on_takes_lower_bounds_that_are_above_every_run_of_the_other_side(self):
+        def run(ms, is_bound):
+            """A thread that is runnable at both samples, and has not run, makes the waiting a lower bound."""
+            machine, run = Machine(), Recording()
+            for second in range(2):
+                run.sample(machine, second, {"tasks": task(7, state="R" if is_bound else "S", at=second)})
+                machine.jiffies += 250
+                machine.add(1, run_delay=ms * MS)
+            return run.end(exit_status=0, elapsed_ns=str(SECOND)).text()
+
+        def side(*all_ms, bounds=0):
+            return [run(ms, i < bounds) for i, ms in enumerate(all_ms)]
+        # The open wait adds a second to a run, so the medians are 0.5 s and at least 2 s.
+        low, high = side(*[500] * 4), side(1000, 2000, 2000, 2000, bounds=1)
+        for sides, threshold, words in [((low, high), ">290%", "at least 300% higher"),
+                                        ((high, low), "<70%", "at least 75% lower"),
+                                        ((side(*[0] * 4), high), ">290%", "new, and so higher")]:
+            done = self.call("diff", "--fail-on", f"wait_ns{threshold}", *self.sides(*sides), status=3)
+            self.assertIn(f"wait_ns is {words}, beyond noise", done.err)
+            self.assertNotIn("was not checked", done.err)
+        for why, sides, threshold in [("the bound is within the threshold", (low, high), ">310%"),
+                                      ("the bound is within the threshold", (high, low), "<80%"),
+                                      ("the other way", (low, high), "<10%"),
+                                      ("both are bounds", (side(0, 500, 500, 500, bounds=1), high), ">10%"),
+                                      ("they overlap", (side(500, 500, 500, 2000), high), ">10%"),
+                                      ("too few runs", (low[:3], high[:3]), ">10%")]:
+            with self.subTest(why):
+                self.assertIn("was not checked", self.call("diff", "--fail-on", f"wait_ns{threshold}", *self.sides(*sides)).err)
 
     def test_a_side_that_crashed_does_not_pass(self):
         good, crashed = [one_run(9000 + i) for i in range(6)], [one_run(500 + i, status=139) for i in range(6)]
