@@ -7,5 +7,10 @@ for n in 1 2 3 4 5 6 7; do events="$events,armv8_pmuv3/cpu_cycles,name=c$n/"; do
 schedstats record -q -o multiplexed.data -I 0 -e "$events" -- taskset -c 4 load spin 2 1
 schedstats record -q -o lacking.data -e LLC-prefetches -- true 2>lacking.err
 
-schedstats record -q -o little.data -- taskset -c 0-3 load spin 3.3 2
+# They run throughout, however long they take to start.
+taskset -c 0-3 load spin 60 2 &
+until [ "$(find /proc/$!/task -mindepth 1 -maxdepth 1 | wc -l)" = 3 ]; do sleep 0.1; done
+schedstats record -q -o little.data -p $! -d 3
+kill $!
+wait
 schedstats record -q -o misfit.data -- load unpin 6 2 4 100000

@@ -274,4 +274,7 @@ class Walkthrough(PageInGuest):
                          ["3" if "--fail-on" in command else "0" for command in self.commands])
         self.assertIn("waiting-beside-idle", codes(self.recorded("schedstats")["findings"]))
         rows = self.json("diff", self.back / "pinned.data", self.back / "free.data")["rows"]
-        self.assertEqual(by("name", rows)["wait_ns"]["verdicts"], [None, "lower"])
+        waiting = by("name", rows)["wait_ns"]
+        self.assertLess(waiting["values"][1], waiting["values"][0] / 4)
+        # If the host pauses the guest just before a sample, that run has a lower bound.
+        self.assertEqual(waiting["verdicts"], [None, "lower" if waiting["complete"] else "incomparable"])

@@ -8,9 +8,10 @@ echo >>done
 case $(wc -l <done) in
 1) load yield 1 12 500 & load spin 1 3; wait ;;
 2) load pipe 1 4 100 & load fork 1 3 100 1000 & load bursty 1 14 8000 4000; wait ;;
-3) taskset -c 2 ./victim duty 1.2 1 1000 2000 &
+3) taskset -c 2 ./victim duty 60 1 1000 2000 &
    taskset -c 2 ./staller stall 9 1 300000 300000
    grep -h wait_max /proc/$!/task/*/sched | tail -n 1 >/out/wait_max
+   kill $!
    wait ;;
 4) taskset -c 0 load hop 60 1 0 1; taskset -c 3 load hop 60 1 3 4 ;;
 5) sh -c 'echo $$ >/sys/fs/cgroup/quota/cgroup.procs; exec taskset -c 2 load spin 1 1' ;;
