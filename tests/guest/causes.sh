@@ -86,13 +86,14 @@ limit() {
 
 planted() {
 	group=quota start 1 held spin 1.8 1
+	await_threads
 	with="$chrt -i 0" start 1 meek spin 1.8 1
 	limit quota
 
 	group=parent/heavy start 1 spender spin 1.8 1
 	group=parent/light start 1 sibling spin 1.8 1
+	await_threads # with its low weight, it would be slow to start
 	with="$chrt -i 0" start 1 meek spin 1.8 1
-	sleep 0.2 # with its low weight, it would be slow to start
 	echo 10 >$cgroups/parent/light/cpu.weight
 	limit parent
 
