@@ -29,11 +29,25 @@ void explain_queue(struct buf *out)
 		   QUEUE_WAITING, 100 * QUEUE_LEAST_SHARE);
 }
 
+/* A process that changed cgroup is a party for each. */
+static bool differs_only_in_cgroup(const struct party *a, const struct party *b)
+{
+	return a->pid && a->pid == b->pid && a->tid == b->tid && streq(a->name, b->name) &&
+	       a->cgroup && a->cgroup != b->cgroup;
+}
+
 void put_parties(struct buf *out, const struct parties *parties, size_t count, size_t more)
 {
-	for (size_t i = 0; i < count; i++) {
-		buf_puts(out, i ? ", " : "");
-		party_put(out, &parties->at[parties->len - count + i]);
+	for (size_t i = parties->len - count; i < parties->len; i++) {
+		bool needs_cgroup = false;
+
+		for (size_t other = parties->len - count; other < parties->len; other++)
+			needs_cgroup |=
+				differs_only_in_cgroup(&parties->at[i], &parties->at[other]);
+		buf_puts(out, i > parties->len - count ? ", " : "");
+		party_put(out, &parties->at[i]);
+		if (needs_cgroup)
+			buf_printf(out, " in %s", party_of_cgroup(parties->at[i].cgroup).name);
 	}
 	if (more)
 		buf_printf(out, " and %s more", human_count(more).text);

@@ -222,6 +222,8 @@ static void book_sample(struct account *account, const struct sample *sample)
 
 		if (reading->gone && is_live) {
 			old->latest.gone = true;
+			/* It may have been in use since its last reading. */
+			ledger_book_exact(&account->ledger, state->pool.group, slot);
 			*vec_add(&state->removed) = reading->path;
 		}
 		if (reading->gone)

@@ -32,9 +32,10 @@ static void add_thread(void *context, const struct thread *thread)
 		.policy = latest->policy,
 		.priority = latest->priority,
 		.first_number = (uint32_t)thread->first_number,
-		.bounds = thread->bounds,
+		.bounds = thread_bounds_in(thread, list->only_within),
 		.exited = thread->exited,
 		.in_workload = thread->in_workload,
+		.is_estimate = thread_came_into(thread, list->only_within),
 	};
 	memcpy(listed->counters, thread->counters, sizeof(listed->counters));
 	buf_add(&list->names, name, strlen(name) + 1);
@@ -57,6 +58,7 @@ static void free_details(struct listed_thread *thread)
 void listed_thread_add(struct listed_thread *sum, struct listed_thread *from)
 {
 	sum->bounds |= from->bounds;
+	sum->is_estimate |= from->is_estimate;
 	for (size_t i = 0; i < THREAD_CAUSES; i++)
 		sum->counters[i] += from->counters[i];
 	if (!sum->details || !from->details)
@@ -108,6 +110,8 @@ struct thread_list *thread_list_open(struct table *table, enum thread_filter fil
 	struct thread_list *list = xcalloc(1, sizeof(*list));
 
 	list->names_processes = names_processes;
+	if (filter == THREADS_LISTED && !selection.all_tasks)
+		list->only_within = selection_workload_cgroup(&selection);
 	list->is_traced = account_is_traced(selection.account);
 	list->needs_details = needs_details(table->view);
 	threads_sum_histograms(&selection, &list->histograms);
@@ -153,6 +157,7 @@ void thread_list_make_row(struct table *table, size_t index, struct row *row)
 			waiting_counters(table->view->account),
 			thread->details ? thread->details->counters : thread->counters,
 			thread->details ? width : THREAD_CAUSES, thread->bounds,
+			.is_estimate = thread->is_estimate,
 			.histogram = list->is_traced ? &thread->details->histogram : NULL });
 }
 

@@ -26,12 +26,13 @@ struct listed_thread {
 	char state; /* 0 if unknown */
 	uint8_t policy;
 	int8_t priority;
-	bool exited, in_workload;
+	bool exited, in_workload, is_estimate;
 };
 
 struct thread_list {
 	VEC(struct listed_thread) all;
 	struct buf names;
+	const char *only_within; /* the cgroup to which the stays are limited, or NULL */
 	bool is_traced, needs_details;
 	struct histograms histograms; /* only while it is built */
 	bool names_processes;	      /* in place of the threads */

@@ -88,19 +88,21 @@ static bool casts_doubt(const struct split *split, const struct thread_step *ste
 static void add_correction(struct split *split, const struct thread_step *step)
 {
 	const uint32_t booked_on = cpu_that_booked(split, step);
-	const uint32_t waited_on = thread_is_queued(step->reading) ? step->reading->cpu : booked_on;
+	const uint32_t open_on = thread_is_queued(step->reading) ? step->reading->cpu : booked_on;
+	const uint64_t open_ns = MIN(step->open_ns, step->uncounted_ns);
 	struct split_cpu *cpus = split->cpus.at;
 
-	if (booked_on >= split->cpus.len || waited_on >= split->cpus.len)
+	if (booked_on >= split->cpus.len || open_on >= split->cpus.len)
 		return;
 	cpus[booked_on].miscounted_ns += step->miscounted_ns;
 	cpus[booked_on].pinned_ns += step->is_pinned ? step->miscounted_ns : 0;
 	cpus[booked_on].is_late |= step->is_late;
 	cpus[booked_on].is_bound |= step->is_bound && step->is_late;
 	cpus[booked_on].drops_rest |= casts_doubt(split, step);
-	cpus[waited_on].uncounted_ns += step->uncounted_ns;
-	cpus[waited_on].is_open |= step->is_open;
-	cpus[waited_on].is_bound |= step->is_open;
+	cpus[booked_on].uncounted_ns += step->uncounted_ns - open_ns;
+	cpus[open_on].uncounted_ns += open_ns;
+	cpus[open_on].is_open |= step->is_open;
+	cpus[open_on].is_bound |= step->is_open;
 }
 
 /*

@@ -4,6 +4,7 @@ It knows who waited behind whom, which the tests hold the reports to.
 """
 import collections
 import math
+from pathlib import PurePosixPath
 
 from support import CAUSES, MS, Machine, Recording, cgroup, histogram, task
 
@@ -122,8 +123,9 @@ class Simulation:
             self.ran[holder.job.tid, number] += 1
             self.busy[cpu] += 1
             self.machine.add(cpu, rq_cpu_time=MS)
-            for path in {"/", holder["cgroup"]}:
-                self.groups[path].update(usage=1, used=holder["policy"] != FIFO)
+            for path in self.groups:
+                if PurePosixPath(holder["cgroup"]).is_relative_to(path):
+                    self.groups[path].update(usage=1, used=holder["policy"] != FIFO)
 
     def switch_to(self, cpu, thread):
         """As the kernel does, it books a wait only now."""

@@ -103,6 +103,8 @@ class Notes(Case):
             "several-runs": [pack(recorded() * 2)],
             "threads-sampled": [text(), "--by", "thread"],
             "cgroups-sampled": [text(), "--by", "cgroup"],
+            "cgroup-changed": [pack(recorded(data=[{"tasks": task(7, 9 * at, cgroup=path)} for at, path in enumerate(["/a", "/b"])])),
+                               "--by", "cgroup"],
             "interrupts-sampled": [text(), "--by", "interrupt"],
             "waits-open": [pack(recorded(data=[{"tasks": task(7, state="R", at=at)} for at in (0, 1)]))],
             "waits-late": [pack(recorded(data=[{"tasks": task(7, waited=ms)} for ms in (0, 5000)]))],

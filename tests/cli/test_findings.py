@@ -1,6 +1,7 @@
 """Each rule fires on a real recording that provokes it, and keeps quiet on a near miss."""
 import re
 
+from simulation import Job, Simulation
 from support import CAPTURES, FIXTURES, SECOND, Case, Machine, Recording, by, cgroup, codes, cpus_of, pair, proc_stat, snapshots_in, task
 
 FINDINGS = FIXTURES / "findings"
@@ -65,6 +66,22 @@ class Findings(Case):
             machine.tick().add(0, run_delay=2 * 10**9, pcount=100, sched_count=100)
             run.sample(machine, 1, stat(40, *[others_busy] * 3))
             self.assertEqual(codes(self.report(run.end().bytes())["findings"]), expected)
+
+    def test_tasks_that_fill_their_cpu_are_not_said_to_wake_together(self):
+        """Two spinners are pinned to CPU 0. The others have no room, as tasks wait there too, though they are mostly idle."""
+        jobs = [Job(7), Job(8), *(Job(10 * cpu + i, cpu, busy=2, every=20) for cpu in (1, 2, 3) for i in range(3))]
+        [finding] = self.report(Simulation(jobs, traced=True).bytes)["findings"]
+        self.assertEqual((finding["code"], finding["cpus"], finding["basis"]), ("unexplained-waiting", "0", "inferred"))
+        self.assertIn("they are confined to these CPUs", finding["message"])
+
+    def test_waiting_that_no_thread_has_may_be_the_sleep_of_one_that_was_not_read(self):
+        for kernel, behind, expected in [("6.12.0", True, True), ("6.12.0", False, False), ("6.11.9", True, False)]:
+            machine, run = Machine(), Recording(tasks="all", kernel=kernel)
+            for second in range(2):
+                run.sample(machine, second, {**proc_stat([3] * 4, second), "cgroups": cgroup("/")}, threads_behind=behind)
+                machine.tick().add(0, run_delay=10**10)
+            [finding] = self.report(run.end().bytes())["findings"]
+            self.assertEqual((finding["basis"], "can book a sleep" in finding["message"]), ("unknown", expected))
 
     def test_the_first_releases_recordings_get_a_right_or_a_doubtful_answer(self):
         # They have no cgroups and no other tasks. In "starved", nothing shows that the thread was runnable.

@@ -137,6 +137,10 @@ class OpenWaits(Case):
         self.assertEqual(self.waits(*lines, waits=[900, 800], behind=[1]),
                          ([(900, True), (1000, False), (1900, False)], 1900, ["waits-open"]))
 
+    def test_a_wait_that_its_cpu_booked_while_a_thread_was_skipped_counts_once(self):
+        lines = [task(7, 0, 0, 1, allowed="0"), "", task(7, 1, 900, 2, allowed="0")]
+        self.assertEqual(self.waits(*lines, waits=[900, 10], behind=[1]), ([(900, True), (10, True), (910, True)], 900, []))
+
     def test_a_thread_that_is_read_late_has_not_waited_earlier(self):
         lines = [task(7, 0, 0, 1, state="R"), task(7, 500, 1000, 30, state="R", at=1.5, sleeps=2)]
         self.assertEqual(self.waits(*lines, waits=[660]), ([(660, True), (660, True)], 1000, []))
@@ -147,6 +151,12 @@ class OpenWaits(Case):
             lines = [task(7, 0, 0, 1), task(7, 5, 0, 2), "", task(7, 6, booked, 3)]
             self.assertEqual(self.waits(*lines, waits=[0, 0, booked + 30]),
                              ([(0, True), (0, True), (30 + counted, False), (30 + counted, False)], counted, ["waits-late"]))
+
+    def test_a_wait_stays_on_its_cpu_though_the_thread_is_now_queued_on_another(self):
+        # It gets CPU 0 at 1.6 s, and has just been queued on CPU 1 at 2 s.
+        lines = [task(7, 0, 0, 1, state="R"), task(7, 0, 0, 1, state="R", at=1), task(7, 400, 1600, 2, state="R", at=2, cpu=1)]
+        intervals, thread, _ = self.waits(*lines, waits=[0, 1600])
+        self.assertEqual(([wait for wait, _ in intervals], thread), ([1000, 600, 1600], 1600))
 
     def test_it_is_taken_from_the_cpu_that_booked_it_though_the_thread_has_moved_on(self):
         lines = [task(7, 0, 0, 1), "", task(7, 6, 5000, 3, cpu=2)]
@@ -177,6 +187,18 @@ class Cgroups(Case):
         samples = [cgroup("/"), cgroup("/a", pressure=None), cgroup("/idle")], [cgroup("/a", 5, pressure=None)]
         self.assertEqual((list(self.rows(*samples)), list(self.rows(*samples, options=["--all"]))), (["/", "/a"], ["/", "/a", "/idle"]))
         self.assertIsNone(self.rows(*samples)["/a"]["counters"]["pressure_ns"])
+
+    def test_threads_that_ran_more_than_it_used_were_elsewhere_between_samples(self):
+        samples = [{"tasks": task(7, 1000 * second, cgroup="/a"), "cgroups": cgroup("/", 1000 * second) + cgroup("/a", 700 * second)}
+                   for second in range(2)]
+        text = self.out("report", self.write("run.data", run(*samples)), "--by", "cgroup", "--fields", "usage_ns,rq_cpu_time")
+        self.assertRegex(text, r"(?m)^/ .* 1.00 s +1.00 s\n\S+ a .* 700.0 ms +~1.00 s$")
+
+    def test_one_that_is_removed_before_its_second_reading_has_a_row_of_bounds(self):
+        recording = run({"cgroups": cgroup("/") + cgroup("/a")}, {"cgroups": cgroup("/", 5) + "gone\t/a\n"})
+        text = self.out("report", self.write("run.data", recording), "--by", "cgroup", "--cgroup", "/a",
+                        "--fields", "usage_ns,wait_ns")
+        self.assertRegex(text, r"ALLOWED\n/a .* >=0 +>=0\n\n")
 
     def test_one_that_is_made_removed_and_made_again(self):
         row = self.rows([cgroup("/")], [cgroup("/a", 5, flags="n")], ["gone\t/a\n"], [cgroup("/a", 3, flags="n")])["/a"]

@@ -145,6 +145,29 @@ class Properties(Case):
                 self.assertAlmostEqual(rows[path]["counters"]["wait_ns"], run.total(cgroup=path), delta=MS)
             self.assertAlmostEqual(self.report(run.bytes, "--cgroup", "/a")["waiting"]["ns"], SECOND / 2, delta=MS)
 
+    def test_without_a_trace_a_move_makes_a_bound_in_one_cgroup_and_an_estimate_in_the_other(self):
+        """It waits for half of the time, and so for 750 ms in each. A wait of 1 ms is open at the second sample."""
+        jobs = [Job(7, cgroup="/top/a", moves={1500: {"cgroup": "/top/b"}}), Job(8, cgroup="/c"),
+                Job(9, cpu=1, cgroup="/top")]
+        path = self.write("moved.data", simulate(jobs, interval=1000, traced=False, pid=None).bytes)
+
+        def assert_shows(flags, *rows):
+            text = self.out("report", path, "--fields", "wait_ns", *flags.split())
+            for label, value in rows:
+                self.assertRegex(text, rf"(?m)^\W*{label} .* {value}( |$)")
+        assert_shows("--by cgroup", ("top", "1.50 s"), ("a", ">=499.0 ms"), ("b", "~1.00 s"), ("c", "1.50 s"))
+        assert_shows("--by cgroup --from 2.1", ("b", "500.0 ms"))
+        assert_shows("--by time --cgroup /top/b", ("1.00 s", "~500.0 ms"), ("2.00 s", ">=500.0 ms"))
+        assert_shows("--by thread --cgroup /top/b --tasks all", ("job7", "1.50 s"))
+        for chosen, value in [("/top", "1.50 s"), ("/top/a", ">=499.0 ms"), ("/top/b", "~1.00 s")]:
+            assert_shows(f"--by thread --cgroup {chosen}", ("job7", value))
+            report = self.json("report", path, "--cgroup", chosen)
+            self.assertEqual((report["waiting"]["complete"], "cgroup-changed" in codes(report["notes"])),
+                             (chosen == "/top", chosen == "/top/b"))
+        for is_traced in (False, True):
+            report = self.report(simulate(jobs, interval=1000, traced=is_traced, pid=None).bytes, "--by", "cgroup")
+            self.assertEqual("cgroup-changed" in codes(report["notes"]), not is_traced)
+
     def test_a_holder_has_the_name_and_policy_that_it_had_then(self):
         for is_traced in (False, True):
             run = simulate(
@@ -471,6 +494,20 @@ class Stories(Case):
         neighbour, queue = self.findings("holder-moved")
         self.assertRegex(neighbour["message"], r"/a: hog/237 for \d+%, hog/237 in /b for")
         self.assertEqual([party["tid"] for party in queue["victims"]], [246])
+
+    def test_a_process_that_is_named_twice_has_its_cgroups(self):
+        jobs = [Job(7, priority=19), Job(8, cgroup="/a", moves={1500: {"cgroup": "/b"}})]
+        [finding] = self.report(simulate(jobs, traced=True, pid=None).bytes)["findings"]
+        self.assertRegex(finding["message"], r"Running most: job8/8 in /[ab], job8/8 in /[ab]\.")
+
+    def test_a_quota_whose_periods_were_never_read_has_no_count(self):
+        thread = task(7, 100, 900, 1, start=20_000, cgroup="/q") + f"waits 0 {900 * MS} 0 0 0\tquota 0 0 {900 * MS}\n"
+        cgroups = cgroup("/") + cgroup("/q", quota="10000 1000000")
+        run = Recording(tasks="all").sample(Machine(), 0, {"cgroups": cgroups}, traced=True, causes=True)
+        run.sample(Machine().tick(), 1, {"tasks": thread, "trace": f"cpu 0 0 {900 * MS} 0\n", "cgroups": "gone\t/q\n"},
+                   traced=True, causes=True)
+        [finding] = self.report(run.end().bytes())["findings"]
+        self.assertRegex(finding["message"], "^/q was throttled. Its tasks waited 900.0 ms")
 
     def test_a_wait_that_ends_during_a_sample_counts_once(self):
         report = self.json("report", "--by", "thread", FIXTURES / "cases/ended-during-a-sample.data")

@@ -55,8 +55,12 @@ static void describe_quota(const struct rule_input *input, struct waiters *waite
 	struct periods periods = { cgroup.cgroup };
 
 	cgroups_visit(&selection, count_periods, &periods);
-	buf_printf(&finding->evidence, "%s was throttled in %s of %s periods. Its tasks",
-		   cgroup.name, human_count(periods.throttled).text, human_count(periods.all).text);
+	buf_printf(&finding->evidence, "%s was throttled", cgroup.name);
+	/* The kernel's count is lost if the cgroup is removed before the next sample. */
+	if (periods.throttled)
+		buf_printf(&finding->evidence, " in %s of %s periods",
+			   human_count(periods.throttled).text, human_count(periods.all).text);
+	buf_puts(&finding->evidence, ". Its tasks");
 	put_waited(finding, waiters, "");
 	cgroup.amount = waiters->ns;
 	*vec_add(&finding->culprits) = cgroup;

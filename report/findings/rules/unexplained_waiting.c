@@ -1,6 +1,8 @@
 #include "report/findings/evidence.h"
 #include "report/findings/rule.h"
 #include "report/sources/cgroups.h"
+#include "report/sources/threads/book.h"
+#include "report/sources/trace/book.h"
 
 static void explain(struct buf *out)
 {
@@ -11,6 +13,14 @@ static void explain(struct buf *out)
 		"%g%% busy. In the first case, %g tasks waiting for an unknown cause are enough, "
 		"unless that is less than its busy time.",
 		100 * LIGHT_MOST_BUSY, 100 * SATURATED_LEAST_BUSY, LEAST_QUEUE_WAITING);
+}
+
+/* Only a thread's own readings can show that it slept. */
+static bool may_be_sleep(const struct view *view)
+{
+	return !account_is_traced(view->account) &&
+	       kernel_version(view->account->info->kernel) >= KERNEL_VERSION(6, 12) &&
+	       window_cell(&view->window, threads_state(view->account)->behind_cell);
 }
 
 static void describe(const struct rule_input *input, struct waiters *waiters,
@@ -27,9 +37,16 @@ static void describe(const struct rule_input *input, struct waiters *waiters,
 	put_queue(finding, waiters, input->view, "", though);
 	if (waiters->holders.total > waiters->ns / 2) {
 		put_holders(finding, waiters);
-		finding_conclude(finding, BASIS_MEASURED,
-				 "Spread their work in time, or over more CPUs.",
-				 "they become runnable together, and wait for each other.");
+		if (busy > LIGHT_MOST_BUSY)
+			finding_conclude(
+				finding, BASIS_INFERRED,
+				"See --by thread for their allowed CPUs, or spread their work in "
+				"time.",
+				"they are confined to these CPUs, or become runnable together.");
+		else
+			finding_conclude(finding, BASIS_MEASURED,
+					 "Spread their work in time, or over more CPUs.",
+					 "they become runnable together, and wait for each other.");
 	} else if (waiters->causes[CAUSE_IDLE] > waiters->ns / 2) {
 		finding_conclude(
 			finding, BASIS_MEASURED,
@@ -40,6 +57,10 @@ static void describe(const struct rule_input *input, struct waiters *waiters,
 				 "Look for throttling in cpu.stat, or record again with all tasks.",
 				 "this input does not show who else ran. A brief stall, a herd of "
 				 "wake-ups and a quota all look like this.");
+	} else if (may_be_sleep(input->view)) {
+		finding_conclude(finding, BASIS_UNKNOWN, "'record --trace' tells the two apart.",
+				 "not every thread was read in time, and from Linux 6.12 the "
+				 "kernel can book a sleep as waiting.");
 	} else {
 		finding_conclude(
 			finding, BASIS_UNKNOWN,

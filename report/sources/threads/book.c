@@ -325,12 +325,12 @@ static void book_step(const struct booking *b, const struct origin *from, uint32
 		.slot = slot,
 		.old_slot = from->old_slot,
 		.previous_cpu = old->state == 'R' ? old->cpu : NO_CPU,
-		.is_pinned =
-			!from->is_new && old->allowed == now->allowed && now->allowed->count == 1,
 		.was_queued = thread_is_queued(old),
 	};
 	uint64_t *cells;
 
+	step.is_pinned = !from->is_new && old->allowed == now->allowed &&
+			 now->allowed->count == 1 && step.span_ns == b->interval->elapsed;
 	if (step.traced)
 		step.wait_ns = b->waits->sums[SUM_WAIT_NS] + b->waits->sums[SUM_THROTTLED_NS];
 	else if (!account_is_traced(b->account))
@@ -358,6 +358,10 @@ static void book_step(const struct booking *b, const struct origin *from, uint32
 	cells[THREAD_STATE] = (uint8_t)now->state;
 	if (step.traced)
 		book_histogram(b, thread->number, cells);
+	if (step.old_cgroup && !account_is_traced(b->account)) {
+		cells[THREAD_CAME]++;
+		ledger_book_exact(ledger, b->state->pool.group, step.old_slot)[THREAD_WENT]++;
+	}
 }
 
 /* Gives the thread a new member of the pool. */
@@ -396,7 +400,9 @@ static void book_reading(const struct booking *b, const struct thread_reading *r
 		/* What it did so far stays with the cgroup that it has left. */
 		*vec_add(&b->state->ended) = from.old_slot = slot;
 		b->state->has_moves = true;
+		from.thread->went_to = reading->cgroup;
 		from.thread = add_member(b, *from.thread, reading->tid, &slot);
+		from.thread->came_from = from.thread->latest.cgroup;
 	}
 	if (b->interval) {
 		memcpy(from.values, from.thread->latest.values, sizeof(from.values));

@@ -19,18 +19,21 @@ enum thread_counter {
 /* A thread's other cells. */
 enum {
 	THREAD_WAIT_GAPS = NR_THREAD_COUNTERS, /* intervals whose waiting is a lower bound */
-	THREAD_CPU,			       /* not sums: these two are the latest readings */
+	THREAD_CAME, /* untraced intervals in which it came into its cgroup */
+	THREAD_WENT, /* and in which it left */
+	THREAD_CPU,  /* not sums: these two are the latest readings */
 	THREAD_STATE,
 	NR_THREAD_CELLS
 };
 
 struct thread_identity {
 	struct thread_reading latest;
-	uint64_t number, first_number; /* as in struct thread */
-	uint64_t read_ns;	       /* the run's elapsed time at that reading */
-	uint64_t unbooked_ns;	       /* see struct wait_verdict */
-	uint64_t carried_ns;	       /* waiting that its last step had no room for */
-	uint64_t counted_ns;	       /* what it has run and waited in the run */
+	uint64_t number, first_number;	 /* as in struct thread */
+	const char *came_from, *went_to; /* the cgroups before and after this one, or NULL */
+	uint64_t read_ns;		 /* the run's elapsed time at that reading */
+	uint64_t unbooked_ns;		 /* see struct wait_verdict */
+	uint64_t carried_ns;		 /* waiting that its last step had no room for */
+	uint64_t counted_ns;		 /* what it has run and waited in the run */
 	uint64_t cpu_votes;
 	uint32_t usual_cpu; /* where it spent most of its runnable time, if any CPU had most */
 	bool queued_since_start;
@@ -50,7 +53,7 @@ struct thread_step {
 	const char *old_cgroup; /* if it has moved; else NULL */
 	uint32_t slot, old_slot;
 	uint32_t previous_cpu; /* if it was runnable there; else NO_CPU */
-	bool is_pinned;	       /* to the same CPU at both readings */
+	bool is_pinned;	       /* to the same CPU at both readings, which are one interval apart */
 	bool was_queued;
 	bool is_bound;	     /* its waiting */
 	bool is_open;	     /* it is in a long wait, which the kernel has yet to book */

@@ -57,6 +57,8 @@ static void visit_member(void *context, const struct member *member)
 		identity->first_number,
 		latest,
 		member->counters,
+		.came_from = member->counters[THREAD_CAME] ? identity->came_from : NULL,
+		.went_to = member->counters[THREAD_WENT] ? identity->went_to : NULL,
 		.bounds = visitor->bounds | (member->has_gap ? KERNEL_COUNTERS : 0) |
 			  (member->counters[THREAD_WAIT_GAPS] ? WAIT_COUNTERS : 0),
 		.last_cpu = last_cpu,
@@ -88,6 +90,25 @@ void threads_visit(const struct selection *selection, enum thread_filter filter,
 	member_pool_visit(&threads_state(selection->account)->pool, selection->window,
 			  filter == THREADS_IDLE ? MEMBERS_IDLE : MEMBERS_BOOKED, visit_member,
 			  &visitor);
+}
+
+/* True if the thread is in that cgroup, and `other` is not. */
+static bool has_crossed(const struct thread *thread, const char *cgroup, const char *other)
+{
+	return cgroup && other && !cgroup_is_within(other, cgroup) &&
+	       cgroup_is_within(thread->latest->cgroup, cgroup);
+}
+
+bool thread_came_into(const struct thread *thread, const char *cgroup)
+{
+	return has_crossed(thread, cgroup, thread->came_from);
+}
+
+uint32_t thread_bounds_in(const struct thread *thread, const char *cgroup)
+{
+	return thread_came_into(thread, cgroup) || has_crossed(thread, cgroup, thread->went_to)
+		       ? KERNEL_COUNTERS | WAIT_COUNTERS
+		       : thread->bounds;
 }
 
 void threads_sum_histograms(const struct selection *selection, struct histograms *by_number)
@@ -167,7 +188,45 @@ void threads_note_sampling(const struct selection *selection, struct notes *note
 		  buf_str(&more));
 }
 
+struct arrivals {
+	const char *cgroup;
+	bool found;
+};
+
+static void find_arrival(void *context, const struct thread *thread)
+{
+	struct arrivals *arrivals = context;
+
+	arrivals->found |= thread_came_into(thread, arrivals->cgroup ? arrivals->cgroup
+								     : thread->latest->cgroup);
+}
+
+void threads_note_arrivals(const struct selection *selection, const char *cgroup,
+			   struct notes *notes)
+{
+	struct arrivals arrivals = { cgroup };
+
+	if (threads_state(selection->account)->has_moves)
+		threads_visit(selection, THREADS_ACTIVE, find_arrival, &arrivals);
+	if (arrivals.found)
+		notes_add(notes, "cgroup-changed", NULL,
+			  "A thread came into %s between two samples. All of that interval counts "
+			  "there, so the sums of its threads are estimates, and may be too high.",
+			  cgroup ? cgroup : "a cgroup");
+}
+
+static void note_arrivals_in_workload(const struct selection *selection, struct notes *notes)
+{
+	if (selection_workload_cgroup(selection))
+		threads_note_arrivals(selection, selection_workload_cgroup(selection), notes);
+}
+
 static const struct note_help note_helps[] = {
+	{ "cgroup-changed",
+	  "Sampling does not show when in an interval a thread changed cgroup. The new cgroup gets "
+	  "all of it but the time under the old one's quota, and its sums over threads are "
+	  "marked ~. The counters that the kernel keeps for a cgroup, such as USED, are not "
+	  "affected. A smaller -I makes the error smaller, and a trace has none." },
 	{ "threads-sampled",
 	  "Threads are read at each sample. One that starts and exits between two samples is "
 	  "missed, as is what any thread does between its last sample and its exit. With very many "
@@ -183,5 +242,6 @@ const struct source_analyser threads_analyser = {
 	.open = threads_open,
 	.book = threads_book,
 	.retire = threads_retire,
+	.add_notes[NOTES_ESTIMATES] = note_arrivals_in_workload,
 	.note_helps = note_helps,
 };

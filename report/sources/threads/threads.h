@@ -16,9 +16,10 @@ struct thread {
 	uint64_t number;       /* in the order that they were first seen */
 	uint64_t first_number; /* the same for all the stays of one thread */
 	const struct thread_reading *latest;
-	const uint64_t *counters;     /* by enum thread_counter */
-	uint32_t bounds;	      /* a bit for each that is a lower bound */
-	uint32_t last_cpu, usual_cpu; /* NO_CPU if unknown */
+	const uint64_t *counters;	 /* by enum thread_counter */
+	const char *came_from, *went_to; /* cgroups, if it moved at an unknown time; else NULL */
+	uint32_t bounds;		 /* a bit for each that is a lower bound */
+	uint32_t last_cpu, usual_cpu;	 /* NO_CPU if unknown */
 	char state;
 	bool exited, in_workload;
 };
@@ -33,6 +34,10 @@ enum thread_filter {
 /* Visits the threads that were on a selected CPU; or, where that is unknown, may use one. */
 void threads_visit(const struct selection *selection, enum thread_filter filter,
 		   void (*visit)(void *context, const struct thread *thread), void *context);
+/* True if some of its counts may be from before it came into that cgroup, which may be NULL. */
+bool thread_came_into(const struct thread *thread, const char *cgroup);
+/* The counters that are not exact as that cgroup's: its bounds, or all if it came or went. */
+uint32_t thread_bounds_in(const struct thread *thread, const char *cgroup);
 /* With a trace: the histogram of each thread's waits, by its number. */
 void threads_sum_histograms(const struct selection *selection, struct histograms *by_number);
 /* The counters that are lower bounds for every thread, and so for any sum over threads. */
@@ -47,5 +52,8 @@ const char *selection_workload_cgroup(const struct selection *selection);
 bool is_in_workload(const char *chosen, const char *cgroup, uint8_t flags);
 /* What sampling misses, for a table of threads. */
 void threads_note_sampling(const struct selection *selection, struct notes *notes);
+/* Explains the estimates of a cgroup that a thread came into. NULL is for any cgroup. */
+void threads_note_arrivals(const struct selection *selection, const char *cgroup,
+			   struct notes *notes);
 
 #endif

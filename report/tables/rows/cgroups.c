@@ -24,6 +24,7 @@ struct record {
 	struct histogram histogram;
 	uint32_t bounds;
 	bool removed, shown, quota_changed;
+	bool has_arrivals; /* threads whose counts may partly be from outside it */
 	struct record *parent, *first_child, *next;
 };
 
@@ -168,7 +169,8 @@ static void add_thread(void *context, const struct thread *thread)
 			record->gains[NR_CGROUP_FIELDS + i] += thread->counters[i];
 		histogram_merge(&record->histogram,
 				histograms_get(&records->histograms, thread->number));
-		record->bounds |= thread->bounds << NR_CGROUP_FIELDS;
+		record->bounds |= thread_bounds_in(thread, record->latest.path) << NR_CGROUP_FIELDS;
+		record->has_arrivals |= thread_came_into(thread, record->latest.path);
 		record->shown = true;
 	}
 }
@@ -211,6 +213,15 @@ static bool is_well_below(uint64_t ns, uint64_t usage_ns)
 	return ns + usage_ns / SKEW_PARTS + SKEW_NS < usage_ns;
 }
 
+/* Its threads ran for longer than it did, so some left and came back between two samples. */
+static bool had_absences(const struct record *record)
+{
+	return record->latest.path[1] && record->latest.values[CGROUP_USAGE_NS] != CGROUP_ABSENT &&
+	       !(record->bounds >> CGROUP_USAGE_NS & 1) &&
+	       is_well_below(record->gains[CGROUP_USAGE_NS],
+			     record->gains[NR_CGROUP_FIELDS + CPU_RQ_CPU_TIME]);
+}
+
 static struct scope_member member_of(const struct table *table, const struct record *record)
 {
 	const struct records *records = table->records;
@@ -229,13 +240,15 @@ static struct scope_member member_of(const struct table *table, const struct rec
 		member.lacks |= record->latest.values[i] == CGROUP_ABSENT ? 1 << i : 0;
 	if (!run_has_threads(table->view->account->info))
 		member.lacks |= THREAD_COUNTERS;
-	if (!run_has_all_tasks(selection.account->info))
+	if (!run_has_all_tasks(selection.account->info) || (record->removed && !is_traced))
 		member.bounds |= THREAD_COUNTERS;
 	/* Then some of its threads were missed. A trace misses none, but may not know their cgroup.
 	 */
 	if (is_well_below(record->gains[NR_CGROUP_FIELDS + CPU_RQ_CPU_TIME], usage_ns) &&
 	    (!is_traced || records->has_strays))
 		member.bounds |= THREAD_COUNTERS;
+	member.is_estimate = record->has_arrivals || (!is_traced && had_absences(record));
+	member.bounds |= member.is_estimate ? THREAD_COUNTERS : 0;
 	return member;
 }
 
@@ -269,7 +282,7 @@ static void bound_usage(struct records *records)
 	vec_for_each(record, &records->all) {
 		const uint64_t own_ns = record->gains[CGROUP_USAGE_NS];
 
-		if (record->bounds >> CGROUP_USAGE_NS & 1)
+		if (record->bounds >> CGROUP_USAGE_NS & 1 && !record->has_arrivals)
 			raise_usage(record, record->gains[NR_CGROUP_FIELDS + CPU_RQ_CPU_TIME]);
 		/* On a hybrid host, a child and its parent may be of different trees. */
 		for (struct record *above = record->parent;
@@ -287,7 +300,8 @@ static void build(struct table *table)
 {
 	const struct selection selection = view_selection(table->view);
 	struct records *records = xcalloc(1, sizeof(*records));
-	struct record *top, *first; /* `top` is that of --cgroup */
+	const char *chosen = table->view->query->by == &cgroup_table ? table->view->cgroup : NULL;
+	struct record *top, *first; /* `top` is the chosen one */
 
 	table->records = records;
 	for (enum cgroup_field field = 0; field < NR_CGROUP_FIELDS; field++)
@@ -304,15 +318,20 @@ static void build(struct table *table)
 	threads_visit(&selection, THREADS_ACTIVE, add_thread, records);
 	histograms_free(&records->histograms);
 	bound_usage(records);
-	top = table->view->query->by == &cgroup_table && table->view->cgroup
-		      ? find(records, table->view->cgroup, strlen(table->view->cgroup))
-		      : NULL;
+	top = chosen ? find(records, chosen, strlen(chosen)) : NULL;
 	if (top)
 		top->shown = true;
 	first = link_siblings(records, table->view->query->all);
 	if (top)
 		top->parent = top->next = NULL;
-	add_rows(table, top ? top : first, NO_ROW);
+	add_rows(table, chosen ? top : first, NO_ROW);
+}
+
+static void add_notes(const struct selection *selection, struct notes *notes)
+{
+	cgroups_note_sampling(selection, notes);
+	if (!selection->cgroup)
+		threads_note_arrivals(selection, NULL, notes);
 }
 
 static void free_records(void *data)
@@ -343,6 +362,6 @@ const struct table_kind cgroup_table = {
 	.traced_columns = traced_columns,
 	.requested_owners = OF_CGROUP,
 	.build = build,
-	.add_notes = cgroups_note_sampling,
+	.add_notes = add_notes,
 	.free_records = free_records,
 };
