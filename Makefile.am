@@ -195,5 +195,6 @@ EXTRA_DIST = $(bpf_files) $(unit_templates) LICENSE bootstrap build-aux/completi
 	build-aux/embed build-aux/install-packages debian docs/reference/browser.png \
 	docs/reference/page.png fixtures report/format/html/page.css report/format/html/page.js \
 	tests/cli/golden tests/fuzz/run tests/guest/fetch tests/guest/run tests/guest/run-arm64 \
+	tests/guest/with-pauses \
 	tests/bench/big-machine tests/bench/churn $(srcdir)/tests/bench/*.c $(srcdir)/tests/guest/*.c \
 	$(srcdir)/tests/*/*.py $(srcdir)/tests/*/*.sh
