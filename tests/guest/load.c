@@ -214,7 +214,7 @@ static void naps(unsigned short *seed)
 	dprintf(STDOUT_FILENO, "awake-%d %" PRId64 "\n", gettid(), now_us() - start_us - NAPS * b);
 	if (atomic_fetch_sub(&unfinished, 1) == 1)
 		_exit(0);
-	pause();
+	syscall(SYS_exit, 0); /* pthread_exit() needs libgcc_s, which a guest lacks */
 }
 
 static void *serve_request(void *unused)
