@@ -38,17 +38,9 @@ static void book(struct waiter *w, struct logged_part part)
 
 static void book_quota(const struct waiter *w, struct quotas *quotas, uint64_t ns)
 {
-	static const size_t moved[] = { THREAD_WAIT_NS, THREAD_CAUSES + CAUSE_QUOTA };
-
 	w->split->cpus.at[w->cpu].inferred[CAUSE_QUOTA] += ns;
 	quota_book(w->split, quotas, w->step,
 		   (struct logged_part){ ns, .cpu = (uint16_t)w->cpu, .cause = CAUSE_QUOTA });
-	if (!quota_is_of_old_cgroup(w->split, w->step))
-		return;
-	array_for_each(counter, moved) {
-		thread_cells(w->split->account, w->step->slot)[*counter] -= ns;
-		thread_cells(w->split->account, w->step->old_slot)[*counter] += ns;
-	}
 }
 
 /* Of two FIFO threads of one priority, the one that runs keeps the CPU. */

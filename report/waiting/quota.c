@@ -91,9 +91,12 @@ static uint32_t log_owner(struct split *split, struct quotas *quotas,
 	return (uint32_t)map_get(&quotas->logged, (uintptr_t)latest->path);
 }
 
-bool quota_is_of_old_cgroup(const struct split *split, const struct thread_step *step)
+/* Sampling does not show when it changed cgroup. True if only the old one is known to have held it.
+ */
+static bool is_of_old_cgroup(const struct split *split, const struct thread_step *step)
 {
 	return step->old_cgroup && !step->traced &&
+	       most_held_ns(split->account, step->old_cgroup) &&
 	       !most_held_ns(split->account, step->reading->cgroup);
 }
 
@@ -102,7 +105,7 @@ static const char *throttled_in(const struct split *split, const struct thread_s
 {
 	if (!step->traced && policy_is_real_time(step->reading->policy))
 		return NULL;
-	return quota_is_of_old_cgroup(split, step) ? step->old_cgroup : step->reading->cgroup;
+	return is_of_old_cgroup(split, step) ? step->old_cgroup : step->reading->cgroup;
 }
 
 static uint64_t key_of(const struct live_cgroup *cgroup, uint32_t cpu)
@@ -154,6 +157,14 @@ uint64_t quota_most(const struct split *split, const struct thread_step *step)
 	return most_held_ns(split->account, throttled_in(split, step));
 }
 
+static void book_part(struct split *split, const struct thread_step *step, struct logged_part part)
+{
+	if (is_of_old_cgroup(split, step))
+		split_book_in_old_cgroup(split, step, part);
+	else
+		split_book_part(split, step, part);
+}
+
 void quota_book(struct split *split, struct quotas *quotas, const struct thread_step *step,
 		struct logged_part part)
 {
@@ -167,7 +178,7 @@ void quota_book(struct split *split, struct quotas *quotas, const struct thread_
 		part.ns = (uint64_t)fmin((double)left_ns,
 					 throttled_ns * share_of_cpu(quotas, cgroup, part.cpu));
 		part.holder = part.ns ? log_owner(split, quotas, cgroup) : 0;
-		split_book_part(split, step, part);
+		book_part(split, step, part);
 		left_ns -= part.ns;
 	}
 	if (!left_ns)
@@ -175,7 +186,7 @@ void quota_book(struct split *split, struct quotas *quotas, const struct thread_
 	likeliest = likeliest_owner(split->account, path, step->open_ns);
 	part.ns = left_ns;
 	part.holder = likeliest ? log_owner(split, quotas, likeliest) : 0;
-	split_book_part(split, step, part);
+	book_part(split, step, part);
 }
 
 /* The waiting there that no sampled thread has, unless it is so little that it may be skew. */

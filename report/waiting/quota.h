@@ -11,9 +11,6 @@ struct quotas {
 	struct map waited;  /* by cgroup: the sum of those */
 };
 
-/* Sampling does not show when a thread moved. True if only the cgroup that it left can have held
- * it. */
-bool quota_is_of_old_cgroup(const struct split *split, const struct thread_step *step);
 /* Call it for every stay of waiting that a quota may have caused, before those below. */
 void quota_add_stay(const struct split *split, struct quotas *quotas, const struct stay *stay);
 /* The part of the stay that a quota held the thread for. */

@@ -145,27 +145,45 @@ uint32_t split_log_runner(struct split *split, struct runner *runner)
 	return runner->logged;
 }
 
+/* `victim` is the thread's number in the log, or 0 until it has one. */
+static void log_part(struct split *split, const struct thread_step *step,
+		     const struct thread_reading *thread, uint32_t *victim, struct logged_part part)
+{
+	const char *chosen = cgroups_chosen(split->account);
+	const uint64_t longest_ns =
+		step->traced ? MAX(step->traced->histogram.max, step->traced->open_ns) : 0;
+
+	if (!*victim &&
+	    (split->cpus.at[part.cpu].wait_ns > split->interval->elapsed / QUIET_PARTS ||
+	     is_in_workload(chosen, thread->cgroup, thread->flags)))
+		*victim = wait_log_add_party(
+			&split->log, (struct logged_party){ party_of_thread(thread, chosen),
+							    step->ran_ns, step->wait_ns, longest_ns,
+							    .is_late = step->is_late });
+	part.victim = *victim;
+	wait_log_add_part(&split->log, part);
+}
+
 void split_book_part(struct split *split, const struct thread_step *step, struct logged_part part)
 {
-	const struct thread_reading *thread = step->reading;
-	const uint64_t elapsed = split->interval->elapsed;
-	uint32_t *victim = &split->victims.at[step - split->steps->at];
-
 	if (!part.ns)
 		return;
 	thread_cells(split->account, step->slot)[THREAD_CAUSES + part.cause] += part.ns;
-	if (!*victim &&
-	    (split->cpus.at[part.cpu].wait_ns > elapsed / QUIET_PARTS ||
-	     is_in_workload(cgroups_chosen(split->account), thread->cgroup, thread->flags)))
-		*victim = wait_log_add_party(
-			&split->log, (struct logged_party){
-					     split_victim(split, step), step->ran_ns, step->wait_ns,
-					     step->traced ? MAX(step->traced->histogram.max,
-								step->traced->open_ns)
-							  : 0,
-					     .is_late = step->is_late });
-	part.victim = *victim;
-	wait_log_add_part(&split->log, part);
+	log_part(split, step, step->reading, &split->victims.at[step - split->steps->at], part);
+}
+
+void split_book_in_old_cgroup(struct split *split, const struct thread_step *step,
+			      struct logged_part part)
+{
+	const struct thread_identity *old =
+		member_pool_identity(&threads_state(split->account)->pool, step->old_slot);
+
+	if (!part.ns)
+		return;
+	thread_cells(split->account, step->slot)[THREAD_WAIT_NS] -= part.ns;
+	thread_cells(split->account, step->old_slot)[THREAD_WAIT_NS] += part.ns;
+	thread_cells(split->account, step->old_slot)[THREAD_CAUSES + part.cause] += part.ns;
+	log_part(split, step, &old->latest, &(uint32_t){ 0 }, part);
 }
 
 uint64_t split_cpu_rest(const struct split_cpu *cpu)

@@ -75,6 +75,9 @@ double weight_ratio(const struct account *account, const struct party *holder,
 uint32_t split_log_runner(struct split *split, struct runner *runner);
 /* Books a part of a thread's waiting to the thread and to the log. It sets the part's victim. */
 void split_book_part(struct split *split, const struct thread_step *step, struct logged_part part);
+/* The same, for a part that is from before the thread changed cgroup in that step. */
+void split_book_in_old_cgroup(struct split *split, const struct thread_step *step,
+			      struct logged_part part);
 /* What the CPU's waiting exceeds the parts so far by. */
 uint64_t split_cpu_rest(const struct split_cpu *cpu);
 void split_free(struct split *split);

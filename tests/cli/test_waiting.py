@@ -480,6 +480,20 @@ class Stories(Case):
         self.assertEqual([(finding["code"], finding["cpus"]) for finding in report["findings"]], [("throttled", "1")])
         self.assertAlmostEqual(old["quota_wait_ns"] / old["throttled_ns"], 1, delta=0.05)
         self.assertLess(new["wait_ns"], MS)
+        for path, counters in [("/lim", old), ("/free", new)]:
+            waiting = self.json("report", "--cgroup", path, FIXTURES / "cases/left-its-quota.data")["waiting"]
+            self.assertEqual((waiting["ns"], waiting["causes"]["quota"]),
+                             (counters["wait_ns"], counters["quota_wait_ns"]))
+
+    def test_a_throttle_that_is_open_when_a_thread_is_first_seen_in_its_new_cgroup_is_of_that(self):
+        """It ran for 400 ms, came into /q, and has been throttled since. The kernel counts the time only at its end."""
+        samples = [(task(7, 0, 0, 1, state="R", on_cpu=True, cgroup="/a"), cgroup("/q", quota="10000 1000000")),
+                   (task(7, 400, 0, 1, state="R", at=1, cgroup="/q"), cgroup("/q", 10, 1, 1, quota="10000 1000000"))]
+        machine, run = Machine(), Recording(tasks="all")
+        for second, (thread, limited) in enumerate(samples):
+            run.sample(machine.tick(), second, {"tasks": thread, "cgroups": cgroup("/") + cgroup("/a") + limited})
+        waiting = self.report(run.end().bytes(), "--cgroup", "/q")["waiting"]
+        self.assertEqual((waiting["ns"], waiting["causes"]["quota"]), (600 * MS, 600 * MS))
 
     def test_a_throttle_that_outlasts_an_interval_goes_to_the_cgroup_that_counts_it_later(self):
         for name in ["long-throttles", "long-throttles-traced", "long-throttles-set-and-lifted"]:
