@@ -41,7 +41,10 @@ class TraceTruth:
         self.assert_close(self.case(BUSY)["total"]["counters"]["wait_ns"], self.run_delay_less_sleep(BUSY), 0.03, 20 * MS)
 
     def test_short_waits_exceed_run_delay_which_leaves_out_the_switch(self):
-        self.assertGreater(self.case(HOPS)["total"]["counters"]["wait_ns"], self.run_delay_less_sleep(HOPS))
+        """For most threads: one pause of the host, between the run queue's clock and the tracepoint, outweighs a sum."""
+        threads = [thread["counters"] for thread in self.case(HOPS, "--by", "thread", "--tasks", "all")["threads"]]
+        exceeds = [thread["wait_ns"] > thread["run_delay"] for thread in threads if thread["waits"]]
+        self.assertGreater(sum(exceeds), len(exceeds) / 2)
 
     def test_each_thread_has_its_own_pcount(self):
         """But the kernel books no wait for a task that is preempted just as it goes to sleep."""
