@@ -1,6 +1,7 @@
 """How a trace divides waiting: against perf's record of every switch, and on planted causes. See causes.sh."""
 import subprocess
 from collections import Counter
+from itertools import dropwhile
 from statistics import median_low
 
 from guest import HERE, Guest
@@ -128,8 +129,13 @@ class Planted(Compared):
                 yield (int(wait_ns) + int(throttled_ns), int(throttled_ns), int(budget_ns),
                        sum(int(other.split()[1]) for other in others))
 
+    def since_first_throttle(self, name):
+        """The quota is set only once the case has started, which takes long on a busy host."""
+        readings = dropwhile(lambda reading: not reading.throttled_ns, self.readings_of(name))
+        return sum((reading.waiting for reading in readings), Waiting())
+
     def test_one_that_runs_only_while_a_quota_holds_the_task_is_innocent(self):
-        held = self.traced("held")
+        held = self.since_first_throttle("held")
         self.assertGreater(held.causes["quota"], 0.7 * held.ns)
         self.assertGreater(self.traced("meek").ns, 0)
         self.assertLess(held.holders["meek"], 0.15 * held.ns)
@@ -145,7 +151,7 @@ class Planted(Compared):
                 self.assertLessEqual(throttled_ns + budget_ns + others_ns, ns)
 
     def test_a_sibling_can_spend_the_quota(self):
-        sibling = self.traced("sibling")
+        sibling = self.since_first_throttle("sibling")
         self.assertGreater(sibling.causes["quota"], 0.5 * sibling.ns)
         self.assertLess(sibling.holders["meek"], 0.15 * sibling.ns)
         self.assert_share("sibling", "spender")
