@@ -77,7 +77,11 @@ class Compared:
                 traced = [ns for reading in self.readings if reading.tid in tids for ns in reading.waiting.lengths]
                 truth = [ns for tid in tids for ns in self.perf[tid].lengths]
                 self.assertEqual(len(traced), len(truth))
-                self.assertAlmostEqual(median_low(traced), median_low(truth), delta=max(median_low(truth) / 4, 2000))
+                # Some have few waits, far apart, so one that perf timed late can move the median by a rank.
+                middle = (len(truth) - 1) // 2
+                least, *_, most = sorted(truth)[middle - 1:middle + 2]
+                self.assertGreater(median_low(traced), least - max(least / 4, 2000))
+                self.assertLess(median_low(traced), most + max(most / 4, 2000))
 
     def test_a_wait_that_migrates_is_divided_between_its_cpus(self):
         traced, truth = self.traced("shoved"), self.truth("shoved")

@@ -6,7 +6,10 @@ cat >/tmp/case <<'CASE'
 cd /tmp
 echo >>done
 case $(wc -l <done) in
-1) load yield 1 12 500 & load spin 1 3; wait ;;
+1) # They are pinned, since run_delay lacks the time that a migration takes.
+   for cpu in 1 2 3 4; do taskset -c $cpu load yield 1 3 500 & done
+   taskset -c 5 load spin 1 3
+   wait ;;
 2) load pipe 1 4 100 & load fork 1 3 100 1000 & load bursty 1 14 8000 4000; wait ;;
 3) taskset -c 2 ./victim duty 60 1 1000 2000 &
    taskset -c 2 ./staller stall 9 1 300000 300000

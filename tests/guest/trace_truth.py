@@ -105,7 +105,11 @@ class TraceTruth:
         counters, quota = report["total"]["counters"], by("path", report["cgroups"])["/quota"]
         # Its two threads can both be throttled in the first and last periods.
         self.assert_close(counters["wait_ns"], self.run_delay_less_sleep(QUOTA), 0.02, 200 * MS)
-        self.assert_close(counters["quota_wait_ns"], int(self.said["throttled_usec"]) * 1000, 0.05, 200 * MS)
+        # The kernel counts a throttle once, however many threads it holds.
+        throttled_ns = int(self.said["throttled_usec"]) * 1000
+        held = [thread["counters"]["quota_wait_ns"] for thread in self.case(QUOTA, "--by", "thread")["threads"]]
+        self.assertLess(max(held), 1.05 * throttled_ns)
+        self.assertGreater(counters["quota_wait_ns"], 0.95 * throttled_ns - 200 * MS)
         self.assertGreater(quota["counters"]["quota_wait_ns"], 0.8 * quota["counters"]["wait_ns"])
 
     def test_every_child_of_a_fork_storm_is_seen(self):
