@@ -32,10 +32,10 @@ static void add_thread(void *context, const struct thread *thread)
 		.policy = latest->policy,
 		.priority = latest->priority,
 		.first_number = (uint32_t)thread->first_number,
-		.bounds = thread_bounds_in(thread, list->only_within),
+		.bounds = thread->bounds,
 		.exited = thread->exited,
 		.in_workload = thread->in_workload,
-		.is_estimate = thread_came_into(thread, list->only_within),
+		.is_estimate = thread->is_estimate,
 	};
 	memcpy(listed->counters, thread->counters, sizeof(listed->counters));
 	buf_add(&list->names, name, strlen(name) + 1);
@@ -110,8 +110,6 @@ struct thread_list *thread_list_open(struct table *table, enum thread_filter fil
 	struct thread_list *list = xcalloc(1, sizeof(*list));
 
 	list->names_processes = names_processes;
-	if (filter == THREADS_LISTED && !selection.all_tasks)
-		list->only_within = selection_workload_cgroup(&selection);
 	list->is_traced = account_is_traced(selection.account);
 	list->needs_details = needs_details(table->view);
 	threads_sum_histograms(&selection, &list->histograms);

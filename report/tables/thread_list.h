@@ -32,7 +32,6 @@ struct listed_thread {
 struct thread_list {
 	VEC(struct listed_thread) all;
 	struct buf names;
-	const char *only_within; /* the cgroup to which the stays are limited, or NULL */
 	bool is_traced, needs_details;
 	struct histograms histograms; /* only while it is built */
 	bool names_processes;	      /* in place of the threads */

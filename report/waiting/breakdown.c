@@ -19,7 +19,7 @@ static void add_thread(void *context, const struct thread *thread)
 {
 	struct breakdown *breakdown = context;
 
-	breakdown->is_bound |= thread_bounds_in(thread, breakdown->cgroup) >> THREAD_WAIT_NS & 1;
+	breakdown->is_bound |= thread->bounds >> THREAD_WAIT_NS & 1;
 	breakdown->wait_ns += thread->counters[THREAD_WAIT_NS];
 }
 
@@ -92,7 +92,6 @@ void breakdown_make(struct breakdown *breakdown, const struct selection *selecti
 					 .basis = waiting_basis(selection->account) };
 	if (breakdown->is_of_workload) {
 		breakdown->is_bound = threads_bounds(selection) >> THREAD_WAIT_NS & 1;
-		breakdown->cgroup = selection_workload_cgroup(selection);
 		threads_visit(selection, THREADS_LISTED, add_thread, breakdown);
 	} else {
 		sum_cpus(breakdown, selection);

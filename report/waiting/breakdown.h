@@ -6,7 +6,6 @@
 
 struct breakdown {
 	bool exists, is_of_workload, is_bound;
-	const char *cgroup; /* if it is of a workload that is one */
 	enum basis basis;
 	uint64_t wait_ns, causes[NR_CAUSES];
 	uint64_t unnamed_ns; /* if a trace lacks the holders of much of it; else 0 */

@@ -29,6 +29,7 @@ struct visitor {
 	uint32_t bounds;
 	void (*visit)(void *context, const struct thread *thread);
 	void *context;
+	const char *within; /* the workload's cgroup, if only that is visited */
 };
 
 bool is_in_workload(const char *chosen, const char *cgroup, uint8_t flags)
@@ -52,7 +53,7 @@ static void visit_member(void *context, const struct member *member)
 	const struct thread_identity *identity = member->identity;
 	const struct thread_reading *latest = &identity->latest;
 	const uint32_t last_cpu = (uint32_t)member->at_end[THREAD_CPU];
-	const struct thread thread = {
+	struct thread thread = {
 		member->number,
 		identity->first_number,
 		latest,
@@ -69,6 +70,8 @@ static void visit_member(void *context, const struct member *member)
 			is_in_workload(visitor->selection->cgroup, latest->cgroup, latest->flags),
 	};
 
+	thread.bounds = thread_bounds_in(&thread, visitor->within);
+	thread.is_estimate = thread_came_into(&thread, visitor->within);
 	if ((thread.in_workload || !visitor->workload_only) &&
 	    (cpuset_empty(filter) || thread_is_on(&thread, filter)))
 		visitor->visit(visitor->context, &thread);
@@ -87,6 +90,8 @@ void threads_visit(const struct selection *selection, enum thread_filter filter,
 		context,
 	};
 
+	if (visitor.workload_only)
+		visitor.within = selection_workload_cgroup(selection);
 	member_pool_visit(&threads_state(selection->account)->pool, selection->window,
 			  filter == THREADS_IDLE ? MEMBERS_IDLE : MEMBERS_BOOKED, visit_member,
 			  &visitor);

@@ -22,6 +22,7 @@ struct thread {
 	uint32_t last_cpu, usual_cpu;	 /* NO_CPU if unknown */
 	char state;
 	bool exited, in_workload;
+	bool is_estimate; /* only the workload is visited, and it came into that cgroup */
 };
 
 enum thread_filter {

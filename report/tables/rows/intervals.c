@@ -66,7 +66,6 @@ struct workload_sum {
 	uint64_t counters[NR_THREAD_COUNTERS];
 	struct histogram histogram;
 	struct histograms by_thread;
-	const char *cgroup; /* if the workload is one */
 	uint32_t bounds;
 	bool is_estimate;
 };
@@ -79,7 +78,7 @@ static void add_thread(void *context, const struct thread *thread)
 		sum->counters[i] += thread->counters[i];
 	histogram_merge(&sum->histogram, histograms_get(&sum->by_thread, thread->number));
 	sum->bounds |= thread->bounds;
-	sum->is_estimate |= thread_came_into(thread, sum->cgroup);
+	sum->is_estimate |= thread->is_estimate;
 }
 
 static struct scope sum_workload(struct workload_sum *sum, const struct view *view)
@@ -90,7 +89,6 @@ static struct scope sum_workload(struct workload_sum *sum, const struct view *vi
 				       is_traced ? NR_THREAD_COUNTERS : THREAD_WAITS,
 				       .histogram = is_traced ? &sum->histogram : NULL };
 
-	sum->cgroup = selection_workload_cgroup(&selection);
 	threads_sum_histograms(&selection, &sum->by_thread);
 	threads_visit(&selection, THREADS_LISTED, add_thread, sum);
 	histograms_free(&sum->by_thread);
