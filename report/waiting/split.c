@@ -145,31 +145,34 @@ uint32_t split_log_runner(struct split *split, struct runner *runner)
 	return runner->logged;
 }
 
-/* `victim` is the thread's number in the log, or 0 until it has one. */
-static void log_part(struct split *split, const struct thread_step *step,
-		     const struct thread_reading *thread, uint32_t *victim, struct logged_part part)
+/* Gives the thread's number in the log, or 0 if its waiting on that CPU needs no name. */
+static uint32_t log_victim(struct split *split, const struct thread_step *step,
+			   const struct thread_reading *thread, uint32_t cpu)
 {
 	const char *chosen = cgroups_chosen(split->account);
 	const uint64_t longest_ns =
 		step->traced ? MAX(step->traced->histogram.max, step->traced->open_ns) : 0;
 
-	if (!*victim &&
-	    (split->cpus.at[part.cpu].wait_ns > split->interval->elapsed / QUIET_PARTS ||
-	     is_in_workload(chosen, thread->cgroup, thread->flags)))
-		*victim = wait_log_add_party(
-			&split->log, (struct logged_party){ party_of_thread(thread, chosen),
-							    step->ran_ns, step->wait_ns, longest_ns,
-							    .is_late = step->is_late });
-	part.victim = *victim;
-	wait_log_add_part(&split->log, part);
+	if (split->cpus.at[cpu].wait_ns <= split->interval->elapsed / QUIET_PARTS &&
+	    !is_in_workload(chosen, thread->cgroup, thread->flags))
+		return 0;
+	return wait_log_add_party(&split->log,
+				  (struct logged_party){ party_of_thread(thread, chosen),
+							 step->ran_ns, step->wait_ns, longest_ns,
+							 .is_late = step->is_late });
 }
 
 void split_book_part(struct split *split, const struct thread_step *step, struct logged_part part)
 {
+	uint32_t *victim = &split->victims.at[step - split->steps->at];
+
 	if (!part.ns)
 		return;
 	thread_cells(split->account, step->slot)[THREAD_CAUSES + part.cause] += part.ns;
-	log_part(split, step, step->reading, &split->victims.at[step - split->steps->at], part);
+	if (!*victim)
+		*victim = log_victim(split, step, step->reading, part.cpu);
+	part.victim = *victim;
+	wait_log_add_part(&split->log, part);
 }
 
 void split_book_in_old_cgroup(struct split *split, const struct thread_step *step,
@@ -183,7 +186,8 @@ void split_book_in_old_cgroup(struct split *split, const struct thread_step *ste
 	thread_cells(split->account, step->slot)[THREAD_WAIT_NS] -= part.ns;
 	thread_cells(split->account, step->old_slot)[THREAD_WAIT_NS] += part.ns;
 	thread_cells(split->account, step->old_slot)[THREAD_CAUSES + part.cause] += part.ns;
-	log_part(split, step, &old->latest, &(uint32_t){ 0 }, part);
+	part.victim = log_victim(split, step, &old->latest, part.cpu);
+	wait_log_add_part(&split->log, part);
 }
 
 uint64_t split_cpu_rest(const struct split_cpu *cpu)
