@@ -12,8 +12,7 @@ size_t runs_advised(size_t pairs);
 /* True if noise does not explain the difference, with no allowance for other tests. */
 bool differs_alone(const struct comparison *comparison, const struct compared_row *row,
 		   size_t side);
-/* The same for lower bounds on the side `high`, which can only be shown to be above exact values.
- */
+/* True if the side `high`, which may have lower bounds, is above `low` beyond noise. */
 bool bounds_are_above(const struct comparison *comparison, const struct compared_row *row,
 		      size_t high, size_t low);
 void comparison_test(struct comparison *comparison);
