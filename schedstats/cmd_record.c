@@ -105,7 +105,9 @@ int cmd_record(const struct options *options)
 		stop_watcher_close(&watcher);
 		return fail(EXIT_RECORDER, &err);
 	}
-	if (record_job_open(&job, options, &err) < 0 || record_job_start(&job, &err) < 0) {
+	if (record_job_open(&job, options, &err) < 0 ||
+	    stop_watcher_check_rules(&watcher, job.machine.sampling.has_schedstat, &err) < 0 ||
+	    record_job_start(&job, &err) < 0) {
 		status = fail(EXIT_RECORDER, &err);
 	} else {
 		job.recorder.watcher = options->stop_on.len ? &watcher.watcher : NULL;

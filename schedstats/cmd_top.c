@@ -52,7 +52,7 @@ static int watch(struct top *top, const struct options *options, const struct co
 	struct tui_setup setup = { .feed = &top->feed };
 	struct error err;
 
-	if (live_open(&top->machine, options, SCHEDSTAT_IF_PRESENT, &err) < 0)
+	if (live_open(&top->machine, options, &err) < 0)
 		return fail(top->machine.bad_request ? EXIT_USAGE : EXIT_FAILED, &err);
 	if (tui_check_terminal(&err) < 0 || start(top, &err) < 0)
 		return fail(EXIT_FAILED, &err);

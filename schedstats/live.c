@@ -44,14 +44,13 @@ static const char *misuse(const struct options *options, const struct capture_re
 	return NULL;
 }
 
-int live_open(struct machine *machine, const struct options *options, enum schedstat_use usual,
-	      struct error *err)
+int live_open(struct machine *machine, const struct options *options, struct error *err)
 {
 	const struct capture_request request = {
 		.sysroot = options->sysroot,
 		.event_lists = options->events.at,
 		.nr_event_lists = options->events.len,
-		.schedstat = options->without_schedstat ? SCHEDSTAT_UNUSED : usual,
+		.schedstat = schedstat_use_of(options),
 		.tasks = options->sampled_tasks ? options->sampled_tasks : TASKS_ALL,
 		.cgroup = options->query.threads.cgroup,
 		.trace = options->trace,

@@ -8,6 +8,7 @@
 #include "parse/input.h"
 #include "parse/recording/read.h"
 #include "parse/recording/write.h"
+#include "schedstats/live.h"
 #include "schedstats/output.h"
 
 void loader_free(struct loader *loader)
@@ -86,17 +87,15 @@ int load_fd(struct loader *loader, int fd, const char *name, struct collector *c
 	return finish(collector, input_read(fd, name, &reader, &err), &err);
 }
 
-static int read_live(struct loader *loader, struct sample_sink *sink, struct error *err)
+static int read_live(struct loader *loader, enum schedstat_use schedstat, struct sample_sink *sink,
+		     struct error *err)
 {
 	const struct reader reader = loader_reader(loader, sink);
 	struct decoder *decoder = decoder_new("this machine", &reader);
 	AUTO_BUF struct buf text = { 0 };
 	struct run_info info = { 0 };
 	struct machine machine;
-	const struct capture_request request = { loader->options->sysroot,
-						 .schedstat = loader->options->without_schedstat
-								      ? SCHEDSTAT_UNUSED
-								      : SCHEDSTAT_REQUIRED };
+	const struct capture_request request = { loader->options->sysroot, .schedstat = schedstat };
 	int read = machine_open(&machine, &request, err);
 
 	if (read == 0) {
@@ -116,7 +115,8 @@ int load_live(struct loader *loader, struct collector *collector)
 {
 	struct error err;
 
-	return finish(collector, read_live(loader, &collector->sink, &err), &err);
+	return finish(collector, read_live(loader, SCHEDSTAT_REQUIRED, &collector->sink, &err),
+		      &err);
 }
 
 int load_trees(struct loader *loader, struct trees *trees)
@@ -131,8 +131,9 @@ int load_trees(struct loader *loader, struct trees *trees)
 		return fail(EXIT_USAGE, &err);
 	}
 	for (size_t i = 0; status == 0 && i < MAX(options->nr_args, 1); i++) {
-		status = options->nr_args ? read_path(loader, options->args[i], &trees->sink, &err)
-					  : read_live(loader, &trees->sink, &err);
+		status = options->nr_args
+				 ? read_path(loader, options->args[i], &trees->sink, &err)
+				 : read_live(loader, schedstat_use_of(options), &trees->sink, &err);
 		if (status == 0)
 			status = trees_end_input(trees, &err);
 	}

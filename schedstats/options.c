@@ -79,7 +79,7 @@ static const struct option_spec specs[] = {
 	{ "score", 0, "NAME=REGEX", RECORDERS, add_string, AT(scores),
 	  "take a number from the command's output" },
 	{ "without-schedstat", 0, NULL, RECORDERS | ON(TOP) | ON(TOPOLOGY), set_flag,
-	  AT(without_schedstat), "do without /proc/schedstat; take the tree from sysfs" },
+	  AT(without_schedstat), "do not read /proc/schedstat; take the tree from sysfs" },
 
 	GROUP("The workload"),
 	{ "pid", 'p', "PID", ON(RECORD) | ON(TOP), set_number, AT(pid),

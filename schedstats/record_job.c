@@ -55,7 +55,7 @@ int record_job_open(struct record_job *job, const struct options *options, struc
 		if (job->machine.bad_request)
 			return -1;
 	}
-	return live_open(&job->machine, options, SCHEDSTAT_REQUIRED, err);
+	return live_open(&job->machine, options, err);
 }
 
 /* Such as an event that cannot be counted. The report repeats them. */
@@ -106,6 +106,11 @@ int record_job_start(struct record_job *job, struct error *err)
 
 	if (machine_start(&job->machine, err) < 0)
 		complain("%s", err->text);
+	if (!job->machine.sampling.has_schedstat && !options->without_schedstat)
+		complain("there is no %s/proc/schedstat (CONFIG_SCHEDSTATS), so this records all "
+			 "but "
+			 "the balancer's counters",
+			 job->machine.sampling.root.label);
 	show_start_notes(&job->machine);
 	return 0;
 }

@@ -35,15 +35,18 @@ static int add_limit(struct stop_watcher *watcher, const char *text, struct erro
 	return 0;
 }
 
-static int check_rule(const struct options *options, struct substr code, struct error *err)
+int stop_watcher_check_rules(const struct stop_watcher *watcher, bool has_schedstat,
+			     struct error *err)
 {
-	const struct rule_data has = { options->trace, !options->without_schedstat,
+	const struct options *options = watcher->loader.options;
+	const struct rule_data has = { options->trace, has_schedstat,
 				       options->sampled_tasks != TASKS_NONE };
 
-	list_for_each(rule, rules)
-		if (substr_is(code, rule->code) && rule_lacks(rule, has))
-			return error_set(err, "--stop-on: %s needs %s", rule->code,
-					 rule_lacks(rule, has));
+	vec_for_each(test, &watcher->tests)
+		list_for_each(rule, rules)
+			if (streq(test->name, rule->code) && rule_lacks(rule, has))
+				return error_set(err, "--stop-on: %s needs %s", rule->code,
+						 rule_lacks(rule, has));
 	return 0;
 }
 
@@ -54,8 +57,6 @@ static int add_codes(struct stop_watcher *watcher, const char *text, struct erro
 
 		if (check_finding_code(code, "finding", err) < 0)
 			return error_wrap(err, "--stop-on takes a finding's code, or FIELD>VALUE");
-		if (check_rule(watcher->loader.options, code, err) < 0)
-			return -1;
 		vec_add(&watcher->tests)->name = substr_dup(code);
 	}
 	return 0;

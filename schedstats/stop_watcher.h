@@ -36,6 +36,9 @@ struct stop_watcher {
 /* An error is one of usage. Close it either way. */
 int stop_watcher_open(struct stop_watcher *watcher, const struct options *options,
 		      struct error *err);
+/* Fails if a finding that it waits for needs data that will not be recorded. */
+int stop_watcher_check_rules(const struct stop_watcher *watcher, bool has_schedstat,
+			     struct error *err);
 void stop_watcher_close(struct stop_watcher *watcher);
 
 #endif

@@ -7,15 +7,13 @@ cgroup=/sys/fs/cgroup
 files="/proc/stat /proc/interrupts /proc/softirqs $cgroup/cpu.stat $cgroup/cpu.pressure $cgroup/cpuset.cpus.effective
 	$cgroup/cpu/cpu.stat $cgroup/cpu/cpu.cfs_quota_us $cgroup/cpu/cpu.shares $cgroup/cpuacct/cpuacct.usage
 	$cgroup/cpuset/cpuset.effective_cpus"
-lacking=
 if [ -e /proc/schedstat ]; then
 	files="$files /proc/schedstat /proc/sys/kernel/sched_schedstats /sys/kernel/sched_ext/state"
 else
 	files="$files /sys/devices/system/cpu/online"
-	lacking=--without-schedstat
 fi
 
-schedstats record -q --tasks none $lacking -I 500 -o sample.data &
+schedstats record -q --tasks none -I 500 -o sample.data &
 recorder=$!
 sleep 2.25
 # shellcheck disable=SC2086 # one word for each file

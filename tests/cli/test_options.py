@@ -146,6 +146,7 @@ class Options(Case):
                          {"/b": 360 * MS})
 
     def test_a_test_that_can_never_fire_is_refused(self):
+        self.write("root/sys/devices/system/cpu/online", "0-3\n")
         root = self.sysroot(Machine())
         for options, lack in [(["starved", "--tasks", "none"], "sampled threads"),
                               (["noisy-neighbour", "--tasks", "none"], "sampled threads"),

@@ -234,10 +234,10 @@ class Record(Case):
             self.assertIn("masked", self.record("-q", "touch", "ran", status=125).err)
             self.assertEqual(self.files(), before)
 
-    def test_no_schedstat_names_the_option(self):
+    def test_a_root_with_neither_schedstat_nor_sysfs_is_refused(self):
         (self.root / "proc/schedstat").unlink()
-        self.refuses("CONFIG_SCHEDSTATS", "record", "--sysroot", self.root, "true", status=125)
-        self.refuses("CONFIG_SCHEDSTATS", "topology", "--sysroot", self.root)
+        self.refuses("cpu/online", "record", "--sysroot", self.root, "true", status=125)
+        self.refuses("cpu/online", "topology", "--sysroot", self.root)
 
     def test_a_version_that_we_cannot_read_is_still_recorded(self):
         self.write("root/proc/schedstat", self.machine.text().replace("version 17", "version 18"))

@@ -100,7 +100,6 @@ class PlainFiles(Case):
 
     def test_without_schedstat_the_tree_is_from_sysfs(self):
         (self.root / "proc/schedstat").unlink()
-        self.refuses("--without-schedstat", "record", "--sysroot", self.root, "true", status=125)
         self.files("sys/devices/system/cpu", online="0-4\n", isolated="4\n")
         for cpu, siblings in enumerate(["0-1", "0-1", "2-3", "2-3", "4"]):
             self.write(f"root/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list", siblings)
@@ -108,8 +107,14 @@ class PlainFiles(Case):
         self.process(50)
         self.then()
         self.process(50, ran=800, cpu=2)
-        self.assertEqual([(domain["level"], domain["span"]) for domain in self.record("domain", "domains", "--without-schedstat")],
+        self.assertEqual([(domain["level"], domain["span"]) for domain in self.record("domain", "domains")],
                          [("MC", "0-3"), ("SMT", "0-1"), ("SMT", "2-3")])
+        start = ["record", "-q", "-o", "other.data", "--sysroot", self.root]
+        self.assertRegex(self.call(*start, "--", "sh", "-c", "echo started >&2").err,
+                         r"^schedstats: there is no \S+/proc/schedstat .*\nstarted\n$")
+        self.assertEqual(self.call(*start, "--without-schedstat", "--", "true").err, "")
+        self.refuses("yield-storm needs /proc/schedstat", *start, "--stop-on", "yield-storm", status=125)
+        self.assertIn("the tree is from sysfs", self.out("topology", "--sysroot", self.root))
         report = self.json("report")
         self.assertEqual((report["schedstat_version"], report["cpus"][4]["state"], report["total"]["counters"]["run_delay"]), (None, "no-domains", None))
         self.assertEqual([cpu["metrics"]["task_run_ns"] for cpu in report["cpus"]], [0, 0, 800, 0, 0])

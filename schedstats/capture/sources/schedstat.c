@@ -37,8 +37,7 @@ static int read_file(struct state *state, const struct sysroot *root, struct buf
 	if (errno == ENOENT)
 		return error_set(err,
 				 "there is no %s/proc/schedstat: the kernel must be built with "
-				 "CONFIG_SCHEDSTATS=y. With --without-schedstat, 'record' and "
-				 "'topology' use the other sources",
+				 "CONFIG_SCHEDSTATS=y",
 				 root->label);
 	return error_errno(err, "%s/proc/schedstat", root->label);
 }
