@@ -27,6 +27,7 @@ include report/Makemodule.am
 include report/accounting/Makemodule.am
 include report/compare/Makemodule.am
 include report/findings/Makemodule.am
+include report/findings/remedies/Makemodule.am
 include report/findings/rules/Makemodule.am
 include report/format/Makemodule.am
 include report/format/comparison/Makemodule.am
@@ -56,11 +57,12 @@ dist_doc_DATA = README.md CHANGELOG.md
 guidesdir = $(docdir)/docs
 dist_guides_DATA = docs/architecture.md docs/are-my-isolated-cpus-quiet.md \
 	docs/did-my-patch-help.md docs/performance.md docs/what-happened-last-night.md \
+	docs/what-limit-does-my-container-need.md \
 	docs/why-is-its-tail-slow.md docs/why-is-my-service-waiting.md
 referencedir = $(guidesdir)/reference
 dist_reference_DATA = docs/reference/browser.md docs/reference/diff.md docs/reference/events.md \
 	docs/reference/export.md docs/reference/findings.md docs/reference/input.md \
-	docs/reference/json.md docs/reference/report.md docs/reference/sharing.md \
+	docs/reference/json.md docs/reference/remedies.md docs/reference/report.md docs/reference/sharing.md \
 	docs/reference/tasks.md docs/reference/tracing.md docs/reference/waiting.md
 examplesdir = $(docdir)/examples
 dist_examples_DATA = contrib/prometheus/schedstats.rules.yml
@@ -133,10 +135,12 @@ CLI_TESTS = \
 	tests/cli/test_privacy.py \
 	tests/cli/test_ranges.py \
 	tests/cli/test_record.py \
+	tests/cli/test_remedies.py \
 	tests/cli/test_sampling.py \
 	tests/cli/test_tasks.py \
 	tests/cli/test_thresholds.py \
 	tests/cli/test_trace.py \
+	tests/cli/test_verdict.py \
 	tests/cli/test_waiting.py
 TESTS = $(CLI_TESTS) $(check_PROGRAMS)
 TEST_EXTENSIONS = .py
@@ -150,7 +154,7 @@ EXTRA_PROGRAMS = tests/guest/load $(FUZZERS)
 tests_guest_load_LDADD = -lpthread
 # The NAMEs of tests/guest/test_NAME.py. The long ones are early, so that two cores finish together.
 if WITH_BPF
-GUEST_TESTS = native trace guest hosts causes cgroup_changes
+GUEST_TESTS = native trace guest hosts causes remedies cgroup_changes systemd
 else
 GUEST_TESTS = guest
 endif
@@ -165,6 +169,9 @@ check-page: bin/schedstats
 exam: bin/schedstats
 	$(TEST_SETTINGS) python3 $(srcdir)/tests/guest/test_exam.py
 	$(TEST_SETTINGS) python3 $(srcdir)/tests/guest/exam.py exam-recordings
+remedy-exam: bin/schedstats tests/guest/load
+	rm -rf remedy-recordings
+	$(TEST_SETTINGS) python3 $(srcdir)/tests/guest/remedy_exam.py remedy-recordings
 planted: bin/schedstats tests/guest/load
 	rm -rf planted-recordings
 	$(TEST_SETTINGS) python3 $(srcdir)/tests/guest/planted.py planted-recordings
@@ -187,9 +194,11 @@ bench: bin/schedstats
 	$(srcdir)/tests/bench/bench.py bin/schedstats bench-data
 
 clean-local:
-	rm -rf tests/fuzz/corpus tests/fuzz/log bench-data exam-recordings planted-recordings
+	rm -rf tests/fuzz/corpus tests/fuzz/log bench-data exam-recordings planted-recordings \
+		remedy-recordings
 
-.PHONY: bench check-arm64 check-guest check-page check-verifiers completions exam fuzz planted
+.PHONY: bench check-arm64 check-guest check-page check-verifiers completions exam fuzz planted \
+	remedy-exam
 CLEANFILES = page_css.c page_js.c trace.bpf.o trace_object.c $(EXTRA_PROGRAMS) $(unit_DATA)
 EXTRA_DIST = $(bpf_files) $(unit_templates) LICENSE bootstrap build-aux/completions.py \
 	build-aux/embed build-aux/install-packages debian docs/reference/browser.png \

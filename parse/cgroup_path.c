@@ -65,6 +65,18 @@ void cgroup_put_recorded(struct buf *out, const char *path)
 	text_put_safe(out, distinct.len ? buf_str(&distinct) : path, false);
 }
 
+void cgroup_put_real(struct buf *out, const char *recorded)
+{
+	while (*recorded) {
+		const int byte = escaped_byte(recorded);
+		const size_t kept = byte <= 0 ? 1 : foreign_escape_length(recorded);
+
+		buf_add(out, recorded, kept);
+		buf_fill(out, (char)byte, !kept);
+		recorded += kept ? kept : ESCAPE_LENGTH;
+	}
+}
+
 static struct substr last_component(struct substr path)
 {
 	const char *slash = memrchr(path.at, '/', path.len);
@@ -137,6 +149,16 @@ static struct substr without_crun_child(struct substr path)
 			       container_id(last_component(parent_of(path))).len
 		       ? parent_of(path)
 		       : path;
+}
+
+struct container cgroup_container(const char *path)
+{
+	const struct substr name = last_component(substr_of(path));
+	const struct substr parent = last_component(parent_of(substr_of(path)));
+	const struct substr id = container_id(name);
+
+	return (struct container){ id, runtime_of(name, parent),
+				   pod_uid(id.len ? parent : name).len > 0 };
 }
 
 /* Returns false, and appends nothing, unless the cgroup is a container or a pod. */

@@ -17,6 +17,9 @@ size_t cgroup_parent_length(const char *path);
 /* Appends the kernel's path as a recording has it: printable, and unlike that of any other. */
 void cgroup_put_recorded(struct buf *out, const char *path);
 
+/* The reverse. */
+void cgroup_put_real(struct buf *out, const char *recorded);
+
 /*
  * True if a user's word names the cgroup with this recorded path: as its path, with or without the
  * mount point; as a systemd unit, with or without ".service"; as a container's id or a pod's UID;
@@ -26,6 +29,14 @@ bool cgroup_answers_to(const char *path, const char *word);
 /* Of those that answer to the word, gives the one that is meant: or NULL, if that is unclear. */
 const char *cgroup_choose(const char *const *paths, size_t count, const char *word,
 			  struct error *err);
+
+struct container {
+	struct substr id;    /* empty unless the cgroup is a container's own */
+	const char *runtime; /* "docker", "podman", "crio", "containerd" or "container" */
+	bool is_of_pod;	     /* the cgroup is a pod, or a container in one */
+};
+
+struct container cgroup_container(const char *path);
 
 /* "docker:0123456789ab", "pod:1a2b3c4d", "pod:1a2b3c4d/0123456789ab", "api.service", or else the
  * path. */

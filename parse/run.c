@@ -1,5 +1,7 @@
 #include "parse/run.h"
 
+#include "lib/shell.h"
+
 #include <math.h>
 
 const char *const clock_kind_names[NR_CLOCK_KINDS] = {
@@ -68,27 +70,12 @@ void run_info_add_setting(struct run_info *info, const char *name, const char *v
 	*vec_add(&info->settings) = (struct setting){ xstrdup(name), xstrdup(value) };
 }
 
-void put_shell_word(struct buf *out, const char *word)
-{
-	if (*word && !strpbrk(word, " \t\n'\"\\$`;&|<>()*?[]{}#~!")) {
-		buf_puts(out, word);
-		return;
-	}
-	buf_putc(out, '\'');
-	for (; *word; word++) {
-		if (*word == '\'')
-			buf_puts(out, "'\\'");
-		buf_putc(out, *word);
-	}
-	buf_putc(out, '\'');
-}
-
 void run_info_put_command(struct buf *out, const struct run_info *info)
 {
 	vec_for_each(word, &info->command) {
 		if (word != info->command.at)
 			buf_putc(out, ' ');
-		put_shell_word(out, *word);
+		shell_put_word(out, *word);
 	}
 	if (!info->command.len && info->pid)
 		buf_printf(out, "process %u", info->pid);

@@ -127,8 +127,6 @@ uint32_t kernel_version(const char *release);
 const struct score *run_info_missing_score(const struct run_info *info);
 void run_info_copy_cell(struct run_info *info, const struct bench_cell *cell);
 
-/* Appends a word so that a shell takes it as it is. */
-void put_shell_word(struct buf *out, const char *word);
 /* Appends the command as a shell would take it, or the process that was watched. */
 void run_info_put_command(struct buf *out, const struct run_info *info);
 void run_info_free(struct run_info *info);

@@ -15,6 +15,8 @@ void analysis_free(struct analysis *analysis)
 	if (!analysis)
 		return;
 	vec_free(&analysis->previous);
+	vec_free(&analysis->row_start);
+	picked_process_free(&analysis->picked);
 	intervals_free(&analysis->intervals);
 	timeline_free(&analysis->timeline);
 	checks_free(&analysis->checks);
@@ -31,13 +33,14 @@ int analysis_view(const struct analysis *analysis, const struct query *query, st
 				     account_window(&analysis->account), err);
 
 	view->intervals = &analysis->intervals;
-	return status;
+	return status < 0 ? status : picked_process_check(&analysis->picked, &analysis->info, err);
 }
 
 void analysis_notes(const struct analysis *analysis, const struct view *view, struct notes *notes)
 {
 	AUTO_BUF struct buf more = { 0 };
 
+	picked_process_add_notes(&analysis->picked, notes);
 	notes_gather(notes, view);
 	if (analysis->runs < 2)
 		return;
@@ -80,14 +83,35 @@ static int watch_interval(struct collector *collector, struct error *err)
 	AUTO_VIEW struct view view = { 0 };
 	int status = 0;
 
-	if (view_since(&view, collector, &analysis->previous)) {
-		if (collector->query->by == &interval_table)
-			intervals_add(&analysis->intervals, &view);
-		if (collector->on_interval)
-			status = collector->on_interval(collector, analysis, &view, err);
-	}
+	if (view_since(&view, collector, &analysis->previous))
+		status = collector->on_interval(collector, analysis, &view, err);
 	cells_copy(&analysis->previous, &analysis->account.ledger.cells);
 	return status;
+}
+
+/* A row of --step ends at the sample nearest to a multiple of it, so that the rows do not drift. */
+static bool is_row_due(const struct analysis *analysis, uint64_t step_ns)
+{
+	const uint64_t early_ns = MIN(analysis->info.interval_ns, step_ns) / 2;
+
+	return !step_ns ||
+	       (analysis->account.ledger.cells.at[CELL_ELAPSED] + early_ns) / step_ns >
+		       (cells_get(&analysis->row_start, CELL_ELAPSED) + early_ns) / step_ns;
+}
+
+static void add_row(struct collector *collector, bool is_last)
+{
+	struct analysis *analysis = collector->current;
+	const struct cells *now = &analysis->account.ledger.cells;
+	AUTO_VIEW struct view view = { 0 };
+
+	if (collector->query->by != &interval_table ||
+	    cells_get(now, CELL_INTERVALS) == cells_get(&analysis->row_start, CELL_INTERVALS) ||
+	    !(is_last || is_row_due(analysis, collector->query->step_ns)))
+		return;
+	if (view_since(&view, collector, &analysis->row_start))
+		intervals_add(&analysis->intervals, &view);
+	cells_copy(&analysis->row_start, now);
 }
 
 /*
@@ -126,6 +150,8 @@ static int finish_run(struct collector *collector, struct error *err)
 
 	if (analysis && analysis->checks.step_start.len)
 		check_step(collector, true);
+	if (analysis && analysis->account.samples)
+		add_row(collector, true);
 	collector->current = NULL;
 	if (!analysis || !analysis->account.samples) {
 		const bool is_outside = analysis && analysis->info.part.is_empty;
@@ -186,6 +212,7 @@ static struct run_info *begin_run(struct sample_sink *sink, enum input_kind kind
 	analysis->info.label = xstrdup(label);
 	analysis->timeline.policy = collector->timeline;
 	account_init(&analysis->account, &analysis->info, &collector->query->hints);
+	analysis->picked.pid = (uint32_t)collector->query->threads.pid;
 	analysis->account.chosen_cgroup = collector->query->threads.cgroup;
 	return &analysis->info;
 }
@@ -229,6 +256,8 @@ static int take_sample(struct sample_sink *sink, struct sample *sample, struct e
 	collector->kept = NULL;
 
 	check_step(collector, false);
+	if (analysis->picked.pid)
+		picked_process_mark(&analysis->picked, &analysis->info, sample);
 	if (sources_book(&analysis->account, sample, err) < 0)
 		return -1;
 	timeline_mark(&analysis->timeline, &analysis->account, false);
@@ -236,9 +265,8 @@ static int take_sample(struct sample_sink *sink, struct sample *sample, struct e
 		account_forget(&analysis->account, analysis->timeline.marks.at);
 	if (analysis->account.samples == 1)
 		return define_columns(collector, analysis, err);
-	if (collector->query->by == &interval_table || collector->on_interval)
-		return watch_interval(collector, err);
-	return 0;
+	add_row(collector, false);
+	return collector->on_interval ? watch_interval(collector, err) : 0;
 }
 
 void collector_init(struct collector *collector)

@@ -5,18 +5,21 @@
 #include "report/accounting/timeline.h"
 #include "report/compare/run_summary.h"
 #include "report/findings/check.h"
+#include "report/sources/threads/picked_process.h"
 #include "report/tables/rows/intervals.h"
 
 struct analysis {
 	struct run_info info;
-	uint64_t run, runs;	/* its number, from 1, and how many its input has */
-	uint64_t next_in_range; /* a later run that has more of --from and --to, or 0 */
+	uint64_t run, runs;	      /* its number, from 1, and how many its input has */
+	uint64_t next_in_range;	      /* a later run that has more of --from and --to, or 0 */
+	struct picked_process picked; /* by -p */
 	struct account account;
 	struct columns columns;
 	struct checks checks;
 	struct timeline timeline;
 	struct intervals intervals; /* for --by time */
 	struct cells previous;	    /* the mark at the sample before, if anything needs it */
+	struct cells row_start;	    /* the mark where the next row of --by time begins */
 };
 
 struct analyses {

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "lib/human.h"
+#include "report/shown_notes.h"
 #include "report/sources/schedstat/book.h"
 #include "report/sources/threads/workload_waits.h"
 #include "report/tables/core_text.h"
@@ -12,6 +13,7 @@
 #include "report/tables/table.h"
 #include "report/tables/table_columns.h"
 #include "report/tables/time_text.h"
+#include "report/verdict_blocks.h"
 
 /*
  * The kernel's text is not read at one instant, so a smaller share outside every domain means
@@ -68,10 +70,14 @@ static void add_findings(struct document *document, const struct report *report)
 	struct block *block = document_add(document, BLOCK_FINDINGS);
 
 	vec_for_each(finding, &report->findings) {
+		struct block_item *item = block_add_item(block, finding->code);
 		struct buf message = { 0 };
 
 		finding_put_message(&message, finding, report->view);
-		block_add_item(block, finding->code)->text = buf_take(&message);
+		item->text = buf_take(&message);
+		item->commands = (const char *const *)finding->remedy.commands.at;
+		item->nr_commands = finding->remedy.commands.len;
+		item->is_warning = finding->concern != CONCERN_OTHERS;
 	}
 }
 
@@ -88,11 +94,6 @@ static void add_scores(struct document *document, const struct run_info *info)
 	block = document_add(document, BLOCK_LINE);
 	block->title = xstrdup("SCORE ");
 	block->subtitle = buf_take(&text);
-}
-
-static void add_notes(struct document *document, const struct report *report)
-{
-	document_add(document, BLOCK_NOTES)->notes = &report->notes;
 }
 
 /* Events have long names, so they go down the side. */
@@ -252,21 +253,22 @@ static void add_wakeups(struct document *document, const struct view *view,
 		add_share(block_add_item(block, "outside"), outside);
 }
 
-static void add_summary(struct document *document, const struct report *report)
+/* With a workload, they are shown only if a finding points to them. */
+static bool wants_balancer(const struct document *document, const struct report *report)
 {
-	const struct view *view = report->view;
+	vec_for_each(finding, &report->findings)
+		if (finding->is_of_balancer || finding->blames_balancer)
+			return true;
+	return report->verdict.kind == WORKLOAD_NONE || document->with_details ||
+	       report->view->query->all || report->view->query->level;
+}
+
+static void add_balancer_tables(struct document *document, const struct view *view)
+{
 	const struct scope total = view_total(view);
 	AUTO_TABLE struct table levels = { 0 };
 
-	document->is_summary = true;
 	table_build(&levels, &level_table, view);
-	add_scores(document, view->account->info);
-	add_findings(document, report);
-	document->topic = TOPIC_DOMAINS;
-	add_tree(document, view);
-	add_cores(document, view);
-	document->topic = TOPIC_WAITS;
-	add_longest_waits(document, view);
 	document->topic = TOPIC_MOVES;
 	if (account_is_traced(view->account) && table_len(&levels))
 		add_moves(document, view, &levels);
@@ -275,6 +277,23 @@ static void add_summary(struct document *document, const struct report *report)
 		add_balancer(document, view, &levels);
 	if (columns_value(view->columns, "ttwu_count", &total).kind != VALUE_ABSENT)
 		add_wakeups(document, view, &levels);
+}
+
+static void add_summary(struct document *document, const struct report *report)
+{
+	const struct view *view = report->view;
+
+	document->is_summary = true;
+	add_scores(document, view->account->info);
+	document_add_verdict(document, report);
+	add_findings(document, report);
+	document->topic = TOPIC_DOMAINS;
+	add_tree(document, view);
+	add_cores(document, view);
+	document->topic = TOPIC_WAITS;
+	add_longest_waits(document, view);
+	if (wants_balancer(document, report))
+		add_balancer_tables(document, view);
 	document->topic = TOPIC_DOMAINS;
 	add_buses(document, view);
 	document->topic = TOPIC_NONE;
@@ -302,14 +321,15 @@ void document_of_report(struct document *document, const struct report *report)
 		add_table(document, query->by ? query->by : &domain_table, report->view);
 	else
 		add_summary(document, report);
-	add_notes(document, report);
+	document_add_notes(document, report);
 }
 
 void document_of_preface(struct document *document, const struct report *report)
 {
 	add_heading(document, report->view);
+	document_add_verdict(document, report);
 	add_findings(document, report);
-	add_notes(document, report);
+	document_add_notes(document, report);
 	add_buses(document, report->view);
 }
 
@@ -325,7 +345,7 @@ static void add_outline(struct document *document, const struct tree *tree, size
 	heading->subtitle = number ? buf_take(&machine) : NULL;
 	table_build(&document_add(document, BLOCK_OUTLINE)->table, &domain_table, &tree->view);
 	add_cores(document, &tree->view);
-	add_notes(document, &tree->report);
+	document_add_notes(document, &tree->report);
 }
 
 void document_of_topology(struct document *document, const struct trees *trees)

@@ -38,8 +38,10 @@ static const struct note_help general_helps[] = {
 	{ "truncated", "The input is cut short or damaged. What is whole is used: a recording is "
 		       "read on from its next sound frame." },
 	{ "workload-only",
-	  "With --cgroup or --tasks workload, --by time sums the workload's threads. "
-	  "Without them, its rows are of the CPUs, whoever ran there." },
+	  "With -p, --cgroup or --tasks workload, --by time sums the workload's threads. So does "
+	  "the "
+	  "usual table of a run that has a workload. With --tasks all, -C, events, columns of your "
+	  "own choice, --csv or --json, its rows are of the CPUs, whoever ran there." },
 	{ "bad-lines",
 	  "A line of the recording could not be read, and was skipped. The sums of its "
 	  "source are then lower bounds. A bad line of /proc/schedstat costs its sample, "
@@ -227,7 +229,7 @@ static void note_table(const struct view *view, struct notes *notes)
 	const struct table_kind *table = view->query->by;
 	const char *cgroup = selection_workload_cgroup(&selection);
 
-	if (table && table->for_workload && query_picks_workload(view->query)) {
+	if (table && table->for_workload && view_times_workload(view)) {
 		notes_add(
 			notes, "workload-only", NULL, "Each row sums the threads of %s%s.",
 			cgroup ? cgroup : "the workload",
@@ -235,6 +237,10 @@ static void note_table(const struct view *view, struct notes *notes)
 				? ""
 				: " that were on those CPUs at its end, wherever they ran before");
 		table = table->for_workload;
+	} else if (table && table->for_workload && selection_has_workload(&selection) &&
+		   !selection.all_tasks && run_has_threads(view->account->info)) {
+		notes_add(notes, "workload-only", NULL,
+			  "Each row is of all tasks; --tasks workload gives the workload's.");
 	}
 	if (table && table->add_notes)
 		table->add_notes(&selection, notes);

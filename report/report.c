@@ -5,10 +5,14 @@ void report_open(struct report *report, const struct analysis *analysis, const s
 	*report = (struct report){ analysis, view };
 	analysis_notes(analysis, view, &report->notes);
 	checks_gather(&report->findings, &analysis->checks, view);
+	verdict_make(&report->verdict, view, &report->findings);
+	quiet_find(&report->quiet, view, &report->findings);
 }
 
 void report_close(struct report *report)
 {
 	notes_free(&report->notes);
 	findings_free(&report->findings);
+	verdict_free(&report->verdict);
+	quiet_free(&report->quiet);
 }

@@ -3,12 +3,16 @@
 #define REPORT_REPORT_H
 
 #include "report/analysis.h"
+#include "report/findings/quiet.h"
+#include "report/findings/verdict.h"
 
 struct report {
 	const struct analysis *analysis;
 	const struct view *view;
 	struct notes notes;
 	struct findings findings;
+	struct workload_verdict verdict;
+	struct quiet quiet;
 };
 
 void report_open(struct report *report, const struct analysis *analysis, const struct view *view);

@@ -1,5 +1,6 @@
 #include "schedstats/bench_plan.h"
 
+#include "lib/shell.h"
 #include "report/compare/verdicts.h"
 
 #define MOST_COMBINATIONS 1000
@@ -157,7 +158,7 @@ char *bench_plan_fill(const struct bench_plan *plan, struct combination combinat
 			buf_putc(&out, *text++);
 			continue;
 		}
-		(for_shell ? put_shell_word : buf_puts)(&out, value);
+		(for_shell ? shell_put_word : buf_puts)(&out, value);
 		text = end + 1;
 	}
 	return buf_take(&out);

@@ -1,6 +1,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "lib/shell.h"
 #include "report/compare/verdicts.h"
 #include "report/format/formats.h"
 #include "schedstats/bench_plan.h"
@@ -227,7 +228,7 @@ int cmd_bench(const struct options *options)
 	}
 	for (size_t i = 0; i < options->nr_args; i++) {
 		buf_fill(&bench.command, ' ', i > 0);
-		(strpbrk(options->args[i], " \t\n") ? put_shell_word : buf_puts)(&bench.command,
+		(strpbrk(options->args[i], " \t\n") ? shell_put_word : buf_puts)(&bench.command,
 										 options->args[i]);
 	}
 	text_shorten(&bench.command, 0, COMMAND_WIDTH);

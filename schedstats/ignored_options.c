@@ -2,6 +2,7 @@
 
 #include "report/tables/kinds.h"
 #include "report/tables/rows/domains.h"
+#include "report/tables/rows/intervals.h"
 
 static int refuse(const struct table_kind *table, const char *name, enum table_option option,
 		  struct error *err)
@@ -30,6 +31,7 @@ int refuse_ignored_options(const struct options *options, struct error *err)
 	} uses[] = {
 		{ "--level", OBEYS_LEVEL, query->level && !is_nested },
 		{ "--cgroup", OBEYS_CGROUP, query->threads.cgroup && !has_more },
+		{ "-p", OBEYS_PID, query->threads.pid && !has_more },
 		{ "--tasks", OBEYS_TASKS, query->threads.tasks == TASKS_WORKLOAD },
 		{ "--clock", OBEYS_CLOCK, query->clock && !is_nested },
 		{ "--fields", OBEYS_COLUMNS, query->fields },
@@ -46,10 +48,12 @@ int refuse_ignored_options(const struct options *options, struct error *err)
 	if (query->by && query->by->for_workload && query_picks_workload(query) && query->level &&
 	    !is_nested)
 		return error_set(err, "the workload's threads have no levels: drop --level");
-	if (query->by && query->by->for_workload && query->threads.cgroup &&
+	if (query->step_ns && query->by != &interval_table)
+		return error_set(err, "--step merges the rows of --by time: give that too");
+	if (query->by && query->by->for_workload && query_names_workload(query) &&
 	    !query_picks_workload(query) && !has_more)
-		return error_set(err,
-				 "--tasks all sums every task, so --cgroup does nothing: drop one");
+		return error_set(err, "--tasks all sums every task, so %s does nothing: drop one",
+				 query->threads.pid ? "-p" : "--cgroup");
 	array_for_each(use, uses)
 		if (table && use->is_given && !(table->obeys & use->option))
 			return refuse(table, use->name, use->option, err);

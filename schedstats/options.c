@@ -84,6 +84,8 @@ static const struct option_spec specs[] = {
 	GROUP("The workload"),
 	{ "pid", 'p', "PID", ON(RECORD) | ON(TOP), set_number, AT(pid),
 	  "the workload is this process and its descendants", 1, INT32_MAX },
+	{ "pid", 'p', "PID", ON(REPORT) | ON(BROWSE), set_number, AT(query.threads.pid),
+	  "the workload is this process and its descendants", 1, INT32_MAX },
 	{ "cgroup", 0, "PATH", RECORDERS | ON(TOP) | ON(REPORT) | ON(BROWSE), set_string,
 	  AT(query.threads.cgroup), "the workload is this cgroup, or systemd unit" },
 	{ "tasks", 0, "all|workload|none", RECORDERS | ON(TOP), set_choice, AT(sampled_tasks),
@@ -106,6 +108,8 @@ static const struct option_spec specs[] = {
 	  "one table, with a row for each of these" },
 	{ "by", 0, "level", ON(DIFF), set_table, AT(query.by),
 	  "each level's rows too; two snapshots take any table" },
+	{ "step", 0, "TIME", ON(REPORT), set_seconds, AT(query.step_ns),
+	  "with --by time, a row for each 10, 1m or 1h" },
 	{ "all", 0, NULL, TABLES | ON(BENCH), set_flag, AT(query.all),
 	  "every counter and every finding" },
 	{ "cpus", 'C', "LIST", VIEWS | ON(TOPOLOGY), set_cpus, AT(query.cpus),
@@ -337,17 +341,20 @@ static int code_of(const struct option_spec *spec)
 	return spec->letter ? spec->letter : FIRST_LONG_ONLY + (int)(spec - specs);
 }
 
-static const struct option_spec *spec_of(int code)
+/* Of two that share a letter, gives the command's own. */
+static const struct option_spec *spec_of(enum command_id command, int code)
 {
+	const struct option_spec *found = NULL;
+
 	array_for_each(spec, specs)
-		if (code_of(spec) == code)
-			return spec;
-	return NULL;
+		if (code_of(spec) == code && (!found || spec->commands >> command & 1))
+			found = spec;
+	return found;
 }
 
 static int refuse(enum command_id command, int code, const char *word, struct error *err)
 {
-	const struct option_spec *spec = spec_of(optopt);
+	const struct option_spec *spec = spec_of(command, optopt);
 	AUTO_FREE char *name =
 		optopt && !spec ? xasprintf("-%c", optopt) : xstrndup(word, strcspn(word, "="));
 	struct nearest nearest = { name };
@@ -407,7 +414,7 @@ int options_parse(struct options *options, enum command_id command, int argc, ch
 	}
 	optind = 0;
 	for (int code; (code = getopt_long(argc, argv, buf_str(&letters), longs, NULL)) != -1;) {
-		const struct option_spec *spec = spec_of(code);
+		const struct option_spec *spec = spec_of(command, code);
 
 		if (code == NOT_AN_OPTION) {
 			*vec_add(&options->inputs) = optarg;
@@ -423,6 +430,8 @@ int options_parse(struct options *options, enum command_id command, int argc, ch
 		*vec_add(&options->inputs) = argv[optind++];
 	options->args = options->inputs.len ? options->inputs.at : argv + optind;
 	options->nr_args = options->inputs.len + (size_t)(argc - optind);
+	if (options->query.threads.pid && options->query.threads.cgroup)
+		return error_set(err, "-p and --cgroup each pick the workload: give one");
 	return 0;
 }
 

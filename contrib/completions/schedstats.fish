@@ -35,6 +35,7 @@ complete -c schedstats -n '__fish_seen_subcommand_from record' -s h -l help -d "
 complete -c schedstats -n '__fish_seen_subcommand_from record' -s V -l version -d "print the version"
 
 complete -c schedstats -n __fish_use_subcommand -f -a report -d "say what happened in a run"
+complete -c schedstats -n '__fish_seen_subcommand_from report' -s p -l pid -x -d "the workload is this process and its descendants"
 complete -c schedstats -n '__fish_seen_subcommand_from report' -l cgroup -x -d "the workload is this cgroup, or systemd unit"
 complete -c schedstats -n '__fish_seen_subcommand_from report' -l tasks -x -a 'all workload' -d "whose threads and processes to list"
 complete -c schedstats -n '__fish_seen_subcommand_from report' -l run -x -d "read run N of a file with several"
@@ -42,6 +43,7 @@ complete -c schedstats -n '__fish_seen_subcommand_from report' -l from -x -d "st
 complete -c schedstats -n '__fish_seen_subcommand_from report' -l to -x -d "end at such a time"
 complete -c schedstats -n '__fish_seen_subcommand_from report' -l snapshot -x -d "read snapshot N of a text alone"
 complete -c schedstats -n '__fish_seen_subcommand_from report' -l by -x -a 'level domain cpu time cause thread process cgroup interrupt wait migration' -d "one table, with a row for each of these"
+complete -c schedstats -n '__fish_seen_subcommand_from report' -l step -x -d "with --by time, a row for each 10, 1m or 1h"
 complete -c schedstats -n '__fish_seen_subcommand_from report' -l all -d "every counter and every finding"
 complete -c schedstats -n '__fish_seen_subcommand_from report' -s C -l cpus -x -d "only these CPUs, such as 0-3,8"
 complete -c schedstats -n '__fish_seen_subcommand_from report' -l level -x -d "only this level, such as MC"
@@ -130,6 +132,7 @@ complete -c schedstats -n '__fish_seen_subcommand_from bench' -s V -l version -d
 
 complete -c schedstats -n __fish_use_subcommand -f -a browse -d "explore a run, or two, in the terminal"
 complete -c schedstats -n '__fish_seen_subcommand_from browse' -l labels -x -d "names for the sides"
+complete -c schedstats -n '__fish_seen_subcommand_from browse' -s p -l pid -x -d "the workload is this process and its descendants"
 complete -c schedstats -n '__fish_seen_subcommand_from browse' -l cgroup -x -d "the workload is this cgroup, or systemd unit"
 complete -c schedstats -n '__fish_seen_subcommand_from browse' -l tasks -x -a 'all workload' -d "whose threads and processes to list"
 complete -c schedstats -n '__fish_seen_subcommand_from browse' -l run -x -d "read run N of a file with several"

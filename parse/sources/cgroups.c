@@ -5,7 +5,7 @@
 #include "parse/cgroup_path.h"
 
 /* In the order of enum cgroup_flag. */
-static const char flag_letters[] = "np1i";
+static const char flag_letters[] = "np1ic";
 
 /* So many counters start a line. The other ends it, if the cgroup has it. */
 #define LEADING_FIELDS CGROUP_LOCAL_THROTTLED_NS
@@ -23,8 +23,35 @@ static void free_readings(void *readings)
 	vec_free((struct cgroup_readings *)readings);
 }
 
+static void free_dirs(void *data)
+{
+	struct cgroup_dirs *dirs = data;
+
+	free(dirs->cpu);
+	free(dirs->cpuset);
+}
+
+static const struct attachment_type in_run = ATTACHMENT_TYPE(struct cgroup_dirs, NULL, free_dirs);
 static const struct attachment_type in_sample =
 	ATTACHMENT_TYPE(struct cgroup_readings, clear_readings, free_readings);
+
+const struct cgroup_dirs *run_cgroup_dirs(const struct run_info *info)
+{
+	return attachments_peek(&info->sources, &in_run);
+}
+
+static char *copy_dir(const char *dir)
+{
+	return dir ? xasprintf("/%s", dir + (*dir == '/')) : NULL;
+}
+
+void run_set_cgroup_dirs(struct run_info *info, const char *cpu, const char *cpuset)
+{
+	struct cgroup_dirs *dirs = attachments_get(&info->sources, &in_run);
+
+	free_dirs(dirs);
+	*dirs = (struct cgroup_dirs){ copy_dir(cpu), copy_dir(cpuset) };
+}
 
 const struct cgroup_readings *sample_cgroups(const struct sample *sample)
 {
@@ -38,8 +65,17 @@ void sample_set_cgroups_behind(struct sample *sample)
 
 static void read_keys(const struct source_input *in, const char *type, struct meta *line)
 {
+	if (streq(type, "run"))
+		run_set_cgroup_dirs(in->info, meta_string(line, "cpu_mount"),
+				    meta_string(line, "cpuset_mount"));
 	if (streq(type, "sample") && meta_flag(line, "cgroups_behind"))
 		sample_set_cgroups_behind(in->sample);
+}
+
+static void add_run_keys(const struct run_info *info, struct meta *line)
+{
+	meta_add_string(line, "cpu_mount", run_cgroup_dirs(info)->cpu);
+	meta_add_string(line, "cpuset_mount", run_cgroup_dirs(info)->cpuset);
 }
 
 static void add_sample_keys(const struct sample *sample, struct meta *line)
@@ -168,5 +204,6 @@ const struct source_parser cgroups_parser = {
 	.read_keys = read_keys,
 	.read_line = read_line,
 	.keep_line = keep_line,
+	.add_run_keys = add_run_keys,
 	.add_sample_keys = add_sample_keys,
 };

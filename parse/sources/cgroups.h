@@ -25,7 +25,8 @@ enum cgroup_flag {
 	CGROUP_IS_NEW = 1 << 0, /* made during the run, so its counters began at zero */
 	CGROUP_IS_PARTITION = 1 << 1,
 	CGROUP_IS_V1 = 1 << 2,
-	CGROUP_IS_IDLE = 1 << 3, /* cpu.idle */
+	CGROUP_IS_IDLE = 1 << 3,   /* cpu.idle */
+	CGROUP_SETS_CPUS = 1 << 4, /* it lacks some CPUs, and its own cpuset.cpus is not empty */
 };
 
 struct cgroup_reading {
@@ -47,7 +48,16 @@ struct cgroup_readings {
 	bool behind; /* there was no time to read every cgroup */
 };
 
+/* Where the two controllers were mounted; NULL if the run does not say. */
+struct cgroup_dirs {
+	char *cpu, *cpuset;
+};
+
 extern const struct source_parser cgroups_parser;
+
+const struct cgroup_dirs *run_cgroup_dirs(const struct run_info *info);
+/* They are copied, and may be NULL. */
+void run_set_cgroup_dirs(struct run_info *info, const char *cpu, const char *cpuset);
 
 const struct cgroup_readings *sample_cgroups(const struct sample *sample);
 void sample_set_cgroups_behind(struct sample *sample);

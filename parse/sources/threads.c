@@ -15,6 +15,7 @@ static void clear_readings(void *data)
 	struct thread_readings *readings = data;
 
 	readings->len = readings->waits.len = readings->parts.len = readings->buckets.len = 0;
+	readings->ancestors.len = 0;
 	readings->behind = readings->expects_waits = false;
 }
 
@@ -24,6 +25,7 @@ static void free_readings(void *data)
 
 	vec_free(&readings->waits);
 	vec_free(&readings->parts);
+	vec_free(&readings->ancestors);
 	vec_free(&readings->buckets);
 	vec_free(readings);
 }
@@ -88,11 +90,14 @@ const struct thread_readings *sample_threads(const struct sample *sample)
 	return attachments_peek(&sample->sources, &in_sample);
 }
 
+struct thread_readings *sample_edit_threads(struct sample *sample)
+{
+	return attachments_get(&sample->sources, &in_sample);
+}
+
 void sample_set_threads_behind(struct sample *sample)
 {
-	struct thread_readings *readings = attachments_get(&sample->sources, &in_sample);
-
-	readings->behind = true;
+	sample_edit_threads(sample)->behind = true;
 }
 
 static void read_keys(const struct source_input *in, const char *type, struct meta *line)
@@ -147,26 +152,32 @@ bool thread_take_counts(struct substr *line, struct thread_reading *thread)
 	       substr_numbers(line, thread->values, NR_RUNTIME_FIELDS);
 }
 
+static bool take_priority(struct substr *words, int8_t *priority)
+{
+	struct substr word = substr_word(words);
+	const bool negative = substr_skip(&word, "-");
+	uint64_t size;
+
+	if (!substr_to_u64(word, &size) || size > HIGHEST_PRIORITY)
+		return false;
+	*priority = (int8_t)(negative ? -(int)size : (int)size);
+	return true;
+}
+
 static bool take_scheduling(struct substr *words, struct thread_reading *thread)
 {
 	const struct substr state = substr_word(words);
-	struct substr priority, flags;
-	uint64_t n[3], size;
-	bool negative;
+	struct substr flags;
+	uint64_t n[3];
 
 	if (state.len != 1 || !isgraph((uint8_t)state.at[0]) ||
 	    !substr_numbers(words, n, ARRAY_SIZE(n)) || n[0] >= MAX_CPUS || n[1] > INT32_MAX ||
-	    n[2] > UINT8_MAX)
-		return false;
-	priority = substr_word(words);
-	negative = substr_skip(&priority, "-");
-	if (!substr_to_u64(priority, &size) || size > HIGHEST_PRIORITY)
+	    n[2] > UINT8_MAX || !take_priority(words, &thread->priority))
 		return false;
 	thread->state = state.at[0];
 	thread->cpu = (uint32_t)n[0];
 	thread->threads_in_process = (uint32_t)n[1];
 	thread->policy = (uint8_t)n[2];
-	thread->priority = (int8_t)(negative ? -(int)size : (int)size);
 	flags = substr_word(words);
 	for (size_t i = 0; flag_letters[i]; i++)
 		thread->flags |= memchr(flags.at, flag_letters[i], flags.len) ? 1U << i : 0;
@@ -212,6 +223,39 @@ static int read_waits(const struct source_input *in, struct substr line, struct 
 	return 0;
 }
 
+static void read_ancestors(struct thread_readings *readings, struct substr words,
+			   struct thread_reading *thread)
+{
+	uint64_t pid;
+
+	thread->first_ancestor = (uint32_t)readings->ancestors.len;
+	for (thread->nr_ancestors = 0;
+	     thread->nr_ancestors < MAX_ANCESTORS && substr_numbers(&words, &pid, 1);
+	     thread->nr_ancestors++)
+		*vec_add(&readings->ancestors) = (uint32_t)pid;
+}
+
+/* One of the parts after the names, all of which are optional. */
+static void read_detail(const struct source_input *in, struct substr part,
+			struct thread_reading *thread, struct error *err)
+{
+	uint64_t n[2];
+
+	if (substr_skip(&part, "ancestors ") && !thread->nr_ancestors) {
+		read_ancestors(sample_edit_threads(in->sample), part, thread);
+	} else if (substr_skip(&part, "autogroup ")) {
+		if (substr_numbers(&part, n, 1) && take_priority(&part, &thread->autogroup.nice))
+			thread->autogroup.id = (uint32_t)n[0];
+	} else if (substr_skip(&part, "life ")) {
+		substr_to_u64(part, &thread->life_ns);
+	} else if (substr_skip(&part, "cpuset ") && substr_starts(part, "/")) {
+		thread->cpuset = span_text(in->spans, part, err);
+	} else if (substr_numbers(&part, n, 2)) {
+		thread->runtime_ns = n[0];
+		thread->period_ns = n[1];
+	}
+}
+
 static int read_task(const struct source_input *in, struct substr line, struct error *err)
 {
 	struct thread_readings *readings = attachments_get(&in->sample->sources, &in_sample);
@@ -243,10 +287,8 @@ static int read_task(const struct source_input *in, struct substr line, struct e
 	thread.cgroup = cgroup.len ? span_text(in->spans, cgroup, err) : NULL;
 	copy_name(thread.process, substr_cut(&line, '\t'));
 	copy_name(thread.name, substr_cut(&line, '\t'));
-	if (line.len && substr_numbers(&line, n, 2)) {
-		thread.runtime_ns = n[0];
-		thread.period_ns = n[1];
-	}
+	while (line.len)
+		read_detail(in, substr_cut(&line, '\t'), &thread, err);
 	return sample_add_thread(in->sample, &thread, err);
 }
 
@@ -256,21 +298,43 @@ static void put_field(struct buf *out, const char *text)
 	text_put_safe(out, text, false);
 }
 
+void thread_baseline_put(struct buf *out, uint32_t tid, const uint64_t *values)
+{
+	buf_printf(out, "from %" PRIu32 " ", tid);
+	buf_put_numbers(out, values, NR_RUNTIME_FIELDS, '\n');
+}
+
+void thread_gone_put(struct buf *out, uint32_t tid)
+{
+	buf_printf(out, "gone %" PRIu32 "\n", tid);
+}
+
+static void put_details(struct buf *out, const struct thread_reading *thread,
+			const struct pids *ancestors)
+{
+	if (thread->period_ns)
+		buf_printf(out, "\t%" PRIu64 " %" PRIu64, thread->runtime_ns, thread->period_ns);
+	vec_for_each(pid, ancestors) {
+		buf_puts(out, pid == ancestors->at ? "\tancestors " : " ");
+		buf_put_u64(out, *pid);
+	}
+	if (thread->autogroup.id)
+		buf_printf(out, "\tautogroup %" PRIu32 " %d", thread->autogroup.id,
+			   thread->autogroup.nice);
+	if (thread->life_ns)
+		buf_printf(out, "\tlife %" PRIu64, thread->life_ns);
+	if (thread->cpuset) {
+		buf_puts(out, "\tcpuset ");
+		cgroup_put_recorded(out, thread->cpuset);
+	}
+}
+
 void thread_reading_put(struct buf *out, const struct thread_reading *thread,
-			const struct cpuset *allowed)
+			const struct cpuset *allowed, const struct pids *ancestors)
 {
 	const uint64_t identity[] = { thread->tid, thread->pid, thread->start_ticks };
 	const struct runnable_reading *runnable = &thread->runnable;
 
-	if (thread->kind == READING_GONE) {
-		buf_printf(out, "gone %" PRIu32 "\n", thread->tid);
-		return;
-	}
-	if (thread->kind == READING_BASELINE) {
-		buf_printf(out, "from %" PRIu32 " ", thread->tid);
-		buf_put_numbers(out, thread->values, NR_RUNTIME_FIELDS, '\n');
-		return;
-	}
 	buf_put_numbers(out, identity, ARRAY_SIZE(identity), ' ');
 	buf_put_numbers(out, thread->values, NR_RUNTIME_FIELDS, ' ');
 	buf_printf(out, "%c %" PRIu32 " %" PRIu32 " %u %d ", thread->state, thread->cpu,
@@ -288,8 +352,7 @@ void thread_reading_put(struct buf *out, const struct thread_reading *thread,
 	cgroup_put_recorded(out, thread->cgroup ? thread->cgroup : "");
 	put_field(out, thread->process);
 	put_field(out, thread->name);
-	if (thread->period_ns)
-		buf_printf(out, "\t%" PRIu64 " %" PRIu64, thread->runtime_ns, thread->period_ns);
+	put_details(out, thread, ancestors);
 	buf_putc(out, '\n');
 }
 

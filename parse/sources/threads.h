@@ -7,6 +7,7 @@
 #include "parse/sources/holders.h"
 
 #define MAX_THREAD_NAME 64
+#define MAX_ANCESTORS 64
 
 /* Which threads a run sampled. The first is for a choice that has not been made. */
 enum task_set { TASKS_UNSET, TASKS_ALL, TASKS_WORKLOAD, TASKS_NONE };
@@ -44,6 +45,17 @@ struct runnable_reading {
 	uint64_t wait_age_ns;	   /* the most that its open wait has lasted; 0 if unknown */
 };
 
+/* The group that setsid() gave a process. It counts only outside the CPU controller's cgroups. */
+struct autogroup {
+	uint32_t id; /* 0 if it has none, if they are disabled, or if that is unknown */
+	int8_t nice;
+};
+
+struct pids {
+	uint32_t *at;
+	size_t len, cap;
+};
+
 struct thread_reading {
 	uint32_t tid, pid;
 	uint64_t start_ticks;
@@ -62,6 +74,10 @@ struct thread_reading {
 	char process[MAX_THREAD_NAME];
 	struct runnable_reading runnable;
 	uint64_t runtime_ns, period_ns; /* of a deadline thread; 0 if unknown */
+	uint64_t life_ns;   /* from its start to its exit, if a trace saw that; else 0 */
+	const char *cpuset; /* its cgroup in version 1's cpuset tree; NULL for the root */
+	struct autogroup autogroup;
+	uint32_t first_ancestor, nr_ancestors; /* of the sample's */
 };
 
 /* The first leaves out the second. */
@@ -81,6 +97,7 @@ struct thread_readings {
 	size_t len, cap;
 	VEC(struct thread_waits) waits; /* in the order of their readings */
 	VEC(struct traced_part) parts;
+	struct pids ancestors; /* of each process, from its parent up */
 	struct bucket_pool buckets;
 	bool behind;	    /* there was no time to read every thread */
 	bool expects_waits; /* the last line was a thread's, and was good */
@@ -123,6 +140,7 @@ const char *policy_name(enum policy policy);
 void policy_put(struct buf *out, enum policy policy, int priority);
 
 const struct thread_readings *sample_threads(const struct sample *sample);
+struct thread_readings *sample_edit_threads(struct sample *sample);
 void sample_set_threads_behind(struct sample *sample);
 /* For a parser. The first takes the start of a line, up to the counts. */
 bool thread_take_counts(struct substr *line, struct thread_reading *thread);
@@ -130,9 +148,12 @@ int sample_add_thread(struct sample *sample, const struct thread_reading *thread
 		      struct error *err);
 void thread_keep_line(struct latest_lines *latest, struct substr line);
 
-/* Appends a line of "tasks". `allowed` is for a whole reading, in place of its span. */
+/* Appends a line of "tasks", for a whole reading. `allowed` stands in for its span. */
 void thread_reading_put(struct buf *out, const struct thread_reading *thread,
-			const struct cpuset *allowed);
+			const struct cpuset *allowed, const struct pids *ancestors);
+/* The lines of the other two kinds of reading. */
+void thread_baseline_put(struct buf *out, uint32_t tid, const uint64_t *values);
+void thread_gone_put(struct buf *out, uint32_t tid);
 /* Appends the line that follows the thread's own. It has `nr_parts` of the parts. */
 void thread_waits_put(struct buf *out, const struct thread_waits *waits,
 		      const struct histogram *histogram, const struct traced_part *parts);

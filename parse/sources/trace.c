@@ -44,6 +44,11 @@ const struct trace_sample *sample_trace(const struct sample *sample)
 	return attachments_peek(&sample->sources, &in_sample);
 }
 
+struct trace_sample *sample_edit_trace(struct sample *sample)
+{
+	return attachments_get(&sample->sources, &in_sample);
+}
+
 void sample_set_traced(struct sample *sample, bool times_balancing, bool has_causes)
 {
 	struct trace_sample *trace = attachments_get(&sample->sources, &in_sample);

@@ -74,6 +74,7 @@ struct trace_sample {
 extern const struct source_parser trace_parser;
 
 const struct trace_sample *sample_trace(const struct sample *sample);
+struct trace_sample *sample_edit_trace(struct sample *sample);
 void sample_set_traced(struct sample *sample, bool times_balancing, bool has_causes);
 void cpu_causes_put(struct buf *out, const struct cpu_causes *causes);
 void long_wait_put(struct buf *out, const struct long_wait *wait);

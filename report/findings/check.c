@@ -79,6 +79,32 @@ static bool is_burst(const struct episodes *episodes, const struct view *view)
 		       BURST_SHARE * (double)window_cell(&view->window, CELL_ELAPSED);
 }
 
+static enum concern concern_of_waiters(const struct view *view, const struct waiters *waiters)
+{
+	const struct selection selection = view_selection(view);
+
+	if (waiters->workload_ns >= WORKLOAD_LEAST_MS * NS_PER_MS)
+		return CONCERN_WORKLOAD;
+	return selection_has_workload(&selection) && waiters->others_ns > waiters->ns / 2
+		       ? CONCERN_OTHERS
+		       : CONCERN_UNKNOWN;
+}
+
+static enum concern concern_of_observation(const struct view *view, const struct finding *finding)
+{
+	const struct selection selection = view_selection(view);
+	const struct parties *parties =
+		finding->victims.len ? &finding->victims : &finding->culprits;
+
+	if (!selection_has_workload(&selection) || finding->is_of_balancer)
+		return CONCERN_UNKNOWN;
+	vec_for_each(party, parties)
+		if (party->in_workload)
+			return CONCERN_WORKLOAD;
+	return parties->len && parties->at->kind != PARTY_INTERRUPT ? CONCERN_OTHERS
+								    : CONCERN_UNKNOWN;
+}
+
 static void add_waiting(struct findings *findings, const struct rule_input *input,
 			struct waiters *waiters)
 {
@@ -86,6 +112,10 @@ static void add_waiting(struct findings *findings, const struct rule_input *inpu
 
 	if (waiters->concern_ns < WORKLOAD_LEAST_MS * NS_PER_MS)
 		return;
+	finding.is_of_waiting = true;
+	finding.concern = concern_of_waiters(input->view, waiters);
+	party_tally_rank(&waiters->victims);
+	party_tally_rank(&waiters->holders);
 	waiters_add_cpus(waiters, &finding.cpus);
 	finding_set_episodes(&finding, &waiters->episodes,
 			     is_burst(&waiters->episodes, input->view));
@@ -157,8 +187,12 @@ static void add_observation(struct findings *findings, const struct rule_input *
 	} else if (finding.code) {
 		episodes_add(&finding.episodes, &input->view->window, finding.stake_ns);
 	}
-	if (finding.code)
-		*vec_add(findings) = finding;
+	if (!finding.code)
+		return;
+	finding.concern = concern_of_observation(input->view, &finding);
+	if (rule->advise)
+		rule->advise(input, &finding);
+	*vec_add(findings) = finding;
 }
 
 static void gather(struct findings *findings, const struct checks *steps, const struct view *view,

@@ -1,6 +1,7 @@
 #include "report/findings/choose_rule.h"
 
 #include "report/findings/rule.h"
+#include "report/waiting/contender.h"
 
 static bool had_room(const struct rule_input *input, const struct cpu_activity *other,
 		     const struct cpu_activity *cpu)
@@ -87,6 +88,7 @@ void queues_find(struct queues *queues, const struct rule_input *input)
 		struct queue *queue = &vec_extend(queues, cpu->cpu + 1)[cpu->cpu];
 
 		queue->cpu = cpu;
+		queue->is_set_apart = cpu_is_set_apart(input, cpu);
 		queue->rule = judge_queue(input, cpu, &queue->idle);
 	}
 }
@@ -98,10 +100,25 @@ void queues_free(struct queues *queues)
 	vec_free(queues);
 }
 
-static bool is_demoted(const struct party *task)
+/* A low weight of its group counts only beside a workload, for whose sake it may have been set. */
+static bool is_demoted(const struct selection *selection, const struct party *task,
+		       const struct party *holder)
 {
 	return task->policy == POLICY_IDLE ||
-	       (!policy_is_real_time(task->policy) && task->priority > 0);
+	       (!policy_is_real_time(task->policy) && task->priority > 0) ||
+	       (selection_has_workload(selection) &&
+		contender_of(selection->account, task, holder).weight < NICE_0_WEIGHT);
+}
+
+/* The short waits of many such threads add up, though none of them is held up. */
+static bool is_light_sleeper(const struct logged_party *victim)
+{
+	return victim->party.in_workload &&
+	       (double)(victim->ran_ns + victim->wait_ns) <
+		       SLEEPER_MOST_RUNNABLE * (double)victim->alive_ns &&
+	       (double)victim->wait_ns < LEAST_WAITING * (double)victim->alive_ns &&
+	       victim->wait_ns < victim->slices * SHORT_MEAN_WAIT_MS * NS_PER_MS &&
+	       victim->longest_ns < SHORT_WAIT_MS * NS_PER_MS;
 }
 
 /* For the victim, the part's cause was too little to speak of. */
@@ -110,7 +127,13 @@ static bool is_small(const struct wait_part *part)
 	const struct logged_party *victim = part->victim;
 	const double ns = victim ? victim->causes[part->cause] : 0;
 
-	return victim && ns < LEAST_SHARE_OF_THREAD * (double)(victim->ran_ns + victim->wait_ns) &&
+	/* Real-time throttling takes a twentieth, and in one piece. */
+	if (!victim || part->cause == CAUSE_BUDGET)
+		return false;
+	if (part->cause != CAUSE_QUOTA && part->cause != CAUSE_REAL_TIME &&
+	    is_light_sleeper(victim))
+		return true;
+	return ns < LEAST_SHARE_OF_THREAD * (double)(victim->ran_ns + victim->wait_ns) &&
 	       (victim->longest_ns < LONG_WAIT_MS * NS_PER_MS ||
 		2 * ns < (double)victim->longest_ns);
 }
@@ -127,13 +150,19 @@ static bool is_kept_off(const struct queue *queue, const struct wait_part *part)
 		queue->cpu && queue->cpu->waiting < DEEP_QUEUE_WAITING);
 }
 
-struct choice choose_rule(const struct queue *queue, const struct wait_part *part)
+struct choice choose_rule(const struct selection *selection, const struct queue *queue,
+			  const struct wait_part *part)
 {
 	static const struct party unknown;
 	const struct party *victim = part->victim ? &part->victim->party : &unknown;
 	const struct party *holder = part->holder ? part->holder : &unknown;
 	const bool is_isolated = queue->cpu && queue->cpu->isolated;
 	const bool is_of_other = part->cause == CAUSE_NEIGHBOUR || part->cause == CAUSE_KERNEL;
+	/* Waiting that no sampled thread has may be the workload's, unless others had far more
+	 * there. */
+	const bool is_apart =
+		selection_has_workload(selection) &&
+		(part->victim ? !victim->in_workload : queue->others_lead_ns > part->ns);
 
 	if (is_small(part))
 		return (struct choice){ 0 };
@@ -148,12 +177,14 @@ struct choice choose_rule(const struct queue *queue, const struct wait_part *par
 	if (is_of_other && victim->in_workload && !is_isolated)
 		return (struct choice){ &noisy_neighbour_rule, 0, LEAST_WAITING };
 	if (part->holder && is_kept_off(queue, part) && !victim->in_workload &&
-	    !holder->in_workload && !is_demoted(victim))
+	    !is_demoted(selection, victim, holder))
 		return (struct choice){ &starved_rule, 0, LEAST_WAITING };
 	/* A poller delays per-CPU kernel threads by design. */
 	if (!queue->cpu || !queue->rule || (is_isolated && victim->of_kernel))
 		return (struct choice){ 0 };
 	return (struct choice){ queue->rule,
-				queue->cpu->partition ? queue->cpu->partition->id + 1 : 0,
+				2 * (queue->cpu->partition ? (uint64_t)queue->cpu->partition->id + 1
+							   : 0) +
+					is_apart,
 				LEAST_QUEUE_WAITING };
 }

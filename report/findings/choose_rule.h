@@ -8,7 +8,9 @@
 struct queue {
 	const struct rule *rule; /* NULL if it is short */
 	const struct cpu_activity *cpu;
-	struct cpuset idle; /* the CPUs that had room */
+	bool is_set_apart;
+	double others_lead_ns; /* how much longer other tasks waited there than the workload */
+	struct cpuset idle;    /* the CPUs that had room */
 };
 
 /* By CPU. */
@@ -27,6 +29,7 @@ struct choice {
 	double least_waiting;	 /* tasks on average, for a step to count */
 };
 
-struct choice choose_rule(const struct queue *queue, const struct wait_part *part);
+struct choice choose_rule(const struct selection *selection, const struct queue *queue,
+			  const struct wait_part *part);
 
 #endif

@@ -2,23 +2,32 @@
 
 #include "lib/human.h"
 #include "report/findings/limits.h"
+#include "report/findings/remedies/placement.h"
 
 #define LEAST_RUN_SHARE 0.25
 #define LEAST_NAMED_SHARE 0.1
 #define LEAST_OTHERS_SHARE 0.02
 #define RUNNERS_NAMED 2
 
+void explain_totals(struct buf *out)
+{
+	buf_printf(
+		out,
+		"A step counts if that is %g tasks on average. In all, the workload must wait for "
+		"%d ms, other tasks for %d ms, or kernel threads for %g s. No finding about the "
+		"same process may have %d times as much; nor, if neither the victim nor the cause "
+		"is known, one about the same CPUs.",
+		LEAST_WAITING, WORKLOAD_LEAST_MS, OTHERS_LEAST_MS, KERNEL_LEAST_MS / 1000.0,
+		MINOR_FACTOR);
+}
+
 void explain_limits(struct buf *out)
 {
 	buf_printf(out,
-		   "A step counts if that is %g tasks on average. A thread counts if it waited so "
-		   "for %g%% of the time that it was runnable, or with a trace for half of a wait "
-		   "of %d ms. In all, the workload must wait for %d ms, other tasks for %d ms, or "
-		   "kernel threads for %g s. No finding about the same process may have %d times "
-		   "as much; nor, if neither the victim nor the cause is known, one about the same "
-		   "CPUs.",
-		   LEAST_WAITING, 100 * LEAST_SHARE_OF_THREAD, LONG_WAIT_MS, WORKLOAD_LEAST_MS,
-		   OTHERS_LEAST_MS, KERNEL_LEAST_MS / 1000.0, MINOR_FACTOR);
+		   "A thread counts if it waited so for %g%% of the time that it was runnable, or "
+		   "with a trace for half of a wait of %d ms. ",
+		   100 * LEAST_SHARE_OF_THREAD, LONG_WAIT_MS);
+	explain_totals(out);
 }
 
 void explain_queue(struct buf *out)
@@ -117,18 +126,37 @@ void blame_victims(struct finding *finding)
 
 void conclude_on_affinity(struct finding *finding, const struct rule_input *input,
 			  const struct cpu_group *busy, const struct cpu_group *idle,
-			  const char *unpin, const char *look)
+			  const char *look)
 {
 	name_runners(finding, input, busy, &finding->victims);
 	if (finding->victims.len && finding->victims.at[0].allowed &&
 	    !cpuset_intersects(&finding->victims.at[0].allowed->cpus, &idle->set)) {
 		blame_victims(finding);
-		finding_conclude(finding, BASIS_MEASURED, unpin,
-				 "their affinity bars the idle cores.");
+		cpuset_copy(&finding->barred, &idle->set);
+		finding_conclude(finding, BASIS_MEASURED, NULL, "they are confined by ");
+		put_confinement(&finding->cause, input->view->account, &finding->victims,
+				&idle->set);
+		buf_putc(&finding->cause, '.');
 	} else {
 		finding_conclude(finding, BASIS_UNKNOWN, look,
 				 "nothing recorded shows why the tasks stayed.");
 	}
+}
+
+void advise_on_affinity(const struct rule_input *input, struct finding *finding)
+{
+	if (!cpuset_empty(&finding->barred))
+		advise_allowing(&finding->remedy, input->view->account, &finding->victims,
+				&finding->barred);
+}
+
+/* Appends the first few of a ranked tally from `first` on, and how many more there are. */
+static void put_first_parties(struct buf *out, const struct party_tally *tally, size_t first)
+{
+	const size_t count = party_tally_count(tally), named = MIN(count, PARTIES_NAMED);
+
+	put_parties(out, &(const struct parties){ tally->all.at, named }, named - first,
+		    count - named);
 }
 
 /* Gives how many. None, unless the sampled threads did a tenth of the waiting. */
@@ -141,13 +169,13 @@ static size_t take_victims(struct finding *finding, struct waiters *waiters)
 
 static void put_victims(struct finding *finding, struct waiters *waiters)
 {
-	const size_t named = take_victims(finding, waiters);
+	AUTO_TALLY struct party_tally pools = { 0 };
 
-	if (!named)
+	if (!take_victims(finding, waiters))
 		return;
+	party_tally_pool(&pools, &waiters->victims);
 	buf_puts(&finding->evidence, " Waiting most: ");
-	put_parties(&finding->evidence, &finding->victims, named,
-		    party_tally_count(&waiters->victims) - named);
+	put_first_parties(&finding->evidence, &pools, 0);
 	buf_putc(&finding->evidence, '.');
 }
 
@@ -205,30 +233,31 @@ void put_waited(struct finding *finding, struct waiters *waiters, const char *be
 	put_victims(finding, waiters);
 }
 
-/* True if the finding's first victim has not had all of its waiting. */
-static bool has_other_victims(const struct finding *finding, const struct waiters *waiters)
+/* True if the first pool of victims has not had all of the waiting. */
+static bool has_other_victims(const struct party_tally *pools, const struct waiters *waiters)
 {
-	return finding->victims.len > 1 ||
-	       (finding->victims.len &&
-		finding->victims.at[0].amount < (1 - LEAST_OTHERS_SHARE) * waiters->ns);
+	return pools->all.len && (party_tally_count(pools) > 1 ||
+				  pools->all.at->amount < (1 - LEAST_OTHERS_SHARE) * waiters->ns);
 }
 
 void put_worst_victim(struct finding *finding, struct waiters *waiters)
 {
-	const size_t named = take_victims(finding, waiters);
-	const struct party *worst = finding->victims.at;
+	AUTO_TALLY struct party_tally pools = { 0 };
 	struct buf *out = &finding->evidence;
 
-	if (named)
-		party_put_with_policy(out, worst);
+	if (take_victims(finding, waiters))
+		party_tally_pool(&pools, &waiters->victims);
+	if (pools.all.len)
+		party_put_with_policy(out, pools.all.at);
 	else
 		buf_puts(out, "Tasks");
-	buf_printf(out, " waited %s", human_time(named ? worst->amount : waiters->ns).text);
-	if (has_other_victims(finding, waiters)) {
-		buf_puts(out, named > 1 ? ", and " : ", and others");
-		put_parties(out, &finding->victims, named - 1,
-			    party_tally_count(&waiters->victims) - named);
-		buf_printf(out, " another %s,", human_time(waiters->ns - worst->amount).text);
+	buf_printf(out, " waited %s",
+		   human_time(pools.all.len ? pools.all.at->amount : waiters->ns).text);
+	if (has_other_victims(&pools, waiters)) {
+		buf_puts(out, party_tally_count(&pools) > 1 ? ", and " : ", and others");
+		put_first_parties(out, &pools, 1);
+		buf_printf(out, " another %s,",
+			   human_time(waiters->ns - pools.all.at->amount).text);
 	}
 	put_where(finding, waiters);
 }
@@ -242,20 +271,25 @@ void put_holders(struct finding *finding, struct waiters *waiters)
 
 void put_holders_with_shares(struct finding *finding, struct waiters *waiters)
 {
-	const size_t named = party_tally_take(&waiters->holders, PARTIES_NAMED, &finding->culprits);
+	AUTO_TALLY struct party_tally holders = { 0 }, victims = { 0 };
+	size_t named;
 
+	party_tally_take(&waiters->holders, PARTIES_NAMED, &finding->culprits);
+	party_tally_pool(&holders, &waiters->holders);
+	party_tally_pool(&victims, &waiters->victims);
+	named = MIN(party_tally_count(&holders), PARTIES_NAMED);
 	for (size_t i = 0; i < named; i++) {
-		const struct party *holder = &waiters->holders.all.at[i];
+		const struct party *holder = &holders.all.at[i];
 
 		buf_puts(&finding->cause, i ? ", " : "");
 		party_put_with_policy(&finding->cause, holder);
 		if (holder->kind != PARTY_CGROUP && holder->cgroup &&
-		    holder->cgroup != waiters->holders.all.at[0].cgroup)
+		    holder->cgroup != holders.all.at->cgroup)
 			buf_printf(&finding->cause, " in %s", party_of_cgroup(holder->cgroup).name);
 		buf_printf(&finding->cause, " for %s",
 			   human_percent(100 * holder->amount / waiters->ns).text);
 	}
-	buf_puts(&finding->cause, named > 1 && has_other_victims(finding, waiters)
+	buf_puts(&finding->cause, named > 1 && has_other_victims(&victims, waiters)
 					  ? " of all that waiting"
 					  : " of that time");
 }

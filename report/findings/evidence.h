@@ -7,6 +7,8 @@
 
 /* For a rule's explanation: when any waiting is worth a finding, and when a CPU has a queue. */
 void explain_limits(struct buf *out);
+/* The part of the first that does not depend on the thread. */
+void explain_totals(struct buf *out);
 void explain_queue(struct buf *out);
 /* "a/1, b/2 and 3 more", for the list's last `count`. */
 void put_parties(struct buf *out, const struct parties *parties, size_t count, size_t more);
@@ -25,7 +27,9 @@ void blame_victims(struct finding *finding);
 /* Names the tasks that ran on `busy`, and concludes whether their affinity kept them off `idle`. */
 void conclude_on_affinity(struct finding *finding, const struct rule_input *input,
 			  const struct cpu_group *busy, const struct cpu_group *idle,
-			  const char *unpin, const char *look);
+			  const char *look);
+/* The `advise` of a rule that concludes so. */
+void advise_on_affinity(const struct rule_input *input, struct finding *finding);
 
 /* "CPUs 0-3`before` kept tasks waiting for 2 s (1.5 at a time)`after`. Waiting most: ..." */
 void put_queue(struct finding *finding, struct waiters *waiters, const struct view *view,

@@ -67,7 +67,9 @@ void finding_conclude(struct finding *finding, enum basis basis, const char *adv
 	va_list args;
 
 	finding->basis = basis;
-	finding->advice = advice;
+	finding->remedy.advice.len = 0;
+	if (advice)
+		remedy_advise(&finding->remedy, "%s", advice);
 	finding->cause.len = 0;
 	va_start(args, cause);
 	buf_vprintf(&finding->cause, cause, args);
@@ -125,12 +127,15 @@ void finding_put_message(struct buf *out, const struct finding *finding, const s
 		[BASIS_UNKNOWN] = " Cause unknown: ",
 	};
 
+	if (finding->concern == CONCERN_OTHERS)
+		buf_puts(out, "Not the workload's: ");
 	buf_add(out, finding->evidence.at, finding->evidence.len);
 	if (finding->is_burst)
 		put_bursts(out, finding, view);
 	buf_puts(out, leads[finding->basis]);
 	buf_add(out, finding->cause.at, finding->cause.len);
-	buf_printf(out, " %s", finding->advice);
+	buf_fill(out, ' ', finding->remedy.advice.len > 0);
+	buf_add(out, finding->remedy.advice.at, finding->remedy.advice.len);
 	if (can_zoom_in(finding, view)) {
 		buf_puts(out, " To zoom in: ");
 		put_range_flags(out, view->account, &finding->start, &finding->end);
@@ -144,38 +149,35 @@ void finding_copy(struct finding *copy, const struct finding *finding)
 	vec_for_each(party, &finding->culprits)
 		*vec_add(&copy->culprits) = *party;
 	cpuset_copy(&copy->cpus, &finding->cpus);
+	cpuset_copy(&copy->barred, &finding->barred);
 	buf_add(&copy->evidence, finding->evidence.at, finding->evidence.len);
-	finding_conclude(copy, finding->basis, finding->advice, "%.*s", (int)finding->cause.len,
-			 finding->cause.at);
+	buf_add(&copy->cause, finding->cause.at, finding->cause.len);
+	buf_add(&copy->remedy.advice, finding->remedy.advice.at, finding->remedy.advice.len);
+	copy->basis = finding->basis;
 }
 
 void finding_free(struct finding *finding)
 {
 	cpuset_free(&finding->cpus);
+	cpuset_free(&finding->barred);
 	buf_free(&finding->evidence);
 	buf_free(&finding->cause);
+	remedy_free(&finding->remedy);
 	vec_free(&finding->episodes);
 	vec_free(&finding->victims);
 	vec_free(&finding->culprits);
 	*finding = (struct finding){ 0 };
 }
 
-static bool troubles_workload(const struct finding *finding)
-{
-	vec_for_each(victim, &finding->victims)
-		if (victim->in_workload)
-			return true;
-	return false;
-}
-
 static int most_important_first(const void *left, const void *right)
 {
+	static const int places[] = { [CONCERN_UNKNOWN] = 1, [CONCERN_OTHERS] = 2 };
 	const struct finding *a = left, *b = right;
 
 	if (a->is_of_balancer != b->is_of_balancer)
 		return COMPARE(a->is_of_balancer, b->is_of_balancer);
-	if (troubles_workload(a) != troubles_workload(b))
-		return COMPARE(troubles_workload(b), troubles_workload(a));
+	if (a->concern != b->concern)
+		return COMPARE(places[a->concern], places[b->concern]);
 	if (a->stake_ns != b->stake_ns)
 		return COMPARE(b->stake_ns, a->stake_ns);
 	return a->code != b->code ? strcmp(a->code, b->code)

@@ -9,6 +9,13 @@
 #define LEAST_SHARE_OF_THREAD 0.1
 /* Or, with a trace, if the thread had a wait of this length, and the cause took half as long. */
 #define LONG_WAIT_MS 50
+/*
+ * Behind fair tasks, a thread of the workload does not count if it is runnable for less of its time
+ * than this, waits for under LEAST_WAITING of it, and has waits that are shorter than these.
+ */
+#define SLEEPER_MOST_RUNNABLE 0.1
+#define SHORT_MEAN_WAIT_MS 5
+#define SHORT_WAIT_MS 20
 /* A finding needs so much waiting in all: of the workload, of other tasks, or of kernel threads. */
 #define WORKLOAD_LEAST_MS 50
 #define OTHERS_LEAST_MS 200

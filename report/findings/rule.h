@@ -30,6 +30,8 @@ struct rule {
 			 struct finding *finding);
 	/* An observation returns true if it filled in the finding. */
 	bool (*check)(const struct rule_input *input, struct finding *finding);
+	/* Optional: its remedy, which is for the tasks that are alive at the run's end. */
+	void (*advise)(const struct rule_input *input, struct finding *finding);
 };
 
 extern const struct rule *const rules[]; /* ends with NULL */

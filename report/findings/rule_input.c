@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "parse/sources/topology.h"
 #include "report/findings/limits.h"
 #include "report/sources/schedstat/book.h"
 
@@ -14,6 +15,13 @@
 double cpu_count(const struct scope *scope, enum cpu_field field)
 {
 	return scope_exact(scope, schedstat_cpu_counter(scope->account, field));
+}
+
+bool cpu_is_set_apart(const struct rule_input *input, const struct cpu_activity *cpu)
+{
+	return cpu->isolated ||
+	       cpuset_has(&run_topology(input->view->account->info)->lists[LIST_NOHZ_FULL],
+			  cpu->cpu);
 }
 
 double cpu_waiting_count(const struct cpu_activity *cpu, size_t thread_counter)
@@ -214,6 +222,22 @@ void rule_input_open(struct rule_input *input, const struct view *view)
 void rule_input_close(struct rule_input *input)
 {
 	vec_free(&input->cpus);
+}
+
+void machine_input_open(struct machine_input *machine, const struct view *view)
+{
+	struct error ignored;
+
+	machine->query = (struct query){ 0 };
+	view_open(&machine->view, view->account, view->columns, &machine->query, view->window,
+		  &ignored);
+	rule_input_open(&machine->input, &machine->view);
+}
+
+void machine_input_close(struct machine_input *machine)
+{
+	rule_input_close(&machine->input);
+	view_close(&machine->view);
 }
 
 const char *rule_input_caveat(const struct rule_input *input)

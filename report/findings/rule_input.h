@@ -38,6 +38,16 @@ struct rule_input {
 void rule_input_open(struct rule_input *input, const struct view *view);
 void rule_input_close(struct rule_input *input);
 
+/* The same window of all the machine's CPUs, whatever -C selects. It must stay where it is. */
+struct machine_input {
+	struct query query;
+	struct view view;
+	struct rule_input input;
+};
+
+void machine_input_open(struct machine_input *machine, const struct view *view);
+void machine_input_close(struct machine_input *machine);
+
 static inline double rule_input_ns(const struct rule_input *input)
 {
 	return input->seconds * NS_PER_SECOND;
@@ -53,6 +63,8 @@ enum {
 	WHEN_ANY = 1 << TYPE_BUSY | WHEN_NOT_BUSY,
 };
 
+/* True if it is isolated, or has nohz_full. */
+bool cpu_is_set_apart(const struct rule_input *input, const struct cpu_activity *cpu);
 /* These may be lower bounds. */
 double cpu_waiting_count(const struct cpu_activity *cpu, size_t thread_counter);
 double cpu_waited_ns(const struct cpu_activity *cpu, enum wait_cause cause);

@@ -8,6 +8,7 @@
 #define LEAST_CPU_SHARE 0.02
 
 struct step {
+	const struct selection *selection;
 	struct all_waiters *all;
 	struct queues queues;
 };
@@ -15,7 +16,8 @@ struct step {
 /* Gives NULL if the part belongs to no finding. */
 static struct waiters *waiters_of(struct step *step, const struct wait_part *part)
 {
-	const struct choice choice = choose_rule(&step->queues.at[part->cpu], part);
+	const struct choice choice =
+		choose_rule(step->selection, &step->queues.at[part->cpu], part);
 	const uint64_t words[] = { (uintptr_t)choice.rule, choice.subject };
 	struct waiters *waiters;
 
@@ -25,6 +27,15 @@ static struct waiters *waiters_of(struct step *step, const struct wait_part *par
 			     hash_bytes(HASH_START, words, sizeof(words)));
 	waiters->choice = choice;
 	return waiters;
+}
+
+static void weigh_sides(void *context, const struct wait_part *part)
+{
+	struct step *step = context;
+
+	if (part->victim)
+		vec_extend(&step->queues, part->cpu + 1)[part->cpu].others_lead_ns +=
+			part->victim->party.in_workload ? -part->ns : part->ns;
 }
 
 static void count_part(void *context, const struct wait_part *part)
@@ -41,12 +52,16 @@ static void count_part(void *context, const struct wait_part *part)
 	waiters->late_ns += part->victim && part->victim->is_late ? part->ns : 0;
 }
 
-static double concern_for(const struct party *victim)
+/* A kernel thread mostly waits by design; but a real-time task can keep it from its work. */
+static double concern_for(const struct queue *queue, const struct wait_part *part)
 {
+	const struct party *victim = part->victim ? &part->victim->party : NULL;
+	const bool is_starved = part->cause == CAUSE_REAL_TIME && !queue->is_set_apart;
+
 	if (victim && victim->in_workload)
 		return 1;
 	return (double)WORKLOAD_LEAST_MS /
-	       (victim && victim->of_kernel ? KERNEL_LEAST_MS : OTHERS_LEAST_MS);
+	       (victim && victim->of_kernel && !is_starved ? KERNEL_LEAST_MS : OTHERS_LEAST_MS);
 }
 
 static double barred_share(const struct party *victim, const struct cpuset *idle)
@@ -58,6 +73,19 @@ static double barred_share(const struct party *victim, const struct cpuset *idle
 	cpuset_copy(&barred, idle);
 	cpuset_remove(&barred, &victim->allowed->cpus);
 	return (double)cpuset_count(&barred) / cpuset_count(idle);
+}
+
+/* The victim's times are shared among the parts of that cause. */
+static void add_victim(struct waiters *waiters, const struct wait_part *part)
+{
+	const struct logged_party *victim = part->victim;
+	const double share = part->ns / fmax(victim->causes[part->cause], part->ns);
+
+	party_tally_add(&waiters->victims, victim->party, part->ns);
+	waiters->ran_ns += share * (double)victim->ran_ns;
+	waiters->runnable_ns += share * (double)(victim->ran_ns + victim->wait_ns);
+	waiters->alive_ns += share * (double)victim->alive_ns;
+	waiters->slices += share * (double)victim->slices;
 }
 
 static void add_part(void *context, const struct wait_part *part)
@@ -72,18 +100,16 @@ static void add_part(void *context, const struct wait_part *part)
 	cpuset_or(&waiters->idle, &queue->idle);
 	waiters->ns += part->ns;
 	waiters->causes[part->cause] += part->ns;
-	waiters->concern_ns += part->ns * concern_for(part->victim ? &part->victim->party : NULL);
+	waiters->concern_ns += part->ns * concern_for(queue, part);
 	waiters->busy_ns += part->ns * (queue->cpu ? queue->cpu->busy : NAN);
-	if (part->weight_ratio >= STARVING_WEIGHT_RATIO) {
-		waiters->outweighed_ns += part->ns;
-		waiters->weight_ratio_ns += part->ns * part->weight_ratio;
-	}
 	if (part->holder)
 		party_tally_add(&waiters->holders, *part->holder, part->ns);
 	if (!part->victim)
 		return;
 	if (part->victim->party.kind == PARTY_THREAD)
-		party_tally_add(&waiters->victims, part->victim->party, part->ns);
+		add_victim(waiters, part);
+	*(part->victim->party.in_workload ? &waiters->workload_ns : &waiters->others_ns) +=
+		part->ns;
 	waiters->barred_ns += part->ns * barred_share(&part->victim->party, &queue->idle);
 	waiters->longest_ns = fmax(waiters->longest_ns, (double)part->victim->longest_ns);
 }
@@ -93,10 +119,12 @@ static void add_step(struct all_waiters *all, const struct rule_input *input,
 		     const struct rule_input *machine)
 {
 	const struct selection selection = view_selection(input->view);
-	struct step step = { all };
+	struct step step = { &selection, all };
 	bool is_much = false;
 
 	queues_find(&step.queues, machine);
+	if (selection_has_workload(&selection))
+		waiting_visit_parts(&selection, weigh_sides, &step);
 	waiting_visit_parts(&selection, count_part, &step);
 	vec_for_each(waiters, all) {
 		if (waiters->step_ns < waiters->choice.least_waiting * rule_input_ns(input))
@@ -106,6 +134,7 @@ static void add_step(struct all_waiters *all, const struct rule_input *input,
 		if (waiters->step_ns > 0 && waiters->late_ns > waiters->step_ns / 2 &&
 		    all->has_steps)
 			episodes_begin_earlier(&waiters->episodes, all->last_step);
+		waiters->steps += waiters->step_ns > 0;
 		is_much |= waiters->step_ns > 0;
 	}
 	if (is_much)
@@ -119,9 +148,7 @@ static void add_if_any(struct all_waiters *all, const struct rule_input *input)
 {
 	const struct view *view = input->view;
 	const struct scope total = view_total(view);
-	AUTO_VIEW struct view unfiltered = { 0 };
-	struct rule_input machine;
-	struct error ignored;
+	struct machine_input machine;
 
 	if ((double)scope_sum(&total, waiting_counters(view->account)[THREAD_WAIT_NS]).total <
 	    LEAST_WAITING * rule_input_ns(input))
@@ -130,11 +157,9 @@ static void add_if_any(struct all_waiters *all, const struct rule_input *input)
 		add_step(all, input, input);
 		return;
 	}
-	view_open(&unfiltered, view->account, view->columns, &(const struct query){ 0 },
-		  view->window, &ignored);
-	rule_input_open(&machine, &unfiltered);
-	add_step(all, input, &machine);
-	rule_input_close(&machine);
+	machine_input_open(&machine, view);
+	add_step(all, input, &machine.input);
+	machine_input_close(&machine);
 }
 
 void all_waiters_add(struct all_waiters *all, const struct rule_input *input)

@@ -18,8 +18,10 @@ struct waiters {
 	double longest_ns; /* of the victims' waits, with a trace */
 	double barred_ns;  /* of the victims' waiting, the share for which affinity barred `idle` */
 	double busy_ns;	   /* the waiting, times the busy share of its CPU */
-	double outweighed_ns;	/* behind holders of far more weight than the victim's */
-	double weight_ratio_ns; /* the same, times the ratio of their weights */
+	double workload_ns, others_ns; /* the parts whose victims are known */
+	/* Of the victims, in the steps that count. */
+	double ran_ns, runnable_ns, alive_ns, slices;
+	uint64_t steps;
 };
 
 struct all_waiters {

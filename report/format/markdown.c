@@ -133,6 +133,16 @@ static void print_table(struct printer *printer, struct block *block, bool is_fo
 			   hidden, block->table.kind->name);
 }
 
+/* Indented, the commands are code, which nothing in them can end. */
+static void print_finding(struct printer *printer, const struct block_item *finding)
+{
+	print_text(printer, "- **", finding->label, "**: ");
+	print_text(printer, "", finding->text, "\n\n");
+	for (size_t i = 0; i < finding->nr_commands; i++)
+		buf_printf(&printer->buf, "      %s\n%s", finding->commands[i],
+			   i + 1 == finding->nr_commands ? "\n" : "");
+}
+
 static void print_block(struct printer *printer, struct block *block, bool is_folded)
 {
 	const bool is_fact = block->kind == BLOCK_FACTS;
@@ -146,6 +156,9 @@ static void print_block(struct printer *printer, struct block *block, bool is_fo
 			print_text(printer, "Workload: ", block->subtitle, "\n\n");
 		break;
 	case BLOCK_FINDINGS:
+		vec_for_each(item, &block->items)
+			print_finding(printer, item);
+		break;
 	case BLOCK_LIST:
 	case BLOCK_FACTS:
 		vec_for_each(item, &block->items) {
@@ -170,18 +183,20 @@ static void print_block(struct printer *printer, struct block *block, bool is_fo
 		grid_of_matrix(&grid, block, SIZE_MAX, printer->ascii);
 		print_grid(printer, &grid);
 		break;
+	case BLOCK_VERDICT:
 	case BLOCK_CHANGES:
 	case BLOCK_LEGEND:
 		vec_for_each(item, &block->items)
 			print_text(printer, "", item->text, "\n\n");
 		break;
+	case BLOCK_BEHIND:
 	case BLOCK_GRID:
 		if (block->title)
 			print_text(printer, "#### ", block->title, "\n\n");
 		print_grid(printer, &block->grid);
 		break;
 	case BLOCK_NOTES:
-		vec_for_each(note, block->notes)
+		vec_for_each(note, &block->notes)
 			print_text(printer, "> Note: ", note->message, "\n\n");
 		break;
 	}
@@ -195,7 +210,7 @@ static void print_document(struct printer *printer, struct document *document)
 
 static void print_report(struct printer *printer, const struct report *report)
 {
-	AUTO_DOCUMENT struct document document = { 0 };
+	AUTO_DOCUMENT struct document document = { .ascii = printer->ascii };
 
 	document_of_report(&document, report);
 	document.is_summary &= !report->view->query->all;

@@ -162,6 +162,11 @@ static const char *stored_prefix(const struct state *state, const char *path, si
 								     : NULL;
 }
 
+const struct live_cgroup *cgroups_find_named(const struct account *account, struct substr path)
+{
+	return cgroups_find(account, stored_prefix(state_of(account), path.at, path.len));
+}
+
 const struct live_cgroup *cgroups_find_nearest(const struct account *account, const char *path)
 {
 	const struct state *state = state_of(account);
@@ -411,9 +416,13 @@ void cgroups_note_sampling(const struct selection *selection, struct notes *note
 		notes_add(notes, "cgroups-sampled", NULL,
 			  "This input has no cgroups: only 'record' reads them, where they are "
 			  "mounted.");
-	else if (window_cell(selection->window, state_of(selection->account)->behind_cell))
+	/* A run's first and last samples read them all. */
+	else if (window_cell(selection->window, state_of(selection->account)->behind_cell) &&
+		 (!run_is_whole(selection->account->info) ||
+		  selection->window->from != &selection->account->start))
 		notes_add(notes, "cgroups-sampled", NULL,
-			  "Reading the cgroups took too long to do it at every sample.");
+			  "Reading the cgroups took too long to do it at every sample, so some of "
+			  "these counts may be from outside this part of the run.");
 	if (cgroups_seen(selection->account) && !cpuset_empty(selection->filter))
 		notes_add(notes, "cgroups-sampled", NULL,
 			  "The kernel does not split a cgroup's counters by CPU, so -C applies "

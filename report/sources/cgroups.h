@@ -41,6 +41,8 @@ struct cgroup_paths {
 const struct live_cgroup *cgroups_find(const struct account *account, const char *path);
 /* The same; but if it came and went between two samples, the nearest above it but the root. */
 const struct live_cgroup *cgroups_find_nearest(const struct account *account, const char *path);
+/* The same as the first, for any text. */
+const struct live_cgroup *cgroups_find_named(const struct account *account, struct substr path);
 /* Those that the latest sample has a reading of. */
 const struct cgroup_paths *cgroups_changed(const struct account *account);
 /* The path of --cgroup, or NULL while that names none. */

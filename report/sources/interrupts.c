@@ -218,6 +218,12 @@ void interrupts_list_columns(const struct account *account, struct column_sink *
 						 "/proc/interrupts and /proc/softirqs." });
 }
 
+bool interrupts_were_read(const struct selection *selection)
+{
+	return were_read_at(selection->account, selection->window->from) &&
+	       were_read_at(selection->account, selection->window->to);
+}
+
 void interrupts_note_sampling(const struct selection *selection, struct notes *notes)
 {
 	const struct window window = counted_part(selection);

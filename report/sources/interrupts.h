@@ -38,6 +38,8 @@ enum interrupt_kind {
 enum interrupt_kind interrupt_kind_of(const struct interrupt *interrupt);
 /* "NET_RX", "LOC", or for a numbered one "irq 24 (eth0-rx-1)". */
 void interrupt_put_name(struct buf *out, const struct interrupt *interrupt);
+/* True if they were read at both ends of the window. */
+bool interrupts_were_read(const struct selection *selection);
 struct counter interrupts_counter(const struct account *account);
 /* Why there are none, or why their counts are lower bounds. */
 void interrupts_note_sampling(const struct selection *selection, struct notes *notes);

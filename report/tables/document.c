@@ -25,6 +25,14 @@ struct block_item *document_add_item(struct document *document, enum block_kind 
 	return block_add_item(vec_last(&document->blocks), label);
 }
 
+void document_add_all_notes(struct document *document, const struct notes *notes)
+{
+	struct block *block = document_add(document, BLOCK_NOTES);
+
+	vec_for_each(note, notes)
+		notes_copy(&block->notes, note);
+}
+
 void document_free(struct document *document)
 {
 	vec_for_each(block, &document->blocks) {
@@ -41,6 +49,7 @@ void document_free(struct document *document)
 		vec_free(&block->columns);
 		vec_free(&block->spare);
 		grid_free(&block->grid);
+		notes_free(&block->notes);
 	}
 	vec_free(&document->blocks);
 	vec_free(&document->sides);

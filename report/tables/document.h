@@ -30,12 +30,16 @@ struct block_item {
 	char *text;
 	VEC(struct matrix_cell) cells;
 	VEC(struct side_values) sides;
+	const char *const *commands; /* of a finding, which owns them */
+	size_t nr_commands;
 	bool is_warning;
 	bool is_level; /* where room is short, the outer levels are left out */
 };
 
 enum block_kind {
 	BLOCK_HEADING,	      /* `title`, and perhaps `subtitle` */
+	BLOCK_VERDICT,	      /* `items` that have only text */
+	BLOCK_BEHIND,	      /* `grid`: what the workload waited behind */
 	BLOCK_FINDINGS,	      /* `items`, each labelled with its code */
 	BLOCK_LINE,	      /* `title`, and `subtitle` after it */
 	BLOCK_LIST,	      /* `title`, and `items` that have only text */
@@ -65,7 +69,7 @@ struct block {
 	struct column_list columns;
 	struct column_list spare; /* the columns that the document shows elsewhere too */
 	struct grid grid;
-	const struct notes *notes;
+	struct notes notes;
 };
 
 struct document {
@@ -86,6 +90,8 @@ struct block_item *block_add_item(struct block *block, const char *label);
 /* Adds to the last block if that is of this kind, and else to a new one. Copies the label. */
 struct block_item *document_add_item(struct document *document, enum block_kind kind,
 				     const char *label);
+/* Copies them. */
+void document_add_all_notes(struct document *document, const struct notes *notes);
 void document_free(struct document *document);
 #define AUTO_DOCUMENT __attribute__((cleanup(document_free)))
 

@@ -20,7 +20,9 @@ struct strings {
 };
 
 struct thread_query {
-	const char *cgroup;  /* the workload, in place of the recorded one */
+	/* Either is the workload, in place of the recorded one. */
+	const char *cgroup;
+	uint64_t pid;
 	enum task_set tasks; /* whose to list */
 };
 
@@ -32,17 +34,23 @@ struct query {
 	struct thread_query threads;
 	enum denominator per;
 	enum clock_kind clock;
+	uint64_t step_ns; /* of a row of --by time; 0 for each interval */
 	bool all;
 	enum detail detail;
 	bool hierarchy_only; /* no counts are wanted */
 	struct hints hints;
 };
 
+static inline bool query_names_workload(const struct query *query)
+{
+	return query->threads.cgroup || query->threads.pid;
+}
+
 /* True if it asks for the workload's threads alone. */
 static inline bool query_picks_workload(const struct query *query)
 {
 	return query->threads.tasks == TASKS_WORKLOAD ||
-	       (query->threads.cgroup && query->threads.tasks != TASKS_ALL);
+	       (query_names_workload(query) && query->threads.tasks != TASKS_ALL);
 }
 
 static inline bool query_wants_all_columns(const struct query *query)

@@ -12,6 +12,7 @@ enum table_option {
 	OBEYS_TASKS = 4,
 	OBEYS_CLOCK = 8,
 	OBEYS_COLUMNS = 16, /* --fields, --sort, --metric and --per */
+	OBEYS_PID = 32,
 };
 
 struct table_kind {

@@ -60,7 +60,7 @@ void table_columns(const struct table_kind *kind, const struct view *view, struc
 {
 	const bool is_only_table = kind == view->query->by;
 
-	if (kind->for_workload && query_picks_workload(view->query))
+	if (kind->for_workload && view_times_workload(view))
 		kind = kind->for_workload;
 	vec_for_each(field, &view->fields)
 		*vec_add(list) = *field;

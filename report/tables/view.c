@@ -1,5 +1,6 @@
 #include "report/tables/view.h"
 
+#include "parse/sources/events.h"
 #include "report/sources/cgroups.h"
 #include "report/sources/schedstat/book.h"
 #include "report/sources/threads/threads.h"
@@ -37,6 +38,23 @@ static bool has_workload(const struct view *view)
 	return selection_has_workload(&selection);
 }
 
+/* Scripts name their fields or a format, and events and -C are about CPUs. */
+static bool is_plain(const struct view *view)
+{
+	const struct query *query = view->query;
+
+	return query->detail == DETAIL_USUAL && !query->fields && !query->sort && !query->level &&
+	       !query->metrics.len && !query->all && cpuset_empty(&query->cpus) &&
+	       !run_events(view->account->info)->len;
+}
+
+bool view_times_workload(const struct view *view)
+{
+	return query_picks_workload(view->query) ||
+	       (view->query->threads.tasks != TASKS_ALL && has_workload(view) &&
+		run_has_threads(view->account->info) && is_plain(view));
+}
+
 int view_open(struct view *view, const struct account *account, const struct columns *columns,
 	      const struct query *query, struct window window, struct error *err)
 {
@@ -51,6 +69,9 @@ int view_open(struct view *view, const struct account *account, const struct col
 		return -1;
 	if (query->sort && columns_parse_sort(columns, query->sort, &view->sort, err) < 0)
 		return -1;
+	if (query->step_ns && !account->timed)
+		return error_set(err, "%s has no clock, so --step needs timestamps and --hz",
+				 account->info->label);
 	if (query->per == PER_SECOND && !account->timed)
 		return error_set(err,
 				 account->lacks_timestamps ? "%s has no timestamps, and so no rates"
@@ -61,7 +82,8 @@ int view_open(struct view *view, const struct account *account, const struct col
 	if (query->threads.cgroup && !view->cgroup)
 		return -1;
 	if (query->threads.tasks == TASKS_WORKLOAD && !has_workload(view))
-		return error_set(err, "--tasks workload: %s has no workload; --cgroup picks one",
+		return error_set(err,
+				 "--tasks workload: %s has no workload; -p or --cgroup picks one",
 				 account->info->label);
 	if (query->level)
 		view->level = find_level(&account->levels, query->level, err);

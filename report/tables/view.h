@@ -43,6 +43,8 @@ static inline bool view_shows_level(const struct view *view, uint32_t level)
 	return view->level == ALL_LEVELS || view->level == level;
 }
 
+/* True if the rows of --by time sum the workload's threads, and not the CPUs. */
+bool view_times_workload(const struct view *view);
 struct selection view_selection(const struct view *view);
 struct scope view_total(const struct view *view);
 struct scope view_level(const struct view *view, uint32_t level);

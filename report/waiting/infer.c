@@ -6,6 +6,7 @@
 #include "parse/cgroup_path.h"
 #include "report/sources/cpu_time.h"
 #include "report/sources/trace/book.h"
+#include "report/waiting/contender.h"
 
 /* Real-time tasks are throttled once they have had 95% of a period. Sampling may see less. */
 #define RT_THROTTLED_SHARE 0.8
@@ -63,10 +64,13 @@ struct claim {
 	double rivals; /* its threads that are runnable when this one is */
 };
 
-/* True if it is in a cgroup that the other is not in. That has one weight for all its tasks. */
+/* True if it is in a cgroup or autogroup that the other is not in, with one weight for its tasks.
+ */
 static bool is_in_group(const struct party *task, const struct party *other)
 {
-	return task->cgroup && other->cgroup && !cgroup_is_within(other->cgroup, task->cgroup);
+	return (task->cgroup && other->cgroup && !cgroup_is_within(other->cgroup, task->cgroup)) ||
+	       (task->autogroup.id && task->autogroup.id != other->autogroup.id &&
+		(!task->cgroup || !task->cgroup[1]));
 }
 
 static uint64_t pair_key(const struct waiter *w, const struct runner *runner)

@@ -12,8 +12,9 @@ struct logged_party {
 	struct party party;
 	uint64_t ran_ns, wait_ns; /* a victim's, in the interval */
 	uint64_t longest_ns;	  /* of its waits, with a trace */
-	float causes[NR_CAUSES];  /* of its waiting */
-	bool is_late;		  /* some of that began in an earlier interval */
+	uint64_t alive_ns, slices;
+	float causes[NR_CAUSES]; /* of its waiting */
+	bool is_late;		 /* some of that began in an earlier interval */
 };
 
 struct logged_part {

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "lib/human.h"
 #include "parse/cgroup_path.h"
 #include "report/sources/threads/threads.h"
 
@@ -33,6 +34,8 @@ struct party party_of_thread(const struct thread_reading *thread, const char *ch
 		thread->flags & THREAD_IS_RECORDER,
 		.cgroup = thread->cgroup,
 		.allowed = thread->allowed,
+		.cpuset = thread->cpuset,
+		.autogroup = thread->autogroup,
 		.runtime_ns = thread->runtime_ns,
 		.period_ns = thread->period_ns,
 	};
@@ -94,6 +97,15 @@ struct party process_of_party(struct party thread)
 	return thread;
 }
 
+static void put_members(struct buf *out, const struct party *pool)
+{
+	const bool has_process_name = !strncmp(pool->name, pool->process, strcspn(pool->name, "*"));
+
+	buf_printf(out, " (%s %s%s%s)", human_count(pool->members).text,
+		   pool->pid ? "threads" : "tasks", has_process_name ? "" : " of ",
+		   has_process_name ? "" : pool->process);
+}
+
 void party_put(struct buf *out, const struct party *party)
 {
 	const uint32_t id = party->kind == PARTY_THREAD ? party->tid : party->pid;
@@ -107,7 +119,9 @@ void party_put(struct buf *out, const struct party *party)
 	if (party->kind == PARTY_CGROUP)
 		return;
 	text_shorten(out, start, NAME_WIDTH);
-	if (id)
+	if (party->members > 1)
+		put_members(out, party);
+	else if (id)
 		buf_printf(out, "/%u", id);
 	else
 		buf_puts(out, " (many)");
@@ -170,6 +184,7 @@ void party_tally_add(struct party_tally *tally, struct party party, double amoun
 	tally->total += amount;
 	add_party(tally, &party);
 	if (tally->all.len > MOST_PARTIES) {
+		tally->is_cut = true;
 		party_tally_rank(tally);
 		rebuild(tally, MOST_PARTIES / 2);
 	}
@@ -235,6 +250,51 @@ size_t party_tally_take(struct party_tally *tally, size_t most, struct parties *
 	for (size_t i = 0; i < most; i++)
 		*vec_add(parties) = tally->all.at[i];
 	return most;
+}
+
+/* A pool's threads often have a number after their name, as in "worker-12". */
+static size_t stem_length(const char *name)
+{
+	size_t length = strlen(name);
+
+	while (length > 1 && is_digit(name[length - 1]))
+		length--;
+	return length;
+}
+
+static uint64_t pool_key(const struct party *party, size_t place)
+{
+	const bool is_poolable = party->kind == PARTY_THREAD && !party->of_kernel;
+	const uint64_t words[] = { is_poolable ? 0 : place + 1, (uintptr_t)party->cgroup,
+				   party->policy, (uint8_t)party->priority, party->in_workload };
+
+	return hash_bytes(hash_bytes(hash_bytes(HASH_START, words, sizeof(words)), party->process,
+				     strlen(party->process) + 1),
+			  party->name, stem_length(party->name));
+}
+
+void party_tally_pool(struct party_tally *pools, const struct party_tally *tally)
+{
+	vec_for_each(party, &tally->all) {
+		struct party *pool = vec_by_key(&pools->all, &pools->by_key,
+						pool_key(party, (size_t)(party - tally->all.at)));
+		const size_t stem = MIN(stem_length(party->name), sizeof(pool->name) - 2);
+
+		if (!pool->members)
+			*pool = *party;
+		else
+			pool->amount += party->amount;
+		if (!streq(pool->name, party->name))
+			memcpy(pool->name + stem, "*", 2);
+		pool->pid = pool->pid == party->pid ? pool->pid : 0;
+		pool->members++;
+	}
+	/* The number of a pool's threads is then not known. */
+	vec_for_each(pool, &pools->all)
+		if (tally->is_cut && pool->members > 1)
+			pool->members = pool->tid = 0;
+	pools->total = tally->total;
+	vec_sort(&pools->all, largest_first);
 }
 
 void party_tally_free(struct party_tally *tally)

@@ -18,11 +18,14 @@ struct party {
 	int8_t priority;
 	bool in_workload, of_kernel, is_recorder;
 	char name[MAX_THREAD_NAME];
-	char process[COMM_SIZE];	/* of a thread */
-	const char *cgroup;		/* its own path, for a cgroup; NULL if unknown */
-	const char *description;	/* of an interrupt */
-	const struct span *allowed;	/* NULL if unknown */
+	char process[COMM_SIZE];    /* of a thread */
+	const char *cgroup;	    /* its own path, for a cgroup; NULL if unknown */
+	const char *description;    /* of an interrupt */
+	const struct span *allowed; /* NULL if unknown */
+	const char *cpuset;	    /* these two as in struct thread_reading */
+	struct autogroup autogroup;
 	uint64_t runtime_ns, period_ns; /* a quota, or a deadline thread's; 0 if it has none */
+	uint32_t members;		/* of a pool; else 0 */
 	double amount; /* the ns that it waited, made others wait or ran; or an interrupt's count */
 };
 
@@ -39,7 +42,7 @@ struct party party_of_cgroup(const char *path);
 struct party party_of_interrupt(const struct interrupt *interrupt);
 /* Gives any other kind as it is. */
 struct party process_of_party(struct party thread);
-/* "make/4711", "cc1 (many)", "api.service" or "irq 24 (eth0)". */
+/* "make/4711", "cc1 (many)", "worker* (8 threads)", "api.service" or "irq 24 (eth0)". */
 void party_put(struct buf *out, const struct party *party);
 /* The same, with " (fifo 50)" or the like if the policy is not the usual. */
 void party_put_with_policy(struct buf *out, const struct party *party);
@@ -49,6 +52,7 @@ struct party_tally {
 	struct parties all;
 	struct map by_key;
 	double total;
+	bool is_cut; /* the smallest were dropped */
 };
 
 void party_tally_add(struct party_tally *tally, struct party party, double amount);
@@ -58,6 +62,8 @@ void party_tally_rank(struct party_tally *tally);
 size_t party_tally_count(const struct party_tally *tally);
 /* Ranks it, and appends at most so many of those. Gives how many. */
 size_t party_tally_take(struct party_tally *tally, size_t most, struct parties *parties);
+/* Fills a zeroed tally, ranked, in which the threads of one program and name are one party. */
+void party_tally_pool(struct party_tally *pools, const struct party_tally *tally);
 void party_tally_free(struct party_tally *tally);
 #define AUTO_TALLY __attribute__((cleanup(party_tally_free)))
 

@@ -11,12 +11,6 @@
 /* On a CPU with less waiting than this part of the time, only the workload's threads are named. */
 #define QUIET_PARTS 100
 
-/* As in sched_prio_to_weight[], and WEIGHT_IDLEPRIO. */
-#define NICE_0_WEIGHT 1024.0
-#define NICE_FACTOR 1.25
-#define IDLE_WEIGHT 3.0
-#define CGROUP_WEIGHT_DEFAULT 100
-
 static uint64_t add_stay(struct stays *stays, size_t step, uint32_t cpu, uint64_t ns,
 			 uint64_t *room)
 {
@@ -104,39 +98,6 @@ enum wait_cause cause_behind(const struct party *victim, const struct party *hol
 	return holder->of_kernel ? CAUSE_KERNEL : CAUSE_NEIGHBOUR;
 }
 
-/* That of the task, or of its outermost cgroup that the other is not in. */
-static double weight_against(const struct account *account, const struct party *task,
-			     const struct party *other)
-{
-	const bool are_apart = task->cgroup != other->cgroup && other->cgroup;
-	const struct live_cgroup *cgroup = are_apart ? cgroups_find(account, task->cgroup) : NULL;
-	double weight = task->policy == POLICY_IDLE ? IDLE_WEIGHT
-			: task->priority ? NICE_0_WEIGHT * pow(NICE_FACTOR, -task->priority)
-					 : NICE_0_WEIGHT;
-
-	for (; cgroup && !cgroup_is_within(other->cgroup, cgroup->latest.path);
-	     cgroup = cgroups_find(account, cgroup->parent)) {
-		const struct cgroup_reading *latest = &cgroup->latest;
-
-		if (latest->flags & CGROUP_IS_IDLE)
-			weight = IDLE_WEIGHT;
-		else if (latest->weight && latest->weight != CGROUP_ABSENT)
-			weight = (double)latest->weight *
-				 (latest->flags & CGROUP_IS_V1
-					  ? 1
-					  : NICE_0_WEIGHT / CGROUP_WEIGHT_DEFAULT);
-	}
-	return weight;
-}
-
-double weight_ratio(const struct account *account, const struct party *holder,
-		    const struct party *victim)
-{
-	if (policy_is_real_time(holder->policy) || policy_is_real_time(victim->policy))
-		return 0;
-	return weight_against(account, holder, victim) / weight_against(account, victim, holder);
-}
-
 uint32_t split_log_runner(struct split *split, struct runner *runner)
 {
 	if (!runner->logged && !runner->is_unknown)
@@ -156,10 +117,12 @@ static uint32_t log_victim(struct split *split, const struct thread_step *step,
 	if (split->cpus.at[cpu].wait_ns <= split->interval->elapsed / QUIET_PARTS &&
 	    !is_in_workload(chosen, thread->cgroup, thread->flags))
 		return 0;
-	return wait_log_add_party(&split->log,
-				  (struct logged_party){ party_of_thread(thread, chosen),
-							 step->ran_ns, step->wait_ns, longest_ns,
-							 .is_late = step->is_late });
+	return wait_log_add_party(
+		&split->log,
+		(struct logged_party){
+			party_of_thread(thread, chosen), step->ran_ns, step->wait_ns, longest_ns,
+			thread->life_ns ? MIN(thread->life_ns, step->span_ns) : step->span_ns,
+			step->slices, .is_late = step->is_late });
 }
 
 void split_book_part(struct split *split, const struct thread_step *step, struct logged_part part)

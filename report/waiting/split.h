@@ -69,9 +69,6 @@ struct party split_victim(const struct split *split, const struct thread_step *s
 bool cgroup_has_workload(const struct split *split, const char *path);
 /* Which of own, real-time, kernel and neighbour it is. */
 enum wait_cause cause_behind(const struct party *victim, const struct party *holder);
-/* The holder's weight over the victim's, where their cgroups part; 0 unless both are fair. */
-double weight_ratio(const struct account *account, const struct party *holder,
-		    const struct party *victim);
 uint32_t split_log_runner(struct split *split, struct runner *runner);
 /* Books a part of a thread's waiting to the thread and to the log. It sets the part's victim. */
 void split_book_part(struct split *split, const struct thread_step *step, struct logged_part part);

@@ -3,12 +3,14 @@
 #include "parse/sources/trace.h"
 #include "report/sources/cgroups.h"
 #include "report/sources/trace/book.h"
+#include "report/waiting/contender.h"
 
 struct booking {
 	struct split *split;
 	struct quotas *quotas;
 	const struct trace_sample *trace;
-	uint32_t *logged; /* by holder: its number in the log; 0 until it has one */
+	uint32_t *logged;	 /* by holder: its number in the log; 0 until it has one */
+	struct map *step_by_pid; /* of a thread that is in an autogroup; an index plus one */
 };
 
 /* The workload may be another than the one that was recorded, so `own` is decided again. */
@@ -18,7 +20,10 @@ static void name_holder(const struct booking *b, const struct party *victim, uin
 	struct party holder =
 		party_of_holder(&b->trace->holders.at[number], cgroups_chosen(b->split->account));
 	const enum wait_cause cause = cause_behind(victim, &holder);
+	const size_t step = holder.pid ? map_get(b->step_by_pid, holder.pid) : 0;
 
+	if (step)
+		holder.autogroup = b->split->steps->at[step - 1].reading->autogroup;
 	holder = policy_is_real_time(holder.policy) ? holder : process_of_party(holder);
 	if (!b->logged[number])
 		b->logged[number] =
@@ -135,8 +140,13 @@ void traced_book(struct split *split, struct quotas *quotas, uint64_t *amounts)
 {
 	const struct trace_sample *trace = sample_trace(split->interval->after);
 	AUTO_FREE uint32_t *logged = xcalloc(trace->holders.len + 1, sizeof(*logged));
-	const struct booking b = { split, quotas, trace, logged };
+	AUTO_MAP struct map step_by_pid = { 0 };
+	const struct booking b = { split, quotas, trace, logged, &step_by_pid };
 
+	vec_for_each(step, split->steps)
+		if (step->reading->autogroup.id)
+			map_put(&step_by_pid, step->reading->pid,
+				(size_t)(step - split->steps->at) + 1);
 	for (uint32_t i = 0; i < split->steps->len; i++)
 		if (split->steps->at[i].traced &&
 		    split->steps->at[i].traced->sums[SUM_THROTTLED_NS])

@@ -51,8 +51,8 @@ void cgroup_read_counters(struct cgroup_files *files, const char *path, bool onl
 		number_after(read_file(files, mount, path, "cpu.pressure"), "total=", NS_PER_US);
 }
 
-void cgroup_read_settings(struct cgroup_files *files, struct cgroup_reading *reading,
-			  struct cpuset *allowed)
+void cgroup_read_settings(struct cgroup_files *files, const struct cpuset *online,
+			  struct cgroup_reading *reading, struct cpuset *allowed)
 {
 	const struct cgroup_mounts *mounts = &files->mounts;
 	const char *path = reading->path;
@@ -79,9 +79,12 @@ void cgroup_read_settings(struct cgroup_files *files, struct cgroup_reading *rea
 	text = text && !mounts->is_v1
 		       ? read_file(files, mounts->cpuset, path, "cpuset.cpus.partition")
 		       : NULL;
-	reading->flags &= ~(CGROUP_IS_PARTITION | CGROUP_IS_IDLE);
+	reading->flags &= ~(CGROUP_IS_PARTITION | CGROUP_IS_IDLE | CGROUP_SETS_CPUS);
 	if (text && (streq(text, "root") || streq(text, "isolated")))
 		reading->flags |= CGROUP_IS_PARTITION;
+	if (!cpuset_empty(allowed) && !cpuset_equal(allowed, online) &&
+	    leading_number(read_file(files, mounts->cpuset, path, "cpuset.cpus")) != CGROUP_ABSENT)
+		reading->flags |= CGROUP_SETS_CPUS;
 	if (reading->weight != CGROUP_ABSENT &&
 	    leading_number(read_file(files, mounts->cpu, path, "cpu.idle")) == 1)
 		reading->flags |= CGROUP_IS_IDLE;

@@ -15,7 +15,7 @@ struct cgroup_files {
 /* `only_unit`: it is in systemd's tree, and not in the CPU controller's. */
 void cgroup_read_counters(struct cgroup_files *files, const char *path, bool only_unit,
 			  uint64_t *values);
-void cgroup_read_settings(struct cgroup_files *files, struct cgroup_reading *reading,
-			  struct cpuset *allowed);
+void cgroup_read_settings(struct cgroup_files *files, const struct cpuset *online,
+			  struct cgroup_reading *reading, struct cpuset *allowed);
 
 #endif

@@ -12,9 +12,8 @@ struct watched_thread {
 	uint32_t tid;
 	int fd; /* of its schedstat file, or -1 */
 	uint64_t values[NR_RUNTIME_FIELDS];
-	uint64_t read_in; /* the number of a sample, plus one */
+	uint64_t read_in, reported_in; /* the number of a sample, plus one */
 	bool has_values;
-	bool reported;
 	bool active;   /* it had run or waited, or was runnable, when it was last read */
 	bool runnable; /* then */
 	bool gone;

@@ -78,6 +78,7 @@ bool thread_read_stat(struct thread_files *files, struct thread_reading *reading
 	if (!process_stat_parse(&stat, read_file(files, reading, "stat")))
 		return false;
 	snprintf(reading->name, sizeof(reading->name), "%.*s", (int)stat.name.len, stat.name.at);
+	files->parent = (uint32_t)stat.fields[STAT_PARENT];
 	reading->state = stat.state;
 	reading->start_ticks = (uint64_t)stat.fields[STAT_START_TIME];
 	reading->cpu = (uint32_t)stat.fields[STAT_CPU] % MAX_CPUS;

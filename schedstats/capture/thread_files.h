@@ -14,6 +14,7 @@ struct thread_files {
 	int fd_limit;	   /* a descriptor below this may be kept open */
 
 	/* Of the latest reading. */
+	uint32_t parent; /* in the stat file that was read last */
 	struct cpuset allowed;
 	struct buf cgroup;
 	struct buf text;

@@ -140,12 +140,12 @@ def proc_stat(busy, seconds):
 
 
 def task(tid, ran=0, waited=0, slices=0, pid=None, start=1, state="S", cpu=0, threads=1, policy=0, priority=0, flags="-", allowed="0-3",
-         cgroup="/", name="t", process=None, at=0, sleeps=0, on_cpu=False, age=0):
-    """A line of the source "tasks". Times are in milliseconds, but `at` is in seconds of a Recording."""
+         cgroup="/", name="t", process=None, at=0, sleeps=0, on_cpu=False, age=0, details=()):
+    """A line of the source "tasks", with `details` as its last parts. Times are in milliseconds, but `at` is in seconds of a Recording."""
     runnable = f" {10**11 + round(at * SECOND)} {sleeps} {slices - on_cpu}" if state == "R" else ""
     runnable += f" {round(age * MS)}" if age else ""
     return (f"{tid} {pid or tid} {start} {round(ran * MS)} {round(waited * MS)} {slices} {state} {cpu} {threads} {policy} {priority} "
-            f"{flags} {allowed}{runnable}\t{cgroup}\t{process or name}\t{name}\n")
+            f"{flags} {allowed}{runnable}\t{cgroup}\t{process or name}\t" + "\t".join([name, *details]) + "\n")
 
 
 def histogram(*waits):

@@ -161,7 +161,7 @@ class Browser(Case):
 
     def test_a_tall_window_has_the_whole_finding_and_the_rows_detail(self):
         self.open("browse", FIXTURES / "causes/neighbour-cgroup.data", size=(100, 60),
-                  until=r"(?s)separate\s+cpusets.*cpu7.*THREADS HERE.*hog/\d+[^\n]*backup.service.*OUTCOMES.*lb_count")
+                  until=r"(?s)holder's\s+weight.*cpu7.*THREADS HERE.*hog/\d+[^\n]*backup.service.*OUTCOMES.*lb_count")
         self.keys("8", until=r"(?s)CGROUP +USED.*backup.service.*api.service")
 
     def test_a_long_label_does_not_push_out_the_numbers(self):

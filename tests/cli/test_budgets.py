@@ -49,5 +49,6 @@ class DeadlineThread(Case):
         self.call("record", "-q", "--without-schedstat", "-I", 0, "-o", "out", "--", "sh", "-c", until_they_run, "sh",
                   *(f"/proc/{spinner.pid}/schedstat" for spinner in spinners))
         text = "".join(line["text"] for line in unpack(self.dir / "out") if line.get("source") == "tasks")
-        fifth_parts = {line.split()[0]: line.split("\t")[4:] for line in text.splitlines()}
+        fifth_parts = {line.split()[0]: [part for part in line.split("\t")[4:] if part[0].isdigit()]
+                       for line in text.splitlines()}
         self.assertEqual([fifth_parts[str(spinner.pid)] for spinner in spinners], [["3000000 50000000"], []])

@@ -140,6 +140,7 @@ class Notes(Case):
             made[code] = self.json("diff", self.write("a", pack(a)), self.write("b", pack(b)), *options)["notes"]
         self.call("record", "-q", "--sysroot", self.sysroot(Machine()), "-e", "uncore_none/x/", "--", "true")
         made["event-unavailable"] = self.json("report")["notes"]
+        made["descendants-unknown"] = self.json("report", "-p", 360, FIXTURES / "causes/fifo-hog.data")["notes"]
         made["unjoined-cpus"] = self.json("topology", "-", input=Machine().rebuild([0, 1], [2, 3]).text())["notes"]
 
         for code, notes in made.items():

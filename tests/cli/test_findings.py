@@ -49,7 +49,7 @@ class Findings(Case):
         self.assertRegex(self.json("report", *pair("v17-pinned"))["findings"][0]["message"], "13.52 s.*affinity")
         report = self.json("report", "--by", "thread", FINDINGS / "waiting-beside-idle.data")
         self.assertLess({victim["tid"] for victim in report["findings"][0]["victims"]}, {thread["tid"] for thread in report["threads"][:6]})
-        self.assertRegex(report["findings"][0]["message"], r"spin/\d+.*affinity bars")
+        self.assertRegex(report["findings"][0]["message"], r"spin \(6 threads\).*by the affinity of spin \(0-1\)")
 
     def test_a_burst_is_found_with_its_time(self):
         recorded, bare = self.both_ways("burst")  # 1.5 s of pinned work, 8 s in
@@ -107,8 +107,10 @@ class Findings(Case):
             "softirqs": ("interrupt-load", ("process", "service"), ("interrupt", "NET_RX")),
         }.items():
             finding, *others = self.json("report", FIXTURES / f"causes/{name}.data")["findings"]
-            # The neighbour's own threads are pinned too.
-            self.assertEqual(codes(others), ["waiting-beside-idle"] if name == "neighbour-cgroup" else [], name)
+            # The pinned threads also wait for each other, and the hog holds up its CPU's ksoftirqd.
+            also = {"neighbour-cgroup": [("waiting-beside-idle", "workload"), ("waiting-beside-idle", "others")],
+                    "fifo-hog": [("starved", "others")]}
+            self.assertEqual([(other["code"], other["concerns"]) for other in others], also.get(name, []), name)
             self.assertEqual((finding["code"], *((finding[key][0]["kind"], finding[key][0]["name"]) for key in ["victims", "culprits"])), expected)
             self.assertRegex(finding["basis"] + finding["message"], f"^{'measured' if name == 'softirqs' else 'inferred'}.*{expected[2][1]}")
 
@@ -125,7 +127,7 @@ class Findings(Case):
             tasks = task(7, 5, 900, 9, start=20_000) + task(8, 900, 0, 1, policy=1, priority=99, flags=flags, start=20_000)
             run.sample(machine.tick().add(0, run_delay=9 * SECOND // 10), 1, {**proc_stat([100, 0, 0, 0], 1), "tasks": tasks})
             [finding] = self.report(run.end().bytes())["findings"]
-            self.assertEqual((finding["code"], re.findall("chrt|perf top", finding["message"])), ("starved", [advice]))
+            self.assertEqual((finding["code"], re.findall("chrt|perf top", finding["message"] + str(finding["commands"]))), ("starved", [advice]))
 
     def test_a_real_time_thread_is_not_blamed_for_waiting_at_another_time(self):
         def found(ran, waited):

@@ -6,7 +6,8 @@ from support import (FIXTURES, MS, Case, Machine, Recording, by, cgroup, codes, 
                      pair, proc_stat, task, unpack)
 
 # Each has a value for which recording() would look different. An option with several passes if one does.
-VALUES = {"cgroup": ["a"], "tasks": ["workload", "all"], "run": ["1"], "from": ["1"], "to": ["1"], "cpus": ["1"],
+VALUES = {"cgroup": ["a"], "pid": ["12"], "step": ["2"],
+          "tasks": ["workload", "all"], "run": ["1"], "from": ["1"], "to": ["1"], "cpus": ["1"],
           "level": ["SMT"], "fields": ["yld_count"], "sort": ["run_delay", "-run_delay"], "metric": ["m=pcount*2"],
           "per": ["second"], "clock": ["boottime"], "labels": ["x,y"], "by": ["level", "cpu"]}
 # These are about the terminal, the exit status, or which inputs there are, and have tests of their own.
@@ -71,9 +72,7 @@ class Options(Case):
         for table in self.offered("report")["by"].split("|"):
             for form in FORMATS:
                 with self.subTest(table=table, form=form):
-                    # In JSON, --cgroup also picks whose findings come first, and this run has none.
-                    self.assertLessEqual(self.ignored(["report", "a", "--by", table, *form], VALUES),
-                                         {"cgroup"} if form == ["--json"] else set())
+                    self.assertEqual(self.ignored(["report", "a", "--by", table, *form], VALUES), set())
 
     def test_the_other_commands(self):
         for command in [*(["diff", "a", "b", *form] for form in FORMATS), ["report", "a", "--csv"]]:

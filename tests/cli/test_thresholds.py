@@ -134,6 +134,7 @@ def yields(count=5001, more_entries=0, seconds=10):
 BURST = {"waiting": 1, "busy": 20, "other_busy": 5}
 NEIGHBOUR = {"cause": "neighbour"}
 LONG = {**NEIGHBOUR, "longest": 200}
+BEHIND_FIFO = {"cause": "real-time", "holder": "1 50", "flags": "k", "seconds": 1}
 UNSEEN = {"waiting": 0.011, "slices": 20}
 THRESHOLDS = {
     "waiting-beside-idle": (beside_idle, [
@@ -155,12 +156,13 @@ THRESHOLDS = {
         ("50 times as much", {"cause": "quota", "more": f"\treal-time 0 2 {24_999 * MS}", "longest": 50},
          {"cause": "quota", "more": f"\treal-time 0 2 {25_000 * MS}", "longest": 50}),
     ]),
-    "budget-exhausted": (held_by, waiting_limits("budget", policy=1)),
+    "budget-exhausted": (held_by, [row for row in waiting_limits("budget", policy=1) if "ran" not in row[1]]),
     "starved": (held_by, [
-        *waiting_limits("real-time", holder="1 50"),
+        *waiting_limits("real-time", holder="1 50")[:-1],
+        ("kernel threads count as other tasks", {**BEHIND_FIFO, "ms": 200}, {**BEHIND_FIFO, "ms": 199}),
         # Each step of nice is a factor of 1.25.
         ("8 times their weight", {**NEIGHBOUR, "holder": "0 -10"}, {**NEIGHBOUR, "holder": "0 -9"}),
-        ("neither niced", {**NEIGHBOUR, "holder": "0 -20"}, {**NEIGHBOUR, "holder": "0 -20", "nice": 1}),
+        ("not niced", {**NEIGHBOUR, "holder": "0 -20"}, {**NEIGHBOUR, "holder": "0 -20", "nice": 1}),
         ("a wait of 200 ms", LONG, {**LONG, "longest": 199}),
         ("half of a wait", {**LONG, "longest": 1000}, {**LONG, "longest": 1001}),
         ("under 2 tasks waiting", {**LONG, "queue": 1.94}, {**LONG, "queue": 1.95}),
@@ -253,11 +255,11 @@ class Thresholds(Case):
 
     def test_threads_are_named_down_to_a_tenth_of_the_first(self):
         def named(*waited_ms):
-            threads = "".join(f"{10 + i} 9 {NEW} 0 {ms * 10**6} 1 0 t\n" for i, ms in enumerate(waited_ms))
+            threads = "".join(f"{10 + i} 9 {NEW} 0 {ms * 10**6} 1 0 {'abcde'[i]}\n" for i, ms in enumerate(waited_ms))
             return re.findall(r"Waiting most: (.*?)\.", self.message(threads=threads))
-        self.assertEqual(named(102, 103, 1000, 101, 104), ["t/12, t/14, t/11 and 2 more"])
-        self.assertEqual(named(102, 103, 1000, 100, 104), ["t/12, t/14, t/11 and 1 more"])
-        self.assertEqual(named(1000, 100, 99), ["t/10"])
-        self.assertEqual(named(700, 700), ["t/10, t/11"])
+        self.assertEqual(named(102, 103, 1000, 101, 104), ["c/12, e/14, b/11 and 2 more"])
+        self.assertEqual(named(102, 103, 1000, 100, 104), ["c/12, e/14, b/11 and 1 more"])
+        self.assertEqual(named(1000, 100, 99), ["a/10"])
+        self.assertEqual(named(700, 700), ["a/10, b/11"])
         # Together they must have done a tenth of the CPU's 5 s.
-        self.assertEqual([named(500), named(499)], [["t/10"], []])
+        self.assertEqual([named(500), named(499)], [["a/10"], []])

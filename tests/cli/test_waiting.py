@@ -285,7 +285,7 @@ class Holders(Case):
         """Job 8 has 1.25 ** 10 times the weight of job 7, and job 9 about 87 times."""
         jobs = Job(7), Job(8, priority=-10), Job(9, busy=1, every=500, priority=-20)
         _, findings = self.behind(*jobs, pid=None, traced=True)
-        self.assertRegex(by("code", findings)["starved"]["message"], "with (9|10) times the weight")
+        self.assertRegex(by("code", findings)["starved"]["message"], r"job7 \(nice 0\) competes with job8 \(nice -10\)")
 
     def test_every_burst_is_an_episode(self):
         spans = [(0, 500), (1000, 2000), (2500, 3000)]
@@ -410,7 +410,7 @@ class Quotas(Case):
     def test_a_quota_that_is_lifted_keeps_its_last_interval(self):
         quotas = ["50000 100000"] * 2 + ["- -"]
         report = self.sampled(*(cgroup("/a", 500 * n, 10 * n, 10 * n, 500 * n, quota=quotas[n]) for n in range(3)))
-        self.assertIn("its quota of 0.5 CPUs (50.00 ms in 100.0 ms). Raise", report["findings"][0]["message"])
+        self.assertIn("0.5 CPUs (50.00 ms in 100.0 ms). It has no quota now.", report["findings"][0]["message"])
 
     def test_a_cgroup_with_cpu_idle_has_the_least_weight(self):
         def share_of_b(flags):
@@ -530,7 +530,7 @@ class Stories(Case):
         self.assertEqual(codes(report["findings"]), ["starved"])
 
     def test_zooming_in_on_a_wait_that_was_booked_late_keeps_it(self):
-        queue, stall, _ = self.findings("stalls-between-samples")
+        queue, stall, *_ = self.findings("stalls-between-samples")
         self.assertIn("does not show what ran instead", queue["message"])
         flags = stall["message"].split("To zoom in: ")[1].split()
         zoomed = self.json("report", *flags, FIXTURES / "cases/stalls-between-samples.data")["findings"][0]

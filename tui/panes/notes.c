@@ -58,6 +58,9 @@ static int draw_item(struct browser *browser, const struct pane *pane, const str
 	if (selected)
 		restyle(canvas, y, 0, x + 1, STYLE_CURSOR);
 	lines = 1 + draw_wrapped(canvas, y + 1, INDENT, STYLE_PLAIN, buf_str(&text));
+	for (size_t i = 0; finding && i < finding->remedy.commands.len; i++)
+		lines += draw_wrapped(canvas, y + lines, 2 * INDENT, STYLE_BOLD,
+				      finding->remedy.commands.at[i]);
 	for (int i = y; i < MIN(y + lines, canvas->bottom); i++)
 		browser_add_click_area(browser, i, 0, canvas->width,
 				       selected ? ACT_ENTER : ACT_PICK_LINE, index);

@@ -1,5 +1,7 @@
 #include "parse/sources/topology.h"
 #include "report/findings/evidence.h"
+#include "report/findings/remedies/placement.h"
+#include "report/findings/remedies/task_commands.h"
 #include "report/findings/rule.h"
 
 #define LEAST_TAKEN 0.005
@@ -160,11 +162,9 @@ static void put_culprits(struct finding *finding, const struct rule_input *input
 
 	/* Sampling shows only a thread's last CPU in each interval. */
 	finding->basis = named ? waiting_basis(input->view->account) : BASIS_MEASURED;
-	finding->advice =
-		named ? "Move them off it, with taskset or a cpuset."
-		: found->tick_goes_on
-			? "Its tick does not stop; the timer:tick_stop tracepoint says why."
-			: "Move them off it; --by interrupt -C shows them all.";
+	if (found->tick_goes_on)
+		remedy_advise(&finding->remedy,
+			      "Its tick does not stop; the timer:tick_stop tracepoint says why.");
 	if (named) {
 		put_parties(cause, &finding->culprits, named, 0);
 		buf_printf(cause, " ran there for %s", human_time(found->intruders.total).text);
@@ -189,8 +189,7 @@ static bool check(const struct rule_input *input, struct finding *finding)
 	size_t named;
 
 	vec_for_each(cpu, &input->cpus)
-		if ((cpu->isolated || has_nohz_full(input, cpu)) &&
-		    is_disturbed(input, cpu, &found))
+		if (cpu_is_set_apart(input, cpu) && is_disturbed(input, cpu, &found))
 			cpuset_add(&finding->cpus, cpu->cpu);
 	if (cpuset_empty(&finding->cpus))
 		return false;
@@ -215,6 +214,45 @@ static bool check(const struct rule_input *input, struct finding *finding)
 	return true;
 }
 
+static void advise_on_task(struct remedy *remedy, const struct account *account,
+			   const struct party *task, const struct cpuset *housekeeping)
+{
+	const struct party now = party_now(account, task);
+
+	if (is_per_cpu_kthread(&now))
+		remedy_advise(
+			remedy,
+			"A per-CPU kernel thread cannot be moved; the "
+			"workqueue:workqueue_queue_work tracepoint shows who wakes a kworker.");
+	else if (task->is_recorder)
+		remedy_advise(remedy, "Keep the recorder off it with taskset.");
+	else if (!cpuset_empty(housekeeping) && command_move(remedy, account, task, housekeeping))
+		remedy_advise(remedy, "Move them off it.");
+	else if (now.of_kernel)
+		remedy_advise(remedy,
+			      "/sys/devices/virtual/workqueue/cpumask places unbound kworkers.");
+	else if (!now.tid)
+		remedy_advise(remedy, "Start such tasks on other CPUs.");
+}
+
+static void advise(const struct rule_input *input, struct finding *finding)
+{
+	AUTO_CPUSET struct cpuset housekeeping = { 0 };
+	struct remedy *remedy = &finding->remedy;
+
+	find_cpus_with_room(input, &finding->cpus, ROOM_HOUSEKEEPING, &housekeeping);
+	vec_for_each(culprit, &finding->culprits) {
+		if (culprit->kind != PARTY_INTERRUPT)
+			advise_on_task(remedy, input->view->account, culprit, &housekeeping);
+		else if (command_move_interrupt(remedy, culprit, &housekeeping))
+			remedy_advise(remedy, "Move them off it.");
+	}
+	if (!remedy->advice.len && finding->culprits.len &&
+	    finding->culprits.at->kind == PARTY_INTERRUPT)
+		remedy_advise(remedy,
+			      "No setting moves a timer or an IPI: find what asks for them.");
+}
+
 const struct rule disturbed_isolated_rule = {
 	.code = "disturbed-isolated",
 	.summary = "Other tasks or interrupts run on an isolated CPU.",
@@ -223,4 +261,5 @@ const struct rule disturbed_isolated_rule = {
 		"Two programs may share the CPU by design, and a device's interrupts may be the "
 		"owner's own. A command that starts on an isolated CPU runs its shell there too.",
 	.check = check,
+	.advise = advise,
 };

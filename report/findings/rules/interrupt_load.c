@@ -1,4 +1,5 @@
 #include "report/findings/evidence.h"
+#include "report/findings/remedies/placement.h"
 #include "report/findings/rule.h"
 
 #define LEAST_SHARE 0.2
@@ -68,14 +69,33 @@ static bool check(const struct rule_input *input, struct finding *finding)
 				 "the input has no counts of interrupts for that time.");
 		return true;
 	}
-	finding_conclude(finding, BASIS_MEASURED,
-			 "Spread them with smp_affinity or RPS, or move the tasks.", "chiefly ");
+	finding_conclude(finding, BASIS_MEASURED, NULL, "chiefly ");
 	vec_for_each(party, &finding->culprits) {
 		party_put(&finding->cause, party);
 		buf_printf(&finding->cause, " (%s times)%s", human_whole(party->amount).text,
 			   party == vec_last(&finding->culprits) ? "." : ", ");
 	}
 	return true;
+}
+
+static void advise(const struct rule_input *input, struct finding *finding)
+{
+	AUTO_CPUSET struct cpuset room = { 0 };
+	bool has_network = false;
+
+	if (finding->victims.len)
+		find_cpus_with_room(input, &finding->cpus, ROOM_NEAR, &room);
+	vec_for_each(culprit, &finding->culprits) {
+		command_move_interrupt(&finding->remedy, culprit, &room);
+		has_network |= streq(culprit->name, "NET_RX");
+	}
+	if (finding->remedy.commands.len)
+		remedy_advise(&finding->remedy, "Move them to CPUs with room.");
+	else if (has_network)
+		remedy_advise(&finding->remedy, "RPS can spread the packets over more CPUs.");
+	else if (finding->culprits.len)
+		remedy_advise(&finding->remedy,
+			      "No setting moves those; perf top -C shows their work.");
 }
 
 const struct rule interrupt_load_rule = {
@@ -86,4 +106,5 @@ const struct rule interrupt_load_rule = {
 			"own work. The kernel does not time "
 			"each interrupt, so the most frequent need not be the most costly.",
 	.check = check,
+	.advise = advise,
 };

@@ -1,5 +1,6 @@
 #include "parse/cgroup_path.h"
 #include "report/findings/evidence.h"
+#include "report/findings/remedies/weights.h"
 #include "report/findings/rule.h"
 
 static void explain(struct buf *out)
@@ -7,6 +8,13 @@ static void explain(struct buf *out)
 	buf_puts(out, "The workload waits behind other tasks that are not real-time, on CPUs that "
 		      "are not isolated. It needs a workload: a command, -p or --cgroup. ");
 	explain_limits(out);
+	buf_printf(
+		out,
+		" A thread does not count if it is runnable for under %g%% of its time, waits "
+		"for under %g%% of it, and its waits take under %d ms on average and under %d ms "
+		"each.",
+		100 * SLEEPER_MOST_RUNNABLE, 100 * LEAST_WAITING, SHORT_MEAN_WAIT_MS,
+		SHORT_WAIT_MS);
 }
 
 /* Naming the root, or a cgroup that the workload shares, would say nothing. */
@@ -39,7 +47,6 @@ static void describe(const struct rule_input *input, struct waiters *waiters,
 {
 	const struct selection selection = view_selection(input->view);
 	const char *workload = selection_workload_cgroup(&selection);
-	const struct party *first;
 
 	if (workload) {
 		*vec_add(&finding->victims) = party_of_cgroup(workload);
@@ -53,18 +60,13 @@ static void describe(const struct rule_input *input, struct waiters *waiters,
 				 "many other tasks held the CPU.");
 		return;
 	}
-	party_tally_rank(&waiters->holders);
 	name_cgroup(finding, waiters);
-	first = finding->culprits.len ? finding->culprits.at : waiters->holders.all.at;
-	finding_conclude(finding, BASIS_MEASURED,
-			 first->of_kernel ? "perf top -C shows what that kernel thread does."
-			 : first->kind == PARTY_CGROUP
-				 ? "Raise the workload's cpu.weight, or give them separate cpusets."
-				 : "Move one of them with taskset, or renice the other.",
-			 "the CPU was held by %s%s", finding->culprits.len ? first->name : "",
+	finding_conclude(finding, BASIS_MEASURED, NULL, "the CPU was held by %s%s",
+			 finding->culprits.len ? finding->culprits.at->name : "",
 			 finding->culprits.len ? ": " : "");
 	put_holders_with_shares(finding, waiters);
 	buf_putc(&finding->cause, '.');
+	advise_on_weights(finding, input, waiters);
 }
 
 const struct rule noisy_neighbour_rule = {

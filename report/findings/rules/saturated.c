@@ -1,5 +1,9 @@
 #include "report/findings/evidence.h"
+#include "report/findings/remedies/weights.h"
 #include "report/findings/rule.h"
+
+/* Other tasks crowd the workload if they had this share of the CPUs. */
+#define CROWDING_SHARE 0.25
 
 static void explain(struct buf *out)
 {
@@ -8,6 +12,44 @@ static void explain(struct buf *out)
 		   " It is over %g%% busy, its partition is at least %g%% busy, and no other CPU "
 		   "has room. Each partition has a finding of its own.",
 		   100 * LIGHT_MOST_BUSY, 100 * SATURATED_LEAST_BUSY);
+}
+
+static void add_other_runner(void *others, const struct wait_part *run)
+{
+	if (run->holder && !run->holder->in_workload && !policy_is_real_time(run->holder->policy))
+		party_tally_add(others, *run->holder, run->ns);
+}
+
+/* The balancer weighs load, so heavy tasks on some CPUs push the workload together on the rest. */
+static void advise(const struct rule_input *input, const struct waiters *waiters,
+		   struct finding *finding)
+{
+	const struct selection selection = view_selection(input->view);
+	const struct span *partition =
+		hierarchy_partition(&selection.account->hierarchy, cpuset_next(&finding->cpus, 0));
+	const struct cpuset *cpus = partition ? &partition->cpus : &finding->cpus;
+	AUTO_TALLY struct party_tally others = { 0 }, pools = { 0 };
+	struct waiters behind_others = *waiters;
+	double share;
+
+	party_tally_pool(&pools, &waiters->victims);
+	if (finding->concern == CONCERN_WORKLOAD)
+		waiting_visit_runs(&selection, cpus, add_other_runner, &others);
+	share = others.total / rule_input_ns(input) / cpuset_count(cpus);
+	if (share < CROWDING_SHARE || !pools.all.len) {
+		remedy_advise(&finding->remedy, "No setting would help: run %s, or add CPUs.",
+			      pools.all.len && pools.all.at->members > cpuset_count(cpus)
+				      ? "fewer threads"
+				      : "less at once");
+		return;
+	}
+	party_tally_rank(&others);
+	buf_printf(&finding->cause, " Other tasks had %s of the CPUs' time, above all ",
+		   human_percent(100 * share).text);
+	party_put(&finding->cause, others.all.at);
+	buf_putc(&finding->cause, '.');
+	behind_others.holders = others;
+	advise_on_weights(finding, input, &behind_others);
 }
 
 static void describe(const struct rule_input *input, struct waiters *waiters,
@@ -21,8 +63,9 @@ static void describe(const struct rule_input *input, struct waiters *waiters,
 
 	put_queue(finding, waiters, input->view, busy, "");
 	put_holders(finding, waiters);
-	finding_conclude(finding, BASIS_MEASURED, "Run fewer threads, or add CPUs.",
+	finding_conclude(finding, BASIS_MEASURED, NULL,
 			 "there is more work than CPUs, which no balancing mends.");
+	advise(input, waiters, finding);
 }
 
 const struct rule saturated_rule = {

@@ -71,7 +71,6 @@ static bool check(const struct rule_input *input, struct finding *finding)
 	buf_putc(&finding->evidence, '.');
 	conclude_on_affinity(
 		finding, input, &sharing, &idle,
-		"Pin them to one thread of each core; 'schedstats topology' shows the siblings.",
 		"See --by thread for their allowed CPUs, and --by level for failed pulls.");
 	return true;
 }
@@ -83,4 +82,5 @@ const struct rule shared_cores_rule = {
 	.false_alarms = "Threads that share data can gain from sharing a core. A virtual machine's "
 			"siblings need not be the host's.",
 	.check = check,
+	.advise = advise_on_affinity,
 };

@@ -1,7 +1,12 @@
 #include "parse/sources/topology.h"
 #include "report/findings/evidence.h"
+#include "report/findings/remedies/cgroup_commands.h"
 #include "report/findings/rule.h"
 #include "report/sources/cgroups.h"
+
+#define ISOLATED_ADVICE                                                                        \
+	"The idle CPUs are isolated, so no setting would help: isolate fewer, or run less at " \
+	"once."
 
 static void explain(struct buf *out)
 {
@@ -31,25 +36,47 @@ static void match_partition(void *context, const struct cgroup *cgroup)
 		search->path = latest->path;
 }
 
+/* Ends the partition. If it has the queue, its tasks must also be allowed the idle CPUs. */
+static void advise_joining(struct finding *finding, const struct account *account, const char *path,
+			   const struct cpuset *idle)
+{
+	const struct live_cgroup *cgroup = cgroups_find(account, path);
+	AUTO_CPUSET struct cpuset cpus = { 0 };
+
+	cpuset_for_each(cpu, idle)
+		if (hierarchy_partition(&account->hierarchy, cpu))
+			cpuset_add(&cpus, cpu);
+	if (cpuset_empty(&cpus) || !cgroup || !cgroup->latest.allowed) {
+		remedy_advise(&finding->remedy, ISOLATED_ADVICE);
+		return;
+	}
+	remedy_advise(&finding->remedy, "Unless the split is meant, end it.");
+	command_write_cpuset(&finding->remedy, account, path, "cpuset.cpus.partition", "member");
+	cpuset_or(&cpus, &cgroup->latest.allowed->cpus);
+	if (cpuset_intersects(&cgroup->latest.allowed->cpus, &finding->cpus))
+		command_set_cpus(&finding->remedy, account, path, &cpus);
+}
+
 static void put_cause(struct finding *finding, const struct rule_input *input,
 		      const struct waiters *waiters)
 {
 	const struct selection selection = view_selection(input->view);
 	const struct topology *topology = run_topology(selection.account->info);
-	const char *advice = "Move CPUs or work across the split.";
 	struct partition_search search = { &finding->cpus, &waiters->idle };
 
 	cgroups_visit(&selection, match_partition, &search);
 	if (search.path) {
 		*vec_add(&finding->culprits) = party_of_cgroup(search.path);
-		finding_conclude(finding, BASIS_MEASURED, advice, "%s is a cpuset partition.",
+		finding_conclude(finding, BASIS_MEASURED, NULL, "%s is a cpuset partition.",
 				 finding->culprits.at[0].name);
+		advise_joining(finding, selection.account, search.path, &waiters->idle);
 	} else if (cpuset_intersects(&topology->lists[LIST_ISOLCPUS], &waiters->idle)) {
-		finding_conclude(finding, BASIS_MEASURED, advice,
+		finding_conclude(finding, BASIS_MEASURED, ISOLATED_ADVICE,
 				 "isolcpus= keeps the idle CPUs out of balancing.");
 	} else if (!cpuset_empty(&topology->lists[LIST_PARTITION]) ||
 		   !cpuset_empty(&topology->lists[LIST_ISOLATED])) {
-		finding_conclude(finding, BASIS_MEASURED, advice, "a cpuset partition.");
+		finding_conclude(finding, BASIS_MEASURED, "Move CPUs or work across the split.",
+				 "a cpuset partition.");
 	} else {
 		finding_conclude(finding, BASIS_INFERRED,
 				 "Check cpuset.cpus.partition, or cpuset.sched_load_balance.",

@@ -47,7 +47,7 @@ static bool check(const struct rule_input *input, struct finding *finding)
 	buf_printf(&finding->evidence, " (%s) idled.",
 		   topology_core_kind(topology, big.cpus.at[0]));
 	conclude_on_affinity(
-		finding, input, &little, &big, "Check taskset, cpusets and CPUAffinity=.",
+		finding, input, &little, &big,
 		"Check their uclamp.max, and whether the big cores are throttled by heat.");
 	return true;
 }
@@ -58,4 +58,5 @@ const struct rule stuck_on_little_rule = {
 	.explain = explain,
 	.false_alarms = "Background work may be kept on little cores to save energy.",
 	.check = check,
+	.advise = advise_on_affinity,
 };

@@ -1,4 +1,5 @@
 #include "report/findings/evidence.h"
+#include "report/findings/remedies/quota.h"
 #include "report/findings/rule.h"
 #include "report/sources/cgroups.h"
 
@@ -12,7 +13,6 @@ static void explain(struct buf *out)
 struct periods {
 	const char *path;
 	uint64_t throttled, all;
-	bool is_v1;
 };
 
 static void count_periods(void *context, const struct cgroup *cgroup)
@@ -23,7 +23,6 @@ static void count_periods(void *context, const struct cgroup *cgroup)
 		return;
 	periods->throttled += cgroup->counters[CGROUP_NR_THROTTLED];
 	periods->all += cgroup->counters[CGROUP_PERIODS];
-	periods->is_v1 = cgroup->latest->flags & CGROUP_IS_V1;
 }
 
 /* A cgroup is one holder for each quota that it had. */
@@ -66,12 +65,9 @@ static void describe_quota(const struct rule_input *input, struct waiters *waite
 	*vec_add(&finding->culprits) = cgroup;
 	cgroup.in_workload = waiters->concern_ns > waiters->ns / 2;
 	*vec_add(&finding->victims) = cgroup;
-	party_tally_rank(&waiters->holders);
-	finding_conclude(finding, BASIS_MEASURED,
-			 periods.is_v1 ? "Raise cpu.cfs_quota_us, or run fewer threads."
-				       : "Raise cpu.max, or run fewer threads.",
-			 "%s", "");
+	finding_conclude(finding, BASIS_MEASURED, NULL, "%s", "");
 	put_quotas(&finding->cause, &waiters->holders.all);
+	advise_on_quota(finding, input, waiters, cgroup.cgroup);
 }
 
 static void describe(const struct rule_input *input, struct waiters *waiters,
@@ -82,10 +78,7 @@ static void describe(const struct rule_input *input, struct waiters *waiters,
 		return;
 	}
 	put_worst_victim(finding, waiters);
-	finding_conclude(finding, BASIS_MEASURED,
-			 "Look for cpu.max above this cgroup, from the host, or in a cgroup that "
-			 "was too brief to be sampled.",
-			 "a quota that is not in view throttled them.");
+	advise_on_unseen_quota(finding, input);
 }
 
 const struct rule throttled_rule = {

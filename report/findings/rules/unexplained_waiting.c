@@ -1,4 +1,5 @@
 #include "report/findings/evidence.h"
+#include "report/findings/remedies/placement.h"
 #include "report/findings/rule.h"
 #include "report/sources/cgroups.h"
 #include "report/sources/threads/book.h"
@@ -23,6 +24,26 @@ static bool may_be_sleep(const struct view *view)
 	       window_cell(&view->window, threads_state(view->account)->behind_cell);
 }
 
+static void advise_on_crowding(struct finding *finding, const struct rule_input *input,
+			       const struct waiters *waiters)
+{
+	const struct party *victim = finding->victims.at;
+	AUTO_CPUSET struct cpuset room = { 0 };
+
+	find_cpus_with_room(input, &finding->cpus, ROOM_NEAR, &room);
+	if (victim && victim->allowed)
+		cpuset_remove(&room, &victim->allowed->cpus);
+	if (!victim || !victim->allowed || cpuset_empty(&room)) {
+		remedy_advise(&finding->remedy,
+			      "No setting would help: spread their work in time.");
+		return;
+	}
+	buf_puts(&finding->cause, " They are confined by ");
+	put_confinement(&finding->cause, input->view->account, &waiters->victims.all, &room);
+	buf_putc(&finding->cause, '.');
+	advise_allowing(&finding->remedy, input->view->account, &waiters->victims.all, &room);
+}
+
 static void describe(const struct rule_input *input, struct waiters *waiters,
 		     struct finding *finding)
 {
@@ -39,14 +60,12 @@ static void describe(const struct rule_input *input, struct waiters *waiters,
 		put_holders(finding, waiters);
 		if (busy > LIGHT_MOST_BUSY)
 			finding_conclude(
-				finding, BASIS_INFERRED,
-				"See --by thread for their allowed CPUs, or spread their work in "
-				"time.",
+				finding, BASIS_INFERRED, NULL,
 				"they are confined to these CPUs, or become runnable together.");
 		else
-			finding_conclude(finding, BASIS_MEASURED,
-					 "Spread their work in time, or over more CPUs.",
+			finding_conclude(finding, BASIS_MEASURED, NULL,
 					 "they become runnable together, and wait for each other.");
+		advise_on_crowding(finding, input, waiters);
 	} else if (waiters->causes[CAUSE_IDLE] > waiters->ns / 2) {
 		finding_conclude(
 			finding, BASIS_MEASURED,

@@ -1,4 +1,5 @@
 #include "report/findings/evidence.h"
+#include "report/findings/remedies/placement.h"
 #include "report/findings/rule.h"
 #include "report/sources/schedstat/book.h"
 
@@ -44,6 +45,27 @@ static bool looks_pinned(const struct rule_input *input, const struct cpuset *cp
 	       idle_tries(scope) < PINNED_MOST_TRIED * lb_count(scope, WHEN_NOT_BUSY, LB_COUNT);
 }
 
+static void conclude_on_confinement(struct finding *finding, const struct account *account,
+				    const struct waiters *waiters, const char *most)
+{
+	AUTO_CPUSET struct cpuset idle = { 0 };
+	const char *cpuset;
+
+	/* A CPU can have had the queue in one step, and room in another. */
+	cpuset_copy(&idle, &waiters->idle);
+	cpuset_remove(&idle, &finding->cpus);
+	if (cpuset_empty(&idle))
+		cpuset_copy(&idle, &waiters->idle);
+	finding_conclude(finding, BASIS_MEASURED, NULL, "they are kept off %sthe idle CPUs by ",
+			 most);
+	put_confinement(&finding->cause, account, &waiters->victims.all, &idle);
+	buf_putc(&finding->cause, '.');
+	cpuset = confining_cpuset(account, waiters->victims.all.at, &idle);
+	if (cpuset)
+		*vec_add(&finding->culprits) = party_of_cgroup(cpuset);
+	advise_allowing(&finding->remedy, account, &waiters->victims.all, &idle);
+}
+
 static void put_cause(struct finding *finding, const struct rule_input *input,
 		      const struct waiters *waiters)
 {
@@ -52,12 +74,12 @@ static void put_cause(struct finding *finding, const struct rule_input *input,
 		traced_count(&queued.scope, trace_counter(input->view->account, TRACE_WASTED_NS));
 	const double barred =
 		finding->victims.len ? waiters->barred_ns / waiters->victims.total : 0;
-	const char *unpin = "Check taskset, cpusets and CPUAffinity=.";
+	const bool is_pinned = !finding->victims.len && looks_pinned(input, &waiters->idle);
 
+	finding->blames_balancer = barred <= MOSTLY_BARRED && !is_pinned;
 	if (barred > MOSTLY_BARRED)
-		finding_conclude(finding, BASIS_MEASURED, unpin,
-				 "their affinity bars %sthe idle CPUs.",
-				 barred < ALL_BARRED ? "most of " : "");
+		conclude_on_confinement(finding, input->view->account, waiters,
+					barred < ALL_BARRED ? "most of " : "");
 	else if (wasted_ns >= MUCH_WASTED * waiters->ns)
 		finding_conclude(finding, BASIS_MEASURED,
 				 input->sched_ext ? "Compare a run without sched_ext."
@@ -71,8 +93,9 @@ static void put_cause(struct finding *finding, const struct rule_input *input,
 	else if (finding->victims.len)
 		finding_conclude(finding, BASIS_UNKNOWN, "See --by level for failed pulls.",
 				 "their affinity allows the idle CPUs.");
-	else if (looks_pinned(input, &waiters->idle))
-		finding_conclude(finding, BASIS_INFERRED, unpin,
+	else if (is_pinned)
+		finding_conclude(finding, BASIS_INFERRED,
+				 "Check taskset, cpusets and CPUAffinity=.",
 				 "the balancer saw the imbalance and found little that may move, "
 				 "which points to affinity.");
 	else

@@ -130,5 +130,5 @@ void document_of_bench(struct document *document, const struct bench_table *tabl
 			xasprintf("The counters%s%s", *row->label ? " at " : "", row->label);
 	}
 	document_add_legend(document, range.most > 1, range.is_tested, "");
-	document_add(document, BLOCK_NOTES)->notes = &table->notes;
+	document_add_all_notes(document, &table->notes);
 }

@@ -221,5 +221,5 @@ void document_of_diff(struct document *document, const struct comparison *compar
 		layout.is_narrow
 			? " There is room only for each side's change; --csv has its values."
 			: "");
-	document_add(document, BLOCK_NOTES)->notes = &comparison->notes;
+	document_add_all_notes(document, &comparison->notes);
 }

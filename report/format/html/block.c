@@ -81,9 +81,22 @@ void html_block(struct printer *printer, struct block *block, size_t most_rows)
 		break;
 	case BLOCK_FINDINGS:
 		vec_for_each(item, &block->items) {
-			html_text(printer, "<div class=\"finding\"><h2>! ", item->label, "</h2>\n");
-			html_text(printer, "<p>", item->text, "</p></div>\n");
+			html_text(printer,
+				  item->is_warning ? "<div class=\"finding\"><h2>! "
+						   : "<div class=\"finding calm\"><h2>",
+				  item->label, "</h2>\n");
+			html_text(printer, "<p>", item->text, "</p>");
+			for (size_t i = 0; i < item->nr_commands; i++)
+				html_text(printer, "<pre>", item->commands[i], "</pre>");
+			html_printf(printer, "</div>\n");
 		}
+		break;
+	case BLOCK_VERDICT:
+		html_printf(printer, "<div class=\"finding calm\">");
+		vec_for_each(item, &block->items)
+			html_text(printer, item == block->items.at ? "<p class=\"lead\">" : "<p>",
+				  item->text, "</p>");
+		html_printf(printer, "</div>\n");
 		break;
 	case BLOCK_LIST:
 	case BLOCK_FACTS:
@@ -115,6 +128,7 @@ void html_block(struct printer *printer, struct block *block, size_t most_rows)
 			html_text(printer, "<div class=\"finding calm\"><p class=\"lead\">",
 				  item->text, "</p></div>\n");
 		break;
+	case BLOCK_BEHIND:
 	case BLOCK_GRID:
 		html_printf(printer, "<section>\n");
 		if (block->title)
@@ -126,7 +140,7 @@ void html_block(struct printer *printer, struct block *block, size_t most_rows)
 		html_text(printer, "<p class=\"hint\">", block->items.at[0].text, "</p>\n");
 		break;
 	case BLOCK_NOTES:
-		print_notes(printer, block->notes);
+		print_notes(printer, &block->notes);
 		break;
 	}
 }

@@ -46,7 +46,8 @@ static void print_document(struct printer *printer, struct document *document)
 
 static void print_report(struct printer *printer, const struct report *report)
 {
-	AUTO_DOCUMENT struct document document = { "report" };
+	AUTO_DOCUMENT struct document document = { "report", .ascii = printer->ascii,
+						   .with_details = true };
 
 	document_of_report(&document, report);
 	if (!document.is_summary) {

@@ -70,6 +70,8 @@ static void print_blocks(struct printer *printer, struct document *document, enu
 static void print_findings(struct printer *printer, const struct report *report,
 			   struct document *document)
 {
+	print_blocks(printer, document, BLOCK_VERDICT);
+	print_blocks(printer, document, BLOCK_BEHIND);
 	print_blocks(printer, document, BLOCK_FINDINGS);
 	if (!report->findings.len)
 		html_printf(printer, "<div class=\"finding calm\"><p>%s</p></div>\n",

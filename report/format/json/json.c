@@ -52,6 +52,9 @@ static void put_episodes(struct json *json, const struct view *view,
 
 static void put_findings(struct json *json, const struct report *report)
 {
+	static const char *const concerns[] = {
+		[CONCERN_WORKLOAD] = "workload", [CONCERN_OTHERS] = "others"
+	};
 	AUTO_BUF struct buf message = { 0 };
 
 	json_array(json, "findings");
@@ -70,6 +73,11 @@ static void put_findings(struct json *json, const struct report *report)
 		json_moment(json, "start", report->view, &finding->start);
 		json_moment(json, "end", report->view, &finding->end);
 		put_episodes(json, report->view, &finding->episodes);
+		json_string(json, "concerns", concerns[finding->concern]);
+		json_array(json, "commands");
+		vec_for_each(command, &finding->remedy.commands)
+			json_string(json, NULL, *command);
+		json_end(json);
 		json_end(json);
 	}
 	json_end(json);
@@ -97,6 +105,30 @@ static void put_waiting(struct json *json, const struct view *view)
 		  breakdown.exists && !breakdown.is_bound && !breakdown.unnamed_ns);
 	json_end(json);
 	breakdown_free(&breakdown);
+}
+
+static void put_verdict(struct json *json, const struct report *report)
+{
+	static const char *const kinds[WORKLOAD_UNKNOWN + 1] = {
+		[WORKLOAD_DELAYED] = "delayed", [WORKLOAD_NOT_DELAYED] = "not-delayed"
+	};
+	const struct workload_verdict *verdict = &report->verdict;
+
+	if (!cpuset_empty(&report->view->query->cpus))
+		json_cpus(json, "quiet_cpus",
+			  report->quiet.is_checked ? &report->quiet.cpus
+						   : &(const struct cpuset){ 0 });
+	if (verdict->kind == WORKLOAD_NONE)
+		return;
+	json_object(json, "workload");
+	json_string(json, "name", verdict->name);
+	json_count(json, "ran_ns", verdict->ran_ns);
+	json_count(json, "wait_ns", verdict->wait_ns);
+	json_count(json, "asleep_ns", verdict->asleep_ns);
+	json_count_if(json, "longest_wait_ns", verdict->longest_ns, verdict->longest_ns);
+	json_bool(json, "complete", !verdict->is_bound && !verdict->is_estimate);
+	json_string(json, "verdict", kinds[verdict->kind]);
+	json_end(json);
 }
 
 static void put_run(struct json *json, const struct report *report)
@@ -186,6 +218,7 @@ static void print_report(struct printer *printer, const struct report *report)
 
 	json_begin(&json, printer, "report");
 	put_run(&json, report);
+	put_verdict(&json, report);
 	put_waiting(&json, view);
 	json_object(&json, "total");
 	json_values(&json, view, &total, OF_CPU);

@@ -1,10 +1,13 @@
 #include "report/format/text/document.h"
 
+#include "lib/shell.h"
 #include "report/format/text/table.h"
 
 /* For a summary. */
 #define PAGE_LINES 60
 #define MOST_FINDINGS 3
+#define FINDING_LINES 24
+#define COMMAND_LINES 8
 #define MOST_LEVELS 8
 #define NOTE_LINES 11
 #define SIDEWAYS_LINES 9
@@ -29,7 +32,8 @@ static void print_finding(struct printer *printer, const struct block_item *find
 	const char *last;
 	size_t used;
 
-	print_wrapped(&lines, TEXT_WARN, "! ", finding->text);
+	print_wrapped(&lines, finding->is_warning ? TEXT_WARN : TEXT_DIM,
+		      finding->is_warning ? "! " : "- ", finding->text);
 	buf_add(&printer->buf, lines.buf.at, --lines.buf.len);
 	last = strrchr(buf_str(&lines.buf), '\n');
 	used = last ? text_width(substr_of(last + 1)) : PAGE_WIDTH;
@@ -42,15 +46,41 @@ static void print_finding(struct printer *printer, const struct block_item *find
 	print_newline(printer);
 }
 
-static void print_findings(struct printer *printer, const struct block *block, size_t most)
+/* A part of a remedy may do harm or nothing, so one that does not fit is left out whole. */
+static void print_commands(struct printer *printer, const struct block_item *finding, bool fitted)
 {
-	for (size_t i = 0; i < MIN(block->items.len, most); i++) {
-		print_newline(printer);
-		print_finding(printer, &block->items.at[i]);
+	static const char lead[] = "  Try: ";
+	AUTO_PRINTER struct printer lines = printer_like(printer);
+
+	for (size_t i = 0; i < finding->nr_commands; i++) {
+		buf_printf(&lines.buf, "%*s", (int)strlen(lead), i ? "" : lead);
+		shell_put_folded(&lines.buf, finding->commands[i], strlen(lead), PAGE_WIDTH);
+		print_newline(&lines);
 	}
-	if (block->items.len > most)
-		buf_printf(&printer->buf, "  %zu more; --all shows every finding.\n",
-			   block->items.len - most);
+	if (fitted && printer_lines(&lines) > COMMAND_LINES)
+		buf_puts(&printer->buf, "  --all shows the commands for that.\n");
+	else
+		print_bytes(printer, substr_of_buf(&lines.buf));
+}
+
+static void print_findings(struct printer *printer, const struct block *block, bool fitted)
+{
+	AUTO_PRINTER struct printer lines = printer_like(printer);
+
+	for (size_t i = 0; i < block->items.len; i++) {
+		const size_t before = lines.buf.len;
+
+		print_newline(&lines);
+		print_finding(&lines, &block->items.at[i]);
+		print_commands(&lines, &block->items.at[i], fitted);
+		if (fitted && i && (i == MOST_FINDINGS || printer_lines(&lines) > FINDING_LINES)) {
+			lines.buf.len = before;
+			buf_printf(&lines.buf, "  %zu more; --all shows every finding.\n",
+				   block->items.len - i);
+			break;
+		}
+	}
+	print_bytes(printer, substr_of_buf(&lines.buf));
 }
 
 static void print_list(struct printer *printer, const struct block *block)
@@ -97,7 +127,7 @@ static void print_notes(struct printer *printer, const struct notes *notes, size
 		if (lines != ANY_LINES && printer_lines(&fitting) + 1 + (left > 1) > lines) {
 			fitting.buf.len = before;
 			print_styled(&fitting, TEXT_WARN, substr_of("note: "));
-			buf_printf(&fitting.buf, "%zu more; --by level shows them all.\n", left);
+			buf_printf(&fitting.buf, "%zu more; --all shows every note.\n", left);
 			break;
 		}
 	}
@@ -143,7 +173,15 @@ static void print_block(struct printer *printer, const struct document *document
 		print_heading(printer, block);
 		break;
 	case BLOCK_FINDINGS:
-		print_findings(printer, block, fitted ? MOST_FINDINGS : SIZE_MAX);
+		print_findings(printer, block, fitted);
+		break;
+	case BLOCK_VERDICT:
+		print_newline(printer);
+		print_paragraphs(printer, block);
+		break;
+	case BLOCK_BEHIND:
+		print_newline(printer);
+		grid_print(printer, &block->grid, PAGE_WIDTH);
 		break;
 	case BLOCK_LINE:
 		print_newline(printer);
@@ -176,7 +214,7 @@ static void print_block(struct printer *printer, const struct document *document
 		print_grid(printer, block, document->width);
 		break;
 	case BLOCK_NOTES:
-		print_notes(printer, block->notes,
+		print_notes(printer, &block->notes,
 			    fitted ? MIN(MAX(lines, FEWEST_NOTE_LINES), NOTE_LINES) : lines);
 		break;
 	}

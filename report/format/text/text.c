@@ -8,7 +8,7 @@ static void print_report(struct printer *printer, const struct report *report)
 {
 	const struct query *query = report->view->query;
 	const bool all_counters = query->all && !query->by;
-	AUTO_DOCUMENT struct document document = { 0 };
+	AUTO_DOCUMENT struct document document = { .ascii = printer->ascii };
 
 	(all_counters ? document_of_preface : document_of_report)(&document, report);
 	print_document(printer, &document);

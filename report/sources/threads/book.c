@@ -54,6 +54,30 @@ static uint64_t run_elapsed_ns(const struct booking *b)
 	return b->account->ledger.cells.at[CELL_ELAPSED];
 }
 
+static uint64_t interval_start_ns(const struct booking *b)
+{
+	return b->interval ? minus_or_zero(run_elapsed_ns(b), b->interval->elapsed) : 0;
+}
+
+/* Only a trace shows when in the interval it exited. */
+static void end_stay(const struct booking *b, struct thread_identity *thread)
+{
+	const uint64_t read_ns =
+		account_is_traced(b->account) || thread->latest.state == 'Z' ? 0 : thread->read_ns;
+
+	thread->stay_end_ns = MIN(thread->stay_end_ns, MAX(interval_start_ns(b), read_ns));
+	if (thread->latest.life_ns && thread->born_ns)
+		thread->stay_end_ns =
+			thread->born_ns + MIN(thread->latest.life_ns, run_elapsed_ns(b));
+}
+
+const struct thread_identity *threads_live_in_slot(const struct threads_state *state, uint32_t slot)
+{
+	const struct thread_identity *thread = member_pool_identity(&state->pool, slot);
+
+	return map_get(&state->slot_by_tid, thread->latest.tid) == slot + 1 ? thread : NULL;
+}
+
 /* Gives NULL if no live thread has the tid. */
 static struct thread_identity *find_thread(const struct threads_state *state, uint32_t tid,
 					   uint32_t *slot)
@@ -98,6 +122,7 @@ static void retire(const struct booking *b, uint32_t tid)
 	map_put(&state->exited_by_pid, thread->latest.pid, state->exited.len);
 
 	thread->exited = true;
+	end_stay(b, thread);
 	*vec_add(&state->ended) = slot;
 	if (!(thread->latest.flags & THREAD_EXITED))
 		book_unseen_exit(b, thread, slot);
@@ -374,6 +399,7 @@ static struct thread_identity *add_member(const struct booking *b, struct thread
 	map_put(&b->state->slot_by_tid, tid, *slot + 1);
 	thread = member_pool_identity(&b->state->pool, *slot);
 	*thread = identity;
+	thread->stay_end_ns = UINT64_MAX;
 	thread->number = b->state->pool.added;
 	thread->first_number = identity.first_number ? identity.first_number : thread->number;
 	return thread;
@@ -396,13 +422,19 @@ static void book_reading(const struct booking *b, const struct thread_reading *r
 					 reading->tid, &slot);
 		from.thread->queued_since_start =
 			b->interval ? is_older_than_run(b, reading) : thread_is_queued(reading);
+		from.thread->born_ns = from.thread->stay_start_ns =
+			MIN(minus_or_zero(reading->start_ticks, b->state->start_ticks) *
+				    tick_ns(b->account),
+			    run_elapsed_ns(b));
 	} else if (has_moved(&from.thread->latest, reading)) {
 		/* What it did so far stays with the cgroup that it has left. */
 		*vec_add(&b->state->ended) = from.old_slot = slot;
 		b->state->has_moves = true;
 		from.thread->went_to = reading->cgroup;
+		end_stay(b, from.thread);
 		from.thread = add_member(b, *from.thread, reading->tid, &slot);
 		from.thread->came_from = from.thread->latest.cgroup;
+		from.thread->stay_start_ns = MAX(from.thread->born_ns, interval_start_ns(b));
 	}
 	if (b->interval) {
 		memcpy(from.values, from.thread->latest.values, sizeof(from.values));
@@ -421,19 +453,51 @@ static void book_reading(const struct booking *b, const struct thread_reading *r
 	}
 	from.thread->read_ns = run_elapsed_ns(b);
 	from.thread->latest = latest;
+	if (reading->state == 'Z')
+		end_stay(b, from.thread);
 	if (reading->flags & THREAD_EXITED)
 		retire(b, reading->tid);
 }
 
+/* True unless it is of a new thread that has a known one's tid. */
+static bool is_same_thread(const struct threads_state *state, const struct thread_reading *reading)
+{
+	uint32_t slot;
+	const struct thread_identity *known = find_thread(state, reading->tid, &slot);
+
+	return !known || known->latest.start_ticks == reading->start_ticks;
+}
+
+/* Retires those that exited before the sample read them. It leaves the tids of the others. */
+static void retire_gone(const struct booking *b, const struct thread_readings *readings,
+			struct pids *read_first)
+{
+	AUTO_MAP struct map was_read = { 0 };
+	bool has_gone = false;
+
+	vec_for_each(reading, readings)
+		has_gone |= reading->kind == READING_GONE;
+	for (size_t i = 0; has_gone && i < readings->len; i++) {
+		const struct thread_reading *reading = &readings->at[i];
+
+		if (reading->kind == READING_WHOLE && !account_is_traced(b->account) &&
+		    is_same_thread(b->state, reading))
+			map_put(&was_read, reading->tid, 1);
+		else if (reading->kind == READING_GONE && map_get(&was_read, reading->tid))
+			*vec_add(read_first) = reading->tid;
+		else if (reading->kind == READING_GONE)
+			retire(b, reading->tid);
+	}
+}
+
 static void book_sample(struct booking *b, const struct thread_readings *readings)
 {
+	struct pids read_first = { 0 };
 	size_t next = 0;
 
 	b->state->exited.len = b->state->steps.len = 0;
 	map_free(&b->state->exited_by_pid);
-	vec_for_each(reading, readings)
-		if (reading->kind == READING_GONE)
-			retire(b, reading->tid);
+	retire_gone(b, readings, &read_first);
 	vec_for_each(reading, readings) {
 		const bool has_waits =
 			next < readings->waits.len &&
@@ -444,16 +508,25 @@ static void book_sample(struct booking *b, const struct thread_readings *reading
 			book_reading(b, reading);
 		b->baseline = reading->kind == READING_BASELINE ? reading : NULL;
 	}
+	vec_for_each(tid, &read_first) {
+		uint32_t slot;
+		struct thread_identity *thread = find_thread(b->state, *tid, &slot);
+
+		/* It had no time to do anything more. */
+		if (thread)
+			thread->latest.flags |= THREAD_EXITED;
+		retire(b, *tid);
+	}
+	vec_free(&read_first);
 }
 
 /* For those whose end was in a sample that is lost. */
 static void retire_unread(const struct booking *b)
 {
 	for (uint32_t slot = 0; slot < member_pool_slots(&b->state->pool); slot++) {
-		const struct thread_identity *thread = member_pool_identity(&b->state->pool, slot);
+		const struct thread_identity *thread = threads_live_in_slot(b->state, slot);
 
-		if (map_get(&b->state->slot_by_tid, thread->latest.tid) == slot + 1 &&
-		    thread->read_ns < run_elapsed_ns(b))
+		if (thread && thread->read_ns < run_elapsed_ns(b))
 			retire(b, thread->latest.tid);
 	}
 }

@@ -30,10 +30,13 @@ struct thread_identity {
 	struct thread_reading latest;
 	uint64_t number, first_number;	 /* as in struct thread */
 	const char *came_from, *went_to; /* the cgroups before and after this one, or NULL */
-	uint64_t read_ns;		 /* the run's elapsed time at that reading */
-	uint64_t unbooked_ns;		 /* see struct wait_verdict */
-	uint64_t carried_ns;		 /* waiting that its last step had no room for */
-	uint64_t counted_ns;		 /* what it has run and waited in the run */
+	/* In the run's elapsed time: its start, and its stay in this cgroup. 0 is before the run.
+	 */
+	uint64_t born_ns, stay_start_ns, stay_end_ns;
+	uint64_t read_ns;     /* the run's elapsed time at that reading */
+	uint64_t unbooked_ns; /* see struct wait_verdict */
+	uint64_t carried_ns;  /* waiting that its last step had no room for */
+	uint64_t counted_ns;  /* what it has run and waited in the run */
 	uint64_t cpu_votes;
 	uint32_t usual_cpu; /* where it spent most of its runnable time, if any CPU had most */
 	bool queued_since_start;
@@ -106,6 +109,10 @@ static inline uint64_t *thread_cells(struct account *account, uint32_t slot)
 
 	return &account->ledger.cells.at[ledger_first_counter(group, slot)];
 }
+
+/* Gives NULL unless the slot has a thread that was alive at the latest sample. */
+const struct thread_identity *threads_live_in_slot(const struct threads_state *state,
+						   uint32_t slot);
 
 void threads_open(struct account *account, const struct sample *first);
 void threads_book(struct account *account, const struct interval *interval);

@@ -46,6 +46,15 @@ static bool thread_is_on(const struct thread *thread, const struct cpuset *cpus)
 	return cpuset_has(cpus, thread->last_cpu) || cpuset_has(cpus, thread->usual_cpu);
 }
 
+static uint64_t alive_ns(const struct member *member, const struct window *window)
+{
+	const struct thread_identity *thread = member->identity;
+
+	return MAX(minus_or_zero(MIN(thread->stay_end_ns, moment_of(window->to).elapsed),
+				 MAX(thread->stay_start_ns, moment_of(window->from).elapsed)),
+		   member->counters[CPU_RQ_CPU_TIME] + member->counters[THREAD_WAIT_NS]);
+}
+
 static void visit_member(void *context, const struct member *member)
 {
 	const struct visitor *visitor = context;
@@ -60,6 +69,7 @@ static void visit_member(void *context, const struct member *member)
 		member->counters,
 		.came_from = member->counters[THREAD_CAME] ? identity->came_from : NULL,
 		.went_to = member->counters[THREAD_WENT] ? identity->went_to : NULL,
+		.alive_ns = alive_ns(member, visitor->selection->window),
 		.bounds = visitor->bounds | (member->has_gap ? KERNEL_COUNTERS : 0) |
 			  (member->counters[THREAD_WAIT_GAPS] ? WAIT_COUNTERS : 0),
 		.last_cpu = last_cpu,
@@ -232,6 +242,9 @@ static const struct note_help note_helps[] = {
 	  "all of it but the time under the old one's quota, and its sums over threads are "
 	  "marked ~. The counters that the kernel keeps for a cgroup, such as USED, are not "
 	  "affected. A smaller -I makes the error smaller, and a trace has none." },
+	{ "descendants-unknown",
+	  "'report -p' finds a process's descendants from the ancestors that each thread was "
+	  "recorded with. Releases before 0.3.0 did not record those; --cgroup may serve." },
 	{ "threads-sampled",
 	  "Threads are read at each sample. One that starts and exits between two samples is "
 	  "missed, as is what any thread does between its last sample and its exit. With very many "

@@ -18,6 +18,7 @@ struct thread {
 	const struct thread_reading *latest;
 	const uint64_t *counters;	 /* by enum thread_counter */
 	const char *came_from, *went_to; /* cgroups, if it moved at an unknown time; else NULL */
+	uint64_t alive_ns;		 /* it ran, waited or slept for so long */
 	uint32_t bounds;		 /* a bit for each that is a lower bound */
 	uint32_t last_cpu, usual_cpu;	 /* NO_CPU if unknown */
 	char state;

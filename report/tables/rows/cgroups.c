@@ -330,7 +330,7 @@ static void build(struct table *table)
 static void add_notes(const struct selection *selection, struct notes *notes)
 {
 	cgroups_note_sampling(selection, notes);
-	if (!selection->cgroup)
+	if (!selection_workload_cgroup(selection))
 		threads_note_arrivals(selection, NULL, notes);
 }
 

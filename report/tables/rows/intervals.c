@@ -104,7 +104,7 @@ static struct scope sum_workload(struct workload_sum *sum, const struct view *vi
 
 void intervals_add(struct intervals *intervals, const struct view *view)
 {
-	const bool of_workload = query_picks_workload(view->query);
+	const bool of_workload = view_times_workload(view);
 	const struct record head = { moment_of(view->window.from), moment_of(view->window.to),
 				     view->query->detail == DETAIL_EVERYTHING && !of_workload
 					     ? view->account->levels.len
@@ -302,7 +302,7 @@ static const char *const traced_columns[] = { "wait_ns",   "wait_p99_ns", "wait_
 const struct table_kind interval_table = {
 	.name = "time",
 	.key = "intervals",
-	.obeys = OBEYS_LEVEL | OBEYS_COLUMNS | OBEYS_CGROUP | OBEYS_TASKS | OBEYS_CLOCK,
+	.obeys = OBEYS_LEVEL | OBEYS_COLUMNS | OBEYS_CGROUP | OBEYS_PID | OBEYS_TASKS | OBEYS_CLOCK,
 	.for_workload = &thread_table,
 	.heading = "FROM",
 	.labels_are_numbers = true,

@@ -50,7 +50,7 @@ static void merge_thread(struct listed_thread *process, struct listed_thread *th
 static void build(struct table *table)
 {
 	const struct thread_query *query = &table->view->query->threads;
-	const bool workload_only = query->tasks == TASKS_WORKLOAD || query->cgroup;
+	const bool workload_only = query->tasks == TASKS_WORKLOAD || query->cgroup || query->pid;
 	struct thread_list *list =
 		thread_list_open(table, workload_only ? THREADS_LISTED : THREADS_ACTIVE, true);
 	struct listed_thread *process = NULL;
@@ -78,7 +78,7 @@ static void build(struct table *table)
 const struct table_kind process_table = {
 	.name = "process",
 	.key = "processes",
-	.obeys = OBEYS_CGROUP | OBEYS_TASKS | OBEYS_COLUMNS,
+	.obeys = OBEYS_CGROUP | OBEYS_PID | OBEYS_TASKS | OBEYS_COLUMNS,
 	.heading = "PROCESS",
 	.rows = &process_row,
 	.usual_columns = thread_list_columns,

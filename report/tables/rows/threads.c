@@ -76,7 +76,7 @@ static void build(struct table *table)
 const struct table_kind thread_table = {
 	.name = "thread",
 	.key = "threads",
-	.obeys = OBEYS_CGROUP | OBEYS_TASKS | OBEYS_COLUMNS,
+	.obeys = OBEYS_CGROUP | OBEYS_PID | OBEYS_TASKS | OBEYS_COLUMNS,
 	.heading = "THREAD",
 	.rows = &thread_row,
 	.usual_columns = thread_list_columns,

@@ -38,24 +38,58 @@ static bool lacks_holders(const struct long_wait *wait)
 	return rest_ns > wait->wait_ns / NAMED_PARTS;
 }
 
+static bool is_worth_naming(const struct long_wait *wait, uint32_t i)
+{
+	return wait->ran_instead[i].ns >= wait->wait_ns / NAMED_PARTS;
+}
+
+/* "hog/7 (2 ms)", or "hog (3 tasks, 5 ms)" for it and the later ones of its name. */
+static void put_namesakes(struct buf *out, const struct long_wait *wait, uint32_t first)
+{
+	const struct ran_instead *task = &wait->ran_instead[first];
+	uint64_t ns = task->ns;
+	uint32_t count = 1;
+
+	for (uint32_t i = first + 1; i < wait->nr_ran_instead && is_worth_naming(wait, i); i++) {
+		if (streq(wait->ran_instead[i].name, task->name)) {
+			ns += wait->ran_instead[i].ns;
+			count++;
+		}
+	}
+	if (count > 1) {
+		buf_printf(out, "%s (%u tasks, ", task->name, count);
+	} else {
+		put_task(out, task->name, task->tid);
+		buf_puts(out, " (");
+	}
+	buf_printf(out, "%s%s)", lacks_holders(wait) ? ">=" : "", human_time((double)ns).text);
+}
+
+static bool is_first_of_name(const struct long_wait *wait, uint32_t index)
+{
+	for (uint32_t i = 0; i < index; i++)
+		if (streq(wait->ran_instead[i].name, wait->ran_instead[index].name))
+			return false;
+	return true;
+}
+
 /* "a quota (80 ms), hog/7 (2 ms)" */
 static void put_causes(struct buf *out, const struct long_wait *wait, uint32_t most)
 {
-	const char *mark = lacks_holders(wait) ? ">=" : "";
 	const size_t start = out->len;
 
 	if (wait->throttled_ns)
 		buf_printf(out, "a quota (%s)", human_time((double)wait->throttled_ns).text);
 	if (wait->budget_ns)
 		buf_printf(out, "its budget (%s)", human_time((double)wait->budget_ns).text);
-	for (uint32_t i = 0; i < MIN(wait->nr_ran_instead, most); i++) {
-		const struct ran_instead *other = &wait->ran_instead[i];
-
-		if (out->len > start && other->ns < wait->wait_ns / NAMED_PARTS)
+	for (uint32_t i = 0; i < wait->nr_ran_instead && most; i++) {
+		if (out->len > start && !is_worth_naming(wait, i))
 			break;
+		if (!is_first_of_name(wait, i))
+			continue;
 		buf_puts(out, out->len > start ? ", " : "");
-		put_task(out, other->name, other->tid);
-		buf_printf(out, " (%s%s)", mark, human_time((double)other->ns).text);
+		put_namesakes(out, wait, i);
+		most--;
 	}
 }
 
@@ -256,7 +290,7 @@ static void build(struct table *table)
 const struct table_kind wait_table = {
 	.name = "wait",
 	.key = "worst_waits",
-	.obeys = OBEYS_CGROUP | OBEYS_TASKS,
+	.obeys = OBEYS_CGROUP | OBEYS_PID | OBEYS_TASKS,
 	.heading = "THREAD",
 	.rows = &wait_row,
 	.build = build,

@@ -176,7 +176,8 @@ static bool read_node(struct state *state, struct node *node, struct buf *out)
 	if (!node->unlisted && !(state->sampling->exhaustive && state->sampling->number))
 		confirm_below(node, now_ns);
 	if (node->active && (out || is_first))
-		cgroup_read_settings(&state->files, &node->reading, &node->allowed);
+		cgroup_read_settings(&state->files, &state->sampling->online, &node->reading,
+				     &node->allowed);
 	if (out && node->active)
 		report(node, out);
 	return true;
@@ -359,9 +360,22 @@ static void begin_run(void *data, struct sampling *sampling)
 		state->root = new_node(state, xstrdup("/"), false, false);
 }
 
+static void describe(const void *data, const struct sampling *sampling, struct run_info *info)
+{
+	struct cgroup_mounts mounts;
+
+	(void)data;
+	if (sampling->request.tasks == TASKS_UNSET)
+		return;
+	cgroup_mounts_find(&mounts, &sampling->root);
+	run_set_cgroup_dirs(info, mounts.cpu, mounts.cpuset);
+	cgroup_mounts_free(&mounts);
+}
+
 const struct source_sampler cgroups_sampler = {
 	.parser = &cgroups_parser,
 	.state_size = sizeof(struct state),
+	.describe = describe,
 	.begin_run = begin_run,
 	.read = read_source,
 	.scan = scan,

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "parse/cgroup_path.h"
+#include "schedstats/capture/process_details.h"
 #include "schedstats/capture/process_table.h"
 #include "schedstats/capture/thread_files.h"
 
@@ -33,6 +34,8 @@ struct state {
 	uint32_t own_pid;
 	struct thread_files files;
 	struct process_table table;
+	struct process_details details;
+	struct buf gone_lines; /* for the next sample */
 
 	bool pass_is_open;
 	struct cursor active, idle;
@@ -83,17 +86,20 @@ static void report(struct state *state, const struct watched_process *process,
 	if (reading->pid == state->own_pid)
 		reading->flags = THREAD_IS_RECORDER;
 	if (state->sampling->request.tasks != TASKS_ALL && !(reading->flags & THREAD_IN_WORKLOAD) &&
-	    !thread->reported)
+	    !thread->reported_in)
 		return;
-	if (!thread->reported && thread->has_values && state->sampling->number) {
-		struct thread_reading baseline = { thread->tid, .kind = READING_BASELINE };
-
-		memcpy(baseline.values, thread->values, sizeof(baseline.values));
-		thread_reading_put(out, &baseline, NULL);
-	}
+	if (!thread->reported_in && thread->has_values && state->sampling->number)
+		thread_baseline_put(out, thread->tid, thread->values);
 	name_process(state, reading);
-	thread_reading_put(out, reading, &state->files.allowed);
-	thread->reported = true;
+	process_details_set_parent(&state->details, reading->pid, state->files.parent);
+	if (!(reading->flags & THREAD_OF_KERNEL))
+		reading->autogroup = process_autogroup(&state->details, reading->pid);
+	if (state->files.mounts.is_v1 &&
+	    !cpuset_subset(&state->sampling->online, &state->files.allowed))
+		reading->cpuset = thread_cpuset(&state->details, reading);
+	thread_reading_put(out, reading, &state->files.allowed,
+			   process_ancestors(&state->details, reading->pid));
+	thread->reported_in = state->sampling->number + 1;
 }
 
 /* With `look`, reads its state even if it has not run. Without `out`, only notes what it finds. */
@@ -256,16 +262,23 @@ static void search_for_runnable(struct state *state, struct buf *out)
 	state->had_excess = excess > 0;
 }
 
-/* Reports the threads that are gone, and forgets them. */
+/*
+ * Reports the threads that are gone, and forgets them. One that has a line in this sample is
+ * reported in the next: a checkpoint would take that line for a new thread's, and keep it.
+ */
 static void sweep(struct state *state, struct buf *out)
 {
-	vec_for_each(process, &state->table.all)
-		vec_for_each(thread, &(*process)->threads)
-			if (out && thread->gone && thread->reported)
-				thread_reading_put(out,
-						   &(struct thread_reading){ thread->tid,
-									     .kind = READING_GONE },
-						   NULL);
+	const struct sampling *sampling = state->sampling;
+
+	vec_for_each(process, &state->table.all) {
+		vec_for_each(thread, &(*process)->threads) {
+			const bool is_early = thread->reported_in == sampling->number + 1 &&
+					      !sampling->exhaustive;
+
+			if (out && thread->gone && thread->reported_in)
+				thread_gone_put(is_early ? &state->gone_lines : out, thread->tid);
+		}
+	}
 	process_table_sweep(&state->table);
 }
 
@@ -306,7 +319,9 @@ static int read_source(void *data, struct sampling *sampling, struct buf *out, s
 	(void)sampling, (void)err;
 	if (!state->table.root)
 		return 0;
-	state->steps = state->named_pid = 0;
+	buf_add(out, state->gone_lines.at, state->gone_lines.len);
+	state->gone_lines.len = state->steps = state->named_pid = 0;
+	process_details_forget(&state->details, state->table.root);
 	state->nr_running = read_nr_running(state);
 	for (size_t left = count_threads(&state->table); left; left--) {
 		struct watched_process *process;
@@ -363,6 +378,8 @@ static void describe(const void *data, const struct sampling *sampling, struct r
 static void end_run(struct state *state)
 {
 	process_table_free(&state->table);
+	process_details_free(&state->details);
+	buf_free(&state->gone_lines);
 	thread_files_close(&state->files);
 	polled_close(&state->loadavg);
 }

@@ -3,12 +3,14 @@
 #include <unistd.h>
 
 #include "parse/cgroup_path.h"
+#include "schedstats/capture/process_details.h"
 #include "schedstats/capture/trace/tracer.h"
 
 #define NICE_0_PRIORITY 120
 #define TASK_NOLOAD 0x400
 
 struct state {
+	struct process_details details;
 	struct cpuset allowed;
 	struct histogram waits;
 	VEC(struct traced_part) parts;
@@ -60,6 +62,7 @@ static struct thread_reading reading_of(const struct sampling *sampling,
 			      record->sleeps + record->preemptions },
 		.runtime_ns = record->runtime_ns,
 		.period_ns = record->period_ns,
+		.life_ns = record->flags & RECORD_EXITED ? record->age_ns : 0,
 	};
 
 	reading.flags =
@@ -144,35 +147,43 @@ static void put_waits(struct state *state, const struct sampling *sampling,
 static void put_task(struct state *state, const struct sampling *sampling,
 		     const struct task_record *record, struct buf *out)
 {
-	const struct thread_reading reading = reading_of(sampling, record);
+	struct thread_reading reading = reading_of(sampling, record);
 
 	if (sampling->request.tasks != TASKS_ALL && !(reading.flags & THREAD_IN_WORKLOAD))
 		return;
 	if (record->old_tid)
-		thread_reading_put(
-			out, &(struct thread_reading){ record->old_tid, .kind = READING_GONE },
-			NULL);
+		thread_gone_put(out, record->old_tid);
 	if (sampling->number && record->flags & RECORD_IS_FIRST &&
 	    record->counts_at_start[CPU_PCOUNT])
-		thread_reading_put(
-			out,
-			&(struct thread_reading){ record->tid, .kind = READING_BASELINE,
-						  .values = { record->counts_at_start[0],
-							      record->counts_at_start[1],
-							      record->counts_at_start[2] } },
-			NULL);
+		thread_baseline_put(out, record->tid,
+				    (const uint64_t[]){ record->counts_at_start[0],
+							record->counts_at_start[1],
+							record->counts_at_start[2] });
 	read_words(state, sampling, record);
-	thread_reading_put(out, &reading, &state->allowed);
+	if (state->details.has_autogroups)
+		reading.autogroup =
+			(struct autogroup){ record->autogroup, (int8_t)record->autogroup_nice };
+	if (sampling->tracer->mounts.is_v1 && !(record->flags & RECORD_EXITED) &&
+	    !cpuset_subset(&sampling->online, &state->allowed))
+		reading.cpuset = thread_cpuset(&state->details, &reading);
+	thread_reading_put(out, &reading, &state->allowed,
+			   process_ancestors(&state->details, record->pid));
 	if (sampling->number)
 		put_waits(state, sampling, record, out);
 }
 
 static int read_source(void *data, struct sampling *sampling, struct buf *out, struct error *err)
 {
+	struct state *state = data;
+
 	(void)err;
-	if (sampling->tracer && sampling->request.tasks != TASKS_NONE)
-		vec_for_each(record, &sampling->tracer->tasks)
-			put_task(data, sampling, *record, out);
+	if (!sampling->tracer || sampling->request.tasks == TASKS_NONE)
+		return 0;
+	process_details_forget(&state->details, &sampling->root);
+	vec_for_each(record, &sampling->tracer->tasks)
+		process_details_set_parent(&state->details, (*record)->pid, (*record)->parent);
+	vec_for_each(record, &sampling->tracer->tasks)
+		put_task(state, sampling, *record, out);
 	return 0;
 }
 
@@ -180,6 +191,7 @@ static void close_source(void *data)
 {
 	struct state *state = data;
 
+	process_details_free(&state->details);
 	cpuset_free(&state->allowed);
 	histogram_free(&state->waits);
 	vec_free(&state->parts);

@@ -11,7 +11,6 @@
 /* clang-format off */
 #define LIBBPF_FUNCTIONS(F) \
 	F(libbpf_set_print) F(libbpf_num_possible_cpus) \
-	F(btf__load_vmlinux_btf) F(btf__find_by_name_kind) F(btf__free) \
 	F(bpf_object__open_mem) F(bpf_object__load) F(bpf_object__close) \
 	F(bpf_object__find_program_by_name) \
 	F(bpf_object__find_map_by_name) F(bpf_map__set_max_entries) F(bpf_map__fd) \

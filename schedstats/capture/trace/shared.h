@@ -181,8 +181,10 @@ struct task_record {
 	__u32 old_tid; /* before an exec from another thread than the leader; else 0 */
 	__u32 state, exit_state;
 	__u32 cpu, threads, policy, rt_priority, static_priority;
+	__u32 parent, autogroup; /* each is 0 if it has none */
+	__s32 autogroup_nice;
 	__u32 nr_words, nr_parts;
-	__u64 start_ns, at_ns;
+	__u64 start_ns, at_ns, age_ns;
 	struct cgroup_numbers cgroup;
 	__u64 counts[3], counts_at_start[3]; /* run time, run_delay and pcount */
 	__u64 sleeps, preemptions;

@@ -19,6 +19,7 @@
  * overflows it. */
 #define SCAN_READ_SIZE 16384
 #define THROTTLED_QUEUES_A_CPU 256
+#define SETTLE_SECONDS 1
 #define DYING_PATIENCE_NS (100 * NS_PER_MS)
 /* So that a search for an idle CPU costs at most a few percent of the wait. */
 #define WASTED_NS_A_CPU 2500
@@ -35,7 +36,7 @@ static const struct program {
 	const char *name;
 	enum stage stage;
 	enum loss loss;	      /* what a run that the kernel skips costs */
-	const char *optional; /* the type of its tracepoint, if a kernel may lack that */
+	const char *optional; /* its tracepoint, if a kernel may lack that */
 } programs[] = {
 	{ "scan_tasks", STAGE_TASKS, LOST_WAITS }, /* run_scan() takes the first link */
 	{ "on_fork", STAGE_TASKS, LOST_THREADS },
@@ -46,9 +47,9 @@ static const struct program {
 	{ "on_wakeup", STAGE_SWITCHES, LOST_WAITS },
 	{ "on_new_task", STAGE_SWITCHES, LOST_WAITS },
 	{ "on_migrate", STAGE_SWITCHES, LOST_MOVES },
-	{ "on_numa_move", STAGE_SWITCHES, LOST_MOVES, "btf_trace_sched_move_numa" },
-	{ "on_numa_swap", STAGE_SWITCHES, LOST_MOVES, "btf_trace_sched_swap_numa" },
-	{ "on_hotplug", STAGE_SWITCHES, LOST_WAITS, "btf_trace_cpuhp_enter" },
+	{ "on_numa_move", STAGE_SWITCHES, LOST_MOVES, "sched_move_numa" },
+	{ "on_numa_swap", STAGE_SWITCHES, LOST_MOVES, "sched_swap_numa" },
+	{ "on_hotplug", STAGE_SWITCHES, LOST_WAITS, "cpuhp_enter" },
 	{ "on_balance", STAGE_BALANCER, LOST_BALANCING },
 	{ "on_balanced", STAGE_BALANCER, LOST_BALANCING },
 };
@@ -88,29 +89,24 @@ static int refusal(const struct sysroot *root, struct error *err, const char *wh
 			 what, strerror(error), libbpf_first_warning());
 }
 
-static const char *find_balancer(const struct btf *btf)
+/* libbpf looks it up in the kernel's BTF, which it then keeps for loading. */
+static bool find_hook(struct bpf_program *code, const char *name)
 {
-	static const char *const names[] = { "sched_balance_rq", "load_balance" };
-
-	array_for_each(name, names)
-		if (libbpf.btf__find_by_name_kind(btf, *name, BTF_KIND_FUNC) > 0)
-			return *name;
-	return NULL;
+	return libbpf.bpf_program__set_attach_target(code, 0, name) == 0;
 }
 
 /* Leaves out the programs whose hooks this kernel lacks, if the rest can do without them. */
-static void choose_programs(struct tracer *tracer, const struct btf *btf, const char *balancer)
+static void choose_programs(struct tracer *tracer, bool with_balancer)
 {
 	array_for_each(program, programs) {
 		struct bpf_program *code = find_program(tracer, program);
 		bool has_hook = true;
 
 		if (program->stage == STAGE_BALANCER)
-			has_hook = balancer &&
-				   !libbpf.bpf_program__set_attach_target(code, 0, balancer);
+			has_hook = with_balancer && (find_hook(code, "sched_balance_rq") ||
+						     find_hook(code, "load_balance"));
 		else if (program->optional)
-			has_hook = libbpf.btf__find_by_name_kind(btf, program->optional,
-								 BTF_KIND_TYPEDEF) > 0;
+			has_hook = find_hook(code, program->optional);
 		libbpf.bpf_program__set_autoload(code, has_hook);
 	}
 }
@@ -120,7 +116,7 @@ static struct bpf_map *find_map(const struct tracer *tracer, const char *name)
 	return libbpf.bpf_object__find_map_by_name(tracer->object, name);
 }
 
-static int load_object(struct tracer *tracer, const struct btf *btf, const char *balancer)
+static int load_object(struct tracer *tracer, bool with_balancer)
 {
 	uint32_t ring_bytes = LEAST_RING_BYTES;
 
@@ -131,7 +127,7 @@ static int load_object(struct tracer *tracer, const struct btf *btf, const char 
 	tracer->object = libbpf.bpf_object__open_mem(trace_object, trace_object_size, NULL);
 	if (!tracer->object)
 		return -1;
-	choose_programs(tracer, btf, balancer);
+	choose_programs(tracer, with_balancer);
 	libbpf.bpf_map__set_max_entries(find_map(tracer, "cpus"), tracer->nr_cpus);
 	libbpf.bpf_map__set_max_entries(find_map(tracer, "records"), ring_bytes);
 	libbpf.bpf_map__set_max_entries(find_map(tracer, "throttled"),
@@ -142,22 +138,15 @@ static int load_object(struct tracer *tracer, const struct btf *btf, const char 
 static int load(struct tracer *tracer, const struct sysroot *root, struct error *err)
 {
 	const int cpus = libbpf.libbpf_num_possible_cpus();
-	struct btf *btf =
-		access("/sys/kernel/btf/vmlinux", R_OK) ? NULL : libbpf.btf__load_vmlinux_btf();
-	int status;
 
-	if (!btf)
+	if (access("/sys/kernel/btf/vmlinux", R_OK))
 		return error_set(err, "--trace needs /sys/kernel/btf/vmlinux: boot a kernel with "
 				      "CONFIG_DEBUG_INFO_BTF");
 	tracer->nr_cpus = (uint32_t)MIN(MAX(cpus, 1), MASK_WORDS * 64);
-	status = load_object(tracer, btf, find_balancer(btf));
 	/* Some kernels allow tracepoints, but no probe of a function. */
-	if (status < 0)
-		status = load_object(tracer, btf, NULL);
-	if (status < 0)
-		status = refusal(root, err, "load its programs");
-	libbpf.btf__free(btf);
-	return status;
+	if (load_object(tracer, true) < 0 && load_object(tracer, false) < 0)
+		return refusal(root, err, "load its programs");
+	return 0;
 }
 
 /* A child must not keep the map alive. */
@@ -274,6 +263,23 @@ static void note_idle_cpus(struct tracer *tracer)
 					    IDLE_FROM_START);
 }
 
+/*
+ * The probe's second program replaces the trampoline of its first. The kernel frees that after RCU
+ * grace periods that interrupt every busy CPU, which must be over before the run begins.
+ */
+static void spare_isolated_cpus(const struct tracer *tracer, const struct sysroot *root)
+{
+	static const char *const lists[] = { CPU_DIR "/isolated", CPU_DIR "/nohz_full",
+					     "sys/fs/cgroup/cpuset.cpus.isolated" };
+	AUTO_CPUSET struct cpuset cpus = { 0 };
+	bool has_any = false;
+
+	array_for_each(list, lists)
+		has_any |= sysroot_cpus(root, &cpus, "%s", *list) && !cpuset_empty(&cpus);
+	if (has_any && tracer->times_balancing)
+		sleep(SETTLE_SECONDS);
+}
+
 int tracer_open(struct tracer *tracer, const struct sysroot *root, uint32_t workload_pid,
 		struct error *err)
 {
@@ -291,6 +297,7 @@ int tracer_open(struct tracer *tracer, const struct sysroot *root, uint32_t work
 		return refusal(root, err, "attach its programs");
 	note_idle_cpus(tracer);
 	attach_balance_probe(tracer);
+	spare_isolated_cpus(tracer, root);
 	return 0;
 }
 

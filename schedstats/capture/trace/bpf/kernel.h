@@ -124,8 +124,14 @@ struct pid {
 	struct upid numbers[1];
 };
 
+struct autogroup {
+	unsigned long id;
+	int nice;
+};
+
 struct signal_struct {
 	int nr_threads;
+	struct autogroup *autogroup; /* with CONFIG_SCHED_AUTOGROUP */
 };
 
 struct cpumask {
@@ -150,7 +156,7 @@ struct task_struct {
 	struct task_struct *real_parent, *group_leader;
 	struct pid *thread_pid;
 	unsigned long nvcsw, nivcsw;
-	__u64 start_boottime;
+	__u64 start_time, start_boottime;
 	char comm[16];
 	struct signal_struct *signal;
 	struct css_set *cgroups;

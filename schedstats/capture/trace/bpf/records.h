@@ -83,6 +83,18 @@ static __always_inline bool has_new_counts(const struct task_struct *task,
 	       task->sched_info.run_delay != trace->reported_counts[1];
 }
 
+static __always_inline void read_family(struct task_record *record, const struct task_struct *task,
+					const struct control *settings)
+{
+	record->parent = visible_pid(task->real_parent->group_leader, settings);
+	record->autogroup = record->autogroup_nice = 0;
+	/* autogroup_default, which is no group, has the id 0. */
+	if (bpf_core_field_exists(task->signal->autogroup)) {
+		record->autogroup = task->signal->autogroup->id;
+		record->autogroup_nice = task->signal->autogroup->nice;
+	}
+}
+
 /* Moves the task's waits to the record. */
 static __always_inline void fill_task_record(struct task_record *record,
 					     const struct task_struct *task,
@@ -107,7 +119,9 @@ static __always_inline void fill_task_record(struct task_record *record,
 	record->static_priority = task->static_prio;
 	record->start_ns = task->start_boottime;
 	record->at_ns = bpf_ktime_get_ns();
+	record->age_ns = record->at_ns - task->start_time;
 	record->cgroup = trace->cgroup;
+	read_family(record, task, settings);
 	read_counts(record->counts, task);
 	__builtin_memcpy(record->counts_at_start, trace->counts_at_start, sizeof(record->counts));
 	__builtin_memcpy(trace->reported_counts, record->counts, sizeof(record->counts));

@@ -1,0 +1,31 @@
+/* Changes a setting of a party's threads, as far as they were alive at the latest sample. */
+#ifndef REPORT_FINDINGS_REMEDIES_TASK_COMMANDS_H
+#define REPORT_FINDINGS_REMEDIES_TASK_COMMANDS_H
+
+#include "report/findings/remedies/remedy.h"
+#include "report/waiting/party.h"
+
+/*
+ * Gives the live thread that stands for a party, with its settings as they now are: itself, or
+ * else the busiest like it of its process or program. The tid is 0 if there is none, and the rest
+ * is then as it was.
+ */
+struct party party_now(const struct account *account, const struct party *party);
+/* Gives the pid of any live process in the autogroup, or 0. */
+uint32_t pid_in_autogroup(const struct account *account, uint32_t id);
+/* Nothing can move such a thread. */
+bool is_per_cpu_kthread(const struct party *party);
+
+/*
+ * These are for the party and the threads of its process or program that are like it; but a
+ * real-time thread is changed alone. Each gives false if there are none, or too many for a line.
+ */
+bool command_taskset(struct remedy *remedy, const struct account *account,
+		     const struct party *party, const struct cpuset *cpus);
+/* `policy` is chrt's options for it. */
+bool command_chrt(struct remedy *remedy, const struct account *account, const struct party *party,
+		  const char *policy, int priority);
+bool command_renice(struct remedy *remedy, const struct account *account, const struct party *party,
+		    int nice);
+
+#endif

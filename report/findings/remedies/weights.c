@@ -1,0 +1,358 @@
+#include "report/findings/remedies/weights.h"
+
+#include <math.h>
+
+#include "parse/cgroup_path.h"
+#include "report/findings/remedies/cgroup_commands.h"
+#include "report/findings/remedies/placement.h"
+#include "report/findings/remedies/task_commands.h"
+#include "report/waiting/contender.h"
+
+/* A remedy leaves the holder this much CPU time for each unit of the victim's. */
+#define TARGET_RATIO 0.2
+/* A weight that cannot change by this factor is no remedy. */
+#define LEAST_FACTOR 3
+/* Several holders on one CPU make the ratio of times larger than that of the weights. */
+#define MOST_RIVALS 8
+/* A victim gets at most so many times the weight of its holder. */
+#define MOST_RAISED 10
+/* So many holders are changed, if they have this share of the waiting. Else the victim is. */
+#define MOST_HOLDERS 4
+#define LEAST_COVERED 0.7
+#define ENOUGH_COVERED 0.9
+/* A victim that is runnable for less of its time than this mostly waits after it wakes. */
+#define HUNGRY_SHARE 0.8
+/* A mean wait of this length is several slices, which a weight does shorten. */
+#define SEVERAL_SLICES_NS (12.0 * NS_PER_MS)
+#define LEAST_NICE (-20)
+#define MOST_NICE 19
+
+/* A task as it now is, and what contends for it with the other. */
+struct side {
+	struct party task;
+	struct contender contender;
+};
+
+struct contest {
+	const struct account *account;
+	struct side victim, holder;
+	double ratio; /* the holder's CPU time over the victim's, while both are runnable */
+};
+
+static struct contest contest_of(const struct account *account, const struct waiters *waiters,
+				 const struct party *holder)
+{
+	struct contest contest = { account,
+				   { party_now(account, waiters->victims.all.at) },
+				   { party_now(account, holder) } };
+	double of_weights;
+
+	contest.victim.contender =
+		contender_of(account, &contest.victim.task, &contest.holder.task);
+	contest.holder.contender =
+		contender_of(account, &contest.holder.task, &contest.victim.task);
+	of_weights = contest.holder.contender.weight / contest.victim.contender.weight;
+	contest.ratio =
+		fmin(fmax(waiters->ns / waiters->ran_ns, of_weights), MOST_RIVALS * of_weights);
+	return contest;
+}
+
+static const char *process_name(const struct party *task)
+{
+	return task->kind == PARTY_THREAD ? task->process : task->name;
+}
+
+static void put_side(struct buf *out, const struct side *side)
+{
+	const struct live_cgroup *cgroup = side->contender.cgroup;
+
+	if (side->contender.kind == CONTENDER_AUTOGROUP)
+		buf_printf(out, "the autogroup of %s (nice %d)", process_name(&side->task),
+			   side->task.autogroup.nice);
+	else if (cgroup && side->contender.is_idle)
+		buf_printf(out, "%s (cpu.idle)", party_of_cgroup(cgroup->latest.path).name);
+	else if (cgroup)
+		buf_printf(out, "%s (weight %.0f)", party_of_cgroup(cgroup->latest.path).name,
+			   (double)cgroup->latest.weight);
+	else if (side->contender.is_idle)
+		buf_printf(out, "%s (SCHED_IDLE)", process_name(&side->task));
+	else
+		buf_printf(out, "%s (nice %d)", process_name(&side->task), side->task.priority);
+}
+
+static bool is_plain(const struct side *side)
+{
+	return side->contender.kind == CONTENDER_TASK && side->contender.weight == NICE_0_WEIGHT;
+}
+
+static bool is_outer(const struct side *side)
+{
+	return side->contender.cgroup && side->contender.cgroup->latest.path != side->task.cgroup;
+}
+
+static void put_contest(struct buf *out, const struct contest *contest)
+{
+	const struct side *victim = &contest->victim, *holder = &contest->holder;
+
+	if (is_plain(victim) && is_plain(holder))
+		return;
+	if (victim->contender.kind == CONTENDER_TASK && victim->contender.is_idle) {
+		buf_printf(out, " %s is itself SCHED_IDLE, which gives way to any other task.",
+			   process_name(&victim->task));
+		return;
+	}
+	buf_puts(out, is_outer(victim) || is_outer(holder) ? " Where their cgroups part, "
+							   : " For the CPU, ");
+	put_side(out, victim);
+	buf_puts(out, " competes with ");
+	put_side(out, holder);
+	if (holder->contender.kind != CONTENDER_TASK && holder->task.priority > 0)
+		buf_printf(out, "; nice does not count between %s",
+			   holder->contender.cgroup ? "cgroups" : "autogroups");
+	buf_putc(out, '.');
+}
+
+/* Of 1, 2, 5, 10 and so on, the nearest that is no higher, or no lower. */
+static double round_weight(double weight, bool up)
+{
+	static const double steps[] = {
+		1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10000
+	};
+	/* A ratio that was measured is a little off. */
+	const double wanted = weight * (up ? 0.9 : 1.1);
+	size_t i = 0;
+
+	while (i + 1 < ARRAY_SIZE(steps) && (up ? steps[i] < wanted : steps[i + 1] <= wanted))
+		i++;
+	return steps[i];
+}
+
+/* Gives false if its weight cannot get far enough towards that one. */
+static bool set_weight(struct remedy *remedy, const struct account *account,
+		       const struct side *side, double weight)
+{
+	const double scale = NICE_0_WEIGHT / CGROUP_WEIGHT_DEFAULT, old = side->contender.weight;
+	const bool up = weight > old;
+	const double of_cgroup = round_weight(weight / scale, up);
+	const int nice = (int)fmax(
+		fmin(round(log(NICE_0_WEIGHT / weight) / log(NICE_FACTOR)), MOST_NICE), LEAST_NICE);
+	const double new = side->contender.cgroup ? of_cgroup *scale : weight_of_nice(nice);
+	const struct party *task = &side->task;
+	uint32_t pid;
+
+	if ((up ? new / old : old / new) < LEAST_FACTOR)
+		return false;
+	if (side->contender.cgroup) {
+		command_set_weight(remedy, account, side->contender.cgroup, (uint64_t)of_cgroup);
+		return true;
+	}
+	if (side->contender.kind == CONTENDER_AUTOGROUP) {
+		pid = pid_in_autogroup(account, task->autogroup.id);
+		if (pid)
+			remedy_add_command(remedy, "echo %d > /proc/%u/autogroup", nice, pid);
+		return pid;
+	}
+	if (!task->tid || task->of_kernel)
+		return false;
+	if (!side->contender.is_idle)
+		return command_renice(remedy, account, task, nice);
+	return command_chrt(remedy, account, task, "--other", 0) &&
+	       (task->priority <= nice || command_renice(remedy, account, task, nice));
+}
+
+static bool set_idle(struct remedy *remedy, const struct account *account, const struct side *side)
+{
+	if (side->contender.is_idle || side->contender.kind == CONTENDER_AUTOGROUP)
+		return false;
+	if (!side->contender.cgroup)
+		return side->task.tid && !side->task.of_kernel &&
+		       command_chrt(remedy, account, &side->task, "--idle", 0);
+	command_set_idle(remedy, account, side->contender.cgroup);
+	return true;
+}
+
+/*
+ * systemd enables the CPU controller where their units part, once one of those has a weight. Unlike
+ * a nice value, that also holds for the processes that the unit starts later.
+ */
+static void prefer_unit(struct contest *contest)
+{
+	const struct account *account = contest->account;
+	const char *other = contest->victim.task.cgroup;
+	const struct live_cgroup *unit = NULL;
+
+	if (contest->holder.contender.cgroup || !other)
+		return;
+	for (const struct live_cgroup *cgroup = cgroups_find(account, contest->holder.task.cgroup);
+	     cgroup && !cgroup_is_within(other, cgroup->latest.path);
+	     cgroup = cgroups_find(account, cgroup->parent))
+		unit = cgroup;
+	if (!unit || !cgroup_is_unit(account, unit->latest.path))
+		return;
+	contest->holder.contender = (struct contender){ CONTENDER_CGROUP, unit, NICE_0_WEIGHT };
+	contest->ratio = fmax(fmin(contest->ratio, MOST_RIVALS), 1);
+}
+
+/*
+ * Under EEVDF, a task that wakes waits for the end of the running one's slice, whatever their
+ * weights. It preempts at once only what is idle.
+ */
+static bool needs_preemption(const struct account *account, const struct waiters *waiters)
+{
+	return kernel_version(account->info->kernel) >= KERNEL_VERSION(6, 6) &&
+	       waiters->runnable_ns < HUNGRY_SHARE * waiters->alive_ns &&
+	       waiters->ns < SEVERAL_SLICES_NS * waiters->slices;
+}
+
+static bool change_holders(struct remedy *remedy, const struct account *account,
+			   const struct waiters *waiters, bool to_idle)
+{
+	/* Where it cannot be made idle, only a far lower weight ends its slices sooner. */
+	const double target = needs_preemption(account, waiters) ? TARGET_RATIO / 10 : TARGET_RATIO;
+	double covered = 0;
+
+	for (size_t i = 0; i < MIN(waiters->holders.all.len, MOST_HOLDERS * MOST_HOLDERS) &&
+			   covered < ENOUGH_COVERED && remedy->commands.len <= MOST_HOLDERS;
+	     i++) {
+		struct contest contest = contest_of(account, waiters, &waiters->holders.all.at[i]);
+		const struct side *holder = &contest.holder;
+
+		if (holder->task.is_recorder)
+			continue;
+		prefer_unit(&contest);
+		if (to_idle ? set_idle(remedy, account, holder)
+			    : set_weight(remedy, account, holder,
+					 holder->contender.weight * target /
+						 fmax(contest.ratio, 1)))
+			covered += holder->task.amount / waiters->holders.total;
+	}
+	if (covered < LEAST_COVERED || remedy->commands.len > MOST_HOLDERS)
+		remedy_drop_commands(remedy);
+	return remedy->commands.len;
+}
+
+static bool make_holders_idle(struct remedy *remedy, const struct account *account,
+			      const struct waiters *waiters)
+{
+	if (!change_holders(remedy, account, waiters, true))
+		return false;
+	remedy_advise(remedy, "Let the holder run only when nothing else wants to.");
+	return true;
+}
+
+static bool lower_holders(struct remedy *remedy, const struct account *account,
+			  const struct waiters *waiters)
+{
+	if (!change_holders(remedy, account, waiters, false))
+		return false;
+	remedy_advise(remedy, "Lower the holder's weight.");
+	return true;
+}
+
+static bool raise_victims(struct remedy *remedy, const struct waiters *waiters,
+			  const struct contest *first)
+{
+	const double weight =
+		fmin(first->victim.contender.weight * fmax(first->ratio, 1) / TARGET_RATIO,
+		     MOST_RAISED * fmax(first->holder.contender.weight, NICE_0_WEIGHT));
+	const bool is_hungry = waiters->runnable_ns >= HUNGRY_SHARE * waiters->alive_ns;
+	bool raised = false;
+
+	for (size_t i = 0; i < MIN(party_tally_count(&waiters->victims), MOST_HOLDERS); i++) {
+		struct side side = { party_now(first->account, &waiters->victims.all.at[i]) };
+
+		side.contender = contender_of(first->account, &side.task, &first->holder.task);
+		raised |= weight > side.contender.weight &&
+			  set_weight(remedy, first->account, &side,
+				     is_hungry || !side.contender.is_idle
+					     ? fmax(weight, NICE_0_WEIGHT)
+					     : NICE_0_WEIGHT);
+	}
+	if (raised)
+		remedy_advise(remedy, "%s",
+			      first->victim.contender.is_idle ? "Make it compete like any other."
+							      : "Raise the weight of what waits.");
+	return raised;
+}
+
+static bool give_room(struct finding *finding, const struct rule_input *input,
+		      const struct waiters *waiters)
+{
+	const struct party victim = party_now(input->view->account, waiters->victims.all.at);
+	AUTO_CPUSET struct cpuset room = { 0 };
+
+	find_cpus_with_room(input, &finding->cpus, ROOM_NEAR, &room);
+	if (victim.allowed)
+		cpuset_remove(&room, &victim.allowed->cpus);
+	if (cpuset_empty(&room) ||
+	    !command_allow(&finding->remedy, input->view->account, &victim, &room))
+		return false;
+	advise_allowing(&finding->remedy, input->view->account, &waiters->victims.all, &room);
+	return true;
+}
+
+static void say_why_not(struct remedy *remedy, const struct contest *contest)
+{
+	const struct party *holder = &contest->holder.task;
+
+	if (holder->of_kernel)
+		remedy_advise(remedy, "No setting would help; perf top -C shows what that kernel "
+				      "thread does.");
+	else if (holder->is_recorder)
+		remedy_advise(remedy, "That is the recorder: keep it off those CPUs with taskset.");
+	else if (!holder->tid && !contest->holder.contender.cgroup)
+		remedy_advise(
+			remedy,
+			run_has_all_tasks(contest->account->info)
+				? "The holder has exited; next time, start it with a lower weight."
+				: "Record with --tasks all for a command.");
+	else
+		remedy_advise(remedy, "No weight would help any more: they need more CPUs.");
+}
+
+static void advise(struct finding *finding, const struct rule_input *input,
+		   const struct waiters *waiters)
+{
+	const struct account *account = input->view->account;
+	struct contest first = contest_of(account, waiters, waiters->holders.all.at);
+	const double weight = first.victim.contender.weight;
+	const bool is_demoted =
+		LEAST_FACTOR * weight <= fmin(NICE_0_WEIGHT, first.holder.contender.weight);
+	struct remedy *remedy = &finding->remedy;
+
+	put_contest(&finding->cause, &first);
+	if (first.holder.task.in_workload && !first.victim.task.in_workload)
+		remedy_advise(remedy, "The holder is the workload, so that may be meant.");
+	if (is_demoted && raise_victims(remedy, waiters, &first))
+		return;
+	prefer_unit(&first);
+	/* To make an outer cgroup idle is the last resort, as it has other tasks too. */
+	if (needs_preemption(account, waiters) &&
+	    ((!is_outer(&first.holder) && make_holders_idle(remedy, account, waiters)) ||
+	     give_room(finding, input, waiters) || make_holders_idle(remedy, account, waiters)))
+		return;
+	if (!lower_holders(remedy, account, waiters) && !raise_victims(remedy, waiters, &first) &&
+	    !give_room(finding, input, waiters))
+		say_why_not(remedy, &first);
+}
+
+void advise_on_weights(struct finding *finding, const struct rule_input *input,
+		       const struct waiters *waiters)
+{
+	const struct run_info *info = input->view->account->info;
+	const char *autogroups = run_info_setting(info, "kernel.sched_autogroup_enabled");
+	struct remedy *remedy = &finding->remedy;
+
+	if (!waiters->victims.all.len || policy_is_real_time(waiters->victims.all.at->policy)) {
+		remedy_advise(remedy,
+			      "No weight would help; perf top -C shows what keeps the holder "
+			      "from being preempted.");
+		return;
+	}
+	advise(finding, input, waiters);
+	if (info->is_before_0_3 && autogroups && streq(autogroups, "1") && remedy->commands.len &&
+	    !contest_of(input->view->account, waiters, waiters->holders.all.at)
+		     .holder.contender.cgroup)
+		remedy_advise(remedy, "This recording lacks the autogroups; between two sessions, "
+				      "write the nice value to /proc/PID/autogroup instead.");
+}

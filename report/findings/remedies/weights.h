@@ -1,0 +1,12 @@
+/* For fair tasks that wait behind others: which weight counts between them, and what it must be. */
+#ifndef REPORT_FINDINGS_REMEDIES_WEIGHTS_H
+#define REPORT_FINDINGS_REMEDIES_WEIGHTS_H
+
+#include "report/findings/waiters.h"
+
+/* Adds the weights to the cause, too. The victims and the holders must be ranked, and there must be
+ * a holder. */
+void advise_on_weights(struct finding *finding, const struct rule_input *input,
+		       const struct waiters *waiters);
+
+#endif
