@@ -5,6 +5,9 @@ void report_open(struct report *report, const struct analysis *analysis, const s
 	*report = (struct report){ analysis, view };
 	analysis_notes(analysis, view, &report->notes);
 	checks_gather(&report->findings, &analysis->checks, view);
+	/* A table by itself has no place for these. */
+	if (view->query->by && view->query->detail != DETAIL_EVERYTHING)
+		return;
 	verdict_make(&report->verdict, view, &report->findings);
 	quiet_find(&report->quiet, view, &report->findings);
 }

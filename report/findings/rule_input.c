@@ -182,6 +182,7 @@ void rule_input_open(struct rule_input *input, const struct view *view)
 
 	*input = (struct rule_input){
 		.view = view,
+		.demands = xcalloc(1, sizeof(*input->demands)),
 		.total = view_total(view),
 		.busy_measured = cpu_time_measured(account),
 		.sched_ext = window_cell(&view->window, schedstat_state(account)->sched_ext_cell),
@@ -222,6 +223,8 @@ void rule_input_open(struct rule_input *input, const struct view *view)
 void rule_input_close(struct rule_input *input)
 {
 	vec_free(&input->cpus);
+	demands_free(input->demands);
+	free(input->demands);
 }
 
 void machine_input_open(struct machine_input *machine, const struct view *view)

@@ -3,6 +3,7 @@
 #define FINDINGS_RULE_INPUT_H
 
 #include "lib/clock.h"
+#include "report/findings/demand.h"
 #include "report/sources/cpu_time.h"
 #include "report/sources/threads/threads.h"
 #include "report/sources/trace/trace.h"
@@ -33,6 +34,7 @@ struct rule_input {
 
 	bool is_step;		       /* the window is one of the steps of a run */
 	VEC(struct cpu_activity) cpus; /* the online ones, ascending */
+	struct demands *demands;
 };
 
 void rule_input_open(struct rule_input *input, const struct view *view);

@@ -13,56 +13,6 @@
 #define MOST_SEEN 0.8
 /* A quota's remedy gives this much beyond the demand that was measured. */
 #define HEADROOM 1.2
-#define SLACK_SHARE 0.05
-/* The default of cpu.max, for a quota that is not in view. */
-#define USUAL_PERIOD_NS (100.0 * NS_PER_MS)
-
-struct demand {
-	const char *path; /* NULL for one thread */
-	uint32_t tid;
-	double slack_ns, ns;
-};
-
-/*
- * A thread that is not held up runs and sleeps in the proportion that it did between its waits. A
- * wait that is open at either end can pass for sleep, so `slack_ns` or a share of its time is not
- * counted.
- */
-static void add_demand(void *context, const struct thread *thread)
-{
-	struct demand *demand = context;
-	const struct thread_reading *latest = thread->latest;
-	const double ran_ns = (double)thread->counters[CPU_RQ_CPU_TIME];
-	const double unhindered_ns = (double)(thread->alive_ns - thread->counters[THREAD_WAIT_NS]);
-
-	if (ran_ns > 0 &&
-	    (demand->path ? latest->cgroup && cgroup_is_within(latest->cgroup, demand->path) &&
-				    !(latest->flags & THREAD_IS_RECORDER)
-			  : latest->tid == demand->tid))
-		demand->ns +=
-			(double)thread->alive_ns * ran_ns /
-			fmax(ran_ns, unhindered_ns - fmax(demand->slack_ns,
-							  SLACK_SHARE * (double)thread->alive_ns));
-}
-
-static double sum_demand(const struct selection *selection, struct demand demand)
-{
-	struct selection anywhere = *selection;
-
-	anywhere.filter = &(const struct cpuset){ 0 };
-	threads_visit(&anywhere, THREADS_ACTIVE, add_demand, &demand);
-	return demand.ns / (double)MAX(window_cell(selection->window, CELL_ELAPSED), 1);
-}
-
-static double demand_of_cgroup(const struct selection *selection, const char *path, double slack_ns)
-{
-	return sum_demand(selection, (struct demand){ path, .slack_ns = slack_ns });
-}
-
-double demand_of_thread(const struct selection *selection, uint32_t tid, double slack_ns)
-{
-	return sum_demand(selection, (struct demand){ .tid = tid, .slack_ns = slack_ns });
-}
 
 /* A cgroup's counters in the window, and its children's usage. */
 struct usage {
@@ -138,26 +88,27 @@ static double usable_cpus(const struct account *account, const struct live_cgrou
  * Any other quota above the victim would hold it next. They are raised from the top, as version 1
  * allows no child more than its parent.
  */
-static void raise_quotas(struct remedy *remedy, const struct selection *selection,
+static void raise_quotas(struct remedy *remedy, const struct rule_input *input,
 			 const struct live_cgroup *cgroup, const char *owner, double size)
 {
-	const struct account *account = selection->account;
+	const struct selection selection = view_selection(input->view);
+	const struct account *account = selection.account;
 	const struct cgroup_reading *latest = cgroup ? &cgroup->latest : NULL;
 	double own_size;
 
 	if (!cgroup)
 		return;
-	raise_quotas(remedy, selection, cgroups_find(account, cgroup->parent), owner, size);
+	raise_quotas(remedy, input, cgroups_find(account, cgroup->parent), owner, size);
 	if (isnan(cgroup_quota_cpus(latest)))
 		return;
-	own_size =
-		size_for(demand_of_cgroup(selection, latest->path, (double)cgroup->last_period_ns),
-			 usable_cpus(account, cgroup));
+	own_size = size_for(demand_of_cgroup(input->demands, &selection, latest->path),
+			    usable_cpus(account, cgroup));
 	own_size =
 		cgroup_is_within(owner, latest->path) ? fmax(own_size, size) : fmin(own_size, size);
 	if (own_size > cgroup_quota_cpus(latest))
-		command_set_quota(remedy, account, cgroup,
-				  (uint64_t)round(own_size * (double)latest->period_us));
+		command_set_quota(
+			remedy, account, cgroup,
+			(uint64_t)fmin(round(own_size * (double)latest->period_us), 0x1p63));
 }
 
 void advise_on_quota(struct finding *finding, const struct rule_input *input,
@@ -172,7 +123,7 @@ void advise_on_quota(struct finding *finding, const struct rule_input *input,
 
 	cgroups_visit(&selection, add_usage, &usage);
 	name_spender(finding, &usage);
-	demand = fmax(demand_of_cgroup(&selection, path, (double)quota->period_ns),
+	demand = fmax(demand_of_cgroup(input->demands, &selection, path),
 		      demand_when_throttled(finding, waiters, &usage, quota));
 	demand = fmin(demand, usable_cpus(selection.account, owner));
 	size = size_for(fmax(demand, (double)quota->runtime_ns / (double)quota->period_ns),
@@ -192,10 +143,10 @@ void advise_on_quota(struct finding *finding, const struct rule_input *input,
 			remedy_advise(remedy,
 				      "To keep that, set limits.cpu to %.0fm in the pod's spec.",
 				      1000 * size);
-		raise_quotas(remedy, &selection, owner, path, size);
+		raise_quotas(remedy, input, owner, path, size);
 		vec_for_each(victim, &finding->victims)
 			if (victim->cgroup && cgroup_is_within(victim->cgroup, path))
-				raise_quotas(remedy, &selection,
+				raise_quotas(remedy, input,
 					     cgroups_find(selection.account, victim->cgroup), path,
 					     size);
 	}
@@ -206,7 +157,7 @@ void advise_on_unseen_quota(struct finding *finding, const struct rule_input *in
 	const struct selection selection = view_selection(input->view);
 	const struct live_cgroup *root = cgroups_find_named(selection.account, substr_of("/"));
 	struct usage top = { root ? root->latest.path : "/" };
-	const double size = size_for(demand_of_cgroup(&selection, "/", USUAL_PERIOD_NS),
+	const double size = size_for(demand_of_cgroup(input->demands, &selection, "/"),
 				     cpuset_count(&selection.account->hierarchy.listed));
 
 	cgroups_visit(&selection, add_usage, &top);

@@ -5,7 +5,6 @@
 
 #include "lib/human.h"
 #include "report/findings/remedies/placement.h"
-#include "report/findings/remedies/quota.h"
 #include "report/findings/remedies/task_commands.h"
 
 #define HIGHEST_PRIORITY 99
@@ -199,7 +198,7 @@ void advise_on_deadline_runtime(struct finding *finding, const struct rule_input
 	const struct selection selection = view_selection(input->view);
 	const struct party now = party_now(selection.account, thread);
 	const double period_ns = (double)thread->period_ns, old_ns = (double)thread->runtime_ns;
-	const double demand = demand_of_thread(&selection, thread->tid, period_ns);
+	const double demand = demand_of_deadline_thread(input->demands, &selection, thread->tid);
 	/* Two digits of its period are enough. */
 	const double runtime_ns = period_ns / 100 *
 				  fmin(ceil(100 * fmax(RUNTIME_HEADROOM * demand,

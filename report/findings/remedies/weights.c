@@ -18,6 +18,7 @@
 #define MOST_RAISED 10
 /* So many holders are changed, if they have this share of the waiting. Else the victim is. */
 #define MOST_HOLDERS 4
+#define MOST_HOLDERS_TRIED 16 /* one command can cover several */
 #define LEAST_COVERED 0.7
 #define ENOUGH_COVERED 0.9
 /* A victim that is runnable for less of its time than this mostly waits after it wakes. */
@@ -211,7 +212,7 @@ static bool change_holders(struct remedy *remedy, const struct account *account,
 	const double target = needs_preemption(account, waiters) ? TARGET_RATIO / 10 : TARGET_RATIO;
 	double covered = 0;
 
-	for (size_t i = 0; i < MIN(waiters->holders.all.len, MOST_HOLDERS * MOST_HOLDERS) &&
+	for (size_t i = 0; i < MIN(waiters->holders.all.len, MOST_HOLDERS_TRIED) &&
 			   covered < ENOUGH_COVERED && remedy->commands.len <= MOST_HOLDERS;
 	     i++) {
 		struct contest contest = contest_of(account, waiters, &waiters->holders.all.at[i]);
