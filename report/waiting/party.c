@@ -269,7 +269,7 @@ static uint64_t pool_key(const struct party *party, size_t place)
 				   party->policy, (uint8_t)party->priority, party->in_workload };
 
 	return hash_bytes(hash_bytes(hash_bytes(HASH_START, words, sizeof(words)), party->process,
-				     strlen(party->process) + 1),
+				     stem_length(party->process)),
 			  party->name, stem_length(party->name));
 }
 

@@ -123,6 +123,12 @@ class Weights(Remedy):
         self.assertEqual(self.commands(*pair(3)), ["renice 7 -p 8"])
         self.assertEqual(self.commands(*pair(4, cgroup="/a"), groups={"/a": {}}), ["renice 7 -p 8"])
 
+    def test_a_program_in_several_sessions_is_lowered_in_each(self):
+        hogs = [job(10 + i, 140, 860, name="make", details=[f"autogroup {10 + i} 0"]) for i in range(6)]
+        [command] = self.commands(victim(140, 860, details=["autogroup 3 0"]), *hogs)
+        self.assertEqual(sorted(re.findall(r"\d+", command.split(";")[0])), [str(pid) for pid in range(10, 16)])
+        self.assertRegex(command, r"do echo 1[45] > /proc/\$id/autogroup; done$")
+
     def test_every_thread_of_a_holder_is_reniced_but_none_that_differs(self):
         self.assertEqual(self.commands(victim(), holder(threads=3)), ["renice 7 -p $(ls /proc/8/task)"])
         urgent = job(9, 1, 0, cpu=1, pid=8, process="job8", threads=2, policy=FIFO, priority=9)
@@ -240,6 +246,13 @@ class Placement(Remedy):
         jobs = [job(tid, 500, 500, 2, pid=7, process="app", threads=2) for tid in (7, 8)]
         self.assertEqual(self.commands(*jobs, isolated=[2, 3]), ["taskset -pc 3 8"])
         self.assertIn("too few isolated CPUs are free", self.first(*jobs, isolated=[2])["message"])
+
+    def test_another_program_in_an_isolated_cpus_queue_is_moved_off(self):
+        jobs = victim(600, 400, cpu=3), holder(400, 600, cpu=3)
+        for header in [{}, {"pid": None}]:
+            findings = self.report(recording(*jobs, isolated=[3], **header))["findings"]
+            self.assertIn("overloaded-isolated", [finding["code"] for finding in findings])
+            self.assertEqual({tuple(finding["commands"]) for finding in findings}, {("taskset -pc 0-2 8",)})
 
     def test_an_intruder_is_moved_but_no_per_cpu_thread_and_no_timer(self):
         def disturbed(*jobs, interrupts=lambda n: ""):

@@ -66,7 +66,8 @@ struct party party_now(const struct account *account, const struct party *party)
 	return now;
 }
 
-uint32_t pid_in_autogroup(const struct account *account, uint32_t id)
+/* Gives its oldest live process, as the likeliest to last; or 0. */
+static uint32_t pid_in_autogroup(const struct account *account, uint32_t id)
 {
 	const struct thread_reading *oldest = NULL;
 
@@ -183,4 +184,34 @@ bool command_renice(struct remedy *remedy, const struct account *account, const 
 				   nice);
 	buf_free(&targets.ids);
 	return found;
+}
+
+bool command_renice_autogroups(struct remedy *remedy, const struct account *account,
+			       const struct party *party, uint32_t spared, int nice)
+{
+	AUTO_MAP struct map seen = { 0 };
+	AUTO_BUF struct buf pids = { 0 };
+	const uint32_t first = pid_in_autogroup(account, party->autogroup.id);
+
+	if (!first)
+		return false;
+	buf_printf(&pids, "%u", first);
+	map_put(&seen, party->autogroup.id, 1);
+	for_each_live_thread(thread, slot, account)
+	{
+		const uint32_t id = thread->latest.autogroup.id;
+
+		if (!id || id == spared || map_get(&seen, id) || !likeness(&thread->latest, party))
+			continue;
+		map_put(&seen, id, 1);
+		if (seen.len > MOST_IDS)
+			return false;
+		buf_printf(&pids, " %u", pid_in_autogroup(account, id));
+	}
+	if (seen.len == 1)
+		remedy_add_command(remedy, "echo %d > /proc/%u/autogroup", nice, first);
+	else
+		remedy_add_command(remedy, "for id in %s; do echo %d > /proc/$id/autogroup; done",
+				   buf_str(&pids), nice);
+	return true;
 }

@@ -11,8 +11,6 @@
  * is then as it was.
  */
 struct party party_now(const struct account *account, const struct party *party);
-/* Gives the pid of any live process in the autogroup, or 0. */
-uint32_t pid_in_autogroup(const struct account *account, uint32_t id);
 /* Nothing can move such a thread. */
 bool is_per_cpu_kthread(const struct party *party);
 
@@ -27,5 +25,8 @@ bool command_chrt(struct remedy *remedy, const struct account *account, const st
 		  const char *policy, int priority);
 bool command_renice(struct remedy *remedy, const struct account *account, const struct party *party,
 		    int nice);
+/* For each autogroup that it has a process in, but the spared one. */
+bool command_renice_autogroups(struct remedy *remedy, const struct account *account,
+			       const struct party *party, uint32_t spared, int nice);
 
 #endif

@@ -32,6 +32,7 @@
 struct side {
 	struct party task;
 	struct contender contender;
+	uint32_t other_autogroup;
 };
 
 struct contest {
@@ -52,6 +53,7 @@ static struct contest contest_of(const struct account *account, const struct wai
 		contender_of(account, &contest.victim.task, &contest.holder.task);
 	contest.holder.contender =
 		contender_of(account, &contest.holder.task, &contest.victim.task);
+	contest.holder.other_autogroup = contest.victim.task.autogroup.id;
 	of_weights = contest.holder.contender.weight / contest.victim.contender.weight;
 	contest.ratio =
 		fmin(fmax(waiters->ns / waiters->ran_ns, of_weights), MOST_RIVALS * of_weights);
@@ -139,7 +141,6 @@ static bool set_weight(struct remedy *remedy, const struct account *account,
 		fmin(round(log(NICE_0_WEIGHT / weight) / log(NICE_FACTOR)), MOST_NICE), LEAST_NICE);
 	const double new = side->contender.cgroup ? of_cgroup *scale : weight_of_nice(nice);
 	const struct party *task = &side->task;
-	uint32_t pid;
 
 	if ((up ? new / old : old / new) < LEAST_FACTOR)
 		return false;
@@ -147,12 +148,9 @@ static bool set_weight(struct remedy *remedy, const struct account *account,
 		command_set_weight(remedy, account, side->contender.cgroup, (uint64_t)of_cgroup);
 		return true;
 	}
-	if (side->contender.kind == CONTENDER_AUTOGROUP) {
-		pid = pid_in_autogroup(account, task->autogroup.id);
-		if (pid)
-			remedy_add_command(remedy, "echo %d > /proc/%u/autogroup", nice, pid);
-		return pid;
-	}
+	if (side->contender.kind == CONTENDER_AUTOGROUP)
+		return command_renice_autogroups(remedy, account, task, side->other_autogroup,
+						 nice);
 	if (!task->tid || task->of_kernel)
 		return false;
 	if (!side->contender.is_idle)

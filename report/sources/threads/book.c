@@ -148,6 +148,16 @@ static bool is_older_than_run(const struct booking *b, const struct thread_readi
 	return reading->start_ticks + START_SLACK_TICKS < b->state->start_ticks;
 }
 
+/* One that started in the run did so after the last sample that read every thread. */
+static uint64_t birth_ns(const struct booking *b, const struct thread_reading *reading)
+{
+	const uint64_t ticks = minus_or_zero(reading->start_ticks, b->state->start_ticks);
+
+	return ticks ? MIN(MAX(ticks * tick_ns(b->account), b->state->all_read_ns),
+			   run_elapsed_ns(b))
+		     : 0;
+}
+
 static void find_start_of_new(const struct booking *b, struct origin *from)
 {
 	if (b->baseline && b->baseline->tid == from->now->tid &&
@@ -422,10 +432,7 @@ static void book_reading(const struct booking *b, const struct thread_reading *r
 					 reading->tid, &slot);
 		from.thread->queued_since_start =
 			b->interval ? is_older_than_run(b, reading) : thread_is_queued(reading);
-		from.thread->born_ns = from.thread->stay_start_ns =
-			MIN(minus_or_zero(reading->start_ticks, b->state->start_ticks) *
-				    tick_ns(b->account),
-			    run_elapsed_ns(b));
+		from.thread->born_ns = from.thread->stay_start_ns = birth_ns(b, reading);
 	} else if (has_moved(&from.thread->latest, reading)) {
 		/* What it did so far stays with the cgroup that it has left. */
 		*vec_add(&b->state->ended) = from.old_slot = slot;
