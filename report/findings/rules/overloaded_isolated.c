@@ -13,7 +13,7 @@ static void explain(struct buf *out)
 /* The CPUs are the workload's if it is there, and else those of the program that ran most. */
 static bool is_intruder(const struct party *task, const struct party *owner)
 {
-	if (task->of_kernel || task->is_recorder)
+	if (task->of_kernel || task->is_recorder || (task->pid && task->pid == owner->pid))
 		return false;
 	return owner->in_workload
 		       ? !task->in_workload
