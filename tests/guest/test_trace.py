@@ -211,6 +211,17 @@ class FlightRecorder(Guest):
         self.assertEqual((report["cpus"][3]["state"], len(report["cpus"][3]["domains"])), ("balanced", 2))
 
 
+class Isolated(Guest):
+    # The clocksource's watchdog would send IPIs of its own.
+    script, options = "trace-isolated.sh", ["-k", "v16", "-t", "1x2x2", "-a", "isolcpus=3 tsc=reliable"]
+
+    def test_no_ipi_reaches_an_isolated_cpu_during_the_run(self):
+        report = self.recorded("isolated", "-C", 3, "--by", "interrupt")
+        names = by("name", report["interrupts"])
+        self.assertEqual(("LOC" in names, "CAL" in names), (True, False))
+        self.assertNotIn("balancing-untimed", codes(report["notes"]))
+
+
 class TailLatency(PageInGuest):
     page, helper, preparation, options = "docs/why-is-its-tail-slow.md", "services", "sh /in/services", ["-t", "1x2x2"]
 
