@@ -64,25 +64,39 @@ CASES = [
          group /db/main
          start /db/main api spin 600 3""",
          ["echo 0-3 >$CG/db/cpuset.cpus"], hungry=3),
-    Case("v2", "intruder", "v17", 4, PID, """
-         start / taskset -c 3 poller spin 600 1
-         start / taskset -c 3 metrics duty 600 2 10000 30000""",
-         ["taskset -a -c -p 0-2 $(pgrep -x metrics)"], hungry=1, victim="poller", cmdline="isolcpus=3"),
-    Case("v2", "real-time-budget", "v15", 2, "", """
-         sysctl -qw kernel.sched_rt_runtime_us=850000
-         start / taskset -c 1 chrt -f 50 poller spin 600 1""",
-         ["sysctl -w kernel.sched_rt_runtime_us=-1"], hungry=1, victim="poller"),
-    Case("v2", "deadline-budget", "v17", 2, f"--trace {PID}", """
-         start / audio overrun 600 1 10000 50000""",
-         ["chrt -d -T 45000000 -P 50000000 -p 0 $(ls /proc/$victim/task | grep -vx $victim)"],
-         hungry=1, victim="audio"),
+    # Nothing balances isolated CPUs, so the threads stay on the one where they began.
+    Case("v2", "isolated-pile", "v16", 4, PID, """
+         start / taskset -c 1-3 poller spin 600 3""",
+         ["cpu=1; for tid in $(ls /proc/$victim/task | grep -vx $victim); do "
+          "taskset -c -p $cpu $tid; cpu=$((cpu + 1)); done"], hungry=3, victim="poller", cmdline="isolcpus=1-3"),
+    # Both are real-time, and the one with long turns has the higher priority.
+    Case("v2", "real-time-order", "v15", 2, f"--trace {PID}", """
+         start / taskset -c 1 chrt -f 30 audio duty 600 1 1000 10000
+         start / taskset -c 1 chrt -f 70 metrics duty 600 1 120000 50000""",
+         ["chrt -a -f -p 80 $victim"], victim="audio"),
+    # An idle cgroup refuses a weight, and its child's does not count.
+    Case("v2", "idle-parent", "v17", 2, "--cgroup /spare/api", """
+         group /spare cpu.idle=1
+         group /spare/api cpu.weight=500
+         group /reports cpu.weight=5
+         start /spare/api api spin 600 1
+         start /reports batch spin 600 4""",
+         ["echo 0 >$CG/spare/cpu.idle", "echo 2000 >$CG/spare/cpu.weight"], hungry=1),
 
-    Case("v1", "light-quota", "v15", 4, "--cgroup /docker/3f9c1e", """
-         mount_v1 /sys/fs/cgroup cpu,cpuacct cpuset
-         group /cpu,cpuacct/docker
-         group /cpu,cpuacct/docker/3f9c1e cpu.cfs_period_us=200000 cpu.cfs_quota_us=30000
-         start /cpu,cpuacct/docker/3f9c1e api duty 600 3 4000 20000""",
-         ["echo 300000 >$CG/cpu,cpuacct/docker/3f9c1e/cpu.cfs_quota_us"]),
+    # As libvirt does it: each busy thread has a cgroup and a quota of its own, and the main thread has no quota.
+    Case("v1", "thread-quotas", "v15", 4, PID, """
+         mount_v1 /sys/fs/cgroup cpu,cpuacct
+         group /cpu,cpuacct/vm1
+         group /cpu,cpuacct/vm1/emulator
+         start /cpu,cpuacct/vm1/emulator api spin 600 2
+         pid=$(pid_of api)
+         until [ "$(ls /proc/$pid/task | wc -l)" = 3 ]; do sleep 0.1; done
+         n=0
+         for tid in $(ls /proc/$pid/task | grep -vx $pid); do
+             group /cpu,cpuacct/vm1/vcpu$n cpu.cfs_quota_us=20000 tasks=$tid
+             n=$((n + 1))
+         done""",
+         [f"echo -1 >$CG/cpu,cpuacct/vm1/vcpu{n}/cpu.cfs_quota_us" for n in (0, 1)], hungry=2),
     # v1 refuses a quota above the parent's.
     Case("v1", "two-quotas", "v17", 4, "--trace", """
          mount_v1 /sys/fs/cgroup cpu,cpuacct
@@ -117,18 +131,24 @@ CASES = [
          start /cpu,cpuacct/tools chrt -r 20 'fw; update' duty 600 2 60000 20000""",
          ["chrt -a -o -p 0 $(pgrep -x 'fw; update')"], hungry=2),
 
-    # The victim's own nice value does not count.
-    Case("autogroup", "many-sessions", "v16", 2, f"--trace {PID}", """
-         session 0 'exec nice -n -5 api spin 600 1'
-         for _ in 1 2 3 4 5 6 7; do session 0 'exec nice -n 10 make spin 600 1'; done""",
-         ["echo -15 >/proc/$victim/autogroup"], hungry=1),
-    Case("autogroup", "niced-session", "v15", 2, PID, """
-         session 19 'exec audio duty 600 1 8000 30000'
+    # A cgroup competes with the victim's autogroup, and the nice values within either do not count.
+    Case("autogroup", "session-and-cgroup", "v16", 2, f"--trace {PID}", """
+         group /render cpu.weight=1500
+         session 0 'exec api spin 600 1'
+         start /render nice -n 5 batch spin 600 4""",
+         ["echo 5 >$CG/render/cpu.weight"], hungry=1),
+    # The victim is in init's session, which has no autogroup, so its own nice value counts against a whole session.
+    Case("autogroup", "no-session", "v15", 2, PID, """
+         start / nice -n 12 metrics spin 600 1
          session 0 'exec make spin 600 4'""",
-         ["echo -15 >/proc/$victim/autogroup"], victim="audio"),
-    Case("autogroup", "one-session", "v17", 2, PID, """
-         session 0 'api spin 600 1 & exec nice -n -8 batch spin 600 4'""",
-         [each_thread("renice -n 15 -p", "$(pgrep -x batch)")], hungry=1),
+         [each_thread("renice -n -15 -p")], hungry=1, victim="metrics"),
+    # In a cgroup with the cpu controller, autogroups do not count, though /proc still shows them.
+    Case("autogroup", "sessions-in-cgroup", "v17", 2, PID, """
+         group /devbox
+         session 0 "echo 0 >$CG/devbox/cgroup.procs; exec api spin 600 1"
+         session 19 "echo 0 >$CG/devbox/cgroup.procs; exec make spin 600 8"
+         """,
+         [each_thread("renice -n -18 -p")], hungry=1),
     Case("autogroup", "favoured-session", "v17", 2, "--trace", """
          session 0 'exec api spin 600 2'
          session -16 'exec batch spin 600 4'""",
