@@ -41,6 +41,8 @@ static void put_headline(struct buf *out, const struct workload_verdict *verdict
 			buf_printf(out, "; %s at the longest", longest.text);
 	} else if (!verdict->threads) {
 		buf_puts(out, ": none of its threads was seen to run or wait");
+	} else if (!verdict->waiting.wait_ns && !verdict->is_bound) {
+		buf_puts(out, ": it never waited");
 	} else if (verdict->longest_ns) {
 		buf_printf(out, ": no wait was longer than %s", longest.text);
 	} else {
@@ -55,10 +57,9 @@ static void put_shares(struct buf *out, const struct workload_verdict *verdict)
 	const double all_ns = (double)(verdict->ran_ns + verdict->wait_ns + verdict->asleep_ns);
 	const bool is_one = verdict->threads == 1;
 
-	buf_printf(out,
-		   "Its %s%s%sthread%s ran for %s of %s time, waited for %s%s and slept for %s%s.",
-		   is_one ? "" : human_count(verdict->threads).text, is_one ? "" : " ",
-		   verdict->unseen_ns ? "sampled " : "", plural(verdict->threads),
+	buf_printf(out, "Its %s %s thread%s ran %s of %s time, waited %s%s and slept %s%s.",
+		   is_one ? "one" : human_count(verdict->threads).text,
+		   verdict->unseen_ns ? "sampled" : "active", plural(verdict->threads),
 		   human_percent(100 * (double)verdict->ran_ns / all_ns).text,
 		   is_one ? "its" : "their", verdict->had_open_waits ? "at least " : "",
 		   human_percent(100 * (double)verdict->wait_ns / all_ns).text,
@@ -78,8 +79,10 @@ static void put_next_tool(struct buf *out, const struct workload_verdict *verdic
 	buf_printf(out, "It is not the scheduler. To see %s: %s",
 		   is_busy ? "what it ran" : "what it slept on",
 		   is_busy ? "perf record -g" : "offcputime");
-	if (verdict->busiest_pid)
+	if (verdict->busiest_pid && (is_busy || verdict->is_one_process))
 		buf_printf(out, " -p %u", verdict->busiest_pid);
+	else if (!is_busy)
+		buf_puts(out, " -u");
 }
 
 static void add_line(struct document *document, struct buf *text)
@@ -238,6 +241,13 @@ void document_add_verdict(struct document *document, const struct report *report
 	if (verdict->kind == WORKLOAD_NOT_DELAYED && !verdict->has_findings && verdict->threads &&
 	    cpuset_empty(&report->view->query->cpus)) {
 		put_next_tool(&text, verdict);
+		add_line(document, &text);
+	}
+	if (verdict->kind == WORKLOAD_DELAYED && !verdict->has_findings) {
+		buf_puts(&text, 2 * verdict->waiting.causes[CAUSE_OWN] > verdict->waiting.wait_ns
+					? "They mostly wait for each other: run fewer at once, or "
+					  "give them more CPUs."
+					: "No one cause is large enough for a finding.");
 		add_line(document, &text);
 	}
 	if (verdict->kind == WORKLOAD_DELAYED && verdict->waiting.wait_ns)

@@ -195,6 +195,23 @@ static void add_observation(struct findings *findings, const struct rule_input *
 	*vec_add(findings) = finding;
 }
 
+/* The workload's findings must not give one weight two values, so the first one's stands for all.
+ */
+static void share_weights(struct findings *findings)
+{
+	const struct remedy *first = NULL;
+
+	vec_for_each(finding, findings) {
+		if (finding->concern != CONCERN_WORKLOAD || !finding->remedy.is_of_weights ||
+		    !finding->remedy.commands.len)
+			continue;
+		if (first)
+			remedy_copy(&finding->remedy, first);
+		else
+			first = &finding->remedy;
+	}
+}
+
 static void gather(struct findings *findings, const struct checks *steps, const struct view *view,
 		   bool is_step)
 {
@@ -217,6 +234,7 @@ static void gather(struct findings *findings, const struct checks *steps, const 
 	checks_free(&whole);
 	rule_input_close(&input);
 	findings_rank(findings);
+	share_weights(findings);
 }
 
 void checks_gather(struct findings *findings, const struct checks *checks, const struct view *view)

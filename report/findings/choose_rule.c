@@ -82,6 +82,16 @@ static const struct rule *judge_queue(const struct rule_input *input,
 	return cpuset_empty(idle) ? &saturated_rule : &split_domains_rule;
 }
 
+/* For a queue that is too short for the rules above. */
+static void find_idle(const struct rule_input *input, const struct cpu_activity *cpu,
+		      struct cpuset *idle)
+{
+	vec_for_each(other, &input->cpus)
+		if (other != cpu && other->busy <= IDLE_MOST_BUSY &&
+		    cpuset_has(&cpu->partition->cpus, other->cpu))
+			cpuset_add(idle, other->cpu);
+}
+
 void queues_find(struct queues *queues, const struct rule_input *input)
 {
 	vec_for_each(cpu, &input->cpus) {
@@ -90,6 +100,8 @@ void queues_find(struct queues *queues, const struct rule_input *input)
 		queue->cpu = cpu;
 		queue->is_set_apart = cpu_is_set_apart(input, cpu);
 		queue->rule = judge_queue(input, cpu, &queue->idle);
+		if (!queue->rule && cpu->partition && cpu->waiting >= LEAST_QUEUE_WAITING)
+			find_idle(input, cpu, &queue->idle);
 	}
 }
 
@@ -150,6 +162,19 @@ static bool is_kept_off(const struct queue *queue, const struct wait_part *part)
 		queue->cpu && queue->cpu->waiting < DEEP_QUEUE_WAITING);
 }
 
+/* The rule for its CPU's queue. The workload's threads need only a short one, if they are pinned.
+ */
+static const struct rule *rule_of_queue(const struct queue *queue, const struct wait_part *part)
+{
+	const struct party *victim = part->victim ? &part->victim->party : NULL;
+
+	if (queue->rule || part->cause != CAUSE_OWN || !victim || !victim->in_workload ||
+	    !victim->allowed || cpuset_empty(&queue->idle))
+		return queue->rule;
+	return cpuset_intersects(&victim->allowed->cpus, &queue->idle) ? NULL
+								       : &waiting_beside_idle_rule;
+}
+
 struct choice choose_rule(const struct selection *selection, const struct queue *queue,
 			  const struct wait_part *part)
 {
@@ -180,9 +205,9 @@ struct choice choose_rule(const struct selection *selection, const struct queue 
 	    !is_demoted(selection, victim, holder))
 		return (struct choice){ &starved_rule, 0, LEAST_WAITING };
 	/* A poller delays per-CPU kernel threads by design. */
-	if (!queue->cpu || !queue->rule || (is_isolated && victim->of_kernel))
+	if (!queue->cpu || !rule_of_queue(queue, part) || (is_isolated && victim->of_kernel))
 		return (struct choice){ 0 };
-	return (struct choice){ queue->rule,
+	return (struct choice){ rule_of_queue(queue, part),
 				2 * (queue->cpu->partition ? (uint64_t)queue->cpu->partition->id + 1
 							   : 0) +
 					is_apart,

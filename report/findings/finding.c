@@ -152,7 +152,7 @@ void finding_copy(struct finding *copy, const struct finding *finding)
 	cpuset_copy(&copy->barred, &finding->barred);
 	buf_add(&copy->evidence, finding->evidence.at, finding->evidence.len);
 	buf_add(&copy->cause, finding->cause.at, finding->cause.len);
-	buf_add(&copy->remedy.advice, finding->remedy.advice.at, finding->remedy.advice.len);
+	remedy_copy(&copy->remedy, &finding->remedy);
 	copy->basis = finding->basis;
 }
 

@@ -14,14 +14,22 @@ static void add_cpu(struct quiet *quiet, const struct view *view, const struct c
 	const struct selection selection = view_selection(view);
 	AUTO_TALLY struct party_tally runners = { 0 };
 	AUTO_CPUSET struct cpuset one = { 0 };
+	AUTO_HISTOGRAM struct histogram waits = { 0 };
 
 	cpuset_add(&one, cpu->cpu);
 	cpuset_add(&quiet->cpus, cpu->cpu);
 	waiting_visit_runs(&selection, &one, add_run, &runners);
 	party_tally_rank(&runners);
-	quiet->others_ns += runners.total;
-	if (runners.all.len && !runners.all.at->of_kernel)
-		quiet->others_ns -= runners.all.at->amount;
+	vec_for_each(runner, &runners.all) {
+		if (runner == runners.all.at && !runner->of_kernel)
+			continue;
+		quiet->others_ns += runner->amount;
+		if (runner->amount > quiet->busiest_other.amount)
+			quiet->busiest_other = *runner;
+	}
+	if (account_is_traced(view->account))
+		trace_add_histograms(&waits, view->account, &view->window, &cpu->cpu, 1);
+	quiet->longest_ns = MAX(quiet->longest_ns, waits.max);
 	quiet->wait_ns += cpu->wait_ns;
 }
 
@@ -74,13 +82,17 @@ void quiet_put(struct buf *out, const struct quiet *quiet, const struct view *vi
 	}
 	buf_printf(out, " %s quiet. Checked: tasks other than %s owner ", is_one ? "is" : "are",
 		   is_one ? "its" : "each one's");
-	if (quiet->others_ns >= 1)
-		buf_printf(out, "ran for about %s", human_time(quiet->others_ns).text);
-	else
+	if (quiet->others_ns > 0) {
+		buf_printf(out, "ran for about %s, above all ", human_time(quiet->others_ns).text);
+		party_put(out, &quiet->busiest_other);
+	} else {
 		buf_puts(out, "hardly ran");
-	buf_printf(out, "; tasks waited for %s; %s of %s interrupts were the timer's. ",
-		   human_time(quiet->wait_ns).text, human_count(quiet->timer_interrupts).text,
-		   human_count(quiet->interrupts).text);
+	}
+	buf_printf(out, "; tasks waited for %s", human_time(quiet->wait_ns).text);
+	if (quiet->longest_ns)
+		buf_printf(out, ", %s at the longest", human_time((double)quiet->longest_ns).text);
+	buf_printf(out, "; %s of %s interrupts were the timer's. ",
+		   human_count(quiet->timer_interrupts).text, human_count(quiet->interrupts).text);
 	buf_printf(out,
 		   "Cannot be seen: %sfirmware (SMIs), the time of each interrupt, and what other "
 		   "CPUs do to shared caches.",

@@ -8,7 +8,9 @@ struct quiet {
 	struct cpuset cpus; /* empty if there is nothing to say */
 	bool is_checked;    /* the input has all tasks, and the interrupts */
 	double others_ns;   /* that tasks ran there, but for the one that ran most on each CPU */
+	struct party busiest_other; /* its amount is 0 if there is none */
 	double wait_ns;
+	uint64_t longest_ns; /* of the waits; 0 without a trace */
 	uint64_t interrupts, timer_interrupts;
 };
 

@@ -8,7 +8,8 @@
 #include "report/sources/schedstat/book.h"
 #include "report/sources/threads/workload_waits.h"
 
-/* Without a finding, it is delayed if its threads waited for this share of their time. */
+/* Without a finding, it is delayed if its threads, or any one, waited for this share of their time.
+ */
 #define DELAYED_SHARE 0.1
 /* Sampling has missed much if it saw less than this share of the workload's CPU time. */
 #define SEEN_SHARE 0.75
@@ -17,6 +18,7 @@ struct sums {
 	struct workload_verdict *verdict;
 	const struct run_info *info;
 	uint64_t most_ran_ns;
+	uint64_t held_ns; /* the waiting of the threads that were held up */
 	bool has_exits;
 	struct thread_reading eldest; /* or of the process of -p, if that was seen */
 };
@@ -34,6 +36,19 @@ static bool is_elder(const struct sums *sums, const struct thread_reading *threa
 		       : thread->tid < eldest->tid;
 }
 
+/* Each is judged by itself, or many that mostly sleep would hide a few that wait. */
+static bool was_held_up(const struct thread *thread)
+{
+	const uint64_t wait_ns = thread->counters[THREAD_WAIT_NS];
+	const double share = (double)wait_ns / (double)thread->alive_ns;
+
+	if (wait_ns >= WORKLOAD_LEAST_MS * NS_PER_MS && share >= DELAYED_SHARE)
+		return true;
+	return wait_ns >= thread->counters[CPU_RQ_CPU_TIME] && thread->counters[CPU_PCOUNT] > 1 &&
+	       (share >= LEAST_WAITING ||
+		wait_ns >= thread->counters[CPU_PCOUNT] * SHORT_MEAN_WAIT_MS * NS_PER_MS);
+}
+
 static void add_thread(void *context, const struct thread *thread)
 {
 	struct sums *sums = context;
@@ -48,6 +63,8 @@ static void add_thread(void *context, const struct thread *thread)
 	verdict->threads += thread->number == thread->first_number || !verdict->threads;
 	verdict->is_bound |= thread->bounds & (1U << CPU_RQ_CPU_TIME | 1U << THREAD_WAIT_NS);
 	verdict->had_open_waits |= thread->counters[THREAD_WAIT_GAPS] > thread->exited;
+	sums->held_ns += was_held_up(thread) ? wait_ns : 0;
+	verdict->is_one_process &= !sums->eldest.tid || sums->eldest.pid == thread->latest->pid;
 	sums->has_exits |= thread->exited;
 	verdict->is_estimate |= thread->is_estimate;
 	if (ran_ns > sums->most_ran_ns) {
@@ -134,12 +151,14 @@ static bool may_hide_waiting(const struct sums *sums, const struct view *view, u
 	       fmax(WORKLOAD_LEAST_MS * NS_PER_MS, LEAST_SHARE_OF_THREAD * work_ns);
 }
 
-static bool is_delayed(struct workload_verdict *verdict, const struct findings *findings)
+static bool is_delayed(const struct sums *sums, const struct findings *findings)
 {
+	struct workload_verdict *verdict = sums->verdict;
 	const uint64_t wait_ns = verdict->waiting.wait_ns;
 	const bool is_much = wait_ns >= WORKLOAD_LEAST_MS * NS_PER_MS;
 	const double all_ns = (double)(verdict->ran_ns + verdict->wait_ns + verdict->asleep_ns);
-	bool delayed = verdict->longest_ns >= LONG_WAIT_MS * NS_PER_MS ||
+	bool delayed = (is_much && sums->held_ns >= WORKLOAD_LEAST_MS * NS_PER_MS) ||
+		       verdict->longest_ns >= LONG_WAIT_MS * NS_PER_MS ||
 		       (is_much && (double)wait_ns >= DELAYED_SHARE * all_ns);
 
 	vec_for_each(finding, findings) {
@@ -155,7 +174,7 @@ static bool is_delayed(struct workload_verdict *verdict, const struct findings *
 }
 
 void verdict_make(struct workload_verdict *verdict, const struct view *view,
-		  const struct findings *findings)
+		  struct findings *findings)
 {
 	struct selection selection = view_selection(view);
 	struct sums sums = { verdict, view->account->info };
@@ -167,6 +186,8 @@ void verdict_make(struct workload_verdict *verdict, const struct view *view,
 	if (!breakdown_is_of_workload(&selection) || !window_cell(&view->window, CELL_INTERVALS))
 		return;
 	breakdown_make(&verdict->waiting, &selection);
+	/* A cgroup may have other processes, which slept throughout. */
+	verdict->is_one_process = !selection_workload_cgroup(&selection);
 	threads_visit(&selection, THREADS_LISTED, add_thread, &sums);
 	verdict->name = name_workload(&selection, &sums);
 	/* An older trace leaves the time under a quota out of its waits. */
@@ -177,9 +198,13 @@ void verdict_make(struct workload_verdict *verdict, const struct view *view,
 	    usage_ns - verdict->ran_ns >= WORKLOAD_LEAST_MS * NS_PER_MS)
 		verdict->unseen_ns = usage_ns - verdict->ran_ns;
 	verdict->is_bound |= verdict->waiting.is_bound || verdict->unseen_ns;
-	verdict->kind = is_delayed(verdict, findings)		  ? WORKLOAD_DELAYED
+	verdict->kind = is_delayed(&sums, findings)		  ? WORKLOAD_DELAYED
 			: may_hide_waiting(&sums, view, usage_ns) ? WORKLOAD_UNKNOWN
 								  : WORKLOAD_NOT_DELAYED;
+	vec_for_each(finding, findings)
+		if (verdict->kind == WORKLOAD_NOT_DELAYED && finding->is_of_waiting)
+			finding->concern = CONCERN_OTHERS;
+	findings_rank(findings);
 }
 
 void verdict_free(struct workload_verdict *verdict)

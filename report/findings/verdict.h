@@ -25,14 +25,15 @@ struct workload_verdict {
 	bool had_open_waits; /* so some of `asleep_ns` may be waiting */
 	bool is_estimate;    /* they may be too high */
 	size_t bursts;	     /* that have most of its waiting; 0 if it is spread over the run */
-	bool has_findings;
+	bool has_findings, is_one_process;
 	/* Its thread that ran most. */
 	uint32_t busiest_pid; /* 0 if that has exited */
 	double busiest_share; /* of that thread's time */
 };
 
+/* If the workload was not held up, waiting that has no known victim becomes other tasks'. */
 void verdict_make(struct workload_verdict *verdict, const struct view *view,
-		  const struct findings *findings);
+		  struct findings *findings);
 void verdict_free(struct workload_verdict *verdict);
 
 #endif

@@ -97,9 +97,21 @@ struct party process_of_party(struct party thread)
 	return thread;
 }
 
+/* A pool's threads often have a number after their name, as in "worker-12". */
+static size_t stem_length(const char *name)
+{
+	size_t length = strlen(name);
+
+	while (length > 1 && is_digit(name[length - 1]))
+		length--;
+	return length;
+}
+
 static void put_members(struct buf *out, const struct party *pool)
 {
-	const bool has_process_name = !strncmp(pool->name, pool->process, strcspn(pool->name, "*"));
+	const size_t stem = MIN(stem_length(pool->name), strcspn(pool->name, "*"));
+	const bool has_process_name =
+		stem == stem_length(pool->process) && !strncmp(pool->name, pool->process, stem);
 
 	buf_printf(out, " (%s %s%s%s)", human_count(pool->members).text,
 		   pool->pid ? "threads" : "tasks", has_process_name ? "" : " of ",
@@ -250,16 +262,6 @@ size_t party_tally_take(struct party_tally *tally, size_t most, struct parties *
 	for (size_t i = 0; i < most; i++)
 		*vec_add(parties) = tally->all.at[i];
 	return most;
-}
-
-/* A pool's threads often have a number after their name, as in "worker-12". */
-static size_t stem_length(const char *name)
-{
-	size_t length = strlen(name);
-
-	while (length > 1 && is_digit(name[length - 1]))
-		length--;
-	return length;
 }
 
 static uint64_t pool_key(const struct party *party, size_t place)

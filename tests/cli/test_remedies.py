@@ -129,6 +129,25 @@ class Weights(Remedy):
         self.assertEqual(sorted(re.findall(r"\d+", command.split(";")[0])), [str(pid) for pid in range(10, 16)])
         self.assertRegex(command, r"do echo 1[45] > /proc/\$id/autogroup; done$")
 
+    def test_a_small_holder_and_the_recorder_are_left_alone(self):
+        for small in [job(9, 30, 30), job(9, 150, 150, flags="r")]:
+            [command] = self.commands(victim(420, 580), holder(430, 570), small)
+            self.assertRegex(command, r"^renice \d -p 8$")
+        self.assertIn("That is the recorder", self.first(victim(), holder(flags="r"))["message"])
+
+    def test_no_weight_is_taken_from_the_workload_for_another_task(self):
+        report = self.report(recording(victim(990, 10, priority=-20), holder(10, 990)))
+        self.assertEqual([other["commands"] for other in report["findings"]], [["taskset -pc 0-3 8"]])
+
+    def test_the_workloads_findings_agree_on_a_weight(self):
+        own = [job(tid, 400, 600, tid % 2, flags="w", allowed="0-3", cgroup="/a") for tid in range(10, 14)]
+        hogs = [job(20 + cpu, 200 if cpu < 2 else 1000, 300, cpu, allowed="0-3", cgroup="/b") for cpu in range(4)]
+        content = recording(*own, *hogs, groups={"/a": {}, "/b": {}}, pid=10)
+        findings = [finding for finding in self.report(content)["findings"] if finding["concerns"] == "workload"]
+        self.assertEqual({finding["code"] for finding in findings}, {"saturated", "noisy-neighbour"})
+        self.assertEqual(len({tuple(finding["commands"]) for finding in findings}), 1)
+        self.assertEqual(self.out("report", "-", input=content).count("/b/cpu.weight"), 1)
+
     def test_every_thread_of_a_holder_is_reniced_but_none_that_differs(self):
         self.assertEqual(self.commands(victim(), holder(threads=3)), ["renice 7 -p $(ls /proc/8/task)"])
         urgent = job(9, 1, 0, cpu=1, pid=8, process="job8", threads=2, policy=FIFO, priority=9)
@@ -225,10 +244,12 @@ class Placement(Remedy):
         self.assertIn("by the cpuset of /a/b (0)", finding["message"])
 
     def test_version_1_has_a_tree_of_cpusets_of_its_own(self):
-        self.assertEqual(
-            self.commands(*self.crowd(details=["cpuset /shield"]), groups={"/x": {"flags": "1"}})[0],
-            "echo 0-3 > /sys/fs/cgroup/cpuset/shield/cpuset.cpus",
-        )
+        files = [self.write(f"{path}/cpuset.cpus", cpus) for path, cpus in [("a b", "0,9\n"), ("a b/c", "0\n")]]
+        crowd = self.crowd(details=["cpuset /a b/c"])
+        *writes, last = self.commands(*crowd, groups={"/x": {"flags": "1"}}, cpuset_mount=str(self.dir))
+        subprocess.run(["sh", "-ec", "\n".join(writes)], check=True)
+        self.assertEqual([file.read_text() for file in files], ["0,9,1-3\n", "0,1-3\n"])
+        self.assertEqual(last, "taskset -a -pc 0-3 7")
 
     def test_an_isolated_cpu_is_never_offered(self):
         self.assertEqual(self.commands(*self.crowd(), isolated=[3]), ["taskset -a -pc 0-2 7"])

@@ -33,7 +33,7 @@ class Verdict(Screen):
         self.assertRegex(
             self.screen(content),
             r"\A.*\nprocess 7\n\njob7 waited for a CPU for 1.00 s.\n"
-            r"Its thread ran for 25% of its time, waited for 50% and slept for 25%.\n\n"
+            r"Its one active thread ran 25% of its time, waited 50% and slept 25%.\n\n"
             r"BEHIND +WAITED +SHARE\n/b +~1.00 s +100%\n\n! ",
         )
 
@@ -62,8 +62,8 @@ class Verdict(Screen):
         report = self.report(self.sleepers())
         self.assertEqual((report["workload"]["verdict"], report["findings"]), ("not-delayed", []))
         self.assertIn(
-            "postgres was not held up for a CPU: it waited 800.0 ms in all. Its 20 threads ran for 1% of their time, "
-            "waited for 2% and slept for 97%. It is not the scheduler. To see what it slept on: offcputime -p 20 ",
+            "postgres was not held up for a CPU: it waited 800.0 ms in all. Its 20 active threads ran 1% of their "
+            "time, waited 2% and slept 97%. It is not the scheduler. To see what it slept on: offcputime -u ",
             self.words(self.sleepers()),
         )
 
@@ -72,6 +72,29 @@ class Verdict(Screen):
             report = self.report(self.sleepers(**more))
             self.assertEqual(report["workload"]["verdict"], "delayed")
             self.assertIn("noisy-neighbour", codes(report["findings"]))
+
+    def test_threads_that_mostly_sleep_do_not_hide_those_that_wait(self):
+        idle = [job(20 + i, 0.1, 0, 3, slices=1, flags="w", allowed="0-3") for i in range(30)]
+        pinned = [job(tid, 300, 200, 1, flags="w", pid=7, process="app", threads=2) for tid in (7, 8)]
+        report = self.report(recording(*pinned, *idle))
+        self.assertEqual(report["workload"]["verdict"], "delayed")
+        self.assertEqual(report["findings"][0]["commands"], ["taskset -a -pc 0-3 7"])
+        for busy in [
+            [job(7 + i, 780, 200, i, flags="w", allowed="0-3") for i in range(3)],
+            [job(7 + i, 25, 50, i % 4, slices=10, flags="w", allowed="0-3") for i in range(12)],
+        ]:
+            self.assertEqual(self.report(recording(*busy, *idle))["workload"]["verdict"], "delayed")
+        self.assertIn("They mostly wait for each other", self.words(recording(*busy, *idle)))
+
+    def test_waiting_without_a_known_victim_is_marked_if_the_workload_was_not_held_up(self):
+        machine, run = Machine(), Recording(tasks="all", pid=7)
+        for n in range(3):
+            run.sample(machine, n, {**proc_stat([0, 100, 0, 0], n), "tasks": task(7, n, 0, n, flags="w")})
+            machine.tick().add(1, run_delay=2 * SECOND)
+        self.assertEqual([finding["concerns"] for finding in self.report(run.end().bytes())["findings"]], ["others"])
+
+    def test_a_lone_sleeper_is_sent_to_offcputime_with_its_pid(self):
+        self.assertRegex(self.words(recording(victim(10, 0))), "it never waited.*offcputime -p 7 ")
 
     def test_a_busy_workload_is_sent_to_perf(self):
         self.assertIn("To see what it ran: perf record -g -p 7 ", self.words(recording(victim(990, 10))))
@@ -124,7 +147,8 @@ class Quiet(Screen):
         content = self.poller(holder(2, 0, cpu=3))
         self.assertRegex(
             self.words(content, "-C", 3),
-            "CPU 3 is quiet. Checked: .* ran for about 4.00 ms; .* 500 of 500 interrupts .* Cannot be seen: .*SMIs",
+            "CPU 3 is quiet. Checked: .* ran for about 4.00 ms, above all job8/8; "
+            ".* 500 of 500 interrupts .* Cannot be seen: .*SMIs",
         )
         self.assertEqual(self.report(content, "-C", "2-3")["quiet_cpus"], "3")
 

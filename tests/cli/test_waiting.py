@@ -277,8 +277,8 @@ class Holders(Case):
         """Job 7 waits for half of the 3 s. Job 9 waits behind job 10 for 4% of them, and is too small to be named."""
         _, [finding] = self.behind(
             Job(7, **WORKLOAD), Job(8, busy=50, every=100, policy=FIFO),
-            Job(9, cpu=1, busy=10, every=100, pid=7, **WORKLOAD), Job(10, cpu=1, busy=4, every=100, policy=FIFO),
-            traced=True)
+            Job(9, cpu=1, busy=10, every=100, pid=7, name="other", **WORKLOAD),
+            Job(10, cpu=1, busy=4, every=100, policy=FIFO), traced=True)
         self.assertIn("job7/7 waited 1.50 s, and others another 120.0 ms, on CPUs 0-1", finding["message"])
 
     def test_a_small_holders_weight_is_not_given_to_the_first(self):

@@ -66,17 +66,24 @@ static enum manager manager_of(const struct account *account, const char *path)
 	return cgroup_is_unit(account, path) ? MANAGER_SYSTEMD : MANAGER_NONE;
 }
 
-static void write_file(struct remedy *remedy, const char *mount, const char *path, const char *file,
-		       const char *value)
+static void put_file(struct buf *out, const char *mount, const char *path, const char *file)
 {
-	AUTO_BUF struct buf name = { 0 }, words = { 0 };
+	AUTO_BUF struct buf name = { 0 };
 
 	buf_puts(&name, mount);
 	cgroup_put_real(&name, path[1] ? path : "");
 	buf_printf(&name, "/%s", file);
+	shell_put_ascii_word(out, buf_str(&name));
+}
+
+static void write_file(struct remedy *remedy, const char *mount, const char *path, const char *file,
+		       const char *value)
+{
+	AUTO_BUF struct buf words = { 0 };
+
 	shell_put_word(&words, value);
 	buf_puts(&words, " > ");
-	shell_put_ascii_word(&words, buf_str(&name));
+	put_file(&words, mount, path, file);
 	remedy_add_command(remedy, "echo %s", buf_str(&words));
 }
 
@@ -90,14 +97,35 @@ static void write_cpu(struct remedy *remedy, const struct account *account, cons
 	write_file(remedy, mount, path, file, value);
 }
 
-void command_write_cpuset(struct remedy *remedy, const struct account *account, const char *path,
-			  const char *file, const char *value)
+static const char *cpuset_mount(const struct account *account)
 {
 	const char *mount = run_cgroup_dirs(account->info)->cpuset;
 
-	if (!mount)
-		mount = cgroups_are_v1(account) ? USUAL_MOUNT "/cpuset" : USUAL_MOUNT;
-	write_file(remedy, mount, path, file, value);
+	return mount ? mount : cgroups_are_v1(account) ? USUAL_MOUNT "/cpuset" : USUAL_MOUNT;
+}
+
+void command_write_cpuset(struct remedy *remedy, const struct account *account, const char *path,
+			  const char *file, const char *value)
+{
+	write_file(remedy, cpuset_mount(account), path, file, value);
+}
+
+void command_add_cpus(struct remedy *remedy, const struct account *account, const char *path,
+		      const struct cpuset *cpus)
+{
+	AUTO_BUF struct buf list = { 0 }, file = { 0 };
+
+	cpuset_put_list(&list, cpus);
+	for (size_t length = 0; path[length] && path[1];) {
+		AUTO_FREE char *level = NULL;
+
+		length += 1 + strcspn(path + length + 1, "/");
+		level = xstrndup(path, length);
+		file.len = 0;
+		put_file(&file, cpuset_mount(account), level, "cpuset.cpus");
+		remedy_add_command(remedy, "f=%s; echo $(cat \"$f\"),%s > \"$f\"", buf_str(&file),
+				   buf_str(&list));
+	}
 }
 
 /* systemd puts '_' before a unit's name if that could be taken for a controller's file. */

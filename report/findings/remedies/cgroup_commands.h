@@ -22,6 +22,9 @@ void command_set_idle(struct remedy *remedy, const struct account *account,
 		      const struct live_cgroup *cgroup);
 void command_set_cpus(struct remedy *remedy, const struct account *account, const char *path,
 		      const struct cpuset *cpus);
+/* For a cpuset of version 1 whose CPUs were not recorded. It adds them to those above it too. */
+void command_add_cpus(struct remedy *remedy, const struct account *account, const char *path,
+		      const struct cpuset *cpus);
 /* For a file of the cpuset controller's tree that no manager has a setting for. */
 void command_write_cpuset(struct remedy *remedy, const struct account *account, const char *path,
 			  const char *file, const char *value);

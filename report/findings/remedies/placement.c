@@ -120,26 +120,20 @@ void put_confinement(struct buf *out, const struct account *account, const struc
 	buf_puts(out, count ? buf_str(&all) : "their affinity");
 }
 
-static void set_cpus_with(struct remedy *remedy, const struct account *account, const char *path,
-			  const struct cpuset *old, const struct cpuset *more)
-{
-	AUTO_CPUSET struct cpuset all = { 0 };
-
-	cpuset_copy(&all, old);
-	cpuset_or(&all, more);
-	command_set_cpus(remedy, account, path, &all);
-}
-
 /* From the top, as a child has only what its parent has. */
 static void widen_cpusets(struct remedy *remedy, const struct account *account,
 			  const struct live_cgroup *cgroup, const struct cpuset *cpus)
 {
+	AUTO_CPUSET struct cpuset all = { 0 };
+
 	if (!cgroup)
 		return;
 	widen_cpusets(remedy, account, cgroups_find(account, cgroup->parent), cpus);
-	if (bars(account, cgroup, cpus))
-		set_cpus_with(remedy, account, cgroup->latest.path, &cgroup->latest.allowed->cpus,
-			      cpus);
+	if (!bars(account, cgroup, cpus))
+		return;
+	cpuset_copy(&all, &cgroup->latest.allowed->cpus);
+	cpuset_or(&all, cpus);
+	command_set_cpus(remedy, account, cgroup->latest.path, &all);
 }
 
 /* A partition's CPUs are its own, and the root's in view are a container's. */
@@ -180,7 +174,7 @@ static bool place(struct remedy *remedy, const struct account *account, const st
 	if (cgroup)
 		widen_cpusets(remedy, account, cgroup, cpus);
 	else if (now.cpuset)
-		set_cpus_with(remedy, account, now.cpuset, &now.allowed->cpus, cpus);
+		command_add_cpus(remedy, account, now.cpuset, cpus);
 	if (keeps_own && !has_affinity(account, &now))
 		return true;
 	return (now.tid && command_taskset(remedy, account, &now, &wanted)) ||

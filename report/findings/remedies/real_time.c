@@ -41,11 +41,13 @@ static bool move_apart(struct finding *finding, const struct rule_input *input,
 		if (!(is_confined && command_move(&finding->remedy, account, &now, &room)) && !i)
 			return false;
 	}
+	if (!finding->remedy.commands.len)
+		return false;
+	party_put(&phrase, parties->all.at);
+	buf_puts(&phrase, " to ");
 	cpuset_put_phrase(&phrase, &room);
-	if (finding->remedy.commands.len)
-		remedy_advise(&finding->remedy, "Move %s to %s, which had room.",
-			      parties->all.at->name, buf_str(&phrase));
-	return finding->remedy.commands.len;
+	remedy_advise(&finding->remedy, "Move %s, which had room.", buf_str(&phrase));
+	return true;
 }
 
 /* The thread "irq/24-eth0" runs where its interrupt comes. */

@@ -34,6 +34,15 @@ void remedy_drop_commands(struct remedy *remedy)
 	vec_free(&remedy->commands);
 }
 
+void remedy_copy(struct remedy *remedy, const struct remedy *from)
+{
+	remedy_free(remedy);
+	buf_add(&remedy->advice, from->advice.at, from->advice.len);
+	vec_for_each(command, &from->commands)
+		*vec_add(&remedy->commands) = xstrdup(*command);
+	remedy->is_of_weights = from->is_of_weights;
+}
+
 void remedy_free(struct remedy *remedy)
 {
 	remedy_drop_commands(remedy);

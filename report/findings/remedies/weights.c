@@ -21,6 +21,7 @@
 #define MOST_HOLDERS_TRIED 16 /* one command can cover several */
 #define LEAST_COVERED 0.7
 #define ENOUGH_COVERED 0.9
+#define LEAST_SHARE 0.1 /* of any holder beyond those that are needed */
 /* A victim that is runnable for less of its time than this mostly waits after it wakes. */
 #define HUNGRY_SHARE 0.8
 /* A mean wait of this length is several slices, which a weight does shorten. */
@@ -174,27 +175,28 @@ static bool set_idle(struct remedy *remedy, const struct account *account, const
  * systemd enables the CPU controller where their units part, once one of those has a weight. Unlike
  * a nice value, that also holds for the processes that the unit starts later.
  */
-static void prefer_unit(struct contest *contest)
+static bool prefer_unit(struct contest *contest)
 {
 	const struct account *account = contest->account;
 	const char *other = contest->victim.task.cgroup;
 	const struct live_cgroup *unit = NULL;
 
 	if (contest->holder.contender.cgroup || !other)
-		return;
+		return false;
 	for (const struct live_cgroup *cgroup = cgroups_find(account, contest->holder.task.cgroup);
 	     cgroup && !cgroup_is_within(other, cgroup->latest.path);
 	     cgroup = cgroups_find(account, cgroup->parent))
 		unit = cgroup;
 	if (!unit || !cgroup_is_unit(account, unit->latest.path))
-		return;
+		return false;
 	contest->holder.contender = (struct contender){ CONTENDER_CGROUP, unit, NICE_0_WEIGHT };
 	contest->ratio = fmax(fmin(contest->ratio, MOST_RIVALS), 1);
+	return true;
 }
 
 /*
- * Under EEVDF, a task that wakes waits for the end of the running one's slice, whatever their
- * weights. It preempts at once only what is idle.
+ * Under EEVDF, a task that wakes can wait for the end of the running one's slice, whatever their
+ * weights. It is sure to preempt only what is idle.
  */
 static bool needs_preemption(const struct account *account, const struct waiters *waiters)
 {
@@ -203,11 +205,21 @@ static bool needs_preemption(const struct account *account, const struct waiters
 	       waiters->ns < SEVERAL_SLICES_NS * waiters->slices;
 }
 
+static double recorder_ns(const struct waiters *waiters)
+{
+	double ns = 0;
+
+	vec_for_each(holder, &waiters->holders.all)
+		ns += holder->is_recorder ? holder->amount : 0;
+	return ns;
+}
+
 static bool change_holders(struct remedy *remedy, const struct account *account,
 			   const struct waiters *waiters, bool to_idle)
 {
 	/* Where it cannot be made idle, only a far lower weight ends its slices sooner. */
 	const double target = needs_preemption(account, waiters) ? TARGET_RATIO / 10 : TARGET_RATIO;
+	const double others_ns = waiters->holders.total - recorder_ns(waiters);
 	double covered = 0;
 
 	for (size_t i = 0; i < MIN(waiters->holders.all.len, MOST_HOLDERS_TRIED) &&
@@ -215,15 +227,16 @@ static bool change_holders(struct remedy *remedy, const struct account *account,
 	     i++) {
 		struct contest contest = contest_of(account, waiters, &waiters->holders.all.at[i]);
 		const struct side *holder = &contest.holder;
+		const double share = holder->task.amount / others_ns;
 
-		if (holder->task.is_recorder)
+		if (holder->task.is_recorder || (covered >= LEAST_COVERED && share < LEAST_SHARE))
 			continue;
 		prefer_unit(&contest);
 		if (to_idle ? set_idle(remedy, account, holder)
 			    : set_weight(remedy, account, holder,
 					 holder->contender.weight * target /
 						 fmax(contest.ratio, 1)))
-			covered += holder->task.amount / waiters->holders.total;
+			covered += share;
 	}
 	if (covered < LEAST_COVERED || remedy->commands.len > MOST_HOLDERS)
 		remedy_drop_commands(remedy);
@@ -297,8 +310,6 @@ static void say_why_not(struct remedy *remedy, const struct contest *contest)
 	if (holder->of_kernel)
 		remedy_advise(remedy, "No setting would help; perf top -C shows what that kernel "
 				      "thread does.");
-	else if (holder->is_recorder)
-		remedy_advise(remedy, "That is the recorder: keep it off those CPUs with taskset.");
 	else if (!holder->tid && !contest->holder.contender.cgroup)
 		remedy_advise(
 			remedy,
@@ -309,22 +320,40 @@ static void say_why_not(struct remedy *remedy, const struct contest *contest)
 		remedy_advise(remedy, "No weight would help any more: they need more CPUs.");
 }
 
+static const struct party *first_holder(const struct waiters *waiters)
+{
+	const struct party *holder = waiters->holders.all.at;
+
+	while (holder->is_recorder && holder < vec_last(&waiters->holders.all))
+		holder++;
+	return holder;
+}
+
 static void advise(struct finding *finding, const struct rule_input *input,
 		   const struct waiters *waiters)
 {
 	const struct account *account = input->view->account;
-	struct contest first = contest_of(account, waiters, waiters->holders.all.at);
+	struct contest first = contest_of(account, waiters, first_holder(waiters));
 	const double weight = first.victim.contender.weight;
 	const bool is_demoted =
 		LEAST_FACTOR * weight <= fmin(NICE_0_WEIGHT, first.holder.contender.weight);
 	struct remedy *remedy = &finding->remedy;
 
 	put_contest(&finding->cause, &first);
-	if (first.holder.task.in_workload && !first.victim.task.in_workload)
+	/* A weight would be at the workload's cost, and may undo its own remedy. */
+	if (first.holder.task.in_workload && !first.victim.task.in_workload) {
 		remedy_advise(remedy, "The holder is the workload, so that may be meant.");
+		if (!give_room(finding, input, waiters) && first.victim.task.tid)
+			remedy_advise(remedy, "'report -p %u' has a remedy for what waits.",
+				      first.victim.task.pid);
+		return;
+	}
+	remedy->is_of_weights = true;
 	if (is_demoted && raise_victims(remedy, waiters, &first))
 		return;
-	prefer_unit(&first);
+	if (prefer_unit(&first))
+		remedy_advise(remedy,
+			      "systemd can give its unit a weight, which then counts instead.");
 	/* To make an outer cgroup idle is the last resort, as it has other tasks too. */
 	if (needs_preemption(account, waiters) &&
 	    ((!is_outer(&first.holder) && make_holders_idle(remedy, account, waiters)) ||
@@ -346,6 +375,10 @@ void advise_on_weights(struct finding *finding, const struct rule_input *input,
 		remedy_advise(remedy,
 			      "No weight would help; perf top -C shows what keeps the holder "
 			      "from being preempted.");
+		return;
+	}
+	if (recorder_ns(waiters) >= waiters->holders.total / 2) {
+		remedy_advise(remedy, "That is the recorder: give it a larger -I, or other CPUs.");
 		return;
 	}
 	advise(finding, input, waiters);

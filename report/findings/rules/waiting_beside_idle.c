@@ -22,6 +22,10 @@ static void explain(struct buf *out)
 		   LEAST_QUEUE_WAITING, 100 * BUSY_GAP, 100 * IDLE_MOST_BUSY, 100 * LIGHT_MOST_BUSY,
 		   2 * QUEUE_WAITING, 100 * LIGHT_LEAST_BUSY, LIGHT_BUSY_FACTOR);
 	buf_printf(out,
+		   "Or the workload's threads wait behind each other, %g at a time, and may use no "
+		   "CPU of the partition that is at most %g%% busy. ",
+		   LEAST_QUEUE_WAITING, 100 * IDLE_MOST_BUSY);
+	buf_printf(out,
 		   "Affinity is given as the cause if the threads that waited may not use over "
 		   "%g%% of the idle CPUs, or if those CPUs saw an imbalance but chose a source "
 		   "queue in under %g%% of their attempts.",

@@ -63,6 +63,20 @@ static void print_commands(struct printer *printer, const struct block_item *fin
 		print_bytes(printer, substr_of_buf(&lines.buf));
 }
 
+static bool repeats_commands(const struct block *block, const struct block_item *finding)
+{
+	for (const struct block_item *other = block->items.at; other < finding; other++) {
+		size_t same = 0;
+
+		while (same < MIN(other->nr_commands, finding->nr_commands) &&
+		       streq(other->commands[same], finding->commands[same]))
+			same++;
+		if (same && same == finding->nr_commands)
+			return true;
+	}
+	return false;
+}
+
 static void print_findings(struct printer *printer, const struct block *block, bool fitted)
 {
 	AUTO_PRINTER struct printer lines = printer_like(printer);
@@ -72,7 +86,10 @@ static void print_findings(struct printer *printer, const struct block *block, b
 
 		print_newline(&lines);
 		print_finding(&lines, &block->items.at[i]);
-		print_commands(&lines, &block->items.at[i], fitted);
+		if (repeats_commands(block, &block->items.at[i]))
+			buf_puts(&lines.buf, "  A command above does that.\n");
+		else
+			print_commands(&lines, &block->items.at[i], fitted);
 		if (fitted && i && (i == MOST_FINDINGS || printer_lines(&lines) > FINDING_LINES)) {
 			lines.buf.len = before;
 			buf_printf(&lines.buf, "  %zu more; --all shows every finding.\n",
