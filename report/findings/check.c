@@ -195,8 +195,7 @@ static void add_observation(struct findings *findings, const struct rule_input *
 	*vec_add(findings) = finding;
 }
 
-/* The workload's findings must not give one weight two values, so the first one's stands for all.
- */
+/* The workload's findings share the first one's weights, so that none is given two values. */
 static void share_weights(struct findings *findings)
 {
 	const struct remedy *first = NULL;

@@ -162,8 +162,7 @@ static bool is_kept_off(const struct queue *queue, const struct wait_part *part)
 		queue->cpu && queue->cpu->waiting < DEEP_QUEUE_WAITING);
 }
 
-/* The rule for its CPU's queue. The workload's threads need only a short one, if they are pinned.
- */
+/* For a pinned thread of the workload, even a short queue counts. */
 static const struct rule *rule_of_queue(const struct queue *queue, const struct wait_part *part)
 {
 	const struct party *victim = part->victim ? &part->victim->party : NULL;
@@ -183,8 +182,7 @@ struct choice choose_rule(const struct selection *selection, const struct queue 
 	const struct party *holder = part->holder ? part->holder : &unknown;
 	const bool is_isolated = queue->cpu && queue->cpu->isolated;
 	const bool is_of_other = part->cause == CAUSE_NEIGHBOUR || part->cause == CAUSE_KERNEL;
-	/* Waiting that no sampled thread has may be the workload's, unless others had far more
-	 * there. */
+	/* Waiting of no sampled thread may be the workload's, unless others had far more there. */
 	const bool is_apart =
 		selection_has_workload(selection) &&
 		(part->victim ? !victim->in_workload : queue->others_lead_ns > part->ns);

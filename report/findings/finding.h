@@ -65,8 +65,7 @@ void finding_put_message(struct buf *out, const struct finding *finding, const s
 void finding_copy(struct finding *copy, const struct finding *finding);
 void finding_free(struct finding *finding);
 
-/* The workload's first and others' after the rest, each by the time at stake; the balancer's last.
- */
+/* The workload's first, then others', each by the time at stake; the balancer's last. */
 void findings_rank(struct findings *findings);
 void findings_free(struct findings *findings);
 

@@ -8,8 +8,7 @@
 #include "report/sources/schedstat/book.h"
 #include "report/sources/threads/workload_waits.h"
 
-/* Without a finding, it is delayed if its threads, or any one, waited for this share of their time.
- */
+/* Without a finding, it is delayed if its threads, or any one, waited this share of the time. */
 #define DELAYED_SHARE 0.1
 /* Sampling has missed much if it saw less than this share of the workload's CPU time. */
 #define SEEN_SHARE 0.75

@@ -64,8 +64,7 @@ struct claim {
 	double rivals; /* its threads that are runnable when this one is */
 };
 
-/* True if it is in a cgroup or autogroup that the other is not in, with one weight for its tasks.
- */
+/* True if it is in a cgroup or autogroup without the other, so its tasks share one weight. */
 static bool is_in_group(const struct party *task, const struct party *other)
 {
 	return (task->cgroup && other->cgroup && !cgroup_is_within(other->cgroup, task->cgroup)) ||

@@ -49,8 +49,7 @@ const struct pids *process_ancestors(struct process_details *details, uint32_t p
 	return &details->ancestors;
 }
 
-/* The file has "/autogroup-12 nice 0", or nothing for a process that never left the first session.
- */
+/* The file has "/autogroup-12 nice 0", or nothing for a process of the first session. */
 struct autogroup process_autogroup(struct process_details *details, uint32_t pid)
 {
 	const char *text, *nice;

@@ -64,6 +64,16 @@ def waiting_limits(cause, **fixed):
     return [(words, {"cause": cause, **fixed, **passes}, {"cause": cause, **fixed, **fails}) for words, passes, fails in rows]
 
 
+def sleepers(ran=100, waited=200, slices=200, longest=1):
+    """Twenty threads of the workload each wait so many ms in ten seconds, behind a neighbour."""
+    ns = round(waited * MS)
+    waits = f"waits {ns} 0 0 0 {histogram(longest)}\tneighbour 0 1 {ns}\n"
+    threads = "".join(task(20 + i, ran, waited, slices, start=NEW, flags="w") + waits for i in range(20))
+    totals = " ".join(str(20 * ns * (cause == "neighbour")) for cause in CAUSES[:-1])
+    trace = f"holder 1 8 8 0 0 -\t/\th\th\ncpu 0 {20 * ns} 0 {histogram(longest)}\ncauses 0 {totals}\n"
+    return run([100] * 4, last={"tasks": threads, "trace": trace}, keys=MEASURED, tasks="all", pid=20)
+
+
 def costly(ms=100, calls=400, seconds=2):
     """Idle balancing takes far more, and does not count."""
     return traced(f"balancing 0 4 0 {SECOND} {ms * MS} 0 9999 {calls}\n", seconds=seconds)
@@ -239,6 +249,19 @@ class Thresholds(Case):
                 with self.subTest(code=code, threshold=words):
                     self.assertIn(words, explanation)
                     self.assertEqual([code in codes(self.report(make(**case))["findings"]) for case in (passes, fails)], [True, False])
+
+    def test_a_pool_of_light_sleepers_has_no_noisy_neighbour_up_to_the_numbers_stated(self):
+        explanation = " ".join(self.out("explain", "noisy-neighbour").split())
+        for words, passes, fails in [
+            ("under 10% of its time", {"ran": 801}, {"ran": 799}),
+            ("under 3% of it", {"waited": 301}, {"waited": 299}),
+            ("5 ms on average", {"slices": 40}, {"slices": 41}),
+            ("20 ms each", {"longest": 20}, {"longest": 19}),
+        ]:
+            with self.subTest(words):
+                self.assertIn(words, explanation)
+                found = [codes(self.report(sleepers(**case))["findings"]) for case in (passes, fails)]
+                self.assertEqual(["noisy-neighbour" in one for one in found], [True, False])
 
     def test_a_run_of_under_a_fifth_of_a_second_has_no_findings(self):
         self.assertEqual([codes(self.report(beside_idle(2, 100, 0, seconds=seconds))["findings"]) for seconds in (0.2, 0.19)],

@@ -6,8 +6,7 @@
 #include "parse/cgroup_path.h"
 #include "report/findings/remedies/cgroup_commands.h"
 
-/* A cgroup that is throttled in this share of all periods is short of CPU time, and not in bursts.
- */
+/* A cgroup throttled in this share of all periods is always short of time, not in bursts. */
 #define STEADY_SHARE 0.8
 /* Threads that have this share of the waiting stand for all that waited. */
 #define MOST_SEEN 0.8

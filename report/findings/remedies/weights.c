@@ -140,10 +140,10 @@ static bool set_weight(struct remedy *remedy, const struct account *account,
 	const double of_cgroup = round_weight(weight / scale, up);
 	const int nice = (int)fmax(
 		fmin(round(log(NICE_0_WEIGHT / weight) / log(NICE_FACTOR)), MOST_NICE), LEAST_NICE);
-	const double new = side->contender.cgroup ? of_cgroup *scale : weight_of_nice(nice);
+	const double reached = side->contender.cgroup ? scale * of_cgroup : weight_of_nice(nice);
 	const struct party *task = &side->task;
 
-	if ((up ? new / old : old / new) < LEAST_FACTOR)
+	if ((up ? reached / old : old / reached) < LEAST_FACTOR)
 		return false;
 	if (side->contender.cgroup) {
 		command_set_weight(remedy, account, side->contender.cgroup, (uint64_t)of_cgroup);
@@ -221,6 +221,7 @@ static bool change_holders(struct remedy *remedy, const struct account *account,
 	const double target = needs_preemption(account, waiters) ? TARGET_RATIO / 10 : TARGET_RATIO;
 	const double others_ns = waiters->holders.total - recorder_ns(waiters);
 	double covered = 0;
+	bool needs_systemd = false;
 
 	for (size_t i = 0; i < MIN(waiters->holders.all.len, MOST_HOLDERS_TRIED) &&
 			   covered < ENOUGH_COVERED && remedy->commands.len <= MOST_HOLDERS;
@@ -231,7 +232,7 @@ static bool change_holders(struct remedy *remedy, const struct account *account,
 
 		if (holder->task.is_recorder || (covered >= LEAST_COVERED && share < LEAST_SHARE))
 			continue;
-		prefer_unit(&contest);
+		needs_systemd |= prefer_unit(&contest);
 		if (to_idle ? set_idle(remedy, account, holder)
 			    : set_weight(remedy, account, holder,
 					 holder->contender.weight * target /
@@ -240,25 +241,28 @@ static bool change_holders(struct remedy *remedy, const struct account *account,
 	}
 	if (covered < LEAST_COVERED || remedy->commands.len > MOST_HOLDERS)
 		remedy_drop_commands(remedy);
-	return remedy->commands.len;
+	if (!remedy->commands.len)
+		return false;
+	if (needs_systemd)
+		remedy_advise(remedy,
+			      "systemd can give its unit a weight, which then counts instead.");
+	remedy_advise(remedy, "%s",
+		      to_idle ? "Let the holder run only when nothing else wants to."
+			      : "Lower the holder's weight.");
+	remedy->is_of_weights = true;
+	return true;
 }
 
 static bool make_holders_idle(struct remedy *remedy, const struct account *account,
 			      const struct waiters *waiters)
 {
-	if (!change_holders(remedy, account, waiters, true))
-		return false;
-	remedy_advise(remedy, "Let the holder run only when nothing else wants to.");
-	return true;
+	return change_holders(remedy, account, waiters, true);
 }
 
 static bool lower_holders(struct remedy *remedy, const struct account *account,
 			  const struct waiters *waiters)
 {
-	if (!change_holders(remedy, account, waiters, false))
-		return false;
-	remedy_advise(remedy, "Lower the holder's weight.");
-	return true;
+	return change_holders(remedy, account, waiters, false);
 }
 
 static bool raise_victims(struct remedy *remedy, const struct waiters *waiters,
@@ -280,11 +284,13 @@ static bool raise_victims(struct remedy *remedy, const struct waiters *waiters,
 					     ? fmax(weight, NICE_0_WEIGHT)
 					     : NICE_0_WEIGHT);
 	}
-	if (raised)
-		remedy_advise(remedy, "%s",
-			      first->victim.contender.is_idle ? "Make it compete like any other."
-							      : "Raise the weight of what waits.");
-	return raised;
+	if (!raised)
+		return false;
+	remedy_advise(remedy, "%s",
+		      first->victim.contender.is_idle ? "Make it compete like any other."
+						      : "Raise the weight of what waits.");
+	remedy->is_of_weights = true;
+	return true;
 }
 
 static bool give_room(struct finding *finding, const struct rule_input *input,
@@ -348,12 +354,9 @@ static void advise(struct finding *finding, const struct rule_input *input,
 				      first.victim.task.pid);
 		return;
 	}
-	remedy->is_of_weights = true;
 	if (is_demoted && raise_victims(remedy, waiters, &first))
 		return;
-	if (prefer_unit(&first))
-		remedy_advise(remedy,
-			      "systemd can give its unit a weight, which then counts instead.");
+	prefer_unit(&first);
 	/* To make an outer cgroup idle is the last resort, as it has other tasks too. */
 	if (needs_preemption(account, waiters) &&
 	    ((!is_outer(&first.holder) && make_holders_idle(remedy, account, waiters)) ||

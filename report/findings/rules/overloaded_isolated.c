@@ -38,7 +38,7 @@ static bool move_intruders(struct finding *finding, const struct rule_input *inp
 			if (!cpuset_empty(&housekeeping) && is_intruder(&(*side)->all.at[i], owner))
 				command_move(&finding->remedy, input->view->account,
 					     &(*side)->all.at[i], &housekeeping);
-	if (finding->remedy.commands.len)
+	if (owner && finding->remedy.commands.len)
 		remedy_advise(&finding->remedy, "Keep %s there, and move the others off.",
 			      process_of_party(*owner).name);
 	vec_free(&runners);

@@ -30,8 +30,7 @@ struct thread_identity {
 	struct thread_reading latest;
 	uint64_t number, first_number;	 /* as in struct thread */
 	const char *came_from, *went_to; /* the cgroups before and after this one, or NULL */
-	/* In the run's elapsed time: its start, and its stay in this cgroup. 0 is before the run.
-	 */
+	/* Its start, and its stay in this cgroup, in elapsed time. 0 is before the run. */
 	uint64_t born_ns, stay_start_ns, stay_end_ns;
 	uint64_t read_ns;     /* the run's elapsed time at that reading */
 	uint64_t unbooked_ns; /* see struct wait_verdict */
