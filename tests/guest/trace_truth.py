@@ -88,7 +88,8 @@ class TraceTruth:
         self.assert_is_kernels_wait_max(wait["wait_ns"])
         self.assertEqual((wait["cpu"], wait["idle_cpu"], wait["ran_instead"][0]["name"]), (2, None, "staller"))
         self.assertGreater(wait["ran_instead"][0]["ns"], 240 * MS)
-        finding = by("code", report["findings"])["starved"]
+        # A kworker that the stall happens to hold up gets a finding of its own, after the workload's.
+        finding = next(finding for finding in report["findings"] if finding["code"] == "starved")
         self.assertEqual([party["name"] for party in finding["victims"][:1] + finding["culprits"][:1]], ["victim", "staller"])
 
     def test_pinned_tasks_waste_nothing(self):
