@@ -75,7 +75,8 @@ def read_recording(path):
                 if line.startswith("waits "):
                     add_waits(readings[-1], line, holders)
                 elif line[0].isdigit():
-                    words, cgroup, _, name, *budget = line.split("\t")
+                    words, cgroup, _, name, *details = line.split("\t")
+                    budget = [detail for detail in details if detail[0].isdigit()]
                     tid, pid, ran_ns, policy = (int(words.split()[i]) for i in (0, 1, 3, 9))
                     readings.append(Reading(len(times) - 1, tid, pid, ran_ns, policy, cgroup, name, budget))
     return times, readings, trace
