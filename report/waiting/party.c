@@ -194,6 +194,7 @@ void party_tally_add(struct party_tally *tally, struct party party, double amoun
 {
 	party.amount = amount;
 	tally->total += amount;
+	tally->is_ranked = false;
 	add_party(tally, &party);
 	if (tally->all.len > MOST_PARTIES) {
 		tally->is_cut = true;
@@ -241,6 +242,10 @@ static int largest_first(const void *left, const void *right)
 
 void party_tally_rank(struct party_tally *tally)
 {
+	/* Callers hold pointers into a ranked tally, so it must not move again. */
+	if (tally->is_ranked)
+		return;
+	tally->is_ranked = true;
 	merge_processes(tally);
 	vec_sort(&tally->all, largest_first);
 	rebuild(tally, tally->all.len);

@@ -53,6 +53,7 @@ struct party_tally {
 	struct map by_key;
 	double total;
 	bool is_cut; /* the smallest were dropped */
+	bool is_ranked;
 };
 
 void party_tally_add(struct party_tally *tally, struct party party, double amount);
