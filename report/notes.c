@@ -39,9 +39,8 @@ static const struct note_help general_helps[] = {
 		       "read on from its next sound frame." },
 	{ "workload-only",
 	  "With -p, --cgroup or --tasks workload, --by time sums the workload's threads. So does "
-	  "the "
-	  "usual table of a run that has a workload. With --tasks all, -C, events, columns of your "
-	  "own choice, --csv or --json, its rows are of the CPUs, whoever ran there." },
+	  "the usual table of a run that has a workload. With --tasks all, -C, events, columns of "
+	  "your own choice, --csv or --json, its rows are of the CPUs, whoever ran there." },
 	{ "bad-lines",
 	  "A line of the recording could not be read, and was skipped. The sums of its "
 	  "source are then lower bounds. A bad line of /proc/schedstat costs its sample, "

@@ -108,8 +108,7 @@ int record_job_start(struct record_job *job, struct error *err)
 		complain("%s", err->text);
 	if (!job->machine.sampling.has_schedstat && !options->without_schedstat)
 		complain("there is no %s/proc/schedstat (CONFIG_SCHEDSTATS), so this records all "
-			 "but "
-			 "the balancer's counters",
+			 "but the balancer's counters",
 			 job->machine.sampling.root.label);
 	show_start_notes(&job->machine);
 	return 0;

@@ -51,7 +51,7 @@ struct trace_sample *sample_edit_trace(struct sample *sample)
 
 void sample_set_traced(struct sample *sample, bool times_balancing, bool has_causes)
 {
-	struct trace_sample *trace = attachments_get(&sample->sources, &in_sample);
+	struct trace_sample *trace = sample_edit_trace(sample);
 
 	trace->is_traced = true;
 	trace->times_balancing = times_balancing;

@@ -201,8 +201,7 @@ static void share_weights(struct findings *findings)
 	const struct remedy *first = NULL;
 
 	vec_for_each(finding, findings) {
-		if (finding->concern != CONCERN_WORKLOAD || !finding->remedy.is_of_weights ||
-		    !finding->remedy.commands.len)
+		if (finding->concern != CONCERN_WORKLOAD || !finding->remedy.is_of_weights)
 			continue;
 		if (first)
 			remedy_copy(&finding->remedy, first);

@@ -90,31 +90,17 @@ static char *name_workload(const struct selection *selection, const struct sums 
 	return xstrdup(info->command.len ? "The command" : "The workload");
 }
 
-struct usage {
-	const char *path;
-	uint64_t ns;
-};
-
-static void add_usage(void *context, const struct cgroup *cgroup)
-{
-	struct usage *usage = context;
-
-	if (streq(cgroup->latest->path, usage->path))
-		usage->ns += cgroup->counters[CGROUP_USAGE_NS];
-}
-
 /* What the kernel counted for the workload as a whole; 0 if there is no such count. */
 static uint64_t known_usage_ns(const struct selection *selection)
 {
 	const struct run_info *info = selection->account->info;
-	struct usage usage = { selection_workload_cgroup(selection) };
+	const char *cgroup = selection_workload_cgroup(selection);
 
 	if (account_is_traced(selection->account) || !cpuset_empty(selection->filter))
 		return 0;
-	if (!usage.path)
+	if (!cgroup)
 		return !info->pid && run_is_whole(info) ? info->outcome.cpu_ns : 0;
-	cgroups_visit(selection, add_usage, &usage);
-	return usage.ns;
+	return cgroups_count(selection, cgroup, CGROUP_USAGE_NS);
 }
 
 static void add_wait(void *ns, const struct thread *thread)

@@ -339,6 +339,28 @@ void cgroups_visit(const struct selection *selection,
 			  &(struct visitor){ visit, context, true });
 }
 
+struct count {
+	const char *path;
+	enum cgroup_field field;
+	uint64_t sum;
+};
+
+static void add_count(void *context, const struct cgroup *cgroup)
+{
+	struct count *count = context;
+
+	if (streq(cgroup->latest->path, count->path))
+		count->sum += cgroup->counters[count->field];
+}
+
+uint64_t cgroups_count(const struct selection *selection, const char *path, enum cgroup_field field)
+{
+	struct count count = { path, field };
+
+	cgroups_visit(selection, add_count, &count);
+	return count.sum;
+}
+
 struct counter cgroups_counter(const struct account *account, enum cgroup_field field)
 {
 	return (struct counter){ OF_CGROUP, (uint16_t)state_of(account)->pool.group,

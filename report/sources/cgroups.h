@@ -50,6 +50,9 @@ const char *cgroups_chosen(const struct account *account);
 
 void cgroups_visit(const struct selection *selection,
 		   void (*visit)(void *context, const struct cgroup *cgroup), void *context);
+/* One cgroup's counter in the window. A cgroup that was removed and made again counts as one. */
+uint64_t cgroups_count(const struct selection *selection, const char *path,
+		       enum cgroup_field field);
 struct counter cgroups_counter(const struct account *account, enum cgroup_field field);
 /* True if the run has had a reading of any cgroup. */
 bool cgroups_seen(const struct account *account);

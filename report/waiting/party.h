@@ -42,6 +42,12 @@ struct party party_of_cgroup(const char *path);
 struct party party_of_interrupt(const struct interrupt *interrupt);
 /* Gives any other kind as it is. */
 struct party process_of_party(struct party thread);
+/* The name of a thread's process, or of any other kind itself. */
+static inline const char *party_process_name(const struct party *party)
+{
+	return party->kind == PARTY_THREAD ? party->process : party->name;
+}
+
 /* "make/4711", "cc1 (many)", "worker* (8 threads)", "api.service" or "irq 24 (eth0)". */
 void party_put(struct buf *out, const struct party *party);
 /* The same, with " (fifo 50)" or the like if the policy is not the usual. */

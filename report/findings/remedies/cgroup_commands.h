@@ -7,7 +7,6 @@
 
 /* Of cpu.weight. Version 1's cpu.shares is scaled to that. */
 #define LEAST_CGROUP_WEIGHT 1
-#define MOST_CGROUP_WEIGHT 10000
 
 bool cgroups_are_v1(const struct account *account);
 /* True for a unit of the system's manager. */

@@ -89,8 +89,7 @@ static void put_confiner(struct buf *out, const struct account *account, const s
 	if (path)
 		buf_printf(out, "the cpuset of %s (", party_of_cgroup(path).name);
 	else
-		buf_printf(out, "the affinity of %s (",
-			   party->kind == PARTY_THREAD ? party->process : party->name);
+		buf_printf(out, "the affinity of %s (", party_process_name(party));
 	cpuset_put_short(out, &allowed->cpus, LIST_WIDTH);
 	buf_putc(out, ')');
 }
@@ -168,8 +167,7 @@ static bool place(struct remedy *remedy, const struct account *account, const st
 	cpuset_copy(&wanted, cpus);
 	if (keeps_own)
 		cpuset_or(&wanted, &now.allowed->cpus);
-	if (cpuset_subset(&wanted, &now.allowed->cpus) &&
-	    cpuset_subset(&now.allowed->cpus, &wanted))
+	if (cpuset_equal(&wanted, &now.allowed->cpus))
 		return false;
 	if (cgroup)
 		widen_cpusets(remedy, account, cgroup, cpus);

@@ -154,25 +154,21 @@ void advise_on_quota(struct finding *finding, const struct rule_input *input,
 void advise_on_unseen_quota(struct finding *finding, const struct rule_input *input)
 {
 	const struct selection selection = view_selection(input->view);
-	const struct live_cgroup *root = cgroups_find_named(selection.account, substr_of("/"));
-	struct usage top = { root ? root->latest.path : "/" };
+	const uint64_t held_ns = cgroups_count(&selection, "/", CGROUP_LOCAL_THROTTLED_NS);
 	const double size = size_for(demand_of_cgroup(input->demands, &selection, "/"),
 				     cpuset_count(&selection.account->hierarchy.listed));
 
-	cgroups_visit(&selection, add_usage, &top);
-	party_tally_free(&top.children);
-	if (!top.counters[CGROUP_LOCAL_THROTTLED_NS]) {
+	if (!held_ns) {
 		finding_conclude(finding, BASIS_MEASURED,
 				 "Look for cpu.max above this cgroup, from the host, or in a "
-				 "cgroup that was too brief "
-				 "to be sampled.",
+				 "cgroup that was too brief to be sampled.",
 				 "a quota that is not in view throttled them.");
 		return;
 	}
 	finding_conclude(finding, BASIS_MEASURED, NULL,
 			 "a quota above this container, which its cpu.stat.local shows held it for "
 			 "%s.",
-			 human_time((double)top.counters[CGROUP_LOCAL_THROTTLED_NS]).text);
+			 human_time((double)held_ns).text);
 	remedy_advise(&finding->remedy, "No setting in here would help.");
 	if (size > 0)
 		remedy_advise(&finding->remedy, "From the host, give it %.3g CPUs.", size);

@@ -20,11 +20,9 @@ static const struct thread_identity *live_thread(const struct account *account, 
 
 static bool is_of_program(const struct thread_reading *thread, const struct party *party)
 {
-	const char *program = party->kind == PARTY_THREAD ? party->process : party->name;
-
 	return party->kind != PARTY_CGROUP && thread->cgroup == party->cgroup &&
 	       thread->policy == party->policy && thread->priority == party->priority &&
-	       !strncmp(thread->process, program, COMM_SIZE - 1);
+	       !strncmp(thread->process, party_process_name(party), COMM_SIZE - 1);
 }
 
 /* 0 if it has nothing to do with the party. */
@@ -45,8 +43,7 @@ struct party party_now(const struct account *account, const struct party *party)
 	struct party now = *party;
 	int most = 1;
 
-	for_each_live_thread(thread, slot, account)
-	{
+	for_each_live_thread(thread, slot, account) {
 		const int own = likeness(&thread->latest, party);
 
 		if (own > most ||
@@ -71,10 +68,10 @@ static uint32_t pid_in_autogroup(const struct account *account, uint32_t id)
 {
 	const struct thread_reading *oldest = NULL;
 
-	for_each_live_thread(thread, slot, account) if (thread->latest.autogroup.id == id &&
-							(!oldest || thread->latest.start_ticks <
-									    oldest->start_ticks))
-		oldest = &thread->latest;
+	for_each_live_thread(thread, slot, account)
+		if (thread->latest.autogroup.id == id &&
+		    (!oldest || thread->latest.start_ticks < oldest->start_ticks))
+			oldest = &thread->latest;
 	return oldest ? oldest->pid : 0;
 }
 
@@ -105,19 +102,17 @@ static bool find_targets(struct targets *targets, const struct account *account,
 	AUTO_MAP struct map pids = { 0 }, listed = { 0 };
 	bool has_others = policy_is_real_time(party->policy), has_siblings = false;
 
-	for_each_live_thread(thread, slot, account) if (likeness(&thread->latest, party) &&
-							is_alike(&thread->latest, party))
-		map_put(&pids, thread->latest.pid, 1);
 	for_each_live_thread(thread, slot, account)
-	{
+		if (likeness(&thread->latest, party) && is_alike(&thread->latest, party))
+			map_put(&pids, thread->latest.pid, 1);
+	for_each_live_thread(thread, slot, account) {
 		if (map_get(&pids, thread->latest.pid)) {
 			has_others |= !is_alike(&thread->latest, party);
 			has_siblings |= thread->latest.threads_in_process != 1;
 		}
 	}
 	targets->are_processes = has_siblings && !has_others;
-	for_each_live_thread(thread, slot, account)
-	{
+	for_each_live_thread(thread, slot, account) {
 		const uint32_t id =
 			targets->are_processes ? thread->latest.pid : thread->latest.tid;
 
@@ -197,8 +192,7 @@ bool command_renice_autogroups(struct remedy *remedy, const struct account *acco
 		return false;
 	buf_printf(&pids, "%u", first);
 	map_put(&seen, party->autogroup.id, 1);
-	for_each_live_thread(thread, slot, account)
-	{
+	for_each_live_thread(thread, slot, account) {
 		const uint32_t id = thread->latest.autogroup.id;
 
 		if (!id || id == spared || map_get(&seen, id) || !likeness(&thread->latest, party))

@@ -61,17 +61,12 @@ static struct contest contest_of(const struct account *account, const struct wai
 	return contest;
 }
 
-static const char *process_name(const struct party *task)
-{
-	return task->kind == PARTY_THREAD ? task->process : task->name;
-}
-
 static void put_side(struct buf *out, const struct side *side)
 {
 	const struct live_cgroup *cgroup = side->contender.cgroup;
 
 	if (side->contender.kind == CONTENDER_AUTOGROUP)
-		buf_printf(out, "the autogroup of %s (nice %d)", process_name(&side->task),
+		buf_printf(out, "the autogroup of %s (nice %d)", party_process_name(&side->task),
 			   side->task.autogroup.nice);
 	else if (cgroup && side->contender.is_idle)
 		buf_printf(out, "%s (cpu.idle)", party_of_cgroup(cgroup->latest.path).name);
@@ -79,9 +74,10 @@ static void put_side(struct buf *out, const struct side *side)
 		buf_printf(out, "%s (weight %.0f)", party_of_cgroup(cgroup->latest.path).name,
 			   (double)cgroup->latest.weight);
 	else if (side->contender.is_idle)
-		buf_printf(out, "%s (SCHED_IDLE)", process_name(&side->task));
+		buf_printf(out, "%s (SCHED_IDLE)", party_process_name(&side->task));
 	else
-		buf_printf(out, "%s (nice %d)", process_name(&side->task), side->task.priority);
+		buf_printf(out, "%s (nice %d)", party_process_name(&side->task),
+			   side->task.priority);
 }
 
 static bool is_plain(const struct side *side)
@@ -102,7 +98,7 @@ static void put_contest(struct buf *out, const struct contest *contest)
 		return;
 	if (victim->contender.kind == CONTENDER_TASK && victim->contender.is_idle) {
 		buf_printf(out, " %s is itself SCHED_IDLE, which gives way to any other task.",
-			   process_name(&victim->task));
+			   party_process_name(&victim->task));
 		return;
 	}
 	buf_puts(out, is_outer(victim) || is_outer(holder) ? " Where their cgroups part, "

@@ -49,8 +49,9 @@ static void merge_thread(struct listed_thread *process, struct listed_thread *th
 
 static void build(struct table *table)
 {
-	const struct thread_query *query = &table->view->query->threads;
-	const bool workload_only = query->tasks == TASKS_WORKLOAD || query->cgroup || query->pid;
+	const struct query *query = table->view->query;
+	const bool workload_only =
+		query->threads.tasks == TASKS_WORKLOAD || query_names_workload(query);
 	struct thread_list *list =
 		thread_list_open(table, workload_only ? THREADS_LISTED : THREADS_ACTIVE, true);
 	struct listed_thread *process = NULL;
