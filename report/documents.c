@@ -3,11 +3,13 @@
 #include <math.h>
 
 #include "lib/human.h"
+#include "report/decision_blocks.h"
 #include "report/shown_notes.h"
 #include "report/sources/schedstat/book.h"
 #include "report/sources/threads/workload_waits.h"
 #include "report/tables/core_text.h"
 #include "report/tables/order.h"
+#include "report/tables/rows/decisions.h"
 #include "report/tables/rows/domains.h"
 #include "report/tables/rows/waits.h"
 #include "report/tables/table.h"
@@ -187,8 +189,8 @@ static void add_balancer(struct document *document, const struct view *view,
 static void add_moves(struct document *document, const struct view *view,
 		      const struct table *levels)
 {
-	static const char *const heads[] = { "WAKE-UP",	 "FORK",      "BALANCER", "OTHER",
-					     "WASTED>=", "BALANCING", NULL };
+	static const char *const heads[] = { "WAKE-UP",	     "FORK",	  "BALANCER", "OTHER",
+					     "IDLE-THERE>=", "BALANCING", NULL };
 	static const char *const keys[] = { "wakeup_moves", "fork_moves",      "balancer_moves",
 					    "other_moves",  "level_wasted_ns", "balance_ns" };
 	struct block *block = document_add(document, BLOCK_MATRIX);
@@ -251,16 +253,20 @@ static void add_wakeups(struct document *document, const struct view *view,
 	if (value_number(outside.value) >= LEAST_OUTSIDE_PCT &&
 	    scope_complete(&every_level, OF_DOMAIN))
 		add_share(block_add_item(block, "outside"), outside);
+	if (account_has_probe(view->account, PROBE_PLACEMENTS))
+		add_share(block_add_item(block, "queued beside an idle CPU"),
+			  value_of(view, "wakeups_beside_idle", &total));
 }
 
-/* With a workload, they are shown only if a finding points to them. */
+/* With a workload, they are shown only if a finding points to them, or were asked for. */
 static bool wants_balancer(const struct document *document, const struct report *report)
 {
 	vec_for_each(finding, &report->findings)
 		if (finding->is_of_balancer || finding->blames_balancer)
 			return true;
 	return report->verdict.kind == WORKLOAD_NONE || document->with_details ||
-	       report->view->query->all || report->view->query->level;
+	       report->view->query->all || report->view->query->level ||
+	       account_has_probe(report->view->account, DECISION_PROBES);
 }
 
 static void add_balancer_tables(struct document *document, const struct view *view)
@@ -273,10 +279,15 @@ static void add_balancer_tables(struct document *document, const struct view *vi
 	if (account_is_traced(view->account) && table_len(&levels))
 		add_moves(document, view, &levels);
 	document->topic = TOPIC_BALANCER;
-	if (columns_value(view->columns, "attempts", &total).kind != VALUE_ABSENT)
+	if (account_has_probe(view->account, PROBE_OUTCOMES) && table_len(&levels) &&
+	    !document->with_details && view->query->per != PER_SECOND)
+		document_add_outcome_summary(document, view);
+	else if (columns_value(view->columns, "attempts", &total).kind != VALUE_ABSENT)
 		add_balancer(document, view, &levels);
 	if (columns_value(view->columns, "ttwu_count", &total).kind != VALUE_ABSENT)
 		add_wakeups(document, view, &levels);
+	if (account_has_probe(view->account, DECISION_PROBES) && document->with_details)
+		document_add_decisions(document, view);
 }
 
 static void add_summary(struct document *document, const struct report *report)
@@ -317,7 +328,9 @@ void document_of_report(struct document *document, const struct report *report)
 	const struct query *query = report->view->query;
 
 	add_heading(document, report->view);
-	if (query->by || query->fields || query->sort)
+	if (query->by == &decision_table)
+		document_add_decisions(document, report->view);
+	else if (query->by || query->fields || query->sort)
 		add_table(document, query->by ? query->by : &domain_table, report->view);
 	else
 		add_summary(document, report);

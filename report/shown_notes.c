@@ -106,7 +106,10 @@ static unsigned shown_by_block(const struct view *view, const struct block *bloc
 		return ~0U;
 	if (block->table.kind)
 		return shown_by_table(view, block);
-	if (block->kind == BLOCK_MATRIX || block->kind == BLOCK_SHARES)
+	if (block->topic == TOPIC_DECISIONS)
+		return SHOWS_SWITCHED | SHOWS_LEVELS | SHOWS_CPU_COUNTS |
+		       SHOWS_BALANCER_WITHOUT_TREE;
+	if (block->topic == TOPIC_MOVES || block->topic == TOPIC_BALANCER)
 		return SHOWS_SWITCHED | SHOWS_LEVELS |
 		       (block->topic == TOPIC_MOVES ? SHOWS_BALANCING_TIME : 0);
 	return block->kind == BLOCK_FINDINGS ? SHOWS_FINDINGS | SHOWS_WAITING : 0;

@@ -37,7 +37,7 @@ struct option_spec {
 };
 
 static setter set_flag, set_string, add_string, set_number, set_hz, set_seconds, set_time,
-	set_choice, set_cpus, set_names, set_table, set_format, add_versus;
+	set_choice, set_cpus, set_names, set_table, set_format, set_decisions, add_versus;
 
 /* clang-format off */
 #define AT(field) offsetof(struct options, field)
@@ -74,6 +74,8 @@ static const struct option_spec specs[] = {
 	GROUP("What to record"),
 	{ "trace", 0, NULL, RECORDERS | ON(TOP), set_flag, AT(trace),
 	  "time every wait and migration, with BPF; needs root" },
+	{ "decisions", 0, NULL, RECORDERS | ON(TOP), set_decisions, 0,
+	  "--trace, and why the balancer and wake-ups chose so" },
 	{ "events", 'e', "LIST", RECORDERS | ON(TOP), add_string, AT(events),
 	  "count these perf events on every CPU" },
 	{ "score", 0, "NAME=REGEX", RECORDERS, add_string, AT(scores),
@@ -288,6 +290,16 @@ static int set_format(const struct option_spec *spec, void *field, const char *v
 		if (streq(format->name, spec->name))
 			options->format = format;
 	options->query.detail = options->format->detail;
+	return 0;
+}
+
+static int set_decisions(const struct option_spec *spec, void *field, const char *value,
+			 struct error *err)
+{
+	struct options *options = field;
+
+	(void)spec, (void)value, (void)err;
+	options->trace = options->decisions = true;
 	return 0;
 }
 

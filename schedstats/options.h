@@ -40,7 +40,8 @@ struct options {
 	enum export_format export_format;
 	enum color_mode color;
 	enum task_set sampled_tasks;
-	bool append, without_schedstat, trace, quiet, ascii, no_pager, no_mouse, help, version;
+	bool append, without_schedstat, trace, decisions, quiet, ascii, no_pager, no_mouse, help,
+		version;
 	char *names; /* the storage of query.hints.names */
 };
 

@@ -27,6 +27,7 @@
 #define MAX_MEMBERS 250000     /* threads, cgroups, and long waits */
 #define MAX_READINGS (1 << 20) /* counts of interrupts, and of events */
 #define MAX_CPU_PAIRS (1 << 22)
+#define MAX_DECISION_COUNTS (1 << 22)
 #define MAX_BUCKETS (1 << 23)
 #define MAX_WAIT_PARTS (1 << 21)
 /* Of an interrupt's name and description. */

@@ -10,13 +10,26 @@
 const char *const move_cause_names[NR_MOVE_CAUSES] = { "wakeup",   "fork",   "exec",
 						       "balance",  "active", "numa",
 						       "affinity", "class",  "other" };
-const char *const loss_names[NR_LOSSES] = { "waits", "threads", "worst", "moves", "balancing" };
+const char *const loss_names[NR_LOSSES] = { "waits",	 "threads",   "worst",	 "moves",
+					    "balancing", "decisions", "refused", "placements" };
+
+/* In the line of a sample. */
+static const struct {
+	enum probe probe;
+	const char *key;
+} probe_keys[] = {
+	{ PROBE_TIMING, "balancing_timed" }, { PROBE_OUTCOMES, "outcomes" },
+	{ PROBE_REFUSALS, "refusals" },	     { PROBE_LLC, "llc_refusals" },
+	{ PROBE_PLACEMENTS, "placements" },
+};
 
 static void clear_trace(void *data)
 {
 	struct trace_sample *trace = data;
 
-	trace->is_traced = trace->times_balancing = trace->has_causes = false;
+	trace->is_traced = trace->has_causes = false;
+	trace->probes = 0;
+	trace->decisions.counts.len = trace->decisions.refused.len = 0;
 	trace->causes.len = trace->holders.len = 0;
 	trace->cpus.len = trace->buckets.len = trace->pairs.len = trace->balancing.len =
 		trace->waits.len = 0;
@@ -34,6 +47,8 @@ static void free_trace(void *data)
 	vec_free(&trace->pairs);
 	vec_free(&trace->balancing);
 	vec_free(&trace->waits);
+	vec_free(&trace->decisions.counts);
+	vec_free(&trace->decisions.refused);
 }
 
 static const struct attachment_type in_sample =
@@ -49,26 +64,31 @@ struct trace_sample *sample_edit_trace(struct sample *sample)
 	return attachments_get(&sample->sources, &in_sample);
 }
 
-void sample_set_traced(struct sample *sample, bool times_balancing, bool has_causes)
+void sample_set_traced(struct sample *sample, uint32_t probes, bool has_causes)
 {
 	struct trace_sample *trace = sample_edit_trace(sample);
 
 	trace->is_traced = true;
-	trace->times_balancing = times_balancing;
+	trace->probes = probes;
 	trace->has_causes = has_causes;
 }
 
 static void read_keys(const struct source_input *in, const char *type, struct meta *line)
 {
-	if (streq(type, "sample") && meta_flag(line, "traced"))
-		sample_set_traced(in->sample, meta_flag(line, "balancing_timed"),
-				  meta_flag(line, "causes"));
+	uint32_t probes = 0;
+
+	if (!streq(type, "sample") || !meta_flag(line, "traced"))
+		return;
+	array_for_each(known, probe_keys)
+		probes |= meta_flag(line, known->key) ? known->probe : 0;
+	sample_set_traced(in->sample, probes, meta_flag(line, "causes"));
 }
 
 static void add_sample_keys(const struct sample *sample, struct meta *line)
 {
 	meta_add_flag(line, "traced", sample_trace(sample)->is_traced);
-	meta_add_flag(line, "balancing_timed", sample_trace(sample)->times_balancing);
+	array_for_each(known, probe_keys)
+		meta_add_flag(line, known->key, sample_trace(sample)->probes & known->probe);
 	meta_add_flag(line, "causes", sample_trace(sample)->has_causes);
 }
 
@@ -255,7 +275,9 @@ static bool read_kind(const struct source_input *in, struct trace_sample *trace,
 		return read_balancing(trace, line);
 	if (substr_is(kind, "wait"))
 		return read_wait(trace, line, in->spans);
-	return !substr_is(kind, "lost") || read_loss(trace, line);
+	if (substr_is(kind, "lost"))
+		return read_loss(trace, line);
+	return decisions_read_line(&trace->decisions, kind, line);
 }
 
 static int read_line(const struct source_input *in, struct substr line, struct error *err)
@@ -268,6 +290,10 @@ static int read_line(const struct source_input *in, struct substr line, struct e
 		return line_over_limit(err, MAX_MEMBERS, "lines of waits and balancing");
 	if (trace->pairs.len >= MAX_CPU_PAIRS)
 		return line_over_limit(err, MAX_CPU_PAIRS, "pairs of CPUs");
+	if (trace->decisions.refused.len > MAX_MEMBERS)
+		return line_over_limit(err, MAX_MEMBERS, "lines of refused processes");
+	if (trace->decisions.counts.len > MAX_DECISION_COUNTS)
+		return line_over_limit(err, MAX_DECISION_COUNTS, "counts of decisions");
 	if (trace->buckets.len > MAX_BUCKETS)
 		return line_over_limit(err, MAX_BUCKETS, "buckets of waits");
 	return read_kind(in, trace, kind, line)

@@ -4,7 +4,7 @@
 #define PARSE_SOURCES_TRACE_H
 
 #include "parse/recording/histogram_text.h"
-#include "parse/sources/holders.h"
+#include "parse/sources/decisions.h"
 
 #define MOST_RAN_INSTEAD 4
 
@@ -59,7 +59,8 @@ struct long_wait {
 };
 
 struct trace_sample {
-	bool is_traced, times_balancing;
+	bool is_traced;
+	uint32_t probes; /* of enum probe */
 	bool has_causes; /* release 0.2.0 knew only the quota, and left it out of the histograms */
 	VEC(struct cpu_waits) cpus;
 	VEC(struct cpu_causes) causes;
@@ -68,6 +69,7 @@ struct trace_sample {
 	VEC(struct cpu_pair_count) pairs;
 	VEC(struct balancing) balancing;
 	VEC(struct long_wait) waits;
+	struct decisions decisions;
 	uint64_t lost[NR_LOSSES];
 };
 
@@ -75,7 +77,7 @@ extern const struct source_parser trace_parser;
 
 const struct trace_sample *sample_trace(const struct sample *sample);
 struct trace_sample *sample_edit_trace(struct sample *sample);
-void sample_set_traced(struct sample *sample, bool times_balancing, bool has_causes);
+void sample_set_traced(struct sample *sample, uint32_t probes, bool has_causes);
 void cpu_causes_put(struct buf *out, const struct cpu_causes *causes);
 void long_wait_put(struct buf *out, const struct long_wait *wait);
 

@@ -38,6 +38,9 @@ enum loss {
 	LOST_WORST,   /* the record of a long wait */
 	LOST_MOVES,
 	LOST_BALANCING,
+	LOST_DECISIONS, /* the outcome of an attempt, or a refusal */
+	LOST_REFUSED,	/* the name of a refused task */
+	LOST_PLACEMENTS,
 	NR_LOSSES
 };
 

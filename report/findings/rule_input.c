@@ -79,7 +79,7 @@ double traced_count(const struct scope *scope, struct counter counter)
 
 double balance_count(const struct scope *scope, unsigned idle_types, enum balance_count what)
 {
-	double sum = trace_state(scope->account)->times_balancing ? 0 : NAN;
+	double sum = account_has_probe(scope->account, PROBE_TIMING) ? 0 : NAN;
 
 	for (enum idle_type type = 0; type < NR_IDLE_TYPES && !isnan(sum); type++)
 		if (idle_types >> type & 1)

@@ -4,6 +4,7 @@
 
 #include "lib/clock.h"
 #include "report/findings/demand.h"
+#include "report/metrics/decisions.h"
 #include "report/sources/cpu_time.h"
 #include "report/sources/threads/threads.h"
 #include "report/sources/trace/trace.h"
@@ -57,13 +58,6 @@ static inline double rule_input_ns(const struct rule_input *input)
 
 /* " (by the guessed names)" if the levels' names are guesses, and else "". */
 const char *rule_input_caveat(const struct rule_input *input);
-
-/* Sets of idle types, as bits. */
-enum {
-	WHEN_NEWIDLE = 1 << TYPE_NEWIDLE,
-	WHEN_NOT_BUSY = 1 << TYPE_IDLE | WHEN_NEWIDLE,
-	WHEN_ANY = 1 << TYPE_BUSY | WHEN_NOT_BUSY,
-};
 
 /* True if it is isolated, or has nohz_full. */
 bool cpu_is_set_apart(const struct rule_input *input, const struct cpu_activity *cpu);

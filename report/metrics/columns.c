@@ -245,7 +245,8 @@ static void add_all(struct columns *columns, const struct account *account, bool
 						  cpu_time_list_parts,	   trace_list_waits,
 						  waiting_list_columns,	   trace_list_columns,
 						  threads_list_columns,	   cgroups_list_columns,
-						  interrupts_list_columns, waiting_list_causes };
+						  interrupts_list_columns, waiting_list_causes,
+						  decisions_list_columns };
 	struct registrar registrar = { { add_builtin, for_manual }, columns };
 
 	*columns = (struct columns){ 0 };

@@ -179,6 +179,9 @@ bool scope_complete(const struct scope *scope, unsigned owners)
 		{ OF_CPU, (uint16_t)trace_state(scope->account)->outside_group },
 		trace_move_counter(scope->account, MOVES_WAKEUP),
 		trace_balance_counter(scope->account, TYPE_BUSY, false),
+		decision_counter(scope->account, FIRST_OUTCOME),
+		wakeup_counter(scope->account, FIRST_PLACEMENT),
+		nohz_counter(scope->account, ATTEMPTS_FOR_OTHERS),
 	};
 
 	if (scope->stored)

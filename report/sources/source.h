@@ -72,7 +72,7 @@ struct source_analyser {
 typedef void column_lister(const struct account *account, struct column_sink *sink);
 column_lister schedstat_list_columns, cpu_time_list_columns, cpu_time_list_parts,
 	events_list_columns, trace_list_waits, trace_list_columns, threads_list_columns,
-	cgroups_list_columns, interrupts_list_columns;
+	cgroups_list_columns, interrupts_list_columns, decisions_list_columns;
 
 /* Those whose files have nothing else to export. */
 extern const struct source_analyser schedstat_analyser, schedule_analyser;

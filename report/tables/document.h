@@ -51,12 +51,12 @@ enum block_kind {
 	BLOCK_CHANGES,	      /* `items` that have only text: the main changes, in words */
 	BLOCK_LEGEND,	      /* the same: how to read the grids */
 	BLOCK_FACTS,	      /* `items`, each with a label */
-	BLOCK_GRID,	      /* `grid`, and an item for each row; with a `title`, it is a detail */
-	BLOCK_NOTES,	      /* `notes` */
+	BLOCK_GRID, /* `grid`, and in a diff an item for each row; with a `title`, it is a detail */
+	BLOCK_NOTES, /* `notes` */
 };
 
 /* For a format that gives each its own section. */
-enum topic { TOPIC_NONE, TOPIC_DOMAINS, TOPIC_WAITS, TOPIC_MOVES, TOPIC_BALANCER };
+enum topic { TOPIC_NONE, TOPIC_DOMAINS, TOPIC_WAITS, TOPIC_MOVES, TOPIC_BALANCER, TOPIC_DECISIONS };
 
 /* Its text can be from the input, as it is. Only a grid's is safe, and cut to fit. */
 struct block {

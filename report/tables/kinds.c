@@ -1,6 +1,7 @@
 #include "report/tables/kinds.h"
 
 #include "report/tables/rows/cpus.h"
+#include "report/tables/rows/decisions.h"
 #include "report/tables/rows/domains.h"
 #include "report/tables/rows/intervals.h"
 #include "report/tables/rows/waits.h"
@@ -19,6 +20,7 @@ const struct table_kind *const table_kinds[] = {
 	&interrupt_table,
 	&wait_table,
 	&migration_table,
+	&decision_table,
 	NULL,
 };
 /* clang-format on */

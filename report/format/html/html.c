@@ -35,7 +35,7 @@ static void print_document(struct printer *printer, struct document *document)
 		html_block(printer, block, SIZE_MAX);
 		if (block->table.kind && !block[1].table.kind)
 			section_end(printer);
-		if (block->kind == BLOCK_GRID && !has_key &&
+		if (block->kind == BLOCK_GRID && block->items.len && !has_key &&
 		    (block[1].kind != BLOCK_GRID || block[1].title)) {
 			print_dots_key(printer, &document->sides);
 			has_key = true;

@@ -162,6 +162,13 @@ void html_summary(struct printer *printer, const struct report *report, struct d
 		print_topic(printer, document, TOPIC_BALANCER);
 		section_end(printer);
 	}
+	if (has_topic(document, TOPIC_DECISIONS)) {
+		section_begin(printer, "Decisions",
+			      "The outcome of each attempt, why tasks were refused, and where "
+			      "wake-ups went.");
+		print_topic(printer, document, TOPIC_DECISIONS);
+		section_end(printer);
+	}
 	print_kind(printer, view, &thread_table,
 		   selection_has_workload(&selection) && !selection.all_tasks
 			   ? "The workload's threads"

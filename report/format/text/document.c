@@ -237,6 +237,13 @@ static void print_block(struct printer *printer, const struct document *document
 	}
 }
 
+/* The others start with one. */
+static bool lacks_blank_line(enum block_kind kind)
+{
+	return kind == BLOCK_HEADING || kind == BLOCK_LIST || kind == BLOCK_CHANGES ||
+	       kind == BLOCK_FACTS || kind == BLOCK_GRID || kind == BLOCK_LEGEND;
+}
+
 /* A summary has one table, which gets the lines that the other blocks leave. */
 static void print_summary(struct printer *printer, struct document *document)
 {
@@ -249,6 +256,8 @@ static void print_summary(struct printer *printer, struct document *document)
 			table = block;
 			continue;
 		}
+		if (block != document->blocks.at && lacks_blank_line(block->kind))
+			print_newline(table ? &below : &above);
 		print_block(table ? &below : &above, document, block, spare);
 		spare = PAGE_LINES - FEWEST_TABLE_LINES;
 		spare -= MIN(printer_lines(&above) + printer_lines(&below), spare);
@@ -257,13 +266,6 @@ static void print_summary(struct printer *printer, struct document *document)
 	if (table)
 		print_block(printer, document, table, FEWEST_TABLE_LINES + spare);
 	print_bytes(printer, substr_of_buf(&below.buf));
-}
-
-/* The others start with one. */
-static bool lacks_blank_line(enum block_kind kind)
-{
-	return kind == BLOCK_HEADING || kind == BLOCK_LIST || kind == BLOCK_CHANGES ||
-	       kind == BLOCK_FACTS || kind == BLOCK_GRID || kind == BLOCK_LEGEND;
 }
 
 void print_document(struct printer *printer, struct document *document)

@@ -6,15 +6,6 @@
 #define CACHED_HISTOGRAMS 65536
 #define MOST_CACHED_WINDOWS 257
 
-struct booking {
-	struct account *account;
-	struct trace_state *state;
-	const struct interval *interval;
-	const struct trace_sample *trace;
-	uint64_t lost[NR_LOSSES];
-	struct map booked; /* by group and CPU: where the counters of this interval are */
-};
-
 _Static_assert((int)BALANCE_BUSY == TYPE_BUSY && (int)BALANCE_IDLE == TYPE_IDLE &&
 		       (int)BALANCE_NEWIDLE == TYPE_NEWIDLE,
 	       "one order of idle types");
@@ -37,12 +28,13 @@ void trace_open(struct account *account, const struct sample *first)
 	struct ledger *ledger = &account->ledger;
 
 	state->is_traced = sample_trace(first)->is_traced;
-	state->times_balancing = sample_trace(first)->times_balancing;
+	state->probes = sample_trace(first)->probes;
 	state->has_causes = state->is_traced && sample_trace(first)->has_causes;
 	state->wait_group = ledger_add_group(ledger, NR_TRACE_FIELDS);
 	state->outside_group = ledger_add_group(ledger, 1);
 	state->move_group = ledger_add_group(ledger, 0);
 	state->balance_group = ledger_add_group(ledger, 0);
+	decisions_open(&state->decisions, account, state->probes);
 	if (!state->is_traced)
 		return;
 	account_add_log(account, &state->histograms);
@@ -56,37 +48,18 @@ void trace_open(struct account *account, const struct sample *first)
 	state->cache = xcalloc(state->cache_size, sizeof(*state->cache));
 }
 
-/* Books the interval to the entry, once. Gives its counters, valid until the next call. */
-static uint64_t *counters_of(struct booking *b, uint32_t group, uint32_t cpu, enum loss loss)
+static uint64_t *moves_of(struct trace_booking *b, uint32_t cpu, uint32_t level)
 {
-	struct ledger *ledger = &b->account->ledger;
-	const uint64_t key = (uint64_t)group * MAX_CPUS + cpu;
-
-	if (!map_get(&b->booked, key)) {
-		const uint64_t *counters =
-			b->lost[loss] ? ledger_book_bound(ledger, group, cpu, b->interval->elapsed)
-				      : ledger_book_exact(ledger, group, cpu);
-
-		map_put(&b->booked, key, (size_t)(counters - ledger->cells.at));
-	}
-	return &ledger->cells.at[map_get(&b->booked, key)];
+	return level_counters_of(b, b->state->move_group, cpu, level, LOST_MOVES);
 }
 
-static uint64_t *moves_of(struct booking *b, uint32_t cpu, uint32_t level)
+static uint64_t *balancing_of(struct trace_booking *b, uint32_t cpu, uint32_t level)
 {
-	return counters_of(b, ledger_level_group(&b->account->ledger, b->state->move_group, level),
-			   cpu, LOST_MOVES);
-}
-
-static uint64_t *balancing_of(struct booking *b, uint32_t cpu, uint32_t level)
-{
-	return counters_of(b,
-			   ledger_level_group(&b->account->ledger, b->state->balance_group, level),
-			   cpu, LOST_BALANCING);
+	return level_counters_of(b, b->state->balance_group, cpu, level, LOST_BALANCING);
 }
 
 /* A CPU that has no line had nothing to count. */
-static void book_zeros(struct booking *b, uint32_t cpu)
+static void book_zeros(struct trace_booking *b, uint32_t cpu)
 {
 	const struct hierarchy *hierarchy = b->interval->new_hierarchy;
 
@@ -94,31 +67,12 @@ static void book_zeros(struct booking *b, uint32_t cpu)
 	counters_of(b, b->state->outside_group, cpu, LOST_MOVES);
 	for (uint32_t i = 0; i < hierarchy_cpu(hierarchy, cpu)->nr_domains; i++) {
 		moves_of(b, cpu, hierarchy_domain(hierarchy, cpu, i)->level);
-		if (b->state->times_balancing)
+		if (b->state->probes & PROBE_TIMING)
 			balancing_of(b, cpu, hierarchy_domain(hierarchy, cpu, i)->level);
 	}
 }
 
-/* The level of the CPU's lowest domain that holds `other`; or, if that is NO_CPU, that spans
- * `weight` CPUs. */
-static uint32_t find_level(const struct booking *b, uint32_t cpu, uint32_t other, uint32_t weight)
-{
-	const struct hierarchy *const hierarchies[] = { b->interval->new_hierarchy,
-							b->interval->old_hierarchy };
-
-	array_for_each(hierarchy, hierarchies) {
-		for (uint32_t i = 0; i < hierarchy_cpu(*hierarchy, cpu)->nr_domains; i++) {
-			const struct cpu_domain *domain = hierarchy_domain(*hierarchy, cpu, i);
-
-			if (other == NO_CPU ? domain->span->count == weight
-					    : cpuset_has(&domain->span->cpus, other))
-				return domain->level;
-		}
-	}
-	return NO_LEVEL;
-}
-
-static void book_waits(struct booking *b, const struct cpu_waits *waits)
+static void book_waits(struct trace_booking *b, const struct cpu_waits *waits)
 {
 	const struct bucket_count *counts =
 		waits->histogram.len ? &b->trace->buckets.at[waits->histogram.first] : NULL;
@@ -130,7 +84,7 @@ static void book_waits(struct booking *b, const struct cpu_waits *waits)
 		sums[TRACE_WAITS] += counts[i].count;
 }
 
-static void book_wasted(struct booking *b, const struct cpu_pair_count *pair)
+static void book_wasted(struct trace_booking *b, const struct cpu_pair_count *pair)
 {
 	const uint32_t level = find_level(b, pair->from, pair->to, 0);
 
@@ -140,7 +94,7 @@ static void book_wasted(struct booking *b, const struct cpu_pair_count *pair)
 		moves_of(b, pair->from, level)[MOVES_WASTED_NS] += pair->amount;
 }
 
-static void book_move(struct booking *b, const struct cpu_pair_count *pair)
+static void book_move(struct trace_booking *b, const struct cpu_pair_count *pair)
 {
 	static const enum move_field fields[NR_MOVE_CAUSES] = {
 		[MOVE_WAKEUP] = MOVES_WAKEUP,	[MOVE_FORK] = MOVES_FORK,
@@ -161,7 +115,7 @@ static void book_move(struct booking *b, const struct cpu_pair_count *pair)
 		moves_of(b, pair->to, level)[fields[pair->cause]] += pair->amount;
 }
 
-static void book_balancing(struct booking *b, const struct balancing *balancing)
+static void book_balancing(struct trace_booking *b, const struct balancing *balancing)
 {
 	const uint32_t level = find_level(b, balancing->cpu, NO_CPU, balancing->weight);
 	uint64_t *sums = level == NO_LEVEL ? NULL : balancing_of(b, balancing->cpu, level);
@@ -170,7 +124,7 @@ static void book_balancing(struct booking *b, const struct balancing *balancing)
 		sums[i] += balancing->counts[i];
 }
 
-static void count_losses(struct booking *b)
+static void count_losses(struct trace_booking *b)
 {
 	/* A sample holds only its own interval's counts, so they are lost with it. */
 	const bool is_damaged = b->interval->after->follows_damage || !b->trace->is_traced ||
@@ -182,14 +136,17 @@ static void count_losses(struct booking *b)
 	vec_for_each(balancing, &b->trace->balancing)
 		b->lost[LOST_BALANCING] +=
 			find_level(b, balancing->cpu, NO_CPU, balancing->weight) == NO_LEVEL;
+	vec_for_each(count, &b->trace->decisions.counts)
+		b->lost[LOST_DECISIONS] += count->weight && find_level(b, count->cpu, NO_CPU,
+								       count->weight) == NO_LEVEL;
 	for (enum loss loss = 0; loss < NR_LOSSES; loss++)
 		b->account->ledger.cells.at[b->state->loss_cells[loss]] += b->lost[loss];
 }
 
 void trace_book(struct account *account, const struct interval *interval)
 {
-	struct booking b = { account, attachments_get(&account->sources, &trace_in_account),
-			     interval, sample_trace(interval->after) };
+	struct trace_booking b = { account, attachments_get(&account->sources, &trace_in_account),
+				   interval, sample_trace(interval->after) };
 
 	if (!b.state->is_traced)
 		return;
@@ -206,8 +163,9 @@ void trace_book(struct account *account, const struct interval *interval)
 	vec_for_each(pair, &b.trace->pairs)
 		(pair->cause == PAIR_IS_WASTED ? book_wasted : book_move)(&b, pair);
 	vec_for_each(balancing, &b.trace->balancing)
-		if (b.state->times_balancing)
+		if (b.state->probes & PROBE_TIMING)
 			book_balancing(&b, balancing);
+	decisions_book(&b.state->decisions, &b, b.state->probes);
 	buf_add(&b.state->worst.record, b.trace->waits.at,
 		b.trace->waits.len * sizeof(*b.trace->waits.at));
 	interval_log_end(&b.state->histograms);

@@ -2,9 +2,8 @@
 #ifndef REPORT_SOURCES_TRACE_BOOK_H
 #define REPORT_SOURCES_TRACE_BOOK_H
 
-#include "parse/sources/trace.h"
-#include "report/accounting/account.h"
 #include "report/accounting/histogram_log.h"
+#include "report/sources/trace/book_decisions.h"
 
 /* Of a CPU. */
 enum trace_field { TRACE_WAITS, TRACE_WASTED_NS, NR_TRACE_FIELDS };
@@ -32,7 +31,8 @@ struct cached_window {
 };
 
 struct trace_state {
-	bool is_traced, times_balancing, has_causes;
+	bool is_traced, has_causes;
+	uint32_t probes; /* of enum probe */
 	bool lost_waits; /* in the latest interval */
 	uint32_t wait_group,
 		outside_group; /* by CPU; the second counts the moves that no domain holds */
@@ -40,6 +40,7 @@ struct trace_state {
 	uint32_t loss_cells[NR_LOSSES];
 	uint32_t damage_cell; /* of each of those, the intervals that the file lost */
 	struct interval_log histograms, moves, worst;
+	struct decision_state decisions;
 	struct cached_window *cache; /* readers fill it, though the account is constant to them */
 	size_t cache_size;
 };
@@ -54,6 +55,12 @@ static inline const struct trace_state *trace_state(const struct account *accoun
 static inline bool account_is_traced(const struct account *account)
 {
 	return trace_state(account)->is_traced;
+}
+
+/* True if it has any of these. */
+static inline bool account_has_probe(const struct account *account, uint32_t probes)
+{
+	return trace_state(account)->probes & probes;
 }
 
 static inline struct counter trace_counter(const struct account *account, enum trace_field field)
@@ -74,6 +81,26 @@ static inline struct counter trace_balance_counter(const struct account *account
 {
 	return (struct counter){ OF_DOMAIN, (uint16_t)trace_state(account)->balance_group,
 				 (uint8_t)(type + (calls ? NR_BALANCE_TYPES : 0)) };
+}
+
+/* These three take the indices of decision_codes.h, and the second those of book_decisions.h too.
+ */
+static inline struct counter decision_counter(const struct account *account, size_t index)
+{
+	return (struct counter){ OF_DOMAIN, (uint16_t)trace_state(account)->decisions.domain_group,
+				 (uint8_t)index };
+}
+
+static inline struct counter wakeup_counter(const struct account *account, size_t index)
+{
+	return (struct counter){ OF_CPU, (uint16_t)trace_state(account)->decisions.wakeup_group,
+				 (uint8_t)index };
+}
+
+static inline struct counter nohz_counter(const struct account *account, size_t index)
+{
+	return (struct counter){ OF_CPU, (uint16_t)trace_state(account)->decisions.nohz_group,
+				 (uint8_t)(index - ATTEMPTS_FOR_OTHERS) };
 }
 
 static inline uint64_t trace_losses(const struct account *account, const struct window *window,

@@ -82,5 +82,5 @@ void trace_list_columns(const struct account *account, struct column_sink *sink)
 	/* Before its first sample, a run may yet be traced. */
 	add_all(sink, waits, ARRAY_SIZE(waits), account->samples && !state->is_traced);
 	add_all(sink, balancing, ARRAY_SIZE(balancing),
-		account->samples && !state->times_balancing);
+		account->samples && !account_has_probe(account, PROBE_TIMING));
 }

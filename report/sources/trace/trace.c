@@ -191,6 +191,11 @@ static void note_losses(const struct selection *selection, struct notes *notes)
 		[LOST_MOVES] = { "migrations",
 				 "their counts are lower bounds. A smaller -I loses fewer" },
 		[LOST_BALANCING] = { "calls of the balancer", "balance_ns is a lower bound" },
+		[LOST_DECISIONS] = { "attempts and refusals", "their counts are lower bounds. They "
+							      "need kernel.sched_schedstats at 1" },
+		[LOST_REFUSED] = { "names of refused tasks", "each process's refusals are a lower "
+							     "bound. A smaller -I loses fewer" },
+		[LOST_PLACEMENTS] = { "wake-ups", "their placements are lower bounds" },
 	};
 	const uint64_t damaged = account_is_traced(selection->account)
 					 ? window_cell(selection->window,
@@ -227,6 +232,15 @@ static const struct note_help note_helps[] = {
 			       "needs a kernel with function tracing. "
 			       "Attaching it blocks while a real-time task holds a CPU, so the "
 			       "recorder then goes on without it." },
+	{ "probe-missing",
+	  "Each probe of --decisions is on a function of the scheduler. A compiler may have "
+	  "inlined "
+	  "it, the kernel may allow no such probe, and attaching one blocks while a real-time task "
+	  "holds a CPU. The recorder then goes on without it." },
+	{ "outcomes-from-counters",
+	  "/proc/schedstat counts an attempt whose candidates were all pinned as balanced: as "
+	  "no-busiest-group, or with those that were not this CPU's turn. It gives no reason for a "
+	  "failure. 'record --decisions' tells them all apart." },
 	{ 0 },
 };
 

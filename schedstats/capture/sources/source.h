@@ -18,7 +18,7 @@ struct capture_request {
 	uint32_t pid;	     /* from -p, or 0 */
 	const char *cgroup;  /* from --cgroup, as typed; or NULL */
 	uint64_t interval_ns;
-	bool trace, has_command;
+	bool trace, decisions, has_command;
 };
 
 /* What the sources share while a sample is taken. */

@@ -5,7 +5,7 @@
 
 #include "parse/sources/trace.h"
 #include "schedstats/capture/process.h"
-#include "schedstats/capture/trace/tracer.h"
+#include "schedstats/capture/trace/decision_lines.h"
 
 /* Beside the machine's longest waits, each CPU's longest is kept if it is this long. */
 #define LEAST_OF_A_CPU_NS NS_PER_MS
@@ -21,17 +21,10 @@ struct cpu_state {
 struct state {
 	struct tracer tracer;
 	VEC(struct cpu_state) cpus;
-	uint64_t lost[NR_LOSSES];
+	struct last_decisions decisions;
+	uint64_t lost[NR_LOSSES], unnamed_refusals;
 	struct histogram waits;
 };
-
-/* The programs go on counting, so each counter is read once. */
-#define GAIN(last, counter)                                             \
-	__extension__({                                                 \
-		const __typeof__(last) before = (last);                 \
-		(last) = __atomic_load_n(&(counter), __ATOMIC_RELAXED); \
-		(__typeof__(last))((last)-before);                      \
-	})
 
 static void gather_open_waits(struct state *state)
 {
@@ -132,7 +125,7 @@ static void put_balancing(struct state *state, uint32_t number, struct buf *out)
 
 static void put_losses(struct state *state, struct buf *out)
 {
-	uint64_t lost[NR_LOSSES] = { 0 };
+	uint64_t lost[NR_LOSSES] = { [LOST_REFUSED] = state->unnamed_refusals };
 
 	tracer_add_misses(&state->tracer, lost);
 	for (enum loss loss = 0; loss < NR_LOSSES; loss++) {
@@ -233,15 +226,19 @@ static int read_source(void *data, struct sampling *sampling, struct buf *out, s
 		tracer->cpus[cpu].offline = !cpuset_has(&sampling->online, cpu);
 		put_waits(state, cpu, out);
 		put_pairs(&tracer->cpus[cpu], out);
-		if (tracer->times_balancing)
+		if (tracer->probes & PROBE_TIMING)
 			put_balancing(state, cpu, out);
 	}
+	if (tracer->probes & PROBE_PLACEMENTS && sampling->new_hierarchy)
+		share_caches(tracer, &sampling->root, &sampling->online);
+	if (tracer->probes & DECISION_PROBES)
+		state->unnamed_refusals += put_decisions(&state->decisions, tracer, out);
 	put_losses(state, out);
 	put_worst_waits(tracer, out);
 	/* What came before a run's first sample is no part of it. */
 	out->len = sampling->number ? out->len : 0;
 	holder_numbers_begin(&tracer->holders, out);
-	sample_set_traced(&sampling->sample, tracer->times_balancing, true);
+	sample_set_traced(&sampling->sample, tracer->probes, true);
 	return 0;
 }
 
@@ -253,6 +250,13 @@ static int check(void *data, struct sampling *sampling, struct error *err)
 	return 0;
 }
 
+static uint32_t wanted_probes(const struct sampling *sampling)
+{
+	if (!sampling->request.decisions)
+		return PROBE_TIMING;
+	return PROBE_TIMING | (sampling->has_schedstat ? DECISION_PROBES : PROBE_PLACEMENTS);
+}
+
 static int open_source(void *data, struct sampling *sampling, struct error *err)
 {
 	struct state *state = data;
@@ -260,7 +264,8 @@ static int open_source(void *data, struct sampling *sampling, struct error *err)
 	if (!sampling->request.trace)
 		return 0;
 	sampling->tracer = &state->tracer;
-	if (tracer_open(&state->tracer, &sampling->root, sampling->request.pid, err) < 0)
+	if (tracer_open(&state->tracer, &sampling->root, sampling->request.pid,
+			wanted_probes(sampling), err) < 0)
 		return -1;
 	vec_extend(&state->cpus, state->tracer.nr_cpus);
 	return 0;
@@ -270,10 +275,12 @@ static void describe(const void *data, const struct sampling *sampling, struct r
 {
 	const struct tracer *tracer = &((const struct state *)data)->tracer;
 
-	if (sampling->tracer && !tracer->times_balancing)
+	if (sampling->tracer && !(tracer->probes & PROBE_TIMING))
 		notes_add(&info->notes, "balancing-untimed", NULL,
 			  "The trace has no probe of the balancer, and so no balance_ns: %s.",
 			  tracer->why_not.text);
+	if (sampling->request.decisions)
+		note_missing_probes(tracer, &info->notes);
 }
 
 static void close_source(void *data)
@@ -282,6 +289,7 @@ static void close_source(void *data)
 
 	tracer_close(&state->tracer);
 	vec_free(&state->cpus);
+	vec_free(&state->decisions);
 	histogram_free(&state->waits);
 }
 

@@ -4,7 +4,7 @@
 #define CAPTURE_TRACE_SHARED_H
 
 #include "lib/buckets.h"
-#include "parse/sources/trace_codes.h"
+#include "parse/sources/decision_codes.h"
 
 #define COMM_WORDS 2
 #define MASK_WORDS 128 /* for 8,192 CPUs, which is the kernel's limit */
@@ -14,6 +14,8 @@
 #define LONGEST_KEPT 10
 #define RAN_INSTEAD_SLOTS 8
 #define BALANCE_LEVELS 16
+#define PROCESS_SLOTS 256
+#define NAME_SLOTS 64
 #define CACHE_LINE 64
 
 /* A pair of CPUs and its count are one word, so that the recorder can take both in one exchange. */
@@ -54,6 +56,7 @@ struct control {
 	__u32 children_are_workload; /* the recorder's, from now on */
 	__u32 may_allocate;	     /* in the scheduler */
 	__u32 cgroup_v1;
+	__u32 probes;			       /* of enum probe: those that are attached */
 	struct cgroup_numbers workload_cgroup; /* one of them, or neither, is set */
 	__u64 least_wasted_ns; /* a shorter wait is not worth a search for an idle CPU */
 	__u64 run_start_ns;
@@ -63,6 +66,7 @@ struct control {
 	__u64 pid_namespace;
 	__u32 pid_level;
 	__u32 recorder, workload; /* their pids, as the kernel has them */
+	__u32 has_llc_preference; /* the kernel has cache-aware scheduling */
 	__u32 has_hog;		  /* a real-time task has held its CPU for long */
 	__u32 dying;		  /* not 0 while a task is between its exit and last switch */
 };
@@ -154,6 +158,37 @@ struct cpu_trace {
 	struct balance_time balance[BALANCE_LEVELS];
 	struct turn_log recent, older;
 	__u64 pairs[PAIR_SLOTS];
+} __attribute__((aligned(CACHE_LINE)));
+
+/* How often a process's tasks were refused for one reason, at one domain. */
+struct refused {
+	__u64 count; /* 0 if the slot is free */
+	__u64 comm[COMM_WORDS];
+	union {
+		struct {
+			__u32 pid; /* 0 for any process of that name */
+			__u16 cpu;
+			__u8 level, reason;
+		};
+		__u64 id;
+	};
+};
+
+struct domain_decisions {
+	__u64 weight; /* the domain's CPUs */
+	__u64 counts[NR_DOMAIN_DECISIONS];
+};
+
+/* The counts only grow, but the recorder zeroes those of `refused` as it reads them. */
+struct cpu_decisions {
+	/* The recorder's: the first CPU of its last-level cache. Other CPUs read it. */
+	__u32 cache;
+	__u32 padding[CACHE_LINE / sizeof(__u32) - 1];
+
+	__u64 counts[NR_CPU_DECISIONS];
+	struct domain_decisions domains[BALANCE_LEVELS]; /* by sd->level */
+	/* In the attempts that this CPU made. A process without a slot goes by its name alone. */
+	struct refused refused[PROCESS_SLOTS + NAME_SLOTS];
 } __attribute__((aligned(CACHE_LINE)));
 
 static inline __u64 hash_word(__u64 hash, __u64 word)

@@ -10,7 +10,7 @@
 #include "lib/clock.h"
 #include "lib/fd.h"
 #include "parse/run.h"
-#include "schedstats/capture/trace/libbpf.h"
+#include "schedstats/capture/trace/programs.h"
 
 #define RING_BYTES_A_CPU (UINT32_C(256) << 10)
 #define LEAST_RING_BYTES (UINT32_C(4) << 20)
@@ -28,45 +28,6 @@
 /* trace.bpf.o, which the build puts in a file of its own. */
 extern const unsigned char trace_object[];
 extern const size_t trace_object_size;
-
-/* When a program is attached. Every task is followed by the time that switches are. */
-enum stage { STAGE_TASKS, STAGE_SWITCHES, STAGE_BALANCER };
-
-/* For a program whose skipped runs are made up for: see switches.h. */
-#define LOST_NOTHING NR_LOSSES
-
-static const struct program {
-	const char *name;
-	enum stage stage;
-	enum loss loss;	      /* what a run that the kernel skips costs */
-	const char *optional; /* its tracepoint, if a kernel may lack that */
-} programs[] = {
-	{ "scan_tasks", STAGE_TASKS, LOST_WAITS }, /* run_scan() takes the first link */
-	{ "on_fork", STAGE_TASKS, LOST_NOTHING },
-	{ "on_exec", STAGE_SWITCHES, LOST_NOTHING },
-	{ "on_exit", STAGE_SWITCHES, LOST_NOTHING },
-	{ "on_cgroup", STAGE_SWITCHES, LOST_THREADS },
-	{ "on_switch", STAGE_SWITCHES, LOST_WAITS },
-	{ "on_wakeup", STAGE_SWITCHES, LOST_WAITS },
-	{ "on_new_task", STAGE_SWITCHES, LOST_WAITS },
-	{ "on_migrate", STAGE_SWITCHES, LOST_MOVES },
-	{ "on_numa_move", STAGE_SWITCHES, LOST_MOVES, "sched_move_numa" },
-	{ "on_numa_swap", STAGE_SWITCHES, LOST_MOVES, "sched_swap_numa" },
-	{ "on_hotplug", STAGE_SWITCHES, LOST_WAITS, "cpuhp_enter" },
-	{ "on_balance", STAGE_BALANCER, LOST_BALANCING },
-	{ "on_balanced", STAGE_BALANCER, LOST_BALANCING },
-};
-
-static struct bpf_program *find_program(const struct tracer *tracer, const struct program *program)
-{
-	return libbpf.bpf_object__find_program_by_name(tracer->object, program->name);
-}
-
-/* Negative if it was left out. */
-static int program_fd(const struct tracer *tracer, const struct program *program)
-{
-	return libbpf.bpf_program__fd(find_program(tracer, program));
-}
 
 static int refusal(const struct sysroot *root, struct error *err, const char *what)
 {
@@ -92,34 +53,12 @@ static int refusal(const struct sysroot *root, struct error *err, const char *wh
 			 what, strerror(error), libbpf_first_warning());
 }
 
-/* libbpf looks it up in the kernel's BTF, which it then keeps for loading. */
-static bool find_hook(struct bpf_program *code, const char *name)
-{
-	return libbpf.bpf_program__set_attach_target(code, 0, name) == 0;
-}
-
-/* Leaves out the programs whose hooks this kernel lacks, if the rest can do without them. */
-static void choose_programs(struct tracer *tracer, bool with_balancer)
-{
-	array_for_each(program, programs) {
-		struct bpf_program *code = find_program(tracer, program);
-		bool has_hook = true;
-
-		if (program->stage == STAGE_BALANCER)
-			has_hook = with_balancer && (find_hook(code, "sched_balance_rq") ||
-						     find_hook(code, "load_balance"));
-		else if (program->optional)
-			has_hook = find_hook(code, program->optional);
-		libbpf.bpf_program__set_autoload(code, has_hook);
-	}
-}
-
 static struct bpf_map *find_map(const struct tracer *tracer, const char *name)
 {
 	return libbpf.bpf_object__find_map_by_name(tracer->object, name);
 }
 
-static int load_object(struct tracer *tracer, bool with_balancer)
+static int load_object(struct tracer *tracer, uint32_t probes)
 {
 	uint32_t ring_bytes = LEAST_RING_BYTES;
 
@@ -130,8 +69,11 @@ static int load_object(struct tracer *tracer, bool with_balancer)
 	tracer->object = libbpf.bpf_object__open_mem(trace_object, trace_object_size, NULL);
 	if (!tracer->object)
 		return -1;
-	choose_programs(tracer, with_balancer);
+	tracer->probes = programs_choose(tracer->object, probes);
 	libbpf.bpf_map__set_max_entries(find_map(tracer, "cpus"), tracer->nr_cpus);
+	libbpf.bpf_map__set_max_entries(find_map(tracer, "decisions"),
+					tracer->wanted_probes & DECISION_PROBES ? tracer->nr_cpus
+										: 1);
 	libbpf.bpf_map__set_max_entries(find_map(tracer, "records"), ring_bytes);
 	libbpf.bpf_map__set_max_entries(find_map(tracer, "throttled"),
 					tracer->nr_cpus * THROTTLED_QUEUES_A_CPU);
@@ -140,16 +82,25 @@ static int load_object(struct tracer *tracer, bool with_balancer)
 
 static int load(struct tracer *tracer, const struct sysroot *root, struct error *err)
 {
+	/* A kernel may allow tracepoints but no probe of a function, or refuse one of ours. */
+	static const uint32_t choices[] = { DECISION_PROBES | PROBE_TIMING,
+					    ~(uint32_t)PROBE_PLACEMENTS,
+					    PROBE_PLACEMENTS | PROBE_TIMING, PROBE_TIMING, 0 };
+	uint32_t tried = UINT32_MAX;
 	const int cpus = libbpf.libbpf_num_possible_cpus();
 
 	if (access("/sys/kernel/btf/vmlinux", R_OK))
 		return error_set(err, "--trace needs /sys/kernel/btf/vmlinux: boot a kernel with "
 				      "CONFIG_DEBUG_INFO_BTF");
 	tracer->nr_cpus = (uint32_t)MIN(MAX(cpus, 1), MASK_WORDS * 64);
-	/* Some kernels allow tracepoints, but no probe of a function. */
-	if (load_object(tracer, true) < 0 && load_object(tracer, false) < 0)
-		return refusal(root, err, "load its programs");
-	return 0;
+	array_for_each(choice, choices) {
+		const uint32_t probes = *choice & tracer->wanted_probes;
+
+		if (probes != tried && load_object(tracer, probes) == 0)
+			return 0;
+		tried = probes;
+	}
+	return refusal(root, err, "load its programs");
 }
 
 /* A child must not keep the map alive. */
@@ -174,12 +125,13 @@ static int take_record(void *context, void *record, size_t size)
 
 static int attach(struct tracer *tracer, enum stage stage)
 {
-	array_for_each(program, programs) {
+	programs_for_each(program)
+	{
 		struct bpf_link *link;
 
-		if (program->stage != stage || program_fd(tracer, program) < 0)
+		if (program->stage != stage || program_fd(tracer->object, program) < 0)
 			continue;
-		link = libbpf.bpf_program__attach(find_program(tracer, program));
+		link = libbpf.bpf_program__attach(program_code(tracer->object, program));
 		if (!link)
 			return -1;
 		*vec_add(&tracer->links) = link;
@@ -203,23 +155,22 @@ static int run_scan(struct tracer *tracer, enum scan scan)
 	return -1;
 }
 
-static void attach_balance_probe(struct tracer *tracer)
+static void attach_probes(struct tracer *tracer)
 {
-	int fds[ARRAY_SIZE(programs)];
-	size_t count = 0;
-
-	array_for_each(program, programs)
-		if (program->stage == STAGE_BALANCER && program_fd(tracer, program) >= 0)
-			fds[count++] = program_fd(tracer, program);
-	if (count != NR_BALANCE_PROGRAMS)
-		error_format(&tracer->why_not,
-			     "this kernel does not allow it on sched_balance_rq()");
-	else if (tracer->control->has_hog)
+	error_format(&tracer->why_not, "this kernel does not allow it");
+	if (tracer->probes && tracer->control->has_hog) {
 		error_format(&tracer->why_not,
 			     "a real-time task holds a CPU, which would block attaching it");
-	else
-		tracer->times_balancing =
-			balance_probe_attach(&tracer->probe, fds, &tracer->why_not) == 0;
+		tracer->probes = 0;
+	}
+	if (tracer->probes)
+		tracer->probes = function_probes_attach(&tracer->held, tracer->object,
+							tracer->probes, &tracer->why_not);
+	if (tracer->probes & PROBE_PLACEMENTS && attach(tracer, STAGE_PLACEMENTS) < 0)
+		tracer->probes &= ~(uint32_t)PROBE_PLACEMENTS;
+	if (tracer->probes & PROBE_REFUSALS && !tracer->control->has_llc_preference)
+		tracer->probes |= PROBE_LLC;
+	tracer->control->probes = tracer->probes;
 }
 
 static int64_t clock_offset_ns(const char *offsets, const char *clock)
@@ -267,7 +218,7 @@ static void note_idle_cpus(struct tracer *tracer)
 }
 
 /*
- * The probe's second program replaces the trampoline of its first. The kernel frees that after RCU
+ * A function's second program replaces the trampoline of its first. The kernel frees that after RCU
  * grace periods that interrupt every busy CPU, which must be over before the run begins.
  */
 static void spare_isolated_cpus(const struct tracer *tracer, const struct sysroot *root)
@@ -279,27 +230,32 @@ static void spare_isolated_cpus(const struct tracer *tracer, const struct sysroo
 
 	array_for_each(list, lists)
 		has_any |= sysroot_cpus(root, &cpus, "%s", *list) && !cpuset_empty(&cpus);
-	if (has_any && tracer->times_balancing)
+	if (has_any && tracer->probes)
 		sleep(SETTLE_SECONDS);
 }
 
 int tracer_open(struct tracer *tracer, const struct sysroot *root, uint32_t workload_pid,
-		struct error *err)
+		uint32_t probes, struct error *err)
 {
+	tracer->wanted_probes = probes;
 	if (libbpf_load(err) < 0 || load(tracer, root, err) < 0)
 		return -1;
 	tracer->control = map_memory(tracer, "control", sizeof(*tracer->control));
 	tracer->cpus = map_memory(tracer, "cpus", tracer->nr_cpus * sizeof(*tracer->cpus));
+	if (probes & DECISION_PROBES)
+		tracer->decisions = map_memory(tracer, "decisions",
+					       tracer->nr_cpus * sizeof(*tracer->decisions));
 	tracer->ring = libbpf.ring_buffer__new(libbpf.bpf_map__fd(find_map(tracer, "records")),
 					       take_record, tracer, NULL);
-	if (!tracer->control || !tracer->cpus || !tracer->ring)
+	if (!tracer->control || !tracer->cpus || !tracer->ring ||
+	    (probes & DECISION_PROBES && !tracer->decisions))
 		return refusal(root, err, "map its memory");
 	configure(tracer, root, workload_pid);
 	if (attach(tracer, STAGE_TASKS) < 0 || run_scan(tracer, SCAN_FOLLOW) < 0 ||
 	    attach(tracer, STAGE_SWITCHES) < 0 || run_scan(tracer, SCAN_ATTACH) < 0)
 		return refusal(root, err, "attach its programs");
 	note_idle_cpus(tracer);
-	attach_balance_probe(tracer);
+	attach_probes(tracer);
 	spare_isolated_cpus(tracer, root);
 	return 0;
 }
@@ -308,11 +264,13 @@ void tracer_close(struct tracer *tracer)
 {
 	vec_for_each(link, &tracer->links)
 		libbpf.bpf_link__destroy(*link);
-	balance_probe_detach(&tracer->probe);
+	function_probes_detach(&tracer->held);
 	if (tracer->control)
 		munmap(tracer->control, sizeof(*tracer->control));
 	if (tracer->cpus)
 		munmap(tracer->cpus, tracer->nr_cpus * sizeof(*tracer->cpus));
+	if (tracer->decisions)
+		munmap(tracer->decisions, tracer->nr_cpus * sizeof(*tracer->decisions));
 	if (tracer->ring)
 		libbpf.ring_buffer__free(tracer->ring);
 	if (tracer->object)
@@ -376,8 +334,9 @@ int tracer_collect(struct tracer *tracer, enum scan scan, bool is_last, struct e
 
 void tracer_add_misses(const struct tracer *tracer, uint64_t *lost)
 {
-	array_for_each(program, programs) {
-		const int fd = program_fd(tracer, program);
+	programs_for_each(program)
+	{
+		const int fd = program_fd(tracer->object, program);
 		struct bpf_prog_info info = { 0 };
 		__u32 size = sizeof(info);
 
@@ -390,9 +349,9 @@ void tracer_add_misses(const struct tracer *tracer, uint64_t *lost)
 #else
 
 int tracer_open(struct tracer *tracer, const struct sysroot *root, uint32_t workload_pid,
-		struct error *err)
+		uint32_t probes, struct error *err)
 {
-	(void)tracer, (void)root, (void)workload_pid;
+	(void)tracer, (void)root, (void)workload_pid, (void)probes;
 	return error_set(err, "--trace is not in this build: install clang and libbpf's headers, "
 			      "and configure without --without-bpf");
 }
@@ -405,7 +364,7 @@ void tracer_close(struct tracer *tracer)
 int tracer_collect(struct tracer *tracer, enum scan scan, bool is_last, struct error *err)
 {
 	(void)scan, (void)is_last;
-	return tracer_open(tracer, NULL, 0, err);
+	return tracer_open(tracer, NULL, 0, 0, err);
 }
 
 void tracer_add_misses(const struct tracer *tracer, uint64_t *lost)

@@ -2,16 +2,17 @@
 #ifndef CAPTURE_TRACE_TRACER_H
 #define CAPTURE_TRACE_TRACER_H
 
-#include "schedstats/capture/trace/balance_probe.h"
 #include "schedstats/capture/trace/cgroup_ids.h"
+#include "schedstats/capture/trace/function_probes.h"
 #include "schedstats/capture/trace/holder_numbers.h"
 
 struct tracer {
-	struct control *control; /* these two are the kernel's memory, mapped */
+	struct control *control; /* these three are the kernel's memory, mapped */
 	struct cpu_trace *cpus;
+	struct cpu_decisions *decisions; /* NULL unless one of their probes is wanted */
 	uint32_t nr_cpus;
-	bool times_balancing;
-	struct error why_not; /* it does not */
+	uint32_t wanted_probes, probes; /* of enum probe; the second are attached */
+	struct error why_not;		/* the others are not */
 	struct cgroup_mounts mounts;
 	struct cgroup_ids cgroups, units; /* the second are of a hybrid host's version 2 */
 	int64_t monotonic_offset_ns, boottime_offset_ns; /* of our time namespace */
@@ -25,12 +26,20 @@ struct tracer {
 	struct bpf_object *object;
 	VEC(struct bpf_link *) links;
 	struct ring_buffer *ring;
-	struct balance_probe probe;
+	struct function_probes held;
 };
+
+/* The programs go on counting, so each counter is read once. */
+#define GAIN(last, counter)                                             \
+	__extension__({                                                 \
+		const __typeof__(last) before = (last);                 \
+		(last) = __atomic_load_n(&(counter), __ATOMIC_RELAXED); \
+		(__typeof__(last))((last)-before);                      \
+	})
 
 /* Starts tracing. `workload_pid` may be 0. Close it even if this fails. */
 int tracer_open(struct tracer *tracer, const struct sysroot *root, uint32_t workload_pid,
-		struct error *err);
+		uint32_t probes, struct error *err);
 void tracer_close(struct tracer *tracer);
 
 /* Replaces the records. `is_last` waits briefly for the tasks that are exiting. */

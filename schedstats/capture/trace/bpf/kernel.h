@@ -22,10 +22,12 @@
 #define DEFAULT_PRIO 120
 #define SCHED_FIFO 1
 #define SCHED_RR 2
+#define SCHED_IDLE 5
 #define SCHED_DEADLINE 6
 #define CPUHP_OFFLINE 0
 
 enum cpu_idle_type { CPU_IDLE, CPU_NEWLY_IDLE };
+enum migration_type { migrate_load };
 enum cgroup_subsys_id { cpu_cgrp_id };
 
 /* libbpf adjusts a load to a member's real size only if ours is unsigned. */
@@ -37,22 +39,19 @@ struct sched_class {
 
 struct sched_domain {
 	struct sched_domain *parent;
-	unsigned int level, span_weight;
+	unsigned int level, span_weight, nr_balance_failed;
+	unsigned int flags, busy_factor, imbalance_pct, cache_nice_tries;
+	unsigned long min_interval, max_interval;
+	/* With CONFIG_SCHEDSTATS. Linux 6.14 divides the imbalance in four. */
+	unsigned int lb_count[3], lb_failed[3], lb_nobusyg[3], lb_nobusyq[3], lb_imbalance[3];
+	unsigned int lb_imbalance_load[3], lb_imbalance_util[3], lb_imbalance_task[3];
+	unsigned int lb_imbalance_misfit[3];
 	unsigned long span[];
 };
 
 struct rt_rq {
 	unsigned int rt_nr_running;
 	unsigned int rt_throttled; /* from Linux 6.12, only with CONFIG_RT_GROUP_SCHED */
-};
-
-struct rq {
-	__u64 clock, clock_task, clock_pelt;
-	unsigned long lost_idle_time;
-	unsigned int cpu, nr_running, active_balance;
-	struct task_struct *curr, *stop;
-	struct sched_domain *sd;
-	struct rt_rq rt;
 };
 
 struct task_group {
@@ -63,12 +62,37 @@ struct cfs_rq {
 	struct rq *rq;
 	struct task_group *tg;
 	unsigned int runtime_enabled, throttle_count;
+	unsigned int h_nr_queued, h_nr_runnable;   /* from Linux 6.14, and in later 6.12 */
+	unsigned int h_nr_idle, idle_h_nr_running; /* its name from Linux 6.14, and before */
 	__u64 throttled_clock_self, throttled_clock_self_time; /* from Linux 6.6 */
 	__u64 throttled_clock_pelt, throttled_clock_pelt_time;
 };
 
+struct rq {
+	__u64 clock, clock_task, clock_pelt;
+	unsigned long lost_idle_time;
+	unsigned int cpu, nr_running, active_balance, online, ttwu_pending;
+	struct task_struct *curr, *stop;
+	struct sched_domain *sd;
+	struct cfs_rq cfs;
+	struct rt_rq rt;
+};
+
+struct lb_env {
+	struct sched_domain *sd;
+	struct rq *dst_rq;
+	unsigned int dst_cpu;
+	enum cpu_idle_type idle;
+	enum migration_type migration_type;
+};
+
+struct sched_statistics {
+	__u64 nr_failed_migrations_affine, nr_failed_migrations_running, nr_failed_migrations_hot;
+};
+
 struct sched_entity {
 	__u64 sum_exec_runtime;
+	unsigned char sched_delayed; /* from Linux 6.12 */
 	struct sched_entity *parent;
 	struct cfs_rq *cfs_rq;
 };
@@ -147,8 +171,11 @@ struct task_struct {
 	int prio, static_prio, pid, tgid;
 	unsigned int on_rq;
 	unsigned int in_execve : 1;
-	bool throttled; /* from Linux 6.18 */
+	bool throttled;		    /* from Linux 6.18 */
+	unsigned int preferred_llc; /* with CONFIG_SCHED_CACHE */
+	struct mutex *blocked_on;
 	struct sched_entity se;
+	struct sched_statistics stats;
 	struct sched_rt_entity rt;
 	struct sched_dl_entity dl, *dl_server; /* the second from Linux 6.8 */
 	const struct sched_class *sched_class;

@@ -8,12 +8,16 @@
 /* A move that NUMA balancing has asked for can fail. */
 #define NUMA_PATIENCE_NS 100000000
 
+static __always_inline bool is_stopper(const struct task_struct *task)
+{
+	return rq_of(task)->stop->pid == task->pid;
+}
+
 /* sched_migrate_task carries no cause, so it is told from who makes the move. */
 static __always_inline enum move_cause
 cause_of(const struct task_struct *task, const struct task_trace *trace, __u32 from, __u32 to)
 {
-	const struct task_struct *current = bpf_get_current_task_btf();
-	const bool by_stopper = rq_of(current)->stop->pid == current->pid;
+	const bool by_stopper = is_stopper(bpf_get_current_task_btf());
 
 	if (by_stopper && trace && trace->numa_cpu == to && trace->numa_until > bpf_ktime_get_ns())
 		return MOVE_NUMA;

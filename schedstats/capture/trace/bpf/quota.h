@@ -126,23 +126,32 @@ static __always_inline bool is_quota_unchanged(const struct task_struct *task,
 	return !is_throttled(queue) && before->clock == PAST_THROTTLES(DIRECTLY, queue);
 }
 
+/* The address of the cfs_rq that the task's group has on a CPU; 0 if that is not known. */
+static __always_inline __u64 queue_on(const struct task_struct *task, __u32 cpu)
+{
+	const struct cfs_rq *here = task->se.cfs_rq;
+	struct cfs_rq **const queues = BPF_CORE_READ(here, tg, cfs_rq);
+	const struct cpu_trace *target = get_cpu(cpu);
+	__u64 queue = 0;
+
+	bpf_probe_read_kernel(&queue, sizeof(queue), queues + here->rq->cpu);
+	if (queue == (__u64)here) {
+		bpf_probe_read_kernel(&queue, sizeof(queue), queues + cpu);
+		return queue;
+	}
+	/* Two per-CPU variables are as far apart on every CPU. */
+	return target && target->rq ? target->rq + address_of(here) - address_of(here->rq) : 0;
+}
+
 /* As read_quota(), for the CPU that the task will move to. Its arrival can throttle the queue. */
 static __always_inline struct quota_reading read_quota_on(const struct task_struct *task, __u32 to,
 							  __u64 now)
 {
-	const struct cfs_rq *here = task->se.cfs_rq;
-	struct cfs_rq **const queues = BPF_CORE_READ(here, tg, cfs_rq);
-	const struct cpu_trace *target = get_cpu(to);
-	__u64 queue = 0;
+	const __u64 queue = queue_on(task, to);
 
-	bpf_probe_read_kernel(&queue, sizeof(queue), queues + here->rq->cpu);
-	if (queue == (__u64)here)
-		bpf_probe_read_kernel(&queue, sizeof(queue), queues + to);
-	else if (target && target->rq) /* two per-CPU variables are as far apart on every CPU */
-		queue = target->rq + address_of(here) - address_of(here->rq);
-	else
+	if (!queue)
 		return (struct quota_reading){ 0 };
-	return (struct quota_reading){ queue, throttle_clock(queue, rq_clock_at(here->rq, now)),
+	return (struct quota_reading){ queue, throttle_clock(queue, rq_clock_at(rq_of(task), now)),
 				       true };
 }
 

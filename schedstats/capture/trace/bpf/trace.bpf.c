@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /* The BPF object: the hooks, and the scan of every task that the recorder runs at each sample. */
 #include "schedstats/capture/trace/bpf/moves.h"
+#include "schedstats/capture/trace/bpf/placements.h"
+#include "schedstats/capture/trace/bpf/refusals.h"
 #include "schedstats/capture/trace/bpf/switches.h"
 
 /* The verifier lets only a GPL-compatible program read the kernel's structures. */
@@ -17,6 +19,7 @@ static __always_inline void note_recorder(struct control *settings)
 	const struct upid *number = upid_at(current, level);
 
 	settings->recorder = current->tgid;
+	settings->has_llc_preference = bpf_core_field_exists(current->preferred_llc);
 	settings->pid_level = level;
 	settings->pid_namespace = (__u64)BPF_CORE_READ(number, ns);
 }
