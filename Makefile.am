@@ -199,7 +199,8 @@ clean-local:
 
 .PHONY: bench check-arm64 check-guest check-page check-verifiers completions exam fuzz planted \
 	remedy-exam
-CLEANFILES = page_css.c page_js.c trace.bpf.o trace_object.c $(EXTRA_PROGRAMS) $(unit_DATA)
+CLEANFILES = page_css.c page_js.c trace.bpf.o trace_object.c domains.bpf.o domains_object.c \
+	$(EXTRA_PROGRAMS) $(unit_DATA)
 EXTRA_DIST = $(bpf_files) $(unit_templates) LICENSE bootstrap build-aux/completions.py \
 	build-aux/embed build-aux/install-packages debian docs/reference/browser.png \
 	docs/reference/page.png fixtures report/format/html/page.css report/format/html/page.js \

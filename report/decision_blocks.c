@@ -311,3 +311,29 @@ void document_add_outcome_summary(struct document *document, const struct view *
 		grid_end_row(grid);
 	}
 }
+
+void document_add_placement_summary(struct document *document, const struct view *view)
+{
+	static const char *const phrases[NR_TARGETS] = {
+		[TARGET_BUSY] = "behind other tasks",
+		[TARGET_SCHED_IDLE] = "onto SCHED_IDLE tasks",
+		[TARGET_SYNC] = "onto a waker about to sleep",
+	};
+	const struct scope total = view_total(view);
+	AUTO_BUF struct buf text = { 0 };
+	struct block *block;
+
+	for (enum wake_target target = TARGET_BUSY; target <= TARGET_SYNC; target++) {
+		const struct value count = wakeups_beside_idle(&total, target, IDLE_CPU_SAME_CACHE);
+
+		if (count.count)
+			buf_printf(&text, "%s%s%s %s", text.len ? ", " : "",
+				   count.bound ? ">=" : "", human_count(count.count).text,
+				   phrases[target]);
+	}
+	if (!text.len)
+		return;
+	block = document_add(document, BLOCK_LINE);
+	block->title = xstrdup("PLACED ");
+	block->subtitle = xasprintf("beside an idle CPU: %s", buf_str(&text));
+}

@@ -4,6 +4,7 @@
 
 #include "lib/human.h"
 #include "report/decision_blocks.h"
+#include "report/findings/wasted.h"
 #include "report/shown_notes.h"
 #include "report/sources/schedstat/book.h"
 #include "report/sources/threads/workload_waits.h"
@@ -11,6 +12,7 @@
 #include "report/tables/order.h"
 #include "report/tables/rows/decisions.h"
 #include "report/tables/rows/domains.h"
+#include "report/tables/rows/level_settings.h"
 #include "report/tables/rows/waits.h"
 #include "report/tables/table.h"
 #include "report/tables/table_columns.h"
@@ -69,6 +71,7 @@ static void add_heading(struct document *document, const struct view *view)
 
 static void add_findings(struct document *document, const struct report *report)
 {
+	const struct note *wasted = much_wasted_note(&report->notes);
 	struct block *block = document_add(document, BLOCK_FINDINGS);
 
 	vec_for_each(finding, &report->findings) {
@@ -80,6 +83,11 @@ static void add_findings(struct document *document, const struct report *report)
 		item->commands = (const char *const *)finding->remedy.commands.at;
 		item->nr_commands = finding->remedy.commands.len;
 		item->is_warning = finding->concern != CONCERN_OTHERS;
+	}
+	if (wasted) {
+		block = document_add(document, BLOCK_REMARK);
+		block->title = xstrdup("WASTED ");
+		block->subtitle = xstrdup(wasted->message);
 	}
 }
 
@@ -253,9 +261,6 @@ static void add_wakeups(struct document *document, const struct view *view,
 	if (value_number(outside.value) >= LEAST_OUTSIDE_PCT &&
 	    scope_complete(&every_level, OF_DOMAIN))
 		add_share(block_add_item(block, "outside"), outside);
-	if (account_has_probe(view->account, PROBE_PLACEMENTS))
-		add_share(block_add_item(block, "queued beside an idle CPU"),
-			  value_of(view, "wakeups_beside_idle", &total));
 }
 
 /* With a workload, they are shown only if a finding points to them, or were asked for. */
@@ -286,6 +291,8 @@ static void add_balancer_tables(struct document *document, const struct view *vi
 		add_balancer(document, view, &levels);
 	if (columns_value(view->columns, "ttwu_count", &total).kind != VALUE_ABSENT)
 		add_wakeups(document, view, &levels);
+	if (account_has_probe(view->account, PROBE_PLACEMENTS))
+		document_add_placement_summary(document, view);
 	if (account_has_probe(view->account, DECISION_PROBES) && document->with_details)
 		document_add_decisions(document, view);
 }
@@ -346,6 +353,26 @@ void document_of_preface(struct document *document, const struct report *report)
 	add_buses(document, report->view);
 }
 
+static void add_settings(struct document *document, const struct view *view)
+{
+	struct table table = { 0 };
+
+	table_build(&table, &level_settings_table, view);
+	vec_for_each(row, &table.rows) {
+		AUTO_BUF struct buf label = { 0 };
+		struct buf flags = { 0 };
+
+		row_put_label(&label, row, SETTINGS_LIST_WIDTH, true);
+		buf_putc(&label, ' ');
+		put_flags(&flags, row);
+		document_add_item(document, BLOCK_FACTS, buf_str(&label))->text = buf_take(&flags);
+	}
+	if (table_len(&table))
+		document_add(document, BLOCK_TABLE)->table = table;
+	else
+		table_free(&table);
+}
+
 /* `number` is 0 for a tree that is shown alone. */
 static void add_outline(struct document *document, const struct tree *tree, size_t number)
 {
@@ -358,6 +385,7 @@ static void add_outline(struct document *document, const struct tree *tree, size
 	heading->subtitle = number ? buf_take(&machine) : NULL;
 	table_build(&document_add(document, BLOCK_OUTLINE)->table, &domain_table, &tree->view);
 	add_cores(document, &tree->view);
+	add_settings(document, &tree->view);
 	document_add_notes(document, &tree->report);
 }
 

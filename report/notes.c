@@ -1,6 +1,8 @@
 #include "report/notes.h"
 
 #include "lib/human.h"
+#include "report/findings/no_newidle.h"
+#include "report/findings/wasted.h"
 #include "report/hierarchy_notes.h"
 #include "report/metrics/sources.h"
 #include "report/sources/threads/threads.h"
@@ -26,6 +28,17 @@ static const struct note_help general_helps[] = {
 			   "domain of one CPU, so an offline or isolated sibling takes SMT away, "
 			   "and hybrid cores differ by design. A missing outermost level is "
 			   "unusual: those CPUs never pull from the far side." },
+	{ "no-newidle", "A CPU that goes idle looks for work only at the levels that have "
+			"SD_BALANCE_NEWIDLE, which "
+			"relax_domain_level clears; and only if it expects to idle for longer than "
+			"the search takes. "
+			"Elsewhere, queued tasks wait for periodic balancing. The note rests on "
+			"the flags where they "
+			"were recorded, and else on a level that made no attempt in 200 chances." },
+	{ WASTED_NOTE,
+	  "wasted_ns is a quarter or more of the workload's waiting, or of all; and 50 ms or more. "
+	  "With --decisions the note has the cause, unless a finding does. Text shows it as "
+	  "WASTED." },
 	{ "unjoined-cpus", "The domains form several trees, and no task is balanced from one to "
 			   "another. Cpuset partitions do that, and so does a kernel that lacks "
 			   "the top level. Only 'topology' makes this note." },
@@ -255,6 +268,7 @@ void notes_gather(struct notes *notes, const struct view *view)
 	note_sources(&selection, NOTES_GAPS, notes);
 	note_input(view->account->info, notes);
 	note_sources(&selection, NOTES_ESTIMATES, notes);
+	note_no_newidle(view, notes);
 	note_hierarchy(view, notes);
 	note_sources(&selection, NOTES_FORMAT, notes);
 	note_table(view, notes);

@@ -1,5 +1,7 @@
 #include "report/report.h"
 
+#include "report/findings/wasted.h"
+
 void report_open(struct report *report, const struct analysis *analysis, const struct view *view)
 {
 	*report = (struct report){ analysis, view };
@@ -8,6 +10,7 @@ void report_open(struct report *report, const struct analysis *analysis, const s
 	/* A table by itself has no place for these. */
 	if (view->query->by && view->query->detail != DETAIL_EVERYTHING)
 		return;
+	note_much_wasted(view, &report->findings, &report->notes);
 	verdict_make(&report->verdict, view, &report->findings);
 	quiet_find(&report->quiet, view, &report->findings);
 }

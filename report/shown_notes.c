@@ -1,5 +1,6 @@
 #include "report/shown_notes.h"
 
+#include "report/findings/wasted.h"
 #include "report/sources/cpu_time.h"
 #include "report/sources/schedstat/book.h"
 #include "report/tables/rows/domains.h"
@@ -47,6 +48,8 @@ static const struct {
 	{ "no-domains", SHOWS_BALANCER_WITHOUT_TREE },
 	{ "samples-late", SHOWS_INTERVALS },
 	{ "capacity-unknown", SHOWS_FINDINGS },
+	{ "no-newidle", SHOWS_SWITCHED | SHOWS_LEVELS | SHOWS_FINDINGS },
+	{ WASTED_NOTE, 0 }, /* it has a block of its own */
 };
 
 static bool uses_group(const struct expr *expr, struct counter counter)

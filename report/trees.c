@@ -147,10 +147,10 @@ int trees_end_input(struct trees *trees, struct error *err)
 /* The other notes are about counts, and none are shown here. */
 static bool is_about_hierarchy(const struct note *note, bool with_states)
 {
-	static const char *const codes[] = { "names-guessed", "vendor-layout",	 "truncated",
-					     "skipped-lines", "several-runs",	 "cpu-added",
-					     "cpu-removed",   "domains-unknown", "no-such-cpus",
-					     "no-schedstat",  "capacity-unknown" };
+	static const char *const codes[] = { "names-guessed", "vendor-layout",	  "truncated",
+					     "skipped-lines", "several-runs",	  "cpu-added",
+					     "cpu-removed",   "domains-unknown",  "no-such-cpus",
+					     "no-schedstat",  "capacity-unknown", "no-newidle" };
 
 	array_for_each(code, codes)
 		if (streq(note->code, *code))

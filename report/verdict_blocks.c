@@ -1,6 +1,7 @@
 #include "report/verdict_blocks.h"
 
 #include "lib/human.h"
+#include "report/findings/wasted.h"
 #include "report/sources/threads/threads.h"
 
 #define MOST_ROWS 5
@@ -243,7 +244,8 @@ void document_add_verdict(struct document *document, const struct report *report
 		put_next_tool(&text, verdict);
 		add_line(document, &text);
 	}
-	if (verdict->kind == WORKLOAD_DELAYED && !verdict->has_findings) {
+	if (verdict->kind == WORKLOAD_DELAYED && !verdict->has_findings &&
+	    !much_wasted_note(&report->notes)) {
 		buf_puts(&text, 2 * verdict->waiting.causes[CAUSE_OWN] > verdict->waiting.wait_ns
 					? "They mostly wait for each other: run fewer at once, or "
 					  "give them more CPUs."

@@ -54,6 +54,7 @@ int live_open(struct machine *machine, const struct options *options, struct err
 		.tasks = options->sampled_tasks ? options->sampled_tasks : TASKS_ALL,
 		.cgroup = options->query.threads.cgroup,
 		.trace = options->trace,
+		.domain_settings = true,
 		.decisions = options->decisions,
 		.has_command = options->nr_args,
 		.pid = (uint32_t)options->pid,

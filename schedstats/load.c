@@ -95,7 +95,8 @@ static int read_live(struct loader *loader, enum schedstat_use schedstat, struct
 	AUTO_BUF struct buf text = { 0 };
 	struct run_info info = { 0 };
 	struct machine machine;
-	const struct capture_request request = { loader->options->sysroot, .schedstat = schedstat };
+	const struct capture_request request = { loader->options->sysroot, .schedstat = schedstat,
+						 .domain_settings = loader->hierarchy_only };
 	int read = machine_open(&machine, &request, err);
 
 	if (read == 0) {

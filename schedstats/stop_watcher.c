@@ -193,7 +193,7 @@ static char *test_limit(const struct stop_test *test, const struct view *view)
 	    window_cell(&view->window, CELL_ELAPSED) < view->account->info->interval_ns / 2)
 		return NULL;
 	if (!column)
-		run_values_list(&of_run, &view->account->info->scores, &selection);
+		run_values_list(&of_run, &view->account->info->scores, &selection, &total);
 	value = column ? column_value(column, &total) : run_values_get(&of_run, test->name);
 	vec_free(&of_run);
 	if (test->sign == '>' ? value_number(value) > test->limit

@@ -1,6 +1,7 @@
 #include "tui/browser.h"
 
 #include "report/findings/check.h"
+#include "report/findings/wasted.h"
 #include "report/notes.h"
 #include "report/sources/schedstat/book.h"
 #include "report/sources/trace/book.h"
@@ -56,6 +57,7 @@ static void gather_findings_and_notes(struct browser *browser)
 		check_window(&browser->findings, &browser->view,
 			     browser->range.kind == RANGE_LATEST);
 	analysis_notes(setup->analysis, &browser->view, &browser->notes);
+	note_much_wasted(&browser->view, &browser->findings, &browser->notes);
 	if (setup->base)
 		gather_comparison_notes(browser);
 }

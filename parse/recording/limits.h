@@ -28,6 +28,7 @@
 #define MAX_READINGS (1 << 20) /* counts of interrupts, and of events */
 #define MAX_CPU_PAIRS (1 << 22)
 #define MAX_DECISION_COUNTS (1 << 22)
+#define MAX_DOMAIN_SETTINGS 1024
 #define MAX_BUCKETS (1 << 23)
 #define MAX_WAIT_PARTS (1 << 21)
 /* Of an interrupt's name and description. */

@@ -7,6 +7,10 @@ const char *const sharing_names[NR_SHARINGS] = { "core", "cluster", "cache",  "n
 const char *const cpu_list_names[NR_CPU_LISTS] = { "present",	"isolcpus", "isolated", "partition",
 						   "nohz_full", "p-cores",  "e-cores" };
 
+const char *const domain_tunable_names[NR_DOMAIN_TUNABLES] = { "min_interval", "max_interval",
+							       "busy_factor", "imbalance_pct",
+							       "cache_nice_tries" };
+
 bool topology_names_levels_on(const char *arch)
 {
 	return !substr_starts(substr_of(arch), "ppc") && !substr_starts(substr_of(arch), "s390");
@@ -112,6 +116,27 @@ static int parse_names(struct topology *topology, struct span_table *spans, stru
 	return 0;
 }
 
+static int parse_setting(struct topology *topology, struct span_table *spans, struct substr rest,
+			 struct error *err)
+{
+	struct substr words = substr_cut(&rest, '\t');
+	struct domain_setting setting = { 0 };
+	uint64_t index;
+
+	if (topology->settings.len == MAX_DOMAIN_SETTINGS)
+		return line_over_limit(err, MAX_DOMAIN_SETTINGS, "different settings of domains");
+	if (!substr_numbers(&words, &index, 1) || index >= MAX_DOMAINS ||
+	    !substr_numbers(&words, setting.tunables, NR_DOMAIN_TUNABLES) || rest.len > USUAL_TEXT)
+		return error_set(err, "not the flags and tunables of a domain");
+	setting.index = (uint32_t)index;
+	setting.cpus = span_from_list(spans, substr_word(&words), err);
+	setting.flags = setting.cpus ? span_text(spans, rest, err) : NULL;
+	if (!setting.flags)
+		return -1;
+	*vec_add(&topology->settings) = setting;
+	return 0;
+}
+
 static void free_topology(void *topology)
 {
 	topology_free(topology);
@@ -142,6 +167,8 @@ static int read_line(const struct source_input *in, struct substr line, struct e
 
 	if (substr_is(kind, "names"))
 		return parse_names(topology, in->spans, line, err);
+	if (substr_is(kind, "settings"))
+		return parse_setting(topology, in->spans, line, err);
 	if (substr_is(kind, "capacity"))
 		return parse_capacity(topology, line, err);
 	topology->has_nohz_full |= substr_is(kind, cpu_list_names[LIST_NOHZ_FULL]);
@@ -164,6 +191,7 @@ void topology_free(struct topology *topology)
 {
 	vec_free(&topology->cpus);
 	vec_free(&topology->names);
+	vec_free(&topology->settings);
 	array_for_each(list, topology->lists)
 		cpuset_free(list);
 	topology->least_capacity = topology->most_capacity = 0;

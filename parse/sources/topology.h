@@ -35,9 +35,28 @@ struct topology_cpu {
 	uint32_t first_name, nr_names; /* its domains' names in debugfs */
 };
 
+enum domain_tunable {
+	TUNABLE_MIN_INTERVAL,
+	TUNABLE_MAX_INTERVAL,
+	TUNABLE_BUSY_FACTOR,
+	TUNABLE_IMBALANCE_PCT,
+	TUNABLE_CACHE_NICE_TRIES,
+	NR_DOMAIN_TUNABLES
+};
+extern const char *const domain_tunable_names[NR_DOMAIN_TUNABLES];
+
+/* Of the domain with this index, on each of the CPUs. */
+struct domain_setting {
+	uint32_t index;
+	const struct span *cpus;
+	uint64_t tunables[NR_DOMAIN_TUNABLES];
+	const char *flags; /* as debugfs lists them; equal texts have one address */
+};
+
 struct topology {
 	VEC(struct topology_cpu) cpus; /* by CPU number */
 	VEC(const char *) names;
+	VEC(struct domain_setting) settings;
 	struct cpuset lists[NR_CPU_LISTS];
 	uint32_t least_capacity, most_capacity;
 	bool has_nohz_full; /* that list was recorded, if only as empty */

@@ -27,7 +27,7 @@ static void clear_trace(void *data)
 {
 	struct trace_sample *trace = data;
 
-	trace->is_traced = trace->has_causes = false;
+	trace->is_traced = trace->wants_decisions = trace->has_causes = false;
 	trace->probes = 0;
 	trace->decisions.counts.len = trace->decisions.refused.len = 0;
 	trace->causes.len = trace->holders.len = 0;
@@ -82,6 +82,7 @@ static void read_keys(const struct source_input *in, const char *type, struct me
 	array_for_each(known, probe_keys)
 		probes |= meta_flag(line, known->key) ? known->probe : 0;
 	sample_set_traced(in->sample, probes, meta_flag(line, "causes"));
+	sample_edit_trace(in->sample)->wants_decisions = meta_flag(line, "decisions");
 }
 
 static void add_sample_keys(const struct sample *sample, struct meta *line)
@@ -90,6 +91,7 @@ static void add_sample_keys(const struct sample *sample, struct meta *line)
 	array_for_each(known, probe_keys)
 		meta_add_flag(line, known->key, sample_trace(sample)->probes & known->probe);
 	meta_add_flag(line, "causes", sample_trace(sample)->has_causes);
+	meta_add_flag(line, "decisions", sample_trace(sample)->wants_decisions);
 }
 
 static bool read_cpu_waits(struct trace_sample *trace, struct substr line, bool are_open)

@@ -60,7 +60,8 @@ struct long_wait {
 
 struct trace_sample {
 	bool is_traced;
-	uint32_t probes; /* of enum probe */
+	bool wants_decisions; /* it was recorded with --decisions */
+	uint32_t probes;      /* of enum probe: those that it has */
 	bool has_causes; /* release 0.2.0 knew only the quota, and left it out of the histograms */
 	VEC(struct cpu_waits) cpus;
 	VEC(struct cpu_causes) causes;

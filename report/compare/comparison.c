@@ -47,7 +47,8 @@ const char *comparison_key(const struct comparison *comparison, const char *name
 		if (column && comparison_row(comparison, TOTAL_SECTION, column->key))
 			return column->key;
 	}
-	nearest_describe(&nearest, "field", err);
+	if (!is_decision_column(name))
+		nearest_describe(&nearest, "field", err);
 	return NULL;
 }
 

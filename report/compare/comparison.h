@@ -26,7 +26,8 @@ struct compared_side {
 	size_t place; /* among the columns of the table */
 	struct run_summaries runs;
 	size_t left_out;
-	size_t crashed; /* runs whose command failed or was interrupted, left out or not */
+	size_t crashed;	      /* runs whose command failed or was interrupted, left out or not */
+	bool has_idle_change; /* its idle time differs from the first side's, while tasks waited */
 };
 
 /* What a row compares: a column, or a value of the whole run. It points into the runs. */

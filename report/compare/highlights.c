@@ -9,6 +9,9 @@
 /* An untested count must change by this share of the slices, or a handful of events would make the
  * headline. */
 #define LEAST_SHARE_OF_SLICES 0.01
+/* Idle time is worth a sentence if it changed by so many points, while so many tasks waited. */
+#define LEAST_IDLE_POINTS 2
+#define LEAST_WAITING_TASKS 1
 
 struct topic {
 	const char *key, *phrase;
@@ -39,6 +42,15 @@ static const struct topic counters[] = {
 	{ "busy_lb_gained", "busy pulls", "at" },
 	{ "failed", "failed pulls", "at" },
 	{ "moves", "migrations", "across" },
+	{ "outcome_all_pinned", "all-pinned attempts", "at" },
+	{ "outcome_one_task", "one-task attempts", "at" },
+	{ "outcome_too_big", "too-big attempts", "at" },
+	{ "refused_affinity", "affinity refusals", "at" },
+	{ "refused_cache_hot", "cache-hot refusals", "at" },
+	{ "refused_throttled", "throttled refusals", "at" },
+	{ "refused_delayed", "delayed refusals", "at" },
+	{ "refused_llc_preference", "llc-preference refusals", "at" },
+	{ "wakeups_beside_idle", "wake-ups beside idle CPUs" },
 };
 
 struct candidate {
@@ -77,15 +89,39 @@ static bool has_changed(const struct search *search, const struct compared_row *
 	       fabs(value_number(result->change.pct)) >= LEAST_UNTESTED_PCT;
 }
 
+static void show_row(struct comparison *comparison, const struct compared_row *row)
+{
+	if (!comparison->query->fields && !comparison->query->sort &&
+	    comparison->query->detail != DETAIL_ALL_COLUMNS)
+		comparison_show_row(comparison, row);
+}
+
 /* Takes over the phrase. */
 static void add(const struct search *search, const struct compared_row *row, char *phrase)
 {
 	struct comparison *comparison = search->comparison;
 
 	*vec_add(&comparison->highlights) = (struct highlight){ row, search->side, phrase };
-	if (!comparison->query->fields && !comparison->query->sort &&
-	    comparison->query->detail != DETAIL_ALL_COLUMNS)
-		comparison_show_row(comparison, row);
+	show_row(comparison, row);
+}
+
+static void find_idle_change(const struct search *search)
+{
+	struct comparison *comparison = search->comparison;
+	const struct compared_row *idle = comparison_row(comparison, TOTAL_SECTION,
+							 "idle_time_pct"),
+				  *waiting = comparison_row(comparison, TOTAL_SECTION,
+							    "waiting_tasks");
+
+	if (!waiting || !has_changed(search, idle) ||
+	    !(fabs(value_number(idle->results[search->side].median) -
+		   value_number(idle->results[0].median)) >= LEAST_IDLE_POINTS) ||
+	    !(value_number(waiting->results[0].median) >= LEAST_WAITING_TASKS) ||
+	    !(value_number(waiting->results[search->side].median) >= LEAST_WAITING_TASKS))
+		return;
+	comparison->sides.at[search->side].has_idle_change = true;
+	show_row(comparison, idle);
+	show_row(comparison, waiting);
 }
 
 static void add_outcomes(const struct search *search)
@@ -172,9 +208,11 @@ void comparison_find_highlights(struct comparison *comparison)
 			comparison_row(comparison, TOTAL_SECTION, "busy_pct");
 		const size_t before = comparison->highlights.len;
 
+		find_idle_change(&search);
 		add_outcomes(&search);
 		add_counters(&search);
-		if (comparison->highlights.len == before && has_changed(&search, busy))
+		if (comparison->highlights.len == before &&
+		    !comparison->sides.at[side].has_idle_change && has_changed(&search, busy))
 			add(&search, busy, xstrdup("busy time"));
 		vec_free(&search.candidates);
 	}

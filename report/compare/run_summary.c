@@ -111,7 +111,7 @@ void run_summary_make(struct run_summary *summary, const struct view *view)
 		*vec_add(&summary->level_values) = columns_evaluate(view->columns, &row->scope);
 	}
 	describe(&summary->info, view);
-	run_values_list(&summary->run_values, &summary->info.scores, &selection);
+	run_values_list(&summary->run_values, &summary->info.scores, &selection, &total);
 	copy_columns(&summary->columns, view);
 }
 

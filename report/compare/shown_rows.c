@@ -14,6 +14,22 @@ static const char *const level_headlines[] = {
 	"attempts", "failed", "pulled", "newidle_success_pct", "remote_wakeups_pct", "moves",
 };
 
+/* Of --decisions. They are headlines only where they occurred. */
+/* clang-format off */
+static const char *const decision_headlines[] = {
+	"outcome_all_pinned", "outcome_one_task", "outcome_too_big", "outcome_all_refused", "refused_affinity",
+	"refused_cache_hot", "refused_throttled", "refused_llc_preference", "wakeups_beside_idle",
+};
+/* clang-format on */
+
+static bool has_occurred(const struct comparison *comparison, const struct compared_row *row)
+{
+	for (size_t i = 0; row && i < comparison->sides.len; i++)
+		if (value_number(row->results[i].median) > 0)
+			return true;
+	return false;
+}
+
 static bool has_value(const struct comparison *comparison, const struct compared_row *row)
 {
 	for (size_t i = 0; row && i < comparison->sides.len; i++)
@@ -84,6 +100,9 @@ static void add_headlines(struct comparison *comparison, size_t section, bool sh
 		add_headline(comparison, comparison_row(comparison, section, key),
 			     shown && !has_better_row(comparison, key));
 	}
+	array_for_each(key, decision_headlines)
+		if (has_occurred(comparison, comparison_row(comparison, section, *key)))
+			add_headline(comparison, comparison_row(comparison, section, *key), shown);
 	vec_for_each(row, &comparison->rows)
 		if (row->section == section && row->field.always_shown)
 			add_headline(comparison, row, shown);

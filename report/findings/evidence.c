@@ -145,7 +145,7 @@ void conclude_on_affinity(struct finding *finding, const struct rule_input *inpu
 
 void advise_on_affinity(const struct rule_input *input, struct finding *finding)
 {
-	if (!cpuset_empty(&finding->barred))
+	if (!cpuset_empty(&finding->barred) && finding->victims.len)
 		advise_allowing(&finding->remedy, input->view->account, &finding->victims,
 				&finding->barred);
 }

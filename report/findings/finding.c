@@ -154,6 +154,7 @@ void finding_copy(struct finding *copy, const struct finding *finding)
 	buf_add(&copy->cause, finding->cause.at, finding->cause.len);
 	remedy_copy(&copy->remedy, &finding->remedy);
 	copy->basis = finding->basis;
+	copy->explains_waste = finding->explains_waste;
 }
 
 void finding_free(struct finding *finding)

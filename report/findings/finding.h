@@ -35,6 +35,7 @@ struct finding {
 	bool is_of_balancer; /* about its own work, and not about waiting */
 	bool is_of_waiting;
 	bool blames_balancer; /* for waiting: it may have left the tasks where they were */
+	bool explains_waste;  /* its cause is why the balancer left them */
 	enum concern concern;
 	struct cpuset cpus;
 	struct cpuset barred; /* of an observation: better CPUs that its victims may not use */

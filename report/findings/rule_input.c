@@ -4,10 +4,9 @@
 
 #include "parse/sources/topology.h"
 #include "report/findings/limits.h"
+#include "report/metrics/idle_share.h"
 #include "report/sources/schedstat/book.h"
 
-/* get_sd_balance_interval(): a busy CPU balances this many times less often than an idle one. */
-#define BUSY_FACTOR 16
 #define FEWEST_BALANCES 8
 #define OFTEN 0.25
 #define NEARLY_ALWAYS 0.9

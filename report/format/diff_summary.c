@@ -1,5 +1,8 @@
 #include "report/format/diff_summary.h"
 
+#include <math.h>
+
+#include "lib/human.h"
 #include "report/compare/highlights.h"
 #include "report/format/value_text.h"
 
@@ -47,6 +50,33 @@ static void put_changes(struct buf *out, const struct comparison *comparison)
 	buf_putc(out, '.');
 }
 
+static void put_idle_change(struct buf *out, const struct comparison *comparison, size_t side)
+{
+	const struct compared_row *idle = comparison_row(comparison, TOTAL_SECTION,
+							 "idle_time_pct"),
+				  *waiting = comparison_row(comparison, TOTAL_SECTION,
+							    "waiting_tasks");
+	const struct value from = idle->results[0].median, to = idle->results[side].median;
+	const double before = value_number(waiting->results[0].median),
+		     after = value_number(waiting->results[side].median);
+
+	if (comparison->sides.len > 2)
+		buf_printf(out, "In %s, idle", comparison->sides.at[side].label);
+	else
+		buf_puts(out, "Idle");
+	buf_printf(out, " time %s from %s%s to %s while %s%s",
+		   value_compare(to, from) > 0 ? "rose" : "fell",
+		   from.is_estimate || to.is_estimate ? "about " : "",
+		   human_percent(value_number(from)).text, human_percent(value_number(to)).text,
+		   waiting->results[0].median.bound || waiting->results[side].median.bound
+			   ? "at least "
+			   : "",
+		   human_whole(before).text);
+	if (round(before) != round(after))
+		buf_printf(out, " and then %s", human_whole(after).text);
+	buf_printf(out, " task%s waited on average. ", round(after) == 1 ? "" : "s");
+}
+
 static bool can_compare_waiting(const struct comparison *comparison)
 {
 	const struct compared_row *row = comparison_row(comparison, TOTAL_SECTION, "wait_ns");
@@ -61,6 +91,7 @@ static bool can_compare_waiting(const struct comparison *comparison)
 void put_diff_summary(struct buf *out, const struct comparison *comparison)
 {
 	const char *which = can_compare_waiting(comparison) ? "" : " that can be compared";
+	const char *other = "";
 	size_t tested = 0;
 
 	vec_for_each(side, &comparison->sides) {
@@ -71,14 +102,21 @@ void put_diff_summary(struct buf *out, const struct comparison *comparison)
 				side->crashed > 1 ? "Every" : "The", side->label);
 		tested += comparison_side_tested(comparison, (size_t)(side - comparison->sides.at));
 	}
+	for (size_t side = 1; side < comparison->sides.len; side++) {
+		if (!comparison->sides.at[side].has_idle_change)
+			continue;
+		put_idle_change(out, comparison, side);
+		other = " other";
+	}
 	if (comparison->highlights.len)
 		put_changes(out, comparison);
 	else if (tested)
-		buf_printf(out,
-			   "No score, time or main counter%s changed by more than noise explains.",
-			   which);
+		buf_printf(
+			out,
+			"No%s score, time or main counter%s changed by more than noise explains.",
+			other, which);
 	else
-		buf_printf(out, "No score, time or main counter%s changed by %d%%.", which,
+		buf_printf(out, "No%s score, time or main counter%s changed by %d%%.", other, which,
 			   LEAST_UNTESTED_PCT);
 
 	if (!tested)

@@ -171,6 +171,7 @@ static void print_block(struct printer *printer, struct block *block, bool is_fo
 		put_shares(&shares, block, SIZE_MAX, ", ");
 		/* fallthrough */
 	case BLOCK_LINE:
+	case BLOCK_REMARK:
 		print_text(printer, "**", block->title, "**");
 		print_text(printer, " ", shares.len ? buf_str(&shares) : block->subtitle, "\n\n");
 		break;

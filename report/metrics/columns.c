@@ -25,10 +25,37 @@ const struct column *columns_builtin(const struct columns *columns, const char *
 	return column;
 }
 
+struct key_search {
+	struct column_sink sink;
+	struct substr name;
+	bool is_found;
+};
+
+static bool match_key(struct column_sink *sink, const struct column_spec *spec)
+{
+	struct key_search *search = (struct key_search *)sink;
+	struct substr rest = search->name;
+
+	search->is_found |=
+		substr_skip(&rest, spec->key) && (!rest.len || substr_is(rest, "_per_s"));
+	return true;
+}
+
+bool is_decision_column(const char *key)
+{
+	struct key_search search = { { match_key }, substr_of(key) };
+
+	decisions_list_columns(&(const struct account){ 0 }, &search.sink);
+	return search.is_found;
+}
+
 static int unknown_column(const struct columns *columns, const char *name, struct error *err)
 {
 	struct nearest nearest = { name };
 
+	if (is_decision_column(name))
+		return error_set(
+			err, "the field '%s' needs a run that is recorded with --decisions", name);
 	vec_for_each(column, &columns->all)
 		if (column_exists(*column))
 			nearest_offer(&nearest, (*column)->key);

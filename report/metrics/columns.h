@@ -45,6 +45,8 @@ int columns_define(struct columns *columns, const char *definition, struct error
 
 /* Gives NULL if there is none. */
 const struct column *columns_get(const struct columns *columns, const char *key);
+/* True for a key that only a run with --decisions has. */
+bool is_decision_column(const char *key);
 /* For a key in this program's own code, which must exist. */
 const struct column *columns_builtin(const struct columns *columns, const char *key);
 /* Takes a key, or a title as the tables show it. The error names the nearest key. */

@@ -42,6 +42,24 @@ struct value counter_value(const struct scope *scope, struct counter counter)
 	return sum_types(scope, counter, 0, 1 << TYPE_BUSY).value;
 }
 
+struct value wakeups_beside_idle(const struct scope *scope, enum wake_target target,
+				 enum idle_cpu nearest)
+{
+	struct value all = { 0 };
+
+	for (enum wake_choice choice = 0; choice < NR_CHOICES; choice++) {
+		for (enum idle_cpu idle = nearest; idle < NR_IDLE_CPUS; idle++) {
+			const uint64_t before = all.count;
+
+			all = counter_value(
+				scope,
+				wakeup_counter(scope->account, PLACEMENT_AT(choice, target, idle)));
+			all.count = plus_or_most(all.count, before);
+		}
+	}
+	return all;
+}
+
 static struct typed_sum lb_sum(const struct scope *scope, enum lb_field field, unsigned idle_types)
 {
 	return sum_types(scope, schedstat_domain_counter(scope->account, field), NR_LB_FIELDS,

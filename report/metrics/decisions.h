@@ -36,6 +36,10 @@ struct refusals refusals_of(const struct scope *scope, unsigned idle_types);
 /* Fills a zeroed tally, ranked. Gives false if its amounts are lower bounds. */
 bool tally_refused(struct party_tally *tally, const struct scope *scope, enum refusal reason);
 
+/* Those onto such a CPU while the nearest idle one was that far away, or further. */
+struct value wakeups_beside_idle(const struct scope *scope, enum wake_target target,
+				 enum idle_cpu nearest);
+
 /* A counter as it is: exact, a lower bound or absent. */
 struct value counter_value(const struct scope *scope, struct counter counter);
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "report/metrics/idle_share.h"
 #include "report/sources/threads/workload_waits.h"
 
 static struct value seconds_if(bool known, uint64_t ns)
@@ -28,7 +29,7 @@ static void list_workload_waits(struct run_values *values, const struct selectio
 }
 
 void run_values_list(struct run_values *values, const struct scores *scores,
-		     const struct selection *selection)
+		     const struct selection *selection, const struct scope *cpus)
 {
 	const struct account *account = selection->account;
 	const struct window *window = selection->window;
@@ -52,11 +53,14 @@ void run_values_list(struct run_values *values, const struct scores *scores,
 	array_for_each(value, all)
 		*vec_add(values) = *value;
 	list_workload_waits(values, selection);
+	*vec_add(values) = (struct run_value){
+		"idle_time_pct", { UNIT_PERCENT }, idle_pct(cpus), .per = "CPU time"
+	};
 }
 
 bool is_run_value(const char *key)
 {
-	return streq(key, "seconds") || streq(key, "jiffies") ||
+	return streq(key, "seconds") || streq(key, "jiffies") || streq(key, "idle_time_pct") ||
 	       substr_starts(substr_of(key), "workload_");
 }
 

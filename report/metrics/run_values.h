@@ -2,7 +2,7 @@
 #ifndef METRICS_RUN_VALUES_H
 #define METRICS_RUN_VALUES_H
 
-#include "report/metrics/value.h"
+#include "report/metrics/scope.h"
 #include "report/sources/source.h"
 
 struct run_value {
@@ -18,9 +18,9 @@ struct run_values {
 	size_t len, cap;
 };
 
-/* Appends every one, absent or not. A score's key points into `scores`. */
+/* Appends every one, absent or not. A score's key points into `scores`. `cpus` are the selected. */
 void run_values_list(struct run_values *values, const struct scores *scores,
-		     const struct selection *selection);
+		     const struct selection *selection, const struct scope *cpus);
 /* True for the key of any but a score. */
 bool is_run_value(const char *key);
 /* Gives an absent value for a key that is not there. */

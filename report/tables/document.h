@@ -42,6 +42,7 @@ enum block_kind {
 	BLOCK_BEHIND,	      /* `grid`: what the workload waited behind */
 	BLOCK_FINDINGS,	      /* `items`, each labelled with its code */
 	BLOCK_LINE,	      /* `title`, and `subtitle` after it */
+	BLOCK_REMARK,	      /* the same, and it goes with the findings */
 	BLOCK_LIST,	      /* `title`, and `items` that have only text */
 	BLOCK_TABLE,	      /* `table` and `columns` */
 	BLOCK_SIDEWAYS_TABLE, /* the same, with the columns down the side */

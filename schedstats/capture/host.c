@@ -151,27 +151,6 @@ static void add_tunables(const struct sysroot *root, struct run_info *info)
 			add_file(root, info, "kernel.", "proc/sys/kernel", *file);
 }
 
-/* Only of the first CPU that has domains, because they are nearly always tuned alike. */
-static void add_domain_tunables(const struct sysroot *root, struct run_info *info)
-{
-	static const char *const files[] = { "min_interval",  "max_interval",	  "busy_factor",
-					     "imbalance_pct", "cache_nice_tries", "flags" };
-	AUTO_NAMES struct names cpus = { 0 }, domains = { 0 };
-	const char *top = sysroot_domains_dir(root);
-
-	sysroot_list(root, &cpus, "%s", top);
-	for (size_t i = 0; i < cpus.len && !domains.len; i++) {
-		sysroot_list(root, &domains, "%s/%s", top, cpus.at[i]);
-		vec_for_each(domain, &domains) {
-			AUTO_FREE char *dir = xasprintf("%s/%s/%s", top, cpus.at[i], *domain);
-			AUTO_FREE char *prefix = xasprintf("sched/domains/%s/", *domain);
-
-			array_for_each(file, files)
-				add_file(root, info, prefix, dir, *file);
-		}
-	}
-}
-
 /* Each governor in use, once. */
 static void add_governors(const struct sysroot *root, struct run_info *info)
 {
@@ -197,7 +176,6 @@ void host_read_settings(const struct sysroot *root, struct run_info *info)
 {
 	add_features(root, info);
 	add_tunables(root, info);
-	add_domain_tunables(root, info);
 	add_governors(root, info);
 	add_file(root, info, "sched_ext/", "sys/kernel/sched_ext", "state");
 	add_file(root, info, "sched_ext/", "sys/kernel/sched_ext", "switch_all");

@@ -3,7 +3,9 @@
 
 #include "report/format/value_text.h"
 #include "report/sources/schedstat/book.h"
+#include "report/sources/trace/book.h"
 #include "report/tables/rows/cpus.h"
+#include "report/tables/rows/level_settings.h"
 #include "report/tables/table_columns.h"
 #include "tui/panes/detail.h"
 #include "tui/rows.h"
@@ -32,6 +34,41 @@ struct entries {
 	size_t len, cap;
 };
 
+static void add_by_type(struct entries *entries, const struct columns *columns, const char *name,
+			const struct column *busy)
+{
+	struct entry entry = { name };
+
+	for (size_t type = 0; type < NR_IDLE_TYPES; type++) {
+		AUTO_FREE char *key =
+			xasprintf("%s%s", idle_type_names[type], strchr(busy->key, '_'));
+
+		entry.columns[type] = columns_builtin(columns, key);
+	}
+	*vec_add(entries) = entry;
+}
+
+/* Gives false unless the column is an outcome or a refusal, for one idle type or for all. */
+static bool add_decision(struct entries *entries, const struct view *view,
+			 const struct column *column)
+{
+	const struct expr *first = column->expr;
+	size_t index;
+
+	while (first->left)
+		first = first->left;
+	index = first->counter.index;
+	if (first->counter.group != decision_counter(view->account, 0).group ||
+	    index >= ATTEMPTS_BY_OTHERS)
+		return false;
+	if (first == column->expr && index < OUTCOME_AT(TYPE_IDLE, 0))
+		add_by_type(entries, view->columns, outcome_names[index - FIRST_OUTCOME], column);
+	else if (first == column->expr && index >= FIRST_REFUSAL &&
+		 index < REFUSAL_AT(TYPE_IDLE, 0))
+		add_by_type(entries, view->columns, refusal_names[index - FIRST_REFUSAL], column);
+	return true;
+}
+
 static void list_entries(const struct browser *browser, const struct row *row,
 			 struct entries *entries)
 {
@@ -39,19 +76,18 @@ static void list_entries(const struct browser *browser, const struct row *row,
 	struct column_list others = { 0 };
 
 	for (enum lb_field field = 0; field < NR_LB_FIELDS; field++) {
-		struct entry entry = { strstr(domain_fields[field].name, "lb_") };
+		const struct column *busy = columns_get(columns, domain_fields[field].name);
 
-		for (size_t type = 0; type < NR_IDLE_TYPES; type++)
-			entry.columns[type] =
-				columns_get(columns, domain_fields[DOMAIN_LB(type, field)].name);
-		if (column_exists(entry.columns[0]))
-			*vec_add(entries) = entry;
+		if (column_exists(busy))
+			add_by_type(entries, columns, strstr(domain_fields[field].name, "lb_"),
+				    busy);
 	}
 	for (enum counter_owner owner = OF_DOMAIN;
 	     owner >= (row->scope.kind == SCOPE_LEVEL ? OF_DOMAIN : OF_CPU); owner >>= 1)
 		vec_for_each(column, &columns->all)
 			if ((*column)->kind == COLUMN_COUNTER && (*column)->expr->owners == owner &&
 			    column_exists(*column) &&
+			    !add_decision(entries, &browser->view, *column) &&
 			    (owner == OF_CPU || !(*column)->field ||
 			     (*column)->expr->counter.index >= DOMAIN_ALB_COUNT))
 				*vec_add(&others) = *column;
@@ -293,7 +329,33 @@ static void draw_charts(struct browser *browser, struct canvas canvas, int x, co
 		     x, &row->scope);
 }
 
-/* Draws the title and the row's threads, and moves the canvas's top below them. */
+/* Gives the lines that it took, which are none if more than `most` are needed. */
+static int draw_settings(const struct browser *browser, const struct canvas *canvas,
+			 const struct scope *scope, int most)
+{
+	const struct canvas nowhere = { canvas->window, 0, 0, canvas->width, canvas->ascii };
+	AUTO_TABLE struct table settings = { 0 };
+	AUTO_BUF struct buf text = { 0 };
+
+	table_build(&settings, &level_settings_table, &browser->view);
+	vec_for_each(row, &settings.rows) {
+		if (!settings_apply_to(row, scope))
+			continue;
+		buf_puts(&text, text.len ? " " : "");
+		row_put_label(&text, row, SETTINGS_LIST_WIDTH, canvas->ascii);
+		buf_puts(&text, ": ");
+		put_tunables(&text, row);
+		buf_puts(&text, "; ");
+		put_flags(&text, row);
+		buf_putc(&text, '.');
+	}
+	if (!text.len || draw_wrapped(&nowhere, 0, 1, STYLE_DIM, buf_str(&text)) > most)
+		return 0;
+	return draw_wrapped(canvas, canvas->top, 1, STYLE_DIM, buf_str(&text));
+}
+
+/* Draws the title, the domain's settings and the row's threads, and moves the canvas's top below
+ * them. */
 static void draw_head(struct browser *browser, struct canvas *canvas, const struct row *row,
 		      int task_lines)
 {
@@ -301,6 +363,11 @@ static void draw_head(struct browser *browser, struct canvas *canvas, const stru
 
 	draw_title(browser, canvas, row);
 	canvas->top++;
+	if (table_view_owns(browser_table(browser), row))
+		lines = draw_settings(browser, canvas, &row->scope, task_lines);
+	canvas->top += lines;
+	task_lines -= lines;
+	lines = 0;
 	if (row->scope.kind != SCOPE_LEVEL && table_view_owns(browser_table(browser), row))
 		lines = draw_tasks_here(browser, canvas, &row->scope, task_lines);
 	canvas->top += lines ? lines + 1 : 0;

@@ -1,8 +1,13 @@
+#include "report/findings/balancer_cause.h"
 #include "report/findings/evidence.h"
 #include "report/findings/rule.h"
+#include "report/findings/wasted.h"
 
 #define LEAST_FAILED_SHARE 0.8
 #define FEWEST_FAILURES 100
+/* With the reasons, there is something to say of fewer. */
+#define LEAST_MEASURED_SHARE 0.5
+#define FEWEST_MEASURED 20
 #define LEAST_AT_STAKE 0.03
 /* A CPU is named if it has this part of an even share of the failures. */
 #define NAMED_SHARE 0.25
@@ -14,22 +19,42 @@ static void explain(struct buf *out)
 		   "moved nothing, %d or more in all, while %g tasks waited on average, on CPUs "
 		   "without a lasting queue. It is "
 		   "ranked at one mean wait for each failure, or with a trace at the level's "
-		   "wasted_ns, which must come to %g%% of the time.",
+		   "wasted_ns, which must come to %g%% of the time. With --decisions, %g%% and %d "
+		   "are enough.",
 		   100 * LEAST_FAILED_SHARE, FEWEST_FAILURES, LEAST_QUEUE_WAITING,
-		   100 * LEAST_AT_STAKE);
+		   100 * LEAST_AT_STAKE, 100 * LEAST_MEASURED_SHARE, FEWEST_MEASURED);
 }
 
 /* Gives what is at stake at the level, or 0 if too few attempts failed there. */
 static double stake_at(const struct scope *level, double wait_ns)
 {
 	const double failed = lb_count(level, WHEN_NOT_BUSY, LB_FAILED);
+	const double fewest =
+		account_has_probe(level->account, PROBE_REFUSALS)
+			? fmax(FEWEST_MEASURED, LEAST_MEASURED_SHARE * idle_tries(level))
+			: fmax(FEWEST_FAILURES, LEAST_FAILED_SHARE * idle_tries(level));
 
-	if (!(failed >= fmax(FEWEST_FAILURES, LEAST_FAILED_SHARE * idle_tries(level))))
+	if (!(failed >= fewest))
 		return 0;
 	if (account_is_traced(level->account))
 		return traced_count(level, trace_move_counter(level->account, MOVES_WASTED_NS));
 	/* Each failure leaves a task waiting for at most about one more turn. */
 	return fmin(wait_ns, failed * wait_ns / cpu_count(level, CPU_PCOUNT));
+}
+
+static void conclude(struct finding *finding, const struct rule_input *input,
+		     const struct scope *level)
+{
+	AUTO_TALLY struct party_tally waiters = { 0 };
+
+	tally_wasted(&waiters, input->view);
+	if (!conclude_on_balancer(finding, level, &waiters.all))
+		finding_conclude(
+			finding, BASIS_UNKNOWN, TRY_DECISIONS,
+			"the counters give no reason. The source may have had only one task, "
+			"or its tasks were cache-hot or pinned.");
+	else if (!cpuset_empty(&finding->barred))
+		party_tally_take(&waiters, PARTIES_NAMED, &finding->victims);
 }
 
 static bool check(const struct rule_input *input, struct finding *finding)
@@ -67,9 +92,7 @@ static bool check(const struct rule_input *input, struct finding *finding)
 		   ", with nothing to run, failed %s of %s pulls at %s%s while tasks waited.",
 		   human_whole(failed).text, human_whole(fmax(idle_tries(&worst), failed)).text,
 		   levels->at[worst.level].name, level_mark(&levels->at[worst.level]));
-	finding_conclude(finding, BASIS_INFERRED,
-			 "Check their affinity, or lower migration_cost_ns.",
-			 "the tasks were cache-hot, running or partly pinned.");
+	conclude(finding, input, &worst);
 	return true;
 }
 
@@ -78,8 +101,9 @@ const struct rule failed_pulls_rule = {
 	.summary = "Idle CPUs find work and cannot take it.",
 	.explain = explain,
 	.false_alarms =
-		"can_migrate_task() gives no reason for a refusal. The source's only task may have "
-		"been running, and cache-aware scheduling counts its own refusals as failures.",
+		"A pull fails harmlessly if the source has only one task by then, and cache-aware "
+		"scheduling counts its own refusals as failures.",
 	.is_of_balancer = true,
 	.check = check,
+	.advise = advise_on_affinity,
 };

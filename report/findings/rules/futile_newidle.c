@@ -1,3 +1,4 @@
+#include "report/findings/balancer_cause.h"
 #include "report/findings/evidence.h"
 #include "report/findings/rule.h"
 
@@ -32,6 +33,24 @@ static bool searches_in_vain(const struct rule_input *input, const struct cpu_ac
 	       lb_count(&cpu->scope, WHEN_NEWIDLE, LB_GAINED) < MOST_SUCCESS * attempts;
 }
 
+static void conclude(struct finding *finding, const struct cpu_group *futile,
+		     const struct cpu_group *queued)
+{
+	const struct refusals refusals = refusals_of(&futile->scope, WHEN_NEWIDLE);
+	const enum refusal reason = refusals.order[0];
+	const bool is_measured = refusals.counts[reason].count && reason != REFUSAL_RUNNING;
+
+	finding_conclude(finding, is_measured ? BASIS_MEASURED : BASIS_INFERRED,
+			 !is_measured || reason == REFUSAL_AFFINITY
+				 ? "Unpin those tasks, or boot with a lower relax_domain_level=."
+				 : NULL,
+			 "tasks that cannot move overload ");
+	cpuset_put_phrase(&finding->cause, &queued->set);
+	buf_puts(&finding->cause, ", so each short sleep pays for a search.");
+	if (is_measured)
+		put_main_refusal(finding, &futile->scope, reason);
+}
+
 /* sched_balance_newidle() searches only while some queue of the partition is overloaded. */
 static bool check(const struct rule_input *input, struct finding *finding)
 {
@@ -50,11 +69,7 @@ static bool check(const struct rule_input *input, struct finding *finding)
 		buf_printf(&finding->evidence, " That took %s.", human_time(took_ns).text);
 	list_runners(input, &futile, &finding->victims);
 	list_runners(input, &queued, &finding->culprits);
-	finding_conclude(finding, BASIS_INFERRED,
-			 "Unpin those tasks, or boot with a lower relax_domain_level=.",
-			 "tasks that cannot move overload ");
-	cpuset_put_phrase(&finding->cause, &queued.set);
-	buf_puts(&finding->cause, ", so each short sleep pays for a search.");
+	conclude(finding, &futile, &queued);
 	return true;
 }
 

@@ -1,10 +1,13 @@
 #include "report/findings/evidence.h"
 #include "report/findings/remedies/weights.h"
 #include "report/findings/rule.h"
+#include "report/metrics/idle_share.h"
 #include "report/sources/trace/book.h"
 
 /* Other tasks crowd the workload if they had this share of the CPUs. */
 #define CROWDING_SHARE 0.25
+/* With so much idle time, balancing could end a part of the waiting. */
+#define MUCH_IDLE_PCT 10
 
 static void explain(struct buf *out)
 {
@@ -23,7 +26,7 @@ static void add_other_runner(void *others, const struct wait_part *run)
 
 /* The balancer weighs load, so heavy tasks on some CPUs push the workload together on the rest. */
 static void advise(const struct rule_input *input, const struct waiters *waiters,
-		   struct finding *finding)
+		   struct finding *finding, bool has_idle_time)
 {
 	const struct selection selection = view_selection(input->view);
 	const struct span *partition =
@@ -38,7 +41,9 @@ static void advise(const struct rule_input *input, const struct waiters *waiters
 		waiting_visit_runs(&selection, cpus, add_other_runner, &others);
 	share = others.total / rule_input_ns(input) / cpuset_count(cpus);
 	if (share < CROWDING_SHARE) {
-		remedy_advise(&finding->remedy, "No setting would help: run %s, or add CPUs.",
+		remedy_advise(&finding->remedy, "%s: run %s, or add CPUs.",
+			      has_idle_time ? "Balancing could use only that time"
+					    : "No setting would help",
 			      pools.all.len && pools.all.at->members > cpuset_count(cpus)
 				      ? "fewer threads"
 				      : "less at once");
@@ -59,20 +64,39 @@ static void advise(const struct rule_input *input, const struct waiters *waiters
 				      : "; 'record --trace' names them");
 }
 
+static void put_failures(struct buf *out, const struct scope *cpus)
+{
+	const double failed = lb_count(cpus, WHEN_NOT_BUSY, LB_FAILED), tries = idle_tries(cpus);
+
+	if (failed > 0 && tries >= failed)
+		buf_printf(out, ", and %s of their pulls while idle failed",
+			   human_percent(100 * failed / tries).text);
+	buf_putc(out, '.');
+}
+
 static void describe(const struct rule_input *input, struct waiters *waiters,
 		     struct finding *finding)
 {
+	AUTO_GROUP struct cpu_group cpus = cpu_group_of(input, &finding->cpus);
+	const double idle = input->busy_measured ? 100 - 100 * waiters->busy_ns / waiters->ns
+			    : finding->is_burst	 ? NAN
+						 : value_number(idle_pct(&cpus.scope));
+	const char *const about = input->busy_measured ? "" : "about ";
 	AUTO_FREE char *busy =
-		input->busy_measured
-			? xasprintf(", %s busy,",
-				    human_percent(100 * waiters->busy_ns / waiters->ns).text)
-			: xstrdup(", seldom idle,");
+		isnan(idle) ? xstrdup(", seldom idle,")
+			    : xasprintf(", %s%s busy,", about, human_percent(100 - idle).text);
 
 	put_queue(finding, waiters, input->view, busy, "");
 	put_holders(finding, waiters);
-	finding_conclude(finding, BASIS_MEASURED, NULL,
-			 "there is more work than CPUs, which no balancing mends.");
-	advise(input, waiters, finding);
+	finding_conclude(finding, BASIS_MEASURED, NULL, "there is more work than CPUs");
+	if (idle >= MUCH_IDLE_PCT) {
+		buf_printf(&finding->cause, " for most of the time. Yet they idled for %s%s of it",
+			   about, human_percent(idle).text);
+		put_failures(&finding->cause, &cpus.scope);
+	} else {
+		buf_puts(&finding->cause, ", which no balancing mends.");
+	}
+	advise(input, waiters, finding, idle >= MUCH_IDLE_PCT);
 }
 
 const struct rule saturated_rule = {

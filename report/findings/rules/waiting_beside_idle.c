@@ -1,12 +1,13 @@
+#include "report/findings/balancer_cause.h"
 #include "report/findings/evidence.h"
 #include "report/findings/remedies/placement.h"
 #include "report/findings/rule.h"
+#include "report/findings/wasted.h"
 #include "report/sources/schedstat/book.h"
 
 /* For the cause. */
 #define MOSTLY_BARRED 0.5
 #define ALL_BARRED 0.99
-#define MUCH_WASTED 0.25
 #define PINNED_MOST_TRIED 0.05
 #define PINNED_IMBALANCE_A_TRY 2
 #define NICE_0_LOAD 1024
@@ -49,9 +50,11 @@ static bool looks_pinned(const struct rule_input *input, const struct cpuset *cp
 	       idle_tries(scope) < PINNED_MOST_TRIED * lb_count(scope, WHEN_NOT_BUSY, LB_COUNT);
 }
 
-static void conclude_on_confinement(struct finding *finding, const struct account *account,
+static void conclude_on_confinement(struct finding *finding, const struct rule_input *input,
 				    const struct waiters *waiters, const char *most)
 {
+	const struct account *account = input->view->account;
+	AUTO_GROUP struct cpu_group pullers = cpu_group_of(input, &waiters->idle);
 	AUTO_CPUSET struct cpuset idle = { 0 };
 	const char *cpuset;
 
@@ -64,30 +67,21 @@ static void conclude_on_confinement(struct finding *finding, const struct accoun
 			 most);
 	put_confinement(&finding->cause, account, &waiters->victims.all, &idle);
 	buf_putc(&finding->cause, '.');
+	put_affinity_refusals(&finding->cause, &pullers.scope, &waiters->victims.all);
 	cpuset = confining_cpuset(account, waiters->victims.all.at, &idle);
 	if (cpuset)
 		*vec_add(&finding->culprits) = party_of_cgroup(cpuset);
 	advise_allowing(&finding->remedy, account, &waiters->victims.all, &idle);
 }
 
-static void put_cause(struct finding *finding, const struct rule_input *input,
-		      const struct waiters *waiters)
+static void conclude_without_reason(struct finding *finding, const struct rule_input *input,
+				    double wasted_ns, bool is_pinned)
 {
-	AUTO_GROUP struct cpu_group queued = cpu_group_of(input, &finding->cpus);
-	const double wasted_ns =
-		traced_count(&queued.scope, trace_counter(input->view->account, TRACE_WASTED_NS));
-	const double barred =
-		finding->victims.len ? waiters->barred_ns / waiters->victims.total : 0;
-	const bool is_pinned = !finding->victims.len && looks_pinned(input, &waiters->idle);
+	const char *const advice =
+		input->sched_ext ? "Compare a run without sched_ext." : TRY_DECISIONS;
 
-	finding->blames_balancer = barred <= MOSTLY_BARRED && !is_pinned;
-	if (barred > MOSTLY_BARRED)
-		conclude_on_confinement(finding, input->view->account, waiters,
-					barred < ALL_BARRED ? "most of " : "");
-	else if (wasted_ns >= MUCH_WASTED * waiters->ns)
-		finding_conclude(finding, BASIS_MEASURED,
-				 input->sched_ext ? "Compare a run without sched_ext."
-						  : "See --by level for failed pulls.",
+	if (wasted_ns > 0)
+		finding_conclude(finding, BASIS_MEASURED, advice,
 				 "the scheduler left them there for at least %s while a CPU that "
 				 "they may use was idle.",
 				 human_time(wasted_ns).text);
@@ -95,7 +89,7 @@ static void put_cause(struct finding *finding, const struct rule_input *input,
 		finding_conclude(finding, BASIS_INFERRED, "Compare a run without it.",
 				 "the sched_ext scheduler left them there.");
 	else if (finding->victims.len)
-		finding_conclude(finding, BASIS_UNKNOWN, "See --by level for failed pulls.",
+		finding_conclude(finding, BASIS_UNKNOWN, advice,
 				 "their affinity allows the idle CPUs.");
 	else if (is_pinned)
 		finding_conclude(finding, BASIS_INFERRED,
@@ -103,10 +97,34 @@ static void put_cause(struct finding *finding, const struct rule_input *input,
 				 "the balancer saw the imbalance and found little that may move, "
 				 "which points to affinity.");
 	else
-		finding_conclude(
-			finding, BASIS_UNKNOWN,
-			"See --by thread for their allowed CPUs, and --by level for failed pulls.",
-			"the counters do not show why the tasks stayed.");
+		finding_conclude(finding, BASIS_UNKNOWN, advice,
+				 "the counters do not show why the tasks stayed.");
+}
+
+static void put_cause(struct finding *finding, const struct rule_input *input,
+		      const struct waiters *waiters)
+{
+	const struct account *account = input->view->account;
+	AUTO_GROUP struct cpu_group queued = cpu_group_of(input, &finding->cpus);
+	const struct scope level =
+		scope_at_level(&queued.scope, level_of_waste(&queued.scope, &waiters->idle));
+	const double wasted_ns =
+		traced_count(&queued.scope, trace_counter(account, TRACE_WASTED_NS));
+	const bool is_wasted = wasted_ns >= MUCH_WASTED * waiters->ns;
+	const double barred =
+		finding->victims.len ? waiters->barred_ns / waiters->victims.total : 0;
+	const bool is_pinned = !finding->victims.len && looks_pinned(input, &waiters->idle);
+
+	finding->blames_balancer = barred <= MOSTLY_BARRED && !is_pinned;
+	if (barred > MOSTLY_BARRED) {
+		conclude_on_confinement(finding, input, waiters,
+					barred < ALL_BARRED ? "most of " : "");
+	} else if (input->sched_ext ||
+		   !conclude_on_balancer(finding, &level, &waiters->victims.all)) {
+		conclude_without_reason(finding, input, is_wasted ? wasted_ns : 0, is_pinned);
+	} else {
+		advise_on_affinity(input, finding);
+	}
 }
 
 static void describe(const struct rule_input *input, struct waiters *waiters,

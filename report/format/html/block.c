@@ -111,6 +111,7 @@ void html_block(struct printer *printer, struct block *block, size_t most_rows)
 		put_shares(&shares, block, SIZE_MAX, ", ");
 		/* fallthrough */
 	case BLOCK_LINE:
+	case BLOCK_REMARK:
 		html_text(printer, "<p><b>", block->title, "</b> ");
 		html_text(printer, "", shares.len ? buf_str(&shares) : block->subtitle, "</p>\n");
 		break;

@@ -78,6 +78,7 @@ static void print_findings(struct printer *printer, const struct report *report,
 			    can_check_window(report->view)
 				    ? "No findings: none of the rules saw anything wrong."
 				    : "The input is too short for findings, or has no clock.");
+	print_blocks(printer, document, BLOCK_REMARK);
 }
 
 static void print_tile(struct printer *printer, const char *name, struct unit unit,

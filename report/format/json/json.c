@@ -8,6 +8,7 @@
 #include "report/sources/schedstat/book.h"
 #include "report/tables/rows/cpus.h"
 #include "report/tables/rows/domains.h"
+#include "report/tables/rows/level_settings.h"
 #include "report/tables/table.h"
 #include "report/waiting/breakdown.h"
 
@@ -189,6 +190,7 @@ static void put_hierarchy(struct json *json, const struct view *view)
 	json_table(json, &cpus);
 	view_cpus_in_state(view, CPU_ABSENT, &absent);
 	json_cpus(json, "absent_cpus", &absent);
+	put_table(json, &level_settings_table, view);
 }
 
 static void put_events(struct json *json, const struct view *view)

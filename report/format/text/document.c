@@ -201,6 +201,7 @@ static void print_block(struct printer *printer, const struct document *document
 		grid_print(printer, &block->grid, PAGE_WIDTH);
 		break;
 	case BLOCK_LINE:
+	case BLOCK_REMARK:
 		print_newline(printer);
 		print_wrapped(printer, TEXT_BOLD, block->title, block->subtitle);
 		break;
@@ -244,21 +245,25 @@ static bool lacks_blank_line(enum block_kind kind)
 	       kind == BLOCK_FACTS || kind == BLOCK_GRID || kind == BLOCK_LEGEND;
 }
 
-/* A summary has one table, which gets the lines that the other blocks leave. */
-static void print_summary(struct printer *printer, struct document *document)
+/*
+ * A summary has one table, which gets the lines that the other blocks leave. The blocks of the
+ * topics in `skipped`, as bits, are left out.
+ */
+static void print_page(struct printer *printer, struct document *document, unsigned skipped)
 {
 	AUTO_PRINTER struct printer above = printer_like(printer), below = printer_like(printer);
 	struct block *table = NULL;
 	size_t spare = PAGE_LINES - FEWEST_TABLE_LINES;
 
 	vec_for_each(block, &document->blocks) {
-		if (block->kind == BLOCK_TABLE) {
-			table = block;
+		struct printer *part = table ? &below : &above;
+
+		table = block->kind == BLOCK_TABLE ? block : table;
+		if (block == table || skipped >> block->topic & 1)
 			continue;
-		}
 		if (block != document->blocks.at && lacks_blank_line(block->kind))
-			print_newline(table ? &below : &above);
-		print_block(table ? &below : &above, document, block, spare);
+			print_newline(part);
+		print_block(part, document, block, spare);
 		spare = PAGE_LINES - FEWEST_TABLE_LINES;
 		spare -= MIN(printer_lines(&above) + printer_lines(&below), spare);
 	}
@@ -266,6 +271,24 @@ static void print_summary(struct printer *printer, struct document *document)
 	if (table)
 		print_block(printer, document, table, FEWEST_TABLE_LINES + spare);
 	print_bytes(printer, substr_of_buf(&below.buf));
+}
+
+/* Where the findings leave no room, the details go: each has a table of its own under --by. */
+static void print_summary(struct printer *printer, struct document *document)
+{
+	static const enum topic details[] = { TOPIC_MOVES, TOPIC_WAITS, TOPIC_BALANCER };
+	unsigned skipped = 0;
+
+	for (size_t i = 0;; i++) {
+		AUTO_PRINTER struct printer page = printer_like(printer);
+
+		print_page(&page, document, skipped);
+		if (printer_lines(&page) <= PAGE_LINES || i == ARRAY_SIZE(details)) {
+			print_bytes(printer, substr_of_buf(&page.buf));
+			return;
+		}
+		skipped |= 1U << details[i];
+	}
 }
 
 void print_document(struct printer *printer, struct document *document)

@@ -29,6 +29,8 @@ void trace_open(struct account *account, const struct sample *first)
 
 	state->is_traced = sample_trace(first)->is_traced;
 	state->probes = sample_trace(first)->probes;
+	state->wants_decisions =
+		sample_trace(first)->wants_decisions || state->probes & DECISION_PROBES;
 	state->has_causes = state->is_traced && sample_trace(first)->has_causes;
 	state->wait_group = ledger_add_group(ledger, NR_TRACE_FIELDS);
 	state->outside_group = ledger_add_group(ledger, 1);

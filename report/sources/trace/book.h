@@ -31,7 +31,7 @@ struct cached_window {
 };
 
 struct trace_state {
-	bool is_traced, has_causes;
+	bool is_traced, has_causes, wants_decisions;
 	uint32_t probes; /* of enum probe */
 	bool lost_waits; /* in the latest interval */
 	uint32_t wait_group,

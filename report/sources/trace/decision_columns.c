@@ -1,4 +1,7 @@
-/* The columns of --decisions. One whose probe a run lacks is absent. */
+/*
+ * The columns of --decisions. One whose probe a run lacks is absent. They are many, so a run
+ * without that option has none: a comparison keeps the columns of thousands of runs.
+ */
 #include "report/sources/source.h"
 #include "report/sources/trace/book.h"
 
@@ -119,6 +122,8 @@ void decisions_list_columns(const struct account *account, struct column_sink *s
 	};
 	/* clang-format on */
 
+	if (account->samples && !trace_state(account)->wants_decisions)
+		return;
 	for (size_t i = 0; i < ARRAY_SIZE(outcomes); i++)
 		add_by_type(account, sink, &outcomes[i], OUTCOME_AT(0, i), NR_OUTCOMES);
 	for (size_t i = 0; i < ARRAY_SIZE(refusals); i++)

@@ -200,7 +200,7 @@ static void make_row(struct table *table, size_t index, struct row *row)
 
 static void add_notes(const struct selection *selection, struct notes *notes)
 {
-	if (!account_has_probe(selection->account, DECISION_PROBES))
+	if (!trace_state(selection->account)->wants_decisions)
 		notes_add(notes, "outcomes-from-counters", NULL,
 			  "These are from the counters. An attempt that found only pinned tasks is "
 			  "in no-busiest-group or not-its-turn, and a failure has no reason. "

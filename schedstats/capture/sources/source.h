@@ -19,6 +19,7 @@ struct capture_request {
 	const char *cgroup;  /* from --cgroup, as typed; or NULL */
 	uint64_t interval_ns;
 	bool trace, decisions, has_command;
+	bool domain_settings; /* their flags and tunables, which may take BPF */
 };
 
 /* What the sources share while a sample is taken. */

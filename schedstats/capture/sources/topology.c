@@ -1,8 +1,11 @@
-/* Reads the hardware's layout and the isolated CPUs, whenever the domains change. */
+/* Reads the hardware's layout, the isolated CPUs and the domains' settings, whenever the domains
+ * change. */
 #include "schedstats/capture/sources/source.h"
+#include <inttypes.h>
 #include <sys/utsname.h>
 
 #include "schedstats/capture/cpu_units.h"
+#include "schedstats/capture/domain_settings.h"
 
 #define CGROUP_DIR "sys/fs/cgroup"
 #define DEEPEST_PARTITION 8
@@ -164,12 +167,94 @@ static void put_topology(struct buf *out, const struct sysroot *root, const stru
 		put_units(out, root, snap, sharing);
 }
 
-static int read_source(void *state, struct sampling *sampling, struct buf *data, struct error *err)
+struct state {
+	struct domain_reader reader;
+	struct domain_settings settings;
+};
+
+static bool reads_settings(const struct sampling *sampling)
 {
-	(void)state, (void)err;
-	if (sampling->new_hierarchy)
-		put_topology(data, &sampling->root, sampling->new_hierarchy);
+	return sampling->has_schedstat && sampling->request.domain_settings;
+}
+
+static int open_source(void *state, struct sampling *sampling, struct error *err)
+{
+	(void)err;
+	if (reads_settings(sampling))
+		domain_settings_prepare(&((struct state *)state)->reader, &sampling->root);
 	return 0;
 }
 
-const struct source_sampler topology_sampler = { .parser = &topology_parser, .read = read_source };
+/* For `diff`. Only of the first CPU that has domains, because they are nearly always set alike. */
+static void describe(const void *state, const struct sampling *sampling, struct run_info *info)
+{
+	AUTO_SETTINGS struct domain_settings settings = { 0 };
+	uint32_t first = NO_CPU;
+
+	if (reads_settings(sampling))
+		domain_settings_read(&settings, &((const struct state *)state)->reader,
+				     &sampling->root);
+	vec_for_each(alike, &settings)
+		first = MIN(first, cpuset_next(&alike->cpus, 0));
+	vec_for_each(alike, &settings) {
+		for (size_t i = 0; i <= NR_DOMAIN_TUNABLES && cpuset_has(&alike->cpus, first);
+		     i++) {
+			const bool is_flags = i == NR_DOMAIN_TUNABLES;
+			AUTO_FREE char *name =
+				xasprintf("sched/domains/domain%u/%s", alike->index,
+					  is_flags ? "flags" : domain_tunable_names[i]);
+			AUTO_FREE char *value = is_flags
+							? xstrdup(alike->flags)
+							: xasprintf("%" PRIu64, alike->tunables[i]);
+
+			run_info_add_setting(info, name, value);
+		}
+	}
+}
+
+/* Before a run, where it takes none of the run's time. */
+static void read_settings(void *data, struct sampling *sampling)
+{
+	struct state *state = data;
+
+	domain_settings_free(&state->settings);
+	if (reads_settings(sampling))
+		domain_settings_read(&state->settings, &state->reader, &sampling->root);
+}
+
+static int read_source(void *data, struct sampling *sampling, struct buf *out, struct error *err)
+{
+	struct state *state = data;
+
+	(void)err;
+	if (!sampling->new_hierarchy)
+		return 0;
+	put_topology(out, &sampling->root, sampling->new_hierarchy);
+	if (sampling->number)
+		read_settings(state, sampling);
+	vec_for_each(alike, &state->settings) {
+		buf_printf(out, "settings %u ", alike->index);
+		buf_put_numbers(out, alike->tunables, NR_DOMAIN_TUNABLES, ' ');
+		cpuset_put_list(out, &alike->cpus);
+		buf_printf(out, "\t%s\n", alike->flags);
+	}
+	return 0;
+}
+
+static void close_source(void *data)
+{
+	struct state *state = data;
+
+	domain_reader_close(&state->reader);
+	domain_settings_free(&state->settings);
+}
+
+const struct source_sampler topology_sampler = {
+	.parser = &topology_parser,
+	.state_size = sizeof(struct state),
+	.open = open_source,
+	.describe = describe,
+	.begin_run = read_settings,
+	.read = read_source,
+	.close = close_source,
+};

@@ -213,6 +213,11 @@ static int read_source(void *data, struct sampling *sampling, struct buf *out, s
 
 	if (!sampling->tracer)
 		return 0;
+	/* First, so that these counts end close to those of /proc/schedstat. */
+	if (tracer->probes & DECISION_PROBES)
+		state->unnamed_refusals += put_decisions(&state->decisions, tracer, out);
+	if (tracer->probes & PROBE_PLACEMENTS && sampling->new_hierarchy)
+		share_caches(tracer, &sampling->root, &sampling->online);
 	tracer->control->children_are_workload =
 		sampling->request.has_command && !sampling->request.pid;
 	if (sampling->workload_cgroup)
@@ -229,16 +234,13 @@ static int read_source(void *data, struct sampling *sampling, struct buf *out, s
 		if (tracer->probes & PROBE_TIMING)
 			put_balancing(state, cpu, out);
 	}
-	if (tracer->probes & PROBE_PLACEMENTS && sampling->new_hierarchy)
-		share_caches(tracer, &sampling->root, &sampling->online);
-	if (tracer->probes & DECISION_PROBES)
-		state->unnamed_refusals += put_decisions(&state->decisions, tracer, out);
 	put_losses(state, out);
 	put_worst_waits(tracer, out);
 	/* What came before a run's first sample is no part of it. */
 	out->len = sampling->number ? out->len : 0;
 	holder_numbers_begin(&tracer->holders, out);
 	sample_set_traced(&sampling->sample, tracer->probes, true);
+	sample_edit_trace(&sampling->sample)->wants_decisions = sampling->request.decisions;
 	return 0;
 }
 

@@ -1,8 +1,15 @@
 #include "schedstats/capture/trace/libbpf.h"
 
 #include <dlfcn.h>
+#include <errno.h>
+#include <unistd.h>
+
+#include "lib/fd.h"
 
 #define LIBRARY "libbpf.so.1"
+/* bpf_seq_read() has a buffer of eight pages, and fills it only as far as we ask. So no record
+ * overflows it. */
+#define ITERATOR_READ_SIZE 16384
 
 struct libbpf libbpf;
 static char first_warning[256];
@@ -42,4 +49,18 @@ int libbpf_load(struct error *err)
 			dlerror());
 	libbpf.libbpf_set_print(keep_warning);
 	return 0;
+}
+
+int libbpf_run_iterator(const struct bpf_link *link, struct buf *out)
+{
+	AUTO_FD int fd = libbpf.bpf_iter_create(libbpf.bpf_link__fd(link));
+
+	while (fd >= 0) {
+		const ssize_t got = read(fd, buf_room(out, ITERATOR_READ_SIZE), ITERATOR_READ_SIZE);
+
+		if (!got || (got < 0 && errno != EAGAIN && errno != EINTR))
+			return (int)got;
+		out->len += (size_t)MAX(got, 0);
+	}
+	return -1;
 }

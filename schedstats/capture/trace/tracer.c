@@ -8,16 +8,12 @@
 #include <unistd.h>
 
 #include "lib/clock.h"
-#include "lib/fd.h"
 #include "parse/run.h"
 #include "schedstats/capture/trace/programs.h"
 
 #define RING_BYTES_A_CPU (UINT32_C(256) << 10)
 #define LEAST_RING_BYTES (UINT32_C(4) << 20)
 #define MOST_RING_BYTES (UINT32_C(128) << 20)
-/* bpf_seq_read() has a buffer of eight pages, and fills it only as far as we ask. So no record
- * overflows it. */
-#define SCAN_READ_SIZE 16384
 #define THROTTLED_QUEUES_A_CPU 256
 #define SETTLE_SECONDS 1
 #define DYING_PATIENCE_NS (100 * NS_PER_MS)
@@ -141,18 +137,8 @@ static int attach(struct tracer *tracer, enum stage stage)
 
 static int run_scan(struct tracer *tracer, enum scan scan)
 {
-	AUTO_FD int fd = libbpf.bpf_iter_create(libbpf.bpf_link__fd(tracer->links.at[0]));
-
 	tracer->control->scan = scan;
-	while (fd >= 0) {
-		const ssize_t got =
-			read(fd, buf_room(&tracer->task_records, SCAN_READ_SIZE), SCAN_READ_SIZE);
-
-		if (!got || (got < 0 && errno != EAGAIN && errno != EINTR))
-			return (int)got;
-		tracer->task_records.len += (size_t)MAX(got, 0);
-	}
-	return -1;
+	return libbpf_run_iterator(tracer->links.at[0], &tracer->task_records);
 }
 
 static void attach_probes(struct tracer *tracer)

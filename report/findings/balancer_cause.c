@@ -1,0 +1,338 @@
+#include "report/findings/balancer_cause.h"
+
+#include "lib/human.h"
+#include "report/findings/no_newidle.h"
+
+#define SCHED_DIR "/sys/kernel/debug/sched/"
+/* The kernel's defaults. */
+#define NR_MIGRATE 32
+#define MIGRATION_COST_NS 500000
+/* Wake-ups are a cause if so many, and this share of those onto the CPUs, passed over an idle one.
+ */
+#define FEWEST_WAKEUPS 20
+#define LEAST_WAKEUP_SHARE 0.1
+
+uint32_t level_of_waste(const struct scope *queued, const struct cpuset *idle)
+{
+	const struct account *account = queued->account;
+	uint32_t worst = NO_LEVEL;
+	double most_ns = 0;
+
+	for (uint32_t id = 0; id < account->levels.len; id++) {
+		const struct scope level = scope_at_level(queued, id);
+		const double ns =
+			traced_count(&level, trace_move_counter(account, MOVES_WASTED_NS));
+
+		if (ns > most_ns) {
+			most_ns = ns;
+			worst = id;
+		}
+	}
+	for (uint32_t i = 0; worst == NO_LEVEL && queued->nr_cpus && i < account->levels.len; i++) {
+		const uint32_t id = account->levels.order[i];
+		const struct span *span = hierarchy_span(&account->hierarchy, queued->cpus[0], id);
+
+		if (span && cpuset_intersects(&span->cpus, idle))
+			worst = id;
+	}
+	return worst;
+}
+
+/* Gives false if it was not recorded. */
+static bool read_tunable(const struct account *account, const char *name, uint64_t *value)
+{
+	AUTO_FREE char *file = xasprintf("sched/%s", name),
+		       *sysctl = xasprintf("kernel.sched_%s", name);
+	const char *text = run_info_setting(account->info, file);
+
+	text = text ? text : run_info_setting(account->info, sysctl);
+	return text && substr_to_u64(substr_of(text), value);
+}
+
+/* It was a sysctl before Linux 5.13. */
+static void command_set_tunable(struct remedy *remedy, const struct account *account,
+				const char *name, uint64_t value)
+{
+	AUTO_FREE char *file = xasprintf("sched/%s", name);
+
+	remedy_add_command(remedy, "echo %u > %s%s", (unsigned)value,
+			   run_info_setting(account->info, file) ? SCHED_DIR
+								 : "/proc/sys/kernel/sched_",
+			   name);
+}
+
+static bool is_among(const struct party *process, const struct parties *waiters)
+{
+	vec_for_each(waiter, waiters)
+		if (process->pid && waiter->pid ? process->pid == waiter->pid
+						: streq(process->name, party_process_name(waiter)))
+			return true;
+	return !waiters->len;
+}
+
+/* The refusals for one reason. */
+struct refused {
+	enum refusal reason;
+	double all, of_waiters;
+	struct party most; /* of the waiters */
+	bool is_exact;
+};
+
+static struct refused count_refused(const struct scope *pullers, enum refusal reason,
+				    const struct parties *waiters)
+{
+	AUTO_TALLY struct party_tally tally = { 0 };
+	struct refused refused = { reason, .is_exact = tally_refused(&tally, pullers, reason) };
+
+	refused.all = tally.total;
+	vec_for_each(process, &tally.all) {
+		if (!is_among(process, waiters))
+			continue;
+		refused.most = refused.of_waiters > 0 ? refused.most : *process;
+		refused.of_waiters += process->amount;
+	}
+	return refused;
+}
+
+static void put_times(struct buf *out, const struct refused *refused)
+{
+	buf_printf(out, "%s%s time%s", refused->is_exact ? "" : "at least ",
+		   human_whole(refused->of_waiters).text, refused->of_waiters == 1 ? "" : "s");
+}
+
+void put_affinity_refusals(struct buf *out, const struct scope *pullers,
+			   const struct parties *waiters)
+{
+	const struct refused refused = count_refused(pullers, REFUSAL_AFFINITY, waiters);
+
+	if (!(refused.of_waiters > 0))
+		return;
+	buf_puts(out, " The balancer refused them ");
+	put_times(out, &refused);
+	buf_puts(out, " for affinity.");
+}
+
+/* Of the waiters. `share` is their part of all the refusals that name a process. */
+static struct refused main_refusal(const struct scope *pullers, const struct parties *waiters,
+				   double *share)
+{
+	const struct refusals by_idle_cpus = refusals_of(pullers, WHEN_NOT_BUSY);
+	struct refused most = { REFUSAL_RUNNING };
+	double all = 0, of_waiters = 0, most_weight = 0;
+
+	/* The processes are not known by idle type, so theirs are scaled to what idle CPUs refused.
+	 */
+	for (enum refusal reason = 0; reason < REFUSAL_RUNNING; reason++) {
+		const double count = (double)by_idle_cpus.counts[reason].count;
+		const struct refused refused =
+			count > 0 ? count_refused(pullers, reason, waiters) : (struct refused){ 0 };
+		const double weight =
+			refused.all > 0 ? count * refused.of_waiters / refused.all : 0;
+
+		all += count;
+		of_waiters += weight;
+		if (weight > most_weight) {
+			most_weight = weight;
+			most = refused;
+		}
+	}
+	*share = all > 0 ? of_waiters / all : 1;
+	return most;
+}
+
+static void advise_on_cache_hot(struct remedy *remedy, const struct account *account)
+{
+	uint64_t ns;
+
+	if (!read_tunable(account, "migration_cost_ns", &ns)) {
+		remedy_advise(remedy, "Lower migration_cost_ns.");
+	} else if (!ns) {
+		remedy_advise(remedy, "With migration_cost_ns at 0, that is NUMA balancing or core "
+				      "scheduling.");
+	} else {
+		remedy_advise(remedy, "Lower migration_cost_ns from %s%s.", human_count(ns).text,
+			      ns > MIGRATION_COST_NS
+				      ? " to its default"
+				      : ", and compare: a moved task loses its cache");
+		command_set_tunable(remedy, account, "migration_cost_ns",
+				    ns > MIGRATION_COST_NS ? MIGRATION_COST_NS : ns / 10);
+	}
+}
+
+static void bar_refusing_cpus(struct finding *finding, const struct scope *pullers)
+{
+	for (uint32_t i = 0; i < pullers->nr_cpus; i++) {
+		const struct scope own = scope_narrow(pullers, &pullers->cpus[i], 1);
+
+		if (refusals_of(&own, WHEN_NOT_BUSY).counts[REFUSAL_AFFINITY].count)
+			cpuset_add(&finding->barred, pullers->cpus[i]);
+	}
+}
+
+static void put_refusal(struct finding *finding, const struct scope *pullers,
+			const struct refused *refused)
+{
+	static const struct {
+		const char *phrase, *advice;
+	} reasons[NR_REFUSALS] = {
+		[REFUSAL_AFFINITY] = { "for affinity" },
+		[REFUSAL_CACHE_HOT] = { "as cache-hot" },
+		[REFUSAL_THROTTLED] = { "as throttled", "Raise the quota of its cgroup." },
+		[REFUSAL_PER_CPU] = { "as a per-CPU kernel thread",
+				      "No setting would help: it cannot be moved." },
+		[REFUSAL_DELAYED] = { "as it had blocked and was not yet dequeued",
+				      "'bench --set DELAY_DEQUEUE=on,off' shows what that costs." },
+		[REFUSAL_LLC_PREFERENCE] = { "for its LLC preference",
+					     "Switch off cache-aware scheduling, and compare." },
+		[REFUSAL_OTHER] = { "for a reason with no counter, such as not being eligible",
+				    "'bench --set PLACE_LAG=on,off' shows what that costs." },
+	};
+
+	buf_printf(&finding->cause, " Tasks were refused %s ", reasons[refused->reason].phrase);
+	put_times(&finding->cause, refused);
+	buf_puts(&finding->cause, ", above all ");
+	party_put(&finding->cause, &refused->most);
+	buf_putc(&finding->cause, '.');
+	if (reasons[refused->reason].advice)
+		remedy_advise(&finding->remedy, "%s", reasons[refused->reason].advice);
+	if (refused->reason == REFUSAL_CACHE_HOT)
+		advise_on_cache_hot(&finding->remedy, pullers->account);
+	else if (refused->reason == REFUSAL_LLC_PREFERENCE)
+		remedy_add_command(&finding->remedy, "echo 0 > " SCHED_DIR "llc_balancing/enabled");
+}
+
+void put_main_refusal(struct finding *finding, const struct scope *pullers, enum refusal reason)
+{
+	const struct refused refused = count_refused(pullers, reason, &(const struct parties){ 0 });
+
+	if (refused.of_waiters > 0)
+		put_refusal(finding, pullers, &refused);
+}
+
+static double count_of(const struct outcomes *outcomes, enum attempt_outcome outcome)
+{
+	return (double)outcomes->counts[outcome].count;
+}
+
+/* Of the idle and newidle attempts. `is_first` says that it begins the cause. */
+static void put_outcome(struct finding *finding, const struct scope *pullers,
+			const struct parties *waiters, bool is_first)
+{
+	const struct outcomes outcomes = outcomes_of(pullers, WHEN_NOT_BUSY);
+	double share, tries = count_of(&outcomes, OUTCOME_MOVED);
+	const struct refused refused = main_refusal(pullers, waiters, &share);
+	const double all_refused =
+		count_of(&outcomes, OUTCOME_ALL_PINNED) + count_of(&outcomes, OUTCOME_ALL_REFUSED);
+	const double one_task = count_of(&outcomes, OUTCOME_ONE_TASK),
+		     too_big = count_of(&outcomes, OUTCOME_TOO_BIG);
+	const double most = MAX(share * all_refused, MAX(one_task, too_big));
+	const char *const at_least = outcomes.attempts.bound ? "at least " : "";
+	const char *const level = pullers->account->levels.at[pullers->level].name;
+
+	tries += all_refused + one_task + too_big;
+	if (!is_first && !(most > 0))
+		return;
+	buf_printf(&finding->cause, "%s %s, ", is_first ? "at" : " At", level);
+	if (!(most > 0)) {
+		buf_printf(&finding->cause,
+			   "idle CPUs made %s%s attempts and moved tasks in %s; the rest saw no "
+			   "imbalance that they could mend.",
+			   at_least, human_count(outcomes.attempts.count).text,
+			   human_whole(count_of(&outcomes, OUTCOME_MOVED)).text);
+		return;
+	}
+	buf_printf(&finding->cause, "%s%s of %s pulls by idle CPUs ", at_least,
+		   human_whole(most == share * all_refused ? all_refused : most).text,
+		   human_whole(tries).text);
+	if (most == share * all_refused && refused.reason == REFUSAL_RUNNING) {
+		buf_puts(&finding->cause,
+			 refusals_of(pullers, WHEN_NOT_BUSY).counts[REFUSAL_RUNNING].count
+				 ? "found no fair task on the source but the running one."
+				 : "looked at no task: the source had no fair one, or nr_migrate "
+				   "was 0.");
+	} else if (most == share * all_refused) {
+		buf_puts(&finding->cause, "had every task refused.");
+		put_refusal(finding, pullers, &refused);
+		if (refused.reason == REFUSAL_AFFINITY && waiters->len)
+			bar_refusing_cpus(finding, pullers);
+		else if (refused.reason == REFUSAL_AFFINITY)
+			remedy_advise(&finding->remedy, "Check taskset, cpusets and CPUAffinity=.");
+	} else if (most == one_task) {
+		buf_puts(&finding->cause, "found at most one task on the source by then.");
+		remedy_advise(
+			&finding->remedy,
+			"No tunable of the balancer would help: the queues end before it acts.");
+	} else {
+		buf_puts(&finding->cause, "found only tasks that were too big for the imbalance.");
+		remedy_advise(&finding->remedy,
+			      "The balancer evens out weight, not tasks: give them equal weights.");
+	}
+}
+
+static void put_wakeups(struct buf *out, const struct scope *queued)
+{
+	const struct value beside = wakeups_beside_idle(queued, TARGET_BUSY, IDLE_CPU_SAME_CACHE),
+			   far = wakeups_beside_idle(queued, TARGET_BUSY, IDLE_CPU_OTHER_CACHE);
+	double all = 0;
+
+	for (enum wake_choice choice = 0; choice < NR_CHOICES; choice++)
+		all += traced_count(queued,
+				    wakeup_counter(queued->account, WAKEUPS_BY_CHOICE + choice));
+	if (beside.count >= FEWEST_WAKEUPS && (double)beside.count >= LEAST_WAKEUP_SHARE * all)
+		buf_printf(out, " Also, %s%s of %s wake-ups queued beside an idle CPU%s.",
+			   beside.bound ? "at least " : "", human_count(beside.count).text,
+			   human_whole(all).text,
+			   far.count > beside.count / 2 ? ", mostly one of another cache" : "");
+}
+
+static bool conclude_on_nr_migrate(struct finding *finding, const struct scope *pullers)
+{
+	const struct value pinned = outcomes_of(pullers, WHEN_ANY).counts[OUTCOME_ALL_PINNED];
+	uint64_t tasks;
+
+	if (!read_tunable(pullers->account, "nr_migrate", &tasks) || tasks)
+		return false;
+	finding_conclude(finding, BASIS_MEASURED, "Restore its default.",
+			 "nr_migrate is 0, so the balancer looks at no task");
+	if (pinned.count)
+		buf_printf(&finding->cause, ": %s%s attempts at %s ended as if all were pinned",
+			   pinned.bound ? "at least " : "", human_count(pinned.count).text,
+			   pullers->account->levels.at[pullers->level].name);
+	buf_putc(&finding->cause, '.');
+	command_set_tunable(&finding->remedy, pullers->account, "nr_migrate", NR_MIGRATE);
+	return true;
+}
+
+bool conclude_on_balancer(struct finding *finding, const struct scope *queued,
+			  const struct parties *waiters)
+{
+	const bool has_reasons = account_has_probe(queued->account, PROBE_REFUSALS);
+	AUTO_CPUSET struct cpuset spanned = { 0 };
+	VEC(uint32_t) cpus = { 0 };
+	struct scope pullers;
+	bool is_known;
+
+	for (uint32_t i = 0; i < queued->nr_cpus; i++) {
+		const struct span *span =
+			hierarchy_span(&queued->account->hierarchy, queued->cpus[i], queued->level);
+
+		if (span)
+			cpuset_or(&spanned, &span->cpus);
+	}
+	cpuset_for_each(cpu, &spanned)
+		*vec_add(&cpus) = cpu;
+	pullers = scope_narrow(queued, cpus.at, (uint32_t)cpus.len);
+	is_known = cpus.len && conclude_on_nr_migrate(finding, &pullers);
+	if (cpus.len && !is_known) {
+		is_known = conclude_on_newidle(finding, &pullers);
+		if (has_reasons) {
+			finding->basis = BASIS_MEASURED;
+			put_outcome(finding, &pullers, waiters, !is_known);
+			put_wakeups(&finding->cause, queued);
+			is_known = true;
+		}
+	}
+	vec_free(&cpus);
+	finding->explains_waste = is_known;
+	return is_known;
+}
