@@ -5,6 +5,7 @@
 #include "report/compare/shown_rows.h"
 
 #define MOST_OUTCOMES 3
+#define MOST_DECISIONS 2
 #define MOST_COUNTERS 5
 /* An untested count must change by this share of the slices, or a handful of events would make the
  * headline. */
@@ -42,6 +43,11 @@ static const struct topic counters[] = {
 	{ "busy_lb_gained", "busy pulls", "at" },
 	{ "failed", "failed pulls", "at" },
 	{ "moves", "migrations", "across" },
+	{ "wakeups_beside_idle", "wake-ups beside idle CPUs" },
+};
+
+/* Of --decisions. They say why the others changed, so they come first. */
+static const struct topic decisions[] = {
 	{ "outcome_all_pinned", "all-pinned attempts", "at" },
 	{ "outcome_one_task", "one-task attempts", "at" },
 	{ "outcome_too_big", "too-big attempts", "at" },
@@ -50,7 +56,6 @@ static const struct topic counters[] = {
 	{ "refused_throttled", "throttled refusals", "at" },
 	{ "refused_delayed", "delayed refusals", "at" },
 	{ "refused_llc_preference", "llc-preference refusals", "at" },
-	{ "wakeups_beside_idle", "wake-ups beside idle CPUs" },
 };
 
 struct candidate {
@@ -169,11 +174,13 @@ static int weightiest_first(const void *left, const void *right)
 	return a->weight != b->weight ? COMPARE(b->weight, a->weight) : COMPARE(a->row, b->row);
 }
 
-static void add_counters(struct search *search)
+static void add_counters(struct search *search, const struct topic *topics, size_t count,
+			 size_t most)
 {
 	const struct comparison *comparison = search->comparison;
 
-	array_for_each(topic, counters) {
+	search->candidates.len = 0;
+	for (const struct topic *topic = topics; topic < topics + count; topic++) {
 		bool at_a_level = false;
 
 		/* With one level, naming it says nothing. */
@@ -186,7 +193,7 @@ static void add_counters(struct search *search)
 			offer(search, topic, TOTAL_SECTION);
 	}
 	vec_sort(&search->candidates, weightiest_first);
-	for (size_t i = 0; i < MIN(search->candidates.len, MOST_COUNTERS); i++) {
+	for (size_t i = 0; i < MIN(search->candidates.len, most); i++) {
 		const struct candidate *best = &search->candidates.at[i];
 		struct buf phrase = { 0 };
 
@@ -210,7 +217,8 @@ void comparison_find_highlights(struct comparison *comparison)
 
 		find_idle_change(&search);
 		add_outcomes(&search);
-		add_counters(&search);
+		add_counters(&search, decisions, ARRAY_SIZE(decisions), MOST_DECISIONS);
+		add_counters(&search, counters, ARRAY_SIZE(counters), MOST_COUNTERS);
 		if (comparison->highlights.len == before &&
 		    !comparison->sides.at[side].has_idle_change && has_changed(&search, busy))
 			add(&search, busy, xstrdup("busy time"));

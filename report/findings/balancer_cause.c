@@ -7,6 +7,9 @@
 /* The kernel's defaults. */
 #define NR_MIGRATE 32
 #define MIGRATION_COST_NS 500000
+/* A way to fail is the cause if so many pulls failed so, and this share of them. */
+#define FEWEST_FAILURES 3
+#define LEAST_FAILED_SHARE 0.2
 /* Wake-ups are a cause if so many, and this share of those onto the CPUs, passed over an idle one.
  */
 #define FEWEST_WAKEUPS 20
@@ -177,14 +180,14 @@ static void put_refusal(struct finding *finding, const struct scope *pullers,
 	} reasons[NR_REFUSALS] = {
 		[REFUSAL_AFFINITY] = { "for affinity" },
 		[REFUSAL_CACHE_HOT] = { "as cache-hot" },
-		[REFUSAL_THROTTLED] = { "as throttled", "Raise the quota of its cgroup." },
-		[REFUSAL_PER_CPU] = { "as a per-CPU kernel thread",
-				      "No setting would help: it cannot be moved." },
-		[REFUSAL_DELAYED] = { "as it had blocked and was not yet dequeued",
+		[REFUSAL_THROTTLED] = { "as throttled", "Raise the quota of their cgroup." },
+		[REFUSAL_PER_CPU] = { "as per-CPU kernel threads",
+				      "No setting would help: they cannot be moved." },
+		[REFUSAL_DELAYED] = { "as blocked but not yet dequeued",
 				      "'bench --set DELAY_DEQUEUE=on,off' shows what that costs." },
-		[REFUSAL_LLC_PREFERENCE] = { "for its LLC preference",
+		[REFUSAL_LLC_PREFERENCE] = { "for LLC preference",
 					     "Switch off cache-aware scheduling, and compare." },
-		[REFUSAL_OTHER] = { "for a reason with no counter, such as not being eligible",
+		[REFUSAL_OTHER] = { "as not eligible, or for another uncounted reason,",
 				    "'bench --set PLACE_LAG=on,off' shows what that costs." },
 	};
 
@@ -214,58 +217,78 @@ static double count_of(const struct outcomes *outcomes, enum attempt_outcome out
 	return (double)outcomes->counts[outcome].count;
 }
 
-/* Of the idle and newidle attempts. `is_first` says that it begins the cause. */
-static void put_outcome(struct finding *finding, const struct scope *pullers,
-			const struct parties *waiters, bool is_first)
+static void put_refused_pulls(struct finding *finding, const struct scope *pullers,
+			      const struct refused *refused, bool has_waiters)
 {
-	const struct outcomes outcomes = outcomes_of(pullers, WHEN_NOT_BUSY);
-	double share, tries = count_of(&outcomes, OUTCOME_MOVED);
-	const struct refused refused = main_refusal(pullers, waiters, &share);
-	const double all_refused =
-		count_of(&outcomes, OUTCOME_ALL_PINNED) + count_of(&outcomes, OUTCOME_ALL_REFUSED);
-	const double one_task = count_of(&outcomes, OUTCOME_ONE_TASK),
-		     too_big = count_of(&outcomes, OUTCOME_TOO_BIG);
-	const double most = MAX(share * all_refused, MAX(one_task, too_big));
-	const char *const at_least = outcomes.attempts.bound ? "at least " : "";
-	const char *const level = pullers->account->levels.at[pullers->level].name;
-
-	tries += all_refused + one_task + too_big;
-	if (!is_first && !(most > 0))
-		return;
-	buf_printf(&finding->cause, "%s %s, ", is_first ? "at" : " At", level);
-	if (!(most > 0)) {
-		buf_printf(&finding->cause,
-			   "idle CPUs made %s%s attempts and moved tasks in %s; the rest saw no "
-			   "imbalance that they could mend.",
-			   at_least, human_count(outcomes.attempts.count).text,
-			   human_whole(count_of(&outcomes, OUTCOME_MOVED)).text);
-		return;
-	}
-	buf_printf(&finding->cause, "%s%s of %s pulls by idle CPUs ", at_least,
-		   human_whole(most == share * all_refused ? all_refused : most).text,
-		   human_whole(tries).text);
-	if (most == share * all_refused && refused.reason == REFUSAL_RUNNING) {
+	if (refused->reason == REFUSAL_RUNNING) {
 		buf_puts(&finding->cause,
 			 refusals_of(pullers, WHEN_NOT_BUSY).counts[REFUSAL_RUNNING].count
 				 ? "found no fair task on the source but the running one."
 				 : "looked at no task: the source had no fair one, or nr_migrate "
 				   "was 0.");
-	} else if (most == share * all_refused) {
-		buf_puts(&finding->cause, "had every task refused.");
-		put_refusal(finding, pullers, &refused);
-		if (refused.reason == REFUSAL_AFFINITY && waiters->len)
-			bar_refusing_cpus(finding, pullers);
-		else if (refused.reason == REFUSAL_AFFINITY)
-			remedy_advise(&finding->remedy, "Check taskset, cpusets and CPUAffinity=.");
-	} else if (most == one_task) {
-		buf_puts(&finding->cause, "found at most one task on the source by then.");
-		remedy_advise(
-			&finding->remedy,
-			"No tunable of the balancer would help: the queues end before it acts.");
-	} else {
+		return;
+	}
+	buf_puts(&finding->cause, "had every task refused.");
+	put_refusal(finding, pullers, refused);
+	if (refused->reason == REFUSAL_AFFINITY && has_waiters)
+		bar_refusing_cpus(finding, pullers);
+	else if (refused->reason == REFUSAL_AFFINITY)
+		remedy_advise(&finding->remedy, "Check taskset, cpusets and CPUAffinity=.");
+}
+
+/* For a level at which few pulls failed. */
+static void put_nothing_to_pull(struct buf *out, const struct outcomes *outcomes)
+{
+	const double unseen = count_of(outcomes, OUTCOME_NO_BUSIEST_GROUP) +
+			      count_of(outcomes, OUTCOME_NO_BUSIEST_QUEUE) +
+			      count_of(outcomes, OUTCOME_ONE_TASK);
+
+	buf_printf(
+		out,
+		"of %s%s attempts by idle CPUs, %s saw no queue to pull from and %s moved a task.",
+		outcomes->attempts.bound ? "at least " : "",
+		human_count(outcomes->attempts.count).text, human_whole(unseen).text,
+		human_whole(count_of(outcomes, OUTCOME_MOVED)).text);
+}
+
+/* Of the idle and newidle attempts. `is_first` says that it begins the cause. */
+static void put_outcome(struct finding *finding, const struct scope *pullers,
+			const struct parties *waiters, bool is_first)
+{
+	const struct outcomes outcomes = outcomes_of(pullers, WHEN_NOT_BUSY);
+	const double all_refused =
+		count_of(&outcomes, OUTCOME_ALL_PINNED) + count_of(&outcomes, OUTCOME_ALL_REFUSED);
+	const double one_task = count_of(&outcomes, OUTCOME_ONE_TASK),
+		     too_big = count_of(&outcomes, OUTCOME_TOO_BIG);
+	const double pulls = count_of(&outcomes, OUTCOME_MOVED) + all_refused + one_task + too_big;
+	double share;
+	const struct refused refused = main_refusal(pullers, waiters, &share);
+	/* A source with one task explains a failed pull, but it had no task waiting. */
+	const double most =
+		MAX(MAX(share * all_refused, too_big), finding->is_of_balancer * one_task);
+	const bool is_refused = most == share * all_refused;
+	const bool is_few = most < MAX(FEWEST_FAILURES, LEAST_FAILED_SHARE * pulls);
+
+	if (is_few && !is_first)
+		return;
+	buf_printf(&finding->cause, "%s %s, ", is_first ? "at" : " At",
+		   pullers->account->levels.at[pullers->level].name);
+	if (is_few) {
+		put_nothing_to_pull(&finding->cause, &outcomes);
+		return;
+	}
+	buf_printf(&finding->cause, "%s%s of %s pulls by idle CPUs ",
+		   outcomes.attempts.bound ? "at least " : "",
+		   human_whole(is_refused ? all_refused : most).text, human_whole(pulls).text);
+	if (is_refused) {
+		put_refused_pulls(finding, pullers, &refused, waiters->len);
+	} else if (most == too_big) {
 		buf_puts(&finding->cause, "found only tasks that were too big for the imbalance.");
 		remedy_advise(&finding->remedy,
 			      "The balancer evens out weight, not tasks: give them equal weights.");
+	} else {
+		buf_puts(&finding->cause, "found at most one task on the source.");
+		remedy_advise(&finding->remedy, "Such a failure is harmless, and needs no remedy.");
 	}
 }
 

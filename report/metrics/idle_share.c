@@ -29,7 +29,8 @@ static double longest_open_slice(const struct scope *cpu, double seconds)
 	lowest = hierarchy_domain(&account->hierarchy, cpu->cpus[0], 0);
 	level = scope_at_level(cpu, lowest->level);
 	/* An idle CPU's interval in milliseconds is at most twice the domain's weight. */
-	return scope_exact(&level, busy_attempts) * BUSY_FACTOR * 2 * lowest->span->count / 1000;
+	return (scope_exact(&level, busy_attempts) + 1) * BUSY_FACTOR * 2 * lowest->span->count /
+	       1000;
 }
 
 struct value idle_pct(const struct scope *cpus)

@@ -238,6 +238,16 @@ def in_guest(program: str, work: Path, script: str, *options: str) -> dict[str, 
         [GUEST / "run", "-s", "900", "-b", program, "-b", compile_c(work, HERE / "timer.c"), *options, HERE / script], text=True))
 
 
+def bench_hackbench(program: str, work: Path) -> None:
+    """In guests, since this machine's kernel may forbid the probes."""
+    tools = {"trace": "`record --trace`", "decisions": "`record --decisions`", "perf": "`perf sched record`"}
+    print(f"| Guest | hackbench takes | {' adds | '.join(tools.values())} adds |\n|{'---|' * 5}")
+    for kernel, shape, label in [("v17", "1x2x1", "7.3, 2 CPUs"), ("v17", "2x2x2", "7.3, 8 CPUs")]:
+        seconds = in_guest(program, work, "hackbench.sh", "-k", kernel, "-t", shape, "-p")
+        added = [f"{100 * (seconds[tool] / seconds['alone'] - 1):.0f}%" for tool in tools]
+        print(f"| {label} | {seconds['alone']:.2f} s | {' | '.join(added)} |")
+
+
 def bench_cgroups(program: str, work: Path) -> None:
     us = in_guest(program, work, "cgroups.sh", "-t", "1x2x1")
     print("| In a guest | `record -q -- true` | CPU time of a sample |\n|---|---|---|")
@@ -318,7 +328,7 @@ def bench_guest_soak(program: str, work: Path) -> None:
 
 PARTS = {"reports": bench_reports, "reading": bench_reading, "traced": bench_traced, "churn": bench_churn, "keys": bench_keys,
          "start": bench_start, "sample": bench_sample, "threads": bench_threads, "cgroups": bench_cgroups, "switch": bench_switch,
-         "soak": bench_soak, "range": bench_range, "guest-soak": bench_guest_soak}
+         "hackbench": bench_hackbench, "soak": bench_soak, "range": bench_range, "guest-soak": bench_guest_soak}
 
 
 def main(program: str, work: Path, chosen: list[str]) -> None:

@@ -20,7 +20,7 @@ static void explain(struct buf *out)
 		   "without a lasting queue. It is "
 		   "ranked at one mean wait for each failure, or with a trace at the level's "
 		   "wasted_ns, which must come to %g%% of the time. With --decisions, %g%% and %d "
-		   "are enough.",
+		   "are enough, of the failures that found more than one task.",
 		   100 * LEAST_FAILED_SHARE, FEWEST_FAILURES, LEAST_QUEUE_WAITING,
 		   100 * LEAST_AT_STAKE, 100 * LEAST_MEASURED_SHARE, FEWEST_MEASURED);
 }
@@ -29,12 +29,11 @@ static void explain(struct buf *out)
 static double stake_at(const struct scope *level, double wait_ns)
 {
 	const double failed = lb_count(level, WHEN_NOT_BUSY, LB_FAILED);
-	const double fewest =
-		account_has_probe(level->account, PROBE_REFUSALS)
-			? fmax(FEWEST_MEASURED, LEAST_MEASURED_SHARE * idle_tries(level))
-			: fmax(FEWEST_FAILURES, LEAST_FAILED_SHARE * idle_tries(level));
+	const struct value harmless = outcomes_of(level, WHEN_NOT_BUSY).counts[OUTCOME_ONE_TASK];
 
-	if (!(failed >= fewest))
+	if (!(failed >= fmax(FEWEST_FAILURES, LEAST_FAILED_SHARE * idle_tries(level))) &&
+	    !(failed - value_number(harmless) >=
+	      fmax(FEWEST_MEASURED, LEAST_MEASURED_SHARE * idle_tries(level))))
 		return 0;
 	if (account_is_traced(level->account))
 		return traced_count(level, trace_move_counter(level->account, MOVES_WASTED_NS));

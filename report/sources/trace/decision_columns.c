@@ -30,8 +30,8 @@ static const struct by_type outcomes[OUTCOME_FAILED] = {
 	[OUTCOME_NO_BUSIEST_QUEUE] = BY_TYPE("outcome_no_busiest_queue", PROBE_OUTCOMES,
 		"Attempts that found a busier group, and no CPU in it to pull from."),
 	[OUTCOME_ALL_PINNED] = BY_TYPE("outcome_all_pinned", PROBE_OUTCOMES,
-		"Attempts that chose a source, and saw no task there that is allowed on their CPU. The "
-		"kernel counts them as balanced."),
+		"Attempts that chose a source, and saw no task there that could come to their CPU: each was "
+		"pinned, throttled or the like. The kernel counts them as balanced."),
 	[OUTCOME_ONE_TASK] = BY_TYPE("outcome_one_task", PROBE_REFUSALS,
 		"Attempts that failed because the source had at most one task by then."),
 	[OUTCOME_TOO_BIG] = BY_TYPE("outcome_too_big", PROBE_REFUSALS,

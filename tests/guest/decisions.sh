@@ -1,0 +1,55 @@
+#!/bin/sh
+# record --decisions on a real kernel, for decisions_truth.py. Each case is a run of one recording.
+
+# A run's settings are read as it begins, so each case ends by making those of the next.
+cat >/tmp/case <<'CASE'
+cd /tmp
+echo >>done
+sched=/sys/kernel/debug/sched
+llc() { # a file and its value
+	[ ! -d $sched/llc_balancing ] || echo "$2" >$sched/llc_balancing/"$1"
+}
+stacked() { # four spinners that start on CPU 0, and may then use any
+	taskset -c 0 ./victim spin 60 4 &
+	until [ "$(ls /proc/$!/task | wc -l)" = 5 ]; do sleep 0.1; done
+	taskset -apc 0-7 $! >/dev/null
+	sleep 3
+	kill $!
+}
+case $(wc -l <done) in
+1) load pipe 1.5 4 100 & load fork 1.5 3 100 1000 & load bursty 1.5 14 8000 4000 &
+   chrt -f 10 load duty 1.5 3 100 5000 &
+   wait ;;
+2) taskset -c 0-1 ./victim spin 60 6 &
+   taskset -c 4 load duty 2 1 100 3000
+   kill -STOP $!
+   sleep 0.3
+   grep -h nr_failed_migrations_affine /proc/$!/task/*/sched >/out/affine
+   kill -9 $!
+   echo 2000000000 >$sched/migration_cost_ns ;;
+3) ./victim bursty 4 10 20000 10000
+   echo 500000 >$sched/migration_cost_ns ;;
+4) sh -c 'echo $$ >/sys/fs/cgroup/quota/cgroup.procs; exec ./victim bursty 4 16 8000 2000'
+   llc enabled 1; llc aggr_tolerance 100; llc overaggr_pct 1000 ;;
+5) [ ! -d $sched/llc_balancing ] || ./victim bursty 3 8 20000 5000
+   llc enabled 0
+   echo 0 >$sched/nr_migrate ;;
+6) stacked
+   echo 32 >$sched/nr_migrate ;;
+7) chrt -i 0 taskset -c 0-3 load spin 60 4 &
+   taskset -c 0-3 ./victim duty 60 3 200 2000 &
+   sleep 0.5
+   taskset -apc 0-7 $! >/dev/null
+   sleep 1.5
+   killall -9 load victim ;;
+esac
+wait
+# The kernel's counters and the probes' are read a moment apart, so a run ends quietly.
+sleep 0.2
+CASE
+cp /usr/local/bin/load /tmp/victim
+echo +cpu >/sys/fs/cgroup/cgroup.subtree_control
+mkdir /sys/fs/cgroup/quota
+echo 200000 >/sys/fs/cgroup/quota/cpu.max
+[ ! -d /sys/kernel/debug/sched/llc_balancing ] || echo 0 >/sys/kernel/debug/sched/llc_balancing/enabled
+schedstats record --decisions -q -o cases.data -r 7 -- sh /tmp/case
