@@ -117,6 +117,7 @@ CLI_TESTS = \
 	tests/cli/test_captures.py \
 	tests/cli/test_catalogue.py \
 	tests/cli/test_cgroup_names.py \
+	tests/cli/test_decisions.py \
 	tests/cli/test_diff.py \
 	tests/cli/test_docs.py \
 	tests/cli/test_events.py \
@@ -154,7 +155,7 @@ EXTRA_PROGRAMS = tests/guest/load $(FUZZERS)
 tests_guest_load_LDADD = -lpthread
 # The NAMEs of tests/guest/test_NAME.py. The long ones are early, so that two cores finish together.
 if WITH_BPF
-GUEST_TESTS = native trace guest hosts causes remedies cgroup_changes systemd
+GUEST_TESTS = native trace guest decisions hosts causes remedies cgroup_changes systemd
 else
 GUEST_TESTS = guest
 endif

@@ -78,14 +78,15 @@ struct refused {
 	enum refusal reason;
 	double all, of_waiters;
 	struct party most; /* of the waiters */
-	bool is_exact;
+	bool is_exact, has_waiters;
 };
 
 static struct refused count_refused(const struct scope *pullers, enum refusal reason,
 				    const struct parties *waiters)
 {
 	AUTO_TALLY struct party_tally tally = { 0 };
-	struct refused refused = { reason, .is_exact = tally_refused(&tally, pullers, reason) };
+	struct refused refused = { reason, .is_exact = tally_refused(&tally, pullers, reason),
+				   .has_waiters = waiters->len };
 
 	refused.all = tally.total;
 	vec_for_each(process, &tally.all) {
@@ -191,7 +192,9 @@ static void put_refusal(struct finding *finding, const struct scope *pullers,
 				    "'bench --set PLACE_LAG=on,off' shows what that costs." },
 	};
 
-	buf_printf(&finding->cause, " Tasks were refused %s ", reasons[refused->reason].phrase);
+	buf_printf(&finding->cause, " %s were refused %s ",
+		   refused->has_waiters ? "Those that waited" : "Tasks",
+		   reasons[refused->reason].phrase);
 	put_times(&finding->cause, refused);
 	buf_puts(&finding->cause, ", above all ");
 	party_put(&finding->cause, &refused->most);
@@ -218,7 +221,7 @@ static double count_of(const struct outcomes *outcomes, enum attempt_outcome out
 }
 
 static void put_refused_pulls(struct finding *finding, const struct scope *pullers,
-			      const struct refused *refused, bool has_waiters)
+			      const struct refused *refused)
 {
 	if (refused->reason == REFUSAL_RUNNING) {
 		buf_puts(&finding->cause,
@@ -230,7 +233,7 @@ static void put_refused_pulls(struct finding *finding, const struct scope *pulle
 	}
 	buf_puts(&finding->cause, "had every task refused.");
 	put_refusal(finding, pullers, refused);
-	if (refused->reason == REFUSAL_AFFINITY && has_waiters)
+	if (refused->reason == REFUSAL_AFFINITY && refused->has_waiters)
 		bar_refusing_cpus(finding, pullers);
 	else if (refused->reason == REFUSAL_AFFINITY)
 		remedy_advise(&finding->remedy, "Check taskset, cpusets and CPUAffinity=.");
@@ -281,7 +284,7 @@ static void put_outcome(struct finding *finding, const struct scope *pullers,
 		   outcomes.attempts.bound ? "at least " : "",
 		   human_whole(is_refused ? all_refused : most).text, human_whole(pulls).text);
 	if (is_refused) {
-		put_refused_pulls(finding, pullers, &refused, waiters->len);
+		put_refused_pulls(finding, pullers, &refused);
 	} else if (most == too_big) {
 		buf_puts(&finding->cause, "found only tasks that were too big for the imbalance.");
 		remedy_advise(&finding->remedy,
@@ -292,20 +295,25 @@ static void put_outcome(struct finding *finding, const struct scope *pullers,
 	}
 }
 
-static void put_wakeups(struct buf *out, const struct scope *queued)
+static void put_wakeups(struct finding *finding, const struct scope *queued)
 {
 	const struct value beside = wakeups_beside_idle(queued, TARGET_BUSY, IDLE_CPU_SAME_CACHE),
 			   far = wakeups_beside_idle(queued, TARGET_BUSY, IDLE_CPU_OTHER_CACHE);
+	const char *sis_util = run_info_setting(queued->account->info, "sched/features/SIS_UTIL");
+	const bool are_far = far.count > beside.count / 2;
 	double all = 0;
 
 	for (enum wake_choice choice = 0; choice < NR_CHOICES; choice++)
 		all += traced_count(queued,
 				    wakeup_counter(queued->account, WAKEUPS_BY_CHOICE + choice));
-	if (beside.count >= FEWEST_WAKEUPS && (double)beside.count >= LEAST_WAKEUP_SHARE * all)
-		buf_printf(out, " Also, %s%s of %s wake-ups queued beside an idle CPU%s.",
-			   beside.bound ? "at least " : "", human_count(beside.count).text,
-			   human_whole(all).text,
-			   far.count > beside.count / 2 ? ", mostly one of another cache" : "");
+	if (beside.count < FEWEST_WAKEUPS || (double)beside.count < LEAST_WAKEUP_SHARE * all)
+		return;
+	buf_printf(&finding->cause, " Also, %s%s of %s wake-ups queued beside an idle CPU%s.",
+		   beside.bound ? "at least " : "", human_count(beside.count).text,
+		   human_whole(all).text, are_far ? ", mostly one of another cache" : "");
+	if (!are_far && !finding->remedy.advice.len && sis_util && streq(sis_util, "on"))
+		remedy_advise(&finding->remedy, "SIS_UTIL shortens their search: 'bench --set "
+						"SIS_UTIL=on,off' tests that.");
 }
 
 static bool conclude_on_nr_migrate(struct finding *finding, const struct scope *pullers)
@@ -351,7 +359,7 @@ bool conclude_on_balancer(struct finding *finding, const struct scope *queued,
 		if (has_reasons) {
 			finding->basis = BASIS_MEASURED;
 			put_outcome(finding, &pullers, waiters, !is_known);
-			put_wakeups(&finding->cause, queued);
+			put_wakeups(finding, queued);
 			is_known = true;
 		}
 	}

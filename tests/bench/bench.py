@@ -241,11 +241,13 @@ def in_guest(program: str, work: Path, script: str, *options: str) -> dict[str, 
 def bench_hackbench(program: str, work: Path) -> None:
     """In guests, since this machine's kernel may forbid the probes."""
     tools = {"trace": "`record --trace`", "decisions": "`record --decisions`", "perf": "`perf sched record`"}
-    print(f"| Guest | hackbench takes | {' adds | '.join(tools.values())} adds |\n|{'---|' * 5}")
-    for kernel, shape, label in [("v17", "1x2x1", "7.3, 2 CPUs"), ("v17", "2x2x2", "7.3, 8 CPUs")]:
-        seconds = in_guest(program, work, "hackbench.sh", "-k", kernel, "-t", shape, "-p")
-        added = [f"{100 * (seconds[tool] / seconds['alone'] - 1):.0f}%" for tool in tools]
-        print(f"| {label} | {seconds['alone']:.2f} s | {' | '.join(added)} |")
+    print(f"| Guest CPUs | `perf bench sched` | Takes | {' adds | '.join(tools.values())} adds |\n|{'---|' * 6}")
+    for shape, cpus in [("1x2x1", 2), ("2x2x2", 8)]:
+        seconds = in_guest(program, work, "hackbench.sh", "-t", shape, "-p")
+        for load, label in [("hackbench", "`messaging` (hackbench)"), ("pipe", "`pipe`")]:
+            alone = seconds[f"{load}-alone"]
+            added = [f"{100 * (seconds[f'{load}-{tool}'] / alone - 1):.0f}%" for tool in tools]
+            print(f"| {cpus} | {label} | {alone:.2f} s | {' | '.join(added)} |")
 
 
 def bench_cgroups(program: str, work: Path) -> None:

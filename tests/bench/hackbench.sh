@@ -1,15 +1,22 @@
 #!/bin/sh
-# hackbench's own time under each tool. They take turns, and each line is "tool seconds".
-hackbench() {
+# The benchmarks' own times under each tool. The tools take turns, and each line is "load-tool seconds".
+measure() {
 	name=$1
 	shift
-	"$@" perf bench sched messaging -g 2 -l 200 2>/dev/null | awk -v name="$name" '/Total time/ { print name, $3 }'
+	# shellcheck disable=SC2086 # a word for each argument
+	"$@" "$(command -v perf)" bench sched $arguments | awk -v name="$load-$name" '/Total time/ { print name, $3 }'
+}
+
+round() {
+	load=$1 arguments=$2
+	measure alone env
+	measure trace schedstats record -q --trace --
+	measure decisions schedstats record -q --decisions --
+	measure perf perf sched record -q -o perf.data --
 }
 
 cd /tmp || exit
 for _ in $(seq 15); do
-	hackbench alone env
-	hackbench trace schedstats record -q --trace --
-	hackbench decisions schedstats record -q --decisions --
-	hackbench perf perf sched record -q --
+	round hackbench 'messaging -p -g 2 -l 200'
+	round pipe 'pipe -l 10000'
 done

@@ -173,10 +173,10 @@ def traced_task(tid, *waits, **options):
             + f"waits {round(sum(waits) * MS)} 0 0 0 {histogram(*waits)}\n")
 
 
-def traced(*intervals, machine=None, seconds=1, timed=True, causes=False, **header):
+def traced(*intervals, machine=None, seconds=1, timed=True, causes=False, keys={}, **header):
     """A traced run with a sample every so many seconds. An interval is its "trace" text, or a dictionary of sources."""
     machine = machine or Machine()
-    flags = {"traced": True, "balancing_timed": timed, **({"causes": True} if causes else {})}
+    flags = {"traced": True, "balancing_timed": timed, **({"causes": True} if causes else {}), **keys}
     run = Recording(**{"tasks": "all", **header}).sample(machine, 0, **flags)
     for number, data in enumerate(intervals, 1):
         run.sample(machine.tick(), number * seconds, data if isinstance(data, dict) else {"trace": data}, **flags)

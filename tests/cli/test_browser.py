@@ -9,6 +9,7 @@ import time
 import unittest
 from pathlib import Path
 
+from decisions import decided, refusal, settings
 from support import CAPTURES, ENV, FIXTURES, PROGRAM, TOP, Case, Machine, Recording, by, cpu_waits, long_wait, needs, pack, pair, task, traced
 from test_options import recording
 
@@ -61,6 +62,13 @@ class Browser(Case):
         for number, name in enumerate(["tree", "detail", "heat", "time", "levels", "threads", "notes"], 1):
             golden = (TOP / f"tests/cli/golden/{name}.screen").read_text()
             self.keys(number, until="^" + re.escape(golden) + "$")
+
+    def test_a_levels_detail_has_its_settings_and_decisions(self):
+        self.open("browse", self.write("in", decided(refusal("cache-hot", 77), topology=settings(1))), size=(100, 60))
+        screen = " ".join(self.keys("5", "j", "2", until="cache-hot").split())
+        self.assertIn("MC: min_interval 4 ms, max_interval 8 ms, busy_factor 16, imbalance_pct 117, cache_nice_tries 1; "
+                      "SD_BALANCE_NEWIDLE SD_WAKE_AFFINE.", screen)
+        self.assertRegex(screen, "all-refused 0 0 77 .* cache-hot 0 0 77 ")
 
     def test_it_shows_the_reports_numbers_and_marks(self):
         screen = self.open("browse", *pair("v17-offline-during"), size=(120, 30))

@@ -1,6 +1,7 @@
 """Every built-in metric has a value worked out by hand, and every note has an input that makes it."""
 import re
 
+from decisions import FIELDS, decided, settings, stranded
 from support import CAUSE_KEYS, FIXTURES, Case, Machine, Recording, cgroup, codes, pack, partly_named, proc_stat, task, traced
 
 IN_TEST_TRACE = """waits wasted_ns wait_p50_ns wait_p99_ns wait_p999_ns wait_max_ns level_wasted_ns wakeup_moves
@@ -35,7 +36,7 @@ class Metrics(Case):
         found = {**cpu["metrics"], **cpu["domains"][0]["metrics"]}
         self.assertEqual({name: found[name] for name in expected}, expected)
         self.assertEqual({field["name"] for field in self.json("list", "fields")["fields"] if not field["versions"] and field["of"] in ("cpu", "domain")},
-                         {*expected, "task_run_ns", "wait_ns", *CAUSE_KEYS, *IN_TEST_TRACE})
+                         {*expected, "task_run_ns", "wait_ns", *CAUSE_KEYS, *IN_TEST_TRACE, *FIELDS})
 
     def test_without_schedstat_a_threads_times_go_to_its_cpu(self):
         run = Recording(tasks="all")
@@ -116,6 +117,9 @@ class Notes(Case):
             "not-traced": [text(), "--by", "wait"],
             "worst-kept": [traced(""), "--by", "wait"],
             "trace-lost": [traced("lost moves 1\n")],
+            "outcomes-from-counters": [text(), "--by", "decision"],
+            "no-newidle": [decided("", topology=settings(1, flags="SD_WAKE_AFFINE"))],
+            "much-wasted": [stranded()],
             "capacity-unknown": [(FIXTURES / "cases/arm64-on-little.data").read_bytes()],
             "event-not-counted": [pack(recorded(event, data=({"events": "0 0 1 0 0 0\n"}, {"events": "0 0 1 0 9 0\n"})))],
             "event-multiplexed": [pack(recorded(event, data=({"events": "0 0 1 0 0 0\n"}, {"events": "0 0 1 5 9 3\n"})))],
@@ -145,7 +149,7 @@ class Notes(Case):
 
         for code, notes in made.items():
             self.assertIn(code, codes(notes))
-        elsewhere = {"balancing-untimed", "trimmed", "stopped", "samples-unwritten", "tasks-hidden"}  # in the guests, and test_flight_recorder.py
+        elsewhere = {"balancing-untimed", "probe-missing", "trimmed", "stopped", "samples-unwritten", "tasks-hidden"}  # in the guests, and test_flight_recorder.py
         self.assertEqual(set(re.findall(r"(?m)^(\S+) +note ", self.out("list", "codes"))), {*made, *elsewhere})
         self.assertEqual([self.report(plain)["notes"] for plain in [text(), pack(recorded(header={"interval_ns": "700000000"}))]], [[], []])
         good = self.write("a", pack(recorded(exit_status=0, elapsed_ns="5") * 4))

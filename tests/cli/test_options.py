@@ -88,7 +88,7 @@ class Options(Case):
                  "without-schedstat": [], "clock": ["boottime"], "append": [], "quiet": [],
                  "metric": ["mine=pcount+1"], "layout": [16], "pid": [os.getpid()], "all": [], "fields": ["yld_count"],
                  "json": [], "csv": [], "markdown": [], "html": [], "param": ["z=3,4"]}
-        rest = {*OTHERS, "duration", "warmup", "keep", "stop-on", "trace", "events", "set", "setup", "per"}
+        rest = {*OTHERS, "duration", "warmup", "keep", "stop-on", "trace", "decisions", "events", "set", "setup", "per"}
         root = self.sysroot(Machine(version=15))
         self.write("root/sys/devices/system/cpu/online", "0-3\n")
         self.write("root/sys/fs/cgroup/cpu.stat", "usage_usec 1\n")

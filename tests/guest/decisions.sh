@@ -9,18 +9,24 @@ sched=/sys/kernel/debug/sched
 llc() { # a file and its value
 	[ ! -d $sched/llc_balancing ] || echo "$2" >$sched/llc_balancing/"$1"
 }
-stacked() { # four spinners that start on CPU 0, and may then use any
-	taskset -c 0 ./victim spin 60 4 &
-	until [ "$(ls /proc/$!/task | wc -l)" = 5 ]; do sleep 0.1; done
+widen() { # the last job has so many threads, and they may then use any CPU
+	until [ "$(find /proc/$!/task -mindepth 1 -maxdepth 1 | wc -l)" -gt "$1" ]; do sleep 0.1; done
 	taskset -apc 0-7 $! >/dev/null
-	sleep 3
-	kill $!
+}
+beside_spinners() { # of this policy, one on each of CPUs 0-3; and sleepers that start there
+	for cpu in 0 1 2 3; do chrt "$1" 0 taskset -c $cpu load spin 60 1 & done
+	sleep 0.5
+	taskset -c 0-3 ./victim duty 60 2 200 2000 &
+	widen 2
+	sleep 1.5
+	killall -9 load victim
 }
 case $(wc -l <done) in
 1) load pipe 1.5 4 100 & load fork 1.5 3 100 1000 & load bursty 1.5 14 8000 4000 &
    chrt -f 10 load duty 1.5 3 100 5000 &
    wait ;;
-2) taskset -c 0-1 ./victim spin 60 6 &
+2) taskset -c 0-1 load duty 2 1 100 3000 &
+   taskset -c 0-1 ./victim spin 60 6 &
    taskset -c 4 load duty 2 1 100 3000
    kill -STOP $!
    sleep 0.3
@@ -34,14 +40,12 @@ case $(wc -l <done) in
 5) [ ! -d $sched/llc_balancing ] || ./victim bursty 3 8 20000 5000
    llc enabled 0
    echo 0 >$sched/nr_migrate ;;
-6) stacked
-   echo 32 >$sched/nr_migrate ;;
-7) chrt -i 0 taskset -c 0-3 load spin 60 4 &
-   taskset -c 0-3 ./victim duty 60 3 200 2000 &
-   sleep 0.5
-   taskset -apc 0-7 $! >/dev/null
-   sleep 1.5
-   killall -9 load victim ;;
+6) taskset -c 0 ./victim spin 60 4 &
+   widen 4
+   sleep 3
+   kill $! ;;
+7) beside_spinners -i ;;
+8) beside_spinners -o ;;
 esac
 wait
 # The kernel's counters and the probes' are read a moment apart, so a run ends quietly.
@@ -52,4 +56,14 @@ echo +cpu >/sys/fs/cgroup/cgroup.subtree_control
 mkdir /sys/fs/cgroup/quota
 echo 200000 >/sys/fs/cgroup/quota/cpu.max
 [ ! -d /sys/kernel/debug/sched/llc_balancing ] || echo 0 >/sys/kernel/debug/sched/llc_balancing/enabled
-schedstats record --decisions -q -o cases.data -r 7 -- sh /tmp/case
+schedstats record --decisions -q -o cases.data -r 8 -- sh /tmp/case
+
+# The remedy for nr_migrate=0, which is still set.
+taskset -c 0 /tmp/victim spin 60 4 &
+sleep 1
+taskset -apc 0-7 $! >/dev/null
+schedstats record -q -o before.data -d 1
+schedstats report before.data | sed -n 's/^  Try: //p' | sh
+sleep 2
+schedstats record -q -o after.data -d 1
+kill $!

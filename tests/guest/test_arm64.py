@@ -2,6 +2,7 @@
 import json
 import os
 
+from decisions_truth import DecisionsTruth
 from guest import Guest
 from support import by, codes
 from trace_truth import TraceTruth
@@ -63,3 +64,7 @@ class Instructions(Arm64):
 
 class Trace(TraceTruth, Arm64):
     options, hop_levels = ["-u"], ["CLS", "MC"]
+
+
+class Decisions(DecisionsTruth, Arm64):
+    options, has_several_caches = ["-u"], False

@@ -1,5 +1,6 @@
 """Each kernel's verifier accepts the BPF programs. Compilers differ, so this is for a build with another clang."""
 from guest import Guest
+from support import codes
 
 
 class Loads:
@@ -10,6 +11,7 @@ class Loads:
         waiting = self.recorded("loaded")["waiting"]
         self.assertEqual(waiting["basis"], "measured")
         self.assertGreater(waiting["causes"]["own"], 0)
+        self.assertNotIn("probe-missing", codes(self.recorded("loaded")["notes"]))
 
 
 class Verifier15(Loads, Guest):
