@@ -256,6 +256,19 @@ class ReleasedRecordings(Case):
             self.assertEqual(sum(thread["name"] == "bursty" for thread in report["threads"]), 4)
             self.assertGreater(report["total"]["events"]["context-switches"], 0)
 
+    def test_one_with_decisions_reads_whole(self):
+        path = FIXTURES / "recordings/format-1/v17-decisions.data"
+        lines = [line.split() for item in unpack(path) if item["type"] == "data" for line in item["text"].splitlines()]
+        report = self.json("report", path, "--by", "decision")
+        for kind, first, table in [("outcomes", 3, "decisions"), ("refusals", 3, "refusals"),
+                                   ("placements", 2, "placements")]:
+            written = sum(int(word) for words in lines if words[0] == kind for word in words[first:])
+            self.assertGreater(written, 100)
+            self.assertEqual(sum(row["count"] for row in report[table]), written)
+        self.assertEqual(sum(row["count"] for row in report["refused_processes"]),
+                         sum(int(words[5]) for words in lines if words[0] == "refused"))
+        self.assertIn("SD_SHARE_LLC", report["level_settings"][0]["flags"])
+
     def test_a_traced_one_reads_whole(self):
         path = FIXTURES / "recordings/format-1/v17-traced.data"
         lines = [line.split() for item in unpack(path) if item.get("source") == "trace" for line in item["text"].splitlines()]

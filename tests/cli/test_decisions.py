@@ -199,6 +199,11 @@ class FromProbes(Decisions):
             self.assertEqual(counts_of(report, "MC", "newidle")["moved"], 5)
             self.assertIn("bad-lines", codes(report["notes"]), line)
 
+    def test_the_words_of_the_tables_are_explained(self):
+        for word, field in {"too-big": "outcome_too_big", "cache-hot": "refused_cache_hot", "sync": "wakeups_onto_sync",
+                            "SAME-CACHE": "wakeups_to_same_cache", "not-chosen": "wakeups_not_chosen"}.items():
+            self.assertEqual(self.out("explain", word), self.out("explain", field))
+
     def test_a_diff_opens_with_the_refusals_that_changed(self):
         old, new = (self.write(name, decided(refusal("cache-hot", count))) for name, count in [("a", 500), ("b", 100)])
         text = " ".join(self.out("diff", old, new).split())

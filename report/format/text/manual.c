@@ -1,5 +1,6 @@
 #include "report/format/text/manual.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
 #include <stdio.h>
 
@@ -189,6 +190,23 @@ static bool explain_code(struct printer *printer, struct nearest *nearest)
 	return help;
 }
 
+/* An outcome, a reason or a wake-up's choice or target, as --by decision names it. */
+static const struct column *find_decision(const struct columns *columns, const char *word)
+{
+	static const char *const prefixes[] = { "outcome", "refused", "wakeups_onto", "wakeups_to",
+						"wakeups" };
+
+	array_for_each(prefix, prefixes) {
+		AUTO_FREE char *key = xasprintf("%s_%s", *prefix, word);
+
+		for (char *c = key; *c; c++)
+			*c = (char)(*c == '-' ? '_' : tolower((unsigned char)*c));
+		if (columns_get(columns, key))
+			return columns_get(columns, key);
+	}
+	return NULL;
+}
+
 int print_explanation(struct printer *printer, const char *name, struct error *err)
 {
 	struct nearest nearest = { name };
@@ -200,6 +218,7 @@ int print_explanation(struct printer *printer, const char *name, struct error *e
 		return 0;
 	columns_init_for_manual(&columns);
 	column = columns_find(&columns, name, err);
+	column = column ? column : find_decision(&columns, name);
 	known = column;
 	if (column)
 		explain_column(printer, column);
