@@ -67,9 +67,9 @@ static bool read_refused(struct decisions *decisions, struct substr line)
 	reason = substr_word(&words);
 	if (!substr_numbers(&words, n, ARRAY_SIZE(n)) || n[0] > INT32_MAX)
 		return false;
-	for (uint8_t i = 0; i < NR_REFUSALS; i++)
+	for (enum refusal i = 0; i < NR_REFUSALS; i++)
 		if (substr_is(reason, refusal_names[i]))
-			refused.reason = i;
+			refused.reason = (uint8_t)i;
 	refused.pid = (uint32_t)n[0];
 	refused.count = n[1];
 	memcpy(refused.name, line.at, MIN(line.len, COMM_SIZE - 1));

@@ -2,16 +2,13 @@
 
 #include "lib/human.h"
 #include "report/findings/no_newidle.h"
+#include "report/findings/remedies/tunables.h"
+#include "report/sources/schedstat/book.h"
 
-#define SCHED_DIR "/sys/kernel/debug/sched/"
-/* The kernel's defaults. */
-#define NR_MIGRATE 32
-#define MIGRATION_COST_NS 500000
 /* A way to fail is the cause if so many pulls failed so, and this share of them. */
 #define FEWEST_FAILURES 3
 #define LEAST_FAILED_SHARE 0.2
-/* Wake-ups are a cause if so many, and this share of those onto the CPUs, passed over an idle one.
- */
+/* Wake-ups are a cause if so many passed over an idle CPU, and this share of them. */
 #define FEWEST_WAKEUPS 20
 #define LEAST_WAKEUP_SHARE 0.1
 
@@ -41,27 +38,12 @@ uint32_t level_of_waste(const struct scope *queued, const struct cpuset *idle)
 	return worst;
 }
 
-/* Gives false if it was not recorded. */
-static bool read_tunable(const struct account *account, const char *name, uint64_t *value)
+const char *advice_on_measuring(const struct account *account)
 {
-	AUTO_FREE char *file = xasprintf("sched/%s", name),
-		       *sysctl = xasprintf("kernel.sched_%s", name);
-	const char *text = run_info_setting(account->info, file);
-
-	text = text ? text : run_info_setting(account->info, sysctl);
-	return text && substr_to_u64(substr_of(text), value);
-}
-
-/* It was a sysctl before Linux 5.13. */
-static void command_set_tunable(struct remedy *remedy, const struct account *account,
-				const char *name, uint64_t value)
-{
-	AUTO_FREE char *file = xasprintf("sched/%s", name);
-
-	remedy_add_command(remedy, "echo %u > %s%s", (unsigned)value,
-			   run_info_setting(account->info, file) ? SCHED_DIR
-								 : "/proc/sys/kernel/sched_",
-			   name);
+	return trace_state(account)->wants_decisions ||
+			       (account_is_traced(account) && schedstat_state(account)->absent)
+		       ? NULL
+		       : "'record --decisions' measures why.";
 }
 
 static bool is_among(const struct party *process, const struct parties *waiters)
@@ -116,20 +98,24 @@ void put_affinity_refusals(struct buf *out, const struct scope *pullers,
 	buf_puts(out, " for affinity.");
 }
 
-/* Of the waiters. `share` is their part of all the refusals that name a process. */
+/*
+ * Of the waiters. `share` is their part of all the refusals that name a process. A delayed task was
+ * not waiting, so it counts only `with_delayed`.
+ */
 static struct refused main_refusal(const struct scope *pullers, const struct parties *waiters,
-				   double *share)
+				   bool with_delayed, double *share)
 {
 	const struct refusals by_idle_cpus = refusals_of(pullers, WHEN_NOT_BUSY);
 	struct refused most = { REFUSAL_RUNNING };
 	double all = 0, of_waiters = 0, most_weight = 0;
 
-	/* The processes are not known by idle type, so theirs are scaled to what idle CPUs refused.
-	 */
+	/* A process's count is of all idle types, so it is scaled to the refusals by idle CPUs. */
 	for (enum refusal reason = 0; reason < REFUSAL_RUNNING; reason++) {
 		const double count = (double)by_idle_cpus.counts[reason].count;
 		const struct refused refused =
-			count > 0 ? count_refused(pullers, reason, waiters) : (struct refused){ 0 };
+			count > 0 && (with_delayed || reason != REFUSAL_DELAYED)
+				? count_refused(pullers, reason, waiters)
+				: (struct refused){ 0 };
 		const double weight =
 			refused.all > 0 ? count * refused.of_waiters / refused.all : 0;
 
@@ -142,25 +128,6 @@ static struct refused main_refusal(const struct scope *pullers, const struct par
 	}
 	*share = all > 0 ? of_waiters / all : 1;
 	return most;
-}
-
-static void advise_on_cache_hot(struct remedy *remedy, const struct account *account)
-{
-	uint64_t ns;
-
-	if (!read_tunable(account, "migration_cost_ns", &ns)) {
-		remedy_advise(remedy, "Lower migration_cost_ns.");
-	} else if (!ns) {
-		remedy_advise(remedy, "With migration_cost_ns at 0, that is NUMA balancing or core "
-				      "scheduling.");
-	} else {
-		remedy_advise(remedy, "Lower migration_cost_ns from %s%s.", human_count(ns).text,
-			      ns > MIGRATION_COST_NS
-				      ? " to its default"
-				      : ", and compare: a moved task loses its cache");
-		command_set_tunable(remedy, account, "migration_cost_ns",
-				    ns > MIGRATION_COST_NS ? MIGRATION_COST_NS : ns / 10);
-	}
 }
 
 static void bar_refusing_cpus(struct finding *finding, const struct scope *pullers)
@@ -176,35 +143,23 @@ static void bar_refusing_cpus(struct finding *finding, const struct scope *pulle
 static void put_refusal(struct finding *finding, const struct scope *pullers,
 			const struct refused *refused)
 {
-	static const struct {
-		const char *phrase, *advice;
-	} reasons[NR_REFUSALS] = {
-		[REFUSAL_AFFINITY] = { "for affinity" },
-		[REFUSAL_CACHE_HOT] = { "as cache-hot" },
-		[REFUSAL_THROTTLED] = { "as throttled", "Raise the quota of their cgroup." },
-		[REFUSAL_PER_CPU] = { "as per-CPU kernel threads",
-				      "No setting would help: they cannot be moved." },
-		[REFUSAL_DELAYED] = { "as blocked but not yet dequeued",
-				      "'bench --set DELAY_DEQUEUE=on,off' shows what that costs." },
-		[REFUSAL_LLC_PREFERENCE] = { "for LLC preference",
-					     "Switch off cache-aware scheduling, and compare." },
-		[REFUSAL_OTHER] = { "as not eligible, or for another uncounted reason,",
-				    "'bench --set PLACE_LAG=on,off' shows what that costs." },
+	static const char *const phrases[NR_REFUSALS] = {
+		[REFUSAL_AFFINITY] = "for affinity",
+		[REFUSAL_CACHE_HOT] = "as cache-hot",
+		[REFUSAL_THROTTLED] = "as throttled",
+		[REFUSAL_PER_CPU] = "as per-CPU kernel threads",
+		[REFUSAL_DELAYED] = "as blocked but not yet dequeued",
+		[REFUSAL_LLC_PREFERENCE] = "for LLC preference",
+		[REFUSAL_OTHER] = "as not eligible, or for another uncounted reason,",
 	};
 
 	buf_printf(&finding->cause, " %s were refused %s ",
-		   refused->has_waiters ? "Those that waited" : "Tasks",
-		   reasons[refused->reason].phrase);
+		   refused->has_waiters ? "Those that waited" : "Tasks", phrases[refused->reason]);
 	put_times(&finding->cause, refused);
 	buf_puts(&finding->cause, ", above all ");
 	party_put(&finding->cause, &refused->most);
 	buf_putc(&finding->cause, '.');
-	if (reasons[refused->reason].advice)
-		remedy_advise(&finding->remedy, "%s", reasons[refused->reason].advice);
-	if (refused->reason == REFUSAL_CACHE_HOT)
-		advise_on_cache_hot(&finding->remedy, pullers->account);
-	else if (refused->reason == REFUSAL_LLC_PREFERENCE)
-		remedy_add_command(&finding->remedy, "echo 0 > " SCHED_DIR "llc_balancing/enabled");
+	advise_on_refusal(&finding->remedy, pullers->account->info, refused->reason);
 }
 
 void put_main_refusal(struct finding *finding, const struct scope *pullers, enum refusal reason)
@@ -265,7 +220,8 @@ static void put_outcome(struct finding *finding, const struct scope *pullers,
 		     too_big = count_of(&outcomes, OUTCOME_TOO_BIG);
 	const double pulls = count_of(&outcomes, OUTCOME_MOVED) + all_refused + one_task + too_big;
 	double share;
-	const struct refused refused = main_refusal(pullers, waiters, &share);
+	const struct refused refused =
+		main_refusal(pullers, waiters, finding->is_of_balancer, &share);
 	/* A source with one task explains a failed pull, but it had no task waiting. */
 	const double most =
 		MAX(MAX(share * all_refused, too_big), finding->is_of_balancer * one_task);
@@ -286,9 +242,8 @@ static void put_outcome(struct finding *finding, const struct scope *pullers,
 	if (is_refused) {
 		put_refused_pulls(finding, pullers, &refused);
 	} else if (most == too_big) {
-		buf_puts(&finding->cause, "found only tasks that were too big for the imbalance.");
-		remedy_advise(&finding->remedy,
-			      "The balancer evens out weight, not tasks: give them equal weights.");
+		buf_puts(&finding->cause, "found only tasks that were too big for the imbalance: "
+					  "the groups' loads were nearly even.");
 	} else {
 		buf_puts(&finding->cause, "found at most one task on the source.");
 		remedy_advise(&finding->remedy, "Such a failure is harmless, and needs no remedy.");
@@ -299,7 +254,6 @@ static void put_wakeups(struct finding *finding, const struct scope *queued)
 {
 	const struct value beside = wakeups_beside_idle(queued, TARGET_BUSY, IDLE_CPU_SAME_CACHE),
 			   far = wakeups_beside_idle(queued, TARGET_BUSY, IDLE_CPU_OTHER_CACHE);
-	const char *sis_util = run_info_setting(queued->account->info, "sched/features/SIS_UTIL");
 	const bool are_far = far.count > beside.count / 2;
 	double all = 0;
 
@@ -311,9 +265,8 @@ static void put_wakeups(struct finding *finding, const struct scope *queued)
 	buf_printf(&finding->cause, " Also, %s%s of %s wake-ups queued beside an idle CPU%s.",
 		   beside.bound ? "at least " : "", human_count(beside.count).text,
 		   human_whole(all).text, are_far ? ", mostly one of another cache" : "");
-	if (!are_far && !finding->remedy.advice.len && sis_util && streq(sis_util, "on"))
-		remedy_advise(&finding->remedy, "SIS_UTIL shortens their search: 'bench --set "
-						"SIS_UTIL=on,off' tests that.");
+	if (!are_far && !finding->remedy.advice.len)
+		advise_on_idle_search(&finding->remedy, queued->account->info);
 }
 
 static bool conclude_on_nr_migrate(struct finding *finding, const struct scope *pullers)
@@ -321,23 +274,30 @@ static bool conclude_on_nr_migrate(struct finding *finding, const struct scope *
 	const struct value pinned = outcomes_of(pullers, WHEN_ANY).counts[OUTCOME_ALL_PINNED];
 	uint64_t tasks;
 
-	if (!read_tunable(pullers->account, "nr_migrate", &tasks) || tasks)
+	if (!read_tunable(pullers->account->info, "nr_migrate", &tasks) || tasks)
 		return false;
-	finding_conclude(finding, BASIS_MEASURED, "Restore its default.",
+	finding_conclude(finding, BASIS_MEASURED, NULL,
 			 "nr_migrate is 0, so the balancer looks at no task");
 	if (pinned.count)
 		buf_printf(&finding->cause, ": %s%s attempts at %s ended as if all were pinned",
 			   pinned.bound ? "at least " : "", human_count(pinned.count).text,
 			   pullers->account->levels.at[pullers->level].name);
 	buf_putc(&finding->cause, '.');
-	command_set_tunable(&finding->remedy, pullers->account, "nr_migrate", NR_MIGRATE);
+	advise_on_nr_migrate(&finding->remedy, pullers->account->info);
 	return true;
+}
+
+static bool has_outcomes(const struct scope *pullers)
+{
+	const struct value attempts = outcomes_of(pullers, WHEN_NOT_BUSY).attempts;
+
+	return account_has_probe(pullers->account, PROBE_REFUSALS) &&
+	       (attempts.count || !attempts.bound);
 }
 
 bool conclude_on_balancer(struct finding *finding, const struct scope *queued,
 			  const struct parties *waiters)
 {
-	const bool has_reasons = account_has_probe(queued->account, PROBE_REFUSALS);
 	AUTO_CPUSET struct cpuset spanned = { 0 };
 	VEC(uint32_t) cpus = { 0 };
 	struct scope pullers;
@@ -356,7 +316,7 @@ bool conclude_on_balancer(struct finding *finding, const struct scope *queued,
 	is_known = cpus.len && conclude_on_nr_migrate(finding, &pullers);
 	if (cpus.len && !is_known) {
 		is_known = conclude_on_newidle(finding, &pullers);
-		if (has_reasons) {
+		if (has_outcomes(&pullers)) {
 			finding->basis = BASIS_MEASURED;
 			put_outcome(finding, &pullers, waiters, !is_known);
 			put_wakeups(finding, queued);

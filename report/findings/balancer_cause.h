@@ -5,7 +5,8 @@
 #include "report/findings/finding.h"
 #include "report/findings/rule_input.h"
 
-#define TRY_DECISIONS "'record --decisions' measures why."
+/* For a cause that is not known. NULL if --decisions would add nothing. */
+const char *advice_on_measuring(const struct account *account);
 
 /* The level with the most wasted time on these CPUs; or else the lowest that joins one to `idle`.
  */

@@ -57,9 +57,8 @@ static void put_cause(struct buf *out, const struct scope *queued, const struct 
 	struct finding finding = { 0 };
 
 	if (!conclude_on_balancer(&finding, queued, waiters)) {
-		if (!trace_state(queued->account)->wants_decisions &&
-		    !schedstat_state(queued->account)->absent)
-			buf_puts(out, " " TRY_DECISIONS);
+		if (advice_on_measuring(queued->account))
+			buf_printf(out, " %s", advice_on_measuring(queued->account));
 		return;
 	}
 	if (!cpuset_empty(&finding.barred) && waiters->len)

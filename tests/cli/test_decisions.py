@@ -84,7 +84,8 @@ class FromCounters(Decisions):
         text = two_snapshots(newidle(3, "SMT", count=8, failed=2))
         rows = csv.DictReader(self.out("report", "-", "--by", "decision", "--csv", input=text).splitlines())
         self.assertEqual([list(row.values()) for row in rows if row["count"] != "0"],
-                         [["SMT", "newidle", "moved", "75", "6", "true"], ["SMT", "newidle", "failed", "25", "2", "true"]])
+                         [["SMT", "newidle", "moved", "75", "6", "true"],
+                          ["SMT", "newidle", "failed", "25", "2", "true"]])
 
     def test_a_field_of_the_probes_says_what_it_needs(self):
         for command in [["report", *pair("v17-plain")], ["diff", *[self.write("a", decided("", probes=None))] * 2]]:
@@ -194,7 +195,8 @@ class FromProbes(Decisions):
         self.assertEqual({row["complete"] for row in report["decisions"]}, {False})
 
     def test_a_bad_line_costs_only_itself(self):
-        for line in ["outcomes 2 4 1 2\n", "refused 2 4 affinity x 1\ta\n", "by-others 2 0 1\n", "for-others 99999 1 1\n"]:
+        for line in ["outcomes 2 4 1 2\n", "refused 2 4 affinity x 1\ta\n", "by-others 2 0 1\n",
+                     "for-others 99999 1 1\n"]:
             report = self.decisions(decided(line + outcomes(moved=5)))
             self.assertEqual(counts_of(report, "MC", "newidle")["moved"], 5)
             self.assertIn("bad-lines", codes(report["notes"]), line)
@@ -227,9 +229,10 @@ class Causes(Decisions):
                 ("cache-hot", "as cache-hot 40 times, above all api/7", [f"echo 500000 > {COST}"]),
                 ("llc-preference", "for LLC preference 40 times",
                  ["echo 0 > /sys/kernel/debug/sched/llc_balancing/enabled"]),
-                ("throttled", "Raise the quota", []), ("delayed", "DELAY_DEQUEUE", []), ("other", "not eligible", [])]:
-            finding = self.finding(refusal(reason, 40) + outcomes(moved=10), tunables={"migration_cost_ns": 9_000_000})
-            self.assertIn("Measured cause: at MC, 40 of 50 pulls by idle CPUs had every task refused", finding["message"])
+                ("throttled", "Raise the quota", []), ("other", "not eligible", [])]:
+            finding = self.finding(refusal(reason, 40) + outcomes(moved=10), tunables={"migration_cost_ns": 10**7})
+            self.assertIn("Measured cause: at MC, 40 of 50 pulls by idle CPUs had every task refused",
+                          finding["message"])
             self.assertIn(words, finding["message"])
             self.assertEqual(finding["commands"], commands)
 
@@ -260,6 +263,14 @@ class Causes(Decisions):
         self.assertIn("of 170 attempts by idle CPUs, 165 saw no queue to pull from and 5 moved a task",
                       self.finding(outcomes(one_task=165, moved=5))["message"])
 
+    def test_a_delayed_task_explains_a_failed_pull_but_no_waiting(self):
+        self.assertIn("not yet dequeued 165 times", self.failed_pulls(refusal("delayed", 165))["message"])
+        self.assertNotIn("dequeued", self.finding(refusal("delayed", 165))["message"])
+
+    def test_probes_that_are_missing_or_lost_all_give_no_reason(self):
+        for finding in [self.finding(probes=[]), self.finding("lost decisions 900\n")]:
+            self.assertRegex(finding["message"], "left them there for at least 800.0 ms while .* was idle.$")
+
     def test_without_the_probes_no_reason_is_guessed(self):
         finding = self.failed_pulls("", probes=None)
         self.assertEqual((finding["basis"], finding["commands"]), ("unknown", []))
@@ -285,8 +296,10 @@ class Causes(Decisions):
                              in self.finding(placements(0, counts))["message"], is_named)
 
     def test_sis_util_is_suspected_only_for_an_idle_cpu_in_the_same_cache(self):
-        for idle, feature, is_named in [("same-cache", "on", True), ("same-cache", "off", False), ("other-cache", "on", False)]:
-            finding = self.finding(placements(0, {("previous", "busy", idle): 50}), tunables={"features/SIS_UTIL": feature})
+        for idle, feature, is_named in [("same-cache", "on", True), ("same-cache", "off", False),
+                                        ("other-cache", "on", False)]:
+            finding = self.finding(placements(0, {("previous", "busy", idle): 50}),
+                                   tunables={"features/SIS_UTIL": feature})
             self.assertEqual("--set SIS_UTIL=on,off" in finding["message"], is_named)
 
     def test_nr_migrate_of_0_comes_first_with_or_without_the_probes(self):
@@ -301,7 +314,8 @@ class Causes(Decisions):
                       "SD_BALANCE_NEWIDLE. Boot without", finding["message"])
 
     def test_futile_searches_quote_their_refusals(self):
-        run = stranded(refusal("affinity", 300), waited=900, wasted=0, allowed="0", counters=[newidle(2, "MC", count=300)])
+        run = stranded(refusal("affinity", 300), waited=900, wasted=0, allowed="0",
+                       counters=[newidle(2, "MC", count=300)])
         finding = by("code", self.report(run)["findings"])["futile-newidle"]
         self.assertEqual(finding["basis"], "measured")
         self.assertIn("refused for affinity 300 times, above all api/7", finding["message"])
@@ -373,7 +387,8 @@ class Settings(Decisions):
         def notes(chances, attempts=0):
             return self.report(two_snapshots(newidle(0, "SMT", count=chances, balanced=chances, nobusyg=chances),
                                              newidle(1, "MC", count=attempts)))["notes"]
-        self.assertRegex(message(notes(200), "no-newidle"), "^No CPU balanced on going idle at MC, in 200 chances. Either")
+        self.assertRegex(message(notes(200), "no-newidle"),
+                         "^No CPU balanced on going idle at MC, in 200 chances. Either")
         self.assertEqual([notes(199), notes(200, 1)], [[], []])
 
     def test_no_attempt_at_any_level_means_nothing_unless_a_queue_was_overloaded(self):
@@ -386,7 +401,8 @@ class Settings(Decisions):
 class IdleTime(Decisions):
     def run_of(self, ran, slices=10**6, busy_attempts=0, waiting=4.75):
         """Ten minutes in which each CPU runs for a share of the time."""
-        counts = {"rq_cpu_time": round(ran * 600 * SECOND), "run_delay": round(waiting * 600 * SECOND), "pcount": slices,
+        counts = {"rq_cpu_time": round(ran * 600 * SECOND), "run_delay": round(waiting * 600 * SECOND),
+                  "pcount": slices,
                   "sched_count": 2 * slices, "sched_goidle": slices // 5}
         of_domain = {"idle_lb_count": 9000, "busy_lb_count": busy_attempts, "newidle_lb_count": 1000,
                      "newidle_lb_failed": 600}

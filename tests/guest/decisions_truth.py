@@ -36,7 +36,8 @@ class DecisionsTruth:
     def test_every_probe_is_attached_and_loses_nothing(self):
         for report in map(self.case, RUNS):
             self.assertNotIn("probe-missing", codes(report["notes"]))
-            self.assertEqual({row["complete"] for name in ["decisions", "refusals", "placements"] for row in report[name]},
+            self.assertEqual({row["complete"] for name in ["decisions", "refusals", "placements"]
+                              for row in report[name]},
                              {True})
 
     def test_outcomes_add_up_to_the_counters_of_each_cpu_level_and_idle_type(self):
@@ -123,7 +124,8 @@ class DecisionsTruth:
 
     def test_wake_ups_beside_an_idle_cpu_are_told_apart_by_their_target(self):
         def beside_idle(run):
-            return self.total([row for row in self.case(run)["placements"] if row["idle_cpu"]], lambda row: row["target"])
+            return self.total([row for row in self.case(run)["placements"] if row["idle_cpu"]],
+                              lambda row: row["target"])
         onto = beside_idle(BESIDE_SCHED_IDLE)
         self.assertGreater(onto["sched-idle"], 10 + onto["busy"])
         if self.has_several_caches:  # a wake-up looks no further than its own

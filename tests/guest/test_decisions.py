@@ -33,15 +33,16 @@ class Relaxed:
     def test_flags_and_tunables_are_those_of_debugfs_while_verbose_is_off(self):
         self.assertEqual((self.said["verbose"], self.said["loaded"]), ("N", "0"))
         for report in [json.loads(self.text("topology.json")), self.recorded("relaxed")]:
-            self.assertEqual([" ".join(str(row[name]) for name in [*TUNABLES, "flags"]) for row in report["level_settings"]],
+            self.assertEqual([" ".join(str(row[name]) for name in [*TUNABLES, "flags"])
+                              for row in report["level_settings"]],
                              self.text("debugfs").splitlines())
             self.assertEqual({row["cpus"] for row in report["level_settings"]}, {"0-7"})
 
     def test_the_outer_levels_never_balance_on_going_idle_and_the_report_says_why(self):
         report = self.recorded("relaxed", "--by", "decision")
         outer = [level["name"] for level in report["levels"][1:]]
-        self.assertEqual({row["level"] for row in report["decisions"] if row["idle_type"] == "newidle" and row["count"]},
-                         {"SMT"})
+        newidle = [row for row in report["decisions"] if row["idle_type"] == "newidle"]
+        self.assertEqual({row["level"] for row in newidle if row["count"]}, {"SMT"})
         self.assertIn(f"at {', '.join(outer)}: the boot parameter relax_domain_level=1 clears",
                       by("code", report["notes"])["no-newidle"]["message"])
 

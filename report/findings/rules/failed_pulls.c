@@ -49,7 +49,7 @@ static void conclude(struct finding *finding, const struct rule_input *input,
 	tally_wasted(&waiters, input->view);
 	if (!conclude_on_balancer(finding, level, &waiters.all))
 		finding_conclude(
-			finding, BASIS_UNKNOWN, TRY_DECISIONS,
+			finding, BASIS_UNKNOWN, advice_on_measuring(level->account),
 			"the counters give no reason. The source may have had only one task, "
 			"or its tasks were cache-hot or pinned.");
 	else if (!cpuset_empty(&finding->barred))

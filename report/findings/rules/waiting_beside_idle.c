@@ -77,8 +77,8 @@ static void conclude_on_confinement(struct finding *finding, const struct rule_i
 static void conclude_without_reason(struct finding *finding, const struct rule_input *input,
 				    double wasted_ns, bool is_pinned)
 {
-	const char *const advice =
-		input->sched_ext ? "Compare a run without sched_ext." : TRY_DECISIONS;
+	const char *const advice = input->sched_ext ? "Compare a run without sched_ext."
+						    : advice_on_measuring(input->view->account);
 
 	if (wasted_ns > 0)
 		finding_conclude(finding, BASIS_MEASURED, advice,

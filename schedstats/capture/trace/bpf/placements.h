@@ -41,7 +41,7 @@ static __always_inline const struct rq *rq_of_cpu(__u32 cpu)
 {
 	const struct cpu_trace *trace = get_cpu(cpu);
 
-	return trace ? (const void *)trace->rq : 0;
+	return trace ? (const void *)trace->rq : 0; /* NOLINT(performance-no-int-to-ptr) */
 }
 
 static __always_inline bool is_idle(const struct rq *rq)

@@ -12,7 +12,7 @@
 static __always_inline bool is_group_throttled(const struct task_struct *task,
 					       const struct lb_env *env)
 {
-	const struct cfs_rq *there = (const void *)queue_on(task, env->dst_cpu);
+	const struct cfs_rq *there = queue_at(queue_on(task, env->dst_cpu));
 
 	if (!bpf_core_field_exists(there->throttle_count))
 		return false;
