@@ -197,7 +197,7 @@ static void add_workers(struct document *document, const struct view *view)
 		    (worker == workers.at + MOST_WORKERS && !view->query->all))
 			break;
 		if (!grid) {
-			grid = begin_grid(document, "MOST FOR SLEEPING CPUS");
+			grid = begin_grid(document, "NOHZ BALANCER");
 			grid_add(grid, TEXT_BOLD, substr_of("ATTEMPTS"));
 			grid_add(grid, TEXT_BOLD, substr_of("TOOK"));
 			grid_end_row(grid);
@@ -269,7 +269,7 @@ void document_add_decisions(struct document *document, const struct view *view)
 static void add_main_failure(struct grid *grid, const struct scope *level,
 			     const struct outcomes *outcomes)
 {
-	const enum attempt_outcome failure = main_failure(outcomes);
+	const enum attempt_outcome failure = commonest_from(outcomes, OUTCOME_ALL_PINNED);
 	const char *reason = main_reason(level, WHEN_ANY);
 
 	if (!outcomes->counts[failure].count)
@@ -289,7 +289,7 @@ void document_add_outcome_summary(struct document *document, const struct view *
 
 	array_for_each(head, heads)
 		grid_add(grid, TEXT_BOLD, substr_of(*head));
-	grid_add_left(grid, TEXT_BOLD, substr_of("MOSTLY FOR"));
+	grid_add_left(grid, TEXT_BOLD, substr_of("MAIN REASON"));
 	grid_end_row(grid);
 	table_build(&levels, &level_table, view);
 	for (size_t i = 0; i < MIN(levels.rows.len, MOST_SUMMARY_LEVELS); i++) {
@@ -315,9 +315,9 @@ void document_add_outcome_summary(struct document *document, const struct view *
 void document_add_placement_summary(struct document *document, const struct view *view)
 {
 	static const char *const phrases[NR_TARGETS] = {
-		[TARGET_BUSY] = "behind other tasks",
-		[TARGET_SCHED_IDLE] = "onto SCHED_IDLE tasks",
-		[TARGET_SYNC] = "onto a waker about to sleep",
+		[TARGET_BUSY] = "queued behind other tasks",
+		[TARGET_SCHED_IDLE] = "went onto SCHED_IDLE tasks",
+		[TARGET_SYNC] = "went onto a waker that was about to sleep",
 	};
 	const struct scope total = view_total(view);
 	AUTO_BUF struct buf text = { 0 };
@@ -327,13 +327,17 @@ void document_add_placement_summary(struct document *document, const struct view
 		const struct value count = wakeups_beside_idle(&total, target, IDLE_CPU_SAME_CACHE);
 
 		if (count.count)
-			buf_printf(&text, "%s%s%s %s", text.len ? ", " : "",
+			buf_printf(&text, "%s%s%s%s %s", text.len ? ", " : "",
 				   count.bound ? ">=" : "", human_count(count.count).text,
+				   text.len	      ? ""
+				   : count.count == 1 ? " wake-up"
+						      : " wake-ups",
 				   phrases[target]);
 	}
 	if (!text.len)
 		return;
 	block = document_add(document, BLOCK_LINE);
 	block->title = xstrdup("PLACED ");
-	block->subtitle = xasprintf("beside an idle CPU: %s", buf_str(&text));
+	block->subtitle =
+		xasprintf("While a CPU that the task may use was idle, %s.", buf_str(&text));
 }

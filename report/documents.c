@@ -362,7 +362,7 @@ static void add_settings(struct document *document, const struct view *view)
 		AUTO_BUF struct buf label = { 0 };
 		struct buf flags = { 0 };
 
-		row_put_label(&label, row, SETTINGS_LIST_WIDTH, true);
+		level_put_name(&label, &view->account->levels.at[row->scope.level]);
 		buf_putc(&label, ' ');
 		put_flags(&flags, row);
 		document_add_item(document, BLOCK_FACTS, buf_str(&label))->text = buf_take(&flags);

@@ -37,7 +37,8 @@ static const struct note_help general_helps[] = {
 			"were recorded, and else on a level that made no attempt in 200 chances." },
 	{ WASTED_NOTE,
 	  "wasted_ns is a quarter or more of the workload's waiting, or of all; and 50 ms or more. "
-	  "With --decisions the note has the cause, unless a finding does. Text shows it as "
+	  "With --decisions the note has the cause, unless the first finding does. Text shows it "
+	  "as "
 	  "WASTED." },
 	{ "unjoined-cpus", "The domains form several trees, and no task is balanced from one to "
 			   "another. Cpuset partitions do that, and so does a kernel that lacks "

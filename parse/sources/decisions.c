@@ -15,6 +15,8 @@ const char *const wake_choice_names[NR_CHOICES] = { "previous", "waker", "same-c
 const char *const wake_target_names[NR_TARGETS] = { "idle", "busy", "sched-idle", "sync",
 						    "not-chosen" };
 
+const char *const tunable_names[NR_TUNABLES] = { "migration_cost_ns", "nr_migrate" };
+
 /* Each has the counts from `first` up to `end`. */
 static const struct line_kind {
 	const char *name;
@@ -77,11 +79,33 @@ static bool read_refused(struct decisions *decisions, struct substr line)
 	return true;
 }
 
+void tunable_range_add(struct tunable_range *range, uint64_t value)
+{
+	*range = (struct tunable_range){ true, value,
+					 range->is_known ? MIN(range->least, value) : value,
+					 MAX(range->most, value) };
+}
+
+static bool read_tunable(struct decisions *decisions, struct substr line)
+{
+	const struct substr name = substr_word(&line);
+	uint64_t value;
+
+	if (!substr_numbers(&line, &value, 1))
+		return false;
+	for (size_t i = 0; i < NR_TUNABLES; i++)
+		if (substr_is(name, tunable_names[i]))
+			tunable_range_add(&decisions->tunables[i], value);
+	return true;
+}
+
 bool decisions_read_line(struct decisions *decisions, struct substr kind, struct substr line)
 {
 	array_for_each(known, kinds)
 		if (substr_is(kind, known->name))
 			return read_counts(decisions, known, line);
+	if (substr_is(kind, "tunable"))
+		return read_tunable(decisions, line);
 	return !substr_is(kind, "refused") || read_refused(decisions, line);
 }
 

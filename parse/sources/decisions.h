@@ -26,7 +26,19 @@ struct refused_process {
 	char name[COMM_SIZE];
 };
 
+/* The scheduler's tunables that explain refusals. They are read at each sample. */
+enum balancer_tunable { TUNABLE_MIGRATION_COST_NS, TUNABLE_NR_MIGRATE, NR_TUNABLES };
+extern const char *const tunable_names[NR_TUNABLES]; /* in debugfs */
+
+struct tunable_range {
+	bool is_known;
+	uint64_t latest, least, most;
+};
+
+void tunable_range_add(struct tunable_range *range, uint64_t value);
+
 struct decisions {
+	struct tunable_range tunables[NR_TUNABLES];
 	VEC(struct decision_count) counts;
 	VEC(struct refused_process) refused;
 };

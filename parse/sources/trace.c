@@ -33,6 +33,7 @@ static void clear_trace(void *data)
 	trace->causes.len = trace->holders.len = 0;
 	trace->cpus.len = trace->buckets.len = trace->pairs.len = trace->balancing.len =
 		trace->waits.len = 0;
+	memset(trace->decisions.tunables, 0, sizeof(trace->decisions.tunables));
 	memset(trace->lost, 0, sizeof(trace->lost));
 }
 

@@ -34,18 +34,41 @@ static void leave_out_failed_runs(struct comparison *comparison, struct compared
 }
 
 /* Each kind of note once a side, under the side's label. */
+static size_t runs_with_note(const struct compared_side *side, const char *code)
+{
+	size_t count = 0;
+
+	vec_for_each(run, &side->runs) {
+		bool has_it = false;
+
+		vec_for_each(note, &run->notes)
+			has_it |= streq(note->code, code);
+		count += has_it;
+	}
+	return count;
+}
+
+/* Each is the first run's that has it. The label says if that is not every run. */
 static void copy_notes(struct comparison *comparison, const struct compared_side *side)
 {
 	const size_t first = comparison->notes.len;
 
 	vec_for_each(run, &side->runs) {
 		vec_for_each(note, &run->notes) {
+			AUTO_FREE char *label = NULL;
 			bool known = false;
+			size_t runs;
 
 			for (size_t i = first; i < comparison->notes.len; i++)
 				known |= streq(comparison->notes.at[i].code, note->code);
-			if (!known)
-				notes_copy_labelled(&comparison->notes, side->label, note);
+			if (known)
+				continue;
+			runs = runs_with_note(side, note->code);
+			label = runs == side->runs.len
+					? xstrdup(side->label)
+					: xasprintf("%s, in %zu of %zu runs", side->label, runs,
+						    side->runs.len);
+			notes_copy_labelled(&comparison->notes, label, note);
 		}
 	}
 }

@@ -5,23 +5,23 @@
 #include "report/findings/finding.h"
 #include "report/findings/rule_input.h"
 
-/* For a cause that is not known. NULL if --decisions would add nothing. */
-const char *advice_on_measuring(const struct account *account);
-
 /* The level with the most wasted time on these CPUs; or else the lowest that joins one to `idle`.
  */
 uint32_t level_of_waste(const struct scope *queued, const struct cpuset *idle);
+
 /*
- * `queued` has the CPUs with the waiting, and the level. Only refusals of the processes of
- * `waiters` count, unless that is empty. Gives false, and concludes nothing, if the input does not
- * say why.
+ * Each gives false, and concludes nothing, if the input does not say why. Only refusals of the
+ * processes of `waiters` count, unless that is empty. If the cause is their affinity, it sets
+ * `barred`.
  */
-bool conclude_on_balancer(struct finding *finding, const struct scope *queued,
+/* `queued` has the CPUs with the waiting, and the level. */
+bool conclude_on_waste(struct finding *finding, const struct scope *queued,
+		       const struct parties *waiters);
+/* For the failed idle and newidle attempts of `pullers`, which the evidence has counted. */
+bool conclude_on_failures(struct finding *finding, const struct scope *pullers,
 			  const struct parties *waiters);
-/* Appends how often tasks were refused for that, and whose most; and advises on it. */
-void put_main_refusal(struct finding *finding, const struct scope *pullers, enum refusal reason);
-/* " The balancer refused them 12 times for affinity.", if it was seen to. */
-void put_affinity_refusals(struct buf *out, const struct scope *pullers,
-			   const struct parties *waiters);
+/* Where the first gave false: a sentence on what idle CPUs did, or on how to find out; or nothing.
+ */
+void put_what_is_known(struct buf *out, const struct scope *queued);
 
 #endif

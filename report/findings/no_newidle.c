@@ -50,22 +50,21 @@ static void put_why_cleared(struct buf *out, const struct account *account)
 			      "sched_relax_domain_level does");
 }
 
-bool conclude_on_newidle(struct finding *finding, const struct scope *level)
+void conclude_on_newidle(struct finding *finding, const struct scope *level)
 {
 	AUTO_CPUSET struct cpuset cpus = { 0 };
 
 	find_cpus_without_flag(level, &cpus);
 	if (2 * cpuset_count(&cpus) <= level->nr_cpus)
-		return false;
+		return;
 	finding_conclude(finding, BASIS_MEASURED,
 			 boot_parameter(level->account).len
-				 ? "Boot without " PARAMETER "."
+				 ? "Boot without that parameter."
 				 : "Write -1 to that cpuset's cpuset.sched_relax_domain_level.",
 			 "%s never balances on going idle, as ",
 			 level->account->levels.at[level->level].name);
 	put_why_cleared(&finding->cause, level->account);
 	buf_putc(&finding->cause, '.');
-	return true;
 }
 
 static void add_name(struct buf *names, const struct scope *level)
@@ -138,13 +137,13 @@ static void note_counters(const struct view *view, struct notes *notes)
 	if (!names.len || !(chances_of(view, first) >= FEWEST_CHANCES))
 		return;
 	if (run_topology(view->account->info)->settings.len)
-		buf_puts(&why, "The flags allow it, so the CPUs idled too briefly for "
-			       "max_newidle_lb_cost");
+		buf_puts(&why, "The flags allow it, so the CPUs expected to idle for less than "
+			       "max_newidle_lb_cost, or no queue was overloaded then");
 	else if (parameter.len)
 		buf_printf(&why, "The kernel was booted with %.*s", SUBSTR_ARG(parameter));
 	else
 		buf_puts(&why, "Either relax_domain_level clears SD_BALANCE_NEWIDLE there, or the "
-			       "CPUs idled too briefly for max_newidle_lb_cost");
+			       "CPUs expected to idle for less than max_newidle_lb_cost");
 	notes_add(notes, "no-newidle", NULL,
 		  "No CPU balanced on going idle at %s, in %s chances. %s.", buf_str(&names),
 		  human_whole(chances_of(view, first)).text, buf_str(&why));

@@ -5,7 +5,7 @@
 #include "report/findings/finding.h"
 
 /* If the scope's level is set so, concludes that this left the tasks waiting. */
-bool conclude_on_newidle(struct finding *finding, const struct scope *level);
+void conclude_on_newidle(struct finding *finding, const struct scope *level);
 void note_no_newidle(const struct view *view, struct notes *notes);
 
 #endif

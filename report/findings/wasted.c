@@ -56,9 +56,8 @@ static void put_cause(struct buf *out, const struct scope *queued, const struct 
 {
 	struct finding finding = { 0 };
 
-	if (!conclude_on_balancer(&finding, queued, waiters)) {
-		if (advice_on_measuring(queued->account))
-			buf_printf(out, " %s", advice_on_measuring(queued->account));
+	if (!conclude_on_waste(&finding, queued, waiters)) {
+		put_what_is_known(out, queued);
 		return;
 	}
 	if (!cpuset_empty(&finding.barred) && waiters->len)
@@ -68,12 +67,10 @@ static void put_cause(struct buf *out, const struct scope *queued, const struct 
 	finding_free(&finding);
 }
 
+/* A later finding may not be on the screen. */
 static bool has_cause(const struct findings *findings)
 {
-	vec_for_each(finding, findings)
-		if (finding->explains_waste)
-			return true;
-	return false;
+	return findings->len && findings->at[0].explains_waste;
 }
 
 void note_much_wasted(const struct view *view, const struct findings *findings, struct notes *notes)
@@ -109,7 +106,7 @@ void note_much_wasted(const struct view *view, const struct findings *findings, 
 		buf_puts(&text, ", most of all across ");
 		level_put_name(&text, &account->levels.at[worst.level]);
 		buf_putc(&text, '.');
-		if (!has_cause(findings) &&
+		if (!has_cause(findings) && view_shows_level(view, worst.level) &&
 		    !window_cell(&view->window, schedstat_state(account)->sched_ext_cell))
 			put_cause(&text, &worst, &threads.all);
 	}

@@ -10,7 +10,7 @@
 
 /* Fills a zeroed tally, ranked, with the threads that had wasted time. */
 void tally_wasted(struct party_tally *threads, const struct view *view);
-/* The note gives the cause too, unless one of the findings does. */
+/* The note gives the cause too, unless the first finding does. */
 void note_much_wasted(const struct view *view, const struct findings *findings,
 		      struct notes *notes);
 /* Gives NULL if there is no such note. */

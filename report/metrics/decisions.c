@@ -135,9 +135,9 @@ struct outcomes outcomes_of(const struct scope *scope, unsigned idle_types)
 	return outcomes;
 }
 
-enum attempt_outcome main_failure(const struct outcomes *outcomes)
+enum attempt_outcome commonest_from(const struct outcomes *outcomes, enum attempt_outcome first)
 {
-	enum attempt_outcome most = OUTCOME_ALL_PINNED;
+	enum attempt_outcome most = first;
 
 	for (enum attempt_outcome i = most; i < NR_OUTCOMES; i++)
 		if (outcomes->counts[i].count > outcomes->counts[most].count)

@@ -23,8 +23,8 @@ bool outcome_is_known(const struct account *account, enum attempt_outcome outcom
 /* From the probe if the run has it, and else from the counters of /proc/schedstat. */
 struct outcomes outcomes_of(const struct scope *scope, unsigned idle_types);
 
-/* The commonest way for an attempt to choose a source and move nothing. */
-enum attempt_outcome main_failure(const struct outcomes *outcomes);
+/* Of `first` and the outcomes after it. */
+enum attempt_outcome commonest_from(const struct outcomes *outcomes, enum attempt_outcome first);
 
 struct refusals {
 	struct value counts[NR_REFUSALS];

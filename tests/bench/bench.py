@@ -242,7 +242,7 @@ def bench_hackbench(program: str, work: Path) -> None:
     """In guests, since this machine's kernel may forbid the probes."""
     tools = {"trace": "`record --trace`", "decisions": "`record --decisions`", "perf": "`perf sched record`"}
     print(f"| Guest CPUs | `perf bench sched` | Takes | {' adds | '.join(tools.values())} adds |\n|{'---|' * 6}")
-    for shape, cpus in [("1x2x1", 2), ("2x2x2", 8)]:
+    for shape, cpus in [("1x2x1", 2), ("2x2x1", 4)]:
         seconds = in_guest(program, work, "hackbench.sh", "-t", shape, "-p")
         for load, label in [("hackbench", "`messaging` (hackbench)"), ("pipe", "`pipe`")]:
             alone = seconds[f"{load}-alone"]

@@ -16,7 +16,7 @@ round() {
 }
 
 cd /tmp || exit
-for _ in $(seq 15); do
+for _ in $(seq 11); do
 	round hackbench 'messaging -p -g 2 -l 200'
 	round pipe 'pipe -l 10000'
 done

@@ -72,10 +72,14 @@ def decided(*intervals, probes=PROBES, topology="", tunables={}, counters=(), bu
     return run.end().bytes()
 
 
-def stranded(lines="", waited=200, wasted=100, allowed="0-3", **options):
-    """The thread api/7 waits on CPU 0 behind its own process, for a part of that beside the idle CPU 2."""
-    thread = (task(7, 500, waited, 100, start=20_000, name="api", allowed=allowed)
+def stranding(lines="", waited=200, wasted=100, allowed="0-3", number=1):
+    """An interval in which api/7 waits on CPU 0 behind its own process, for a part of that beside the idle CPU 2."""
+    thread = (task(7, 500 * number, waited * number, 100 * number, start=20_000, name="api", allowed=allowed)
               + f"waits {waited * MS} 0 {round(wasted * MS)} 0 {histogram(2)}\town 0 1 {waited * MS}\n")
     trace = (f"holder 1 7 0 0 0 -\t/\tapi\tapi\ncpu 0 {waited * MS} 0 {histogram(2)}\n"
              f"causes 0 0 0 0 {waited * MS} 0 0 0 0\nwasted 0 2 {round(wasted * MS)}\n")
-    return decided({"trace": trace + lines, "tasks": thread}, **options)
+    return {"trace": trace + lines, "tasks": thread}
+
+
+def stranded(lines="", waited=200, wasted=100, allowed="0-3", **options):
+    return decided(stranding(lines, waited, wasted, allowed), **options)

@@ -66,8 +66,8 @@ class Browser(Case):
     def test_a_levels_detail_has_its_settings_and_decisions(self):
         self.open("browse", self.write("in", decided(refusal("cache-hot", 77), topology=settings(1))), size=(100, 60))
         screen = " ".join(self.keys("5", "j", "2", until="cache-hot").split())
-        self.assertIn("MC: min_interval 4 ms, max_interval 8 ms, busy_factor 16, imbalance_pct 117, cache_nice_tries 1; "
-                      "SD_BALANCE_NEWIDLE SD_WAKE_AFFINE.", screen)
+        self.assertIn("SD_BALANCE_NEWIDLE SD_WAKE_AFFINE; min_interval 4 ms, max_interval 8 ms, busy_factor 16, "
+                      "imbalance_pct 117, cache_nice_tries 1.", screen)
         self.assertRegex(screen, "all-refused 0 0 77 .* cache-hot 0 0 77 ")
 
     def test_it_shows_the_reports_numbers_and_marks(self):

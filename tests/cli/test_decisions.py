@@ -4,7 +4,7 @@ import random
 import re
 
 from decisions import (CHOICES, FLAGS, IDLE_TYPES, OUTCOMES, PROBES, REASONS, decided, key, outcomes, placements,
-                       refusal, refusals, refused, settings, stranded)
+                       refusal, refusals, refused, settings, stranded, stranding)
 from support import CAPTURES, SECOND, Case, Machine, Recording, by, codes, pair, parse, proc_stat
 
 COST = "/sys/kernel/debug/sched/migration_cost_ns"
@@ -153,13 +153,13 @@ class FromProbes(Decisions):
                   "not_chosen", "beside_idle"]
         self.assertEqual([report["cpus"][1]["counters"][f"wakeups_{name}"] for name in fields],
                          [67, 36, 8, 16, 1, 14, 16, 32, 64, 12])
-        self.assertIn("PLACED beside an idle CPU: 12 behind other tasks, 16 onto SCHED_IDLE tasks, 32 onto a waker",
+        self.assertIn("was idle, 12 wake-ups queued behind other tasks, 16 went onto SCHED_IDLE tasks, 32 went onto",
                       self.words(run))
 
     def test_the_first_screen_has_each_levels_outcomes(self):
         run = decided(outcomes(moved=10, no_busiest_group=50, all_pinned=4, one_task=6) + refusal("cache-hot", 30)
                       + outcomes(level="SMT", one_task=3, too_big=1))
-        self.assertIn("OUTCOMES ATTEMPTS MOVED BALANCED PINNED FAILED MOSTLY FOR SMT 4 0% 0% 0% 100% one-task "
+        self.assertIn("OUTCOMES ATTEMPTS MOVED BALANCED PINNED FAILED MAIN REASON SMT 4 0% 0% 0% 100% one-task "
                       "MC 100 10% 50% 4% 36% cache-hot", self.words(run))
         self.assertRegex(self.out("report", "-", "--html", input=run), "(?s)Decisions.*all-refused.*api/7")
 
@@ -230,11 +230,39 @@ class Causes(Decisions):
                 ("llc-preference", "for LLC preference 40 times",
                  ["echo 0 > /sys/kernel/debug/sched/llc_balancing/enabled"]),
                 ("throttled", "Raise the quota", []), ("other", "not eligible", [])]:
-            finding = self.finding(refusal(reason, 40) + outcomes(moved=10), tunables={"migration_cost_ns": 10**7})
-            self.assertIn("Measured cause: at MC, 40 of 50 pulls by idle CPUs had every task refused",
-                          finding["message"])
-            self.assertIn(words, finding["message"])
-            self.assertEqual(finding["commands"], commands)
+            options = {"tunables": {"migration_cost_ns": 10**7}}
+            for finding in [self.finding(refusal(reason, 40), **options),
+                            self.failed_pulls(refusal(reason, 40), 40, **options)]:
+                self.assertIn(words, finding["message"])
+                self.assertEqual((finding["basis"], finding["commands"]), ("measured", commands))
+
+    def test_a_tunable_that_changed_in_the_run_is_taken_from_the_samples(self):
+        def finding(*values):
+            intervals = [stranding(refusal("cache-hot", 40) + f"tunable migration_cost_ns {ns}\n", 900, 800, number=n)
+                         for n, ns in enumerate(values, 1)]
+            run = decided(*intervals, tunables={"migration_cost_ns": 500000}, busy=[100, 100, 0, 0])
+            return by("code", self.report(run)["findings"])["waiting-beside-idle"]
+        self.assertEqual(finding(7, 9_000_000)["commands"], [f"echo 500000 > {COST}"])
+        restored = finding(9_000_000, 500000)
+        self.assertIn("For a time migration_cost_ns was 9,000,000", restored["message"])
+        self.assertEqual(restored["commands"], [])
+
+    def test_few_refusals_are_no_cause(self):
+        for count, moved, is_cause in [(10, 40, True), (9, 0, False), (10, 41, False)]:
+            text = self.finding(refusal("cache-hot", count) + outcomes(moved=moved))["message"]
+            self.assertEqual(("cache-hot" in text, "No refusal explains it" in text), (is_cause, not is_cause))
+
+    def test_far_more_stray_wake_ups_in_one_cache_outweigh_the_refusals(self):
+        for wakeups, idle, is_cause in [(99, "same-cache", True), (100, "same-cache", False),
+                                        (900, "other-cache", True)]:
+            lines = refusal("cache-hot", 20) + placements(0, {("previous", "busy", idle): wakeups})
+            text = self.finding(lines)["message"]
+            self.assertIn(f"{wakeups} of {wakeups} wake-ups", text)
+            self.assertEqual("cache-hot" in text, is_cause)
+
+    def test_queues_on_cpus_that_are_often_idle_get_the_balancers_reason_too(self):
+        run = stranded(refusal("cache-hot", 40), waited=900, wasted=800, busy=[40] * 4)
+        self.assertIn("as cache-hot 40 times", message(self.report(run)["findings"], "unexplained-waiting"))
 
     def test_migration_cost_is_lowered_only_if_it_can_be(self):
         for tunables, commands in [({"migration_cost_ns": 500000}, [f"echo 50000 > {COST}"]),
@@ -242,9 +270,11 @@ class Causes(Decisions):
             self.assertEqual(self.finding(refusal("cache-hot", 40), tunables=tunables)["commands"], commands)
 
     def test_refusals_of_other_processes_are_not_the_cause(self):
-        finding = self.finding(refusal("affinity", 900, pid=9, name="pinned") + refusal("cache-hot", 400))
-        self.assertIn("as cache-hot 400 times", finding["message"])
-        self.assertNotIn("pinned", finding["message"])
+        lines = refusal("cache-hot", 21) + outcomes(all_pinned=500) + refusals(affinity=900)
+        lines += refused("affinity", 900, pid=9, name="pinned")
+        for finding in [self.finding(lines), self.failed_pulls(lines, 21)]:
+            self.assertIn("as cache-hot 21 times", finding["message"])
+            self.assertNotIn("pinned", finding["message"])
 
     def test_confinement_quotes_the_refusals_for_affinity(self):
         finding = self.finding(refusal("affinity", 33), allowed="0", wasted=0)
@@ -258,10 +288,11 @@ class Causes(Decisions):
     def test_a_source_with_one_task_is_no_reason_to_tune(self):
         finding = self.failed_pulls(outcomes(one_task=165) + refusal("cache-hot", 18), failed=183,
                                     tunables={"migration_cost_ns": 500000})
-        self.assertIn("165 of 183 pulls by idle CPUs found at most one task", finding["message"])
+        self.assertRegex(finding["message"], "failed 183 of 183 pulls .* cause: 165 of them found at most one task")
         self.assertNotIn("migration_cost", finding["message"])
-        self.assertIn("of 170 attempts by idle CPUs, 165 saw no queue to pull from and 5 moved a task",
-                      self.finding(outcomes(one_task=165, moved=5))["message"])
+        self.assertIn("Of 180 attempts by idle CPUs at MC, 165 saw no queue, 7 were another CPU's turn, 3 could take "
+                      "no task and 5 moved one",
+                      self.finding(outcomes(one_task=165, moved=5, not_its_turn=7, too_big=3))["message"])
 
     def test_a_delayed_task_explains_a_failed_pull_but_no_waiting(self):
         self.assertIn("not yet dequeued 165 times", self.failed_pulls(refusal("delayed", 165))["message"])
@@ -286,13 +317,13 @@ class Causes(Decisions):
         self.assertIn("With --decisions, 50% and 20 are enough", " ".join(self.out("explain", "failed-pulls").split()))
 
     def test_tasks_too_big_for_the_imbalance(self):
-        self.assertIn("9 of 10 pulls by idle CPUs found only tasks that were too big",
-                      self.finding(outcomes(too_big=9, moved=1))["message"])
+        self.assertIn("19 pulls by idle CPUs found only tasks that were too big",
+                      self.finding(outcomes(too_big=19, moved=1))["message"])
 
     def test_wake_ups_beside_an_idle_cpu_are_named_when_they_are_many(self):
         for beside, others, is_named in [(20, 180, True), (19, 0, False), (20, 181, False)]:
             counts = {("previous", "busy", "other-cache"): beside, ("previous", "idle", None): others}
-            self.assertEqual(f"{beside} of {beside + others} wake-ups queued beside an idle CPU, mostly one of another"
+            self.assertEqual(f"{beside} of {beside + others} wake-ups queued on a busy CPU while one idled, mostly"
                              in self.finding(placements(0, counts))["message"], is_named)
 
     def test_sis_util_is_suspected_only_for_an_idle_cpu_in_the_same_cache(self):
@@ -335,10 +366,10 @@ class Wasted(Decisions):
         self.assertIn("100.0 ms of the workload's 200.0 ms", message(self.report(run, "-p", 7)["notes"], "much-wasted"))
 
     def test_it_has_the_cause_unless_a_finding_does(self):
-        lines = refusal("cache-hot", 9)
-        self.assertRegex(self.words(stranded(lines)), "WASTED For .* across MC. Measured cause: .* cache-hot 9 times")
+        lines = refusal("cache-hot", 12)
+        self.assertRegex(self.words(stranded(lines)), "WASTED For .* across MC. Measured cause: .* cache-hot 12 times")
         found = stranded(lines, waited=900, wasted=800, busy=[100, 100, 0, 0])
-        self.assertEqual(self.words(found).count("cache-hot 9 times"), 1)
+        self.assertEqual(self.words(found).count("cache-hot 12 times"), 1)
 
     def test_the_heading_is_of_one_column(self):
         text = self.out("report", "-", input=stranded())
@@ -356,7 +387,7 @@ class Settings(Decisions):
         self.assertEqual([(row["level"], row["cpus"], row["flags"]) for row in rows[1:]],
                          [("MC", "0-1", FLAGS), ("MC", "2-3", "SD_NUMA")])
         self.assertRegex(" ".join(self.out("topology", "-", input=run).split()),
-                         f"SMT {FLAGS} MC on 0-1 {FLAGS} MC on 2-3 SD_NUMA LEVEL .* SMT 2 4 16 110 0 MC on 0-1 4 8")
+                         f"SMT {FLAGS} MC CPUs 0-1: {FLAGS} MC CPUs 2-3: SD_NUMA .* SMT 2 4 16 110 0 MC on 0-1 4 8")
 
     def test_they_are_read_from_debugfs_and_follow_the_level_and_not_the_index(self):
         machine = Machine()
@@ -390,6 +421,12 @@ class Settings(Decisions):
         self.assertRegex(message(notes(200), "no-newidle"),
                          "^No CPU balanced on going idle at MC, in 200 chances. Either")
         self.assertEqual([notes(199), notes(200, 1)], [[], []])
+
+    def test_a_diff_says_how_many_runs_had_a_note(self):
+        cleared, plain = (decided("", topology=settings(1, flags=flags)) for flags in ["SD_NUMA", FLAGS])
+        notes = self.json("diff", self.write("a", cleared * 2), self.write("b", plain + cleared + plain))["notes"]
+        self.assertEqual([note["message"].split(": ")[0] for note in notes if note["code"] == "no-newidle"],
+                         [str(self.dir / "a"), f"{self.dir / 'b'}, in 1 of 3 runs"])
 
     def test_no_attempt_at_any_level_means_nothing_unless_a_queue_was_overloaded(self):
         for pulls, is_noted in [(20, True), (19, False)]:

@@ -31,6 +31,7 @@ class DecisionsTruth:
         self.assertEqual(max(set(reasons) - {"running", "per-cpu"}, key=reasons.get), reason, reasons)
         most = next(row for row in report["refused_processes"] if row["reason"] != "per-cpu")
         self.assertEqual((most["name"], most["reason"]), ("victim", reason))
+        self.assertEqual([row for row in report["refused_processes"] if row["name"] == "victim" and not row["pid"]], [])
         return report
 
     def test_every_probe_is_attached_and_loses_nothing(self):

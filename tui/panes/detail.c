@@ -342,11 +342,9 @@ static int draw_settings(const struct browser *browser, const struct canvas *can
 		if (!settings_apply_to(row, scope))
 			continue;
 		buf_puts(&text, text.len ? " " : "");
-		row_put_label(&text, row, SETTINGS_LIST_WIDTH, canvas->ascii);
-		buf_puts(&text, ": ");
-		put_tunables(&text, row);
-		buf_puts(&text, "; ");
 		put_flags(&text, row);
+		buf_puts(&text, "; ");
+		put_tunables(&text, row);
 		buf_putc(&text, '.');
 	}
 	if (!text.len || draw_wrapped(&nowhere, 0, 1, STYLE_DIM, buf_str(&text)) > most)

@@ -41,18 +41,37 @@ static double stake_at(const struct scope *level, double wait_ns)
 	return fmin(wait_ns, failed * wait_ns / cpu_count(level, CPU_PCOUNT));
 }
 
+/* From the probe where there is one, so that the cause's counts are parts of these. */
+static void put_evidence(struct finding *finding, const struct scope *level)
+{
+	const struct outcomes outcomes = outcomes_of(level, WHEN_NOT_BUSY);
+	const struct level *named = &level->account->levels.at[level->level];
+	uint64_t failed = 0;
+
+	for (enum attempt_outcome i = OUTCOME_ONE_TASK; i < NR_OUTCOMES; i++)
+		failed += outcomes.counts[i].count;
+	cpuset_put_phrase(&finding->evidence, &finding->cpus);
+	buf_printf(&finding->evidence,
+		   ", with nothing to run, failed %s%s of %s pulls at %s%s while tasks waited.",
+		   outcomes.attempts.bound ? "at least " : "", human_count(failed).text,
+		   human_count(failed + outcomes.counts[OUTCOME_MOVED].count).text, named->name,
+		   level_mark(named));
+}
+
 static void conclude(struct finding *finding, const struct rule_input *input,
 		     const struct scope *level)
 {
 	AUTO_TALLY struct party_tally waiters = { 0 };
 
 	tally_wasted(&waiters, input->view);
-	if (!conclude_on_balancer(finding, level, &waiters.all))
+	if (!conclude_on_failures(finding, level, &waiters.all)) {
 		finding_conclude(
-			finding, BASIS_UNKNOWN, advice_on_measuring(level->account),
+			finding, BASIS_UNKNOWN, NULL,
 			"the counters give no reason. The source may have had only one task, "
 			"or its tasks were cache-hot or pinned.");
-	else if (!cpuset_empty(&finding->barred))
+		put_what_is_known(&finding->cause, level);
+	}
+	if (!cpuset_empty(&finding->barred))
 		party_tally_take(&waiters, PARTIES_NAMED, &finding->victims);
 }
 
@@ -86,11 +105,7 @@ static bool check(const struct rule_input *input, struct finding *finding)
 			cpuset_add(&finding->cpus, cpu->cpu);
 	}
 	finding->stake_ns = stake_ns;
-	cpuset_put_phrase(&finding->evidence, &finding->cpus);
-	buf_printf(&finding->evidence,
-		   ", with nothing to run, failed %s of %s pulls at %s%s while tasks waited.",
-		   human_whole(failed).text, human_whole(fmax(idle_tries(&worst), failed)).text,
-		   levels->at[worst.level].name, level_mark(&levels->at[worst.level]));
+	put_evidence(finding, &worst);
 	conclude(finding, input, &worst);
 	return true;
 }

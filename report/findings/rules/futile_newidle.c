@@ -1,5 +1,6 @@
-#include "report/findings/balancer_cause.h"
 #include "report/findings/evidence.h"
+#include "report/findings/refusals.h"
+#include "report/findings/remedies/tunables.h"
 #include "report/findings/rule.h"
 
 #define ATTEMPTS_A_SECOND 100
@@ -36,9 +37,10 @@ static bool searches_in_vain(const struct rule_input *input, const struct cpu_ac
 static void conclude(struct finding *finding, const struct cpu_group *futile,
 		     const struct cpu_group *queued)
 {
-	const struct refusals refusals = refusals_of(&futile->scope, WHEN_NEWIDLE);
-	const enum refusal reason = refusals.order[0];
-	const bool is_measured = refusals.counts[reason].count && reason != REFUSAL_RUNNING;
+	const enum refusal reason = refusals_of(&futile->scope, WHEN_NEWIDLE).order[0];
+	const struct refused refused =
+		count_refused(&futile->scope, reason, &(const struct parties){ 0 });
+	const bool is_measured = refused.count > 0;
 
 	finding_conclude(finding, is_measured ? BASIS_MEASURED : BASIS_INFERRED,
 			 !is_measured || reason == REFUSAL_AFFINITY
@@ -47,8 +49,12 @@ static void conclude(struct finding *finding, const struct cpu_group *futile,
 			 "tasks that cannot move overload ");
 	cpuset_put_phrase(&finding->cause, &queued->set);
 	buf_puts(&finding->cause, ", so each short sleep pays for a search.");
-	if (is_measured)
-		put_main_refusal(finding, &futile->scope, reason);
+	if (!is_measured)
+		return;
+	buf_putc(&finding->cause, ' ');
+	put_refused(&finding->cause, &refused, true);
+	buf_putc(&finding->cause, '.');
+	advise_on_refusal(&finding->remedy, futile->scope.account, reason);
 }
 
 /* sched_balance_newidle() searches only while some queue of the partition is overloaded. */

@@ -1,6 +1,8 @@
+#include "report/findings/balancer_cause.h"
 #include "report/findings/evidence.h"
 #include "report/findings/remedies/placement.h"
 #include "report/findings/rule.h"
+#include "report/findings/wasted.h"
 #include "report/sources/cgroups.h"
 #include "report/sources/threads/book.h"
 #include "report/sources/trace/book.h"
@@ -44,6 +46,26 @@ static void advise_on_crowding(struct finding *finding, const struct rule_input 
 	advise_allowing(&finding->remedy, input->view->account, &waiters->victims.all, &room);
 }
 
+/* Gives false unless a CPU that they may use idled for much of their waiting. */
+static bool conclude_on_idle_cpus(struct finding *finding, const struct rule_input *input,
+				  const struct waiters *waiters)
+{
+	AUTO_GROUP struct cpu_group queued = cpu_group_of(input, &finding->cpus);
+	const struct scope level = scope_at_level(
+		&queued.scope, level_of_waste(&queued.scope, &(const struct cpuset){ 0 }));
+	const struct account *account = input->view->account;
+
+	if (input->sched_ext ||
+	    !(traced_count(&queued.scope, trace_counter(account, TRACE_WASTED_NS)) >=
+	      MUCH_WASTED *
+		      traced_count(&queued.scope, waiting_counters(account)[THREAD_WAIT_NS])) ||
+	    !conclude_on_waste(finding, &level, &waiters->victims.all))
+		return false;
+	advise_on_affinity(input, finding);
+	finding->blames_balancer = true;
+	return true;
+}
+
 static void describe(const struct rule_input *input, struct waiters *waiters,
 		     struct finding *finding)
 {
@@ -58,6 +80,8 @@ static void describe(const struct rule_input *input, struct waiters *waiters,
 	put_queue(finding, waiters, input->view, "", though);
 	if (waiters->holders.total > waiters->ns / 2) {
 		put_holders(finding, waiters);
+		if (conclude_on_idle_cpus(finding, input, waiters))
+			return;
 		if (busy > LIGHT_MOST_BUSY)
 			finding_conclude(
 				finding, BASIS_INFERRED, NULL,

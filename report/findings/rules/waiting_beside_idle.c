@@ -1,5 +1,6 @@
 #include "report/findings/balancer_cause.h"
 #include "report/findings/evidence.h"
+#include "report/findings/refusals.h"
 #include "report/findings/remedies/placement.h"
 #include "report/findings/rule.h"
 #include "report/findings/wasted.h"
@@ -77,11 +78,9 @@ static void conclude_on_confinement(struct finding *finding, const struct rule_i
 static void conclude_without_reason(struct finding *finding, const struct rule_input *input,
 				    double wasted_ns, bool is_pinned)
 {
-	const char *const advice = input->sched_ext ? "Compare a run without sched_ext."
-						    : advice_on_measuring(input->view->account);
-
 	if (wasted_ns > 0)
-		finding_conclude(finding, BASIS_MEASURED, advice,
+		finding_conclude(finding, BASIS_MEASURED,
+				 input->sched_ext ? "Compare a run without sched_ext." : NULL,
 				 "the scheduler left them there for at least %s while a CPU that "
 				 "they may use was idle.",
 				 human_time(wasted_ns).text);
@@ -89,7 +88,7 @@ static void conclude_without_reason(struct finding *finding, const struct rule_i
 		finding_conclude(finding, BASIS_INFERRED, "Compare a run without it.",
 				 "the sched_ext scheduler left them there.");
 	else if (finding->victims.len)
-		finding_conclude(finding, BASIS_UNKNOWN, advice,
+		finding_conclude(finding, BASIS_UNKNOWN, NULL,
 				 "their affinity allows the idle CPUs.");
 	else if (is_pinned)
 		finding_conclude(finding, BASIS_INFERRED,
@@ -97,7 +96,7 @@ static void conclude_without_reason(struct finding *finding, const struct rule_i
 				 "the balancer saw the imbalance and found little that may move, "
 				 "which points to affinity.");
 	else
-		finding_conclude(finding, BASIS_UNKNOWN, advice,
+		finding_conclude(finding, BASIS_UNKNOWN, NULL,
 				 "the counters do not show why the tasks stayed.");
 }
 
@@ -119,9 +118,10 @@ static void put_cause(struct finding *finding, const struct rule_input *input,
 	if (barred > MOSTLY_BARRED) {
 		conclude_on_confinement(finding, input, waiters,
 					barred < ALL_BARRED ? "most of " : "");
-	} else if (input->sched_ext ||
-		   !conclude_on_balancer(finding, &level, &waiters->victims.all)) {
+	} else if (input->sched_ext || !conclude_on_waste(finding, &level, &waiters->victims.all)) {
 		conclude_without_reason(finding, input, is_wasted ? wasted_ns : 0, is_pinned);
+		if (!input->sched_ext && !is_pinned)
+			put_what_is_known(&finding->cause, &level);
 	} else {
 		advise_on_affinity(input, finding);
 	}

@@ -83,4 +83,8 @@ void decisions_book(struct decision_state *state, struct trace_booking *b, uint3
 		book_count(state, b, probes, count);
 	if (probes & PROBE_REFUSALS)
 		log_refused(state, b);
+	for (size_t i = 0; i < NR_TUNABLES; i++)
+		if (b->trace->decisions.tunables[i].is_known)
+			tunable_range_add(&state->tunables[i],
+					  b->trace->decisions.tunables[i].latest);
 }

@@ -20,6 +20,7 @@ struct logged_refusal {
 struct decision_state {
 	uint32_t domain_group, wakeup_group, nohz_group;
 	struct interval_log refused;
+	struct tunable_range tunables[NR_TUNABLES]; /* of the samples so far */
 };
 
 void decisions_open(struct decision_state *state, struct account *account, uint32_t probes);

@@ -200,9 +200,10 @@ static void make_row(struct table *table, size_t index, struct row *row)
 
 static void add_notes(const struct selection *selection, struct notes *notes)
 {
-	if (!trace_state(selection->account)->wants_decisions)
+	if (!trace_state(selection->account)->wants_decisions && selection->account->levels.len)
 		notes_add(notes, "outcomes-from-counters", NULL,
-			  "These are from the counters. An attempt that found only pinned tasks is "
+			  "These are from the counters, and have shares only where those are "
+			  "exact. An attempt that found only pinned tasks is "
 			  "in no-busiest-group or not-its-turn, and a failure has no reason. "
 			  "'record --decisions' measures those, and where wake-ups went.");
 }

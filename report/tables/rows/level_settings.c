@@ -47,6 +47,10 @@ void put_tunables(struct buf *out, const struct row *row)
 
 void put_flags(struct buf *out, const struct row *row)
 {
+	if (!record_of(row)->has_all_cpus) {
+		cpuset_put_phrase(out, &record_of(row)->cpus);
+		buf_puts(out, ": ");
+	}
 	text_put_safe(out, record_of(row)->setting->flags, true);
 }
 

@@ -4,14 +4,13 @@
 
 #include "report/tables/table.h"
 
-#define SETTINGS_LIST_WIDTH 20
-
 extern const struct table_kind level_settings_table;
 
 /* True if the CPU's domain at the level is known to lack SD_BALANCE_NEWIDLE. */
 bool lacks_newidle_flag(const struct account *account, uint32_t cpu, uint32_t level);
 
-/* "min_interval 2 ms, ...", and "SD_BALANCE_NEWIDLE ...". Both are safe for a terminal. */
+/* "min_interval 2 ms, ..."; and "SD_BALANCE_NEWIDLE ...", after its CPUs if the level has others.
+ */
 void put_tunables(struct buf *out, const struct row *row);
 void put_flags(struct buf *out, const struct row *row);
 /* True if the row is of that level, and of one of the scope's CPUs. */

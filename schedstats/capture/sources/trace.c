@@ -234,6 +234,8 @@ static int read_source(void *data, struct sampling *sampling, struct buf *out, s
 		if (tracer->probes & PROBE_TIMING)
 			put_balancing(state, cpu, out);
 	}
+	if (sampling->request.decisions)
+		put_tunables_now(&sampling->root, out);
 	put_losses(state, out);
 	put_worst_waits(tracer, out);
 	/* What came before a run's first sample is no part of it. */

@@ -63,6 +63,15 @@ uint64_t put_decisions(struct last_decisions *last, struct tracer *tracer, struc
 	return unnamed;
 }
 
+void put_tunables_now(const struct sysroot *root, struct buf *out)
+{
+	AUTO_BUF struct buf text = { 0 };
+
+	array_for_each(name, tunable_names)
+		if (sysroot_read(root, &text, SCHED_DEBUG_DIR "/%s", *name))
+			buf_printf(out, "tunable %s %s\n", *name, buf_str(&text));
+}
+
 /* Without the files of the caches, the scheduler takes a package to share one. */
 void share_caches(struct tracer *tracer, const struct sysroot *root, const struct cpuset *online)
 {

@@ -12,6 +12,7 @@ struct last_decisions {
 
 /* Gives the refusals whose names did not fit in a sample. */
 uint64_t put_decisions(struct last_decisions *last, struct tracer *tracer, struct buf *out);
+void put_tunables_now(const struct sysroot *root, struct buf *out);
 /* Tells the programs which of these CPUs share a last-level cache. */
 void share_caches(struct tracer *tracer, const struct sysroot *root, const struct cpuset *online);
 /* Adds a note for the probes that were wanted, and are not attached. */

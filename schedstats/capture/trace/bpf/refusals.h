@@ -66,7 +66,8 @@ static __always_inline enum refusal reason_of(const struct task_struct *task,
 static __always_inline bool count_in_slots(struct cpu_decisions *own, const struct refused *key,
 					   __u64 first, __u64 count)
 {
-	const __u64 hash = hash_word(hash_word(key->comm[0], key->comm[1]), key->id);
+	/* Only the top bits depend on all of the key. */
+	const __u64 hash = hash_word(hash_word(key->comm[0], key->comm[1]), key->id) >> 56;
 
 	for (__u64 i = 0; i < REFUSED_PROBES; i++) {
 		__u64 index = first + (hash + i) % count;
