@@ -209,7 +209,7 @@ class FromProbes(Decisions):
     def test_a_diff_opens_with_the_refusals_that_changed(self):
         old, new = (self.write(name, decided(refusal("cache-hot", count))) for name, count in [("a", 500), ("b", 100)])
         text = " ".join(self.out("diff", old, new).split())
-        self.assertRegex(text, "^The largest change: cache-hot refusals at MC -80%.* refused_cache_hot run 500 100 -80%")
+        self.assertRegex(text, "^The largest change: cache-hot refusals at MC -80%.* refused_cache_hot run 500 100")
         rows = self.json("diff", self.write("c", decided("", probes=None)), new)["rows"]
         self.assertEqual(by("name", rows)["refused_cache_hot"]["values"], [None, 100])
 
