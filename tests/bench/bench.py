@@ -245,9 +245,12 @@ def bench_hackbench(program: str, work: Path) -> None:
     for shape, cpus in [("1x2x1", 2), ("2x2x1", 4)]:
         seconds = in_guest(program, work, "hackbench.sh", "-t", shape, "-p")
         for load, label in [("hackbench", "`messaging` (hackbench)"), ("pipe", "`pipe`")]:
-            alone = seconds[f"{load}-alone"]
-            added = [f"{100 * (seconds[f'{load}-{tool}'] / alone - 1):.0f}%" for tool in tools]
-            print(f"| {cpus} | {label} | {alone:.2f} s | {' | '.join(added)} |")
+            rounds = {tool: [value for name, value in seconds.items() if name.startswith(f"{load}-{tool}-")]
+                      for tool in ["alone", *tools]}
+            quartiles = [statistics.quantiles(100 * (own / alone - 1) for own, alone in zip(rounds[tool], rounds["alone"]))
+                         for tool in tools]
+            added = [f"{median:.0f}% ({low:.0f} to {high:.0f})" for low, median, high in quartiles]
+            print(f"| {cpus} | {label} | {statistics.median(rounds['alone']):.2f} s | {' | '.join(added)} |")
 
 
 def bench_cgroups(program: str, work: Path) -> None:

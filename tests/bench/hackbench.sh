@@ -1,22 +1,22 @@
 #!/bin/sh
-# The benchmarks' own times under each tool. The tools take turns, and each line is "load-tool seconds".
+# The benchmarks' own times under each tool. The tools take turns, and each line is "load-tool-round seconds".
+cat >/tmp/loads <<'LOADS'
+for _ in 1 2 3 4 5; do
+	echo "hackbench $("$1" bench sched messaging -p -g 2 -l 100 | awk '/Total time/ { print $3 }')"
+	echo "pipe $("$1" bench sched pipe -l 5000 | awk '/Total time/ { print $3 }')"
+done
+LOADS
+
 measure() {
-	name=$1
+	tool=$1
 	shift
-	# shellcheck disable=SC2086 # a word for each argument
-	"$@" "$(command -v perf)" bench sched $arguments | awk -v name="$load-$name" '/Total time/ { print name, $3 }'
+	"$@" sh /tmp/loads "$(command -v perf)" | sed "s/ /-$tool-$round /"
 }
 
-round() {
-	load=$1 arguments=$2
+cd /tmp || exit
+for round in $(seq 11); do
 	measure alone env
 	measure trace schedstats record -q --trace --
 	measure decisions schedstats record -q --decisions --
 	measure perf perf sched record -q -o perf.data --
-}
-
-cd /tmp || exit
-for _ in $(seq 11); do
-	round hackbench 'messaging -p -g 2 -l 200'
-	round pipe 'pipe -l 10000'
 done

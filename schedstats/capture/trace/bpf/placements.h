@@ -7,6 +7,7 @@
 #define TRACE_BPF_PLACEMENTS_H
 
 #include "schedstats/capture/trace/bpf/decision_state.h"
+#include "schedstats/capture/trace/bpf/quota.h"
 #include "schedstats/capture/trace/bpf/wasted.h"
 
 #define WF_TTWU 0x08
@@ -89,6 +90,16 @@ static long try_idle_word(__u32 index, struct idle_cpu_search *search)
 	return search->found == IDLE_CPU_SAME_CACHE;
 }
 
+/* On a small, full machine, this spares most wake-ups the search. */
+static __always_inline bool are_all_busy(const struct task_struct *task,
+					 const struct control *settings)
+{
+	const __u32 first = 0;
+	const struct busy_word *busy = bpf_map_lookup_elem(&busy_cpus, &first);
+
+	return settings->nr_cpus <= 64 && busy && !(task->cpus_mask.bits[0] & ~busy->bits);
+}
+
 static __always_inline enum idle_cpu find_idle_cpu(const struct task_struct *task, __u32 target,
 						   const struct control *settings)
 {
@@ -96,37 +107,57 @@ static __always_inline enum idle_cpu find_idle_cpu(const struct task_struct *tas
 	struct idle_cpu_search search = { &task->cpus_mask, .target = target,
 					  .cache = facts ? facts->cache : 0 };
 
-	bpf_loop((settings->nr_cpus + 63) / 64, try_idle_word, &search, 0);
+	if (!are_all_busy(task, settings))
+		bpf_loop((settings->nr_cpus + 63) / 64, try_idle_word, &search, 0);
 	return search.found;
 }
 
-/* Of a run queue's tasks, those that have blocked and wait only to be dequeued. */
-static __always_inline __u32 nr_delayed(const struct rq *rq)
+/* The tasks on a run queue. */
+struct queue_load {
+	__u32 all, sched_idle;
+	__u32 delayed; /* have blocked, and wait only to be dequeued */
+	bool has_pending;
+};
+
+/* `get` reads a member. */
+#define LOAD_OF(get, rq)                                                                      \
+	((struct queue_load){ get(rq, nr_running),                                            \
+			      bpf_core_field_exists((rq)->cfs.h_nr_idle)                      \
+				      ? get(rq, cfs.h_nr_idle)                                \
+				      : get(rq, cfs.idle_h_nr_running),                       \
+			      bpf_core_field_exists((rq)->cfs.h_nr_runnable)                  \
+				      ? get(rq, cfs.h_nr_queued) - get(rq, cfs.h_nr_runnable) \
+				      : 0,                                                    \
+			      get(rq, ttwu_pending) })
+
+/*
+ * The queue of the task or of its waker can be read directly, which is much quicker. Gives false
+ * for a CPU that is not known: from within a PID namespace, one that has yet to switch.
+ */
+static __always_inline bool read_load(struct queue_load *load, const struct task_struct *task,
+				      __u32 cpu)
 {
-	if (!bpf_core_field_exists(rq->cfs.h_nr_runnable))
-		return 0;
-	return BPF_CORE_READ(rq, cfs.h_nr_queued) - BPF_CORE_READ(rq, cfs.h_nr_runnable);
+	const struct rq *rq = rq_of(task);
+
+	if (rq->cpu != cpu)
+		rq = rq_of(bpf_get_current_task_btf());
+	if (rq->cpu == cpu) {
+		*load = LOAD_OF(DIRECTLY, rq);
+		return true;
+	}
+	rq = rq_of_cpu(cpu);
+	*load = LOAD_OF(BPF_CORE_READ, rq);
+	return rq;
 }
 
-static __always_inline __u32 nr_sched_idle(const struct rq *rq)
+static __always_inline enum wake_target target_of(const struct queue_load *load,
+						  const struct task_struct *task, bool is_sync)
 {
-	return bpf_core_field_exists(rq->cfs.h_nr_idle) ? BPF_CORE_READ(rq, cfs.h_nr_idle)
-							: BPF_CORE_READ(rq, cfs.idle_h_nr_running);
-}
-
-static __always_inline enum wake_target target_of(const struct task_struct *task, __u32 cpu,
-						  int flags)
-{
-	const struct rq *rq = rq_of_cpu(cpu);
-	const __u32 tasks = BPF_CORE_READ(rq, nr_running);
-
-	if (is_idle(rq))
+	if (!load->all && !load->has_pending)
 		return TARGET_IDLE;
-	if (tasks && tasks == nr_sched_idle(rq) && task->policy != SCHED_IDLE)
+	if (load->all && load->all == load->sched_idle && task->policy != SCHED_IDLE)
 		return TARGET_SCHED_IDLE;
-	if (flags & WF_SYNC && cpu == bpf_get_smp_processor_id() && tasks - nr_delayed(rq) == 1)
-		return TARGET_SYNC;
-	return TARGET_BUSY;
+	return is_sync && load->all - load->delayed == 1 ? TARGET_SYNC : TARGET_BUSY;
 }
 
 static __always_inline void count_placement(__u32 from, __u32 to, enum wake_target target,
@@ -182,17 +213,17 @@ int BPF_PROG(on_selected, struct task_struct *task, int from, int flags, int to)
 {
 	const struct control *settings = get_control();
 	struct in_progress *own = get_in_progress();
+	struct queue_load load;
 	enum wake_target target;
 
 	if (!(flags & WF_TTWU) || !own || !settings)
 		return 0;
 	own->wakeup.task = 0;
-	/* From within a PID namespace, a CPU is known only once it has switched. */
-	if (!rq_of_cpu(to)) {
+	if (!read_load(&load, task, to)) {
 		count_loss(LOST_PLACEMENTS);
 		return 0;
 	}
-	target = target_of(task, to, flags);
+	target = target_of(&load, task, flags & WF_SYNC && (__u32)to == bpf_get_smp_processor_id());
 	count_placement(from, to, target,
 			target == TARGET_IDLE ? IDLE_CPU_NONE : find_idle_cpu(task, to, settings));
 	return 0;
