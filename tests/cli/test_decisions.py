@@ -263,6 +263,9 @@ class Causes(Decisions):
     def test_queues_on_cpus_that_are_often_idle_get_the_balancers_reason_too(self):
         run = stranded(refusal("cache-hot", 40), waited=900, wasted=800, busy=[40] * 4)
         self.assertIn("as cache-hot 40 times", message(self.report(run)["findings"], "unexplained-waiting"))
+        for wasted, is_denied in [(225, False), (224, True)]:
+            findings = self.report(stranded(waited=900, wasted=wasted, busy=[40] * 4, probes=None))["findings"]
+            self.assertEqual("No setting would help" in message(findings, "unexplained-waiting"), is_denied)
 
     def test_migration_cost_is_lowered_only_if_it_can_be(self):
         for tunables, commands in [({"migration_cost_ns": 500000}, [f"echo 50000 > {COST}"]),

@@ -27,7 +27,7 @@ static bool may_be_sleep(const struct view *view)
 }
 
 static void advise_on_crowding(struct finding *finding, const struct rule_input *input,
-			       const struct waiters *waiters)
+			       const struct waiters *waiters, bool is_wasted)
 {
 	const struct party *victim = finding->victims.at;
 	AUTO_CPUSET struct cpuset room = { 0 };
@@ -37,7 +37,8 @@ static void advise_on_crowding(struct finding *finding, const struct rule_input 
 		cpuset_remove(&room, &victim->allowed->cpus);
 	if (!victim || !victim->allowed || cpuset_empty(&room)) {
 		remedy_advise(&finding->remedy,
-			      "No setting would help: spread their work in time.");
+			      is_wasted ? "Spread their work in time."
+					: "No setting would help: spread their work in time.");
 		return;
 	}
 	buf_puts(&finding->cause, " They are confined by ");
@@ -46,20 +47,13 @@ static void advise_on_crowding(struct finding *finding, const struct rule_input 
 	advise_allowing(&finding->remedy, input->view->account, &waiters->victims.all, &room);
 }
 
-/* Gives false unless a CPU that they may use idled for much of their waiting. */
 static bool conclude_on_idle_cpus(struct finding *finding, const struct rule_input *input,
-				  const struct waiters *waiters)
+				  const struct waiters *waiters, const struct scope *queued)
 {
-	AUTO_GROUP struct cpu_group queued = cpu_group_of(input, &finding->cpus);
-	const struct scope level = scope_at_level(
-		&queued.scope, level_of_waste(&queued.scope, &(const struct cpuset){ 0 }));
-	const struct account *account = input->view->account;
+	const struct scope level =
+		scope_at_level(queued, level_of_waste(queued, &(const struct cpuset){ 0 }));
 
-	if (input->sched_ext ||
-	    !(traced_count(&queued.scope, trace_counter(account, TRACE_WASTED_NS)) >=
-	      MUCH_WASTED *
-		      traced_count(&queued.scope, waiting_counters(account)[THREAD_WAIT_NS])) ||
-	    !conclude_on_waste(finding, &level, &waiters->victims.all))
+	if (input->sched_ext || !conclude_on_waste(finding, &level, &waiters->victims.all))
 		return false;
 	advise_on_affinity(input, finding);
 	finding->blames_balancer = true;
@@ -70,6 +64,11 @@ static void describe(const struct rule_input *input, struct waiters *waiters,
 		     struct finding *finding)
 {
 	const struct account *account = input->view->account;
+	AUTO_GROUP struct cpu_group queued = cpu_group_of(input, &finding->cpus);
+	const bool is_wasted =
+		traced_count(&queued.scope, trace_counter(account, TRACE_WASTED_NS)) >=
+		MUCH_WASTED *
+			traced_count(&queued.scope, waiting_counters(account)[THREAD_WAIT_NS]);
 	const double busy = waiters->busy_ns / waiters->ns;
 	AUTO_FREE char *though =
 		busy > LIGHT_MOST_BUSY ? xstrdup(" though the machine was often idle")
@@ -80,7 +79,7 @@ static void describe(const struct rule_input *input, struct waiters *waiters,
 	put_queue(finding, waiters, input->view, "", though);
 	if (waiters->holders.total > waiters->ns / 2) {
 		put_holders(finding, waiters);
-		if (conclude_on_idle_cpus(finding, input, waiters))
+		if (is_wasted && conclude_on_idle_cpus(finding, input, waiters, &queued.scope))
 			return;
 		if (busy > LIGHT_MOST_BUSY)
 			finding_conclude(
@@ -89,7 +88,7 @@ static void describe(const struct rule_input *input, struct waiters *waiters,
 		else
 			finding_conclude(finding, BASIS_MEASURED, NULL,
 					 "they become runnable together, and wait for each other.");
-		advise_on_crowding(finding, input, waiters);
+		advise_on_crowding(finding, input, waiters, is_wasted);
 	} else if (waiters->causes[CAUSE_IDLE] > waiters->ns / 2) {
 		finding_conclude(
 			finding, BASIS_MEASURED,
