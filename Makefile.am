@@ -58,9 +58,11 @@ guidesdir = $(docdir)/docs
 dist_guides_DATA = docs/architecture.md docs/are-my-isolated-cpus-quiet.md \
 	docs/did-my-patch-help.md docs/performance.md docs/what-happened-last-night.md \
 	docs/what-limit-does-my-container-need.md \
+	docs/why-did-the-balancer-not-move-it.md \
 	docs/why-is-its-tail-slow.md docs/why-is-my-service-waiting.md
 referencedir = $(guidesdir)/reference
-dist_reference_DATA = docs/reference/browser.md docs/reference/diff.md docs/reference/events.md \
+dist_reference_DATA = docs/reference/browser.md docs/reference/decisions.md \
+	docs/reference/diff.md docs/reference/events.md \
 	docs/reference/export.md docs/reference/findings.md docs/reference/input.md \
 	docs/reference/json.md docs/reference/remedies.md docs/reference/report.md docs/reference/sharing.md \
 	docs/reference/tasks.md docs/reference/tracing.md docs/reference/waiting.md
