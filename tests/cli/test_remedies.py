@@ -354,6 +354,20 @@ class Placement(Remedy):
         self.assertNotIn("No setting would help", message("-"))
         self.assertIn("No setting would help", message("w"))
 
+    def test_a_pinned_queue_beside_busy_cpus_is_not_said_to_have_no_remedy(self):
+        def message(allowed, busy, **more):
+            queue = [job(10 + i, 250, 750, allowed=allowed, **more) for i in range(4)]
+            finding = self.first(*queue, *(job(20 + cpu, busy, 0, cpu) for cpu in (1, 2, 3)), pid=None)
+            self.assertEqual(finding["code"], "saturated")
+            return finding["message"]
+
+        for busy in (750, 1000):
+            self.assertIn("kept off CPUs 1-3 by the affinity of job10 (0)", message("0", busy))
+            self.assertNotIn("No setting would help", message("0", busy))
+        self.assertIn("kept off CPUs 2-3 by the affinity of job10 (0-1)", message("0-1", 1000))
+        self.assertIn("No setting would help", message("0-3", 1000))
+        self.assertIn("No setting would help", message("0", 1000, flags="k"))
+
     def test_fewer_threads_is_advised_only_to_a_pool_with_more_than_the_cpus(self):
         def advice(name):
             jobs = [job(10 + i, 500, 500, i % 4, allowed="0-3", name=name(i)) for i in range(8)]

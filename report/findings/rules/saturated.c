@@ -1,4 +1,6 @@
 #include "report/findings/evidence.h"
+#include "report/findings/remedies/placement.h"
+#include "report/findings/remedies/task_commands.h"
 #include "report/findings/remedies/weights.h"
 #include "report/findings/rule.h"
 #include "report/metrics/idle_share.h"
@@ -24,6 +26,30 @@ static void add_other_runner(void *others, const struct wait_part *run)
 		party_tally_add(others, *run->holder, run->ns);
 }
 
+/* Gives false unless the first victim is kept off CPUs of the partition that have no queue. */
+static bool advise_on_confinement(struct finding *finding, const struct account *account,
+				  const struct parties *victims, const struct cpuset *partition)
+{
+	AUTO_CPUSET struct cpuset barred = { 0 };
+	AUTO_BUF struct buf phrase = { 0 };
+
+	if (!victims->len || !victims->at->allowed || is_per_cpu_kthread(victims->at))
+		return false;
+	cpuset_copy(&barred, partition);
+	cpuset_remove(&barred, &finding->cpus);
+	cpuset_remove(&barred, &victims->at->allowed->cpus);
+	if (cpuset_empty(&barred))
+		return false;
+	cpuset_put_phrase(&phrase, &barred);
+	buf_printf(&finding->cause, " They are kept off %s by ", buf_str(&phrase));
+	put_confinement(&finding->cause, account, victims, &barred);
+	buf_putc(&finding->cause, '.');
+	remedy_advise(&finding->remedy,
+		      "Allowing them there would pass some waiting to the tasks that run there. "
+		      "To end it, run less at once, or add CPUs.");
+	return true;
+}
+
 /* The balancer weighs load, so heavy tasks on some CPUs push the workload together on the rest. */
 static void advise(const struct rule_input *input, const struct waiters *waiters,
 		   struct finding *finding, bool has_idle_time)
@@ -41,6 +67,8 @@ static void advise(const struct rule_input *input, const struct waiters *waiters
 		waiting_visit_runs(&selection, cpus, add_other_runner, &others);
 	share = others.total / rule_input_ns(input) / cpuset_count(cpus);
 	if (share < CROWDING_SHARE) {
+		if (advise_on_confinement(finding, selection.account, &waiters->victims.all, cpus))
+			return;
 		remedy_advise(&finding->remedy, "%s: run %s, or add CPUs.",
 			      has_idle_time ? "Balancing could use only that time"
 					    : "No setting would help",
