@@ -1,9 +1,9 @@
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) $(CJSON_CFLAGS) $(ZSTD_CFLAGS) $(NCURSES_CFLAGS)
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) $(CJSON_CFLAGS) $(TRE_CFLAGS) $(ZSTD_CFLAGS) $(NCURSES_CFLAGS)
 # Structures are often started with their first few members, and the rest left zero on purpose.
 AM_CFLAGS = -std=c11 -Wall -Wextra -Wno-missing-field-initializers -Wshadow -Wformat=2 \
 	-Wstrict-prototypes -Wmissing-prototypes -Wvla -ftree-vectorize $(WERROR)
 ARFLAGS = cr
-LDADD = libschedstats.a $(CJSON_LIBS) $(ZSTD_LIBS)
+LDADD = libschedstats.a $(CJSON_LIBS) $(TRE_LIBS) $(ZSTD_LIBS)
 
 # All but the commands and the browser, so that the tests can link it too.
 noinst_LIBRARIES = libschedstats.a
@@ -18,6 +18,7 @@ bin_schedstats_LDADD = $(LDADD) $(NCURSES_LIBS)
 include lib/Makemodule.am
 include parse/Makemodule.am
 include parse/arguments/Makemodule.am
+include parse/score/Makemodule.am
 include parse/pasted/Makemodule.am
 include parse/perf/Makemodule.am
 include parse/recording/Makemodule.am
@@ -65,7 +66,7 @@ dist_reference_DATA = docs/reference/browser.md docs/reference/decisions.md \
 	docs/reference/diff.md docs/reference/events.md \
 	docs/reference/export.md docs/reference/findings.md docs/reference/input.md \
 	docs/reference/json.md docs/reference/remedies.md docs/reference/report.md docs/reference/sharing.md \
-	docs/reference/tasks.md docs/reference/tracing.md docs/reference/waiting.md
+	docs/reference/scores.md docs/reference/tasks.md docs/reference/tracing.md docs/reference/waiting.md
 examplesdir = $(docdir)/examples
 dist_examples_DATA = contrib/prometheus/schedstats.rules.yml
 
@@ -127,6 +128,7 @@ CLI_TESTS = \
 	tests/cli/test_flight_recorder.py \
 	tests/cli/test_formats.py \
 	tests/cli/test_input.py \
+	tests/cli/test_intervals.py \
 	tests/cli/test_layout.py \
 	tests/cli/test_limits.py \
 	tests/cli/test_long_runs.py \
@@ -135,11 +137,14 @@ CLI_TESTS = \
 	tests/cli/test_output.py \
 	tests/cli/test_pastes.py \
 	tests/cli/test_pictures.py \
+	tests/cli/test_pooling.py \
 	tests/cli/test_privacy.py \
 	tests/cli/test_ranges.py \
 	tests/cli/test_record.py \
 	tests/cli/test_remedies.py \
 	tests/cli/test_sampling.py \
+	tests/cli/test_scores.py \
+	tests/cli/test_settings.py \
 	tests/cli/test_tasks.py \
 	tests/cli/test_thresholds.py \
 	tests/cli/test_trace.py \

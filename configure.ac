@@ -13,6 +13,7 @@ PKG_PROG_PKG_CONFIG
 AC_SEARCH_LIBS([log1p], [m])
 
 PKG_CHECK_MODULES([CJSON], [libcjson >= 1.7.13])
+PKG_CHECK_MODULES([TRE], [tre >= 0.8.0])
 PKG_CHECK_MODULES([ZSTD], [libzstd >= 1.4.0])
 
 AC_ARG_WITH([ncurses],

@@ -38,6 +38,14 @@ void notes_add(struct notes *notes, const char *code, const struct cpuset *cpus,
 	note->message = buf_take(&message);
 }
 
+bool notes_have(const struct notes *notes, const char *code)
+{
+	vec_for_each(note, notes)
+		if (streq(note->code, code))
+			return true;
+	return false;
+}
+
 void notes_copy(struct notes *notes, const struct note *note)
 {
 	notes_add(notes, note->code, NULL, "%s", note->message);
@@ -46,7 +54,7 @@ void notes_copy(struct notes *notes, const struct note *note)
 
 void notes_copy_labelled(struct notes *notes, const char *label, const struct note *note)
 {
-	notes_add(notes, note->code, NULL, "%s: %s", label, note->message);
+	notes_add(notes, note->code, NULL, "%s%s%s", label, *label ? ": " : "", note->message);
 	cpuset_copy(&vec_last(notes)->cpus, &note->cpus);
 }
 
@@ -58,6 +66,21 @@ void notes_free(struct notes *notes)
 		cpuset_free(&note->cpus);
 	}
 	vec_free(notes);
+}
+
+bool score_units_agree(const struct score_unit *one, const struct score_unit *other)
+{
+	if (one->is_seconds || other->is_seconds)
+		return streq(score_unit_name(one), score_unit_name(other));
+	return !one->knows_word_after || !other->knows_word_after ||
+	       streq(one->word_after, other->word_after);
+}
+
+const char *score_unit_name(const struct score_unit *unit)
+{
+	if (unit->is_seconds)
+		return "s";
+	return *unit->word_after ? unit->word_after : "no unit";
 }
 
 double run_score(const struct run_info *info, const struct score *score)
@@ -100,9 +123,26 @@ const struct score *run_info_missing_score(const struct run_info *info)
 void run_info_copy_cell(struct run_info *info, const struct bench_cell *cell)
 {
 	if (cell->column && !info->cell.column)
-		info->cell = (struct bench_cell){ xstrdup(cell->row), xstrdup(cell->column),
-						  cell->row_place, cell->column_place,
-						  xstrdup(cell->command) };
+		info->cell = (struct bench_cell){
+			xstrdup(cell->row),	xstrdup(cell->column),
+			cell->row_place,	cell->column_place,
+			xstrdup(cell->command), cell->setup ? xstrdup(cell->setup) : NULL
+		};
+}
+
+bool bench_cells_agree(const struct bench_cell *one, const struct bench_cell *other)
+{
+	if (!one->column || !other->column)
+		return one->column == other->column;
+	return streq(one->row, other->row) && streq(one->column, other->column) &&
+	       streq(one->command, other->command);
+}
+
+void bench_cell_put_label(struct buf *out, const struct bench_cell *cell)
+{
+	if (cell->column)
+		buf_printf(out, "%s%s%s", cell->row, *cell->row && *cell->column ? " " : "",
+			   cell->column);
 }
 
 uint32_t kernel_version(const char *release)
@@ -131,6 +171,7 @@ void run_info_free(struct run_info *info)
 	free(info->cell.row);
 	free(info->cell.column);
 	free(info->cell.command);
+	free(info->cell.setup);
 	vec_free(&info->command);
 	vec_free(&info->settings);
 	attachments_free(&info->sources);
@@ -139,6 +180,7 @@ void run_info_free(struct run_info *info)
 	free(info->hostname);
 	free(info->arch);
 	free(info->kernel);
+	free(info->kernel_build);
 	free(info->cmdline);
 	free(info->boot_id);
 	*info = (struct run_info){ 0 };

@@ -33,7 +33,9 @@ struct notes {
 /* `cpus` may be NULL. If it is not, the message follows a phrase such as "CPUs 0-3 ". */
 void notes_add(struct notes *notes, const char *code, const struct cpuset *cpus, const char *format,
 	       ...) PRINTF(4);
+bool notes_have(const struct notes *notes, const char *code);
 void notes_copy(struct notes *notes, const struct note *note);
+/* An empty label adds nothing. */
 void notes_copy_labelled(struct notes *notes, const char *label, const struct note *note);
 void notes_free(struct notes *notes);
 
@@ -43,11 +45,22 @@ struct setting {
 
 #define MAX_SCORES 32
 
+struct score_unit {
+	bool is_seconds;       /* the pattern took a unit of time with the number */
+	bool knows_word_after; /* false in a recording of 0.2.0 */
+	char word_after[16];   /* a unit that the pattern left out, or "" */
+};
+
+/* True if the two values can be compared. */
+bool score_units_agree(const struct score_unit *one, const struct score_unit *other);
+const char *score_unit_name(const struct score_unit *unit);
+
 /* A number that the command printed. A run that lacks one has failed. */
 struct score {
 	char *name;
 	bool found;
 	double value;
+	struct score_unit unit;
 };
 
 struct scores {
@@ -60,7 +73,15 @@ struct bench_cell {
 	char *row, *column; /* labels such as "g=4", or ""; NULL for any other run */
 	uint32_t row_place, column_place;
 	char *command; /* with each {NAME} still in it */
+	char *setup;   /* likewise; "" for none, and NULL in a recording of 0.2.0 */
 };
+
+bool bench_cells_agree(const struct bench_cell *one, const struct bench_cell *other);
+/* Appends "g=4 SIS_UTIL=on", which may be empty. */
+void bench_cell_put_label(struct buf *out, const struct bench_cell *cell);
+
+/* The code of a note that makes its run a failed one. */
+#define SETTING_CHANGED_NOTE "setting-changed"
 
 struct outcome {
 	bool interrupted; /* a signal ended it before its time */
@@ -86,6 +107,7 @@ struct run_info {
 	uint64_t picked_as; /* its number, if --run picked it; else 0 */
 	char *label;	    /* the input's name */
 	char *hostname, *kernel, *arch, *cmdline, *boot_id;
+	char *kernel_build;   /* as `uname -v` gives it */
 	uint32_t hz, user_hz; /* 0: unknown */
 	uint64_t interval_ns;
 	uint64_t keep_ns;   /* from --keep, so the start moves as the file is trimmed; else 0 */

@@ -38,7 +38,7 @@ int analysis_view(const struct analysis *analysis, const struct query *query, st
 
 void analysis_notes(const struct analysis *analysis, const struct view *view, struct notes *notes)
 {
-	AUTO_BUF struct buf more = { 0 };
+	AUTO_BUF struct buf cell = { 0 }, more = { 0 };
 
 	picked_process_add_notes(&analysis->picked, notes);
 	notes_gather(notes, view);
@@ -50,9 +50,11 @@ void analysis_notes(const struct analysis *analysis, const struct view *view, st
 	else if (analysis->info.keep_ns && !analysis->info.part.is_cut)
 		buf_puts(&more,
 			 " The recorder was restarted; --from HH:MM finds a time in any run.");
+	bench_cell_put_label(&cell, &analysis->info.cell);
 	notes_add(notes, "several-runs", NULL,
-		  "This is run %" PRIu64 " of %" PRIu64 "; --run N picks another.%s", analysis->run,
-		  analysis->runs, buf_str(&more));
+		  "This is run %" PRIu64 " of %" PRIu64 "%s%s; --run N picks another.%s",
+		  analysis->run, analysis->runs, cell.len ? ", with " : "", buf_str(&cell),
+		  buf_str(&more));
 }
 
 void analysis_summarise(const struct view *view, struct run_summary *summary)

@@ -100,7 +100,9 @@ static void add_scores(struct document *document, const struct run_info *info)
 		return;
 	vec_for_each(score, &info->scores)
 		buf_printf(&text, "%s%s %s", text.len ? ", " : "", score->name,
-			   isnan(run_score(info, score)) ? "-" : human_precise(score->value).text);
+			   isnan(run_score(info, score)) ? "-"
+			   : score->unit.is_seconds ? human_time(score->value * NS_PER_SECOND).text
+						    : human_precise(score->value).text);
 	block = document_add(document, BLOCK_LINE);
 	block->title = xstrdup("SCORE ");
 	block->subtitle = buf_take(&text);

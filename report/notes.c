@@ -69,8 +69,15 @@ static const struct note_help general_helps[] = {
 	{ "workload-failed", "The recorded command did not exit with status 0. 'diff' leaves such "
 			     "a run out if its side has others." },
 	{ "score-missing",
-	  "No line of the command's output matched a --score, or the last that did had no clear "
+	  "No line of the command's output matched a --score, or its group was not one whole "
 	  "number. 'diff' leaves such a run out if its side has others." },
+	{ "score-units-differ",
+	  "A score's pattern left out a unit that is not the same in every run, "
+	  "or took a unit of time in only some. Put the unit within the group, and record again." },
+	{ SETTING_CHANGED_NOTE,
+	  "A setting of 'bench --set' no longer had its value when the run "
+	  "ended, so the run counts as failed. CPU hotplug resets some, and so can a cpuset that "
+	  "rebuilds the domains. Do such things in --setup, which comes before the settings." },
 	{ "interrupted",
 	  "The recorder was told to stop before its command or its -d had ended. The counts are "
 	  "exact for the time that it ran; 'diff' leaves such a run out if its side has others." },
@@ -86,11 +93,17 @@ static const struct note_help general_helps[] = {
 		     "The message has the flags that show that moment." },
 	{ "several-runs", "The input holds several runs. The one shown is the last, or the one "
 			  "that has the wall time of --from. --run N picks "
-			  "another; 'diff' uses them all." },
+			  "another; 'diff' compares them." },
 	{ "noise-unknown", "With one run a side, a change cannot be told from noise. Record "
 			   "several with 'record -r N' or '-a'." },
 	{ "too-few-runs", "With so few runs, no difference could be shown beyond noise however "
 			  "large it was. The message says how many are needed." },
+	{ "rows-untested",
+	  "Scores and the fields that you name are tested first, and get most of the "
+	  "chance of a false alarm. The other rows get less, so they can need more runs." },
+	{ "rows-inexact",
+	  "A row is tested only if every run of both sides has an exact value for it. "
+	  "A ratio has none in a run where its denominator is 0." },
 	{ "threshold-untested",
 	  "A --fail-on threshold needs a verdict, and its row has none: there are too few runs, or "
 	  "some lack an exact value. The exit status is then 0, unless runs failed." },
@@ -104,7 +117,7 @@ static const struct note_help general_helps[] = {
 	  "A trace times a wait from the wake-up to the switch. Without one, wait_ns rests on "
 	  "run_delay, which has 0 for most waits that end at once." },
 	{ "mixed-runs",
-	  "The runs of one side differ in a setting, so their spread is more than noise." },
+	  "--vs has pooled runs that differ in a setting, so their spread is more than noise." },
 	{ "lengths-differ",
 	  "The sides ran for different times, so the text shows amounts per second; --per run "
 	  "shows totals. Without HZ there are no rates, and totals mislead." },

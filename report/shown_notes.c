@@ -126,6 +126,11 @@ static bool is_wanted(const struct note *note, unsigned shown)
 	return true;
 }
 
+bool note_is_about_busy(const struct note *note)
+{
+	return !is_wanted(note, 0) && is_wanted(note, SHOWS_BUSY);
+}
+
 void document_add_notes(struct document *document, const struct report *report)
 {
 	unsigned shown = report->view->query->all || document->with_details ? ~0U : 0;

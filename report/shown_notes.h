@@ -7,5 +7,7 @@
 
 /* Adds the block of notes, after the others. With --all, it has every note. */
 void document_add_notes(struct document *document, const struct report *report);
+/* True if it bears on nothing but BUSY. */
+bool note_is_about_busy(const struct note *note);
 
 #endif

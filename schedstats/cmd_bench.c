@@ -21,42 +21,82 @@ struct bench {
 	struct tunables tunables;
 	struct bench_plan plan;
 	struct run_counts counts;
-	struct buf command; /* as typed */
+	struct buf command;	   /* as typed */
+	uint32_t column;	   /* of the present run */
+	struct error lost_setting; /* its text is set if that run ended with another value */
 	uint64_t failed;
 };
 
-static int set_column(const struct bench *bench, uint32_t column, struct error *err)
+/* With `is_trial`, it skips a level that only --setup may bring about. */
+static int write_column(struct bench *bench, bool is_trial, struct error *err)
 {
 	const struct axis *columns = &bench->plan.columns;
+	struct error unheard;
 	int status = 0;
 
 	/* One setting can limit another, so the order that they were given in may not work at once.
 	 */
 	for (int pass = 0; pass < 2; pass++) {
 		status = 0;
-		vec_for_each(variable, &columns->variables)
-			if (variable->tunable != NOT_A_TUNABLE)
-				status |= tunables_set(&bench->tunables, (size_t)variable->tunable,
-						       axis_value(columns, column, variable), err);
+		vec_for_each(variable, &columns->variables) {
+			const size_t index = (size_t)variable->tunable;
+
+			if (variable->tunable != NOT_A_TUNABLE &&
+			    (!is_trial || tunables_has_files(&bench->tunables, index, &unheard)))
+				status |= tunables_set(&bench->tunables, index,
+						       axis_value(columns, bench->column, variable),
+						       status ? &unheard : err);
+		}
 	}
 	return status;
 }
 
-static int take_settings(struct bench *bench, struct error *err)
+static int check_column(const struct bench *bench, struct error *err)
 {
-	const int restored = tunables_hold(&bench->tunables, err);
+	const struct axis *columns = &bench->plan.columns;
 
-	if (restored > 0)
-		complain("restored the settings that a killed bench had left");
-	vec_for_each(variable, &bench->plan.columns.variables)
-		if (variable->tunable == NOT_A_TUNABLE && !bench->options->setup &&
-		    !bench->options->quiet)
+	vec_for_each(variable, &columns->variables)
+		if (variable->tunable != NOT_A_TUNABLE &&
+		    tunables_check(&bench->tunables, (size_t)variable->tunable,
+				   axis_value(columns, bench->column, variable), err) < 0)
+			return -1;
+	return 0;
+}
+
+static void check_after_run(void *context, struct notes *notes)
+{
+	struct bench *bench = context;
+
+	if (check_column(bench, &bench->lost_setting) < 0)
+		notes_add(notes, SETTING_CHANGED_NOTE, NULL,
+			  "A setting changed during the run, which so counts as failed: %s.",
+			  bench->lost_setting.text);
+}
+
+/* Gives an exit status. */
+static int try_settings(struct bench *bench)
+{
+	const struct options *options = bench->options;
+	struct error err;
+
+	if (tunables_hold(&bench->tunables, &err) < 0)
+		return fail(EXIT_FAILED, &err);
+	if (tunables_check_distinct(&bench->tunables, &err) < 0)
+		return fail(EXIT_USAGE, &err);
+	vec_for_each(variable, &bench->plan.columns.variables) {
+		if (options->setup)
+			break;
+		if (variable->tunable != NOT_A_TUNABLE &&
+		    !tunables_has_files(&bench->tunables, (size_t)variable->tunable, &err))
+			return fail(EXIT_USAGE, &err);
+		if (variable->tunable == NOT_A_TUNABLE && !options->quiet)
 			complain("%s is no setting of the kernel here, so it only fills in {%s}",
 				 variable->name, variable->name);
-	for (uint32_t column = 0; restored >= 0 && column < bench->plan.columns.len; column++)
-		if (set_column(bench, column, err) < 0)
-			return -1;
-	return MIN(restored, 0);
+	}
+	for (bench->column = 0; bench->column < bench->plan.columns.len; bench->column++)
+		if (write_column(bench, true, &err) < 0)
+			return fail(EXIT_FAILED, &err);
+	return EXIT_OK;
 }
 
 static int run_setup(struct bench *bench, struct combination combination, struct error *err)
@@ -66,7 +106,7 @@ static int run_setup(struct bench *bench, struct combination combination, struct
 	struct recorder *recorder = &bench->job.recorder;
 
 	recorder->command = (char *[]){ "sh", "-c", script, NULL };
-	if (recorder_warm_up(recorder, err) == 0 && recorder->outcome.status &&
+	if (recorder_set_up(recorder, err) == 0 && recorder->outcome.status &&
 	    !recorder->interrupted)
 		error_format(err, "--setup '%s' ended with status %d", script,
 			     recorder->outcome.status);
@@ -92,29 +132,61 @@ static int run_command(struct bench *bench, struct combination combination, bool
 	return status == EXIT_OK ? EXIT_OK : EXIT_FAILED;
 }
 
+/* The settings come last, because hotplug in --setup resets some of them. */
+static int prepare_run(struct bench *bench, struct combination combination, struct error *err)
+{
+	bench->column = combination.column;
+	bench->lost_setting.text[0] = '\0';
+	if (bench->options->setup && run_setup(bench, combination, err) < 0)
+		return -1;
+	if (bench->job.recorder.interrupted)
+		return 0;
+	return write_column(bench, false, err) < 0 ? -1 : check_column(bench, err);
+}
+
+static void say_why_it_failed(const struct bench *bench, const char *label, bool is_warmup)
+{
+	const struct recorder *recorder = &bench->job.recorder;
+	AUTO_BUF struct buf why = { 0 };
+
+	if (recorder->outcome.status)
+		buf_printf(&why, "status %d", recorder->outcome.status);
+	else if (recorder->lacks_score)
+		buf_puts(&why, "no score");
+	else
+		buf_puts(&why, bench->lost_setting.text);
+	complain("a %s%s%s failed (%s)%s", is_warmup ? "warm-up" : "run", *label ? " with " : "",
+		 label, buf_str(&why), is_warmup ? ", so nothing was recorded" : "");
+}
+
 /* A run that fails is kept, and the rest go on. A warm-up that fails more likely shows a mistake.
  */
 static int run_combination(struct bench *bench, struct combination combination)
 {
 	AUTO_FREE char *row = axis_label(&bench->plan.rows, combination.row),
-		       *column = axis_label(&bench->plan.columns, combination.column);
-	AUTO_FREE char *label = xasprintf("%s%s%s", row, *row && *column ? " " : "", column);
+		       *column = axis_label(&bench->plan.columns, combination.column),
+		       *setup = xstrdup(bench->options->setup ? bench->options->setup : "");
 	const bool is_warmup = bench->counts.done < bench->counts.warmups;
 	struct recorder *recorder = &bench->job.recorder;
+	AUTO_BUF struct buf label = { 0 };
 	struct error err;
 
+	recorder->cell = (struct bench_cell){
+		row, column, combination.row, combination.column, buf_str(&bench->command), setup
+	};
+	bench_cell_put_label(&label, &recorder->cell);
 	if (progress_is_wanted(bench->options))
-		progress_show_bar(&bench->counts, label);
-	if (set_column(bench, combination.column, &err) < 0 ||
-	    (bench->options->setup && run_setup(bench, combination, &err) < 0)) {
+		progress_show_bar(&bench->counts, buf_str(&label));
+	if (prepare_run(bench, combination, &err) < 0) {
 		progress_clear();
 		return fail(EXIT_FAILED, &err);
 	}
-	recorder->cell = (struct bench_cell){ row, column, combination.row, combination.column,
-					      buf_str(&bench->command) };
 	if (!recorder->interrupted && run_command(bench, combination, is_warmup) != EXIT_OK)
 		return EXIT_FAILED;
-	if (!recorder->interrupted && !recorder->outcome.status && !recorder->lacks_score)
+	if (is_warmup)
+		check_column(bench, &bench->lost_setting);
+	if (!recorder->interrupted && !recorder->outcome.status && !recorder->lacks_score &&
+	    !bench->lost_setting.text[0])
 		return EXIT_OK;
 	progress_clear();
 	if (recorder->interrupted) {
@@ -123,9 +195,7 @@ static int run_combination(struct bench *bench, struct combination combination)
 						  : "");
 		return STATUS_SIGNALLED + recorder->interrupted;
 	}
-	complain("a %s%s%s failed (status %d)%s", is_warmup ? "warm-up" : "run",
-		 *label ? " with " : "", label, recorder->outcome.status,
-		 is_warmup ? ", so nothing was recorded" : "");
+	say_why_it_failed(bench, buf_str(&label), is_warmup);
 	bench->failed++;
 	return is_warmup ? EXIT_FAILED : EXIT_OK;
 }
@@ -172,6 +242,7 @@ static int run_rounds(struct bench *bench)
 static int run(struct bench *bench)
 {
 	struct error err;
+	int status;
 
 	if (record_job_open(&bench->job, bench->options, &err) < 0)
 		return fail(bench->job.machine.bad_request ? EXIT_USAGE : EXIT_FAILED, &err);
@@ -184,9 +255,12 @@ static int run(struct bench *bench)
 			 count_runs(bench), MOST_RUNS);
 		return EXIT_USAGE;
 	}
-	if (record_job_start(&bench->job, &err) < 0 || take_settings(bench, &err) < 0)
+	if (record_job_start(&bench->job, &err) < 0)
 		return fail(EXIT_FAILED, &err);
-	return run_rounds(bench);
+	bench->job.recorder.check_run = check_after_run;
+	bench->job.recorder.context = bench;
+	status = try_settings(bench);
+	return status == EXIT_OK ? run_rounds(bench) : status;
 }
 
 /* The name of one that was given, or NULL. */
@@ -235,14 +309,15 @@ int cmd_bench(const struct options *options)
 	status = run(&bench);
 	progress_clear();
 	if (tunables_release(&bench.tunables, &err) < 0) {
-		complain("a setting is not put back: %s", err.text);
+		complain("a setting is not put back, so the next recorder will try again: %s",
+			 err.text);
 		status = EXIT_FAILED;
 	}
 	if (!record_job_stop(&bench.job))
 		status = EXIT_FAILED;
 	fd = record_job_rewind(&bench.job);
 	if (fd >= 0) {
-		const int shown = show_bench(options, fd, bench.job.file.name);
+		const int shown = show_diff_within(options, fd, bench.job.file.name);
 
 		status = status == EXIT_OK || (status == EXIT_FAILED && shown == EXIT_THRESHOLD)
 				 ? shown

@@ -1,4 +1,5 @@
 #include "report/compare/compare.h"
+#include "report/compare/variants.h"
 #include "schedstats/commands.h"
 #include "schedstats/load.h"
 #include "schedstats/output.h"
@@ -46,6 +47,17 @@ static int keep_run(struct collector *collector, struct analysis *analysis, stru
 		analysis->info.label, MAX_BROWSED_CELLS);
 }
 
+static void add_to_label(char **label, struct buf *more)
+{
+	char *longer;
+
+	if (!more->len)
+		return;
+	longer = xasprintf("%s (%s)", *label, buf_str(more));
+	free(*label);
+	*label = longer;
+}
+
 /* As the comparison does. */
 static void leave_out_failed_runs(struct analyses *runs)
 {
@@ -61,19 +73,67 @@ static void leave_out_failed_runs(struct analyses *runs)
 	}
 }
 
-/* A query that does not fit a run is a usage error. Print it before ncurses takes the screen. */
-static int compare_sides(struct sides *sides, const struct options *options)
+/* The last good run; if there is one, of the same cell as `like`, which may be NULL. */
+static const struct run_summary *choose_run(const struct run_summaries *runs,
+					    const struct run_summary *like)
 {
-	static const char *const labels[NR_SIDES] = { "A", "B" };
+	const struct run_summary *best = NULL;
+	int best_merit = 0;
+
+	vec_for_each(run, runs) {
+		const bool has_cells = like && like->info.cell.column && run->info.cell.column;
+		const int merit =
+			4 * run->succeeded +
+			2 * (has_cells && streq(run->info.cell.row, like->info.cell.row)) +
+			(has_cells && bench_cells_agree(&run->info.cell, &like->info.cell));
+
+		if (merit >= best_merit) {
+			best = run;
+			best_merit = merit;
+		}
+	}
+	return best;
+}
+
+/* Unlike runs have no median. The label gains what those that are kept are of. */
+static void keep_alike_runs(struct run_summaries *summaries, struct analyses *runs,
+			    const struct run_summary *like, char **label)
+{
+	AUTO_FREE bool *is_kept = xcalloc(runs->len, sizeof(*is_kept));
+	AUTO_BUF struct buf kind = { 0 };
+	const struct run_summary *chosen;
+
+	runs_find_variants(summaries);
+	chosen = choose_run(summaries, like);
+	run_put_label(&kind, chosen);
+	add_to_label(label, &kind);
+	for (size_t i = 0; i < runs->len; i++)
+		is_kept[i] = runs_are_alike(&summaries->at[i], chosen);
+	for (size_t i = runs->len; i--;) {
+		if (is_kept[i])
+			continue;
+		run_summary_free(&summaries->at[i]);
+		vec_remove(summaries, i);
+		analysis_free(runs->at[i]);
+		vec_remove(runs, i);
+	}
+}
+
+/* A query that does not fit a run is a usage error. Print it before ncurses takes the screen. */
+static int compare_sides(struct sides *sides, const struct options *options, char **labels)
+{
+	static const char *const letters[NR_SIDES] = { "A", "B" };
+	struct compared_side *compared = vec_extend(&sides->comparison.sides, NR_SIDES);
 	struct error err;
 
 	sides->query = options->query;
 	sides->query.fields = sides->query.sort = NULL;
 	sides->comparison.query = &sides->query;
-	for (size_t i = 0; i < NR_SIDES; i++) {
-		struct compared_side *side = vec_add(&sides->comparison.sides);
+	/* B comes first, since A's runs are chosen to match it. */
+	for (size_t i = NR_SIDES; i--;) {
+		struct compared_side *side = &compared[i];
 
-		side->label = labels[i];
+		side->label = xstrdup(letters[i]);
 		side->place = i;
 		vec_for_each(run, &sides->runs[i]) {
 			AUTO_VIEW struct view view = { 0 };
@@ -82,13 +142,15 @@ static int compare_sides(struct sides *sides, const struct options *options)
 				return fail(EXIT_USAGE, &err);
 			analysis_summarise(&view, vec_add(&side->runs));
 		}
+		keep_alike_runs(&side->runs, &sides->runs[i],
+				i == SIDE_A ? compared[SIDE_B].runs.at : NULL, &labels[i]);
 		leave_out_failed_runs(&sides->runs[i]);
 	}
 	return comparison_make(&sides->comparison, &err) < 0 ? fail(EXIT_USAGE, &err) : EXIT_OK;
 }
 
 static int load_two(struct loader *loader, struct sides *sides, struct collector *joined,
-		    struct tui_setup *setup)
+		    struct tui_setup *setup, char **labels)
 {
 	const struct options *options = loader->options;
 	int status;
@@ -101,7 +163,7 @@ static int load_two(struct loader *loader, struct sides *sides, struct collector
 	status = load_sides(loader, options->args, NR_SIDES, sides->collectors, joined);
 	if (status != EXIT_OK || joined->kept)
 		return status;
-	status = compare_sides(sides, options);
+	status = compare_sides(sides, options, labels);
 	setup->base = *vec_last(&sides->runs[SIDE_A]);
 	setup->analysis = *vec_last(&sides->runs[SIDE_B]);
 	setup->runs = sides->runs;
@@ -135,20 +197,26 @@ int cmd_browse(const struct options *options)
 		return EXIT_USAGE;
 	}
 	status = side_labels(options, options->args, options->nr_args, &labels);
+	if (!labels.len)
+		*vec_add(&labels) = xstrdup(DEFAULT_FILE);
 	if (status == EXIT_OK && tui_check_terminal(&err) < 0)
 		status = fail(EXIT_FAILED, &err);
 	if (status == EXIT_OK)
-		status = options->nr_args == NR_SIDES ? load_two(&loader, &sides, &one, &setup)
-						      : load_inputs(&loader, &one);
+		status = options->nr_args == NR_SIDES
+				 ? load_two(&loader, &sides, &one, &setup, labels.at)
+				 : load_inputs(&loader, &one);
 	if (status == EXIT_OK && one.kept) {
 		AUTO_VIEW struct view view = { 0 };
+		AUTO_BUF struct buf cell = { 0 };
 
 		status = load_view(&one, &view);
+		bench_cell_put_label(&cell, &one.kept->info.cell);
+		add_to_label(vec_last(&labels), &cell);
 		setup.analysis = one.kept;
 	}
 	if (status == EXIT_OK) {
-		setup.label = labels.len ? *vec_last(&labels) : DEFAULT_FILE;
-		setup.base_label = labels.len ? labels.at[0] : NULL;
+		setup.label = *vec_last(&labels);
+		setup.base_label = labels.at[0];
 		status = run_browser(options, &setup, NULL);
 	}
 	sides_free(&sides);

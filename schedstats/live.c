@@ -3,6 +3,8 @@
 #include "parse/sources/events.h"
 #include "report/metrics/columns.h"
 #include "report/metrics/run_values.h"
+#include "schedstats/capture/tunables.h"
+#include "schedstats/output.h"
 
 static int check_columns(const struct options *options, const struct machine *machine,
 			 struct error *err)
@@ -44,6 +46,22 @@ static const char *misuse(const struct options *options, const struct capture_re
 	return NULL;
 }
 
+/* An error of the sysroot's is reported when the machine is opened. */
+static void recover_settings(const char *sysroot)
+{
+	struct sysroot root;
+	struct error err;
+	int restored;
+
+	if (sysroot_open(&root, sysroot, &err) < 0)
+		return;
+	restored = tunables_recover(&root, &err);
+	if (restored)
+		complain("%s",
+			 restored < 0 ? err.text : "restored the settings that a bench had left");
+	sysroot_close(&root);
+}
+
 int live_open(struct machine *machine, const struct options *options, struct error *err)
 {
 	const struct capture_request request = {
@@ -64,6 +82,7 @@ int live_open(struct machine *machine, const struct options *options, struct err
 	machine->bad_request = misuse(options, &request);
 	if (machine->bad_request)
 		return error_set(err, "%s", misuse(options, &request));
+	recover_settings(options->sysroot);
 	if (machine_open(machine, &request, err) < 0)
 		return -1;
 	machine->bad_request =

@@ -238,16 +238,24 @@ int load_view(const struct collector *collector, struct view *view)
 		       : EXIT_OK;
 }
 
-int side_labels(const struct options *options, char *const *paths, size_t count,
-		struct names *labels)
+int given_labels(const struct options *options, size_t count, const char *what,
+		 struct names *labels, struct error *err)
 {
 	for (struct substr rest = substr_of(options->labels ? options->labels : ""); rest.len;)
 		*vec_add(labels) = substr_dup(substr_cut(&rest, ','));
+	if (!options->labels || labels->len == count)
+		return 0;
+	return error_set(err, "--labels gives %zu label%s for %zu %s%s", labels->len,
+			 plural(labels->len), count, what, plural(count));
+}
+
+int side_labels(const struct options *options, char *const *paths, size_t count,
+		struct names *labels)
+{
+	struct error err;
+
 	for (size_t i = 0; !options->labels && i < count; i++)
 		*vec_add(labels) = xstrdup(paths[i]);
-	if (labels->len == count)
-		return EXIT_OK;
-	complain("--labels gives %zu label%s for %zu input%s", labels->len, plural(labels->len),
-		 count, plural(count));
-	return EXIT_USAGE;
+	return given_labels(options, count, "input", labels, &err) < 0 ? fail(EXIT_USAGE, &err)
+								       : EXIT_OK;
 }

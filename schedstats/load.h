@@ -41,5 +41,8 @@ int load_view(const struct collector *collector, struct view *view);
 /* Gives a label for each side, from --labels or the paths; or says why not. */
 int side_labels(const struct options *options, char *const *paths, size_t count,
 		struct names *labels);
+/* Gives those of --labels, if any. They must be as many as there are of `what`. */
+int given_labels(const struct options *options, size_t count, const char *what,
+		 struct names *labels, struct error *err);
 
 #endif

@@ -94,8 +94,7 @@ int record_job_start(struct record_job *job, struct error *err)
 		outfile_guard(file->fd);
 	file->never_blocks = true;
 	recorder->signals = signals_catch(err);
-	if (recorder->signals < 0 ||
-	    scorer_start(&recorder->scorer, recorder->inheritance.streams, err) < 0)
+	if (recorder->signals < 0)
 		return -1;
 	if (file->earlier.length > file->earlier.good_length)
 		complain("%s: dropped a torn tail of %" PRIu64 " bytes", file->name,

@@ -4,6 +4,7 @@
 
 #include "report/compare/compare.h"
 #include "report/compare/thresholds.h"
+#include "report/compare/variants.h"
 #include "report/format/formats.h"
 #include "report/tables/table.h"
 #include "schedstats/ignored_options.h"
@@ -88,32 +89,114 @@ static int finish_output(struct output *output, const struct options *options,
 	return status;
 }
 
-static int show_comparison(const struct options *options, struct comparison *comparison)
+static void swap_texts(char **one, char **other)
 {
+	char *const text = *one;
+
+	*one = *other;
+	*other = text;
+}
+
+static int make_comparison(const struct options *options, struct comparison *comparison,
+			   struct error *err)
+{
+	const bool is_one_input = comparison->sides.len == 1;
+	AUTO_NAMES struct names labels = { 0 };
+
+	if (!options->versus.len && sides_split(&comparison->sides, err) < 0)
+		return -1;
+	if (comparison->sides.len == 1)
+		return error_set(
+			err,
+			"diff needs two inputs or more, or one that 'bench' made, or one "
+			"whose runs differ in kernel, command or setting; %s is none of these",
+			comparison->sides.at[0].label);
+	if (is_one_input &&
+	    given_labels(options, comparison->sides.len, "column", &labels, err) < 0)
+		return -1;
+	for (size_t i = 0; i < labels.len; i++)
+		swap_texts(&comparison->sides.at[i].label, &labels.at[i]);
+	vec_for_each(threshold, &options->fail_on)
+		comparison_add_thresholds(comparison, *threshold, err);
+	return comparison_make(comparison, err);
+}
+
+static int make_table(const struct options *options, struct bench_table *table, struct error *err)
+{
+	AUTO_NAMES struct names labels = { 0 };
+
+	if (bench_table_lay_out(table, err) < 0 ||
+	    (table->inputs.len == 1 &&
+	     given_labels(options, table->layout.columns.len, "column", &labels, err) < 0))
+		return -1;
+	for (size_t i = 0; i < labels.len; i++)
+		swap_texts(&table->layout.columns.at[i].text, &labels.at[i]);
+	return bench_table_make(table, err);
+}
+
+static int show_comparison(const struct options *options, struct compared_sides inputs)
+{
+	struct comparison comparison = { &options->query, inputs };
 	struct output output;
 	struct error err;
+	int status;
 
-	vec_for_each(threshold, &options->fail_on)
-		comparison_add_thresholds(comparison, *threshold, &err);
-	if (check_query(&options->query, &err) < 0 || comparison_make(comparison, &err) < 0)
-		return fail(EXIT_USAGE, &err);
-	output_open(&output, options, STDOUT_FILENO);
-	format_diff(options->format, &output.printer, comparison);
-	return finish_output(&output, options, &comparison->notes, &comparison->failures);
+	if (make_comparison(options, &comparison, &err) < 0) {
+		status = fail(EXIT_USAGE, &err);
+	} else {
+		output_open(&output, options, STDOUT_FILENO);
+		format_diff(options->format, &output.printer, &comparison);
+		status = finish_output(&output, options, &comparison.notes, &comparison.failures);
+	}
+	comparison_free(&comparison);
+	return status;
+}
+
+static int show_table(const struct options *options, struct compared_sides inputs)
+{
+	const struct query *query = &options->query;
+	struct bench_table table = { query, &options->fail_on, inputs, .pools = options->versus.len,
+				     .shows_counters = query->all || query->by ||
+						       options->format->with_details ||
+						       options->format->for_programs };
+	struct output output;
+	struct error err;
+	int status;
+
+	if (make_table(options, &table, &err) < 0) {
+		status = fail(EXIT_USAGE, &err);
+	} else {
+		output_open(&output, options, STDOUT_FILENO);
+		format_bench(options->format, &output.printer, &table);
+		status = finish_output(&output, options, &table.notes, &table.failures);
+	}
+	bench_table_free(&table);
+	return status;
+}
+
+/* Takes over the inputs, unless the options do not fit them. */
+static int show_inputs(const struct options *options, struct compared_sides *inputs,
+		       struct error *misuse)
+{
+	const struct compared_sides taken = *inputs;
+
+	if (misuse->text[0] || check_query(&options->query, misuse) < 0)
+		return fail(EXIT_USAGE, misuse);
+	*inputs = (struct compared_sides){ 0 };
+	return (inputs_suit_bench_table(&taken) ? show_table : show_comparison)(options, taken);
 }
 
 /* Without --vs, each input is a side, and single snapshots go to `joined`. */
-static int load_each(struct loader *loader, char *const *paths, struct comparison *comparison,
+static int load_each(struct loader *loader, char *const *paths, struct compared_sides *inputs,
 		     struct collector *joined, struct error *misuse)
 {
-	const size_t count = comparison->sides.len;
+	const size_t count = inputs->len;
 	AUTO_FREE struct gatherer *gatherers = xcalloc(count, sizeof(*gatherers));
 	AUTO_FREE struct collector *sides = xcalloc(count, sizeof(*sides));
 	int status;
 
 	for (size_t i = 0; i < count; i++)
-		sides[i] = gather(&gatherers[i], loader->options, &comparison->sides.at[i].runs,
-				  misuse);
+		sides[i] = gather(&gatherers[i], loader->options, &inputs->at[i].runs, misuse);
 	status = load_sides(loader, paths, count, sides, joined);
 	for (size_t i = 0; i < count; i++)
 		collector_free(&sides[i]);
@@ -151,7 +234,7 @@ int show_diff(const struct options *options, char *const *paths, size_t count)
 	AUTO_LOADER struct loader loader = { options };
 	AUTO_COLLECTOR struct collector joined = collector_for(options);
 	AUTO_NAMES struct names inputs = { 0 }, labels = { 0 };
-	struct comparison comparison = { &options->query };
+	struct compared_sides sides = { 0 };
 	struct error misuse = { 0 };
 	int status;
 
@@ -164,16 +247,16 @@ int show_diff(const struct options *options, char *const *paths, size_t count)
 	}
 	status = side_labels(options, inputs.at, nr_sides, &labels);
 	vec_for_each(label, &labels)
-		*vec_add(&comparison.sides) =
-			(struct compared_side){ *label, (size_t)(label - labels.at) };
+		*vec_add(&sides) =
+			(struct compared_side){ xstrdup(*label), (size_t)(label - labels.at) };
 	joined.checks_steps = true;
 	if (status == EXIT_OK && !options->versus.len)
-		status = load_each(&loader, paths, &comparison, &joined, &misuse);
+		status = load_each(&loader, paths, &sides, &joined, &misuse);
 	for (size_t side = 0; status == EXIT_OK && options->versus.len && side < nr_sides; side++)
 		status = load_pool(&loader, paths + first_input(options, side, count),
 				   first_input(options, side + 1, count) -
 					   first_input(options, side, count),
-				   &comparison.sides.at[side], &misuse);
+				   &sides.at[side], &misuse);
 
 	if (status == EXIT_OK && joined.kept && options->fail_on.len) {
 		complain("--fail-on compares runs, and these snapshots make only one");
@@ -183,34 +266,27 @@ int show_diff(const struct options *options, char *const *paths, size_t count)
 				 ? fail(EXIT_USAGE, &misuse)
 				 : show_report(options, &joined, STDOUT_FILENO);
 	} else if (status == EXIT_OK) {
-		status = misuse.text[0] ? fail(EXIT_USAGE, &misuse)
-					: show_comparison(options, &comparison);
+		status = show_inputs(options, &sides, &misuse);
 	}
-	comparison_free(&comparison);
+	compared_sides_free(&sides);
 	return status;
 }
 
-int show_bench(const struct options *options, int fd, const char *name)
+int show_diff_within(const struct options *options, int fd, const char *name)
 {
 	AUTO_LOADER struct loader loader = { options };
-	struct bench_table table = { &options->query, &options->fail_on, name };
-	struct error err = { 0 };
+	struct compared_sides inputs = { 0 };
+	struct compared_side *input = vec_add(&inputs);
+	struct error misuse = { 0 };
 	struct gatherer gatherer;
-	AUTO_COLLECTOR struct collector collector = gather(&gatherer, options, &table.runs, &err);
+	AUTO_COLLECTOR struct collector collector =
+		gather(&gatherer, options, &input->runs, &misuse);
 	int status =
 		fd < 0 ? load_inputs(&loader, &collector) : load_fd(&loader, fd, name, &collector);
-	struct output output;
 
-	if (status == EXIT_OK && options->labels)
-		error_format(&err, "--labels names the inputs of a diff, and there is only one");
-	if (status == EXIT_OK && (err.text[0] || check_query(&options->query, &err) < 0 ||
-				  bench_table_make(&table, &err) < 0))
-		status = fail(EXIT_USAGE, &err);
-	if (status == EXIT_OK) {
-		output_open(&output, options, STDOUT_FILENO);
-		format_bench(options->format, &output.printer, &table);
-		status = finish_output(&output, options, &table.notes, &table.failures);
-	}
-	bench_table_free(&table);
+	input->label = xstrdup(name);
+	if (status == EXIT_OK)
+		status = show_inputs(options, &inputs, &misuse);
+	compared_sides_free(&inputs);
 	return status;
 }

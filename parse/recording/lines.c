@@ -2,6 +2,7 @@
 
 #include <cJSON.h>
 #include <math.h>
+#include <stdio.h>
 
 #define MAX_HZ 1000000
 /* Far more than a recorder writes. They limit the memory that a bad file can take. */
@@ -28,6 +29,7 @@ void recording_read_run(struct meta *line, struct run_info *info)
 	if (!info->arch && info->kernel &&
 	    (strstr(info->kernel, "aarch64") || strstr(info->kernel, "arm64")))
 		info->arch = xstrdup("aarch64");
+	info->kernel_build = meta_string_copy(line, "kernel_build");
 	info->cmdline = meta_string_copy(line, "cmdline");
 	info->boot_id = meta_string_copy(line, "boot_id");
 	info->hz = (uint32_t)meta_number(line, "hz", MAX_HZ);
@@ -98,6 +100,8 @@ static void read_score(struct meta *line, struct run_info *info)
 {
 	const char *name = meta_required(line, "name");
 	const double value = meta_real(line, "value", NAN);
+	const char *word_after = meta_string(line, "word_after");
+	struct score_unit unit = { meta_flag(line, "seconds"), word_after };
 	size_t i = 0;
 
 	while (i < info->scores.len && !streq(info->scores.at[i].name, name))
@@ -108,6 +112,8 @@ static void read_score(struct meta *line, struct run_info *info)
 		vec_add(&info->scores)->name = xstrdup(name);
 	info->scores.at[i].found = isfinite(value);
 	info->scores.at[i].value = value;
+	snprintf(unit.word_after, sizeof(unit.word_after), "%s", word_after ? word_after : "");
+	info->scores.at[i].unit = unit;
 }
 
 static void read_cell(struct meta *line, struct run_info *info)
@@ -117,7 +123,8 @@ static void read_cell(struct meta *line, struct run_info *info)
 					 (char *)meta_required(line, "column"),
 					 (uint32_t)meta_number(line, "row_place", UINT32_MAX),
 					 (uint32_t)meta_number(line, "column_place", UINT32_MAX),
-					 (char *)meta_required(line, "command") });
+					 (char *)meta_required(line, "command"),
+					 (char *)meta_string(line, "setup") });
 }
 
 void recording_read_detail(struct meta *line, const char *type, struct run_info *info)

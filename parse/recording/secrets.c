@@ -382,6 +382,7 @@ void run_mask_secrets(struct run_info *info)
 	}
 	mask_script(&info->cmdline);
 	mask_script(&info->cell.command);
+	mask_script(&info->cell.setup);
 	mask_label(&info->cell.row, info->cell.row_place);
 	mask_label(&info->cell.column, info->cell.column_place);
 }

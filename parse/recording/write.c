@@ -19,6 +19,7 @@ static void put_run(struct buf *out, const struct run_info *info)
 	meta_add_string(&line, "hostname", info->hostname);
 	meta_add_string(&line, "kernel", info->kernel);
 	meta_add_string(&line, "arch", info->arch);
+	meta_add_string(&line, "kernel_build", info->kernel_build);
 	meta_add_string(&line, "cmdline", info->cmdline);
 	meta_add_string(&line, "boot_id", info->boot_id);
 	meta_add_number(&line, "hz", info->hz);
@@ -66,8 +67,11 @@ void recording_put_scores(struct buf *out, const struct scores *scores)
 		struct meta line = meta_new("score");
 
 		meta_add_string(&line, "name", score->name);
-		if (score->found)
+		if (score->found) {
 			meta_add_real(&line, "value", score->value);
+			meta_add_flag(&line, "seconds", score->unit.is_seconds);
+			meta_add_string(&line, "word_after", score->unit.word_after);
+		}
 		meta_put(out, &line);
 	}
 }
@@ -81,6 +85,7 @@ static void put_cell(struct buf *out, const struct bench_cell *cell)
 	meta_add_number(&line, "row_place", cell->row_place);
 	meta_add_number(&line, "column_place", cell->column_place);
 	meta_add_string(&line, "command", cell->command);
+	meta_add_string(&line, "setup", cell->setup);
 	meta_put(out, &line);
 }
 

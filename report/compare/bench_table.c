@@ -1,134 +1,138 @@
 #include "report/compare/bench_table.h"
 
 #include "report/compare/compare.h"
+#include "report/compare/shown_rows.h"
 #include "report/compare/thresholds.h"
+#include "report/compare/untested.h"
 
-#define MOST_LABELS 1000
-
-static size_t find_label(const struct bench_labels *labels, const char *text)
+int bench_table_lay_out(struct bench_table *table, struct error *err)
 {
-	size_t i = 0;
+	const size_t *others = &table->layout.other_runs;
 
-	while (i < labels->len && !streq(labels->at[i].text, text))
-		i++;
-	return i;
-}
-
-static void add_label(struct bench_labels *labels, const char *text, uint32_t place)
-{
-	const size_t seen = labels->len;
-
-	if (find_label(labels, text) == seen)
-		*vec_add(labels) = (struct bench_label){ xstrdup(text), place, seen };
-}
-
-static int by_place(const void *left, const void *right)
-{
-	const struct bench_label *a = left, *b = right;
-
-	return a->place != b->place ? COMPARE(a->place, b->place) : COMPARE(a->seen, b->seen);
-}
-
-static int list_labels(struct bench_table *table, struct error *err)
-{
-	size_t others = 0;
-
-	vec_for_each(run, &table->runs) {
-		const struct bench_cell *cell = &run->info.cell;
-
-		others += !cell->column;
-		if (!cell->column)
-			continue;
-		add_label(&table->row_labels, cell->row, cell->row_place);
-		add_label(&table->columns, cell->column, cell->column_place);
-		if (table->row_labels.len * table->columns.len > MOST_LABELS)
-			return error_set(err, "%s has more than %d combinations", table->name,
-					 MOST_LABELS);
-	}
-	if (!table->columns.len)
-		return error_set(
-			err,
-			"diff needs two inputs or more, or one that 'bench' made, which %s is not",
-			table->name);
-	if (others)
+	if (bench_layout_make(&table->layout, &table->inputs, table->pools, err) < 0)
+		return -1;
+	if (*others)
 		notes_add(&table->notes, "runs-left-out", NULL,
-			  "Left out %zu run%s that 'bench' did not make.", others, plural(others));
-	vec_sort(&table->row_labels, by_place);
-	vec_sort(&table->columns, by_place);
+			  "Left out %zu run%s that 'bench' did not make.", *others,
+			  plural(*others));
 	return 0;
 }
 
-static bool is_in_cell(const struct run_summary *run, const char *row, const char *column)
+static void add_side(struct bench_table *table, struct bench_row *row, size_t place)
 {
-	return run->info.cell.column && streq(run->info.cell.row, row) &&
-	       streq(run->info.cell.column, column);
-}
+	const struct bench_label *column = &table->layout.columns.at[place];
+	struct compared_side side = { .place = place };
+	size_t finished = 0, good = 0;
 
-static void add_side(struct bench_table *table, struct bench_row *row, size_t column)
-{
-	const char *label = table->columns.at[column].text;
-	struct compared_side *side = NULL;
-	size_t all = 0;
+	vec_for_each(placed, &table->layout.runs) {
+		const struct run_summary *run = placed->run;
 
-	vec_for_each(run, &table->runs) {
-		if (!is_in_cell(run, row->label, label))
+		if (placed->row != row->label->seen || placed->column != column->seen)
 			continue;
 		/* One that was cut short says nothing of its combination. */
-		all += run->info.outcome.has_status && !run->info.outcome.interrupted;
-		if (run->succeeded && !side)
-			*(side = vec_add(&row->comparison.sides)) =
-				(struct compared_side){ label, column };
+		finished += run->info.outcome.has_status && !run->info.outcome.interrupted;
+		good += run->succeeded;
 	}
-	*vec_add(&row->failed) = side ? 0 : all;
-	vec_for_each(run, &table->runs) {
-		if (side && is_in_cell(run, row->label, label)) {
-			*vec_add(&side->runs) = *run;
-			*run = (struct run_summary){ 0 };
+	*vec_add(&row->failed) = good ? 0 : finished;
+	if (!good)
+		return;
+	vec_for_each(placed, &table->layout.runs) {
+		if (placed->row == row->label->seen && placed->column == column->seen) {
+			*vec_add(&side.runs) = *placed->run;
+			*placed->run = (struct run_summary){ 0 };
 		}
 	}
+	side.label = xstrdup(column->text);
+	side.is_part = side.runs.at[0].variant_label.len;
+	*vec_add(&row->comparison.sides) = side;
 }
 
 /* The rows would mostly repeat each other's. */
 static void take_notes(struct bench_table *table, const struct bench_row *row)
 {
-	static const char *const of_all[] = { "noise-unknown", "too-few-runs", "lengths-differ" };
-
 	vec_for_each(note, &row->comparison.notes) {
-		bool is_known = false, is_of_all = !*row->label;
-
-		vec_for_each(earlier, &table->notes)
-			is_known |= streq(earlier->code, note->code);
-		array_for_each(code, of_all)
-			is_of_all |= streq(*code, note->code);
-		if (is_known && !streq(note->code, "runs-left-out") &&
-		    !streq(note->code, "threshold-untested"))
+		if (is_shortage_note(note) ||
+		    (notes_have(&table->notes, note->code) && !streq(note->code, "runs-left-out") &&
+		     !streq(note->code, "threshold-untested") &&
+		     !streq(note->code, "rows-inexact")))
 			continue;
-		if (is_of_all)
-			notes_copy(&table->notes, note);
-		else
-			notes_copy_labelled(&table->notes, row->label, note);
+		notes_copy_labelled(&table->notes,
+				    streq(note->code, "lengths-differ") ? "" : row->label->text,
+				    note);
 	}
+}
+
+/* True if the run's --set has a NAME whose last part ends the setting's name. */
+static bool is_set_by(const struct run_summary *run, const char *setting)
+{
+	for (struct substr rest = substr_of(run->info.cell.column), word;
+	     (word = substr_word(&rest)).len;) {
+		AUTO_FREE char *name = substr_dup(substr_cut(&word, '='));
+
+		if (word.len && *basename(name) && substr_ends(substr_of(setting), basename(name)))
+			return true;
+	}
+	return false;
+}
+
+/* The commands are compared as they were typed, before {NAME} was filled in. */
+static void take_setting(struct bench_table *table, const struct comparison *comparison,
+			 const struct compared_setting *setting)
+{
+	const bool is_command = streq(setting->name, "command");
+	const struct run_summary *first = comparison->sides.at[0].runs.at;
+	bool is_in_labels = true;
+	char **values;
+
+	vec_for_each(known, &table->settings)
+		if (streq(known->name, setting->name))
+			return;
+	vec_for_each(side, &comparison->sides) {
+		const char *value = setting->values[side - comparison->sides.at];
+
+		if (is_command)
+			is_in_labels &=
+				streq(side->runs.at[0].info.cell.command, first->info.cell.command);
+		else if (streq(setting->name, "kernel"))
+			is_in_labels &= value && strstr(side->label, value);
+		else
+			is_in_labels &= !table->pools && is_set_by(side->runs.at, setting->name) &&
+					!table->layout.has_settings_in_rows;
+	}
+	if (is_in_labels)
+		return;
+	values = xcalloc(table->layout.columns.len, sizeof(*values));
+	vec_for_each(side, &comparison->sides) {
+		const char *value = is_command ? side->runs.at[0].info.cell.command
+					       : setting->values[side - comparison->sides.at];
+
+		values[side->place] = value ? xstrdup(value) : NULL;
+	}
+	*vec_add(&table->settings) = (struct compared_setting){ setting->name, values };
 }
 
 static void take_failures(struct bench_table *table, const struct bench_row *row)
 {
-	const char *comma = *row->label ? ", " : "";
+	const char *comma = *row->label->text ? ", " : "";
 
-	for (size_t column = 0; table->thresholds->len && column < table->columns.len; column++)
+	for (size_t column = 0; table->thresholds->len && column < table->layout.columns.len;
+	     column++)
 		if (bench_row_side(row, column) == SIZE_MAX)
-			*vec_add(&table->failures) =
-				xasprintf("%s%s%s: it has no good run, so --fail-on cannot pass",
-					  row->label, comma, table->columns.at[column].text);
+			*vec_add(&table->failures) = xasprintf(
+				"%s%s%s: it has no good run, so --fail-on cannot pass",
+				row->label->text, comma, table->layout.columns.at[column].text);
 	for (size_t i = 0; bench_row_has_base(row) && i < row->comparison.failures.len; i++)
-		*vec_add(&table->failures) =
-			xasprintf("%s%s%s", row->label, comma, row->comparison.failures.at[i]);
+		*vec_add(&table->failures) = xasprintf("%s%s%s", row->label->text, comma,
+						       row->comparison.failures.at[i]);
 }
 
 static int make_row(struct bench_table *table, struct bench_row *row, struct error *err)
 {
 	row->comparison.query = &table->row_query;
-	row->comparison.all_pairs = table->row_labels.len * (table->columns.len - 1);
-	for (size_t column = 0; column < table->columns.len; column++)
+	row->comparison.is_of_bench = true;
+	row->comparison.shows_only_named = !table->shows_counters;
+	row->comparison.all_pairs = table->layout.rows.len * (table->layout.columns.len - 1);
+	for (size_t column = 0; column < table->layout.columns.len; column++)
 		add_side(table, row, column);
 	vec_for_each(threshold, table->thresholds)
 		if (comparison_add_thresholds(&row->comparison, *threshold, err) < 0)
@@ -137,6 +141,8 @@ static int make_row(struct bench_table *table, struct bench_row *row, struct err
 		return -1;
 	take_notes(table, row);
 	take_failures(table, row);
+	vec_for_each(setting, &row->comparison.settings)
+		take_setting(table, &row->comparison, setting);
 	return 0;
 }
 
@@ -157,7 +163,7 @@ static void choose_keys(struct bench_table *table, const struct comparison *comp
 	vec_for_each(row, &comparison->shown)
 		if ((*row)->section == TOTAL_SECTION && (is_chosen || (*row)->field.is_score))
 			add_key(table, (*row)->field.key);
-	if (!table->keys.len && comparison->sides.len)
+	if (comparison->sides.len && comparison_is_headed_by_time(comparison))
 		add_key(table, "workload_seconds");
 	vec_for_each(row, &comparison->shown)
 		if ((*row)->section == TOTAL_SECTION && (*row)->field.is_metric)
@@ -169,21 +175,32 @@ static void choose_keys(struct bench_table *table, const struct comparison *comp
 
 int bench_table_make(struct bench_table *table, struct error *err)
 {
+	struct run_shortage shortage = { 0 };
+
 	/* A run that is shorter has done the same work, so totals are the fair comparison. */
 	table->row_query = *table->query;
 	table->row_query.per = table->query->per == PER_DEFAULT ? PER_RUN : table->query->per;
-	if (list_labels(table, err) < 0)
-		return -1;
-	vec_extend(&table->rows, table->row_labels.len);
+	vec_extend(&table->rows, table->layout.rows.len);
 	vec_for_each(row, &table->rows) {
-		row->label = table->row_labels.at[row - table->rows.at].text;
+		row->label = &table->layout.rows.at[row - table->rows.at];
 		if (make_row(table, row, err) < 0)
 			return -1;
 		choose_keys(table, &row->comparison);
+		if (bench_row_has_base(row))
+			shortage_merge(&shortage, &row->comparison.shortage);
 	}
+	shortage_add_notes(&shortage, true, &table->notes);
 	if (!table->keys.len)
 		add_key(table, "workload_seconds");
 	return 0;
+}
+
+const char *bench_row_command(const struct bench_table *table, const struct bench_row *row)
+{
+	if (table->layout.commands.len)
+		return table->layout.commands.at[row->label->ranks[0]];
+	return row->comparison.sides.len ? row->comparison.sides.at[0].runs.at[0].info.cell.command
+					 : NULL;
 }
 
 size_t bench_row_side(const struct bench_row *row, size_t column)
@@ -194,28 +211,19 @@ size_t bench_row_side(const struct bench_row *row, size_t column)
 	return SIZE_MAX;
 }
 
-static void labels_free(struct bench_labels *labels)
-{
-	vec_for_each(label, labels)
-		free(label->text);
-	vec_free(labels);
-}
-
 void bench_table_free(struct bench_table *table)
 {
 	vec_for_each(row, &table->rows) {
 		comparison_free(&row->comparison);
 		vec_free(&row->failed);
 	}
-	vec_for_each(run, &table->runs)
-		run_summary_free(run);
 	vec_for_each(failure, &table->failures)
 		free(*failure);
 	vec_free(&table->rows);
-	vec_free(&table->runs);
 	vec_free(&table->failures);
 	vec_free(&table->keys);
-	labels_free(&table->row_labels);
-	labels_free(&table->columns);
+	compared_settings_free(&table->settings, table->layout.columns.len);
+	bench_layout_free(&table->layout);
+	compared_sides_free(&table->inputs);
 	notes_free(&table->notes);
 }

@@ -2,21 +2,10 @@
 #ifndef REPORT_COMPARE_BENCH_TABLE_H
 #define REPORT_COMPARE_BENCH_TABLE_H
 
-#include "report/compare/comparison.h"
-
-struct bench_label {
-	char *text;
-	uint32_t place; /* as it was recorded */
-	size_t seen;	/* the number of its first run */
-};
-
-struct bench_labels {
-	struct bench_label *at;
-	size_t len, cap;
-};
+#include "report/compare/bench_layout.h"
 
 struct bench_row {
-	const char *label;
+	const struct bench_label *label;
 	/* Its sides are the columns that have a good run; there may be none. */
 	struct comparison comparison;
 	VEC(size_t) failed; /* by column: its runs, if none is good */
@@ -25,21 +14,27 @@ struct bench_row {
 struct bench_table {
 	const struct query *query;
 	const struct strings *thresholds;
-	const char *name;	   /* of the recording */
-	struct run_summaries runs; /* the caller's part ends here; the rows take these over */
+	struct compared_sides inputs; /* the rows take their runs over */
+	bool pools;		      /* each input, as --vs asks */
+	bool shows_counters;	      /* of each row; the caller's part ends here */
 
 	struct query row_query;
-	struct bench_labels row_labels, columns;
+	struct bench_layout layout;
 	VEC(struct bench_row) rows;
 	struct strings keys; /* of the fields that head it, which each get a table */
+	struct compared_settings
+		settings; /* by column: those that differ, though no label says so */
 	struct failures failures;
 	struct notes notes;
 };
 
-/* An error is one of usage. */
+/* An error is one of usage. Between the two, the caller may change the text of the columns. */
+int bench_table_lay_out(struct bench_table *table, struct error *err);
 int bench_table_make(struct bench_table *table, struct error *err);
 void bench_table_free(struct bench_table *table);
 
+/* As it was typed; where the columns differ in it, the first's. NULL if no run says. */
+const char *bench_row_command(const struct bench_table *table, const struct bench_row *row);
 /* Gives SIZE_MAX if the column has no good run in the row. */
 size_t bench_row_side(const struct bench_row *row, size_t column);
 

@@ -5,6 +5,7 @@
 #include "report/compare/settings.h"
 #include "report/compare/shown_rows.h"
 #include "report/compare/thresholds.h"
+#include "report/compare/untested.h"
 #include "report/compare/verdicts.h"
 
 static void leave_out_failed_runs(struct comparison *comparison, struct compared_side *side)
@@ -29,26 +30,20 @@ static void leave_out_failed_runs(struct comparison *comparison, struct compared
 	}
 	side->runs.len = good;
 	notes_add(&comparison->notes, "runs-left-out", NULL,
-		  "%s: left out %zu run%s that failed or did not finish.", side->label,
-		  side->left_out, plural(side->left_out));
+		  "%s%s %zu run%s that failed or did not finish.", side->label,
+		  *side->label ? ": left out" : "Left out", side->left_out, plural(side->left_out));
 }
 
-/* Each kind of note once a side, under the side's label. */
 static size_t runs_with_note(const struct compared_side *side, const char *code)
 {
 	size_t count = 0;
 
-	vec_for_each(run, &side->runs) {
-		bool has_it = false;
-
-		vec_for_each(note, &run->notes)
-			has_it |= streq(note->code, code);
-		count += has_it;
-	}
+	vec_for_each(run, &side->runs)
+		count += notes_have(&run->notes, code);
 	return count;
 }
 
-/* Each is the first run's that has it. The label says if that is not every run. */
+/* Each kind of note once a side, from the first run that has it. The label says if not all do. */
 static void copy_notes(struct comparison *comparison, const struct compared_side *side)
 {
 	const size_t first = comparison->notes.len;
@@ -66,7 +61,8 @@ static void copy_notes(struct comparison *comparison, const struct compared_side
 			runs = runs_with_note(side, note->code);
 			label = runs == side->runs.len
 					? xstrdup(side->label)
-					: xasprintf("%s, in %zu of %zu runs", side->label, runs,
+					: xasprintf("%s%s %zu of %zu runs", side->label,
+						    *side->label ? ", in" : "In", runs,
 						    side->runs.len);
 			notes_copy_labelled(&comparison->notes, label, note);
 		}
@@ -170,6 +166,7 @@ int comparison_make(struct comparison *comparison, struct error *err)
 	    comparison_mark_thresholds(comparison, err) < 0)
 		return -1;
 	comparison_test(comparison);
+	comparison_note_untested(comparison);
 	comparison_check_thresholds(comparison);
 	comparison_find_highlights(comparison);
 	return 0;

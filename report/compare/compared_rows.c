@@ -79,6 +79,19 @@ static void measure_side(struct side_result *result, const struct compared_row *
 		value_real(100 * result->spread.real / fabs(value_number(result->median)));
 }
 
+/* It is of trimmed means, so it is widened if need be to take in the change of the medians. */
+static void find_interval(struct side_result *result, size_t runs, const struct side_result *base,
+			  size_t base_runs)
+{
+	struct change_interval *interval = &result->interval;
+
+	if (MIN(runs, base_runs) < 2 || value_number(base->median) == 0)
+		return;
+	*interval = interval_of_change(base->by_run, base_runs, result->by_run, runs);
+	interval->low.real = fmin(interval->low.real, result->change.pct.real);
+	interval->high.real = fmax(interval->high.real, result->change.pct.real);
+}
+
 static void measure_row(const struct comparison *comparison, struct compared_row *row,
 			const struct matched_runs *runs)
 {
@@ -91,9 +104,59 @@ static void measure_row(const struct comparison *comparison, struct compared_row
 		measure_side(result, row, &runs->at[first], comparison->sides.at[i].runs.len);
 		if (result == base)
 			continue;
+		result->verdict = VERDICT_INCOMPARABLE;
+		if (row->field.has_mixed_units)
+			continue;
 		result->change = change_between(base->median, result->median);
-		result->verdict =
-			result->exact && base->exact ? VERDICT_UNTESTED : VERDICT_INCOMPARABLE;
+		if (!result->exact || !base->exact)
+			continue;
+		result->verdict = VERDICT_UNTESTED;
+		find_interval(result, comparison->sides.at[i].runs.len, base,
+			      comparison->sides.at[0].runs.len);
+	}
+}
+
+/* Notes it if the runs do not all give the score in one unit. */
+static bool check_score_unit(struct comparison *comparison, const struct matched_runs *runs,
+			     const char *name)
+{
+	const struct score_unit *first = NULL;
+
+	vec_for_each(run, runs) {
+		vec_for_each(score, &run->summary->info.scores) {
+			if (!score->found || !streq(score->name, name))
+				continue;
+			if (first && !score_units_agree(first, &score->unit)) {
+				notes_add(&comparison->notes, "score-units-differ", NULL,
+					  "The score %s is in %s in one run and in %s in another, "
+					  "so neither it nor any --metric is compared.",
+					  name, score_unit_name(first),
+					  score_unit_name(&score->unit));
+				return false;
+			}
+			first = first && first->knows_word_after ? first : &score->unit;
+		}
+	}
+	return true;
+}
+
+static void check_score_units(struct comparison *comparison, const struct matched_runs *runs,
+			      struct fields *fields)
+{
+	bool has_mixed_score = false;
+
+	vec_for_each(field, fields) {
+		field->has_mixed_units =
+			field->is_score && !check_score_unit(comparison, runs, field->key);
+		has_mixed_score |= field->has_mixed_units;
+	}
+	vec_for_each(field, fields) {
+		field->has_mixed_units |= field->is_metric && has_mixed_score;
+		/* Its values are then shown as they were read. */
+		if (field->has_mixed_units && field->is_score) {
+			field->unit = (struct unit){ UNIT_SCORE };
+			field->unit_name = unit_name(field->unit);
+		}
 	}
 }
 
@@ -189,11 +252,12 @@ void comparison_make_rows(struct comparison *comparison)
 
 	match_runs(comparison, &runs);
 	list_fields(&runs, &fields);
+	check_score_units(comparison, &runs, &fields);
 	done = xcalloc(comparison->sections.len, sizeof(*done));
 	for (size_t section; (section = next_section(comparison, done)) != SIZE_MAX;
 	     done[section] = true) {
 		vec_for_each(field, &fields) {
-			struct compared_row row = { section, *field };
+			struct compared_row row = { section, *field, FAMILY_OTHER };
 
 			if (section != TOTAL_SECTION && !field->by_level)
 				continue;

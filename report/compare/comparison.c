@@ -60,12 +60,41 @@ bool comparison_side_tested(const struct comparison *comparison, size_t side)
 	return false;
 }
 
+bool comparison_side_tested_only_named(const struct comparison *comparison, size_t side)
+{
+	vec_for_each(row, &comparison->rows)
+		if (row->family == FAMILY_MAIN && row->results[side].verdict == VERDICT_UNTESTED)
+			return comparison_side_tested(comparison, side);
+	return false;
+}
+
 bool compared_row_complete(const struct comparison *comparison, const struct compared_row *row)
 {
 	for (size_t i = 0; i < comparison->sides.len; i++)
 		if (row->results[i].median.kind != VALUE_ABSENT && !row->results[i].exact)
 			return false;
 	return true;
+}
+
+void compared_sides_free(struct compared_sides *sides)
+{
+	vec_for_each(side, sides) {
+		vec_for_each(run, &side->runs)
+			run_summary_free(run);
+		vec_free(&side->runs);
+		free(side->label);
+	}
+	vec_free(sides);
+}
+
+void compared_settings_free(struct compared_settings *settings, size_t sides)
+{
+	vec_for_each(setting, settings) {
+		for (size_t i = 0; i < sides; i++)
+			free(setting->values[i]);
+		free(setting->values);
+	}
+	vec_free(settings);
 }
 
 void comparison_free(struct comparison *comparison)
@@ -75,16 +104,8 @@ void comparison_free(struct comparison *comparison)
 			free(row->results[i].by_run);
 		free(row->results);
 	}
-	vec_for_each(setting, &comparison->settings) {
-		for (size_t i = 0; i < comparison->sides.len; i++)
-			free(setting->values[i]);
-		free(setting->values);
-	}
-	vec_for_each(side, &comparison->sides) {
-		vec_for_each(run, &side->runs)
-			run_summary_free(run);
-		vec_free(&side->runs);
-	}
+	compared_settings_free(&comparison->settings, comparison->sides.len);
+	compared_sides_free(&comparison->sides);
 	vec_for_each(threshold, &comparison->thresholds) {
 		free(threshold->text);
 		free(threshold->name);
@@ -95,8 +116,6 @@ void comparison_free(struct comparison *comparison)
 		free(highlight->phrase);
 	vec_free(&comparison->highlights);
 	vec_free(&comparison->rows);
-	vec_free(&comparison->settings);
-	vec_free(&comparison->sides);
 	vec_free(&comparison->thresholds);
 	vec_free(&comparison->failures);
 	vec_free(&comparison->sections);

@@ -28,6 +28,14 @@ static void put_topology(struct buf *out, const struct view *view)
 	}
 }
 
+/* Each slows the command by a different amount. */
+static const char *tracing_of(const struct account *account)
+{
+	if (!account_is_traced(account))
+		return "off";
+	return trace_state(account)->wants_decisions ? "decisions" : "on";
+}
+
 /* Puts the kernel, the machine and the command before the settings that were recorded. */
 static void describe(struct run_info *copy, const struct view *view)
 {
@@ -41,12 +49,15 @@ static void describe(struct run_info *copy, const struct view *view)
 
 	const char *const facts[][2] = {
 		{ "kernel", info->kernel },
+		{ "kernel_build", info->kernel_build },
 		{ "schedstat_version", schedstat_state(view->account)->absent ? "none" : version },
 		{ "cmdline", info->cmdline },
 		{ "hz", hz },
 		{ "hostname", info->hostname },
 		{ "topology", buf_str(&topology) },
 		{ "command", info->command.len ? buf_str(&command) : NULL },
+		{ "setup", info->cell.setup && !*info->cell.setup ? "none" : info->cell.setup },
+		{ "trace", info->kind == INPUT_RECORDING ? tracing_of(view->account) : NULL },
 	};
 	for (size_t i = 0; i < ARRAY_SIZE(facts); i++)
 		if (facts[i][1])
@@ -54,8 +65,8 @@ static void describe(struct run_info *copy, const struct view *view)
 	vec_for_each(setting, &info->settings)
 		run_info_add_setting(copy, setting->name, setting->value);
 	vec_for_each(score, &info->scores)
-		*vec_add(&copy->scores) =
-			(struct score){ xstrdup(score->name), score->found, score->value };
+		*vec_add(&copy->scores) = (struct score){ xstrdup(score->name), score->found,
+							  score->value, score->unit };
 	run_info_copy_cell(copy, &info->cell);
 	copy->kind = info->kind;
 	copy->outcome = info->outcome;
@@ -67,7 +78,8 @@ bool run_succeeded(const struct account *account)
 	const struct run_info *info = account->info;
 
 	return account->samples > 1 && !info->truncated && !info->outcome.status &&
-	       !info->outcome.interrupted && !run_info_missing_score(info);
+	       !info->outcome.interrupted && !run_info_missing_score(info) &&
+	       !notes_have(&info->notes, SETTING_CHANGED_NOTE);
 }
 
 /* The run may be freed before its summary, which therefore has columns of its own. */
@@ -124,6 +136,7 @@ void run_summary_free(struct run_summary *summary)
 	free(summary->total);
 	vec_free(&summary->run_values);
 	notes_free(&summary->notes);
+	buf_free(&summary->variant_label);
 	columns_free(&summary->columns);
 	run_info_free(&summary->info);
 }

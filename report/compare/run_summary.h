@@ -12,8 +12,9 @@ struct run_summary {
 	unsigned version;
 	uint32_t cpus;
 	bool is_traced;
-	bool succeeded; /* it has counts, ran to its end, and its command exited with 0 and gave its
-			   scores */
+	bool succeeded;
+	size_t variant;		  /* its number among those of its input; see variants.h */
+	struct buf variant_label; /* empty if there is only one */
 	struct run_values run_values;
 	struct value *total;	      /* by column */
 	VEC(struct level_key) levels; /* innermost first */
@@ -25,7 +26,7 @@ struct run_summaries {
 	size_t len, cap;
 };
 
-/* False for a run that failed, was interrupted or is cut short. */
+/* False for a run that failed, lacks a score, lost its setting, was interrupted or is cut short. */
 bool run_succeeded(const struct account *account);
 /* Roughly, the bytes that a run takes in a comparison. */
 uint64_t run_summary_size(const struct account *account, const struct columns *columns);

@@ -62,17 +62,32 @@ static void show(struct comparison *comparison, const struct compared_row *row)
 	*vec_add(&comparison->shown) = row;
 }
 
-/*
- * A row and its rate are both headlines, so that the family of tests does not depend on which is
- * shown.
- */
+/* Its rate joins too, so that the family does not depend on which of the two is shown. */
+static void join_family(struct comparison *comparison, struct compared_row *row, enum family family)
+{
+	struct compared_row *rate = rate_row(comparison, row);
+
+	row->family = MIN(row->family, family);
+	if (rate)
+		rate->family = MIN(rate->family, family);
+}
+
+/* The table of `bench` has no rows for the levels, unless they are asked for. */
+static void add_named(struct comparison *comparison, struct compared_row *row)
+{
+	const struct query *query = comparison->query;
+
+	if (row->section == TOTAL_SECTION || !comparison->is_of_bench || query->by || query->all)
+		join_family(comparison, row, FAMILY_NAMED);
+}
+
 static void add_headline(struct comparison *comparison, struct compared_row *row, bool shown)
 {
 	if (!row)
 		return;
-	row->is_headline = true;
-	if (rate_row(comparison, row))
-		rate_row(comparison, row)->is_headline = true;
+	join_family(comparison, row, FAMILY_MAIN);
+	if (row->field.is_score || row->field.is_metric)
+		add_named(comparison, row);
 	if (shown && has_value(comparison, row))
 		show(comparison, row);
 }
@@ -133,11 +148,14 @@ static int show_fields(struct comparison *comparison, size_t section, struct err
 
 	do {
 		const char *key = take_key(comparison, &rest, err);
+		struct compared_row *row = key ? comparison_row(comparison, section, key) : NULL;
 
 		if (!key)
 			return -1;
-		if (comparison_row(comparison, section, key))
-			show(comparison, comparison_row(comparison, section, key));
+		if (row) {
+			add_named(comparison, row);
+			show(comparison, row);
+		}
 	} while (rest.len);
 	return 0;
 }
@@ -182,6 +200,14 @@ static int show_section(struct comparison *comparison, size_t section, struct er
 	return 0;
 }
 
+bool comparison_is_headed_by_time(const struct comparison *comparison)
+{
+	vec_for_each(row, &comparison->rows)
+		if (row->field.is_score)
+			return false;
+	return comparison->is_of_bench && !comparison->query->fields;
+}
+
 int comparison_choose_rows(struct comparison *comparison, struct error *err)
 {
 	const struct query *query = comparison->query;
@@ -197,6 +223,9 @@ int comparison_choose_rows(struct comparison *comparison, struct error *err)
 			return -1;
 		section = row->section;
 	}
+	if (comparison_is_headed_by_time(comparison))
+		add_named(comparison,
+			  comparison_row(comparison, TOTAL_SECTION, "workload_seconds"));
 	return 0;
 }
 

@@ -8,5 +8,7 @@
 int comparison_choose_rows(struct comparison *comparison, struct error *err);
 /* Unless it is shown already, it goes last in its section. */
 void comparison_show_row(struct comparison *comparison, const struct compared_row *row);
+/* True for a row of the table of `bench` that has no score and no --fields. */
+bool comparison_is_headed_by_time(const struct comparison *comparison);
 
 #endif

@@ -62,7 +62,7 @@ int comparison_mark_thresholds(struct comparison *comparison, struct error *err)
 
 		if (!row)
 			return error_wrap(err, "--fail-on");
-		row->is_headline = true;
+		row->family = FAMILY_NAMED;
 		threshold->row = row;
 		/* The table must show what the exit status rests on. */
 		comparison_show_row(comparison, row);
@@ -109,6 +109,7 @@ static void check_threshold(struct comparison *comparison, const struct threshol
 	const enum verdict failing = threshold->above ? VERDICT_HIGHER : VERDICT_LOWER;
 	const size_t high = threshold->above ? side : 0, low = threshold->above ? 0 : side;
 	const bool by_bounds = result->verdict == VERDICT_INCOMPARABLE &&
+			       !row->field.has_mixed_units &&
 			       bounds_are_above(comparison, row, high, low);
 	const struct change change = change_as_shown(row, side);
 	const double size = fabs(value_number(change.pct));
@@ -120,10 +121,17 @@ static void check_threshold(struct comparison *comparison, const struct threshol
 				  threshold->name, by_bounds && !change.is_new ? "at least " : "",
 				  change.is_new ? "new, and so" : human_percent(size).text,
 				  verdict_names[failing], threshold->text);
+	else if (is_unchecked(result) &&
+		 (comparison->sides.at[0].is_part || comparison->sides.at[side].is_part))
+		*vec_add(&comparison->failures) =
+			xasprintf("%s: unlike runs were not pooled, and that leaves --fail-on '%s' "
+				  "untested, so it cannot pass; --vs pools them",
+				  label, threshold->text);
 	else if (is_unchecked(result))
 		notes_add(&comparison->notes, "threshold-untested", NULL,
 			  "--fail-on '%s' was not checked for %s: %s.", threshold->text, label,
 			  result->verdict == VERDICT_UNTESTED ? "there are too few runs"
+			  : row->field.has_mixed_units	      ? "a score's units differ"
 							      : "a run lacks an exact value");
 }
 

@@ -1,15 +1,20 @@
 #include "report/compare/verdicts.h"
 
+#include <math.h>
+
 #include "report/compare/permute.h"
 
 /*
- * The headline rows are one family of tests, and all other rows are another. With no real change,
- * the chance of marking any row is at most the sum of these two. Once a headline has changed,
- * "no real change" is ruled out, so the other rows are tested at the headlines' level too.
+ * The first family that has rows is tested at FULL_ALPHA, and the later ones at their own levels.
+ * With no real change, the chance of marking any row is at most the sum. Once a row is marked, "no
+ * real change" is ruled out, so the families after it get FULL_ALPHA too.
  */
-#define HEADLINE_ALPHA 0.03
-#define OTHER_ALPHA 0.005
+#define FULL_ALPHA 0.03
+static const double later_alphas[NR_FAMILIES] = { [FAMILY_MAIN] = 0.01, [FAMILY_OTHER] = 0.005 };
+
 #define FEWEST_RUNS 3
+/* Beyond this, more runs give no smaller p. */
+#define PLENTY_OF_RUNS 9
 /* With the fewest runs that can tell, one stray run hides any change. */
 #define SPARE_RUNS 2
 
@@ -19,8 +24,18 @@ static bool can_reach(size_t first_runs, size_t second_runs, double alpha)
 	       permute_least_p(first_runs, second_runs) <= alpha;
 }
 
+/* The test has ruled out a change the other way, which the interval's method may not. */
+static void cut_interval_at_zero(struct side_result *result)
+{
+	if (result->verdict == VERDICT_HIGHER)
+		result->interval.low.real = fmax(result->interval.low.real, 0);
+	else if (result->verdict == VERDICT_LOWER)
+		result->interval.high.real = fmin(result->interval.high.real, 0);
+}
+
 /* Returns true if it marked any row. */
-static bool test_family(struct comparison *comparison, size_t side, bool headlines, double alpha)
+static bool test_family(struct comparison *comparison, size_t side, enum family family,
+			double alpha)
 {
 	const size_t first_runs = comparison->sides.at[0].runs.len;
 	const size_t second_runs = comparison->sides.at[side].runs.len,
@@ -36,7 +51,7 @@ static bool test_family(struct comparison *comparison, size_t side, bool headlin
 	vec_for_each(row, &comparison->rows) {
 		double *own = &values[count * runs];
 
-		if (row->is_headline != headlines || row->results[side].verdict != VERDICT_UNTESTED)
+		if (row->family != family || row->results[side].verdict != VERDICT_UNTESTED)
 			continue;
 		memcpy(own, row->results[0].by_run, first_runs * sizeof(*own));
 		memcpy(own + first_runs, row->results[side].by_run, second_runs * sizeof(*own));
@@ -54,25 +69,31 @@ static bool test_family(struct comparison *comparison, size_t side, bool headlin
 		results[i]->verdict = !shown			  ? VERDICT_NOT_SHOWN
 				      : measures[i].direction > 0 ? VERDICT_HIGHER
 								  : VERDICT_LOWER;
+		cut_interval_at_zero(results[i]);
 		marked |= shown;
 	}
 	comparison->tested = true;
 	return marked;
 }
 
-static size_t runs_needed(size_t pairs)
+size_t runs_needed(double alpha)
 {
 	size_t needed = FEWEST_RUNS;
 
-	while (!can_reach(needed, needed,
-			  HEADLINE_ALPHA / (double)MIN(MAX(pairs, 1), MOST_TESTED_PAIRS)))
+	while (needed <= PLENTY_OF_RUNS && !can_reach(needed, needed, alpha))
 		needed++;
-	return needed;
+	return needed <= PLENTY_OF_RUNS ? needed : NO_NUMBER_OF_RUNS;
+}
+
+size_t runs_to_advise(size_t needed)
+{
+	return needed + SPARE_RUNS;
 }
 
 size_t runs_advised(size_t pairs)
 {
-	return runs_needed(pairs) + SPARE_RUNS;
+	return runs_to_advise(
+		runs_needed(FULL_ALPHA / (double)MIN(MAX(pairs, 1), MOST_TESTED_PAIRS)));
 }
 
 /* With too few runs for the test, it is enough that the sides do not overlap. */
@@ -86,11 +107,11 @@ bool differs_alone(const struct comparison *comparison, const struct compared_ro
 	size_t lower = 0, higher = 0;
 
 	if (row->results[0].exact && row->results[side].exact &&
-	    can_reach(first_runs, second_runs, HEADLINE_ALPHA)) {
+	    can_reach(first_runs, second_runs, FULL_ALPHA)) {
 		memcpy(values, first, first_runs * sizeof(*values));
 		memcpy(values + first_runs, second, second_runs * sizeof(*values));
 		permute_test(&measure, 1, first_runs, second_runs);
-		return measure.p <= HEADLINE_ALPHA;
+		return measure.p <= FULL_ALPHA;
 	}
 	for (size_t i = 0; i < first_runs; i++) {
 		for (size_t j = 0; j < second_runs; j++) {
@@ -112,9 +133,8 @@ bool bounds_are_above(const struct comparison *comparison, const struct compared
 {
 	const size_t high_runs = comparison->sides.at[high].runs.len,
 		     low_runs = comparison->sides.at[low].runs.len;
-	bool above =
-		row->results[low].exact &&
-		can_reach(high_runs, low_runs, HEADLINE_ALPHA / (double)count_pairs(comparison));
+	bool above = row->results[low].exact &&
+		     can_reach(high_runs, low_runs, FULL_ALPHA / (double)count_pairs(comparison));
 
 	for (size_t i = 0; i < high_runs; i++)
 		for (size_t j = 0; j < low_runs; j++)
@@ -122,32 +142,30 @@ bool bounds_are_above(const struct comparison *comparison, const struct compared
 	return above;
 }
 
+static bool has_rows_to_test(const struct comparison *comparison, size_t side, enum family family)
+{
+	vec_for_each(row, &comparison->rows)
+		if (row->family == family && row->results[side].verdict == VERDICT_UNTESTED)
+			return true;
+	return false;
+}
+
 void comparison_test(struct comparison *comparison)
 {
-	const size_t all_pairs = count_pairs(comparison), needed = runs_needed(all_pairs);
-	const double pairs = (double)all_pairs;
-	const size_t first_runs = comparison->sides.at[0].runs.len;
-	size_t most_runs = first_runs;
-	const char *command = comparison->all_pairs ? "bench" : "record";
-	bool too_few = false;
+	const double pairs = (double)count_pairs(comparison);
 
 	for (size_t side = 1; side < comparison->sides.len; side++) {
-		const size_t runs = comparison->sides.at[side].runs.len;
-		const bool changed = test_family(comparison, side, true, HEADLINE_ALPHA / pairs);
+		double *alphas = comparison->sides.at[side].alphas;
+		bool is_first = true, has_changed = false;
 
-		test_family(comparison, side, false,
-			    (changed ? HEADLINE_ALPHA : OTHER_ALPHA) / pairs);
-		too_few |= !can_reach(first_runs, runs, HEADLINE_ALPHA / pairs);
-		most_runs = MAX(most_runs, runs);
+		for (enum family family = 0; family < NR_FAMILIES; family++) {
+			if (!has_rows_to_test(comparison, side, family))
+				continue;
+			alphas[family] =
+				(is_first || has_changed ? FULL_ALPHA : later_alphas[family]) /
+				pairs;
+			has_changed |= test_family(comparison, side, family, alphas[family]);
+			is_first = false;
+		}
 	}
-	if (most_runs == 1 && all_pairs)
-		notes_add(&comparison->notes, "noise-unknown", NULL,
-			  "With one run a side the noise is unknown, so any change may be chance. "
-			  "It takes %zu runs a side to tell, and %zu are better: '%s -r %zu'.",
-			  needed, needed + SPARE_RUNS, command, needed + SPARE_RUNS);
-	else if (too_few)
-		notes_add(&comparison->notes, "too-few-runs", NULL,
-			  "Too few runs to tell a change from noise: at least %zu a side are "
-			  "needed. '%s -a' adds more.",
-			  needed, command);
 }

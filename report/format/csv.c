@@ -151,10 +151,22 @@ static void put_side_heads(struct printer *printer, const char *label, bool is_b
 	}
 }
 
+/* They come after all the sides' other columns. */
+static void put_interval_heads(struct printer *printer, const char *label)
+{
+	AUTO_FREE char *low = xasprintf("%s low_pct", label),
+		       *high = xasprintf("%s high_pct", label);
+
+	csv_text(printer, low);
+	csv_text(printer, high);
+}
+
 /* A place that has no side is left empty, and so are all changes if that is the first. */
 static void put_compared_row(struct printer *printer, const struct comparison *comparison,
 			     const struct compared_row *row, size_t places)
 {
+	AUTO_FREE struct change_interval *intervals = xcalloc(places, sizeof(*intervals));
+
 	csv_text(printer, comparison->sections.at[row->section].name);
 	csv_text(printer, row->field.key);
 	csv_text(printer, row->field.unit_name);
@@ -173,6 +185,12 @@ static void put_compared_row(struct printer *printer, const struct comparison *c
 			continue;
 		csv_value(printer, has_change ? result.change.pct : (struct value){ 0 });
 		csv_text(printer, has_change ? verdict_names[result.verdict] : "");
+		if (has_change)
+			intervals[place] = result.interval;
+	}
+	for (size_t place = 1; place < places; place++) {
+		csv_value(printer, intervals[place].low);
+		csv_value(printer, intervals[place].high);
 	}
 	csv_end_row(printer);
 }
@@ -182,6 +200,8 @@ static void print_diff(struct printer *printer, const struct comparison *compari
 	buf_puts(&printer->buf, "scope,name,unit,per,complete,");
 	vec_for_each(side, &comparison->sides)
 		put_side_heads(printer, side->label, !side->place);
+	for (size_t i = 1; i < comparison->sides.len; i++)
+		put_interval_heads(printer, comparison->sides.at[i].label);
 	csv_end_row(printer);
 	vec_for_each(row, &comparison->shown)
 		put_compared_row(printer, comparison, *row, comparison->sides.len);
@@ -190,14 +210,17 @@ static void print_diff(struct printer *printer, const struct comparison *compari
 static void print_bench(struct printer *printer, const struct bench_table *table)
 {
 	buf_puts(&printer->buf, "row,scope,name,unit,per,complete,");
-	vec_for_each(column, &table->columns)
+	vec_for_each(column, &table->layout.columns)
 		put_side_heads(printer, *column->text ? column->text : "median",
-			       column == table->columns.at);
+			       column == table->layout.columns.at);
+	for (size_t i = 1; i < table->layout.columns.len; i++)
+		put_interval_heads(printer, table->layout.columns.at[i].text);
 	csv_end_row(printer);
 	vec_for_each(row, &table->rows) {
 		vec_for_each(shown, &row->comparison.shown) {
-			csv_text(printer, row->label);
-			put_compared_row(printer, &row->comparison, *shown, table->columns.len);
+			csv_text(printer, row->label->text);
+			put_compared_row(printer, &row->comparison, *shown,
+					 table->layout.columns.len);
 		}
 	}
 }

@@ -92,7 +92,7 @@ void put_diff_summary(struct buf *out, const struct comparison *comparison)
 {
 	const char *which = can_compare_waiting(comparison) ? "" : " that can be compared";
 	const char *other = "";
-	size_t tested = 0;
+	size_t tested = 0, only_named = 0;
 
 	vec_for_each(side, &comparison->sides) {
 		if (side->crashed == side->runs.len && !side->left_out)
@@ -101,6 +101,8 @@ void put_diff_summary(struct buf *out, const struct comparison *comparison)
 				"%s run of %s failed, so its numbers are not of the whole work. ",
 				side->crashed > 1 ? "Every" : "The", side->label);
 		tested += comparison_side_tested(comparison, (size_t)(side - comparison->sides.at));
+		only_named += comparison_side_tested_only_named(
+			comparison, (size_t)(side - comparison->sides.at));
 	}
 	for (size_t side = 1; side < comparison->sides.len; side++) {
 		if (!comparison->sides.at[side].has_idle_change)
@@ -110,6 +112,9 @@ void put_diff_summary(struct buf *out, const struct comparison *comparison)
 	}
 	if (comparison->highlights.len)
 		put_changes(out, comparison);
+	else if (tested && tested == only_named)
+		buf_puts(out, "No score or named field changed by more than noise explains. The "
+			      "other rows need more runs.");
 	else if (tested)
 		buf_printf(
 			out,
@@ -121,7 +126,7 @@ void put_diff_summary(struct buf *out, const struct comparison *comparison)
 
 	if (!tested)
 		buf_puts(out, " This was not tested: there are too few runs to know the noise.");
-	else if (tested < comparison->sides.len - 1)
+	else if (tested < comparison->sides.len - 1 || (only_named && only_named < tested))
 		buf_puts(out, " Only the sides with enough runs were tested.");
 	else if (comparison->highlights.len)
 		buf_puts(out, comparison->highlights.len > 1

@@ -22,8 +22,7 @@ void format_diff(const struct format *format, struct printer *printer,
 void format_bench(const struct format *format, struct printer *printer,
 		  const struct bench_table *table)
 {
-	AUTO_DOCUMENT struct document document = { "bench", format->grid_width, printer->ascii,
-						   format->with_details };
+	AUTO_DOCUMENT struct document document = { "bench", format->grid_width, printer->ascii };
 
 	if (format->print_bench) {
 		format->print_bench(printer, table);

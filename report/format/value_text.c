@@ -17,6 +17,8 @@ static struct human number_text(struct unit unit, struct value value, enum preci
 
 	if (unit.kind == UNIT_NS && (precision != PRECISION_EXACT || !whole))
 		return human_time(number);
+	if (unit.kind == UNIT_SECONDS)
+		return human_time(number * NS_PER_SECOND);
 	if (unit.kind == UNIT_SCORE)
 		return human_precise(number);
 	if (unit.kind == UNIT_PERCENT)

@@ -46,8 +46,7 @@ void run_values_list(struct run_values *values, const struct scores *scores,
 	};
 
 	vec_for_each(score, scores)
-		*vec_add(values) = (struct run_value){ score->name,
-						       { UNIT_SCORE },
+		*vec_add(values) = (struct run_value){ score->name, unit_of_score(score),
 						       value_real(run_score(account->info, score)),
 						       .is_score = true };
 	array_for_each(value, all)

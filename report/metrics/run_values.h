@@ -18,6 +18,11 @@ struct run_values {
 	size_t len, cap;
 };
 
+static inline struct unit unit_of_score(const struct score *score)
+{
+	return (struct unit){ score->unit.is_seconds ? UNIT_SECONDS : UNIT_SCORE };
+}
+
 /* Appends every one, absent or not. A score's key points into `scores`. `cpus` are the selected. */
 void run_values_list(struct run_values *values, const struct scores *scores,
 		     const struct selection *selection, const struct scope *cpus);

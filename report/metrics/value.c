@@ -52,7 +52,7 @@ const char *unit_name(struct unit unit)
 {
 	static const char *const names[] = {
 		[UNIT_COUNT] = "count",	  [UNIT_NS] = "ns",	   [UNIT_PERCENT] = "percent",
-		[UNIT_NUMBER] = "number", [UNIT_SCORE] = "number",
+		[UNIT_NUMBER] = "number", [UNIT_SCORE] = "number", [UNIT_SECONDS] = "s",
 	};
 
 	return unit.symbol ? unit.symbol : names[unit.kind];

@@ -5,7 +5,7 @@
 #include "parse/schedstat/fields.h"
 #include "report/accounting/window.h"
 
-enum unit_kind { UNIT_COUNT, UNIT_NS, UNIT_PERCENT, UNIT_NUMBER, UNIT_SCORE };
+enum unit_kind { UNIT_COUNT, UNIT_NS, UNIT_PERCENT, UNIT_NUMBER, UNIT_SCORE, UNIT_SECONDS };
 
 enum column_kind {
 	COLUMN_METRIC,	/* built in */

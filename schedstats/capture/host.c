@@ -23,6 +23,8 @@ void host_identify(const struct sysroot *root, struct run_info *info)
 
 	info->hostname = read_copy(root, "proc/sys/kernel/hostname", named ? names.nodename : NULL);
 	info->kernel = read_copy(root, "proc/sys/kernel/osrelease", named ? names.release : NULL);
+	info->kernel_build =
+		read_copy(root, "proc/sys/kernel/version", named ? names.version : NULL);
 	info->arch = read_copy(root, "proc/sys/kernel/arch", named ? names.machine : NULL);
 	info->cmdline = read_copy(root, "proc/cmdline", NULL);
 	info->boot_id = read_copy(root, "proc/sys/kernel/random/boot_id", NULL);

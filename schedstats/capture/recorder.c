@@ -14,6 +14,7 @@
 struct run {
 	struct recorder *recorder;
 	struct workload workload;
+	struct inheritance inheritance;
 	uint64_t start_ns;
 	uint64_t stop_at_sample; /* its number, from 1, once the watcher asks to stop */
 	struct run_info end;	 /* the scores and notes that go before the end */
@@ -143,8 +144,8 @@ static void take_scores(struct run *run)
 	struct recorder *recorder = run->recorder;
 
 	scorer_list(&recorder->scorer, &run->end.scores);
-	recorder->lacks_score = scorer_take(&recorder->scorer, &run->end.scores, recorder->signals,
-					    &recorder->why_no_score) < 0;
+	recorder->lacks_score = scorer_take(&recorder->scorer, recorder->command, &run->end.scores,
+					    recorder->signals, &recorder->why_no_score) < 0;
 }
 
 static int record(struct run *run, struct error *err)
@@ -152,11 +153,12 @@ static int record(struct run *run, struct error *err)
 	struct recorder *recorder = run->recorder;
 	struct sampling *sampling = &recorder->writer.machine->sampling;
 
-	if (write_header(recorder, err) < 0 || write_sample(run, false, err) < 0)
+	if (scorer_begin_run(&recorder->scorer, run->inheritance.streams, err) < 0 ||
+	    write_header(recorder, err) < 0 || write_sample(run, false, err) < 0)
 		return -1;
 	run->start_ns = sampling->sample.clocks.ns[CLOCK_KIND_MONOTONIC];
 	if (recorder->command &&
-	    workload_start(&run->workload, recorder->command, &recorder->inheritance, err) < 0)
+	    workload_start(&run->workload, recorder->command, &run->inheritance, err) < 0)
 		return -1;
 	if (recorder->command && !sampling->workload_pid && !sampling->request.cgroup)
 		sampling->workload_pid = proc_pid_of(&sampling->root, (uint32_t)run->workload.pid);
@@ -171,6 +173,8 @@ static int record(struct run *run, struct error *err)
 	if (run->workload.pid)
 		workload_reap(&run->workload);
 	take_scores(run);
+	if (recorder->check_run)
+		recorder->check_run(recorder->context, &run->end.notes);
 	if (!run->sampling)
 		return -1;
 	run->workload.outcome.interrupted =
@@ -183,36 +187,52 @@ static int record(struct run *run, struct error *err)
 	return -1;
 }
 
+static int finish(struct run *run, int status)
+{
+	scorer_end_run(&run->recorder->scorer);
+	run_info_free(&run->end);
+	run->recorder->outcome = run->workload.outcome;
+	return status;
+}
+
 int recorder_run(struct recorder *recorder, struct error *err)
 {
-	struct run run = { recorder, .sampling = true };
-	int status;
+	struct run run = { recorder, .inheritance = recorder->inheritance, .sampling = true };
 
 	machine_begin_run(recorder->writer.machine);
-	status = record(&run, err);
-	run_info_free(&run.end);
-	recorder->outcome = run.workload.outcome;
-	return status;
+	return finish(&run, record(&run, err));
+}
+
+static int run_unrecorded(struct run *run, struct error *err)
+{
+	run->start_ns = monotonic_ns();
+	if (workload_start(&run->workload, run->recorder->command, &run->inheritance, err) < 0)
+		return -1;
+	follow(run, err);
+	workload_reap(&run->workload);
+	return 0;
 }
 
 int recorder_warm_up(struct recorder *recorder, struct error *err)
 {
-	struct run run = { recorder, .start_ns = monotonic_ns() };
-	const int status =
-		workload_start(&run.workload, recorder->command, &recorder->inheritance, err);
+	struct run run = { recorder, .inheritance = recorder->inheritance };
 
-	if (status == 0) {
-		follow(&run, err);
-		workload_reap(&run.workload);
-		take_scores(&run);
-	}
-	run_info_free(&run.end);
-	recorder->outcome = run.workload.outcome;
-	return status;
+	if (scorer_begin_run(&recorder->scorer, run.inheritance.streams, err) < 0 ||
+	    run_unrecorded(&run, err) < 0)
+		return finish(&run, -1);
+	take_scores(&run);
+	return finish(&run, 0);
+}
+
+int recorder_set_up(struct recorder *recorder, struct error *err)
+{
+	struct run run = { recorder, .inheritance = recorder->inheritance };
+
+	return finish(&run, run_unrecorded(&run, err));
 }
 
 void recorder_free(struct recorder *recorder)
 {
-	scorer_close(&recorder->scorer);
+	scorer_free(&recorder->scorer);
 	run_writer_free(&recorder->writer);
 }

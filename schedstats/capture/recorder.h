@@ -26,6 +26,9 @@ struct recorder {
 	void (*progress)(const struct recorder *recorder);
 	void (*failure)(const struct error *err);
 	struct watcher *watcher;
+	/* Optional; called when a recorded run has ended. It may add notes for the recording. */
+	void (*check_run)(void *context, struct notes *notes);
+	void *context;
 
 	uint64_t elapsed_ns;	   /* of the present run */
 	int interrupted;	   /* the signal that has asked us to stop, or 0 */
@@ -41,6 +44,8 @@ struct recorder {
 int recorder_run(struct recorder *recorder, struct error *err);
 /* Runs the command once, and records nothing. */
 int recorder_warm_up(struct recorder *recorder, struct error *err);
+/* The same, and it looks for no scores. */
+int recorder_set_up(struct recorder *recorder, struct error *err);
 void recorder_free(struct recorder *recorder);
 
 #endif

@@ -1,264 +1,125 @@
 #include "schedstats/capture/scorer.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/ioctl.h>
-#include <sys/socket.h>
-#include <sys/stat.h>
-#include <termios.h>
-#include <unistd.h>
-
-#include "lib/fd.h"
-#include "schedstats/capture/helper.h"
-
-#define READ_SIZE 65536
-#define LONGEST_LINE ((size_t)1 << 20)
-/* More than a pipe holds. A child that the command left behind could write for ever. */
-#define READS_AT_THE_END 32
-#define PATIENCE_AFTER_SIGNAL_NS NS_PER_SECOND
-
-struct channel {
-	int from, to;
-	struct buf line;
-	enum { IN_TEXT, AFTER_ESCAPE, IN_CONTROL_SEQUENCE } place;
-};
-
-struct relay {
-	const struct scorer *scorer;
-	struct channel channels[NR_STREAMS];
-	struct score_reading readings[MAX_SCORES];
-};
-
-static void end_line(struct relay *relay, struct channel *channel)
-{
-	for (size_t i = 0; channel->line.len && i < relay->scorer->patterns.len; i++)
-		score_pattern_apply(&relay->scorer->patterns.at[i], buf_str(&channel->line),
-				    &relay->readings[i]);
-	channel->line.len = 0;
-	channel->place = IN_TEXT;
-}
-
-/* Colours are no part of a line. */
-static void take_byte(struct relay *relay, struct channel *channel, char c)
-{
-	if (c == '\n' || c == '\r' || !c)
-		end_line(relay, channel);
-	else if (c == '\033')
-		channel->place = AFTER_ESCAPE;
-	else if (channel->place == AFTER_ESCAPE)
-		channel->place = c == '[' ? IN_CONTROL_SEQUENCE : IN_TEXT;
-	else if (channel->place == IN_CONTROL_SEQUENCE)
-		channel->place = c >= '@' ? IN_TEXT : IN_CONTROL_SEQUENCE;
-	else if (channel->line.len < LONGEST_LINE)
-		buf_putc(&channel->line, c);
-	else /* Cutting it could cut a number. */
-		channel->line.at[0] = '\0';
-}
-
-/* Our output may have been left non-blocking by another process. */
-static bool pass_on(int to, const char *bytes, size_t len)
-{
-	while (len) {
-		const ssize_t written = write(to, bytes, len);
-
-		if (written < 0 &&
-		    (errno != EAGAIN || poll(&(struct pollfd){ to, POLLOUT }, 1, -1) < 0))
-			return false;
-		bytes += MAX(written, 0);
-		len -= (size_t)MAX(written, 0);
-	}
-	return true;
-}
-
-/* Returns false if there was nothing to read. If our reader has gone, so has the command's. */
-static bool pump(struct relay *relay, struct channel *channel)
-{
-	static char bytes[READ_SIZE];
-	const ssize_t got = channel->from < 0 ? 0 : read(channel->from, bytes, sizeof(bytes));
-
-	for (ssize_t i = 0; i < got; i++)
-		take_byte(relay, channel, bytes[i]);
-	if (got > 0 ? !pass_on(channel->to, bytes, (size_t)got) : !got || errno != EAGAIN)
-		fd_close(&channel->from);
-	return got > 0;
-}
-
-static void answer(struct relay *relay, int *control)
-{
-	char request;
-
-	if (read(*control, &request, 1) != 1) {
-		fd_close(control);
-		return;
-	}
-	array_for_each(channel, relay->channels) {
-		for (int i = 0; i < READS_AT_THE_END && pump(relay, channel); i++)
-			continue;
-		end_line(relay, channel);
-	}
-	fd_write_all(*control, relay->readings, sizeof(relay->readings));
-	memset(relay->readings, 0, sizeof(relay->readings));
-}
-
-_Noreturn static void run_relay(struct relay *relay, int control)
-{
-	struct channel *out = &relay->channels[0], *errors = &relay->channels[1];
-	const int kept[] = { out->from, out->to, errors->from, errors->to, control };
-
-	helper_begin("score-relay", kept, ARRAY_SIZE(kept));
-	while (control >= 0 || out->from >= 0 || errors->from >= 0) {
-		struct pollfd inputs[] = { { out->from, POLLIN },
-					   { errors->from, POLLIN },
-					   { control, POLLIN } };
-
-		if (poll(inputs, ARRAY_SIZE(inputs), -1) < 0)
-			continue;
-		for (size_t i = 0; i < NR_STREAMS; i++)
-			if (inputs[i].revents)
-				pump(relay, &relay->channels[i]);
-		if (inputs[NR_STREAMS].revents)
-			answer(relay, &control);
-	}
-	_exit(0);
-}
-
-/* It changes no byte: the real terminal will do that. Gives the command's end, or -1. */
-static int open_terminal(struct channel *channel)
-{
-	struct termios modes;
-	struct winsize size;
-	int own = -1;
-
-	channel->from = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
-	if (channel->from >= 0 && unlockpt(channel->from) == 0 &&
-	    tcgetattr(channel->to, &modes) == 0)
-		own = ioctl(channel->from, TIOCGPTPEER, O_RDWR | O_NOCTTY | O_CLOEXEC);
-	if (own < 0) {
-		fd_close(&channel->from);
-		return -1;
-	}
-	modes.c_oflag &= ~(tcflag_t)OPOST;
-	tcsetattr(own, TCSANOW, &modes);
-	if (ioctl(channel->to, TIOCGWINSZ, &size) == 0)
-		ioctl(own, TIOCSWINSZ, &size);
-	return own;
-}
-
-/* Gives the command's end, or -1. */
-static int open_channel(struct channel *channel)
-{
-	int ends[2] = { -1, isatty(channel->to) ? open_terminal(channel) : -1 };
-
-	if (ends[1] < 0 && pipe2(ends, O_CLOEXEC) == 0)
-		channel->from = ends[0];
-	if (ends[1] >= 0)
-		fcntl(channel->from, F_SETFL, O_NONBLOCK);
-	return ends[1];
-}
-
-static bool is_same_file(int one, int other)
-{
-	struct stat a, b;
-
-	return fstat(one, &a) == 0 && fstat(other, &b) == 0 && a.st_dev == b.st_dev &&
-	       a.st_ino == b.st_ino;
-}
-
-int scorer_start(struct scorer *scorer, int *streams, struct error *err)
-{
-	struct relay relay = { scorer, { { -1, streams[0] }, { -1, streams[1] } } };
-	int sockets[2] = { -1, -1 };
-
-	if (!scorer->patterns.len)
-		return 0;
-	scorer->streams[0] = open_channel(&relay.channels[0]);
-	/* Two streams to one place must keep their order. */
-	scorer->streams[1] = is_same_file(streams[0], streams[1])
-				     ? fcntl(scorer->streams[0], F_DUPFD_CLOEXEC, 0)
-				     : open_channel(&relay.channels[1]);
-	scorer->relay = -1;
-	if (scorer->streams[0] >= 0 && scorer->streams[1] >= 0 &&
-	    socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) == 0)
-		scorer->relay = fork();
-	if (!scorer->relay)
-		run_relay(&relay, sockets[1]);
-	scorer->control = sockets[0];
-	fd_close(&sockets[1]);
-	array_for_each(channel, relay.channels)
-		fd_close(&channel->from);
-	memcpy(streams, scorer->streams, sizeof(scorer->streams));
-	return scorer->relay < 0 ? error_errno(err, "--score cannot read the command's output") : 0;
-}
+#include <langinfo.h>
+#include <locale.h>
 
 int scorer_add(struct scorer *scorer, const char *definition, struct error *err)
 {
-	struct score_pattern pattern;
+	struct score_rule rule;
 
-	if (scorer->patterns.len == MAX_SCORES)
+	if (scorer->rules.len == MAX_SCORES)
 		return error_set(err, "there can be at most %d scores", MAX_SCORES);
-	if (score_pattern_compile(&pattern, definition, err) < 0)
+	if (score_rule_compile(&rule, definition, err) < 0)
 		return -1;
-	*vec_add(&scorer->patterns) = pattern;
-	vec_for_each(other, &scorer->patterns)
-		if (other != vec_last(&scorer->patterns) && streq(other->name, pattern.name))
-			return error_set(err, "--score %s is given twice", pattern.name);
+	*vec_add(&scorer->rules) = rule;
+	vec_for_each(other, &scorer->rules)
+		if (other != vec_last(&scorer->rules) && streq(other->name, rule.name))
+			return error_set(err, "--score %s is given twice", rule.name);
 	return 0;
 }
 
 void scorer_list(const struct scorer *scorer, struct scores *scores)
 {
-	vec_for_each(pattern, &scorer->patterns)
-		vec_add(scores)->name = xstrdup(pattern->name);
+	vec_for_each(rule, &scorer->rules)
+		vec_add(scores)->name = xstrdup(rule->name);
 }
 
-/* The relay answers late only if our own reader has stalled. */
-static bool ask_relay(const struct scorer *scorer, struct score_reading *readings, int signals)
+int scorer_begin_run(struct scorer *scorer, int *streams, struct error *err)
 {
-	struct pollfd inputs[] = { { scorer->control, POLLIN }, { signals, POLLIN } };
-	const size_t size = MAX_SCORES * sizeof(*readings);
-
-	if (send(scorer->control, "?", 1, MSG_NOSIGNAL) != 1)
-		return false;
-	while (poll(inputs, ARRAY_SIZE(inputs), -1) < 0 && errno == EINTR)
-		continue;
-	return poll_until(inputs, monotonic_ns() + PATIENCE_AFTER_SIGNAL_NS, NULL) > 0 &&
-	       read(scorer->control, readings, size) == (ssize_t)size;
+	if (scorer->rules.len && relay_start(&scorer->relay, streams, err) < 0)
+		return error_wrap(err, "--score");
+	return 0;
 }
 
-int scorer_take(struct scorer *scorer, struct scores *scores, int signals, struct error *err)
+/* As the command has it: from our environment, or from "env NAME=VALUE" before it. */
+static const char *variable_of(char *const *command, const char *name)
 {
-	struct score_reading readings[MAX_SCORES];
+	const char *value = getenv(name);
+
+	if (!streq(basename(command[0]), "env"))
+		return value;
+	for (char *const *word = command + 1; *word && strchr(*word, '='); word++) {
+		struct substr rest = substr_of(*word);
+
+		if (substr_is(substr_cut(&rest, '='), name))
+			value = rest.at;
+	}
+	return value;
+}
+
+/* A program whose locale is not installed stays in "C". The caller frees it. */
+static char *decimal_mark_of(char *const *command)
+{
+	static const char *const variables[] = { "LC_ALL", "LC_NUMERIC", "LANG" };
+	const char *name = NULL;
+	locale_t locale;
+	char *mark;
+
+	array_for_each(variable, variables)
+		name = name && *name ? name : variable_of(command, *variable);
+	locale = name && *name ? newlocale(LC_NUMERIC_MASK, name, NULL) : NULL;
+	if (!locale)
+		return xstrdup(".");
+	mark = xstrdup(nl_langinfo_l(RADIXCHAR, locale));
+	freelocale(locale);
+	return mark;
+}
+
+static int check_unit(struct score_unit *first, struct score *score, struct error *err)
+{
+	if (!first->knows_word_after)
+		*first = score->unit;
+	score->found = score_units_agree(first, &score->unit);
+	if (score->found)
+		return 0;
+	return error_set(err,
+			 "it has %s%s, where an earlier run had %s. Put a unit of time or an SI "
+			 "prefix within the ( ), and it is converted",
+			 *score->unit.word_after ? "the unit " : "", score_unit_name(&score->unit),
+			 score_unit_name(first));
+}
+
+static int take_score(struct scorer *scorer, size_t index, const struct relayed *relayed,
+		      const char *mark, struct score *score, struct error *err)
+{
+	const struct score_rule *rule = &scorer->rules.at[index];
+
+	if (score_rule_read(rule, relayed->output, mark, score, err) < 0)
+		return -1;
+	if (score->found)
+		return check_unit(&scorer->units[index], score, err);
+	if (relayed->why_cut.text[0])
+		return error_set(err, "not all of the output could be searched: %s",
+				 relayed->why_cut.text);
+	return error_set(err, "no line of the output matched '%s'", rule->text);
+}
+
+int scorer_take(struct scorer *scorer, char *const *command, struct scores *scores, int signals,
+		struct error *err)
+{
+	AUTO_FREE char *mark = NULL;
+	struct relayed relayed;
 	int status = 0;
 
-	if (scorer->patterns.len && !ask_relay(scorer, readings, signals))
-		return error_set(err, "--score: the command's output was not read to its end");
-	for (size_t i = scorer->patterns.len; i--;) {
-		const struct score_pattern *pattern = &scorer->patterns.at[i];
-
-		scores->at[i].found = readings[i].state == SCORE_FOUND;
-		scores->at[i].value = readings[i].value;
-		if (readings[i].state == SCORE_UNMATCHED)
-			status = error_set(err, "--score %s: no line of the output matched '%s'",
-					   pattern->name, pattern->text);
-		else if (readings[i].state == SCORE_UNCLEAR)
-			status = error_set(err,
-					   "--score %s: '%s' is not one clear number; put ( ) "
-					   "around the whole of it",
-					   pattern->name, readings[i].text);
-	}
+	if (!scorer->rules.len)
+		return 0;
+	if (relay_take(&scorer->relay, signals, &relayed, err) < 0)
+		return error_wrap(err, "--score");
+	mark = decimal_mark_of(command);
+	for (size_t i = scorer->rules.len; i--;)
+		if (take_score(scorer, i, &relayed, mark, &scores->at[i], err) < 0)
+			status = error_wrap(err, "--score %s", scorer->rules.at[i].name);
 	return status;
 }
 
-/* The relay ends by itself, once every process has closed the streams. */
-void scorer_close(struct scorer *scorer)
+void scorer_end_run(struct scorer *scorer)
 {
-	vec_for_each(pattern, &scorer->patterns)
-		score_pattern_free(pattern);
-	vec_free(&scorer->patterns);
-	if (!scorer->relay)
-		return;
-	fd_close(&scorer->control);
-	array_for_each(stream, scorer->streams)
-		fd_close(stream);
-	scorer->relay = 0;
+	relay_close(&scorer->relay);
+}
+
+void scorer_free(struct scorer *scorer)
+{
+	vec_for_each(rule, &scorer->rules)
+		score_rule_free(rule);
+	vec_free(&scorer->rules);
 }

@@ -1,35 +1,32 @@
-/*
- * Reads scores from the command's output. A helper process passes that output on as it comes, so
- * the command never waits for a sample, and keeps its output if the recorder is killed. Where ours
- * is a terminal, the command gets one too.
- */
+/* Reads the scores from the command's output, once each run has ended. */
 #ifndef CAPTURE_SCORER_H
 #define CAPTURE_SCORER_H
 
-#include <sys/types.h>
-
-#include "parse/arguments/score_pattern.h"
-#include "parse/run.h"
-#include "schedstats/capture/workload.h"
+#include "parse/score/reading.h"
+#include "schedstats/capture/relay.h"
 
 /* A zeroed one has no scores, and leaves the command's streams alone. */
 struct scorer {
-	VEC(struct score_pattern) patterns;
-	pid_t relay;
-	int control;
-	int streams[NR_STREAMS]; /* for the command */
+	VEC(struct score_rule) rules;
+	struct score_unit units[MAX_SCORES]; /* as the first run that had each gave it */
+	/* Each run has its own, so that a child that one leaves cannot write into the next. */
+	struct relay relay;
 };
 
 int scorer_add(struct scorer *scorer, const char *definition, struct error *err);
-/* `streams` are where the output is to go. It replaces them with what the command is to get. */
-int scorer_start(struct scorer *scorer, int *streams, struct error *err);
 /* Appends the scores, none of them found. */
 void scorer_list(const struct scorer *scorer, struct scores *scores);
+
+/* `streams` are where the output is to go. It replaces them with what the command is to get. */
+int scorer_begin_run(struct scorer *scorer, int *streams, struct error *err);
 /*
- * Once the command has ended: sets the listed scores, and starts afresh. The error says why one is
- * missing. It gives up when `signals` has one.
+ * Once `command` has ended: sets the listed scores. The error says why one is missing. It gives up
+ * when `signals` has one.
  */
-int scorer_take(struct scorer *scorer, struct scores *scores, int signals, struct error *err);
-void scorer_close(struct scorer *scorer);
+int scorer_take(struct scorer *scorer, char *const *command, struct scores *scores, int signals,
+		struct error *err);
+/* Call it even if beginning fails. */
+void scorer_end_run(struct scorer *scorer);
+void scorer_free(struct scorer *scorer);
 
 #endif

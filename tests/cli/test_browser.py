@@ -12,6 +12,7 @@ from pathlib import Path
 from decisions import decided, refusal, settings
 from support import CAPTURES, ENV, FIXTURES, PROGRAM, TOP, Case, Machine, Recording, by, cpu_waits, long_wait, needs, pack, pair, task, traced
 from test_options import recording
+from test_pooling import loads, runs
 
 BURST = FIXTURES / "findings/burst.data"
 
@@ -69,6 +70,15 @@ class Browser(Case):
         self.assertIn("SD_BALANCE_NEWIDLE SD_WAKE_AFFINE; min_interval 4 ms, max_interval 8 ms, busy_factor 16, "
                       "imbalance_pct 117, cache_nice_tries 1.", screen)
         self.assertRegex(screen, "all-refused 0 0 77 .* cache-hot 0 0 77 ")
+
+    def test_a_run_of_bench_is_named(self):
+        self.open("browse", self.write("a", pack(loads(1, "X=on"))).name, until=r"\| a \(g=40 X=on\)")
+
+    def test_of_two_benches_it_compares_like_with_like(self):
+        self.write("a", pack(runs(1, "g=40") + runs(1, "g=10")))
+        self.write("b", pack(loads() + runs(1, "g=40", count=3, kernel="6.2")))
+        self.open("browse", "a", "b", size=(100, 30), until=r"A a \(g=40\), B b \(g=40 6.2\)")
+        self.keys("7", until="medians of 7 and 3 runs")
 
     def test_it_shows_the_reports_numbers_and_marks(self):
         screen = self.open("browse", *pair("v17-offline-during"), size=(120, 30))

@@ -127,12 +127,16 @@ class Notes(Case):
 
     def diffs(self):
         good = recorded(exit_status=0, elapsed_ns="5")
+        score = {"type": "score", "name": "ops", "value": 1}
         return {
             "noise-unknown": [good, good],
             "too-few-runs": [good * 2, good * 2],
             "threshold-untested": [good, good, "--fail-on", "pcount>1%"],
             "runs-left-out": [good, good + recorded(exit_status=1)],
-            "mixed-runs": [good, "".join(recorded({"type": "setting", "name": "governor", "value": v}) for v in "ab")],
+            "mixed-runs": [good, "".join(recorded({"type": "setting", "name": "governor", "value": v}) for v in "ab"), "--vs", "a"],
+            "rows-untested": [recorded(score, exit_status=0, elapsed_ns="5") * 4] * 2,
+            "rows-inexact": [good * 4 + recorded(score, exit_status=0, elapsed_ns="5")] * 2,
+            "score-units-differ": [recorded(score), recorded({**score, "seconds": True})],
             "sleep-as-waiting": [recorded(header={"kernel": kernel}) for kernel in ("6.11.9", "6.12-rc1")],
             "mixed-tracing": [good, recorded(first={"traced": True}, last={"traced": True})],
             "lengths-differ": [good, recorded(seconds=2)],
@@ -149,8 +153,9 @@ class Notes(Case):
 
         for code, notes in made.items():
             self.assertIn(code, codes(notes))
-        elsewhere = {"balancing-untimed", "probe-missing", "trimmed", "stopped", "samples-unwritten", "tasks-hidden"}  # in the guests, and test_flight_recorder.py
+        elsewhere = {"balancing-untimed", "probe-missing", "trimmed", "stopped", "samples-unwritten", "tasks-hidden",
+                     "setting-changed"}  # in the guests, test_flight_recorder.py and test_settings.py
         self.assertEqual(set(re.findall(r"(?m)^(\S+) +note ", self.out("list", "codes"))), {*made, *elsewhere})
         self.assertEqual([self.report(plain)["notes"] for plain in [text(), pack(recorded(header={"interval_ns": "700000000"}))]], [[], []])
-        good = self.write("a", pack(recorded(exit_status=0, elapsed_ns="5") * 4))
+        good = self.write("a", pack(recorded(exit_status=0, elapsed_ns="5") * 6))
         self.assertEqual(self.json("diff", good, good, "--fail-on", "pcount>1%")["notes"], [])

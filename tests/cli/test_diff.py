@@ -218,7 +218,7 @@ class Summary(Case):
         sides = [self.write(f"a-long-name-of-kernel-{i}.data", pack("".join(noisy_run(rng, 3**i) for _ in range(7)))) for i in range(7)]
         lines = self.out("diff", *sides).splitlines()
         self.assertLessEqual(max(map(len, lines)), 100)
-        self.assertEqual([line.count("*") for line in lines if line.startswith("  wait_ns")], [6])
+        self.assertEqual([line.count("*") for line in lines if line.startswith("  wait_ns")], [2, 2, 2])
 
     def test_lengths_that_differ_only_by_noise_keep_totals(self):
         def per(a, b):

@@ -58,7 +58,7 @@ class Markdown(EitherFormat, Case):
         self.assertNotRegex(self.out("report", "-", "--by", "thread", self.flag, input=hostile()), r"@\w|(?<!&)#\d")
 
     def test_a_change_is_bold(self):
-        self.assertIn("| **-91%** * |", self.out("diff", SLOW, FIXED, self.flag))
+        self.assertIn(r"| **-91%** | **\[-94%, -85%\]** * |", self.out("diff", SLOW, FIXED, self.flag))
 
 
 class Html(EitherFormat, Case):

@@ -165,7 +165,7 @@ static bool add_side(struct trial *trial, struct substr bytes)
 	struct collector collector = { .on_run = add_to_last_side };
 	const size_t place = trial->comparison.sides.len;
 
-	*vec_add(&trial->comparison.sides) = (struct compared_side){ "side", place };
+	*vec_add(&trial->comparison.sides) = (struct compared_side){ xstrdup("side"), place };
 	read_bytes(trial, bytes, &collector);
 	collector_free(&collector);
 	return vec_last(&trial->comparison.sides)->runs.len;

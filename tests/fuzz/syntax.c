@@ -1,7 +1,7 @@
 /* What users type and sysfs holds: events, formats, formulas, lists and thresholds. */
 #include "parse/arguments/event_syntax.h"
-#include "parse/arguments/score_pattern.h"
 #include "parse/arguments/time_range.h"
+#include "parse/score/reading.h"
 #include "report/compare/thresholds.h"
 #include "tests/fuzz/harness.h"
 
@@ -20,20 +20,21 @@ static void round_trip_cpus(struct substr text)
 		abort();
 }
 
-/* The text is a line of output. The patterns are fixed, since regcomp() is not ours to test. */
-static void read_scores(const char *line)
+/* The text is a command's output. The patterns are fixed, since TRE is not ours to test. */
+static void read_scores(const char *output)
 {
-	static const char *const definitions[] = { "a=(\\d+)", "b=: (.*) s", "c=[\\d\\s.]+" };
+	static const char *const definitions[] = { "a=(\\d+)", "b=:\\n(.*) s", "c=[\\d\\s.]+" };
 
 	array_for_each(definition, definitions) {
-		struct score_reading reading = { 0 };
-		struct score_pattern pattern;
+		struct score score = { 0 };
+		struct score_rule rule;
 		struct error err;
 
-		if (score_pattern_compile(&pattern, *definition, &err) < 0)
+		if (score_rule_compile(&rule, *definition, &err) < 0)
 			abort();
-		score_pattern_apply(&pattern, line, &reading);
-		score_pattern_free(&pattern);
+		score_rule_read(&rule, substr_of(output), strlen(output) % 2 ? "." : ",", &score,
+				&err);
+		score_rule_free(&rule);
 	}
 }
 

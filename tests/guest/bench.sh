@@ -19,3 +19,11 @@ echo "during $(settings)"
 kill -9 $!
 while pidof bench-guardian sysctl-guardian >/dev/null; do sleep 0.1; done
 echo "killed $(settings)"
+
+schedstats bench -q --set WAKEUP_PREEMPTION=off -- sh -c 'touch restarted; sleep 9' &
+until [ -e restarted ]; do sleep 0.1; done
+killall -9 bench-guardian schedstats sleep
+while pidof bench-guardian sysctl-guardian schedstats >/dev/null; do sleep 0.1; done
+echo "abandoned $(settings)"
+schedstats record -q -o /tmp/x -- true
+echo "recovered $(settings)"

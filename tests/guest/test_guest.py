@@ -178,6 +178,8 @@ class Bench(Guest):
         before = self.said["before"]
         self.assertRegex(self.said["during"], r"^NO_WAKEUP_PREEMPTION \d+ 8 1$")
         self.assertEqual([self.said[key] for key in ["after", "refused", "killed"]], [before, f"1 {before}", before])
+        self.assertRegex(self.said["abandoned"], "^NO_WAKEUP_PREEMPTION ")
+        self.assertEqual(self.said["recovered"], before)
         self.assertIn("cannot set base_slice_ns to x", self.text("refused.err"))
 
 

@@ -88,6 +88,39 @@ class Settings:
         self.assertGreater(self.recorded("locked")["total"]["counters"]["pcount"], 0)
 
 
+class Levels:
+    """Two cores of two threads. The kernel's own imbalance_pct is 110 for SMT and 117 for MC."""
+    script = "levels.sh"
+
+    def test_a_levels_tunable_is_set_on_every_cpu_and_put_back(self):
+        self.assertEqual((self.text("plain"), self.said["restored"], self.said["verbose"]),
+                         ("4 MC 150 4 SMT 110\n", "4 MC 117 4 SMT 110", "N"))
+
+    def test_it_is_set_after_hotplug_has_renumbered_the_domains(self):
+        self.assertEqual((self.text("hotplug"), self.said["hotplugged"]),
+                         ("3 MC 150 2 SMT 110\n", "3 MC 117 2 SMT 110"))
+
+    def test_hotplug_during_a_run_fails_it(self):
+        self.assertEqual(self.said["lost"], "1")
+        self.assertIn("was set to 150, and reads back as 117", self.text("lost.err"))
+
+
+class Levels5(Levels, Guest):
+    options = ["-k", "old", "-t", "1x2x2"]
+
+
+class Levels7(Levels, Guest):
+    options = ["-k", "v17", "-t", "1x2x2"]
+
+    def test_the_slice_is_set_after_hotplug_has_reset_it(self):
+        self.assertEqual(self.text("slice"), "5000000\n")
+
+    def test_what_an_offline_cpu_refuses_is_restored_once_it_is_back(self):
+        self.assertEqual(set(self.text("server").split()), {"40000000"})
+        self.assertIn("its CPU is offline", self.text("server.err"))
+        self.assertEqual(self.said["server"], "50000000")
+
+
 class Settings7(Settings, Guest):
     options = ["-k", "v17", "-t", "1x2x1"]
 

@@ -21,32 +21,56 @@ void grid_add_median(struct grid *grid, const struct comparison *comparison,
 			    ascii ? "+-" : "±", spread);
 }
 
+static const char *mark_of(const struct comparison *comparison, const struct side_result *result)
+{
+	if (verdict_is_change(result->verdict))
+		return "*";
+	if (result->verdict == VERDICT_NOT_SHOWN)
+		return "~";
+	return comparison->tested && result->change.comparable ? "?" : " ";
+}
+
+static enum text_style style_of(enum verdict verdict)
+{
+	if (verdict_is_change(verdict))
+		return verdict == VERDICT_HIGHER ? TEXT_UP : TEXT_DOWN;
+	return verdict == VERDICT_NOT_SHOWN ? TEXT_DIM : TEXT_PLAIN;
+}
+
+static void put_interval(struct buf *out, const struct change_interval *interval)
+{
+	if (interval->is_unbounded)
+		buf_puts(out, "[unbounded]");
+	else if (interval->low.kind != VALUE_ABSENT)
+		buf_printf(out, "[%s, %s]",
+			   change_text((struct change){ .pct = interval->low }).text,
+			   change_text((struct change){ .pct = interval->high }).text);
+}
+
+void grid_add_change_heads(struct grid *grid, const char *title, bool is_repeated)
+{
+	grid_add(grid, TEXT_BOLD, substr_of(title));
+	if (is_repeated)
+		grid_add(grid, TEXT_BOLD, substr_of("95% INTERVAL  "));
+}
+
 void grid_add_change(struct grid *grid, const struct comparison *comparison,
-		     const struct compared_row *row, size_t side)
+		     const struct compared_row *row, size_t side, bool is_repeated)
 {
 	const struct side_result *result = &row->results[side];
 	const bool here = result->median.kind != VALUE_ABSENT;
-	const char *mark = "";
-	enum text_style style = TEXT_PLAIN;
+	const enum text_style style = style_of(result->verdict);
+	AUTO_BUF struct buf interval = { 0 };
 
 	/* A ratio is absent whenever its denominator is zero, which is no news. */
 	if (here != (row->results[0].median.kind != VALUE_ABSENT) &&
-	    row->field.unit.kind != UNIT_PERCENT) {
-		grid_printf(grid, TEXT_DIM, "%s only%s", here ? "this" : "base",
-			    comparison->tested ? "  " : "");
-		return;
-	}
-	if (verdict_is_change(result->verdict)) {
-		mark = " *";
-		style = result->verdict == VERDICT_HIGHER ? TEXT_UP : TEXT_DOWN;
-	} else if (result->verdict == VERDICT_NOT_SHOWN) {
-		grid_add(grid, TEXT_DIM, substr_of("~  "));
-		return;
-	} else if (comparison->tested) {
-		mark = " ?";
-	}
-	grid_printf(grid, style, "%s%s", change_text(result->change).text,
-		    change_text(result->change).text[0] ? mark : "");
+	    row->field.unit.kind != UNIT_PERCENT)
+		grid_printf(grid, TEXT_DIM, "%s only", here ? "this" : "base");
+	else
+		grid_add(grid, style, substr_of(change_text(result->change).text));
+	put_interval(&interval, &result->interval);
+	if (is_repeated)
+		grid_printf(grid, style, "%s %s", buf_str(&interval), mark_of(comparison, result));
 }
 
 void block_end_row(struct block *block, const struct comparison *comparison,
@@ -65,12 +89,13 @@ void block_end_row(struct block *block, const struct comparison *comparison,
 void document_add_legend(struct document *document, bool is_repeated, bool is_tested,
 			 const char *more)
 {
-	AUTO_FREE char *text =
-		xasprintf("%s%s%s", is_repeated ? " Medians, with the median deviation." : "",
-			  is_tested ? " * is a change that noise does not explain, ~ is within "
-				      "noise, and ? was not tested."
-				    : "",
-			  more);
+	AUTO_FREE char *text = xasprintf(
+		"%s%s%s", is_repeated ? " Medians, with the median deviation." : "",
+		is_tested ? " An interval is of its own change alone, and a mark allows for "
+			    "the size of the table: * is beyond noise, ~ may be noise, and ? was "
+			    "not tested."
+			  : "",
+		more);
 
 	if (*text)
 		document_add_item(document, BLOCK_LEGEND, "")->text = xstrdup(text + 1);

@@ -7,8 +7,10 @@
 
 void grid_add_median(struct grid *grid, const struct comparison *comparison,
 		     const struct compared_row *row, size_t side, bool ascii);
+/* With `is_repeated`, each of these adds a second cell, for the interval and the mark. */
+void grid_add_change_heads(struct grid *grid, const char *title, bool is_repeated);
 void grid_add_change(struct grid *grid, const struct comparison *comparison,
-		     const struct compared_row *row, size_t side);
+		     const struct compared_row *row, size_t side, bool is_repeated);
 /* `row` is NULL for one that shows no values. */
 void block_end_row(struct block *block, const struct comparison *comparison,
 		   const struct compared_row *row);

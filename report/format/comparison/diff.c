@@ -1,18 +1,19 @@
 #include "report/format/comparison/diff.h"
 
+#include "report/format/comparison/bands.h"
 #include "report/format/comparison/cells.h"
+#include "report/format/comparison/settings.h"
 #include "report/format/diff_summary.h"
-#include "report/format/printer.h"
 
 #define LABEL_WIDTH 19
 #define KEY_WIDTH 28
-/* With these, seven sides fit in 100 columns. */
+/* For a grid that has only the first side's values. */
 #define NARROW_LABEL_WIDTH 8
 #define NARROW_KEY_WIDTH 24
 
 struct diff_layout {
 	const struct comparison *comparison;
-	bool ascii, is_narrow;
+	bool ascii, is_narrow, is_repeated;
 	bool numbers_sides; /* in place of their labels */
 };
 
@@ -52,50 +53,6 @@ static bool needs_numbers(const struct diff_layout *layout)
 	return false;
 }
 
-static bool has_word(const char *text, struct substr word)
-{
-	for (struct substr rest = substr_of(text), other; (other = substr_word(&rest)).len;)
-		if (other.len == word.len && !memcmp(other.at, word.at, word.len))
-			return true;
-	return false;
-}
-
-/* Kernel command lines are long and mostly the same, so only what is not shared is shown. */
-static void put_own_words(struct buf *out, const struct compared_setting *setting, size_t side,
-			  size_t sides)
-{
-	for (struct substr rest = substr_of(setting->values[side]), word;
-	     (word = substr_word(&rest)).len;) {
-		bool shared = true;
-
-		for (size_t i = 0; i < sides; i++)
-			shared &= !setting->values[i] || has_word(setting->values[i], word);
-		if (!shared)
-			buf_printf(out, "%s%.*s", out->len ? " " : "", (int)word.len, word.at);
-	}
-	buf_puts(out, out->len ? "" : "(nothing more)");
-}
-
-static void add_setting(struct document *document, const struct comparison *comparison,
-			const struct compared_setting *setting)
-{
-	struct block_item *fact = document_add_item(document, BLOCK_FACTS, "differs");
-	AUTO_BUF struct buf line = { 0 }, value = { 0 };
-
-	buf_printf(&line, "%s:", setting->name);
-	for (size_t i = 0; i < comparison->sides.len; i++) {
-		value.len = 0;
-		if (setting->values[i] && streq(setting->name, "cmdline"))
-			put_own_words(&value, setting, i, comparison->sides.len);
-		else
-			buf_puts(&value, setting->values[i] ? setting->values[i] : "unknown");
-		text_shorten(&value, 0, 2 * (size_t)PAGE_WIDTH);
-		buf_printf(&line, "%s %s", i ? " ->" : "", buf_str(&value));
-	}
-	fact->text = buf_take(&line);
-	fact->is_warning = true;
-}
-
 static void add_sides(struct document *document, const struct diff_layout *layout)
 {
 	vec_for_each(side, &layout->comparison->sides) {
@@ -113,32 +70,37 @@ static void add_sides(struct document *document, const struct diff_layout *layou
 			buf_take(&line);
 		*vec_add(&document->sides) = side->label;
 	}
-	vec_for_each(setting, &layout->comparison->settings)
-		add_setting(document, layout->comparison, setting);
+	document_add_settings(document, &layout->comparison->settings,
+			      layout->comparison->sides.len);
 }
 
-static void add_heads(struct block *block, const struct diff_layout *layout)
+static void add_heads(struct block *block, const struct diff_layout *layout, struct band band)
 {
 	AUTO_BUF struct buf label = { 0 };
 
 	grid_add_left(&block->grid, TEXT_BOLD, substr_of("MACHINE"));
 	if (!layout->is_narrow)
 		grid_add_left(&block->grid, TEXT_BOLD, substr_of("PER"));
-	vec_for_each(side, &layout->comparison->sides) {
+	for (size_t i = 0; i < band.end; i = band_next(band, i)) {
+		const struct compared_side *side = &layout->comparison->sides.at[i];
+
 		label.len = 0;
 		if (layout->numbers_sides)
 			buf_printf(&label, "[%zu]", side->place + 1);
 		else
 			put_side_label(&label, side->label, layout->ascii);
-		grid_add(&block->grid, TEXT_BOLD, substr_of_buf(&label));
-		if (side != layout->comparison->sides.at && !layout->is_narrow)
-			grid_add(&block->grid, TEXT_BOLD, substr_of("CHANGE"));
+		if (!i || !layout->is_narrow)
+			grid_add(&block->grid, TEXT_BOLD, substr_of_buf(&label));
+		if (i)
+			grid_add_change_heads(&block->grid,
+					      layout->is_narrow ? buf_str(&label) : "CHANGE",
+					      layout->is_repeated);
 	}
 	block_end_row(block, NULL, NULL);
 }
 
 static void add_row(struct block *block, const struct diff_layout *layout,
-		    const struct compared_row *row)
+		    const struct compared_row *row, struct band band)
 {
 	const struct comparison *comparison = layout->comparison;
 	const char *rate = layout->is_narrow && row->field.is_rate ? "/s" : "";
@@ -153,22 +115,22 @@ static void add_row(struct block *block, const struct diff_layout *layout,
 	grid_add(&block->grid, TEXT_PLAIN, substr_of_buf(&key));
 	if (!layout->is_narrow)
 		grid_add(&block->grid, TEXT_DIM, substr_of(row->field.per));
-	for (size_t i = 0; i < comparison->sides.len; i++) {
+	for (size_t i = 0; i < band.end; i = band_next(band, i)) {
 		if (!i || !layout->is_narrow)
 			grid_add_median(&block->grid, comparison, row, i, layout->ascii);
 		if (i)
-			grid_add_change(&block->grid, comparison, row, i);
+			grid_add_change(&block->grid, comparison, row, i, layout->is_repeated);
 	}
 	block_end_row(block, comparison, row);
 }
 
-static struct block *add_grid(struct document *document, const struct diff_layout *layout)
+static void fill_grid(struct block *block, struct band band, const void *context)
 {
-	struct block *block = document_add(document, BLOCK_GRID);
+	const struct diff_layout *layout = context;
 	AUTO_BUF struct buf name = { 0 };
 	size_t section = TOTAL_SECTION;
 
-	add_heads(block, layout);
+	add_heads(block, layout, band);
 	vec_for_each(row, &layout->comparison->shown) {
 		if ((*row)->section != section) {
 			section = (*row)->section;
@@ -177,47 +139,46 @@ static struct block *add_grid(struct document *document, const struct diff_layou
 			grid_add(&block->grid, TEXT_BOLD, substr_of_buf(&name));
 			block_end_row(block, NULL, NULL);
 		}
-		add_row(block, layout, *row);
+		add_row(block, layout, *row, band);
 	}
-	return block;
 }
 
 static struct diff_layout choose_layout(const struct document *document,
 					const struct comparison *comparison)
 {
 	struct diff_layout layout = { comparison, document->ascii };
-	AUTO_DOCUMENT struct document trial = { 0 };
 
+	vec_for_each(side, &comparison->sides)
+		layout.is_repeated |= side->runs.len > 1;
 	layout.numbers_sides = needs_numbers(&layout);
 	if (document->width && comparison->sides.len > 2 &&
-	    grid_width(&add_grid(&trial, &layout)->grid) > document->width) {
+	    band_width((struct band){ 1, comparison->sides.len }, fill_grid, &layout) >
+		    document->width) {
 		layout.is_narrow = true;
 		layout.numbers_sides = needs_numbers(&layout);
 	}
 	return layout;
 }
 
-struct block *document_add_diff_grid(struct document *document, const struct comparison *comparison)
+void document_add_diff_grid(struct document *document, const struct comparison *comparison,
+			    const char *title)
 {
 	const struct diff_layout layout = choose_layout(document, comparison);
 
-	return add_grid(document, &layout);
+	document_add_bands(document, comparison->sides.len, title, fill_grid, &layout);
 }
 
 void document_of_diff(struct document *document, const struct comparison *comparison)
 {
 	const struct diff_layout layout = choose_layout(document, comparison);
 	struct buf summary = { 0 };
-	bool is_repeated = false;
 
 	put_diff_summary(&summary, comparison);
 	document_add_item(document, BLOCK_CHANGES, "")->text = buf_take(&summary);
 	add_sides(document, &layout);
-	add_grid(document, &layout);
-	vec_for_each(side, &comparison->sides)
-		is_repeated |= side->runs.len > 1;
+	document_add_bands(document, comparison->sides.len, NULL, fill_grid, &layout);
 	document_add_legend(
-		document, is_repeated, comparison->tested,
+		document, layout.is_repeated, comparison->tested,
 		layout.is_narrow
 			? " There is room only for each side's change; --csv has its values."
 			: "");

@@ -7,7 +7,7 @@
 
 void document_of_diff(struct document *document, const struct comparison *comparison);
 /* Its grid alone. */
-struct block *document_add_diff_grid(struct document *document,
-				     const struct comparison *comparison);
+void document_add_diff_grid(struct document *document, const struct comparison *comparison,
+			    const char *title);
 
 #endif

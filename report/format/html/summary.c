@@ -103,7 +103,7 @@ static void print_tiles(struct printer *printer, const struct view *view)
 	html_printf(printer, "<div class=\"tiles\">\n");
 	vec_for_each(score, &view->account->info->scores)
 		if (!isnan(run_score(view->account->info, score)))
-			print_tile(printer, score->name, (struct unit){ UNIT_SCORE },
+			print_tile(printer, score->name, unit_of_score(score),
 				   value_real(score->value));
 	for (size_t i = 0; i < ARRAY_SIZE(tiles); i++) {
 		const struct column *column = columns_builtin(view->columns, tiles[i][0]);

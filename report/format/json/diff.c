@@ -47,6 +47,18 @@ static void put_settings(struct json *json, const struct comparison *comparison)
 	json_end(json);
 }
 
+static void put_interval(struct json *json, const struct change_interval *interval)
+{
+	if (interval->low.kind == VALUE_ABSENT) {
+		json_value(json, NULL, interval->low);
+		return;
+	}
+	json_array(json, NULL);
+	json_value(json, NULL, interval->low);
+	json_value(json, NULL, interval->high);
+	json_end(json);
+}
+
 static void put_row(struct json *json, const struct comparison *comparison,
 		    const struct compared_row *row)
 {
@@ -75,6 +87,10 @@ static void put_row(struct json *json, const struct comparison *comparison,
 							   list->offset));
 		json_end(json);
 	}
+	json_array(json, "intervals_pct");
+	for (size_t i = 0; i < sides; i++)
+		put_interval(json, &row->results[i].interval);
+	json_end(json);
 	json_array(json, "verdicts");
 	for (size_t i = 0; i < sides; i++)
 		json_string(json, NULL, verdict_names[row->results[i].verdict]);
@@ -130,7 +146,7 @@ void print_bench_json(struct printer *printer, const struct bench_table *table)
 
 	json_begin(&json, printer, "bench");
 	json_array(&json, "columns");
-	vec_for_each(column, &table->columns)
+	vec_for_each(column, &table->layout.columns)
 		json_string(&json, NULL, column->text);
 	json_end(&json);
 	json_notes(&json, &table->notes);
@@ -138,7 +154,8 @@ void print_bench_json(struct printer *printer, const struct bench_table *table)
 	json_array(&json, "diffs");
 	vec_for_each(row, &table->rows) {
 		json_object(&json, NULL);
-		json_string(&json, "label", row->label);
+		json_string(&json, "label", row->label->text);
+		json_string(&json, "command", bench_row_command(table, row));
 		put_comparison(&json, &row->comparison);
 		json_end(&json);
 	}

@@ -15,7 +15,6 @@
 
 #define LABEL_WIDTH 9
 /* Two sides stay on one line, however wide. */
-#define TWO_SIDES_COLUMNS 5
 
 static void print_heading(struct printer *printer, const struct block *block)
 {
@@ -162,13 +161,13 @@ static void print_paragraphs(struct printer *printer, const struct block *block)
 }
 
 /* Drops the blanks that line up the spreads and marks, where they end a line. */
-static void print_grid(struct printer *printer, const struct block *block, size_t width)
+static void print_grid(struct printer *printer, const struct block *block)
 {
 	AUTO_PRINTER struct printer lines = printer_like(printer);
 
 	if (block->title)
 		print_clipped(printer, TEXT_BOLD, block->title, PAGE_WIDTH);
-	grid_print(&lines, &block->grid, block->grid.columns.len > TWO_SIDES_COLUMNS ? width : 0);
+	grid_print(&lines, &block->grid, 0);
 	for (struct substr rest = substr_of_buf(&lines.buf); rest.len;) {
 		struct substr line = substr_cut(&rest, '\n');
 
@@ -180,8 +179,7 @@ static void print_grid(struct printer *printer, const struct block *block, size_
 }
 
 /* `lines` is the room that is left for it, or ANY_LINES. */
-static void print_block(struct printer *printer, const struct document *document,
-			struct block *block, size_t lines)
+static void print_block(struct printer *printer, struct block *block, size_t lines)
 {
 	const bool fitted = lines != ANY_LINES;
 
@@ -229,7 +227,7 @@ static void print_block(struct printer *printer, const struct document *document
 		print_paragraphs(printer, block);
 		break;
 	case BLOCK_GRID:
-		print_grid(printer, block, document->width);
+		print_grid(printer, block);
 		break;
 	case BLOCK_NOTES:
 		print_notes(printer, &block->notes,
@@ -263,13 +261,13 @@ static void print_page(struct printer *printer, struct document *document, unsig
 			continue;
 		if (block != document->blocks.at && lacks_blank_line(block->kind))
 			print_newline(part);
-		print_block(part, document, block, spare);
+		print_block(part, block, spare);
 		spare = PAGE_LINES - FEWEST_TABLE_LINES;
 		spare -= MIN(printer_lines(&above) + printer_lines(&below), spare);
 	}
 	print_bytes(printer, substr_of_buf(&above.buf));
 	if (table)
-		print_block(printer, document, table, FEWEST_TABLE_LINES + spare);
+		print_block(printer, table, FEWEST_TABLE_LINES + spare);
 	print_bytes(printer, substr_of_buf(&below.buf));
 }
 
@@ -300,6 +298,6 @@ void print_document(struct printer *printer, struct document *document)
 	vec_for_each(block, &document->blocks) {
 		if (block != document->blocks.at && lacks_blank_line(block->kind))
 			print_newline(printer);
-		print_block(printer, document, block, ANY_LINES);
+		print_block(printer, block, ANY_LINES);
 	}
 }

@@ -1,0 +1,130 @@
+#include "report/compare/untested.h"
+
+#include "report/compare/verdicts.h"
+
+#define MOST_NAMED_ROWS 4
+
+static bool is_on_screen(const struct comparison *comparison, const struct compared_row *row)
+{
+	return !comparison->shows_only_named ||
+	       (row->family == FAMILY_NAMED && row->section == TOTAL_SECTION);
+}
+
+/* Of the sides' runs, only those that they both have count. */
+static struct run_shortage shortage_of(const struct comparison *comparison, size_t index)
+{
+	const struct compared_side *base = comparison->sides.at, *side = base + index;
+	const size_t runs = MIN(base->runs.len, side->runs.len);
+	const bool is_tested = comparison_side_tested(comparison, index);
+	struct run_shortage shortage = { .most_runs = MAX(base->runs.len, side->runs.len) };
+	double alpha = 0;
+	size_t needed, more;
+
+	for (enum family family = 0; !is_tested && family < NR_FAMILIES; family++)
+		alpha = MAX(alpha, side->alphas[family]);
+	vec_for_each(row, &comparison->shown)
+		if (is_tested && is_on_screen(comparison, *row) &&
+		    (*row)->results[index].verdict == VERDICT_UNTESTED &&
+		    (alpha == 0 || side->alphas[(*row)->family] < alpha))
+			alpha = side->alphas[(*row)->family];
+	if (alpha == 0)
+		return shortage;
+	needed = runs_needed(alpha);
+	more = needed == NO_NUMBER_OF_RUNS || needed <= runs ? NO_NUMBER_OF_RUNS : needed - runs;
+	*(is_tested ? &shortage.more_for_rest : &shortage.more) = more;
+	shortage.needed = is_tested ? 0 : needed;
+	return shortage;
+}
+
+void shortage_merge(struct run_shortage *all, const struct run_shortage *one)
+{
+	*all = (struct run_shortage){ MAX(all->needed, one->needed), MAX(all->more, one->more),
+				      MAX(all->more_for_rest, one->more_for_rest),
+				      MAX(all->most_runs, one->most_runs) };
+}
+
+void shortage_add_notes(const struct run_shortage *shortage, bool is_of_bench, struct notes *notes)
+{
+	const char *command = is_of_bench ? "bench" : "record";
+
+	if (shortage->more == NO_NUMBER_OF_RUNS)
+		notes_add(
+			notes, "too-few-runs", NULL,
+			"With more than %d changes in a table, no number of runs can tell one from "
+			"noise. Compare fewer.",
+			MOST_TESTED_PAIRS);
+	else if (shortage->more && shortage->most_runs == 1)
+		notes_add(notes, "noise-unknown", NULL,
+			  "With one run a side the noise is unknown, so any change may be chance. "
+			  "It takes %zu runs a side to tell, and %zu are better. %zu more of each "
+			  "would do: '%s -a -r %zu'.",
+			  shortage->needed, runs_to_advise(shortage->needed), shortage->more,
+			  command, shortage->more);
+	else if (shortage->more)
+		notes_add(notes, "too-few-runs", NULL,
+			  "Too few runs to tell a change from noise: at least %zu a side are "
+			  "needed. %zu more of each would do: '%s -a -r %zu'.",
+			  shortage->needed, shortage->more, command, shortage->more);
+
+	if (shortage->more_for_rest == NO_NUMBER_OF_RUNS)
+		notes_add(notes, "rows-untested", NULL,
+			  "In so large a table, no number of runs can test the rows marked ?, "
+			  "unless --fields names them.");
+	else if (shortage->more_for_rest)
+		notes_add(notes, "rows-untested", NULL,
+			  "The rows marked ? are held to a stricter level. %zu more run%s of each "
+			  "would test them, and so would naming them with --fields.",
+			  shortage->more_for_rest, plural(shortage->more_for_rest));
+}
+
+bool is_shortage_note(const struct note *note)
+{
+	return streq(note->code, "too-few-runs") || streq(note->code, "noise-unknown") ||
+	       streq(note->code, "rows-untested");
+}
+
+/* A row with a side that has no value at all says so itself. */
+static bool lacks_exact_runs(const struct comparison *comparison, const struct compared_row *row)
+{
+	for (size_t i = 1; !row->field.has_mixed_units && i < comparison->sides.len; i++)
+		if (row->results[i].verdict == VERDICT_INCOMPARABLE &&
+		    (row->results[i].change.comparable ||
+		     (row->family == FAMILY_NAMED && !compared_row_complete(comparison, row))))
+			return true;
+	return false;
+}
+
+static void note_inexact_rows(struct comparison *comparison)
+{
+	AUTO_BUF struct buf names = { 0 };
+	size_t count = 0;
+
+	vec_for_each(shown, &comparison->shown) {
+		const struct compared_row *row = *shown;
+
+		if (!is_on_screen(comparison, row) || !lacks_exact_runs(comparison, row) ||
+		    count++ >= MOST_NAMED_ROWS)
+			continue;
+		buf_printf(&names, "%s%s", names.len ? ", " : "", row->field.key);
+		if (row->section != TOTAL_SECTION)
+			buf_printf(&names, " at %s", comparison->sections.at[row->section].name);
+	}
+	if (count > MOST_NAMED_ROWS)
+		buf_printf(&names, " and %zu more", count - MOST_NAMED_ROWS);
+	if (count)
+		notes_add(&comparison->notes, "rows-inexact", NULL,
+			  "Not tested, as some runs have no value or only a lower bound: %s.",
+			  buf_str(&names));
+}
+
+void comparison_note_untested(struct comparison *comparison)
+{
+	for (size_t side = 1; side < comparison->sides.len; side++) {
+		const struct run_shortage own = shortage_of(comparison, side);
+
+		shortage_merge(&comparison->shortage, &own);
+	}
+	shortage_add_notes(&comparison->shortage, comparison->is_of_bench, &comparison->notes);
+	if (comparison->tested)
+		note_inexact_rows(comparison);
+}

@@ -1,0 +1,11 @@
+/* The lines of `diff` and `bench` that say what differs between the sides. */
+#ifndef REPORT_FORMAT_COMPARISON_SETTINGS_H
+#define REPORT_FORMAT_COMPARISON_SETTINGS_H
+
+#include "report/compare/comparison.h"
+#include "report/tables/document.h"
+
+void document_add_settings(struct document *document, const struct compared_settings *settings,
+			   size_t sides);
+
+#endif
