@@ -102,6 +102,27 @@ static void put_token(struct buf *out, struct substr token)
 	}
 }
 
+/*
+ * TRE 0.8.0 can prefer a match that starts later and ends later. With ".*" after the pattern, all
+ * end at the same place, and it takes the leftmost. The pattern becomes group 1.
+ */
+static void put_for_tre(struct buf *out, struct substr rest)
+{
+	size_t depth = 0;
+
+	buf_putc(out, '(');
+	while (rest.len) {
+		const struct substr token = take_token(&rest);
+
+		/* One that closes nothing is a character. */
+		buf_fill(out, '\\', token.at[0] == ')' && !depth);
+		depth += token.at[0] == '(';
+		depth -= token.at[0] == ')' && depth;
+		put_token(out, token);
+	}
+	buf_puts(out, ").*");
+}
+
 /* The largest number in a {N,M}. */
 static size_t repeats_of(struct substr token)
 {
@@ -177,8 +198,7 @@ int pattern_compile(struct pattern *pattern, struct substr text, struct error *e
 
 	if (check_size(text, err) < 0)
 		return -1;
-	for (struct substr rest = text; rest.len;)
-		put_token(&posix, take_token(&rest));
+	put_for_tre(&posix, text);
 	len = widen(substr_of_buf(&posix), &wide);
 	failure = tre_regwncomp(&pattern->regex, wide, len, REG_EXTENDED);
 	if (failure) {
@@ -202,16 +222,15 @@ void pattern_free(struct pattern *pattern)
 
 bool pattern_match(const struct pattern *pattern, struct substr line, struct substr *group)
 {
-	const bool has_group = pattern->regex.re_nsub;
+	const size_t index = MIN(pattern->regex.re_nsub, 2);
 	AUTO_FREE wchar_t *wide = NULL;
 	const size_t len = widen(line, &wide);
-	regmatch_t matches[2];
+	regmatch_t matches[3];
 
 	if (tre_regwnexec(&pattern->regex, wide, len, ARRAY_SIZE(matches), matches, 0) ||
-	    matches[has_group].rm_so < 0)
+	    matches[index].rm_so < 0)
 		return false;
-	take_characters(&line, matches[has_group].rm_so);
-	*group = substr_trim(
-		take_characters(&line, matches[has_group].rm_eo - matches[has_group].rm_so));
+	take_characters(&line, matches[index].rm_so);
+	*group = substr_trim(take_characters(&line, matches[index].rm_eo - matches[index].rm_so));
 	return true;
 }

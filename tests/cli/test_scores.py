@@ -54,6 +54,10 @@ class Numbers(Scoring):
                            ("\u00e9t\u00e9 3 \u00b5s", "\u00e9 (. [\u00b5m]s)", 3e-6),
                            ("\033[1mbold\033[0m: \033[32m43\033[0m", "bold: ([0-9]+)", 43)])
 
+    def test_the_leftmost_match_in_a_line_counts(self):
+        self.assertEqual(self.scores(" 12  34\n", r"\s+(\S+) ?(ms|s)?( |$)", r"[^0-9]*([^ ]+) ?( |$)")[0], [12, 12])
+        self.assert_reads([("a) 5", r"a) (\d)", 5), ("b 61 c 62", r"b.*?(\d+)", 61), ("D 7", r"(?:D|E) (\d)", 7)])
+
     def test_a_part_of_a_number_fails_the_run_and_the_message_has_patterns_that_work(self):
         for line, pattern, values in [("1,234.5 ops", "([0-9.]+) ops", [1234.5, 234.5]),
                                       ("GET,8,512.5", "([0-9.]+)$", [8512.5, 512.5]),

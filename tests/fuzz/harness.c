@@ -9,6 +9,7 @@
 #include "parse/input.h"
 #include "report/compare/compare.h"
 #include "report/compare/thresholds.h"
+#include "report/compare/variants.h"
 #include "report/format/export/perfetto.h"
 #include "report/format/export/prometheus.h"
 #include "report/format/format.h"
@@ -174,14 +175,15 @@ static bool add_side(struct trial *trial, struct substr bytes)
 static void tabulate(struct trial *trial, struct substr bytes)
 {
 	const struct strings no_thresholds = { 0 };
-	struct bench_table table = { &trial->query, &no_thresholds, "input" };
+	struct bench_table table = { &trial->query, &no_thresholds };
 	struct error err;
 
 	trial->query = (struct query){ 0 };
 	add_side(trial, bytes);
-	table.runs = trial->comparison.sides.at[0].runs;
-	trial->comparison.sides.len = 0;
-	if (bench_table_make(&table, &err) == 0)
+	table.inputs = trial->comparison.sides;
+	trial->comparison.sides = (struct compared_sides){ 0 };
+	if (inputs_suit_bench_table(&table.inputs) && bench_table_lay_out(&table, &err) == 0 &&
+	    bench_table_make(&table, &err) == 0)
 		list_for_each(format, formats)
 			format_bench(format, &trial->printer, &table);
 	bench_table_free(&table);
@@ -200,7 +202,8 @@ static void compare(struct trial *trial, struct substr bytes)
 	    !add_side(trial, bytes))
 		return;
 	trial->query.sort = "-change";
-	if (comparison_add_thresholds(&trial->comparison, "run_delay>1%", &err) < 0 ||
+	if (sides_split(&trial->comparison.sides, &err) < 0 ||
+	    comparison_add_thresholds(&trial->comparison, "run_delay>1%", &err) < 0 ||
 	    comparison_make(&trial->comparison, &err) < 0)
 		return;
 	list_for_each(format, formats)
