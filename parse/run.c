@@ -165,8 +165,10 @@ void run_info_free(struct run_info *info)
 		free(setting->name);
 		free(setting->value);
 	}
-	vec_for_each(score, &info->scores)
+	vec_for_each(score, &info->scores) {
 		free(score->name);
+		free(score->pattern);
+	}
 	vec_free(&info->scores);
 	free(info->cell.row);
 	free(info->cell.column);

@@ -58,6 +58,7 @@ const char *score_unit_name(const struct score_unit *unit);
 /* A number that the command printed. A run that lacks one has failed. */
 struct score {
 	char *name;
+	char *pattern; /* NULL if it was not recorded */
 	bool found;
 	double value;
 	struct score_unit unit;

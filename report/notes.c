@@ -106,7 +106,8 @@ static const struct note_help general_helps[] = {
 	  "A ratio has none in a run where its denominator is 0." },
 	{ "threshold-untested",
 	  "A --fail-on threshold needs a verdict, and its row has none: there are too few runs, or "
-	  "some lack an exact value. The exit status is then 0, unless runs failed." },
+	  "some lack an exact value. The exit status is then 0, unless runs failed or were not "
+	  "alike." },
 	{ "runs-left-out", "Runs that failed, or whose recording was cut short, are left out of a "
 			   "side that has good ones." },
 	{ "sleep-as-waiting", "From Linux 6.12, a task that blocks can stay on its run queue "

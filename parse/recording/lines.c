@@ -109,7 +109,8 @@ static void read_score(struct meta *line, struct run_info *info)
 	if (line->bad || i == MAX_SCORES)
 		return;
 	if (i == info->scores.len)
-		vec_add(&info->scores)->name = xstrdup(name);
+		*vec_add(&info->scores) =
+			(struct score){ xstrdup(name), meta_string_copy(line, "pattern") };
 	info->scores.at[i].found = isfinite(value);
 	info->scores.at[i].value = value;
 	snprintf(unit.word_after, sizeof(unit.word_after), "%s", word_after ? word_after : "");

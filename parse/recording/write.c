@@ -67,6 +67,7 @@ void recording_put_scores(struct buf *out, const struct scores *scores)
 		struct meta line = meta_new("score");
 
 		meta_add_string(&line, "name", score->name);
+		meta_add_string(&line, "pattern", score->pattern);
 		if (score->found) {
 			meta_add_real(&line, "value", score->value);
 			meta_add_flag(&line, "seconds", score->unit.is_seconds);

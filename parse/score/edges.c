@@ -5,8 +5,7 @@
 #include "parse/score/number.h"
 
 /* What can lie between two digits of one number, besides the separators of thousands. */
-static const char *const other_joints[] = { "",	  ":",	"e", "e+", "e-", "E",
-					    "E+", "E-", "m", "h",  "x",	 NULL };
+static const char *const other_joints[] = { "", ":", "e", "e+", "e-", "E", "E+", "E-", "x", NULL };
 static const char *const leads[] = { "-", "\u2212", ".", NULL };
 
 static const char *end_of(struct substr text)
@@ -115,6 +114,43 @@ static bool find_open_lead(const struct pattern *pattern, struct substr line, st
 	return false;
 }
 
+static struct substr trailing_letters(struct substr text)
+{
+	const char *start = end_of(text);
+
+	while (start > text.at && isalpha((uint8_t)start[-1]))
+		start--;
+	return text_between(start, end_of(text));
+}
+
+/* True if the text starts with a number that has a unit of time. */
+static bool starts_with_time(struct substr text)
+{
+	size_t len = leading_digits(text);
+
+	while (len && len < text.len &&
+	       (is_digit(text.at[len]) || text.at[len] == '.' || text.at[len] == ','))
+		len++;
+	return len && is_time_unit(leading_letters(substr_from(text, len)));
+}
+
+/* As in "1m2.5s" and "1min 2.5s", of which the group has one part. */
+static bool find_open_time(struct substr line, struct substr group, struct edge *edge)
+{
+	struct substr after = text_between(end_of(group), end_of(line));
+	const struct substr unit = trailing_letters(substr_trim(text_between(line.at, group.at)));
+
+	if (is_minutes_or_hours(unit) && unit.at > line.at && is_digit(unit.at[-1]) &&
+	    group.at - end_of(unit) <= 1 &&
+	    starts_with_time(text_between(group.at, end_of(line)))) {
+		*edge = (struct edge){ text_between(unit.at, group.at), .is_before = true };
+		return true;
+	}
+	*edge = (struct edge){ { after.at, 0 } };
+	return is_minutes_or_hours(trailing_letters(group)) && substr_skip(&after, " ") &&
+	       starts_with_time(after);
+}
+
 bool find_open_edge(const struct pattern *pattern, struct substr line, struct substr group,
 		    struct edge *edge)
 {
@@ -122,7 +158,7 @@ bool find_open_edge(const struct pattern *pattern, struct substr line, struct su
 
 	if (find_open_joint(pattern, line, group, thousands_separators, edge) ||
 	    find_open_joint(pattern, line, group, other_joints, edge) ||
-	    find_open_lead(pattern, line, group, edge))
+	    find_open_lead(pattern, line, group, edge) || find_open_time(line, group, edge))
 		return true;
 	/* The dash of "0.0-10.0" and the dot of "1.5" do not start a number. */
 	*edge = (struct edge){ { group.at, 0 }, NULL, true };
@@ -137,10 +173,13 @@ bool find_open_edge(const struct pattern *pattern, struct substr line, struct su
 
 struct substr unit_after(struct substr line, struct substr group)
 {
-	struct substr after = text_between(end_of(group), end_of(line));
-	const bool is_apart = substr_skip(&after, " ");
-	struct substr word = leading_letters(after);
+	struct substr after = substr_trim(text_between(end_of(group), end_of(line))), word;
+	bool is_apart;
 
+	if (!substr_skip(&after, "["))
+		substr_skip(&after, "(");
+	is_apart = after.at != end_of(group);
+	word = leading_letters(after);
 	/* As in "Gbits" and "KiB". */
 	if (is_apart && !is_unit(word) && !(word.len && strchr("kKMGT", word.at[0])))
 		word.len = 0;

@@ -54,6 +54,18 @@ bool unit_scales(struct substr word)
 	return unit && unit->times != unit->over;
 }
 
+bool is_minutes_or_hours(struct substr word)
+{
+	const struct known_unit *unit = find_unit(word);
+
+	return unit && unit->is_time && unit->times > 1;
+}
+
+bool is_time_unit(struct substr word)
+{
+	return is_unit(word) && find_unit(word)->is_time;
+}
+
 struct substr leading_letters(struct substr text)
 {
 	struct substr rest = text;
@@ -164,7 +176,7 @@ static int take_clock(struct substr *rest, const char *mark, struct number *numb
 	return 0;
 }
 
-/* One unit; or as in 1m2.5s, the first of several. `number` has the first value. */
+/* One unit; or as in 1m2.5s and "1min 2s", the first of several. `number` has the first value. */
 static int take_units(struct substr *rest, const char *mark, struct number *number,
 		      struct error *err)
 {
@@ -187,6 +199,8 @@ static int take_units(struct substr *rest, const char *mark, struct number *numb
 			return error_set(err, "'%.*s' is no unit of time and no SI prefix",
 					 SUBSTR_ARG(after));
 		*rest = substr_from(after, word.len);
+		if (is_minutes_or_hours(word))
+			skip_before_digit(rest, " ");
 		if (substr_is(word, "m") && !last && !leading_digits(*rest))
 			return error_set(err, "its 'm' may be minutes or milli");
 		number->value += part * unit->times / unit->over;

@@ -23,5 +23,7 @@ size_t leading_digits(struct substr text);
 /* True for an SI prefix, and for a unit of time other than the second. */
 bool unit_scales(struct substr word);
 bool is_unit(struct substr word);
+bool is_time_unit(struct substr word);
+bool is_minutes_or_hours(struct substr word);
 
 #endif

@@ -1,5 +1,6 @@
 #include "parse/score/pattern.h"
 
+#include <ctype.h>
 #include <wchar.h>
 
 /* The time that each character of a line takes grows with these. */
@@ -166,6 +167,22 @@ static int check_size(struct substr rest, struct error *err)
 			 LONGEST_PATTERN);
 }
 
+/* TRE would take any other, such as Perl's \K, as the letter. */
+static int check_escapes(struct substr rest, struct error *err)
+{
+	while (rest.len) {
+		const struct substr token = take_token(&rest);
+
+		if (token.len == 2 && token.at[0] == '\\' && isalpha((uint8_t)token.at[1]) &&
+		    !strchr("bBdDsSwWt", token.at[1]))
+			return error_set(
+				err,
+				"a pattern has no %.2s here; it has \\d, \\s, \\w, \\b and \\t",
+				token.at);
+	}
+	return 0;
+}
+
 static struct substr find_number(struct substr rest)
 {
 	struct substr number = { rest.at, 0 };
@@ -196,7 +213,7 @@ int pattern_compile(struct pattern *pattern, struct substr text, struct error *e
 	size_t len;
 	int failure;
 
-	if (check_size(text, err) < 0)
+	if (check_size(text, err) < 0 || check_escapes(text, err) < 0)
 		return -1;
 	put_for_tre(&posix, text);
 	len = widen(substr_of_buf(&posix), &wide);
@@ -213,6 +230,11 @@ int pattern_compile(struct pattern *pattern, struct substr text, struct error *e
 	pattern->text = text;
 	pattern->number = find_number(text);
 	return 0;
+}
+
+bool pattern_has_several_groups(const struct pattern *pattern)
+{
+	return pattern->regex.re_nsub > 2;
 }
 
 void pattern_free(struct pattern *pattern)

@@ -22,6 +22,7 @@ const char *pattern_find_escape(struct substr text, const char *escape);
 
 /* `text` must outlive it. There is nothing to free after an error. */
 int pattern_compile(struct pattern *pattern, struct substr text, struct error *err);
+bool pattern_has_several_groups(const struct pattern *pattern);
 void pattern_free(struct pattern *pattern);
 
 /* Gives what the first group matched, or the whole match if there is no group. Blanks around it

@@ -92,12 +92,27 @@ static struct substr find_section(const struct pattern *heading, struct substr o
 	return (struct substr){ start, (size_t)(at - start) };
 }
 
-/* Appends it to the advice if the pattern then reads a whole number at that place. */
-static bool try_in_place_of_number(struct buf *advice, const struct match *match, const char *part)
+/* The pattern before its number, which the caller frees. A lazy ".*?" leaves the number whole. */
+static char *start_of_pattern(const struct pattern *pattern, bool is_lazy)
+{
+	struct buf start = { 0 };
+
+	for (const char *at = pattern->text.at; at < pattern->number.at; at++) {
+		buf_putc(&start, *at);
+		buf_fill(&start, '?',
+			 is_lazy && at > pattern->text.at && at[-1] == '.' &&
+				 (*at == '*' || *at == '+') && at[1] != '?');
+	}
+	return buf_take(&start);
+}
+
+/* With `start` and `part` in place of the pattern's own: advises it if it reads a whole number
+ * there. */
+static bool try_pattern(struct buf *advice, const struct match *match, const char *start,
+			const char *part)
 {
 	const struct pattern *own = &match->rule->pattern;
-	AUTO_FREE char *text = xasprintf("%.*s%s%s", (int)(own->number.at - own->text.at),
-					 own->text.at, part, own->number.at + own->number.len);
+	AUTO_FREE char *text = xasprintf("%s%s%s", start, part, own->number.at + own->number.len);
 	AUTO_FREE char *definition =
 		xasprintf("%s=%.*s%s", match->rule->name, (int)(own->text.at - match->rule->text),
 			  match->rule->text, text);
@@ -124,21 +139,36 @@ static bool try_in_place_of_number(struct buf *advice, const struct match *match
 	return works;
 }
 
-static void advise_whole_number(struct buf *advice, const struct match *match)
+static bool advise_whole_number(struct buf *advice, const struct match *match)
 {
 	/* The plainest first. The last is for the other separators of thousands. */
 	static const char *const groups[] = {
-		"([0-9.]+)",	    "([0-9][0-9.]*)",
-		"([0-9.]*[0-9])",   "(-?[0-9.]+)",
-		"([0-9][0-9.,]*)",  "([0-9][0-9.:]*)",
-		"([0-9][0-9., ]*)", "([0-9.]+[a-zA-Z]*)",
-		"([-+0-9.eE]+)",    "([0-9][0-9.hms]*)",
-		"(\\S+)",	    "(-?[0-9]([^a-zA-Z]*[0-9])?)",
+		"([0-9.]+)",
+		"([0-9][0-9.]*)",
+		"([0-9.]*[0-9])",
+		"(-?[0-9.]+)",
+		"([0-9][0-9.,]*)",
+		"([0-9][0-9.:]*)",
+		"([0-9][0-9., ]*)",
+		"([0-9.]+[a-zA-Z]*)",
+		"([-+0-9.eE]+)",
+		"([0-9][0-9.hms]*)",
+		"(\\S+)",
+		"([0-9][0-9.hmins ]*)",
+		"(-?[0-9]([^a-zA-Z]*[0-9])?)",
 	};
+	AUTO_FREE char *own = substr_dup(match->rule->pattern.number);
 
-	array_for_each(group, groups)
-		if (try_in_place_of_number(advice, match, *group))
-			return;
+	for (int is_lazy = 0; is_lazy < 2; is_lazy++) {
+		AUTO_FREE char *start = start_of_pattern(&match->rule->pattern, is_lazy);
+
+		if (is_lazy && try_pattern(advice, match, start, own))
+			return true;
+		array_for_each(group, groups)
+			if (try_pattern(advice, match, start, *group))
+				return true;
+	}
+	return false;
 }
 
 /* For when the digits beyond the edge are another number. */
@@ -146,27 +176,52 @@ static void advise_two_numbers(struct buf *advice, const struct match *match,
 			       const struct edge *edge)
 {
 	const struct substr own = match->rule->pattern.number;
-	AUTO_FREE char *joint = substr_dup(edge->joint), *group = substr_dup(own), *part = NULL;
+	AUTO_FREE char *joint = substr_dup(edge->joint), *group = substr_dup(own), *part = NULL,
+		       *start = start_of_pattern(&match->rule->pattern, false);
 
-	if (!edge->digit || !*joint || strpbrk(joint, ".emhE"))
+	if (!edge->digit || !*joint || strpbrk(joint, ".eEx"))
 		return;
 	part = edge->is_before ? xasprintf("[0-9]+%s%s", joint, group)
 			       : xasprintf("%s%s[0-9]+", group, joint);
-	try_in_place_of_number(advice, match, part);
+	try_pattern(advice, match, start, part);
+}
+
+static struct substr around_group(const struct match *match)
+{
+	const size_t start = (size_t)(match->group.at - match->line.at);
+	struct substr around = substr_from(match->line, minus_or_zero(start, CONTEXT_BYTES));
+
+	around.len = MIN(around.len, MIN(start, CONTEXT_BYTES) + match->group.len + CONTEXT_BYTES);
+	return substr_trim(around);
 }
 
 static int refuse_part(const struct match *match, const struct edge *edge, struct error *err)
 {
-	const size_t start = (size_t)(match->group.at - match->line.at);
-	struct substr around = substr_from(match->line, minus_or_zero(start, CONTEXT_BYTES));
 	AUTO_BUF struct buf advice = { 0 };
 
-	around.len = MIN(around.len, MIN(start, CONTEXT_BYTES) + match->group.len + CONTEXT_BYTES);
 	advise_whole_number(&advice, match);
 	advise_two_numbers(&advice, match, edge);
 	return error_set(err, "'%.*s' may be only part of a number in '%.*s'%s",
-			 SUBSTR_ARG(match->group), SUBSTR_ARG(substr_trim(around)),
+			 SUBSTR_ARG(match->group), SUBSTR_ARG(around_group(match)),
 			 advice.len ? buf_str(&advice) : ". Put ( ) around all of it");
+}
+
+static void advise_on_text(struct buf *advice, const struct match *match)
+{
+	struct number number;
+	struct error unused;
+
+	if (advise_whole_number(advice, match))
+		return;
+	if (number_parse(match->group, ".", &number, &unused) == 0)
+		buf_puts(advice, ". Run it with LC_ALL=C");
+	else if (number_parse(match->group, ",", &number, &unused) == 0)
+		buf_puts(advice, ". Set LC_ALL to the locale that it prints in");
+	else if (!leading_digits(match->group))
+		buf_puts(advice,
+			 pattern_has_several_groups(&match->rule->pattern)
+				 ? ". The first group counts; write any before it as (?:...)"
+				 : ". Start the group with [0-9] to pass over such a line");
 }
 
 /* `err` says why. */
@@ -174,16 +229,10 @@ static int refuse_text(const struct match *match, struct error *err)
 {
 	const struct error why = *err;
 	AUTO_BUF struct buf advice = { 0 };
-	struct number number;
 
-	if (number_parse(match->group, ".", &number, err) == 0)
-		buf_puts(&advice, ". Run it with LC_ALL=C");
-	else if (number_parse(match->group, ",", &number, err) == 0)
-		buf_puts(&advice, ". Set LC_ALL to the locale that it prints in");
-	else
-		advise_whole_number(&advice, match);
-	return error_set(err, "'%.*s' is not a score: %s%s", SUBSTR_ARG(match->group), why.text,
-			 buf_str(&advice));
+	advise_on_text(&advice, match);
+	return error_set(err, "'%.*s' in '%.*s' is not a score: %s%s", SUBSTR_ARG(match->group),
+			 SUBSTR_ARG(around_group(match)), why.text, buf_str(&advice));
 }
 
 int score_rule_read(const struct score_rule *rule, struct substr output, const char *mark,

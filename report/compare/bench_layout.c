@@ -151,11 +151,58 @@ static void leave_out_other_runs(struct bench_layout *layout, struct run_summari
 	runs->len = kept;
 }
 
+/* Gives 0 unless it has only NAME=VALUE words. Their order does not change it. */
+static uint64_t hash_words(const char *label)
+{
+	uint64_t sum = 0;
+
+	for (struct substr rest = substr_of(label), word; (word = substr_word(&rest)).len;) {
+		const uint64_t hash = hash_bytes(HASH_START, word.at, word.len);
+
+		if (!memchr(word.at, '=', word.len))
+			return 0;
+		/* Hashed once, "a=1 b=2" and "a=2 b=1" could have the same sum. */
+		sum += hash_bytes(hash, &hash, sizeof(hash));
+	}
+	return sum;
+}
+
+/* "b=2 a=1" becomes "a=1 b=2" if that came first. */
+static void respell(char **label, struct map *numbers, struct strings *spellings)
+{
+	const uint64_t key = hash_words(*label);
+	const char **first = key ? vec_by_key(spellings, numbers, key) : NULL;
+
+	if (first && *first) {
+		free(*label);
+		*label = xstrdup(*first);
+	} else if (first) {
+		*first = *label;
+	}
+}
+
+static void respell_labels(struct compared_sides *inputs)
+{
+	AUTO_MAP struct map numbers = { 0 };
+	struct strings spellings = { 0 };
+
+	vec_for_each(input, inputs) {
+		vec_for_each(run, &input->runs) {
+			if (is_of_bench(run)) {
+				respell(&run->info.cell.row, &numbers, &spellings);
+				respell(&run->info.cell.column, &numbers, &spellings);
+			}
+		}
+	}
+	vec_free(&spellings);
+}
+
 int bench_layout_make(struct bench_layout *layout, struct compared_sides *inputs, bool pools,
 		      struct error *err)
 {
 	bool by_command = false;
 
+	respell_labels(inputs);
 	*layout = (struct bench_layout){ .has_settings_in_rows = share_settings(inputs) };
 	vec_for_each(input, inputs) {
 		leave_out_other_runs(layout, &input->runs);

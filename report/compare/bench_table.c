@@ -18,11 +18,31 @@ int bench_table_lay_out(struct bench_table *table, struct error *err)
 	return 0;
 }
 
+/* For a cell that has no good run. */
+static void note_why_failed(struct bench_table *table, const struct run_summary *run,
+			    const struct bench_label *row, const struct bench_label *column)
+{
+	static const char *const reasons[] = { "workload-failed", "score-missing",
+					       SETTING_CHANGED_NOTE };
+	AUTO_FREE char *label = xasprintf("%s%s%s", row->text,
+					  *row->text && *column->text ? ": " : "", column->text);
+
+	array_for_each(reason, reasons) {
+		vec_for_each(note, &run->notes) {
+			if (streq(note->code, *reason)) {
+				notes_copy_labelled(&table->notes, label, note);
+				return;
+			}
+		}
+	}
+}
+
 static void add_side(struct bench_table *table, struct bench_row *row, size_t place)
 {
 	const struct bench_label *column = &table->layout.columns.at[place];
 	struct compared_side side = { .place = place };
-	size_t finished = 0, good = 0;
+	const struct run_summary *last_finished = NULL;
+	size_t good = 0;
 
 	vec_for_each(placed, &table->layout.runs) {
 		const struct run_summary *run = placed->run;
@@ -30,10 +50,13 @@ static void add_side(struct bench_table *table, struct bench_row *row, size_t pl
 		if (placed->row != row->label->seen || placed->column != column->seen)
 			continue;
 		/* One that was cut short says nothing of its combination. */
-		finished += run->info.outcome.has_status && !run->info.outcome.interrupted;
+		if (run->info.outcome.has_status && !run->info.outcome.interrupted)
+			last_finished = run;
 		good += run->succeeded;
 	}
-	*vec_add(&row->failed) = good ? 0 : finished;
+	*vec_add(&row->failed) = !good && last_finished;
+	if (!good && last_finished)
+		note_why_failed(table, last_finished, row->label, column);
 	if (!good)
 		return;
 	vec_for_each(placed, &table->layout.runs) {
@@ -45,6 +68,32 @@ static void add_side(struct bench_table *table, struct bench_row *row, size_t pl
 	side.label = xstrdup(column->text);
 	side.is_part = side.runs.at[0].variant_label.len;
 	*vec_add(&row->comparison.sides) = side;
+}
+
+static bool has_message(const struct run_summary *run, const struct note *note)
+{
+	vec_for_each(own, &run->notes)
+		if (streq(own->message, note->message))
+			return true;
+	return false;
+}
+
+/* One that every good run has needs no label. Call it before the rows take the runs. */
+static void take_common_notes(struct bench_table *table)
+{
+	const struct run_summary *first = NULL;
+
+	vec_for_each(placed, &table->layout.runs)
+		first = !first && placed->run->succeeded ? placed->run : first;
+	for (size_t i = 0; first && i < first->notes.len; i++) {
+		bool is_common = true;
+
+		vec_for_each(placed, &table->layout.runs)
+			is_common &= !placed->run->succeeded ||
+				     has_message(placed->run, &first->notes.at[i]);
+		if (is_common)
+			notes_copy(&table->notes, &first->notes.at[i]);
+	}
 }
 
 /* The rows would mostly repeat each other's. */
@@ -62,14 +111,15 @@ static void take_notes(struct bench_table *table, const struct bench_row *row)
 	}
 }
 
-/* True if the run's --set has a NAME whose last part ends the setting's name. */
+/* True if the run's --set names the setting, perhaps without "sched/" or by a domain's number. */
 static bool is_set_by(const struct run_summary *run, const char *setting)
 {
 	for (struct substr rest = substr_of(run->info.cell.column), word;
 	     (word = substr_word(&rest)).len;) {
 		AUTO_FREE char *name = substr_dup(substr_cut(&word, '='));
 
-		if (word.len && *basename(name) && substr_ends(substr_of(setting), basename(name)))
+		if (word.len &&
+		    substr_ends(substr_of(setting), strstr(name, "domain") ? basename(name) : name))
 			return true;
 	}
 	return false;
@@ -180,6 +230,7 @@ int bench_table_make(struct bench_table *table, struct error *err)
 	/* A run that is shorter has done the same work, so totals are the fair comparison. */
 	table->row_query = *table->query;
 	table->row_query.per = table->query->per == PER_DEFAULT ? PER_RUN : table->query->per;
+	take_common_notes(table);
 	vec_extend(&table->rows, table->layout.rows.len);
 	vec_for_each(row, &table->rows) {
 		row->label = &table->layout.rows.at[row - table->rows.at];

@@ -8,7 +8,7 @@ struct bench_row {
 	const struct bench_label *label;
 	/* Its sides are the columns that have a good run; there may be none. */
 	struct comparison comparison;
-	VEC(size_t) failed; /* by column: its runs, if none is good */
+	VEC(bool) failed; /* by column: it has runs, and none is good */
 };
 
 struct bench_table {

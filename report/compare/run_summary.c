@@ -1,5 +1,6 @@
 #include "report/compare/run_summary.h"
 
+#include "report/compare/level_tunables.h"
 #include "report/sources/schedstat/book.h"
 #include "report/sources/trace/book.h"
 #include "report/tables/table.h"
@@ -62,11 +63,16 @@ static void describe(struct run_info *copy, const struct view *view)
 	for (size_t i = 0; i < ARRAY_SIZE(facts); i++)
 		if (facts[i][1])
 			run_info_add_setting(copy, facts[i][0], facts[i][1]);
-	vec_for_each(setting, &info->settings)
-		run_info_add_setting(copy, setting->name, setting->value);
-	vec_for_each(score, &info->scores)
-		*vec_add(&copy->scores) = (struct score){ xstrdup(score->name), score->found,
-							  score->value, score->unit };
+	vec_for_each(score, &info->scores) {
+		AUTO_FREE char *name = xasprintf("score %s", score->name);
+
+		if (score->pattern)
+			run_info_add_setting(copy, name, score->pattern);
+		*vec_add(&copy->scores) =
+			(struct score){ xstrdup(score->name), .found = score->found, score->value,
+					score->unit };
+	}
+	copy_settings(copy, view->account);
 	run_info_copy_cell(copy, &info->cell);
 	copy->kind = info->kind;
 	copy->outcome = info->outcome;

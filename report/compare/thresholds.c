@@ -121,6 +121,10 @@ static void check_threshold(struct comparison *comparison, const struct threshol
 				  threshold->name, by_bounds && !change.is_new ? "at least " : "",
 				  change.is_new ? "new, and so" : human_percent(size).text,
 				  verdict_names[failing], threshold->text);
+	else if (row->field.has_mixed_units)
+		*vec_add(&comparison->failures) =
+			xasprintf("%s: a score's units differ, so --fail-on '%s' cannot pass",
+				  label, threshold->text);
 	else if (is_unchecked(result) &&
 		 (comparison->sides.at[0].is_part || comparison->sides.at[side].is_part))
 		*vec_add(&comparison->failures) =
@@ -131,7 +135,7 @@ static void check_threshold(struct comparison *comparison, const struct threshol
 		notes_add(&comparison->notes, "threshold-untested", NULL,
 			  "--fail-on '%s' was not checked for %s: %s.", threshold->text, label,
 			  result->verdict == VERDICT_UNTESTED ? "there are too few runs"
-			  : row->field.has_mixed_units	      ? "a score's units differ"
+
 							      : "a run lacks an exact value");
 }
 

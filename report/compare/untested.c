@@ -68,12 +68,12 @@ void shortage_add_notes(const struct run_shortage *shortage, bool is_of_bench, s
 
 	if (shortage->more_for_rest == NO_NUMBER_OF_RUNS)
 		notes_add(notes, "rows-untested", NULL,
-			  "In so large a table, no number of runs can test the rows marked ?, "
-			  "unless --fields names them.");
+			  "In so large a table, no number of runs can test every row. Name those "
+			  "that matter with --fields.");
 	else if (shortage->more_for_rest)
 		notes_add(notes, "rows-untested", NULL,
-			  "The rows marked ? are held to a stricter level. %zu more run%s of each "
-			  "would test them, and so would naming them with --fields.",
+			  "The untested rows need %zu more run%s of each, unless --fields names "
+			  "them.",
 			  shortage->more_for_rest, plural(shortage->more_for_rest));
 }
 
@@ -113,7 +113,8 @@ static void note_inexact_rows(struct comparison *comparison)
 		buf_printf(&names, " and %zu more", count - MOST_NAMED_ROWS);
 	if (count)
 		notes_add(&comparison->notes, "rows-inexact", NULL,
-			  "Not tested, as some runs have no value or only a lower bound: %s.",
+			  "Not tested, as some runs have no value or only a lower bound: %s. "
+			  "More runs in the same file would not change that.",
 			  buf_str(&names));
 }
 
@@ -124,7 +125,8 @@ void comparison_note_untested(struct comparison *comparison)
 
 		shortage_merge(&comparison->shortage, &own);
 	}
-	shortage_add_notes(&comparison->shortage, comparison->is_of_bench, &comparison->notes);
+	shortage_add_notes(&comparison->shortage,
+			   comparison->sides.at[0].runs.at[0].info.cell.column, &comparison->notes);
 	if (comparison->tested)
 		note_inexact_rows(comparison);
 }

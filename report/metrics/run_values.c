@@ -37,7 +37,7 @@ void run_values_list(struct run_values *values, const struct scores *scores,
 	const struct outcome *outcome = &account->info->outcome;
 	const struct run_value all[] = {
 		{ "workload_seconds",
-		  { UNIT_NUMBER, "s" },
+		  { UNIT_SECONDS },
 		  seconds_if(outcome->has_status && is_whole, outcome->elapsed_ns) },
 		{ "seconds",
 		  { UNIT_NUMBER, "s" },

@@ -1,8 +1,10 @@
 #include "schedstats/capture/host.h"
 
+#include <sched.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "lib/cpu_values.h"
 #include "schedstats/capture/clocks.h"
 
 #define LONGEST_SETTING 400
@@ -69,42 +71,26 @@ static bool is_cpu_name(const char *name)
 	return substr_skip(&number, "cpu") && substr_all_digits(number);
 }
 
-/* One setting for all CPUs: "5", or else "5 on 0-2; 7 on 3". */
+/* One setting for all CPUs. */
 static void add_per_cpu_file(const struct sysroot *root, struct run_info *info, const char *dir,
 			     const struct names *cpus, const char *file)
 {
 	AUTO_FREE char *name = xasprintf("sched/%s/%s", dir, file);
 	AUTO_BUF struct buf text = { 0 }, all = { 0 };
-	VEC(struct value_cpus {
-		char *value;
-		struct cpuset cpus;
-	}) values = { 0 };
+	struct cpu_values values = { 0 };
 
 	vec_for_each(cpu, cpus) {
 		const char *value =
 			sysroot_read(root, &text, SCHED_DEBUG_DIR "/%s/%s/%s", dir, *cpu, file);
 		const unsigned long number = strtoul(*cpu + strlen("cpu"), NULL, 10);
-		size_t i = 0;
 
-		if (!value || number >= MAX_CPUS)
-			continue;
-		while (i < values.len && !streq(values.at[i].value, value))
-			i++;
-		if (i == values.len)
-			vec_add(&values)->value = xstrdup(value);
-		cpuset_add(&values.at[i].cpus, (uint32_t)number);
+		if (value && number < MAX_CPUS)
+			cpuset_add(cpu_values_find(&values, value), (uint32_t)number);
 	}
-	vec_for_each(value, &values) {
-		buf_printf(&all, "%s%s%s", all.len ? "; " : "", value->value,
-			   values.len > 1 ? " on " : "");
-		if (values.len > 1)
-			cpuset_put_list(&all, &value->cpus);
-		free(value->value);
-		cpuset_free(&value->cpus);
-	}
+	cpu_values_put(&all, &values);
 	if (all.len)
 		run_info_add_setting(info, name, buf_str(&all));
-	vec_free(&values);
+	cpu_values_free(&values);
 }
 
 /* Such as numa_balancing, which holds files, and fair_server, which holds a directory for each CPU.
@@ -174,11 +160,31 @@ static void add_governors(const struct sysroot *root, struct run_info *info)
 		run_info_add_setting(info, "governor", buf_str(&all));
 }
 
+/* Ours, which the command inherits. */
+static void add_affinity(const struct sysroot *root, struct run_info *info)
+{
+	const size_t size = CPU_ALLOC_SIZE(MAX_CPUS);
+	AUTO_FREE cpu_set_t *mask = xcalloc(1, size);
+	AUTO_CPUSET struct cpuset online = { 0 }, allowed = { 0 };
+	AUTO_BUF struct buf list = { 0 };
+
+	if (!sysroot_is_live(root) || sched_getaffinity(0, size, mask) < 0 ||
+	    !sysroot_cpus(root, &online, CPU_DIR "/online"))
+		return;
+	cpuset_for_each(cpu, &online)
+		if (CPU_ISSET_S(cpu, size, mask))
+			cpuset_add(&allowed, cpu);
+	cpuset_put_list(&list, &allowed);
+	run_info_add_setting(info, "affinity",
+			     cpuset_subset(&online, &allowed) ? "all" : buf_str(&list));
+}
+
 void host_read_settings(const struct sysroot *root, struct run_info *info)
 {
 	add_features(root, info);
 	add_tunables(root, info);
 	add_governors(root, info);
+	add_affinity(root, info);
 	add_file(root, info, "sched_ext/", "sys/kernel/sched_ext", "state");
 	add_file(root, info, "sched_ext/", "sys/kernel/sched_ext", "switch_all");
 	add_file(root, info, "sched_ext/", "sys/kernel/sched_ext/root", "ops");

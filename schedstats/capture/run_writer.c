@@ -35,7 +35,8 @@ void run_writer_put_header(const struct run_writer *writer, struct buf *out)
 	vec_for_each(word, &writer->info.command)
 		*vec_add(&info.command) = xstrdup(*word);
 	vec_for_each(score, &writer->info.scores)
-		vec_add(&info.scores)->name = xstrdup(score->name);
+		*vec_add(&info.scores) =
+			(struct score){ xstrdup(score->name), xstrdup(score->pattern) };
 	run_info_copy_cell(&info, &writer->info.cell);
 	run_mask_secrets(&info);
 	recording_put_header(out, &info);

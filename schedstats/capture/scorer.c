@@ -1,7 +1,6 @@
 #include "schedstats/capture/scorer.h"
 
-#include <langinfo.h>
-#include <locale.h>
+#include "schedstats/capture/command_locale.h"
 
 int scorer_add(struct scorer *scorer, const char *definition, struct error *err)
 {
@@ -21,7 +20,7 @@ int scorer_add(struct scorer *scorer, const char *definition, struct error *err)
 void scorer_list(const struct scorer *scorer, struct scores *scores)
 {
 	vec_for_each(rule, &scorer->rules)
-		vec_add(scores)->name = xstrdup(rule->name);
+		*vec_add(scores) = (struct score){ xstrdup(rule->name), xstrdup(rule->text) };
 }
 
 int scorer_begin_run(struct scorer *scorer, int *streams, struct error *err)
@@ -31,40 +30,6 @@ int scorer_begin_run(struct scorer *scorer, int *streams, struct error *err)
 	return 0;
 }
 
-/* As the command has it: from our environment, or from "env NAME=VALUE" before it. */
-static const char *variable_of(char *const *command, const char *name)
-{
-	const char *value = getenv(name);
-
-	if (!streq(basename(command[0]), "env"))
-		return value;
-	for (char *const *word = command + 1; *word && strchr(*word, '='); word++) {
-		struct substr rest = substr_of(*word);
-
-		if (substr_is(substr_cut(&rest, '='), name))
-			value = rest.at;
-	}
-	return value;
-}
-
-/* A program whose locale is not installed stays in "C". The caller frees it. */
-static char *decimal_mark_of(char *const *command)
-{
-	static const char *const variables[] = { "LC_ALL", "LC_NUMERIC", "LANG" };
-	const char *name = NULL;
-	locale_t locale;
-	char *mark;
-
-	array_for_each(variable, variables)
-		name = name && *name ? name : variable_of(command, *variable);
-	locale = name && *name ? newlocale(LC_NUMERIC_MASK, name, NULL) : NULL;
-	if (!locale)
-		return xstrdup(".");
-	mark = xstrdup(nl_langinfo_l(RADIXCHAR, locale));
-	freelocale(locale);
-	return mark;
-}
-
 static int check_unit(struct score_unit *first, struct score *score, struct error *err)
 {
 	if (!first->knows_word_after)
@@ -72,11 +37,12 @@ static int check_unit(struct score_unit *first, struct score *score, struct erro
 	score->found = score_units_agree(first, &score->unit);
 	if (score->found)
 		return 0;
-	return error_set(err,
-			 "it has %s%s, where an earlier run had %s. Put a unit of time or an SI "
-			 "prefix within the ( ), and it is converted",
-			 *score->unit.word_after ? "the unit " : "", score_unit_name(&score->unit),
-			 score_unit_name(first));
+	return error_set(
+		err,
+		"it has %s%s, where an earlier run had %s. Put a unit of time or an SI "
+		"prefix within the ( ), as ([0-9.]+ ?[KMG]?)bits does, and it is converted",
+		*score->unit.word_after ? "the unit " : "", score_unit_name(&score->unit),
+		score_unit_name(first));
 }
 
 static int take_score(struct scorer *scorer, size_t index, const struct relayed *relayed,

@@ -263,7 +263,8 @@ static const char *why_unwritable(const char *name)
 	if (strstr(name, "sched_schedstats"))
 		return "is held at 1 while recording";
 	if (substr_starts(substr_of(name), "sched_ext/") ||
-	    substr_ends(substr_of(name), "/flags") || streq(name, "topology"))
+	    substr_ends(substr_of(name), "/flags") || streq(name, "topology") ||
+	    streq(name, "affinity"))
 		return "can only be read";
 	return is_domain_tunable(name) ? "needs a level before it, as in MC/imbalance_pct" : NULL;
 }

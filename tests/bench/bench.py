@@ -331,7 +331,29 @@ def bench_guest_soak(program: str, work: Path) -> None:
         print(f"| {done} | {said[f'{done}-kib'] / 1024:.1f} MiB | {said[f'{done}-descriptors']:.0f} |")
 
 
-PARTS = {"reports": bench_reports, "reading": bench_reading, "traced": bench_traced, "churn": bench_churn, "keys": bench_keys,
+def bench_scores(program: str, work: Path) -> None:
+    record = [program, "record", "-q", "--without-schedstat", "--tasks", "none", "-o", str(work / "score.data")]
+    dots = "echo 1 ops; head -c {} /dev/zero | tr -c . ."
+    cases = {"a million lines, and the score last": "seq 1000000; echo 1 ops",
+             "the score first, and a million lines": "echo 1 ops; seq 1000000",
+             "the same with four million": "echo 1 ops; seq 4000000",
+             "the score, and a line of a million dots": dots.format(10**6),
+             "the same with four million dots": dots.format(4 * 10**6)}
+    print("| Output | The command | With `--score` | Outside the run |\n|---|---|---|---|")
+    for name, script in cases.items():
+        rounds = []
+        for _ in range(11):
+            times = []
+            for score in [[], ["--score", "n=([0-9.]+) ops"]]:
+                whole_ms = time_once([*record, *score, "--", "sh", "-c", script])
+                text = subprocess.check_output(["zstd", "-dc", record[-1]])
+                times.append(int(json.loads(text.splitlines()[-1])["elapsed_ns"]) / 1e6)
+            rounds.append([*times, whole_ms - times[-1]])
+        print(f"| {name} |", *(f"{statistics.median(column):.1f} ms |" for column in zip(*rounds)))
+
+
+PARTS = {"scores": bench_scores,
+         "reports": bench_reports, "reading": bench_reading, "traced": bench_traced, "churn": bench_churn, "keys": bench_keys,
          "start": bench_start, "sample": bench_sample, "threads": bench_threads, "cgroups": bench_cgroups, "switch": bench_switch,
          "hackbench": bench_hackbench, "soak": bench_soak, "range": bench_range, "guest-soak": bench_guest_soak}
 

@@ -427,7 +427,8 @@ class Settings(Decisions):
 
     def test_a_diff_says_how_many_runs_had_a_note(self):
         cleared, plain = (decided("", topology=settings(1, flags=flags)) for flags in ["SD_NUMA", FLAGS])
-        notes = self.json("diff", self.write("a", cleared * 2), self.write("b", plain + cleared + plain))["notes"]
+        sides = self.write("a", cleared * 2), "--vs", self.write("b", plain + cleared + plain)
+        notes = self.json("diff", *sides)["notes"]
         self.assertEqual([note["message"].split(": ")[0] for note in notes if note["code"] == "no-newidle"],
                          [str(self.dir / "a"), f"{self.dir / 'b'}, in 1 of 3 runs"])
 

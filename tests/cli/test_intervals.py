@@ -85,7 +85,7 @@ class Budget(Comparing):
         """They have 1%, which takes the 2/252 of five runs a side."""
         sides = self.sides(self.noisy(4, 1, score=100), self.noisy(4, 2, score=100))
         self.assertRegex(self.out("diff", *sides), r"(?s)^No score or named field changed.*\n  wait_ns [^\n]*\] \?\n")
-        self.assertIn("1 more run of each would test them", self.note("rows-untested", *sides))
+        self.assertIn("need 1 more run of each", self.note("rows-untested", *sides))
         diff = self.json("diff", *self.sides(self.noisy(5, 1, score=100), self.noisy(5, 2, score=100)))
         self.assertRegex(diff["summary"], r"^The largest change: waiting \+")
 

@@ -92,6 +92,19 @@ class Tables(Pooling):
         files = self.files(loads() + loads(settings={"governor": "performance"}))
         self.assertEqual(self.table(*files), ([""], {"g=10": [10], "g=40": [40]}))
 
+    def test_the_order_of_the_options_parts_nothing(self):
+        files = self.files(runs(1, "", "a=1 b=2") + runs(1, "", "b=2 a=1") + runs(3, "", "b=1 a=2"))
+        self.assertEqual(self.table(*files), (["a=1 b=2", "b=1 a=2"], {"": [1, 3]}))
+
+    def test_many_settings_that_differ_share_a_line(self):
+        files = self.files(*(loads(settings={f"s{i}": value for i in range(9)}) for value in "01"))
+        self.assertIn("s5: 0 -> 1\ndiffers  also s6, s7, s8; --all has their values\n", self.out("diff", *files))
+        self.assertIn("s8: 0 -> 1", self.out("diff", *files, "--all"))
+
+    def test_an_older_recordings_domain_is_named_by_its_level(self):
+        files = self.files(*(loads(settings={"sched/domains/domain1/busy_factor": value}) for value in "48"))
+        self.assertIn("differs  MC/busy_factor: 4 -> 8", self.out("diff", *files))
+
     def test_another_command_has_rows_of_its_own(self):
         files = self.files(runs(1, "", "X=on") + runs(5, "", "X=off", command="other"))
         self.assertEqual(self.table(*files), (["X=on", "X=off"], {"[1]": [1], "[2]": [5]}))

@@ -39,7 +39,7 @@ class Numbers(Scoring):
                  "2.5E-2": 0.025, "1'234'567": 1234567, "12,34,567": 1234567, "1\u202f234": 1234, "1 234 567": 1234567,
                  "-5": -5, "\u22125": -5, "+.5": 0.5, "0": 0, "  7  ": 7, "1.5M": 1500000, "13.08k": 13080, "2 G": 2e9,
                  "604ms": 0.604, "1.80s": 1.8, "17 \u00b5s": 17e-6, "37.5 usecs": 37.5e-6, "250ns": 250e-9,
-                 "2 min": 120, "1:02.50": 62.5, "1:00:01": 3601, "0m1.234s": 1.234, "1h2m3s": 3723}
+                 "2 min": 120, "1:02.50": 62.5, "1:00:01": 3601, "0m1.234s": 1.234, "1h2m3s": 3723, "1m 1.00s": 61}
         self.assert_reads([(f"case{i}={text}", f"^case{i}=(.*)", value)
                            for i, (text, value) in enumerate(forms.items())])
 
@@ -71,6 +71,10 @@ class Numbers(Scoring):
                                       ("2.5E-2 q", r"(\d+) q", [0.025]), ("r 1.5e3", "r ([0-9.]+)", [1500]),
                                       ("-5 pts", "([0-9]+) pts", [-5]), (".5 pts", "([0-9]+) pts", [0.5]),
                                       ("r 1.5M", "r ([0-9.]+)", [1.5e6]),
+                                      ("Time: 10.151", "Time:.*([0-9.]+)", [10.151]),
+                                      ("real 1m 1.00s", "real.* ([0-9.]+)s", [61]),
+                                      ("took 2min 3.5s", r"took (\S+)", [123.5]),
+                                      ("took 2min 3.5s", r"(\S+)$", [123.5]),
                                       ("Latency 604ms", "Latency ([0-9.]+)", [0.604]),
                                       ("0.00-10.00 sec", "(-?[0-9.]+) sec", [10]), ("n 123", "n ([0-9])", [123])]:
             with self.subTest(line):
@@ -78,7 +82,7 @@ class Numbers(Scoring):
                 self.assertIn("may be only part of a number", err)
                 offered = [shlex.split(word)[0] for word in re.findall(r"--score ('s0=.*?') reads", err)]
                 self.assertEqual(self.scores(line, *(word[3:] for word in offered))[0], values, err)
-        self.assertIn("Put ( ) around all of it", self.refusal("123 ops", ".*([0-9]+) ops"))
+        self.assertIn("Put ( ) around all of it", self.refusal("v 0x10", "v ([0-9]+)"))
 
     def test_anything_else_fails_the_run_and_is_never_0(self):
         for output, why in [("nothing", "no line of the output matched"), ("n 1.2.3", "'.3' is no unit"),
@@ -91,6 +95,8 @@ class Numbers(Scoring):
             self.assertIn(why, self.refusal(output, "n (.*)"))
         self.assertIn("score-missing", codes(self.json("report")["notes"]))
         self.assertIn("'s0=took ([0-9.]*[0-9])' reads 5.2", self.refusal("took 5.2.", "took ([0-9.]+)"))
+        self.assertIn("'s0=a=([0-9.]+)' reads 12", self.refusal("a=12, b=13", r"a=(\S+)"))
+        self.assertIn("(?:...)", self.refusal("Time: 1", r"(Time|Elapsed): (\S+)"))
         self.assertIn("'s0=p99: ([0-9.]+)' reads 17", self.refusal("p99: 17", "p99: [0-9]+"))
 
     @needs("localedef")
@@ -102,7 +108,10 @@ class Numbers(Scoring):
                  ("d 0,6 s", "d (.*)", 0.6)]
         self.assert_reads(cases, env=german)
         self.assert_reads(cases, env=plain, command=["env", "LC_ALL=de_DE", "cat"])
-        self.assert_reads([("a 1,234", "a (.*)", 1234)], env=german, command=["env", "LC_ALL=C", "cat"])
+        self.assert_reads(cases, env=plain, command=["sh", "-c", "export LC_ALL='de_DE'; cat"])
+        self.assert_reads(cases, env=german, command=["env", "-u", "LANG", "cat", "-u"])
+        for words in [["LC_ALL=C"], ["-i"], ["-u", "LC_NUMERIC"], ["--unset=LC_NUMERIC"]]:
+            self.assert_reads([("a 1,234", "a (.*)", 1234)], env=german, command=["nice", "env", *words, "cat"])
         self.assert_reads([("a 1,234", "a (.*)", 1234)], env={**plain, "LC_ALL": "fr_FR"})  # which is not installed
         for line in ["n 0.151", "n 1.234"]:
             self.assertIn("Run it with LC_ALL=C", self.refusal(line, "n (.*)", env=german))
@@ -127,6 +136,18 @@ class Numbers(Scoring):
         self.assertEqual([by("name", diff["rows"])[name]["changes_pct"] for name in ["rate", "twice"]],
                          [[None, None]] * 2)
         self.assertIn("score-units-differ", codes(diff["notes"]))
+        self.call("diff", "a", "b", "--fail-on", "rate<5%", status=3)
+        self.write("lines", "lat 900 [usec]\nlat 1.1  (msec)\n")
+        done = self.call(*self.record, "--score", r"lat=lat (\S+)", "-r", 2, "--",
+                         "sh", "-c", "head -n 1 lines; sed -i 1d lines", status=125)
+        self.assertIn("the unit msec, where an earlier run had usec", done.err)
+
+    def test_runs_with_another_pattern_are_not_pooled(self):
+        for pattern in [r"x=a (\d+)", r"x=b (\d+)"]:
+            self.call(*self.record, "-a", "--score", pattern, "--", "echo", "a 1 b 900")
+        diff = self.json("diff", "schedstats.data")
+        self.assertEqual((by("name", diff["rows"])["x"]["values"], diff["settings"]),
+                         ([1, 900], [{"name": "score x", "values": [r"a (\d+)", r"b (\d+)"]}]))
 
     def test_the_manuals_patterns_on_each_programs_output(self):
         expected = [[("hackbench", 0.018)], [("perf-messaging", 0.038), ("perf-pipe", 0.759)], [("perf-pipe", 26320)],
@@ -208,8 +229,9 @@ class Output(Scoring):
 
     def test_bad_usage(self):
         for definition, why in [("x", "takes NAME=REGEX"), ("a b=1", "takes NAME=REGEX"), ("x=(", "POSIX extended"),
-                                (r"x=(a)\1", "back-references"), ("pulled=1", "as a field is"),
-                                ("seconds=1", "as a field is"), ("x=" + "(" * 30_000, "at most 20 groups"),
+                                (r"x=(a)\1", "back-references"), (r"x=a\K1", "has no .K"),
+                                ("pulled=1", "as a field is"), ("seconds=1", "as a field is"),
+                                ("x=" + "(" * 30_000, "at most 20 groups"),
                                 ("x=" + "a" * 501, "at most 500 characters"),
                                 ("x=((a{200}){200}){200}", "at most 500 characters")]:
             self.refuses(why, *self.record, "--score", definition, "--", "echo", "ran", status=125)

@@ -14,9 +14,14 @@ TUNABLES = {"min_interval": 2, "max_interval": 4, "busy_factor": 16, "imbalance_
 
 class Settings(Case):
     def setUp(self):
-        """CPU 0 has no sibling, so its MC is domain0."""
+        """CPU 0 has no sibling, so its MC is domain0. The NUMA levels are only in debugfs."""
         super().setUp()
-        self.root = ["--sysroot", self.sysroot(Machine())]
+        machine = Machine()
+        del machine.chains[0][0]
+        machine.chains[1][0] = ("SMT", {1, 2}, {})
+        machine.chains[2][0] = ("SMT", {1, 2}, {})
+        del machine.chains[3][0]
+        self.root = ["--sysroot", self.sysroot(machine)]
         self.bench = ["bench", *self.root, "-q", "-r", 1, "--warmup", 0]
         files = {SLICE: 3000, f"{SCHED}/features": "SIS_UTIL", "root/proc/sys/kernel/sched_rr_timeslice_ms": 100,
                  "root/proc/sys/kernel/numa_balancing": 1, f"{SCHED}/numa_balancing/scan_size_mb": 256}
@@ -53,20 +58,40 @@ class Settings(Case):
                           ("kernel", "only with a reboot"), ("sched_ext/state", "can only be read")]:
             self.refuses(why, *self.bench, "--set", f"{name}=1", "--", "echo", "ran", status=2)
 
-    def test_it_takes_every_name_that_a_recording_has_for_a_setting(self):
-        def recorded():
-            lines = unpack(self.dir / "schedstats.data")
-            return {line["name"]: line["value"] for line in lines if line["type"] == "setting"}
-        self.call("record", "-q", *self.root, "--", "true")
-        names = list(recorded())
-        self.assertEqual(len(names), 7 + 3 * (len(TUNABLES) + 1))
-        for name in names:
-            value = "off" if "features" in name else "7"
+    def differences(self):
+        return {setting["name"]: setting["values"] for setting in self.json("diff", "a", "--vs", "b")["settings"]}
+
+    def test_it_takes_every_name_that_diff_prints_for_a_setting(self):
+        self.call("record", "-q", *self.root, "-o", "a", "--", "true")
+        shutil.copytree(self.dir / "root", self.dir / "other")
+        for path in self.original:
+            if not path.endswith("/name"):
+                self.write(f"other/{path}", "NO_SIS_UTIL\n" if path.endswith("features") else "7\n")
+        self.call("record", "-q", "--sysroot", "other", "-o", "b", "--", "true")
+        names = self.differences()
+        self.assertEqual((len(names), names["SMT/imbalance_pct"]), (7 + 2 * (len(TUNABLES) + 1), ["120", "7"]))
+        for name, (_, value) in names.items():
             if name.endswith("flags"):
                 self.refuses("can only be read", *self.bench, "--set", f"{name}={value}", "--", "true", status=2)
                 continue
-            self.assertTrue(self.changed_by("--set", f"{name}={value}"))
-            self.assertEqual(recorded()[name], value)
+            self.assertTrue(self.changed_by("-o", "b", "--set", f"{name}={value}"))
+            self.assertEqual(list(self.differences()), ["command", name])
+
+    def test_a_levels_tunable_that_differs_on_one_cpu_parts_the_runs(self):
+        for value in (121, 150):
+            self.write(f"{SCHED}/domains/cpu1/domain1/imbalance_pct", f"{value}\n")
+            self.call(*self.bench, "-a", "--", "true")
+        self.assertIn("differs  MC/imbalance_pct: 110 on 0; 121 on 1 -> 110 on 0; 150 on 1\n",
+                      self.out("diff", "schedstats.data"))
+
+    def test_a_narrower_affinity_parts_the_runs(self):
+        cpus = os.sched_getaffinity(0)
+        if len(cpus) < 2:
+            self.skipTest("needs two CPUs")
+        for allowed in [cpus, {min(cpus)}]:
+            self.call("bench", "-q", "-r", 1, "--tasks", "none", "--without-schedstat", "-a", "--", "true",
+                      preexec_fn=lambda: os.sched_setaffinity(0, allowed))
+        self.assertEqual(self.json("diff", "schedstats.data")["columns"][1], f"affinity={min(cpus)}")
 
     def test_one_setting_under_two_names_is_an_error(self):
         for one, other in [("base_slice_ns", "sched/base_slice_ns"), ("SIS_UTIL", "sched/features/SIS_UTIL"),
@@ -95,7 +120,8 @@ class Settings(Case):
         words = ["--set", "base_slice_ns=1,2", "--", "sh", "-c", f"echo 1 >{SLICE}"]
         done = self.call(*self.bench, *words, status=1)
         self.assertIn("a run with base_slice_ns=2 failed (base_slice_ns was set to 2, and reads back as 1)", done.err)
-        self.assertRegex(self.out("diff", "schedstats.data"), r" s +failed\n")
+        self.assertRegex(self.out("diff", "schedstats.data"),
+                         r"(?s)s +failed\n.*note: base_slice_ns=2: A setting changed")
         self.assertEqual(sorted("setting-changed" in codes(self.json("report", "--run", run)["notes"])
                                 for run in (1, 2)), [False, True])
         self.assertIn("nothing was recorded", self.call(*self.bench, "--warmup", 1, *words, status=1).err)

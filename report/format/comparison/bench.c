@@ -8,6 +8,7 @@
 #include "report/shown_notes.h"
 
 #define MOST_HIGHLIGHTS 5
+#define MOST_SETTINGS 6
 #define NR_LETTERS 26
 
 /* What the runs of the whole table have in common. */
@@ -253,7 +254,8 @@ void document_of_bench(struct document *document, const struct bench_table *tabl
 	}
 	if (field.letters_columns)
 		add_column_labels(document, columns);
-	document_add_settings(document, &table->settings, columns->len);
+	document_add_settings(document, &table->settings, columns->len,
+			      table->query->all ? SIZE_MAX : MOST_SETTINGS);
 	vec_for_each(key, &table->keys) {
 		field.key = *key;
 		document_add_bands(document, columns->len, NULL, fill_grid, &field);

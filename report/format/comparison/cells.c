@@ -91,9 +91,9 @@ void document_add_legend(struct document *document, bool is_repeated, bool is_te
 {
 	AUTO_FREE char *text = xasprintf(
 		"%s%s%s", is_repeated ? " Medians, with the median deviation." : "",
-		is_tested ? " An interval is of its own change alone, and a mark allows for "
-			    "the size of the table: * is beyond noise, ~ may be noise, and ? was "
-			    "not tested."
+		is_tested ? " * is a change beyond noise, ~ may be noise, and ? was not tested. "
+			    "The test "
+			    "allows for the number of rows, so it is stricter than the intervals."
 			  : "",
 		more);
 

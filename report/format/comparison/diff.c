@@ -71,7 +71,7 @@ static void add_sides(struct document *document, const struct diff_layout *layou
 		*vec_add(&document->sides) = side->label;
 	}
 	document_add_settings(document, &layout->comparison->settings,
-			      layout->comparison->sides.len);
+			      layout->comparison->sides.len, SIZE_MAX);
 }
 
 static void add_heads(struct block *block, const struct diff_layout *layout, struct band band)

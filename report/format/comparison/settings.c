@@ -10,7 +10,8 @@ static bool has_word(const char *text, struct substr word)
 	return false;
 }
 
-/* Kernel command lines are long and mostly the same, so only what is not shared is shown. */
+/* Kernel command lines and flags are long and mostly the same, so only what is not shared is shown.
+ */
 static void put_own_words(struct buf *out, const struct compared_setting *setting, size_t side,
 			  size_t sides)
 {
@@ -35,10 +36,12 @@ static void add_setting(struct document *document, const struct compared_setting
 	buf_printf(&line, "%s:", setting->name);
 	for (size_t i = 0; i < sides; i++) {
 		value.len = 0;
-		if (setting->values[i] && streq(setting->name, "cmdline"))
+		if (setting->values[i] && (streq(setting->name, "cmdline") ||
+					   substr_ends(substr_of(setting->name), "/flags")))
 			put_own_words(&value, setting, i, sides);
 		else
 			buf_puts(&value, setting->values[i] ? setting->values[i] : "unknown");
+		buf_puts(&value, value.len ? "" : "(empty)");
 		text_shorten(&value, 0, 2 * (size_t)PAGE_WIDTH);
 		buf_printf(&line, "%s %s", i ? " ->" : "", buf_str(&value));
 	}
@@ -47,8 +50,17 @@ static void add_setting(struct document *document, const struct compared_setting
 }
 
 void document_add_settings(struct document *document, const struct compared_settings *settings,
-			   size_t sides)
+			   size_t sides, size_t most)
 {
-	vec_for_each(setting, settings)
-		add_setting(document, setting, sides);
+	const size_t shown = minus_or_zero(settings->len, 1) <= most ? settings->len : most;
+	struct buf rest = { 0 };
+
+	for (size_t i = 0; i < shown; i++)
+		add_setting(document, &settings->at[i], sides);
+	if (shown == settings->len)
+		return;
+	for (size_t i = shown; i < settings->len; i++)
+		buf_printf(&rest, "%s%s", i > shown ? ", " : "also ", settings->at[i].name);
+	buf_puts(&rest, "; --all has their values");
+	document_add_item(document, BLOCK_FACTS, "differs")->text = buf_take(&rest);
 }

@@ -5,7 +5,8 @@
 #include "report/compare/comparison.h"
 #include "report/tables/document.h"
 
+/* Several beyond the first `most` share a line, which only names them. */
 void document_add_settings(struct document *document, const struct compared_settings *settings,
-			   size_t sides);
+			   size_t sides, size_t most);
 
 #endif

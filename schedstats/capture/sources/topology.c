@@ -1,7 +1,6 @@
 /* Reads the hardware's layout, the isolated CPUs and the domains' settings, whenever the domains
  * change. */
 #include "schedstats/capture/sources/source.h"
-#include <inttypes.h>
 #include <sys/utsname.h>
 
 #include "schedstats/capture/cpu_units.h"
@@ -185,33 +184,6 @@ static int open_source(void *state, struct sampling *sampling, struct error *err
 	return 0;
 }
 
-/* For `diff`. Only of the first CPU that has domains, because they are nearly always set alike. */
-static void describe(const void *state, const struct sampling *sampling, struct run_info *info)
-{
-	AUTO_SETTINGS struct domain_settings settings = { 0 };
-	uint32_t first = NO_CPU;
-
-	if (reads_settings(sampling))
-		domain_settings_read(&settings, &((const struct state *)state)->reader,
-				     &sampling->root);
-	vec_for_each(alike, &settings)
-		first = MIN(first, cpuset_next(&alike->cpus, 0));
-	vec_for_each(alike, &settings) {
-		for (size_t i = 0; i <= NR_DOMAIN_TUNABLES && cpuset_has(&alike->cpus, first);
-		     i++) {
-			const bool is_flags = i == NR_DOMAIN_TUNABLES;
-			AUTO_FREE char *name =
-				xasprintf("sched/domains/domain%u/%s", alike->index,
-					  is_flags ? "flags" : domain_tunable_names[i]);
-			AUTO_FREE char *value = is_flags
-							? xstrdup(alike->flags)
-							: xasprintf("%" PRIu64, alike->tunables[i]);
-
-			run_info_add_setting(info, name, value);
-		}
-	}
-}
-
 /* Before a run, where it takes none of the run's time. */
 static void read_settings(void *data, struct sampling *sampling)
 {
@@ -253,7 +225,6 @@ const struct source_sampler topology_sampler = {
 	.parser = &topology_parser,
 	.state_size = sizeof(struct state),
 	.open = open_source,
-	.describe = describe,
 	.begin_run = read_settings,
 	.read = read_source,
 	.close = close_source,
