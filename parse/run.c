@@ -72,15 +72,15 @@ bool score_units_agree(const struct score_unit *one, const struct score_unit *ot
 {
 	if (one->is_seconds || other->is_seconds)
 		return streq(score_unit_name(one), score_unit_name(other));
-	return !one->knows_word_after || !other->knows_word_after ||
-	       streq(one->word_after, other->word_after);
+	return !one->knows_word_beside || !other->knows_word_beside ||
+	       streq(one->word_beside, other->word_beside);
 }
 
 const char *score_unit_name(const struct score_unit *unit)
 {
 	if (unit->is_seconds)
 		return "s";
-	return *unit->word_after ? unit->word_after : "no unit";
+	return *unit->word_beside ? unit->word_beside : "no unit";
 }
 
 double run_score(const struct run_info *info, const struct score *score)
@@ -123,11 +123,14 @@ const struct score *run_info_missing_score(const struct run_info *info)
 void run_info_copy_cell(struct run_info *info, const struct bench_cell *cell)
 {
 	if (cell->column && !info->cell.column)
-		info->cell = (struct bench_cell){
-			xstrdup(cell->row),	xstrdup(cell->column),
-			cell->row_place,	cell->column_place,
-			xstrdup(cell->command), cell->setup ? xstrdup(cell->setup) : NULL
-		};
+		info->cell = (struct bench_cell){ xstrdup(cell->row),
+						  xstrdup(cell->column),
+						  cell->row_place,
+						  cell->column_place,
+						  xstrdup(cell->command),
+						  cell->setup ? xstrdup(cell->setup) : NULL,
+						  cell->batch,
+						  cell->has_plain_values };
 }
 
 bool bench_cells_agree(const struct bench_cell *one, const struct bench_cell *other)

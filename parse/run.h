@@ -46,9 +46,9 @@ struct setting {
 #define MAX_SCORES 32
 
 struct score_unit {
-	bool is_seconds;       /* the pattern took a unit of time with the number */
-	bool knows_word_after; /* false in a recording of 0.2.0 */
-	char word_after[16];   /* a unit that the pattern left out, or "" */
+	bool is_seconds;	/* the pattern took a unit of time with the number */
+	bool knows_word_beside; /* false in a recording of 0.2.0 */
+	char word_beside[16];	/* a unit that the pattern left out, or "" */
 };
 
 /* True if the two values can be compared. */
@@ -73,8 +73,10 @@ struct scores {
 struct bench_cell {
 	char *row, *column; /* labels such as "g=4", or ""; NULL for any other run */
 	uint32_t row_place, column_place;
-	char *command; /* with each {NAME} still in it */
-	char *setup;   /* likewise; "" for none, and NULL in a recording of 0.2.0 */
+	char *command;	       /* with each {NAME} still in it */
+	char *setup;	       /* likewise; "" for none, and NULL in a recording of 0.2.0 */
+	uint64_t batch;	       /* the same for all runs of one `bench`; 0 if unknown */
+	bool has_plain_values; /* none has a blank, so each word of a label is one NAME=VALUE */
 };
 
 bool bench_cells_agree(const struct bench_cell *one, const struct bench_cell *other);

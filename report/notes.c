@@ -98,6 +98,8 @@ static const struct note_help general_helps[] = {
 			   "several with 'record -r N' or '-a'." },
 	{ "too-few-runs", "With so few runs, no difference could be shown beyond noise however "
 			  "large it was. The message says how many are needed." },
+	{ "rows-differ", "'bench -a' added a row under another setting. Each row's changes still "
+			 "hold, but the rows cannot be compared with each other." },
 	{ "rows-untested",
 	  "Scores and the fields that you name are tested first, and get most of the "
 	  "chance of a false alarm. The other rows get less, so they can need more runs." },

@@ -48,6 +48,7 @@ static int add_variable(struct bench_plan *plan, struct axis *axis, const char *
 		return -1;
 	if (variable->values.len * plan->columns.len * plan->rows.len > MOST_COMBINATIONS)
 		return error_set(err, "that makes more than %d combinations", MOST_COMBINATIONS);
+	plan->has_plain_values &= !strpbrk(definition, " \t\n\r");
 	axis->len *= (uint32_t)variable->values.len;
 	return 0;
 }
@@ -73,7 +74,7 @@ static int refuse_set(const char *name, struct error *err)
 int bench_plan_make(struct bench_plan *plan, const struct options *options,
 		    struct tunables *tunables, struct error *err)
 {
-	*plan = (struct bench_plan){ .columns.len = 1, .rows.len = 1 };
+	*plan = (struct bench_plan){ .columns.len = 1, .rows.len = 1, .has_plain_values = true };
 	vec_for_each(definition, &options->sets) {
 		struct variable *variable;
 

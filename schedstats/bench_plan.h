@@ -21,6 +21,7 @@ struct axis {
 
 struct bench_plan {
 	struct axis columns, rows;
+	bool has_plain_values; /* none has a blank */
 };
 
 struct combination {

@@ -96,7 +96,8 @@ static int try_settings(struct bench *bench)
 	for (bench->column = 0; bench->column < bench->plan.columns.len; bench->column++)
 		if (write_column(bench, true, &err) < 0)
 			return fail(EXIT_FAILED, &err);
-	return EXIT_OK;
+	/* After --setup, a name may mean other files, and these would keep the last value tried. */
+	return tunables_start_over(&bench->tunables, &err) < 0 ? fail(EXIT_FAILED, &err) : EXIT_OK;
 }
 
 static int run_setup(struct bench *bench, struct combination combination, struct error *err)
@@ -171,9 +172,14 @@ static int run_combination(struct bench *bench, struct combination combination)
 	AUTO_BUF struct buf label = { 0 };
 	struct error err;
 
-	recorder->cell = (struct bench_cell){
-		row, column, combination.row, combination.column, buf_str(&bench->command), setup
-	};
+	recorder->cell = (struct bench_cell){ row,
+					      column,
+					      combination.row,
+					      combination.column,
+					      buf_str(&bench->command),
+					      setup,
+					      bench->counts.start_ns,
+					      bench->plan.has_plain_values };
 	bench_cell_put_label(&label, &recorder->cell);
 	if (progress_is_wanted(bench->options))
 		progress_show_bar(&bench->counts, buf_str(&label));

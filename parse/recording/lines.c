@@ -100,8 +100,8 @@ static void read_score(struct meta *line, struct run_info *info)
 {
 	const char *name = meta_required(line, "name");
 	const double value = meta_real(line, "value", NAN);
-	const char *word_after = meta_string(line, "word_after");
-	struct score_unit unit = { meta_flag(line, "seconds"), word_after };
+	const char *word_beside = meta_string(line, "word_beside");
+	struct score_unit unit = { meta_flag(line, "seconds"), word_beside };
 	size_t i = 0;
 
 	while (i < info->scores.len && !streq(info->scores.at[i].name, name))
@@ -113,19 +113,20 @@ static void read_score(struct meta *line, struct run_info *info)
 			(struct score){ xstrdup(name), meta_string_copy(line, "pattern") };
 	info->scores.at[i].found = isfinite(value);
 	info->scores.at[i].value = value;
-	snprintf(unit.word_after, sizeof(unit.word_after), "%s", word_after ? word_after : "");
+	snprintf(unit.word_beside, sizeof(unit.word_beside), "%s", word_beside ? word_beside : "");
 	info->scores.at[i].unit = unit;
 }
 
 static void read_cell(struct meta *line, struct run_info *info)
 {
-	run_info_copy_cell(info, &(const struct bench_cell){
-					 (char *)meta_required(line, "row"),
-					 (char *)meta_required(line, "column"),
-					 (uint32_t)meta_number(line, "row_place", UINT32_MAX),
-					 (uint32_t)meta_number(line, "column_place", UINT32_MAX),
-					 (char *)meta_required(line, "command"),
-					 (char *)meta_string(line, "setup") });
+	run_info_copy_cell(
+		info,
+		&(const struct bench_cell){
+			(char *)meta_required(line, "row"), (char *)meta_required(line, "column"),
+			(uint32_t)meta_number(line, "row_place", UINT32_MAX),
+			(uint32_t)meta_number(line, "column_place", UINT32_MAX),
+			(char *)meta_required(line, "command"), (char *)meta_string(line, "setup"),
+			meta_u64(line, "batch_ns"), meta_flag(line, "plain_values") });
 }
 
 void recording_read_detail(struct meta *line, const char *type, struct run_info *info)

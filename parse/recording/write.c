@@ -71,7 +71,7 @@ void recording_put_scores(struct buf *out, const struct scores *scores)
 		if (score->found) {
 			meta_add_real(&line, "value", score->value);
 			meta_add_flag(&line, "seconds", score->unit.is_seconds);
-			meta_add_string(&line, "word_after", score->unit.word_after);
+			meta_add_string(&line, "word_beside", score->unit.word_beside);
 		}
 		meta_put(out, &line);
 	}
@@ -87,6 +87,8 @@ static void put_cell(struct buf *out, const struct bench_cell *cell)
 	meta_add_number(&line, "column_place", cell->column_place);
 	meta_add_string(&line, "command", cell->command);
 	meta_add_string(&line, "setup", cell->setup);
+	meta_add_u64(&line, "batch_ns", cell->batch);
+	meta_add_flag(&line, "plain_values", cell->has_plain_values);
 	meta_put(out, &line);
 }
 

@@ -18,7 +18,14 @@ static struct substr text_between(const char *start, const char *end)
 	return (struct substr){ start, (size_t)(end - start) };
 }
 
-/* A blank and a colon mostly part two things, so they join only digits of the right shape. */
+static bool has_fraction(struct substr text)
+{
+	text = substr_from(text, leading_digits(text));
+	return substr_skip(&text, ".") && leading_digits(text);
+}
+
+/* A blank, a comma and a colon often separate two things, so they join only digits of the right
+ * shape. */
 static bool joins_digits(struct substr line, struct substr joint)
 {
 	struct substr after = text_between(end_of(joint), end_of(line));
@@ -35,6 +42,9 @@ static bool joins_digits(struct substr line, struct substr joint)
 	if (substr_is(joint, " "))
 		return right == THOUSANDS_DIGITS && joint.at - left <= THOUSANDS_DIGITS &&
 		       (left == line.at || !(isalpha((uint8_t)left[-1]) || left[-1] == '.'));
+	if (substr_is(joint, ","))
+		return right && (right == THOUSANDS_DIGITS || !has_fraction(after)) &&
+		       (joint.at - left == THOUSANDS_DIGITS || left == line.at || left[-1] != '.');
 	return substr_is(joint, ":") ? right == 2 : right > 0;
 }
 
@@ -114,41 +124,54 @@ static bool find_open_lead(const struct pattern *pattern, struct substr line, st
 	return false;
 }
 
-static struct substr trailing_letters(struct substr text)
-{
-	const char *start = end_of(text);
+/* A number with a unit of time. */
+struct time_part {
+	struct substr digits; /* with any fraction */
+	double seconds;	      /* in its unit; 0 if the text starts with no such part */
+	const char *end;
+};
 
-	while (start > text.at && isalpha((uint8_t)start[-1]))
-		start--;
-	return text_between(start, end_of(text));
+static struct time_part time_part_at(const char *at, struct substr line)
+{
+	struct substr rest = text_between(at, end_of(line)), unit;
+	struct time_part part = { { at, leading_digits(rest) } };
+
+	rest = substr_from(rest, part.digits.len);
+	if (part.digits.len && (substr_skip(&rest, ".") || substr_skip(&rest, ",")))
+		rest = substr_from(rest, leading_digits(rest));
+	part.digits = text_between(at, rest.at);
+	substr_skip(&rest, " ");
+	unit = leading_letters(rest);
+	part.seconds = part.digits.len ? seconds_in(unit) : 0;
+	part.end = end_of(unit);
+	return part;
 }
 
-/* True if the text starts with a number that has a unit of time. */
-static bool starts_with_time(struct substr text)
+/* Gives where the next part of the same time starts, as "5" does in "1 min, 5 s"; or NULL. */
+static const char *next_time_part(struct time_part part, struct substr line)
 {
-	size_t len = leading_digits(text);
+	struct substr rest = text_between(part.end, end_of(line));
+	double seconds;
 
-	while (len && len < text.len &&
-	       (is_digit(text.at[len]) || text.at[len] == '.' || text.at[len] == ','))
-		len++;
-	return len && is_time_unit(leading_letters(substr_from(text, len)));
+	if (part.seconds == 0 || !substr_all_digits(part.digits) || !skip_to_next_part(&rest))
+		return NULL;
+	seconds = time_part_at(rest.at, line).seconds;
+	return seconds > 0 && seconds < part.seconds ? rest.at : NULL;
 }
 
-/* As in "1m2.5s" and "1min 2.5s", of which the group has one part. */
-static bool find_open_time(struct substr line, struct substr group, struct edge *edge)
+/* True if the group lacks a part of its time. A first part of 0, as in "0m2.5s", does not count. */
+static bool lacks_time_part(struct substr line, struct substr group)
 {
-	struct substr after = text_between(end_of(group), end_of(line));
-	const struct substr unit = trailing_letters(substr_trim(text_between(line.at, group.at)));
+	const char *before = group.at, *next = group.at;
 
-	if (is_minutes_or_hours(unit) && unit.at > line.at && is_digit(unit.at[-1]) &&
-	    group.at - end_of(unit) <= 1 &&
-	    starts_with_time(text_between(group.at, end_of(line)))) {
-		*edge = (struct edge){ text_between(unit.at, group.at), .is_before = true };
-		return true;
-	}
-	*edge = (struct edge){ { after.at, 0 } };
-	return is_minutes_or_hours(trailing_letters(group)) && substr_skip(&after, " ") &&
-	       starts_with_time(after);
+	while (next && next < end_of(group))
+		next = next_time_part(time_part_at(next, line), line);
+	while (before > line.at && !is_digit(before[-1]))
+		before--;
+	while (before > line.at && (is_digit(before[-1]) || before[-1] == '.'))
+		before--;
+	return next || (next_time_part(time_part_at(before, line), line) == group.at &&
+			!substr_is(time_part_at(before, line).digits, "0"));
 }
 
 bool find_open_edge(const struct pattern *pattern, struct substr line, struct substr group,
@@ -158,30 +181,46 @@ bool find_open_edge(const struct pattern *pattern, struct substr line, struct su
 
 	if (find_open_joint(pattern, line, group, thousands_separators, edge) ||
 	    find_open_joint(pattern, line, group, other_joints, edge) ||
-	    find_open_lead(pattern, line, group, edge) || find_open_time(line, group, edge))
+	    find_open_lead(pattern, line, group, edge))
 		return true;
 	/* The dash of "0.0-10.0" and the dot of "1.5" do not start a number. */
 	*edge = (struct edge){ { group.at, 0 }, NULL, true };
 	if (group.at > line.at && is_digit(group.at[-1]) && !leading_digits(group))
 		return true;
 	*edge = (struct edge){ { after.at, 0 } };
-	if (leading_digits(after) && !is_digit(end_of(group)[-1]))
+	if ((leading_digits(after) && !is_digit(end_of(group)[-1])) || lacks_time_part(line, group))
 		return true;
 	edge->joint = leading_letters(after);
 	return unit_scales(edge->joint) && is_open(pattern, line, group, edge);
 }
 
-struct substr unit_after(struct substr line, struct substr group)
+/* As fio's "clat (usec): avg=990". */
+static struct substr unit_in_brackets(struct substr before)
+{
+	for (size_t i = before.len; i--;) {
+		const struct substr word = leading_letters(substr_from(before, i + 1));
+
+		if ((before.at[i] == '(' || before.at[i] == '[') && seconds_in(word) > 0)
+			return word;
+	}
+	return (struct substr){ before.at, 0 };
+}
+
+struct substr unit_beside(struct substr line, struct substr group)
 {
 	struct substr after = substr_trim(text_between(end_of(group), end_of(line))), word;
-	bool is_apart;
 
+	/* As JMH's "990 +- 3 ns/op". */
+	if (substr_skip(&after, "\u00b1") || substr_skip(&after, "+-") ||
+	    substr_skip(&after, "+/-")) {
+		substr_word(&after);
+		after = substr_trim(after);
+	}
 	if (!substr_skip(&after, "["))
 		substr_skip(&after, "(");
-	is_apart = after.at != end_of(group);
 	word = leading_letters(after);
-	/* As in "Gbits" and "KiB". */
-	if (is_apart && !is_unit(word) && !(word.len && strchr("kKMGT", word.at[0])))
-		word.len = 0;
-	return word;
+	/* The second is for "Gbits" and "KiB". */
+	if (is_unit(word) || (word.len && strchr("kKMGT", word.at[0])))
+		return word;
+	return unit_in_brackets(text_between(line.at, group.at));
 }

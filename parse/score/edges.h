@@ -15,7 +15,7 @@ struct edge {
 bool find_open_edge(const struct pattern *pattern, struct substr line, struct substr group,
 		    struct edge *edge);
 
-/* What follows the group, if that may be its unit; else an empty text. */
-struct substr unit_after(struct substr line, struct substr group);
+/* A word outside the group that may be its unit; else an empty text. */
+struct substr unit_beside(struct substr line, struct substr group);
 
 #endif

@@ -54,16 +54,11 @@ bool unit_scales(struct substr word)
 	return unit && unit->times != unit->over;
 }
 
-bool is_minutes_or_hours(struct substr word)
+double seconds_in(struct substr word)
 {
 	const struct known_unit *unit = find_unit(word);
 
-	return unit && unit->is_time && unit->times > 1;
-}
-
-bool is_time_unit(struct substr word)
-{
-	return is_unit(word) && find_unit(word)->is_time;
+	return unit && unit->is_time ? unit->times / unit->over : 0;
 }
 
 struct substr leading_letters(struct substr text)
@@ -105,6 +100,12 @@ static bool skip_before_digit(struct substr *rest, const char *separator)
 	return true;
 }
 
+bool skip_to_next_part(struct substr *rest)
+{
+	return skip_before_digit(rest, "") || skip_before_digit(rest, " ") ||
+	       skip_before_digit(rest, ", ");
+}
+
 /* `plain` has the digits before the first separator. Groups of two are India's: 12,34,567. */
 static int copy_thousands(struct buf *plain, struct substr *rest, const char *mark,
 			  struct error *err)
@@ -120,16 +121,18 @@ static int copy_thousands(struct buf *plain, struct substr *rest, const char *ma
 		if (!groups)
 			continue;
 		if (!is_sound || len != THOUSANDS_DIGITS)
-			return error_set(err,
-					 "its '%s' parts no thousands, and the decimal mark of the "
-					 "command's locale is '%s'",
-					 separator, mark);
+			return error_set(
+				err,
+				"its '%s' separates no thousands, and the decimal mark of the "
+				"command's locale is '%s'",
+				separator, mark);
 		/* Many programs ignore the locale. */
 		if (groups == 1 && streq(separator, ".") && !substr_starts(*rest, mark))
-			return error_set(err,
-					 "its '.' parts thousands only if the command obeys the "
-					 "locale, whose decimal mark is '%s'",
-					 mark);
+			return error_set(
+				err,
+				"its '.' separates thousands only if the command obeys the "
+				"locale, whose decimal mark is '%s'",
+				mark);
 		break;
 	}
 	return 0;
@@ -176,41 +179,45 @@ static int take_clock(struct substr *rest, const char *mark, struct number *numb
 	return 0;
 }
 
-/* One unit; or as in 1m2.5s and "1min 2s", the first of several. `number` has the first value. */
-static int take_units(struct substr *rest, const char *mark, struct number *number,
-		      struct error *err)
+/* The later parts of "1h2m3.5s" or "1 min, 5 s". `larger` is the unit before, in seconds. */
+static int take_smaller_parts(struct substr *rest, const char *mark, double larger,
+			      struct number *number, struct error *err)
 {
-	const struct known_unit *last = NULL;
-	double part = number->value;
+	while (number->value == floor(number->value) && skip_to_next_part(rest)) {
+		struct substr word;
+		double part, seconds;
 
-	for (number->value = 0;;) {
-		struct substr after = substr_trim(*rest);
-		const struct substr word = leading_letters(after);
-		const struct known_unit *unit = find_unit(word);
-
-		/* A pattern can leave out the last "s". */
-		if (!after.len && last && last->times == SECONDS_A_MINUTE) {
-			number->value += part;
-			return 0;
-		}
-		if (!after.len || (unit && last && unit >= last))
-			return error_set(err, "the parts of its time make no sense");
-		if (!unit)
-			return error_set(err, "'%.*s' is no unit of time and no SI prefix",
-					 SUBSTR_ARG(after));
-		*rest = substr_from(after, word.len);
-		if (is_minutes_or_hours(word))
-			skip_before_digit(rest, " ");
-		if (substr_is(word, "m") && !last && !leading_digits(*rest))
-			return error_set(err, "its 'm' may be minutes or milli");
-		number->value += part * unit->times / unit->over;
-		number->is_time = unit->is_time;
-		if (!unit->is_time || !leading_digits(*rest))
-			return 0;
 		if (take_decimal(rest, mark, &part, err) < 0)
 			return -1;
-		last = unit;
+		word = leading_letters(substr_trim(*rest));
+		/* A pattern can leave out the last "s". */
+		seconds = !rest->len && larger == SECONDS_A_MINUTE ? 1 : seconds_in(word);
+		if (seconds == 0 || seconds >= larger || part * seconds >= larger)
+			return error_set(err, "the parts of its time make no sense");
+		*rest = substr_from(*rest, (size_t)(word.at + word.len - rest->at));
+		number->value += part * seconds;
+		larger = seconds;
 	}
+	return 0;
+}
+
+static int take_unit(struct substr *rest, const char *mark, struct number *number,
+		     struct error *err)
+{
+	const struct substr after = substr_trim(*rest), word = leading_letters(after);
+	const struct known_unit *unit = find_unit(word);
+	const bool is_whole = number->value == floor(number->value);
+
+	if (!unit)
+		return error_set(err, "'%.*s' is no unit of time and no SI prefix",
+				 SUBSTR_ARG(after));
+	*rest = substr_from(after, word.len);
+	if (substr_is(word, "m") && !rest->len)
+		return error_set(err, "its 'm' may be minutes or milli");
+	*number = (struct number){ number->value * unit->times / unit->over, unit->is_time };
+	return unit->is_time && is_whole
+		       ? take_smaller_parts(rest, mark, seconds_in(word), number, err)
+		       : 0;
 }
 
 int number_parse(struct substr text, const char *mark, struct number *number, struct error *err)
@@ -222,7 +229,7 @@ int number_parse(struct substr text, const char *mark, struct number *number, st
 		substr_skip(&text, "+");
 	if (take_decimal(&text, mark, &number->value, err) < 0 ||
 	    take_clock(&text, mark, number, err) < 0 ||
-	    (text.len && !number->is_time && take_units(&text, mark, number, err) < 0))
+	    (text.len && !number->is_time && take_unit(&text, mark, number, err) < 0))
 		return -1;
 	if (text.len)
 		return error_set(err, "'%.*s' follows the number", SUBSTR_ARG(text));

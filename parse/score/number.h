@@ -11,7 +11,7 @@ struct number {
 	bool is_time; /* so it is in seconds */
 };
 
-/* What can part the thousands. It ends with NULL. */
+/* What can separate the thousands. It ends with NULL. */
 extern const char *const thousands_separators[];
 
 /* All of the text must be the number. `mark` is the decimal mark. */
@@ -23,7 +23,9 @@ size_t leading_digits(struct substr text);
 /* True for an SI prefix, and for a unit of time other than the second. */
 bool unit_scales(struct substr word);
 bool is_unit(struct substr word);
-bool is_time_unit(struct substr word);
-bool is_minutes_or_hours(struct substr word);
+/* Gives 0 for a word that is no unit of time. */
+double seconds_in(struct substr word);
+/* Skips the ", " or " " that can lie between the parts of "1 min, 5 s", if a digit follows. */
+bool skip_to_next_part(struct substr *rest);
 
 #endif

@@ -244,13 +244,17 @@ void pattern_free(struct pattern *pattern)
 
 bool pattern_match(const struct pattern *pattern, struct substr line, struct substr *group)
 {
-	const size_t index = MIN(pattern->regex.re_nsub, 2);
+	size_t index = MIN(pattern->regex.re_nsub, 2);
 	AUTO_FREE wchar_t *wide = NULL;
 	const size_t len = widen(line, &wide);
-	regmatch_t matches[3];
+	regmatch_t matches[MOST_GROUPS + 2];
 
-	if (tre_regwnexec(&pattern->regex, wide, len, ARRAY_SIZE(matches), matches, 0) ||
-	    matches[index].rm_so < 0)
+	if (tre_regwnexec(&pattern->regex, wide, len, ARRAY_SIZE(matches), matches, 0))
+		return false;
+	/* In "a (1)|b (2)", either can be the first. */
+	while (index < pattern->regex.re_nsub && matches[index].rm_so < 0)
+		index++;
+	if (matches[index].rm_so < 0)
 		return false;
 	take_characters(&line, matches[index].rm_so);
 	*group = substr_trim(take_characters(&line, matches[index].rm_eo - matches[index].rm_so));

@@ -25,8 +25,8 @@ int pattern_compile(struct pattern *pattern, struct substr text, struct error *e
 bool pattern_has_several_groups(const struct pattern *pattern);
 void pattern_free(struct pattern *pattern);
 
-/* Gives what the first group matched, or the whole match if there is no group. Blanks around it
- * are left out. */
+/* Gives what the first group that took part matched, or the whole match if there is no group.
+ * Blanks around it are left out. */
 bool pattern_match(const struct pattern *pattern, struct substr line, struct substr *group);
 
 #endif

@@ -50,14 +50,19 @@ void score_rule_free(struct score_rule *rule)
 	free(rule->name);
 }
 
+/* Drops "ESC [ 1 m" and its like, and the "ESC ( B" with which `tput sgr0` starts. */
 static void put_without_colours(struct buf *out, struct substr text)
 {
 	for (size_t i = 0; i < text.len; i++) {
-		if (text.at[i] != '\033')
+		char least_final;
+
+		if (text.at[i] != '\033') {
 			buf_putc(out, text.at[i]);
-		else if (++i < text.len && text.at[i] == '[')
-			while (++i < text.len && text.at[i] < '@')
-				continue;
+			continue;
+		}
+		least_final = i + 1 < text.len && text.at[i + 1] == '[' ? '@' : '0';
+		for (i += least_final == '@' ? 2 : 1; i < text.len && text.at[i] < least_final;)
+			i++;
 	}
 }
 
@@ -155,6 +160,8 @@ static bool advise_whole_number(struct buf *advice, const struct match *match)
 		"([0-9][0-9.hms]*)",
 		"(\\S+)",
 		"([0-9][0-9.hmins ]*)",
+		"([0-9].*[a-z])",
+		"([0-9].*)",
 		"(-?[0-9]([^a-zA-Z]*[0-9])?)",
 	};
 	AUTO_FREE char *own = substr_dup(match->rule->pattern.number);
@@ -254,9 +261,9 @@ int score_rule_read(const struct score_rule *rule, struct substr output, const c
 		return refuse_part(&match, &edge, err);
 	score->found = true;
 	score->value = number.value;
-	score->unit = (struct score_unit){ number.is_time, .knows_word_after = true };
+	score->unit = (struct score_unit){ number.is_time, .knows_word_beside = true };
 	if (!isalpha((uint8_t)match.group.at[match.group.len - 1]))
-		snprintf(score->unit.word_after, sizeof(score->unit.word_after), "%.*s",
-			 SUBSTR_ARG(unit_after(match.line, match.group)));
+		snprintf(score->unit.word_beside, sizeof(score->unit.word_beside), "%.*s",
+			 SUBSTR_ARG(unit_beside(match.line, match.group)));
 	return 0;
 }

@@ -62,18 +62,18 @@ static bool share_settings(const struct compared_sides *inputs)
 	return is_shared;
 }
 
-/* Takes over the text. Gives the label's `seen`. */
+/* Takes over the text. Gives the label's `id`. */
 static size_t add_label(struct bench_labels *labels, struct bench_label label)
 {
 	vec_for_each(known, labels) {
 		if (known->ranks[0] == label.ranks[0] && streq(known->text, label.text)) {
 			free(label.text);
-			return known->seen;
+			return known->id;
 		}
 	}
-	label.seen = labels->len;
+	label.id = labels->len;
 	*vec_add(labels) = label;
-	return label.seen;
+	return label.id;
 }
 
 static void put_word(struct buf *out, struct substr word)
@@ -106,7 +106,8 @@ static size_t add_row(struct bench_layout *layout, const struct bench_cell *cell
 	return add_label(
 		&layout->rows,
 		(struct bench_label){ buf_take(&text),
-				      { command, cell->row_place,
+				      { command, map_number(&layout->batches, cell->batch),
+					cell->row_place,
 					layout->has_settings_in_rows ? cell->column_place : 0 } });
 }
 
@@ -124,6 +125,7 @@ static size_t add_column(struct bench_layout *layout, const struct compared_side
 	return add_label(&layout->columns,
 			 (struct bench_label){ buf_take(&text),
 					       { input, run->variant,
+						 map_number(&layout->batches, run->info.cell.batch),
 						 has_setting ? run->info.cell.column_place : 0 } });
 }
 
@@ -134,7 +136,7 @@ static int by_rank(const void *left, const void *right)
 	for (size_t i = 0; i < ARRAY_SIZE(a->ranks); i++)
 		if (a->ranks[i] != b->ranks[i])
 			return COMPARE(a->ranks[i], b->ranks[i]);
-	return COMPARE(a->seen, b->seen);
+	return COMPARE(a->id, b->id);
 }
 
 static void leave_out_other_runs(struct bench_layout *layout, struct run_summaries *runs)
@@ -151,7 +153,7 @@ static void leave_out_other_runs(struct bench_layout *layout, struct run_summari
 	runs->len = kept;
 }
 
-/* Gives 0 unless it has only NAME=VALUE words. Their order does not change it. */
+/* The order of the words does not change it. */
 static uint64_t hash_words(const char *label)
 {
 	uint64_t sum = 0;
@@ -159,8 +161,6 @@ static uint64_t hash_words(const char *label)
 	for (struct substr rest = substr_of(label), word; (word = substr_word(&rest)).len;) {
 		const uint64_t hash = hash_bytes(HASH_START, word.at, word.len);
 
-		if (!memchr(word.at, '=', word.len))
-			return 0;
 		/* Hashed once, "a=1 b=2" and "a=2 b=1" could have the same sum. */
 		sum += hash_bytes(hash, &hash, sizeof(hash));
 	}
@@ -170,13 +170,12 @@ static uint64_t hash_words(const char *label)
 /* "b=2 a=1" becomes "a=1 b=2" if that came first. */
 static void respell(char **label, struct map *numbers, struct strings *spellings)
 {
-	const uint64_t key = hash_words(*label);
-	const char **first = key ? vec_by_key(spellings, numbers, key) : NULL;
+	const char **first = vec_by_key(spellings, numbers, hash_words(*label));
 
-	if (first && *first) {
+	if (*first) {
 		free(*label);
 		*label = xstrdup(*first);
-	} else if (first) {
+	} else {
 		*first = *label;
 	}
 }
@@ -188,7 +187,7 @@ static void respell_labels(struct compared_sides *inputs)
 
 	vec_for_each(input, inputs) {
 		vec_for_each(run, &input->runs) {
-			if (is_of_bench(run)) {
+			if (is_of_bench(run) && run->info.cell.has_plain_values) {
 				respell(&run->info.cell.row, &numbers, &spellings);
 				respell(&run->info.cell.column, &numbers, &spellings);
 			}
@@ -241,4 +240,5 @@ void bench_layout_free(struct bench_layout *layout)
 		free(*command);
 	vec_free(&layout->commands);
 	vec_free(&layout->runs);
+	map_free(&layout->batches);
 }

@@ -6,9 +6,12 @@
 
 struct bench_label {
 	char *text;
-	/* What orders them: a row's command or a column's input, and then what lies within that. */
-	size_t ranks[3];
-	size_t seen; /* how many came before it in the inputs */
+	/*
+	 * What orders them. A row has its command, its batch, and its places in --param and --set.
+	 * A column has its input, its variant, its batch, and its place in --set.
+	 */
+	size_t ranks[4];
+	size_t id; /* they are numbered as they come in the inputs */
 };
 
 struct bench_labels {
@@ -16,7 +19,7 @@ struct bench_labels {
 	size_t len, cap;
 };
 
-/* `row` and `column` are the `seen` of its labels. */
+/* `row` and `column` are the `id` of its labels. */
 struct placed_run {
 	struct run_summary *run;
 	size_t row, column;
@@ -28,6 +31,7 @@ struct bench_layout {
 	/* If an input has several, each has its own rows, which are numbered [1], [2] and so on.
 	 * Else this is empty. */
 	VEC(char *) commands;
+	struct map batches;	   /* numbers each `bench` that made runs, as they come */
 	bool has_settings_in_rows; /* so that each input is one column */
 	size_t other_runs;	   /* that `bench` did not make */
 };

@@ -47,7 +47,7 @@ static void add_side(struct bench_table *table, struct bench_row *row, size_t pl
 	vec_for_each(placed, &table->layout.runs) {
 		const struct run_summary *run = placed->run;
 
-		if (placed->row != row->label->seen || placed->column != column->seen)
+		if (placed->row != row->label->id || placed->column != column->id)
 			continue;
 		/* One that was cut short says nothing of its combination. */
 		if (run->info.outcome.has_status && !run->info.outcome.interrupted)
@@ -60,7 +60,7 @@ static void add_side(struct bench_table *table, struct bench_row *row, size_t pl
 	if (!good)
 		return;
 	vec_for_each(placed, &table->layout.runs) {
-		if (placed->row == row->label->seen && placed->column == column->seen) {
+		if (placed->row == row->label->id && placed->column == column->id) {
 			*vec_add(&side.runs) = *placed->run;
 			*placed->run = (struct run_summary){ 0 };
 		}
@@ -180,6 +180,7 @@ static int make_row(struct bench_table *table, struct bench_row *row, struct err
 {
 	row->comparison.query = &table->row_query;
 	row->comparison.is_of_bench = true;
+	row->comparison.table_scores = &table->scores;
 	row->comparison.shows_only_named = !table->shows_counters;
 	row->comparison.all_pairs = table->layout.rows.len * (table->layout.columns.len - 1);
 	for (size_t column = 0; column < table->layout.columns.len; column++)
@@ -196,12 +197,20 @@ static int make_row(struct bench_table *table, struct bench_row *row, struct err
 	return 0;
 }
 
-static void add_key(struct bench_table *table, const char *key)
+static void add_once(struct strings *keys, const char *key)
 {
-	vec_for_each(known, &table->keys)
+	vec_for_each(known, keys)
 		if (streq(*known, key))
 			return;
-	*vec_add(&table->keys) = key;
+	*vec_add(keys) = key;
+}
+
+static void list_scores(struct bench_table *table)
+{
+	vec_for_each(placed, &table->layout.runs)
+		vec_for_each(score, &placed->run->info.scores)
+			if (table->layout.commands.len && placed->run->succeeded)
+				add_once(&table->scores, score->name);
 }
 
 /* Those of --fields; or else the scores, or without any the command's time, and what --metric and
@@ -212,15 +221,63 @@ static void choose_keys(struct bench_table *table, const struct comparison *comp
 
 	vec_for_each(row, &comparison->shown)
 		if ((*row)->section == TOTAL_SECTION && (is_chosen || (*row)->field.is_score))
-			add_key(table, (*row)->field.key);
+			add_once(&table->keys, (*row)->field.key);
 	if (comparison->sides.len && comparison_is_headed_by_time(comparison))
-		add_key(table, "workload_seconds");
+		add_once(&table->keys, "workload_seconds");
 	vec_for_each(row, &comparison->shown)
 		if ((*row)->section == TOTAL_SECTION && (*row)->field.is_metric)
-			add_key(table, (*row)->field.key);
+			add_once(&table->keys, (*row)->field.key);
 	vec_for_each(threshold, &comparison->thresholds)
 		if (threshold->row && threshold->row->section == TOTAL_SECTION)
-			add_key(table, threshold->row->field.key);
+			add_once(&table->keys, threshold->row->field.key);
+}
+
+/* Within one batch, they can differ only as the user's --setup has it. */
+static const char *setting_between_batches(const struct run_summary *one,
+					   const struct run_summary *other)
+{
+	vec_for_each(setting, &one->info.settings) {
+		const char *value = run_info_setting(&other->info, setting->name);
+
+		if (one->info.cell.batch != other->info.cell.batch && value &&
+		    !streq(value, setting->value) && !streq(setting->name, "command") &&
+		    !substr_starts(substr_of(setting->name), "score "))
+			return setting->name;
+	}
+	return NULL;
+}
+
+static void note_unlike_rows(struct bench_table *table)
+{
+	AUTO_FREE const struct run_summary **firsts =
+		xcalloc(table->layout.columns.len, sizeof(*firsts));
+
+	vec_for_each(row, &table->rows) {
+		vec_for_each(side, &row->comparison.sides) {
+			const char *name;
+
+			firsts[side->place] =
+				firsts[side->place] ? firsts[side->place] : side->runs.at;
+			name = setting_between_batches(firsts[side->place], side->runs.at);
+			if (!name)
+				continue;
+			notes_add(&table->notes, "rows-differ", NULL,
+				  "The row %s differs from an earlier one in %s.", row->label->text,
+				  name);
+			return;
+		}
+	}
+}
+
+/* A row that was not tested gets its "?" if any other was. */
+static void share_tested(struct bench_table *table)
+{
+	bool tested = false;
+
+	vec_for_each(row, &table->rows)
+		tested |= row->comparison.tested;
+	vec_for_each(row, &table->rows)
+		row->comparison.tested = tested;
 }
 
 int bench_table_make(struct bench_table *table, struct error *err)
@@ -231,6 +288,7 @@ int bench_table_make(struct bench_table *table, struct error *err)
 	table->row_query = *table->query;
 	table->row_query.per = table->query->per == PER_DEFAULT ? PER_RUN : table->query->per;
 	take_common_notes(table);
+	list_scores(table);
 	vec_extend(&table->rows, table->layout.rows.len);
 	vec_for_each(row, &table->rows) {
 		row->label = &table->layout.rows.at[row - table->rows.at];
@@ -240,9 +298,14 @@ int bench_table_make(struct bench_table *table, struct error *err)
 		if (bench_row_has_base(row))
 			shortage_merge(&shortage, &row->comparison.shortage);
 	}
+	share_tested(table);
+	note_unlike_rows(table);
+	if (table->thresholds->len && table->layout.columns.len == 1)
+		notes_add(&table->notes, "threshold-untested", NULL,
+			  "--fail-on was not checked: the table has only one column.");
 	shortage_add_notes(&shortage, true, &table->notes);
 	if (!table->keys.len)
-		add_key(table, "workload_seconds");
+		add_once(&table->keys, "workload_seconds");
 	return 0;
 }
 
@@ -273,6 +336,7 @@ void bench_table_free(struct bench_table *table)
 	vec_free(&table->rows);
 	vec_free(&table->failures);
 	vec_free(&table->keys);
+	vec_free(&table->scores);
 	compared_settings_free(&table->settings, table->layout.columns.len);
 	bench_layout_free(&table->layout);
 	compared_sides_free(&table->inputs);

@@ -20,6 +20,7 @@ struct bench_table {
 
 	struct query row_query;
 	struct bench_layout layout;
+	struct strings scores; /* of the good runs, if there are several commands */
 	VEC(struct bench_row) rows;
 	struct strings keys; /* of the fields that head it, which each get a table */
 	struct compared_settings

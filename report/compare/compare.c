@@ -16,6 +16,7 @@ static void leave_out_failed_runs(struct comparison *comparison, struct compared
 		good += run->succeeded;
 		side->crashed +=
 			run->info.outcome.status || run->info.outcome.interrupted ||
+			notes_have(&run->notes, SETTING_CHANGED_NOTE) ||
 			(run->info.outcome.has_status && run_info_missing_score(&run->info));
 	}
 	if (!good || good == side->runs.len)

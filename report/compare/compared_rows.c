@@ -134,7 +134,7 @@ static bool check_score_unit(struct comparison *comparison, const struct matched
 					  score_unit_name(&score->unit));
 				return false;
 			}
-			first = first && first->knows_word_after ? first : &score->unit;
+			first = first && first->knows_word_beside ? first : &score->unit;
 		}
 	}
 	return true;

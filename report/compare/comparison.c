@@ -52,6 +52,14 @@ const char *comparison_key(const struct comparison *comparison, const char *name
 	return NULL;
 }
 
+bool comparison_lacks_score(const struct comparison *comparison, const char *name)
+{
+	for (size_t i = 0; comparison->table_scores && i < comparison->table_scores->len; i++)
+		if (streq(comparison->table_scores->at[i], name))
+			return !comparison_row(comparison, TOTAL_SECTION, name);
+	return false;
+}
+
 bool comparison_side_tested(const struct comparison *comparison, size_t side)
 {
 	vec_for_each(row, &comparison->rows)

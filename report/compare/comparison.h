@@ -129,7 +129,8 @@ struct comparison {
 	const struct query *query;
 	struct compared_sides sides;
 	VEC(struct threshold) thresholds;
-	/* These three are for a row of the table of `bench`. */
+	/* These four are for a row of the table of `bench`. */
+	const struct strings *table_scores; /* an option may name one that this row lacks */
 	bool is_of_bench;
 	bool shows_only_named; /* and of those, only the machine's */
 	size_t all_pairs;      /* of that table, whose chance of a false alarm it shares */
@@ -156,6 +157,8 @@ enum verdict comparison_verdict(const struct comparison *comparison, const struc
 /* The key for a word of the user's, or NULL and an error. */
 const char *comparison_key(const struct comparison *comparison, const char *name,
 			   struct error *err);
+/* True for a score that only other rows of the table of `bench` have. */
+bool comparison_lacks_score(const struct comparison *comparison, const char *name);
 /* True if a row of the side has a verdict. */
 bool comparison_side_tested(const struct comparison *comparison, size_t side);
 /* True if only its named rows have. */

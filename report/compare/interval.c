@@ -116,7 +116,7 @@ struct change_interval interval_of_change(const double *base, size_t base_runs, 
 	if (interval.low.kind == VALUE_ABSENT || interval.high.kind == VALUE_ABSENT)
 		return (struct change_interval){ .is_unbounded = true };
 	/* A count cannot fall by more than all of it. */
-	if (first[0] >= 0 && second[0] >= 0)
+	if (!are_positive && first[0] >= 0 && second[0] >= 0)
 		interval.low.real = fmax(interval.low.real, -100);
 	return interval;
 }

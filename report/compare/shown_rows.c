@@ -123,7 +123,10 @@ static void add_headlines(struct comparison *comparison, size_t section, bool sh
 			add_headline(comparison, row, shown);
 }
 
-/* Takes the longest key that the list starts with, since an event's name can hold commas. */
+/*
+ * Takes the longest key that the list starts with, since an event's name can hold commas. Gives ""
+ * for one that is to be skipped.
+ */
 static const char *take_key(const struct comparison *comparison, struct substr *rest,
 			    struct error *err)
 {
@@ -139,7 +142,8 @@ static const char *take_key(const struct comparison *comparison, struct substr *
 	}
 	name = xstrndup(rest->at, len);
 	*rest = substr_from(*rest, MIN(len + 1, rest->len));
-	return comparison_key(comparison, name, err);
+	return comparison_lacks_score(comparison, name) ? ""
+							: comparison_key(comparison, name, err);
 }
 
 static int show_fields(struct comparison *comparison, size_t section, struct error *err)

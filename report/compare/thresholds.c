@@ -55,8 +55,22 @@ static struct compared_row *find_row(const struct comparison *comparison, const 
 	return row;
 }
 
+static void drop_thresholds_of_other_rows(struct comparison *comparison)
+{
+	for (size_t i = comparison->thresholds.len; i--;) {
+		struct threshold *threshold = &comparison->thresholds.at[i];
+
+		if (!comparison_lacks_score(comparison, threshold->name))
+			continue;
+		free(threshold->text);
+		free(threshold->name);
+		vec_remove(&comparison->thresholds, i);
+	}
+}
+
 int comparison_mark_thresholds(struct comparison *comparison, struct error *err)
 {
+	drop_thresholds_of_other_rows(comparison);
 	vec_for_each(threshold, &comparison->thresholds) {
 		struct compared_row *row = find_row(comparison, threshold->name, err);
 
@@ -135,7 +149,6 @@ static void check_threshold(struct comparison *comparison, const struct threshol
 		notes_add(&comparison->notes, "threshold-untested", NULL,
 			  "--fail-on '%s' was not checked for %s: %s.", threshold->text, label,
 			  result->verdict == VERDICT_UNTESTED ? "there are too few runs"
-
 							      : "a run lacks an exact value");
 }
 

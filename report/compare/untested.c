@@ -10,29 +10,51 @@ static bool is_on_screen(const struct comparison *comparison, const struct compa
 	       (row->family == FAMILY_NAMED && row->section == TOTAL_SECTION);
 }
 
-/* Of the sides' runs, only those that they both have count. */
+/* The most lenient level that any family got, which is the first family's. */
+static double first_alpha(const struct compared_side *side)
+{
+	double alpha = 0;
+
+	array_for_each(own, side->alphas)
+		alpha = MAX(alpha, *own);
+	return alpha;
+}
+
+/* The strictest level of the untested rows on screen, or 0 if there are none. */
+static double untested_alpha(const struct comparison *comparison, size_t side)
+{
+	double alpha = 0;
+
+	vec_for_each(row, &comparison->shown) {
+		const double own = comparison->sides.at[side].alphas[(*row)->family];
+
+		if (is_on_screen(comparison, *row) &&
+		    (*row)->results[side].verdict == VERDICT_UNTESTED)
+			alpha = alpha > 0 ? MIN(alpha, own) : own;
+	}
+	return alpha;
+}
+
+static size_t more_runs(size_t runs, double alpha)
+{
+	if (alpha == 0)
+		return 0;
+	return runs_needed(alpha) == NO_NUMBER_OF_RUNS ? NO_NUMBER_OF_RUNS
+						       : runs_needed(alpha) - runs;
+}
+
 static struct run_shortage shortage_of(const struct comparison *comparison, size_t index)
 {
 	const struct compared_side *base = comparison->sides.at, *side = base + index;
 	const size_t runs = MIN(base->runs.len, side->runs.len);
-	const bool is_tested = comparison_side_tested(comparison, index);
 	struct run_shortage shortage = { .most_runs = MAX(base->runs.len, side->runs.len) };
-	double alpha = 0;
-	size_t needed, more;
 
-	for (enum family family = 0; !is_tested && family < NR_FAMILIES; family++)
-		alpha = MAX(alpha, side->alphas[family]);
-	vec_for_each(row, &comparison->shown)
-		if (is_tested && is_on_screen(comparison, *row) &&
-		    (*row)->results[index].verdict == VERDICT_UNTESTED &&
-		    (alpha == 0 || side->alphas[(*row)->family] < alpha))
-			alpha = side->alphas[(*row)->family];
-	if (alpha == 0)
-		return shortage;
-	needed = runs_needed(alpha);
-	more = needed == NO_NUMBER_OF_RUNS || needed <= runs ? NO_NUMBER_OF_RUNS : needed - runs;
-	*(is_tested ? &shortage.more_for_rest : &shortage.more) = more;
-	shortage.needed = is_tested ? 0 : needed;
+	if (comparison_side_tested(comparison, index)) {
+		shortage.more_for_rest = more_runs(runs, untested_alpha(comparison, index));
+	} else {
+		shortage.more = more_runs(runs, first_alpha(side));
+		shortage.needed = shortage.more ? runs_needed(first_alpha(side)) : 0;
+	}
 	return shortage;
 }
 

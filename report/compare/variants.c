@@ -49,6 +49,7 @@ static bool tells_runs_apart(const struct run_summaries *runs, const char *name)
 	return false;
 }
 
+/* A value that is empty or long gives way to its number. */
 static void put_value_label(struct buf *out, const char *name, const char *value, size_t number)
 {
 	struct substr short_name = substr_of(name);
@@ -57,7 +58,7 @@ static void put_value_label(struct buf *out, const char *name, const char *value
 		substr_skip(&short_name, "sched/");
 	if (!value)
 		buf_printf(out, "%s unknown", short_name.at);
-	else if (streq(name, "kernel"))
+	else if (*value && streq(name, "kernel"))
 		buf_puts(out, value);
 	else if (*value && strlen(value) <= LONGEST_VALUE_IN_LABEL && !strchr(value, ' '))
 		buf_printf(out, "%s=%s", short_name.at, value);
@@ -65,20 +66,94 @@ static void put_value_label(struct buf *out, const char *name, const char *value
 		buf_printf(out, "%s %zu", short_name.at, number + 1);
 }
 
-static size_t split_by(struct run_summaries *runs, const char *name)
+static uint64_t hash_value(uint64_t hash, const struct run_summary *run, const char *name)
 {
-	AUTO_MAP struct map variants = { 0 }, values = { 0 };
+	return hash_text(hash, run_info_setting(&run->info, name));
+}
+
+/*
+ * Numbers each run's value among those of its cell, in the order that they came. Gives a run of a
+ * cell that has every value, or NULL.
+ */
+static const struct run_summary *number_within_cells(const struct run_summaries *runs,
+						     const char *name, size_t *numbers)
+{
+	AUTO_MAP struct map all = { 0 }, counts = { 0 }, known = { 0 };
+	const struct run_summary *fullest = NULL;
+	size_t most = 0;
 
 	vec_for_each(run, runs) {
-		const char *value = run_info_setting(&run->info, name);
+		const uint64_t cell = hash_cell(HASH_START, &run->info.cell),
+			       key = hash_value(cell, run, name);
 
-		run->variant = map_number(&variants, hash_text(hash_variant(run), value));
+		map_number(&all, hash_value(HASH_START, run, name));
+		if (!map_get(&known, key)) {
+			map_put(&counts, cell, map_get(&counts, cell) + 1);
+			map_put(&known, key, map_get(&counts, cell));
+		}
+		numbers[run - runs->at] = map_get(&known, key) - 1;
+		if (map_get(&counts, cell) > most) {
+			most = map_get(&counts, cell);
+			fullest = run;
+		}
+	}
+	return most == all.len ? fullest : NULL;
+}
+
+/* The order is that of `leader`'s cell, or with NULL of all runs: bench shuffles the cells. */
+static void number_across_cells(const struct run_summaries *runs, const char *name,
+				const struct run_summary *leader, size_t *numbers)
+{
+	AUTO_MAP struct map values = { 0 };
+
+	vec_for_each(run, runs)
+		if (leader && bench_cells_agree(&run->info.cell, &leader->info.cell))
+			map_number(&values, hash_value(HASH_START, run, name));
+	vec_for_each(run, runs)
+		numbers[run - runs->at] = map_number(&values, hash_value(HASH_START, run, name));
+}
+
+static int ascending(const void *a, const void *b)
+{
+	return COMPARE(*(const size_t *)a, *(const size_t *)b);
+}
+
+/* Closes the gaps between the variants' numbers, and gives how many there are. */
+static size_t renumber(struct run_summaries *runs)
+{
+	AUTO_FREE size_t *sorted = xcalloc(runs->len, sizeof(*sorted));
+	AUTO_MAP struct map numbers = { 0 };
+
+	for (size_t i = 0; i < runs->len; i++)
+		sorted[i] = runs->at[i].variant;
+	qsort(sorted, runs->len, sizeof(*sorted), ascending);
+	for (size_t i = 0; i < runs->len; i++)
+		map_number(&numbers, sorted[i]);
+	vec_for_each(run, runs)
+		run->variant = map_number(&numbers, run->variant);
+	return numbers.len;
+}
+
+/* Where --set or --setup gives each cell values of its own, a label can only number them. */
+static size_t split_by(struct run_summaries *runs, const char *name)
+{
+	AUTO_FREE size_t *numbers = xcalloc(runs->len, sizeof(*numbers));
+	const struct run_summary *leader =
+		is_of_boot(name) ? NULL : number_within_cells(runs, name, numbers);
+	const bool by_value = leader || is_of_boot(name);
+
+	if (by_value)
+		number_across_cells(runs, name, leader, numbers);
+	vec_for_each(run, runs) {
+		const size_t number = numbers[run - runs->at];
+
+		run->variant = run->variant * runs->len + number;
 		if (run->variant_label.len)
 			buf_putc(&run->variant_label, ' ');
-		put_value_label(&run->variant_label, name, value,
-				value ? map_number(&values, hash_text(HASH_START, value)) : 0);
+		put_value_label(&run->variant_label, name,
+				by_value ? run_info_setting(&run->info, name) : "", number);
 	}
-	return variants.len;
+	return renumber(runs);
 }
 
 /* The kernel comes first among the settings. What only follows from it adds nothing to a label. */

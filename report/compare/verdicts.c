@@ -13,7 +13,7 @@
 static const double later_alphas[NR_FAMILIES] = { [FAMILY_MAIN] = 0.01, [FAMILY_OTHER] = 0.005 };
 
 #define FEWEST_RUNS 3
-/* Beyond this, more runs give no smaller p. */
+/* From here on, the test draws random labellings, and more runs give no smaller p. */
 #define PLENTY_OF_RUNS 9
 /* With the fewest runs that can tell, one stray run hides any change. */
 #define SPARE_RUNS 2
@@ -80,9 +80,11 @@ size_t runs_needed(double alpha)
 {
 	size_t needed = FEWEST_RUNS;
 
-	while (needed <= PLENTY_OF_RUNS && !can_reach(needed, needed, alpha))
+	if (!can_reach(PLENTY_OF_RUNS, PLENTY_OF_RUNS, alpha))
+		return NO_NUMBER_OF_RUNS;
+	while (!can_reach(needed, needed, alpha))
 		needed++;
-	return needed <= PLENTY_OF_RUNS ? needed : NO_NUMBER_OF_RUNS;
+	return needed;
 }
 
 size_t runs_to_advise(size_t needed)

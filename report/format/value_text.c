@@ -64,7 +64,9 @@ struct cell_text change_text(struct change difference)
 		snprintf(cell.text, sizeof(cell.text), "x%s", human_real(change / 100 + 1).text);
 	else if (!isnan(change))
 		snprintf(cell.text, sizeof(cell.text), "%+.*f%%",
-			 fabs(change) < 9.95 || (change < -99 && change > -100),
+			 fabs(change) < 0.05
+				 ? 2
+				 : fabs(change) < 9.95 || (change < -99 && change > -100),
 			 change > -100 ? fmax(change, -99.9) : change);
 	return cell;
 }

@@ -38,8 +38,8 @@ static void take_word(struct variable_state *state, struct substr word)
 	state->value = (struct substr){ word.at, MIN(word.len, strcspn(word.at, "'\";")) };
 }
 
-/* `env` may follow taskset or the like, and a script of `sh -c` may set it itself. */
-static struct substr value_for(char *const *command, const char *name)
+/* `env` may follow taskset or the like. */
+static struct substr value_for(char *const *command, const char *name, bool in_scripts)
 {
 	const char *own = getenv(name);
 	struct variable_state state = { name, substr_of(own ? own : "") };
@@ -47,12 +47,13 @@ static struct substr value_for(char *const *command, const char *name)
 	list_for_each(argument, command)
 		for (struct substr rest = substr_of(argument), word;
 		     (word = substr_word(&rest)).len;)
-			take_word(&state, word);
+			if (in_scripts || !strchr(argument, ' '))
+				take_word(&state, word);
 	return state.value;
 }
 
 /* A program whose locale is not installed stays in "C". */
-char *decimal_mark_of(char *const *command)
+char *decimal_mark_of(char *const *command, bool in_scripts)
 {
 	static const char *const variables[] = { "LC_ALL", "LC_NUMERIC", "LANG" };
 	struct substr value = { "", 0 };
@@ -61,7 +62,7 @@ char *decimal_mark_of(char *const *command)
 	char *mark;
 
 	array_for_each(variable, variables)
-		value = value.len ? value : value_for(command, *variable);
+		value = value.len ? value : value_for(command, *variable, in_scripts);
 	name = substr_dup(value);
 	locale = *name ? newlocale(LC_NUMERIC_MASK, name, NULL) : NULL;
 	if (!locale)

@@ -31,21 +31,22 @@ struct channel {
 struct reply {
 	off_t start, end; /* of the part of the copy that has all the output since */
 	struct error why_cut;
-	bool is_last; /* the helper ends now */
+	int write_error; /* an errno, if the output could not be passed on */
+	bool is_last;	 /* the helper ends now */
 };
 
 struct helper {
 	struct channel channels[NR_STREAMS];
 	int control, copy;
 	struct reply reply;
-	off_t next_start;
+	off_t next_start; /* a line starts there, so the copy can be cut there when it grows */
 };
 
 static void drop_before(struct helper *helper, off_t start)
 {
 	fallocate(helper->copy, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, start);
 	helper->reply.start = start;
-	helper->next_start = helper->reply.end;
+	helper->next_start = helper->reply.end; /* so the next cut leaves KEPT_MIB */
 }
 
 static void write_lines(struct helper *helper, struct buf *lines)
@@ -109,9 +110,17 @@ static bool pump(struct helper *helper, struct channel *channel)
 {
 	static char bytes[READ_SIZE];
 	const ssize_t got = channel->from < 0 ? 0 : read(channel->from, bytes, sizeof(bytes));
+	bool has_ended = !got || (got < 0 && errno != EAGAIN);
 
-	if (got > 0 ? !pass_on(channel->to, bytes, (size_t)got) : !got || errno != EAGAIN)
+	if (got > 0 && !pass_on(channel->to, bytes, (size_t)got)) {
+		helper->reply.write_error = errno;
+		has_ended = true;
+	}
+	/* A pipeline must not wait for us because a child still has the other stream. */
+	if (has_ended) {
 		fd_close(&channel->from);
+		fd_close(&channel->to);
+	}
 	if (got > 0 && helper->copy >= 0)
 		keep(helper, channel, (struct substr){ bytes, (size_t)got });
 	return got > 0;
@@ -121,7 +130,9 @@ static bool pump(struct helper *helper, struct channel *channel)
 static void answer(struct helper *helper)
 {
 	helper->reply.is_last = true;
-	array_for_each(channel, helper->channels) {
+	for (size_t stream = NR_STREAMS; stream--;) {
+		struct channel *channel = &helper->channels[stream];
+
 		for (int i = 0; i < READS_AT_THE_END && pump(helper, channel); i++)
 			continue;
 		if (channel->unwritten.len)
@@ -148,7 +159,8 @@ _Noreturn static void run_helper(struct helper *helper)
 
 		if (poll(inputs, ARRAY_SIZE(inputs), -1) < 0)
 			continue;
-		for (size_t i = 0; i < NR_STREAMS; i++)
+		/* Errors go first, as a program mostly flushes its output when it exits. */
+		for (size_t i = NR_STREAMS; i--;)
 			if (inputs[i].revents)
 				pump(helper, &helper->channels[i]);
 		if (inputs[NR_STREAMS].revents)
@@ -215,6 +227,8 @@ int relay_start(struct relay *relay, int *streams, struct error *err)
 	relay->streams[1] = is_same_file(streams[0], streams[1])
 				    ? fcntl(relay->streams[0], F_DUPFD_CLOEXEC, 0)
 				    : open_channel(&helper.channels[1]);
+	if (helper.channels[1].from < 0)
+		helper.channels[1].to = -1;
 	if (relay->streams[0] >= 0 && relay->streams[1] >= 0 &&
 	    socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) == 0)
 		relay->pid = fork();
@@ -255,6 +269,10 @@ int relay_take(struct relay *relay, int signals, struct relayed *relayed, struct
 	if (!ask(relay, &reply, signals))
 		return error_set(err, "the command's output was not read to its end");
 	relay->has_ended = reply.is_last;
+	errno = reply.write_error;
+	if (errno)
+		return error_errno(
+			err, "the command's output could not be passed on, so its end is lost");
 	*relayed = (struct relayed){ substr_of(""), reply.why_cut };
 	if (reply.start == reply.end)
 		return 0;

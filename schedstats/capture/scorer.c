@@ -32,7 +32,7 @@ int scorer_begin_run(struct scorer *scorer, int *streams, struct error *err)
 
 static int check_unit(struct score_unit *first, struct score *score, struct error *err)
 {
-	if (!first->knows_word_after)
+	if (!first->knows_word_beside)
 		*first = score->unit;
 	score->found = score_units_agree(first, &score->unit);
 	if (score->found)
@@ -41,16 +41,38 @@ static int check_unit(struct score_unit *first, struct score *score, struct erro
 		err,
 		"it has %s%s, where an earlier run had %s. Put a unit of time or an SI "
 		"prefix within the ( ), as ([0-9.]+ ?[KMG]?)bits does, and it is converted",
-		*score->unit.word_after ? "the unit " : "", score_unit_name(&score->unit),
+		*score->unit.word_beside ? "the unit " : "", score_unit_name(&score->unit),
 		score_unit_name(first));
 }
 
+/* Where the two marks differ, a number counts if only one of them can read it, or both agree. */
+static int read_score(const struct score_rule *rule, struct substr output, char *const *marks,
+		      struct score *score, struct error *err)
+{
+	struct score other = *score;
+	struct error unheard;
+	const int status = score_rule_read(rule, output, marks[0], score, err);
+
+	if (streq(marks[0], marks[1]) ||
+	    score_rule_read(rule, output, marks[1], &other, &unheard) < 0)
+		return status;
+	if (status < 0 || score->value == other.value) {
+		*score = other;
+		return 0;
+	}
+	score->found = false;
+	return error_set(err,
+			 "it is %g or %g, as the command's script sets another locale, perhaps for "
+			 "a part of it. Set LC_ALL for all of it, with env",
+			 score->value, other.value);
+}
+
 static int take_score(struct scorer *scorer, size_t index, const struct relayed *relayed,
-		      const char *mark, struct score *score, struct error *err)
+		      char *const *marks, struct score *score, struct error *err)
 {
 	const struct score_rule *rule = &scorer->rules.at[index];
 
-	if (score_rule_read(rule, relayed->output, mark, score, err) < 0)
+	if (read_score(rule, relayed->output, marks, score, err) < 0)
 		return -1;
 	if (score->found)
 		return check_unit(&scorer->units[index], score, err);
@@ -63,7 +85,7 @@ static int take_score(struct scorer *scorer, size_t index, const struct relayed 
 int scorer_take(struct scorer *scorer, char *const *command, struct scores *scores, int signals,
 		struct error *err)
 {
-	AUTO_FREE char *mark = NULL;
+	char *marks[2];
 	struct relayed relayed;
 	int status = 0;
 
@@ -71,10 +93,13 @@ int scorer_take(struct scorer *scorer, char *const *command, struct scores *scor
 		return 0;
 	if (relay_take(&scorer->relay, signals, &relayed, err) < 0)
 		return error_wrap(err, "--score");
-	mark = decimal_mark_of(command);
+	marks[0] = decimal_mark_of(command, true);
+	marks[1] = decimal_mark_of(command, false);
 	for (size_t i = scorer->rules.len; i--;)
-		if (take_score(scorer, i, &relayed, mark, &scores->at[i], err) < 0)
+		if (take_score(scorer, i, &relayed, marks, &scores->at[i], err) < 0)
 			status = error_wrap(err, "--score %s", scorer->rules.at[i].name);
+	array_for_each(mark, marks)
+		free(*mark);
 	return status;
 }
 

@@ -1,5 +1,6 @@
 #include "schedstats/capture/tunable_names.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <strings.h>
@@ -242,7 +243,8 @@ static int refuse_name(const struct sysroot *root, const char *name, struct erro
 	vec_for_each(file, &sysctls)
 		if (is_scheduler_sysctl(*file))
 			*vec_add(&files) = xasprintf("kernel.%s", *file);
-	for (size_t i = 0; strchr(name, '/') && i < NR_DOMAIN_TUNABLES; i++)
+	for (size_t i = 0; isupper((uint8_t)name[0]) && strchr(name, '/') && i < NR_DOMAIN_TUNABLES;
+	     i++)
 		*vec_add(&files) = xasprintf("%.*s%s", (int)(basename(name) - name), name,
 					     domain_tunable_names[i]);
 	vec_for_each(file, &files)
@@ -256,16 +258,19 @@ static const char *why_unwritable(const char *name)
 {
 	static const char *const of_boot[] = { "kernel", "kernel_build", "cmdline", "hz",
 					       "schedstat_version" };
+	static const char *const of_run[] = { "hostname", "topology", "command",
+					      "affinity", "setup",    "trace" };
 
 	array_for_each(known, of_boot)
 		if (streq(name, *known))
 			return "changes only with a reboot, after which 'bench -a' adds a column";
 	if (strstr(name, "sched_schedstats"))
 		return "is held at 1 while recording";
-	if (substr_starts(substr_of(name), "sched_ext/") ||
-	    substr_ends(substr_of(name), "/flags") || streq(name, "topology") ||
-	    streq(name, "affinity"))
+	if (substr_starts(substr_of(name), "sched_ext/") || substr_ends(substr_of(name), "/flags"))
 		return "can only be read";
+	array_for_each(known, of_run)
+		if (streq(name, *known))
+			return "is no setting of the scheduler";
 	return is_domain_tunable(name) ? "needs a level before it, as in MC/imbalance_pct" : NULL;
 }
 

@@ -11,6 +11,7 @@
 /* It has a line for each file: its path, its feature and its value, with tabs between them. */
 #define SAVED_FILE "bench"
 #define SAVED_PATH "/run/schedstats/" SAVED_FILE
+#define VERBOSE_PATH SCHED_DEBUG_DIR "/verbose"
 
 int tunables_add(struct tunables *tunables, const char *name, struct error *err)
 {
@@ -46,7 +47,36 @@ static void put_saved(struct buf *out, const struct tunable_file *file, const ch
 	buf_printf(out, "%s\t%s\t%s\n", file->path, file->feature ? file->feature : "", value);
 }
 
+/* From Linux 6.4, debugfs has the domains only while `verbose` is on. */
+static bool are_domains_hidden(const struct sysroot *root)
+{
+	AUTO_NAMES struct names cpus = { 0 };
+
+	return !sysroot_list(root, &cpus, "%s", sysroot_domains_dir(root));
+}
+
+/* If another program has switched `verbose` off: switches it on, and lists it to be restored. */
+static int reveal_domains(const struct sysroot *root, struct tunable_files *files,
+			  struct names *values, struct error *err)
+{
+	bool has_domains = false;
+
+	vec_for_each(file, files)
+		has_domains |= substr_starts(substr_of(file->path), sysroot_domains_dir(root));
+	if (!has_domains || !are_domains_hidden(root))
+		return 0;
+	vec_extend(files, files->len + 1);
+	vec_extend(values, values->len + 1);
+	memmove(files->at + 1, files->at, (files->len - 1) * sizeof(*files->at));
+	memmove(values->at + 1, values->at, (values->len - 1) * sizeof(*values->at));
+	files->at[0] = (struct tunable_file){ xstrdup(VERBOSE_PATH) };
+	values->at[0] = xstrdup("N");
+	return tunable_file_write(root, files->at, "Y", err);
+}
+
 /*
+ * Gives 1 if there was anything to restore.
+ *
  * One setting can limit or reset another, as sched_rt_period_us does sched_rt_runtime_us. So it
  * goes through them twice. The last comes first, because the domains' files need `verbose`. Only
  * what fails stays in the file.
@@ -60,6 +90,8 @@ static int restore(const struct sysroot *root, int saved, struct error *err)
 	struct error why;
 
 	read_saved(saved, &files, &values);
+	if (reveal_domains(root, &files, &values, err) < 0)
+		return -1;
 	has_failed = xcalloc(files.len, sizeof(*has_failed));
 	for (int pass = 0; pass < 2; pass++) {
 		for (size_t i = files.len; i--;) {
@@ -101,7 +133,8 @@ static int restore_left(const struct sysroot *root, int saved, struct error *err
 {
 	const int restored = restore(root, saved, err);
 
-	return restored < 0 ? error_wrap(err, "cannot restore what a bench left in " SAVED_PATH)
+	return restored < 0 ? error_wrap(err, "cannot restore what a bench left in " SAVED_PATH
+					      " (remove that file to give up)")
 			    : restored;
 }
 
@@ -158,16 +191,12 @@ static int set_files(struct tunables *tunables, const struct tunable_files *file
 	return 0;
 }
 
-/* From Linux 6.4, debugfs has the domains only while this is on. */
 static int show_domains(struct tunables *tunables, struct error *err)
 {
 	AUTO_FILES struct tunable_files verbose = { 0 };
-	AUTO_NAMES struct names cpus = { 0 };
 
-	if (sysroot_list(tunables->root, &cpus, "%s", sysroot_domains_dir(tunables->root)))
-		return 0;
-	vec_add(&verbose)->path = xstrdup(SCHED_DEBUG_DIR "/verbose");
-	return set_files(tunables, &verbose, "Y", err);
+	vec_add(&verbose)->path = xstrdup(VERBOSE_PATH);
+	return are_domains_hidden(tunables->root) ? set_files(tunables, &verbose, "Y", err) : 0;
 }
 
 /* All are saved before any is set, as one can reset another. A level may appear only later. */
@@ -217,6 +246,16 @@ int tunables_hold(struct tunables *tunables, struct error *err)
 		return save_all(tunables, err);
 	fd_close(&tunables->saved);
 	return -1;
+}
+
+int tunables_start_over(struct tunables *tunables, struct error *err)
+{
+	if (!tunables->held)
+		return 0;
+	if (restore(tunables->root, tunables->saved, err) < 0)
+		return -1;
+	map_free(&tunables->is_saved);
+	return save_all(tunables, err);
 }
 
 bool tunables_has_files(const struct tunables *tunables, size_t index, struct error *err)

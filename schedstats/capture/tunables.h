@@ -26,6 +26,8 @@ struct tunables {
 int tunables_add(struct tunables *tunables, const char *name, struct error *err);
 /* Before the first change. If a domain's tunable needs it, this switches sched/verbose on. */
 int tunables_hold(struct tunables *tunables, struct error *err);
+/* Puts them back, and still holds them. */
+int tunables_start_over(struct tunables *tunables, struct error *err);
 /* False for a level that the machine does not have now. */
 bool tunables_has_files(const struct tunables *tunables, size_t index, struct error *err);
 /* Fails if two of them share a file. */

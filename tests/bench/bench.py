@@ -344,12 +344,13 @@ def bench_scores(program: str, work: Path) -> None:
         rounds = []
         for _ in range(11):
             times = []
-            for score in [[], ["--score", "n=([0-9.]+) ops"]]:
-                whole_ms = time_once([*record, *score, "--", "sh", "-c", script])
+            for options in [record, [*record, "--score", "n=([0-9.]+) ops"]]:
+                whole_ms = time_once([*options, "--", "sh", "-c", script])
                 text = subprocess.check_output(["zstd", "-dc", record[-1]])
                 times.append(int(json.loads(text.splitlines()[-1])["elapsed_ns"]) / 1e6)
             rounds.append([*times, whole_ms - times[-1]])
-        print(f"| {name} |", *(f"{statistics.median(column):.1f} ms |" for column in zip(*rounds)))
+        cells = [f"{statistics.median(column):.1f} ms" for column in zip(*rounds)]
+        print(f"| {name} | {' | '.join(cells)} |")
 
 
 PARTS = {"scores": bench_scores,

@@ -154,7 +154,7 @@ class Notes(Case):
         for code, notes in made.items():
             self.assertIn(code, codes(notes))
         elsewhere = {"balancing-untimed", "probe-missing", "trimmed", "stopped", "samples-unwritten", "tasks-hidden",
-                     "setting-changed"}  # in the guests, test_flight_recorder.py and test_settings.py
+                     "setting-changed", "rows-differ"}  # in the guests, test_flight_recorder.py and test_settings.py
         self.assertEqual(set(re.findall(r"(?m)^(\S+) +note ", self.out("list", "codes"))), {*made, *elsewhere})
         self.assertEqual([self.report(plain)["notes"] for plain in [text(), pack(recorded(header={"interval_ns": "700000000"}))]], [[], []])
         good = self.write("a", pack(recorded(exit_status=0, elapsed_ns="5") * 6))

@@ -5,13 +5,16 @@ import io
 from support import Case, Machine, Recording, by, codes, pack
 
 
-def run(score, row=None, column="", command="work {g}", settings={}, status=0, setup=None, **header):
+def run(score, row=None, column="", command="work {g}", settings={}, status=0, setup=None, notes=(), name="time",
+        plain=True, **header):
     """One of `bench` if it has a row, and else one of `record`."""
     machine = Machine()
-    details = [{"type": "score", "name": "time", "value": score}, {"type": "command", "argv": command.split()},
+    details = [{"type": "score", "name": name, "value": score}, {"type": "command", "argv": command.split()},
+               *({"type": "note", "code": code, "message": code} for code in notes),
                *({"type": "setting", "name": name, "value": value} for name, value in settings.items())]
     if row is not None:
-        details.append({"type": "bench", "row": row, "column": column, "command": command, "setup": setup or ""})
+        details.append({"type": "bench", "row": row, "column": column, "command": command, "setup": setup or "",
+                        "plain_values": plain})
     recording = Recording(*details, **{"kernel": "6.1", **header}).sample(machine, 0).sample(machine.tick(), 1)
     return recording.end(exit_status=status, elapsed_ns=str(10**9)).text()
 
@@ -78,23 +81,44 @@ class Tables(Pooling):
             self.assertEqual(self.table(*self.files(loads(1, **one) + loads(2, **other))),
                              (labels, {"g=10": [10, 20], "g=40": [40, 80]}))
 
-    def test_a_kernel_is_named_also_where_the_settings_already_part_the_runs(self):
+    def test_a_kernel_is_named_also_where_the_settings_already_separate_the_runs(self):
         files = self.files(loads(1, "X=on") + loads(2, "X=off", kernel="6.2"))
         self.assertEqual(self.table(*files)[0], ["6.1 X=on", "6.2 X=off"])
 
-    def test_what_a_row_or_a_column_itself_changes_parts_nothing(self):
+    def test_what_a_row_or_a_column_itself_changes_separates_nothing(self):
         files = self.files("".join(runs(10, f"n={n}", f"smt={smt}", settings={"sched/base_slice_ns": f"{n}{smt}"})
                                    for n in (1, 2) for smt in (0, 1)))
         self.assertEqual(self.table(*files)[0], ["smt=0", "smt=1"])
         self.assertIn("differs  sched/base_slice_ns: 10 -> 11\n", self.out("diff", *files))
 
-    def test_a_setting_that_is_unknown_in_some_runs_parts_nothing(self):
+    def test_a_setting_that_is_unknown_in_some_runs_separates_nothing(self):
         files = self.files(loads() + loads(settings={"governor": "performance"}))
         self.assertEqual(self.table(*files), ([""], {"g=10": [10], "g=40": [40]}))
 
-    def test_the_order_of_the_options_parts_nothing(self):
+    def test_the_order_of_the_options_separates_nothing(self):
         files = self.files(runs(1, "", "a=1 b=2") + runs(1, "", "b=2 a=1") + runs(3, "", "b=1 a=2"))
         self.assertEqual(self.table(*files), (["a=1 b=2", "b=1 a=2"], {"": [1, 3]}))
+        files = self.files(runs(1, "", "e=x N=1 M=9", plain=False) + runs(3, "", "e=x M=9 N=1", plain=False))
+        self.assertEqual(self.table(*files)[1], {"": [1, 3]})
+
+    def test_the_columns_do_not_depend_on_the_order_within_a_round(self):
+        def cell(column, value, row=""):
+            return runs(1, row, column, settings={"s": value})
+        for first in [cell("s=1", "1") + cell("s=2", "2"), cell("s=2", "2") + cell("s=1", "1")]:
+            files = self.files(first + cell("x=0", "2") + cell("x=0", "1"))
+            self.assertEqual(self.table(*files)[0], ["s=2 s=2", "s=2 x=0", "s=1 s=1", "s=1 x=0"])
+        files = self.files("".join(cell("X=on", f"{g + batch}", f"g={g}") for batch in (0, 5) for g in (1, 2)))
+        self.assertEqual(self.table(*files), (["s 1 X=on", "s 2 X=on"], {"g=1": [1, 1], "g=2": [1, 1]}))
+
+    def test_an_option_may_name_the_score_of_one_command(self):
+        files = self.files("".join(runs(value, "", f"X={value}", command=name, name=name)
+                                   for name in ["time", "ops"] for value in (1, 2)))
+        self.assertRegex(self.call("diff", *files, "--fail-on", "ops>5%", status=3).err, r"^\S+ \[2\], X=2: ops is")
+        self.assertRegex(self.out("diff", *files, "--fields", "ops"), r"\nops .*\n\[2\] .*\+100%.*\n\n")
+
+    def test_a_threshold_does_not_pass_because_runs_lost_their_setting(self):
+        files = self.files(runs(1, "", "X=1") + run(2, "", "X=2") + runs(2, "", "X=2", notes=["setting-changed"]))
+        self.assertIn("7 of its 8 runs failed", self.call("diff", *files, "--fail-on", "time>5%", status=3).err)
 
     def test_many_settings_that_differ_share_a_line(self):
         files = self.files(*(loads(settings={f"s{i}": value for i in range(9)}) for value in "01"))
@@ -122,6 +146,9 @@ class Tables(Pooling):
         args = [*files[:2], "--vs", files[2]]
         self.assertEqual(self.table(*args), (["a +1", "c"], {"g=10": [10, 20], "g=40": [40, 80]}))
         self.assertIn("mixed-runs", codes(self.json("diff", *args)["notes"]))
+
+    def test_a_threshold_on_one_column_is_not_passed_in_silence(self):
+        self.assertIn("only one column", self.call("diff", *self.files(loads()), "--fail-on", "time>5%").err)
 
     def test_a_note_has_no_empty_label(self):
         text = self.out("diff", *self.files(loads() + run(1, "g=10", status=1)))
@@ -160,7 +187,7 @@ class Diffs(Pooling):
         self.assertEqual(self.sides(*self.files(runs(1) + run(9, command="typo", status=127), runs(3))),
                          [("a", 1), ("b", 3)])
 
-    def test_a_threshold_does_not_pass_because_the_runs_were_parted(self):
+    def test_a_threshold_does_not_pass_because_the_runs_were_separated(self):
         files = self.files(runs(1), "".join(run(2, command=f"work --seed={seed}") for seed in range(7)))
         self.assertIn("--vs pools them", self.call("diff", *files, "--fail-on", "time>5%", status=3).err)
 

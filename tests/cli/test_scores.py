@@ -39,7 +39,8 @@ class Numbers(Scoring):
                  "2.5E-2": 0.025, "1'234'567": 1234567, "12,34,567": 1234567, "1\u202f234": 1234, "1 234 567": 1234567,
                  "-5": -5, "\u22125": -5, "+.5": 0.5, "0": 0, "  7  ": 7, "1.5M": 1500000, "13.08k": 13080, "2 G": 2e9,
                  "604ms": 0.604, "1.80s": 1.8, "17 \u00b5s": 17e-6, "37.5 usecs": 37.5e-6, "250ns": 250e-9,
-                 "2 min": 120, "1:02.50": 62.5, "1:00:01": 3601, "0m1.234s": 1.234, "1h2m3s": 3723, "1m 1.00s": 61}
+                 "2 min": 120, "1:02.50": 62.5, "1:00:01": 3601, "0m1.234s": 1.234, "1h2m3s": 3723, "1m 1.00s": 61,
+                 "1 min, 5.25 secs": 65.25}
         self.assert_reads([(f"case{i}={text}", f"^case{i}=(.*)", value)
                            for i, (text, value) in enumerate(forms.items())])
 
@@ -52,7 +53,13 @@ class Numbers(Scoring):
                            ("0.5 100 z", "([0-9]+) z", 100), ("9.4 Gbits/sec", "([0-9.]+ [KMG]?)bits", 9.4e9),
                            ("42", "^[0-9]+$", 42), ("k line 6", r"^k[^\n]* (\d)", 6),
                            ("\u00e9t\u00e9 3 \u00b5s", "\u00e9 (. [\u00b5m]s)", 3e-6),
-                           ("\033[1mbold\033[0m: \033[32m43\033[0m", "bold: ([0-9]+)", 43)])
+                           ("\033[1mbold\033[0m: \033[32m43\033[0m", "bold: ([0-9]+)", 43),
+                           ("tput \033[1m5\033(B\033[m", r"tput (\S+)", 5)])
+
+    def test_what_cannot_be_one_number_is_two(self):
+        self.assert_reads([("./b,0.1024,0.0003", "^./b,([^,]*),", 0.1024),
+                           ("GET,16,98039.22,0.2", "GET,16,([0-9.]+)", 98039.22), ("real 0m2.5s", "0m([0-9.]+)s", 2.5),
+                           ("Latency 1.20s 632.11us", r"Latency (\S+)", 1.2), ("x 5\ny 7", r"^x (\d)|^y (\d)", 7)])
 
     def test_the_leftmost_match_in_a_line_counts(self):
         self.assertEqual(self.scores(" 12  34\n", r"\s+(\S+) ?(ms|s)?( |$)", r"[^0-9]*([^ ]+) ?( |$)")[0], [12, 12])
@@ -75,6 +82,9 @@ class Numbers(Scoring):
                                       ("real 1m 1.00s", "real.* ([0-9.]+)s", [61]),
                                       ("took 2min 3.5s", r"took (\S+)", [123.5]),
                                       ("took 2min 3.5s", r"(\S+)$", [123.5]),
+                                      ("in 1 min, 5.25 secs", "in ([0-9.]+)", [65.25]),
+                                      ("in 1 min, 5.25 secs", "([0-9.]+) secs", [65.25]),
+                                      ("took 2 min 5 s", r"(\d+ s)", [125]), ("1s 250ms", r"(\d+ms)", [1.25]),
                                       ("Latency 604ms", "Latency ([0-9.]+)", [0.604]),
                                       ("0.00-10.00 sec", "(-?[0-9.]+) sec", [10]), ("n 123", "n ([0-9])", [123])]:
             with self.subTest(line):
@@ -88,10 +98,10 @@ class Numbers(Scoring):
         for output, why in [("nothing", "no line of the output matched"), ("n 1.2.3", "'.3' is no unit"),
                             ("n 5\nn nan", "does not start with a number"),
                             ("n 12,5", "decimal mark of the command's locale is '.'"),
-                            ("n 0,151", "parts no thousands"), ("n 1e999", "too large"),
+                            ("n 0,151", "separates no thousands"), ("n 1e999", "too large"),
                             ("n 1.00m", "minutes or milli"), ("n 1.04MB", "'MB' is no unit"), ("n 1:75", "M:SS"),
                             ("n 1,234 567", "is not a score"), ("n 5s3", "is not a score"),
-                            ("n ", "does not start with a number")]:
+                            ("n 0m1,101s", "make no sense"), ("n ", "does not start with a number")]:
             self.assertIn(why, self.refusal(output, "n (.*)"))
         self.assertIn("score-missing", codes(self.json("report")["notes"]))
         self.assertIn("'s0=took ([0-9.]*[0-9])' reads 5.2", self.refusal("took 5.2.", "took ([0-9.]+)"))
@@ -108,7 +118,9 @@ class Numbers(Scoring):
                  ("d 0,6 s", "d (.*)", 0.6)]
         self.assert_reads(cases, env=german)
         self.assert_reads(cases, env=plain, command=["env", "LC_ALL=de_DE", "cat"])
-        self.assert_reads(cases, env=plain, command=["sh", "-c", "export LC_ALL='de_DE'; cat"])
+        script = ["sh", "-c", "LC_ALL='de_DE' true; cat"]
+        self.assert_reads([*cases[1:], ("e 0.5", "e (.*)", 0.5)], env=plain, command=script)
+        self.assertIn("it is 1.234 or 1234", self.refusal("a 1,234", "a (.*)", env=plain, command=script))
         self.assert_reads(cases, env=german, command=["env", "-u", "LANG", "cat", "-u"])
         for words in [["LC_ALL=C"], ["-i"], ["-u", "LC_NUMERIC"], ["--unset=LC_NUMERIC"]]:
             self.assert_reads([("a 1,234", "a (.*)", 1234)], env=german, command=["nice", "env", *words, "cat"])
@@ -137,10 +149,17 @@ class Numbers(Scoring):
                          [[None, None]] * 2)
         self.assertIn("score-units-differ", codes(diff["notes"]))
         self.call("diff", "a", "b", "--fail-on", "rate<5%", status=3)
-        self.write("lines", "lat 900 [usec]\nlat 1.1  (msec)\n")
-        done = self.call(*self.record, "--score", r"lat=lat (\S+)", "-r", 2, "--",
-                         "sh", "-c", "head -n 1 lines; sed -i 1d lines", status=125)
-        self.assertIn("the unit msec, where an earlier run had usec", done.err)
+        for line in ["lat=900 [{}]", "lat=900  ({})", "clat ({}): lat=900", "lat=900 \u00b1 3 {}/op"]:
+            self.write("lines", f"{line.format('usec')}\n{line.format('msec')}\n")
+            done = self.call(*self.record, "--score", r"lat=lat=(\S+)", "-r", 2, "--",
+                             "sh", "-c", "head -n 1 lines; sed -i 1d lines", status=125)
+            self.assertIn("the unit msec, where an earlier run had usec", done.err)
+
+    def test_a_prefix_within_the_group_may_come_and_go(self):
+        self.write("lines", "900bits\n1.5Kbits\n2 Mbits\n")
+        self.call(*self.record, "--score", "rate=([0-9.]+ ?[KMG]?)bits", "-r", 3, "--",
+                  "sh", "-c", "head -n 1 lines; sed -i 1d lines")
+        self.assertEqual([self.json("report", "--run", run)["scores"]["rate"] for run in (1, 2, 3)], [900, 1500, 2e6])
 
     def test_runs_with_another_pattern_are_not_pooled(self):
         for pattern in [r"x=a (\d+)", r"x=b (\d+)"]:
@@ -208,6 +227,20 @@ class Output(Scoring):
             self.assertEqual(recorder.wait(60), 0)
             (self.dir / "go").write_text("late\n")
             self.assertEqual(recorder.stdout.read(), b"n 4\nlate\n")
+
+    def test_a_pipeline_does_not_wait_for_a_child_that_has_only_the_errors(self):
+        os.mkfifo(self.dir / "go")
+        words = [PROGRAM, *self.record, "--score", "n=n ([0-9])", "--", "sh", "-c", "cat go >/dev/null & echo n 4"]
+        self.addCleanup((self.dir / "go").write_text, "")
+        done = subprocess.run(words, cwd=self.dir, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, timeout=60)
+        self.assertEqual(done.stdout, b"n 4\n")
+
+    def test_output_that_cannot_be_passed_on_gives_no_score(self):
+        with open("/dev/full", "w") as full:
+            done = subprocess.run([PROGRAM, *self.record, "--score", "n=n ([0-9])", "--", "echo", "n 1"], cwd=self.dir,
+                                  stdout=full, stderr=subprocess.PIPE, text=True)
+        self.assertEqual((done.returncode, self.json("report")["scores"]), (125, {"n": None}))
+        self.assertIn("No space left", done.stderr)
 
     def test_a_child_of_one_run_gives_the_next_no_score(self):
         os.mkfifo(self.dir / "go"), os.mkfifo(self.dir / "said")

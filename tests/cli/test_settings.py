@@ -77,14 +77,14 @@ class Settings(Case):
             self.assertTrue(self.changed_by("-o", "b", "--set", f"{name}={value}"))
             self.assertEqual(list(self.differences()), ["command", name])
 
-    def test_a_levels_tunable_that_differs_on_one_cpu_parts_the_runs(self):
+    def test_a_levels_tunable_that_differs_on_one_cpu_separates_the_runs(self):
         for value in (121, 150):
             self.write(f"{SCHED}/domains/cpu1/domain1/imbalance_pct", f"{value}\n")
             self.call(*self.bench, "-a", "--", "true")
         self.assertIn("differs  MC/imbalance_pct: 110 on 0; 121 on 1 -> 110 on 0; 150 on 1\n",
                       self.out("diff", "schedstats.data"))
 
-    def test_a_narrower_affinity_parts_the_runs(self):
+    def test_a_narrower_affinity_separates_the_runs(self):
         cpus = os.sched_getaffinity(0)
         if len(cpus) < 2:
             self.skipTest("needs two CPUs")
@@ -116,6 +116,10 @@ class Settings(Case):
         self.assertEqual([path.read_text() for path in sorted((self.dir / domains).glob("*/imbalance_pct"))],
                          ["121\n", "122\n", "123\n"])
 
+    def test_a_value_that_was_only_tried_is_not_in_place_during_the_setup(self):
+        self.call(*self.bench, "--set", "base_slice_ns=5", "--setup", f"cp {SLICE} seen", "--", "true")
+        self.assertEqual((self.dir / "seen").read_text(), "3000\n")
+
     def test_a_run_that_ends_with_another_value_has_failed(self):
         words = ["--set", "base_slice_ns=1,2", "--", "sh", "-c", f"echo 1 >{SLICE}"]
         done = self.call(*self.bench, *words, status=1)
@@ -126,6 +130,14 @@ class Settings(Case):
                                 for run in (1, 2)), [False, True])
         self.assertIn("nothing was recorded", self.call(*self.bench, "--warmup", 1, *words, status=1).err)
         self.assertEqual(self.values(self.dir / "root"), self.original)
+
+    def test_rows_that_are_added_come_last_and_say_what_else_changed(self):
+        self.call(*self.bench, "-r", 6, "--set", "v=1,2", "--param", "g=1,2", "--", "true", "{g}", "{v}")
+        self.write(SLICE, "77\n")
+        self.call(*self.bench, "-r", 2, "-a", "--set", "v=1,2", "--param", "g=8,16,32", "--", "true", "{g}", "{v}")
+        text = self.out("diff", "schedstats.data")
+        self.assertEqual(re.findall(r"(?m)^g=(\d+) .* ([*~?])$", text)[2:], [("8", "?"), ("16", "?"), ("32", "?")])
+        self.assertIn("The row g=8 differs from an earlier one in sched/base_slice_ns.", text)
 
     def test_the_setups_output_is_no_score(self):
         done = self.call(*self.bench, "--score", r"n=n (\d)", "--setup", "echo n 1", "--", "true", status=1)

@@ -15,6 +15,12 @@ echo "verbose $(cat $sched/verbose 2>/dev/null || echo N)"
 [ ! -e $sched/verbose ] || echo Y >$sched/verbose
 echo "restored $(sh /tmp/levels)"
 
+if [ -e $sched/verbose ]; then
+	bench hidden --set MC/imbalance_pct=150 --param n=N "echo {n} >$sched/verbose"
+	echo Y >$sched/verbose
+	echo "hidden $(sh /tmp/levels)"
+fi
+
 # CPU 0 loses its SMT level, and the kernel resets every domain's tunables and the slice.
 online=/sys/devices/system/cpu/cpu1/online
 bench hotplug --set MC/imbalance_pct=150 --setup "echo 0 >$online" 'sh /tmp/levels >hotplug'

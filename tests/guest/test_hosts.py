@@ -112,6 +112,9 @@ class Levels5(Levels, Guest):
 class Levels7(Levels, Guest):
     options = ["-k", "v17", "-t", "1x2x2"]
 
+    def test_it_is_put_back_though_the_command_hid_the_domains(self):
+        self.assertEqual(self.said["hidden"], "4 MC 117 4 SMT 110")
+
     def test_the_slice_is_set_after_hotplug_has_reset_it(self):
         self.assertEqual(self.text("slice"), "5000000\n")
 

@@ -155,7 +155,9 @@ static void add_heads(struct block *block, const struct field_table *field, stru
 		if (field->letters_columns)
 			put_letters(&head, column);
 		else
-			buf_puts(&head, *label ? label : "MEDIAN");
+			buf_puts(&head, *label				       ? label
+					: field->table->layout.columns.len > 1 ? "no --set"
+									       : "MEDIAN");
 		add_safe(&block->grid, TEXT_BOLD, buf_str(&head), field->ascii, false);
 		if (column)
 			grid_add_change_heads(&block->grid, "CHANGE", field->is_repeated);
