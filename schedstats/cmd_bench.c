@@ -4,7 +4,7 @@
 #include "lib/shell.h"
 #include "report/compare/verdicts.h"
 #include "report/format/formats.h"
-#include "schedstats/bench_plan.h"
+#include "schedstats/bench_settings.h"
 #include "schedstats/commands.h"
 #include "schedstats/progress.h"
 #include "schedstats/record_job.h"
@@ -18,87 +18,12 @@
 struct bench {
 	const struct options *options;
 	struct record_job job;
-	struct tunables tunables;
 	struct bench_plan plan;
+	struct bench_settings settings;
 	struct run_counts counts;
-	struct buf command;	   /* as typed */
-	uint32_t column;	   /* of the present run */
-	struct error lost_setting; /* its text is set if that run ended with another value */
+	struct buf command; /* as typed */
 	uint64_t failed;
 };
-
-/* With `is_trial`, it skips a level that only --setup may bring about. */
-static int write_column(struct bench *bench, bool is_trial, struct error *err)
-{
-	const struct axis *columns = &bench->plan.columns;
-	struct error unheard;
-	int status = 0;
-
-	/* One setting can limit another, so the order that they were given in may not work at once.
-	 */
-	for (int pass = 0; pass < 2; pass++) {
-		status = 0;
-		vec_for_each(variable, &columns->variables) {
-			const size_t index = (size_t)variable->tunable;
-
-			if (variable->tunable != NOT_A_TUNABLE &&
-			    (!is_trial || tunables_has_files(&bench->tunables, index, &unheard)))
-				status |= tunables_set(&bench->tunables, index,
-						       axis_value(columns, bench->column, variable),
-						       status ? &unheard : err);
-		}
-	}
-	return status;
-}
-
-static int check_column(const struct bench *bench, struct error *err)
-{
-	const struct axis *columns = &bench->plan.columns;
-
-	vec_for_each(variable, &columns->variables)
-		if (variable->tunable != NOT_A_TUNABLE &&
-		    tunables_check(&bench->tunables, (size_t)variable->tunable,
-				   axis_value(columns, bench->column, variable), err) < 0)
-			return -1;
-	return 0;
-}
-
-static void check_after_run(void *context, struct notes *notes)
-{
-	struct bench *bench = context;
-
-	if (check_column(bench, &bench->lost_setting) < 0)
-		notes_add(notes, SETTING_CHANGED_NOTE, NULL,
-			  "A setting changed during the run, which so counts as failed: %s.",
-			  bench->lost_setting.text);
-}
-
-/* Gives an exit status. */
-static int try_settings(struct bench *bench)
-{
-	const struct options *options = bench->options;
-	struct error err;
-
-	if (tunables_hold(&bench->tunables, &err) < 0)
-		return fail(EXIT_FAILED, &err);
-	if (tunables_check_distinct(&bench->tunables, &err) < 0)
-		return fail(EXIT_USAGE, &err);
-	vec_for_each(variable, &bench->plan.columns.variables) {
-		if (options->setup)
-			break;
-		if (variable->tunable != NOT_A_TUNABLE &&
-		    !tunables_has_files(&bench->tunables, (size_t)variable->tunable, &err))
-			return fail(EXIT_USAGE, &err);
-		if (variable->tunable == NOT_A_TUNABLE && !options->quiet)
-			complain("%s is no setting of the kernel here, so it only fills in {%s}",
-				 variable->name, variable->name);
-	}
-	for (bench->column = 0; bench->column < bench->plan.columns.len; bench->column++)
-		if (write_column(bench, true, &err) < 0)
-			return fail(EXIT_FAILED, &err);
-	/* After --setup, a name may mean other files, and these would keep the last value tried. */
-	return tunables_start_over(&bench->tunables, &err) < 0 ? fail(EXIT_FAILED, &err) : EXIT_OK;
-}
 
 static int run_setup(struct bench *bench, struct combination combination, struct error *err)
 {
@@ -136,13 +61,11 @@ static int run_command(struct bench *bench, struct combination combination, bool
 /* The settings come last, because hotplug in --setup resets some of them. */
 static int prepare_run(struct bench *bench, struct combination combination, struct error *err)
 {
-	bench->column = combination.column;
-	bench->lost_setting.text[0] = '\0';
 	if (bench->options->setup && run_setup(bench, combination, err) < 0)
 		return -1;
 	if (bench->job.recorder.interrupted)
 		return 0;
-	return write_column(bench, false, err) < 0 ? -1 : check_column(bench, err);
+	return bench_settings_write(&bench->settings, combination.column, err);
 }
 
 static void say_why_it_failed(const struct bench *bench, const char *label, bool is_warmup)
@@ -155,7 +78,7 @@ static void say_why_it_failed(const struct bench *bench, const char *label, bool
 	else if (recorder->lacks_score)
 		buf_puts(&why, "no score");
 	else
-		buf_puts(&why, bench->lost_setting.text);
+		buf_puts(&why, bench->settings.lost.text);
 	complain("a %s%s%s failed (%s)%s", is_warmup ? "warm-up" : "run", *label ? " with " : "",
 		 label, buf_str(&why), is_warmup ? ", so nothing was recorded" : "");
 }
@@ -190,9 +113,9 @@ static int run_combination(struct bench *bench, struct combination combination)
 	if (!recorder->interrupted && run_command(bench, combination, is_warmup) != EXIT_OK)
 		return EXIT_FAILED;
 	if (is_warmup)
-		check_column(bench, &bench->lost_setting);
+		bench_settings_check(&bench->settings, NULL);
 	if (!recorder->interrupted && !recorder->outcome.status && !recorder->lacks_score &&
-	    !bench->lost_setting.text[0])
+	    !bench->settings.lost.text[0])
 		return EXIT_OK;
 	progress_clear();
 	if (recorder->interrupted) {
@@ -252,8 +175,8 @@ static int run(struct bench *bench)
 
 	if (record_job_open(&bench->job, bench->options, &err) < 0)
 		return fail(bench->job.machine.bad_request ? EXIT_USAGE : EXIT_FAILED, &err);
-	bench->tunables.root = &bench->job.machine.sampling.root;
-	if (bench_plan_make(&bench->plan, bench->options, &bench->tunables, &err) < 0 ||
+	bench->settings.tunables.root = &bench->job.machine.sampling.root;
+	if (bench_plan_make(&bench->plan, bench->options, &bench->settings.tunables, &err) < 0 ||
 	    check_diff_options(bench->options, &err) < 0)
 		return fail(EXIT_USAGE, &err);
 	if (count_runs(bench) > MOST_RUNS) {
@@ -263,9 +186,9 @@ static int run(struct bench *bench)
 	}
 	if (record_job_start(&bench->job, &err) < 0)
 		return fail(EXIT_FAILED, &err);
-	bench->job.recorder.check_run = check_after_run;
-	bench->job.recorder.context = bench;
-	status = try_settings(bench);
+	bench->job.recorder.check_run = bench_settings_check;
+	bench->job.recorder.context = &bench->settings;
+	status = bench_settings_try(&bench->settings, bench->options);
 	return status == EXIT_OK ? run_rounds(bench) : status;
 }
 
@@ -294,7 +217,7 @@ static const char *table_option(const struct options *options)
 
 int cmd_bench(const struct options *options)
 {
-	struct bench bench = { options };
+	struct bench bench = { options, .settings.columns = &bench.plan.columns };
 	struct error err;
 	int status, fd;
 
@@ -314,7 +237,7 @@ int cmd_bench(const struct options *options)
 	text_shorten(&bench.command, 0, COMMAND_WIDTH);
 	status = run(&bench);
 	progress_clear();
-	if (tunables_release(&bench.tunables, &err) < 0) {
+	if (tunables_release(&bench.settings.tunables, &err) < 0) {
 		complain("a setting is not put back, so the next recorder will try again: %s",
 			 err.text);
 		status = EXIT_FAILED;

@@ -1,4 +1,4 @@
-/* Compares runs, and prints the result. These print any error, and give an exit status. */
+/* Loads runs to compare, and prints the result. These print any error, and give an exit status. */
 #ifndef SCHEDSTATS_SHOW_DIFF_H
 #define SCHEDSTATS_SHOW_DIFF_H
 

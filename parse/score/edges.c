@@ -107,7 +107,8 @@ static bool find_open_joint(const struct pattern *pattern, struct substr line, s
 	return false;
 }
 
-/* After a letter, a digit or its own like, a dash or a dot is punctuation: "run-5", "1-5". */
+/* After a letter, a digit or another of its kind, a dash or a dot is punctuation: "run-5", "1-5".
+ */
 static bool find_open_lead(const struct pattern *pattern, struct substr line, struct substr group,
 			   struct edge *edge)
 {
@@ -164,8 +165,9 @@ static bool lacks_time_part(struct substr line, struct substr group)
 {
 	const char *before = group.at, *next = group.at;
 
-	while (next && next < end_of(group))
+	do
 		next = next_time_part(time_part_at(next, line), line);
+	while (next && next < end_of(group));
 	while (before > line.at && !is_digit(before[-1]))
 		before--;
 	while (before > line.at && (is_digit(before[-1]) || before[-1] == '.'))
@@ -198,10 +200,11 @@ bool find_open_edge(const struct pattern *pattern, struct substr line, struct su
 static struct substr unit_in_brackets(struct substr before)
 {
 	for (size_t i = before.len; i--;) {
-		const struct substr word = leading_letters(substr_from(before, i + 1));
+		const struct substr after = substr_from(before, i + 1);
 
-		if ((before.at[i] == '(' || before.at[i] == '[') && seconds_in(word) > 0)
-			return word;
+		if ((before.at[i] == '(' || before.at[i] == '[') &&
+		    seconds_in(leading_letters(after)) > 0)
+			return leading_letters(after);
 	}
 	return (struct substr){ before.at, 0 };
 }

@@ -29,9 +29,6 @@ struct bench_table {
 	struct notes notes;
 };
 
-/* An error is one of usage. Between the two, the caller may change the text of the columns. */
-int bench_table_lay_out(struct bench_table *table, struct error *err);
-int bench_table_make(struct bench_table *table, struct error *err);
 void bench_table_free(struct bench_table *table);
 
 /* As it was typed; where the columns differ in it, the first's. NULL if no run says. */

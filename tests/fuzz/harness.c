@@ -7,6 +7,7 @@
 #include "lib/fd.h"
 #include "parse/arguments/time_range.h"
 #include "parse/input.h"
+#include "report/compare/bench.h"
 #include "report/compare/compare.h"
 #include "report/compare/thresholds.h"
 #include "report/compare/variants.h"
