@@ -163,17 +163,20 @@ static const char *next_time_part(struct time_part part, struct substr line)
 /* True if the group lacks a part of its time. A first part of 0, as in "0m2.5s", does not count. */
 static bool lacks_time_part(struct substr line, struct substr group)
 {
-	const char *before = group.at, *next = group.at;
+	const char *start = group.at, *next = group.at;
+	struct time_part earlier;
 
+	while (start > line.at && !is_digit(start[-1]))
+		start--;
+	while (start > line.at && (is_digit(start[-1]) || start[-1] == '.'))
+		start--;
+	earlier = time_part_at(start, line);
+	if (!substr_is(earlier.digits, "0") && next_time_part(earlier, line) == group.at)
+		return true;
 	do
 		next = next_time_part(time_part_at(next, line), line);
 	while (next && next < end_of(group));
-	while (before > line.at && !is_digit(before[-1]))
-		before--;
-	while (before > line.at && (is_digit(before[-1]) || before[-1] == '.'))
-		before--;
-	return next || (next_time_part(time_part_at(before, line), line) == group.at &&
-			!substr_is(time_part_at(before, line).digits, "0"));
+	return next;
 }
 
 bool find_open_edge(const struct pattern *pattern, struct substr line, struct substr group,
