@@ -58,16 +58,15 @@ char *decimal_mark_of(char *const *command, bool in_scripts)
 	static const char *const variables[] = { "LC_ALL", "LC_NUMERIC", "LANG" };
 	struct substr value = { "", 0 };
 	AUTO_FREE char *name = NULL;
-	locale_t locale;
 	char *mark;
 
 	array_for_each(variable, variables)
 		value = value.len ? value : value_for(command, *variable, in_scripts);
 	name = substr_dup(value);
-	locale = *name ? newlocale(LC_NUMERIC_MASK, name, NULL) : NULL;
-	if (!locale)
-		return xstrdup(".");
-	mark = xstrdup(nl_langinfo_l(RADIXCHAR, locale));
-	freelocale(locale);
+	/* glibc's newlocale() would leak on each call while LOCPATH is set. */
+	if (*name)
+		setlocale(LC_NUMERIC, name);
+	mark = xstrdup(nl_langinfo(RADIXCHAR));
+	setlocale(LC_NUMERIC, "C");
 	return mark;
 }
