@@ -310,4 +310,11 @@ class Case(unittest.TestCase):
         self.write("root/proc/schedstat", machine.text())
         self.write("root/proc/sys/kernel/sched_schedstats", switch)
         (self.dir / "root/run").mkdir(exist_ok=True)
+        self.addCleanup(self.await_guardian)
         return self.dir / "root"
+
+    def await_guardian(self):
+        """That of a killed recorder removes a file of the folder that the test is about to remove."""
+        holders = self.dir / "root/run/schedstats/holders"
+        if holders.is_file():
+            subprocess.run(["flock", "--wait", "10", holders, "true"])
