@@ -29,7 +29,7 @@ struct channel {
 };
 
 struct reply {
-	off_t start, end; /* of the part of the copy that has all the output since */
+	off_t start, end; /* of the part of the copy that has no gap */
 	struct error why_cut;
 	int write_error; /* an errno, if the output could not be passed on */
 	bool is_last;	 /* the helper ends now */

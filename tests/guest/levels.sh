@@ -29,8 +29,8 @@ bench lost --set MC/imbalance_pct=150 --param n=1 "echo {n} >$online"
 echo "lost $?"
 if [ -e $sched/base_slice_ns ]; then
 	bench slice --set base_slice_ns=5000000 --setup "echo 0 >$online; echo 1 >$online" "cat $sched/base_slice_ns >slice"
-	bench server --set sched/fair_server/runtime=40000000 --setup "echo 0 >$online" \
-		"cat $sched/fair_server/*/runtime >server"
+	bench server --set sched/fair_server/runtime=40000000 --param n=0 \
+		"cat $sched/fair_server/*/runtime >server; echo {n} >$online"
 	echo 1 >$online
 	schedstats record -q -o /tmp/x -- true 2>online.err
 	echo "server $(sort -u $sched/fair_server/*/runtime | xargs)"
