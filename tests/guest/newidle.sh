@@ -13,6 +13,9 @@ done >debugfs
 
 schedstats record --decisions --without-schedstat -q -o no-counters.data -- load duty 0.5 2 100 1000 2>/dev/null
 
+# Throttling or the fair server would stop the hog for 50 ms a second, and the recorder might look just then.
+echo -1 >/proc/sys/kernel/sched_rt_runtime_us
+[ ! -e $sched/fair_server ] || echo 0 >$sched/fair_server/cpu2/runtime
 taskset -c 2 chrt -f 50 load spin 99 1 &
 sleep 0.5
 schedstats record --decisions -q -o hog.data -d 0.5 2>/dev/null
