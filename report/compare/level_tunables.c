@@ -7,13 +7,6 @@
 #define OLD_PREFIX "sched/domains/domain"
 #define LONGEST_VALUE 1000
 
-static uint32_t level_at(const struct account *account, uint32_t cpu, uint64_t index)
-{
-	return index < hierarchy_cpu(&account->hierarchy, cpu)->nr_domains
-		       ? hierarchy_domain(&account->hierarchy, cpu, (uint32_t)index)->level
-		       : NO_LEVEL;
-}
-
 static void add_setting(struct run_info *copy, const struct level *level, const char *what,
 			const char *value)
 {
@@ -38,7 +31,7 @@ static void add_tunable(struct run_info *copy, const struct account *account, ui
 		struct cpuset *cpus = NULL;
 
 		cpuset_for_each(cpu, &setting->cpus->cpus) {
-			if (level_at(account, cpu, setting->index) != level)
+			if (cpu_level_at(&account->hierarchy, cpu, setting->index) != level)
 				continue;
 			cpus = cpus ? cpus : cpu_values_find(&values, value);
 			cpuset_add(cpus, cpu);
@@ -70,7 +63,7 @@ static void add_old_tunable(struct run_info *copy, const struct account *account
 	while (cpu < account->hierarchy.cpus.len && !account->hierarchy.cpus.at[cpu].nr_domains)
 		cpu++;
 	if (substr_to_u64(substr_cut(&rest, '/'), &index) && rest.len)
-		level = level_at(account, cpu, index);
+		level = cpu_level_at(&account->hierarchy, cpu, index);
 	if (level == NO_LEVEL)
 		run_info_add_setting(copy, setting->name, setting->value);
 	else

@@ -58,6 +58,14 @@ static inline struct cpu_domain *hierarchy_domain(const struct hierarchy *hierar
 	return &hierarchy->domains.at[hierarchy->cpus.at[cpu].first_domain + index];
 }
 
+/* The level of the CPU's domain with this index, or NO_LEVEL if it has no such domain. */
+static inline uint32_t cpu_level_at(const struct hierarchy *hierarchy, uint32_t cpu, uint64_t index)
+{
+	return index < hierarchy_cpu(hierarchy, cpu)->nr_domains
+		       ? hierarchy_domain(hierarchy, cpu, (uint32_t)index)->level
+		       : NO_LEVEL;
+}
+
 static inline bool cpu_is_online(const struct hierarchy_cpu *cpu)
 {
 	return cpu->state == CPU_BALANCED || cpu->state == CPU_NO_DOMAINS ||

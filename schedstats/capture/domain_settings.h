@@ -25,6 +25,5 @@ void domain_settings_prepare(struct domain_reader *reader, const struct sysroot 
 void domain_settings_read(struct domain_settings *settings, const struct domain_reader *reader,
 			  const struct sysroot *root);
 void domain_settings_free(struct domain_settings *settings);
-#define AUTO_SETTINGS __attribute__((cleanup(domain_settings_free)))
 
 #endif

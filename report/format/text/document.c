@@ -14,7 +14,6 @@
 #define FEWEST_NOTE_LINES 2
 
 #define LABEL_WIDTH 9
-/* Two sides stay on one line, however wide. */
 
 static void print_heading(struct printer *printer, const struct block *block)
 {

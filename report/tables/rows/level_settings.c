@@ -23,8 +23,7 @@ static bool is_at(const struct account *account, const struct domain_setting *se
 		  uint32_t level)
 {
 	return cpuset_has(&setting->cpus->cpus, cpu) &&
-	       setting->index < hierarchy_cpu(&account->hierarchy, cpu)->nr_domains &&
-	       hierarchy_domain(&account->hierarchy, cpu, setting->index)->level == level;
+	       cpu_level_at(&account->hierarchy, cpu, setting->index) == level;
 }
 
 /* Before Linux 5.10 the flags are a number. */
