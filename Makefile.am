@@ -116,6 +116,7 @@ CLI_TESTS = \
 	tests/cli/test_bad_lines.py \
 	tests/cli/test_bench.py \
 	tests/cli/test_browser.py \
+	tests/cli/test_browser_tasks.py \
 	tests/cli/test_budgets.py \
 	tests/cli/test_captures.py \
 	tests/cli/test_catalogue.py \

@@ -1,5 +1,6 @@
 #include "parse/input.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "lib/fd.h"
@@ -47,15 +48,20 @@ static int read_utf16(struct stream *wide, const struct reader *reader, struct e
 int input_read(int fd, const char *name, const struct reader *reader, struct error *err)
 {
 	AUTO_STREAM struct stream stream = { .fd = fd, .name = name };
+	bool keeps_copy;
 
 	if (stream_fill(&stream, LONGEST_MAGIC, err) < 0)
 		return -1;
+	keeps_copy = reader->copy && frames_start(stream_peek(&stream));
 	/* A range of time needs a look at the end first. */
-	if (reader->range && lseek(fd, 0, SEEK_CUR) < 0) {
+	if ((reader->range && lseek(fd, 0, SEEK_CUR) < 0) ||
+	    (keeps_copy && lseek(fd, 0, SEEK_CUR) != (off_t)stream_peek(&stream).len)) {
 		AUTO_FD int copy = stream_spool(&stream, err);
 
 		return copy < 0 ? -1 : input_read(copy, name, reader, err);
 	}
+	if (keeps_copy)
+		*reader->copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
 	if (frames_start(stream_peek(&stream)))
 		return recording_read(&stream, reader, err);
 	array_for_each(format, formats) {

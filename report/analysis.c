@@ -19,6 +19,7 @@ void analysis_free(struct analysis *analysis)
 	picked_process_free(&analysis->picked);
 	intervals_free(&analysis->intervals);
 	timeline_free(&analysis->timeline);
+	peaks_free(&analysis->peaks);
 	checks_free(&analysis->checks);
 	columns_free(&analysis->columns);
 	account_free(&analysis->account);
@@ -85,7 +86,10 @@ static int watch_interval(struct collector *collector, struct error *err)
 	AUTO_VIEW struct view view = { 0 };
 	int status = 0;
 
-	if (view_since(&view, collector, &analysis->previous))
+	if (collector->finds_peaks && analysis->account.timed)
+		peaks_add(&analysis->peaks, &analysis->account, &analysis->columns,
+			  analysis->previous.len ? &analysis->previous : &analysis->account.start);
+	if (collector->on_interval && view_since(&view, collector, &analysis->previous))
 		status = collector->on_interval(collector, analysis, &view, err);
 	cells_copy(&analysis->previous, &analysis->account.ledger.cells);
 	return status;
@@ -214,7 +218,9 @@ static struct run_info *begin_run(struct sample_sink *sink, enum input_kind kind
 	analysis->info.label = xstrdup(label);
 	analysis->timeline.policy = collector->timeline;
 	account_init(&analysis->account, &analysis->info, &collector->query->hints);
-	analysis->picked.pid = (uint32_t)collector->query->threads.pid;
+	picked_process_choose(&analysis->picked, (uint32_t)collector->query->threads.pid,
+			      collector->query->threads.start_ticks);
+	analysis->account.logs_each_thread = collector->logs_each_thread;
 	analysis->account.chosen_cgroup = collector->query->threads.cgroup;
 	return &analysis->info;
 }
@@ -268,7 +274,8 @@ static int take_sample(struct sample_sink *sink, struct sample *sample, struct e
 	if (analysis->account.samples == 1)
 		return define_columns(collector, analysis, err);
 	add_row(collector, false);
-	return collector->on_interval ? watch_interval(collector, err) : 0;
+	return collector->on_interval || collector->finds_peaks ? watch_interval(collector, err)
+								: 0;
 }
 
 void collector_init(struct collector *collector)

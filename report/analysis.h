@@ -6,6 +6,7 @@
 #include "report/compare/run_summary.h"
 #include "report/findings/check.h"
 #include "report/sources/threads/picked_process.h"
+#include "report/tables/peaks.h"
 #include "report/tables/rows/intervals.h"
 
 struct analysis {
@@ -17,6 +18,7 @@ struct analysis {
 	struct columns columns;
 	struct checks checks;
 	struct timeline timeline;
+	struct peaks peaks;
 	struct intervals intervals; /* for --by time */
 	struct cells previous;	    /* the mark at the sample before, if anything needs it */
 	struct cells row_start;	    /* the mark where the next row of --by time begins */
@@ -42,7 +44,8 @@ struct collector {
 	uint64_t wanted_run;	  /* 0: every run */
 	uint64_t wanted_snapshot; /* of a text; 0: all of them */
 	enum timeline_policy timeline;
-	bool checks_steps;
+	bool checks_steps, finds_peaks;
+	bool logs_each_thread;	   /* as in struct account */
 	bool skip_unknown_metrics; /* rather than fail, as another run may have their fields */
 
 	/* Optional. Called with the view of each interval. */

@@ -16,6 +16,9 @@ struct report {
 };
 
 void report_open(struct report *report, const struct analysis *analysis, const struct view *view);
+/* For a stretch of the run. `is_step` is as in struct rule_input. */
+void report_open_window(struct report *report, const struct analysis *analysis,
+			const struct view *view, bool is_step);
 void report_close(struct report *report);
 
 #endif

@@ -95,6 +95,7 @@ static void add_line(struct document *document, struct buf *text)
 struct behind {
 	char *label;
 	double ns;
+	enum wait_cause cause;
 };
 
 struct behinds {
@@ -103,12 +104,13 @@ struct behinds {
 	struct map by_label;
 };
 
-static void add_behind(struct behinds *rows, const char *label, double ns)
+static void add_behind(struct behinds *rows, const char *label, double ns, enum wait_cause cause)
 {
 	struct behind *row =
 		vec_by_key(rows, &rows->by_label, hash_bytes(HASH_START, label, strlen(label)));
 
 	row->label = row->label ? row->label : xstrdup(label);
+	row->cause = ns > row->ns ? cause : row->cause;
 	row->ns += ns;
 }
 
@@ -137,29 +139,39 @@ static int longest_first(const void *left, const void *right)
 	return a->ns != b->ns ? COMPARE(b->ns, a->ns) : strcmp(a->label, b->label);
 }
 
-static void list_behind(struct behinds *rows, const struct report *report)
+static const struct {
+	const char *label;
+	bool names_holders;
+	const char *of_machine; /* if the label differs where there is no workload */
+} causes[NR_CAUSES] = {
+	[CAUSE_QUOTA] = { "a quota that is not in view", true },
+	[CAUSE_BUDGET] = { "its real-time or deadline budget",
+			   .of_machine = "a real-time or deadline budget" },
+	[CAUSE_INTERRUPT] = { "interrupts or the host" },
+	[CAUSE_OWN] = { "its own threads", .of_machine = "threads of the same process" },
+	[CAUSE_REAL_TIME] = { "unnamed real-time tasks", true },
+	[CAUSE_KERNEL] = { "kernel threads" },
+	[CAUSE_NEIGHBOUR] = { "unnamed tasks", true },
+	[CAUSE_IDLE] = { "a CPU leaving idle" },
+	[CAUSE_UNKNOWN] = { "unknown" },
+};
+
+const char *cause_label(enum wait_cause cause, bool is_of_workload)
 {
-	static const struct {
-		const char *label;
-		bool names_holders;
-	} causes[NR_CAUSES] = {
-		[CAUSE_QUOTA] = { "a quota that is not in view", true },
-		[CAUSE_BUDGET] = { "its real-time or deadline budget" },
-		[CAUSE_INTERRUPT] = { "interrupts or the host" },
-		[CAUSE_OWN] = { "its own threads" },
-		[CAUSE_REAL_TIME] = { "unnamed real-time tasks", true },
-		[CAUSE_KERNEL] = { "kernel threads" },
-		[CAUSE_NEIGHBOUR] = { "unnamed tasks", true },
-		[CAUSE_IDLE] = { "a CPU leaving idle" },
-		[CAUSE_UNKNOWN] = { "unknown" },
-	};
-	const struct breakdown *waiting = &report->verdict.waiting;
-	struct selection selection = view_selection(report->view);
+	return causes[cause].of_machine && !is_of_workload ? causes[cause].of_machine
+							   : causes[cause].label;
+}
+
+static void list_behind(struct behinds *rows, const struct view *view,
+			const struct breakdown *waiting)
+{
+	struct selection selection = view_selection(view);
 	AUTO_MAP struct map own_cgroups = { 0 };
 	AUTO_BUF struct buf label = { 0 };
 
 	selection.all_tasks = false;
-	threads_visit(&selection, THREADS_LISTED, add_thread_cgroup, &own_cgroups);
+	if (waiting->is_of_workload)
+		threads_visit(&selection, THREADS_LISTED, add_thread_cgroup, &own_cgroups);
 	for (enum wait_cause cause = 0; cause < NR_CAUSES; cause++) {
 		double left_ns = (double)waiting->causes[cause];
 
@@ -169,36 +181,40 @@ static void list_behind(struct behinds *rows, const struct report *report)
 
 			label.len = 0;
 			put_holder(&label, holder, cause, &own_cgroups);
-			add_behind(rows, buf_str(&label), holder->amount);
+			add_behind(rows, buf_str(&label), holder->amount, cause);
 			left_ns -= holder->amount;
 		}
-		add_behind(rows, causes[cause].label, left_ns);
+		add_behind(rows, cause_label(cause, waiting->is_of_workload), left_ns, cause);
 	}
 	vec_sort(rows, longest_first);
 }
 
-static void add_row(struct document *document, const struct breakdown *waiting, const char *label,
-		    double ns)
+const char *breakdown_mark(const struct breakdown *waiting)
 {
-	struct grid *grid = &vec_last(&document->blocks)->grid;
+	return waiting->basis != BASIS_MEASURED ? "~" : waiting->is_bound ? ">=" : "";
+}
+
+static void add_row(struct document *document, const struct breakdown *waiting,
+		    const struct behind *row)
+{
+	struct block *block = vec_last(&document->blocks);
+	struct grid *grid = &block->grid;
 	AUTO_BUF struct buf safe = { 0 };
 
-	text_put_safe(&safe, label, document->ascii);
+	*vec_add(&block->parts) =
+		(struct cause_share){ row->cause, row->ns / (double)waiting->wait_ns };
+	text_put_safe(&safe, row->label, document->ascii);
 	text_shorten(&safe, 0, LABEL_WIDTH);
 	grid_add_left(grid, TEXT_PLAIN, substr_of_buf(&safe));
-	grid_printf(grid, TEXT_PLAIN, "%s%s",
-		    waiting->basis != BASIS_MEASURED ? "~"
-		    : waiting->is_bound		     ? ">="
-						     : "",
-		    human_time(ns).text);
+	grid_printf(grid, TEXT_PLAIN, "%s%s", breakdown_mark(waiting), human_time(row->ns).text);
 	grid_printf(grid, TEXT_PLAIN, "%s",
-		    human_percent(100 * ns / (double)waiting->wait_ns).text);
+		    human_percent(100 * row->ns / (double)waiting->wait_ns).text);
 	grid_end_row(grid);
 }
 
-static void add_behind_table(struct document *document, const struct report *report)
+void document_add_behind(struct document *document, const struct view *view,
+			 const struct breakdown *waiting)
 {
-	const struct breakdown *waiting = &report->verdict.waiting;
 	struct grid *grid = &document_add(document, BLOCK_BEHIND)->grid;
 	const double least_ns = LEAST_ROW_SHARE * (double)waiting->wait_ns;
 	struct behinds rows = { 0 };
@@ -208,16 +224,17 @@ static void add_behind_table(struct document *document, const struct report *rep
 	grid_add(grid, TEXT_BOLD, substr_of("WAITED"));
 	grid_add(grid, TEXT_BOLD, substr_of("SHARE"));
 	grid_end_row(grid);
-	list_behind(&rows, report);
+	list_behind(&rows, view, waiting);
 	vec_for_each(row, &rows) {
 		if (row == rows.at || (row < rows.at + MOST_ROWS - 1 && row->ns >= least_ns))
-			add_row(document, waiting, row->label, row->ns);
+			add_row(document, waiting, row);
 		else
 			rest_ns += row->ns;
 		free(row->label);
 	}
 	if (rest_ns >= least_ns / 4)
-		add_row(document, waiting, "the rest", rest_ns);
+		add_row(document, waiting,
+			&(struct behind){ (char[]){ "the rest" }, rest_ns, CAUSE_UNKNOWN });
 	vec_free(&rows);
 	map_free(&rows.by_label);
 }
@@ -253,5 +270,5 @@ void document_add_verdict(struct document *document, const struct report *report
 		add_line(document, &text);
 	}
 	if (verdict->kind == WORKLOAD_DELAYED && verdict->waiting.wait_ns)
-		add_behind_table(document, report);
+		document_add_behind(document, report->view, &verdict->waiting);
 }

@@ -1,3 +1,4 @@
+#include "lib/fd.h"
 #include "report/compare/compare.h"
 #include "report/compare/variants.h"
 #include "schedstats/commands.h"
@@ -17,12 +18,30 @@ struct sides {
 	struct comparison comparison;
 };
 
+/* The inputs, analysed for one workload. It points into itself. */
+struct analysed {
+	struct options options;
+	char *cgroup; /* what their query points to */
+	struct loader loader;
+	struct collector one;
+	struct sides sides;
+	struct names labels;
+};
+
+struct browse {
+	struct tui_setup setup;
+	const struct options *options;
+	struct names labels;
+	int copies[NR_SIDES]; /* as in struct loader */
+	struct analysed *shown;
+};
+
 static struct collector browsable(const struct options *options)
 {
 	struct collector collector = collector_for(options);
 
 	collector.timeline = TIMELINE_COARSEN;
-	collector.checks_steps = true;
+	collector.checks_steps = collector.logs_each_thread = true;
 	return collector;
 }
 
@@ -119,12 +138,12 @@ static void keep_alike_runs(struct run_summaries *summaries, struct analyses *ru
 	}
 }
 
-/* A query that does not fit a run is a usage error. Print it before ncurses takes the screen. */
-static int compare_sides(struct sides *sides, const struct options *options, char **labels)
+/* A query that does not fit a run is a usage error. */
+static int compare_sides(struct sides *sides, const struct options *options, char **labels,
+			 struct error *err)
 {
 	static const char *const letters[NR_SIDES] = { "A", "B" };
 	struct compared_side *compared = vec_extend(&sides->comparison.sides, NR_SIDES);
-	struct error err;
 
 	sides->query = options->query;
 	sides->query.fields = sides->query.sort = NULL;
@@ -138,21 +157,21 @@ static int compare_sides(struct sides *sides, const struct options *options, cha
 		vec_for_each(run, &sides->runs[i]) {
 			AUTO_VIEW struct view view = { 0 };
 
-			if (analysis_view(*run, &options->query, &view, &err) < 0)
-				return fail(EXIT_USAGE, &err);
+			if (analysis_view(*run, &options->query, &view, err) < 0)
+				return EXIT_USAGE;
 			analysis_summarise(&view, vec_add(&side->runs));
 		}
 		keep_alike_runs(&side->runs, &sides->runs[i],
 				i == SIDE_A ? compared[SIDE_B].runs.at : NULL, &labels[i]);
 		leave_out_failed_runs(&sides->runs[i]);
 	}
-	return comparison_make(&sides->comparison, &err) < 0 ? fail(EXIT_USAGE, &err) : EXIT_OK;
+	return comparison_make(&sides->comparison, err) < 0 ? EXIT_USAGE : EXIT_OK;
 }
 
-static int load_two(struct loader *loader, struct sides *sides, struct collector *joined,
-		    struct tui_setup *setup, char **labels)
+static int load_two(struct analysed *analysed, struct error *err)
 {
-	const struct options *options = loader->options;
+	const struct options *options = &analysed->options;
+	struct sides *sides = &analysed->sides;
 	int status;
 
 	for (size_t i = 0; i < NR_SIDES; i++) {
@@ -160,15 +179,11 @@ static int load_two(struct loader *loader, struct sides *sides, struct collector
 		sides->collectors[i].on_run = keep_run;
 		sides->collectors[i].context = &sides->runs[i];
 	}
-	status = load_sides(loader, options->args, NR_SIDES, sides->collectors, joined);
-	if (status != EXIT_OK || joined->kept)
+	status = load_sides(&analysed->loader, options->args, NR_SIDES, sides->collectors,
+			    &analysed->one);
+	if (status != EXIT_OK || analysed->one.kept)
 		return status;
-	status = compare_sides(sides, options, labels);
-	setup->base = *vec_last(&sides->runs[SIDE_A]);
-	setup->analysis = *vec_last(&sides->runs[SIDE_B]);
-	setup->runs = sides->runs;
-	setup->comparison = &sides->comparison;
-	return status;
+	return compare_sides(sides, options, analysed->labels.at, err);
 }
 
 static void sides_free(struct sides *sides)
@@ -182,43 +197,111 @@ static void sides_free(struct sides *sides)
 	}
 }
 
+static void analysed_free(struct analysed *analysed)
+{
+	if (!analysed)
+		return;
+	sides_free(&analysed->sides);
+	collector_free(&analysed->one);
+	loader_free(&analysed->loader);
+	names_free(&analysed->labels);
+	free(analysed->cgroup);
+	free(analysed);
+}
+
+static int load(struct analysed *analysed, struct error *err)
+{
+	const int status = analysed->options.nr_args == NR_SIDES
+				   ? load_two(analysed, err)
+				   : load_inputs(&analysed->loader, &analysed->one);
+	AUTO_VIEW struct view view = { 0 };
+	AUTO_BUF struct buf cell = { 0 };
+
+	if (status != EXIT_OK || !analysed->one.kept)
+		return status;
+	bench_cell_put_label(&cell, &analysed->one.kept->info.cell);
+	add_to_label(vec_last(&analysed->labels), &cell);
+	return analysis_view(analysed->one.kept, &analysed->options.query, &view, err) < 0
+		       ? EXIT_USAGE
+		       : EXIT_OK;
+}
+
+static void show(struct browse *browse, struct analysed *analysed)
+{
+	struct tui_setup *setup = &browse->setup;
+	const struct sides *sides = &analysed->sides;
+
+	analysed_free(browse->shown);
+	browse->shown = analysed;
+	setup->query = &analysed->options.query;
+	setup->label = *vec_last(&analysed->labels);
+	setup->base_label = analysed->labels.at[0];
+	setup->analysis = analysed->one.kept;
+	if (setup->analysis)
+		return;
+	setup->base = *vec_last(&sides->runs[SIDE_A]);
+	setup->analysis = *vec_last(&sides->runs[SIDE_B]);
+	setup->runs = sides->runs;
+	setup->comparison = &sides->comparison;
+}
+
+/* Gives an exit status. After a failure, what was shown still is. */
+static int analyse(struct browse *browse, const struct thread_query *workload, struct error *err)
+{
+	struct analysed *analysed = xcalloc(1, sizeof(*analysed));
+	int status;
+
+	analysed->options = *browse->options;
+	analysed->options.query.threads = *workload;
+	analysed->cgroup = workload->cgroup ? xstrdup(workload->cgroup) : NULL;
+	analysed->options.query.threads.cgroup = analysed->cgroup;
+	analysed->loader = (struct loader){ &analysed->options, .copies = browse->copies,
+					    .reads_copies = browse->shown, .failure = err };
+	analysed->one = browsable(&analysed->options);
+	vec_for_each(label, &browse->labels)
+		*vec_add(&analysed->labels) = xstrdup(*label);
+	status = load(analysed, err);
+	if (status == EXIT_OK)
+		show(browse, analysed);
+	else
+		analysed_free(analysed);
+	return status;
+}
+
+static int set_workload(struct tui_setup *setup, const struct thread_query *workload,
+			struct error *err)
+{
+	return analyse((struct browse *)setup, workload, err) == EXIT_OK ? 0 : -1;
+}
+
+static int open_and_run(struct browse *browse)
+{
+	struct error err;
+	const int status = tui_check_terminal(&err) < 0
+				   ? EXIT_FAILED
+				   : analyse(browse, &browse->options->query.threads, &err);
+
+	return status == EXIT_OK ? run_browser(browse->options, &browse->setup, NULL)
+				 : fail(status, &err);
+}
+
 int cmd_browse(const struct options *options)
 {
-	AUTO_LOADER struct loader loader = { options };
-	AUTO_COLLECTOR struct collector one = browsable(options);
-	AUTO_NAMES struct names labels = { 0 };
-	struct tui_setup setup = { 0 };
-	struct sides sides = { 0 };
-	struct error err;
+	struct browse browse = { { .set_workload = set_workload }, options, .copies = { -1, -1 } };
 	int status;
 
 	if (options->nr_args > NR_SIDES) {
 		complain("browse takes one run, or two to compare; join snapshots with cat");
 		return EXIT_USAGE;
 	}
-	status = side_labels(options, options->args, options->nr_args, &labels);
-	if (!labels.len)
-		*vec_add(&labels) = xstrdup(DEFAULT_FILE);
-	if (status == EXIT_OK && tui_check_terminal(&err) < 0)
-		status = fail(EXIT_FAILED, &err);
+	status = side_labels(options, options->args, options->nr_args, &browse.labels);
+	if (!browse.labels.len)
+		*vec_add(&browse.labels) = xstrdup(DEFAULT_FILE);
 	if (status == EXIT_OK)
-		status = options->nr_args == NR_SIDES
-				 ? load_two(&loader, &sides, &one, &setup, labels.at)
-				 : load_inputs(&loader, &one);
-	if (status == EXIT_OK && one.kept) {
-		AUTO_VIEW struct view view = { 0 };
-		AUTO_BUF struct buf cell = { 0 };
-
-		status = load_view(&one, &view);
-		bench_cell_put_label(&cell, &one.kept->info.cell);
-		add_to_label(vec_last(&labels), &cell);
-		setup.analysis = one.kept;
-	}
-	if (status == EXIT_OK) {
-		setup.label = *vec_last(&labels);
-		setup.base_label = labels.at[0];
-		status = run_browser(options, &setup, NULL);
-	}
-	sides_free(&sides);
+		status = open_and_run(&browse);
+	analysed_free(browse.shown);
+	array_for_each(copy, browse.copies)
+		fd_close(copy);
+	names_free(&browse.labels);
 	return status;
 }

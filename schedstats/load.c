@@ -22,9 +22,8 @@ struct collector collector_for(const struct options *options)
 	struct collector collector = { .query = &options->query,
 				       .wanted_run = options->run,
 				       .wanted_snapshot = options->snapshot,
-				       .timeline = options->format->needs_timeline
-							   ? TIMELINE_OVERVIEW
-							   : TIMELINE_NONE };
+				       .finds_peaks =
+					       options->format->needs_peaks && !options->query.by };
 
 	collector_init(&collector);
 	return collector;
@@ -46,11 +45,18 @@ struct reader loader_reader(struct loader *loader, struct sample_sink *sink)
 static int read_path(struct loader *loader, const char *path, struct sample_sink *sink,
 		     struct error *err)
 {
-	const struct reader reader = loader_reader(loader, sink);
+	struct reader reader = loader_reader(loader, sink);
+	int *copy = loader->copies ? &loader->copies[loader->inputs_read++] : NULL;
+	const char *name = streq(path, "-") ? "standard input" : path;
 	AUTO_FD int fd = -1;
 
+	if (copy && loader->reads_copies)
+		return lseek(*copy, 0, SEEK_SET) < 0
+			       ? error_set(err, "%s is no recording, so it has no tasks", name)
+			       : input_read(*copy, name, &reader, err);
+	reader.copy = copy;
 	if (streq(path, "-"))
-		return input_read(STDIN_FILENO, "standard input", &reader, err);
+		return input_read(STDIN_FILENO, name, &reader, err);
 	fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0 && errno == ENOENT && !loader->options->nr_args)
 		return error_set(err,
@@ -60,12 +66,21 @@ static int read_path(struct loader *loader, const char *path, struct sample_sink
 	return fd < 0 ? error_errno(err, "%s", path) : input_read(fd, path, &reader, err);
 }
 
+static int refuse(const struct loader *loader, int status, const struct error *err)
+{
+	if (!loader->failure)
+		return fail(status, err);
+	*loader->failure = *err;
+	return status;
+}
+
 /* `read` is what reading the inputs gave. */
-static int finish(struct collector *collector, int read, struct error *err)
+static int finish(const struct loader *loader, struct collector *collector, int read,
+		  struct error *err)
 {
 	if (read == 0 && collector_finish(collector, err) == 0)
 		return EXIT_OK;
-	return fail(collector->misused ? EXIT_USAGE : EXIT_FAILED, err);
+	return refuse(loader, collector->misused ? EXIT_USAGE : EXIT_FAILED, err);
 }
 
 int load_inputs(struct loader *loader, struct collector *collector)
@@ -76,7 +91,7 @@ int load_inputs(struct loader *loader, struct collector *collector)
 
 	for (size_t i = 0; read == 0 && i < options->nr_args; i++)
 		read = read_path(loader, options->args[i], &collector->sink, &err);
-	return finish(collector, read, &err);
+	return finish(loader, collector, read, &err);
 }
 
 int load_fd(struct loader *loader, int fd, const char *name, struct collector *collector)
@@ -84,7 +99,7 @@ int load_fd(struct loader *loader, int fd, const char *name, struct collector *c
 	const struct reader reader = loader_reader(loader, &collector->sink);
 	struct error err;
 
-	return finish(collector, input_read(fd, name, &reader, &err), &err);
+	return finish(loader, collector, input_read(fd, name, &reader, &err), &err);
 }
 
 static int read_live(struct loader *loader, enum schedstat_use schedstat, struct sample_sink *sink,
@@ -116,8 +131,8 @@ int load_live(struct loader *loader, struct collector *collector)
 {
 	struct error err;
 
-	return finish(collector, read_live(loader, SCHEDSTAT_REQUIRED, &collector->sink, &err),
-		      &err);
+	return finish(loader, collector,
+		      read_live(loader, SCHEDSTAT_REQUIRED, &collector->sink, &err), &err);
 }
 
 int load_trees(struct loader *loader, struct trees *trees)
@@ -213,20 +228,24 @@ int load_sides(struct loader *loader, char *const *paths, size_t count, struct c
 		int status;
 
 		if (read_side(loader, paths[i], &sides[i], joined, &single, &err) < 0)
-			return fail(sides[i].misused || joined->misused ? EXIT_USAGE : EXIT_FAILED,
-				    &err);
+			return refuse(loader,
+				      sides[i].misused || joined->misused ? EXIT_USAGE
+									  : EXIT_FAILED,
+				      &err);
 		first_single = i ? first_single : single;
 		if (single != first_single) {
-			complain("%s is a single snapshot and %s is a run, so they cannot be "
-				 "compared. To make a run of two snapshots, join them with cat.",
-				 paths[single ? i : 0], paths[single ? 0 : i]);
-			return EXIT_FAILED;
+			error_format(
+				&err,
+				"%s is a single snapshot and %s is a run, so they cannot be "
+				"compared. To make a run of two snapshots, join them with cat.",
+				paths[single ? i : 0], paths[single ? 0 : i]);
+			return refuse(loader, EXIT_FAILED, &err);
 		}
-		status = single ? EXIT_OK : finish(&sides[i], 0, &err);
+		status = single ? EXIT_OK : finish(loader, &sides[i], 0, &err);
 		if (status != EXIT_OK)
 			return status;
 	}
-	return first_single ? finish(joined, 0, &err) : EXIT_OK;
+	return first_single ? finish(loader, joined, 0, &err) : EXIT_OK;
 }
 
 int load_view(const struct collector *collector, struct view *view)

@@ -12,6 +12,12 @@ struct loader {
 	bool hierarchy_only;
 	struct span_table spans;
 	struct sample sample;
+
+	/* These are optional, and for the browser, which may read its inputs again. */
+	int *copies; /* one for each input, as in struct reader; start them at -1 */
+	bool reads_copies;
+	struct error *failure; /* gets an error of load_inputs() or load_sides(), unprinted */
+	size_t inputs_read;
 };
 
 void loader_free(struct loader *loader);

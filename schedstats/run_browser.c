@@ -11,7 +11,7 @@ int run_browser(const struct options *options, struct tui_setup *setup, struct m
 	struct error err;
 	int ended;
 
-	setup->query = &options->query;
+	setup->given_workload = &options->query.threads;
 	setup->give_to_user = file_give_to_user;
 	setup->color = use_color(options, STDOUT_FILENO);
 	setup->ascii = use_ascii(options);

@@ -38,6 +38,8 @@ enum action {
 	ACT_LATER,
 	ACT_RANGE,
 	ACT_WHOLE,
+	ACT_WORKLOAD,
+	ACT_GIVEN_WORKLOAD,
 	ACT_PAUSE,
 	ACT_SAVE,
 	ACT_MOUSE,
@@ -53,9 +55,25 @@ enum action {
 	NR_ACTIONS
 };
 
+/* As bits: the keys that only some panes have. */
+enum key_group {
+	KEYS_MOVE = 1 << 0,
+	KEYS_FOLD = 1 << 1,
+	KEYS_COLUMNS = 1 << 2,
+	KEYS_ORDER = 1 << 3,
+	KEYS_RATES = 1 << 4,
+	KEYS_SEARCH = 1 << 5,
+	KEYS_FILTER = 1 << 6,
+	KEYS_TIME = 1 << 7,
+	KEYS_WORKLOAD = 1 << 8,
+	KEYS_LIST = KEYS_MOVE | KEYS_COLUMNS | KEYS_ORDER | KEYS_RATES | KEYS_SEARCH | KEYS_FILTER |
+		    KEYS_TIME
+};
+
 struct binding {
+	enum key_group group; /* 0 for a key of every pane */
 	uint32_t keys[3];
-	const char *keys_text, *help; /* NULL where the line before covers it */
+	const char *keys_text, *help; /* NULL where the line before, or the pane, has it */
 	const char *hint;	      /* "key word", for the bottom line */
 };
 

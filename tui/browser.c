@@ -1,13 +1,7 @@
 #include "tui/browser.h"
 
-#include "report/findings/check.h"
-#include "report/findings/wasted.h"
-#include "report/notes.h"
-#include "report/sources/schedstat/book.h"
 #include "report/sources/trace/book.h"
-#include "report/tables/table_columns.h"
-
-#define LEADING_COLUMNS 2
+#include "tui/default_columns.h"
 
 static void set_window(struct browser *browser)
 {
@@ -15,7 +9,7 @@ static void set_window(struct browser *browser)
 	size_t first, last;
 
 	time_range_segments(&browser->range, browser_timeline(browser), &first, &last);
-	if (browser->range.kind == RANGE_ALL && !browser->setup->feed)
+	if (browser->range.kind == RANGE_ALL && !browser_is_live(browser))
 		browser->view.window = account_window(account);
 	else if (timeline_segments(browser_timeline(browser)) && !account->since_boot)
 		browser->view.window =
@@ -29,15 +23,15 @@ static void gather_comparison_notes(struct browser *browser)
 	vec_for_each(note, &browser->setup->comparison->notes) {
 		bool is_shown = streq(note->code, "lengths-differ");
 
-		vec_for_each(own, &browser->notes)
+		vec_for_each(own, &browser->report.notes)
 			is_shown |= streq(own->code, note->code) &&
 				    substr_starts(substr_of(note->message), "B: ") &&
 				    streq(own->message, note->message + strlen("B: "));
 		if (!is_shown)
-			notes_copy(&browser->notes, note);
+			notes_copy(&browser->report.notes, note);
 	}
 	if (runs[SIDE_A].len > 1 || runs[SIDE_B].len > 1)
-		notes_add(&browser->notes, "several-runs", NULL,
+		notes_add(&browser->report.notes, "several-runs", NULL,
 			  "Values are medians of %zu and %zu runs. For the total and the levels, * "
 			  "marks a change beyond noise and ~ none shown, as in "
 			  "'diff'; other rows are not tested. Findings, threads and a picked time "
@@ -45,19 +39,16 @@ static void gather_comparison_notes(struct browser *browser)
 			  runs[SIDE_A].len, runs[SIDE_B].len);
 }
 
-static void gather_findings_and_notes(struct browser *browser)
+static void make_report(struct browser *browser)
 {
 	const struct tui_setup *setup = browser->setup;
 
-	findings_free(&browser->findings);
-	notes_free(&browser->notes);
-	if (browser->range.kind == RANGE_ALL && !setup->feed)
-		checks_gather(&browser->findings, &setup->analysis->checks, &browser->view);
+	report_close(&browser->report);
+	if (browser->range.kind == RANGE_ALL && !browser_is_live(browser))
+		report_open(&browser->report, setup->analysis, &browser->view);
 	else
-		check_window(&browser->findings, &browser->view,
-			     browser->range.kind == RANGE_LATEST);
-	analysis_notes(setup->analysis, &browser->view, &browser->notes);
-	note_much_wasted(&browser->view, &browser->findings, &browser->notes);
+		report_open_window(&browser->report, setup->analysis, &browser->view,
+				   browser->range.kind == RANGE_LATEST);
 	if (setup->base)
 		gather_comparison_notes(browser);
 }
@@ -68,30 +59,14 @@ static bool starts_with_rates(const struct browser *browser)
 
 	if (setup->query->per != PER_DEFAULT || !setup->base)
 		return setup->query->per == PER_SECOND ||
-		       (setup->feed && setup->query->per != PER_RUN);
+		       (browser_is_live(browser) && setup->query->per != PER_RUN);
 	return setup->comparison->per_second;
-}
-
-/* Events and metrics were asked for, so they go where the screen is sure to show them. */
-static void move_requested_forward(struct column_list *columns)
-{
-	for (size_t i = LEADING_COLUMNS, front = i; i < columns->len; i++) {
-		const struct column *column = columns->at[i];
-
-		if (!column->requested)
-			continue;
-		memmove(columns->at + front + 1, columns->at + front,
-			(i - front) * sizeof(*columns->at));
-		columns->at[front++] = column;
-	}
 }
 
 static void open_table(struct browser *browser, struct table_view *tv,
 		       const struct table_kind *kind)
 {
 	const struct view *view = &browser->view;
-	const struct column *active =
-		view->sort.len ? view->sort.at[0].column : columns_get(view->columns, "wait_ns");
 
 	*tv = (struct table_view){
 		kind,
@@ -104,16 +79,7 @@ static void open_table(struct browser *browser, struct table_view *tv,
 		.sorted = view->sort.len,
 		.ascending = view->sort.len && !view->sort.at[0].descending,
 	};
-	table_columns(kind, view, &tv->columns);
-	if (!view->fields.len && tv == browser->tree)
-		requested_columns(view, OF_BUS, &tv->columns);
-	if (!view->fields.len)
-		move_requested_forward(&tv->columns);
-	tv->active = column_list_place(&tv->columns, active);
-	if (tv->active == tv->columns.len && tv->sorted)
-		*vec_add(&tv->columns) = active;
-	if (tv->active == tv->columns.len)
-		tv->active = 0;
+	choose_default_columns(tv);
 }
 
 /*
@@ -125,9 +91,10 @@ static void follow_view(struct browser *browser)
 	set_window(browser);
 	browser->side_runs.whole = browser->range.kind == RANGE_ALL;
 	browser->has_tasks = false;
+	browser->changes++;
 	array_for_each(pane, browser->panes)
 		pane->table.stale = &pane->table != browser->tree;
-	gather_findings_and_notes(browser);
+	make_report(browser);
 }
 
 static int open_side_runs(struct browser *browser, struct error *err)
@@ -145,15 +112,33 @@ static int open_side_runs(struct browser *browser, struct error *err)
 	return analysis_view(setup->base, &browser->query, &browser->base_view, err);
 }
 
-int browser_open(struct browser *browser, const struct tui_setup *setup,
+static int open_views(struct browser *browser, struct error *err)
+{
+	browser->query = *browser->setup->query;
+	browser->query.per = PER_RUN; /* the tables switch between totals and rates themselves */
+	if (analysis_view(browser->setup->analysis, &browser->query, &browser->view, err) < 0)
+		return -1;
+	return browser->setup->base ? open_side_runs(browser, err) : 0;
+}
+
+static void close_views(struct browser *browser)
+{
+	view_close(&browser->view);
+	view_close(&browser->base_view);
+	array_for_each(views, browser->side_runs.views) {
+		vec_for_each(view, views)
+			view_close(view);
+		vec_free(views);
+	}
+}
+
+int browser_open(struct browser *browser, struct tui_setup *setup,
 		 const struct pane_type *const *types, struct error *err)
 {
-	*browser = (struct browser){ setup, *setup->query, .mouse = setup->mouse };
-	browser->selection = browser->tree = &browser->panes[PANE_TREE].table;
-	browser->range.kind = setup->feed ? RANGE_LATEST : RANGE_ALL;
-	browser->query.per = PER_RUN; /* the tables switch between totals and rates themselves */
-	if (analysis_view(setup->analysis, &browser->query, &browser->view, err) < 0 ||
-	    (setup->base && open_side_runs(browser, err) < 0))
+	*browser = (struct browser){ setup, .mouse = setup->mouse };
+	browser->tree = &browser->panes[PANE_TREE].table;
+	browser->range.kind = browser_is_live(browser) ? RANGE_LATEST : RANGE_ALL;
+	if (open_views(browser, err) < 0)
 		return -1;
 	for (enum pane_id id = 0; id < NR_PANES; id++) {
 		struct pane *pane = &browser->panes[id];
@@ -178,34 +163,56 @@ static void release_panes(struct browser *browser)
 int browser_reload(struct browser *browser, struct error *err)
 {
 	release_panes(browser);
-	view_close(&browser->view);
-	if (analysis_view(browser->setup->analysis, &browser->query, &browser->view, err) < 0)
+	close_views(browser);
+	if (open_views(browser, err) < 0)
 		return -1;
 	follow_view(browser);
 	table_view_build(browser->tree);
 	return 0;
 }
 
-void browser_close(struct browser *browser)
+void browser_detach(struct browser *browser)
 {
 	release_panes(browser);
+	array_for_each(pane, browser->panes)
+		table_view_detach(&pane->table);
+	table_free(&browser->tasks);
+	report_close(&browser->report);
+	browser->report = (struct report){ 0 };
+	close_views(browser);
+}
+
+int browser_attach(struct browser *browser, struct error *err)
+{
+	array_for_each(pane, browser->panes)
+		if (pane->type->table)
+			table_view_attach(&pane->table, &browser->setup->analysis->columns);
+	return browser_reload(browser, err);
+}
+
+static void drop_subject(struct browser *browser)
+{
+	const struct opened_subject *last = &browser->subjects.at[--browser->subjects.len];
+
+	free((char *)last->subject.cgroup);
+	free(last->label);
+}
+
+void browser_close(struct browser *browser)
+{
+	browser_detach(browser);
 	array_for_each(pane, browser->panes) {
 		table_view_free(&pane->table);
 		free(pane->state);
 	}
-	view_close(&browser->view);
-	view_close(&browser->base_view);
-	array_for_each(views, browser->side_runs.views) {
-		vec_for_each(view, views)
-			view_close(view);
-		vec_free(views);
-	}
-	table_free(&browser->tasks);
-	findings_free(&browser->findings);
-	notes_free(&browser->notes);
+	while (browser->subjects.len)
+		drop_subject(browser);
+	vec_free(&browser->subjects);
 	cpuset_free(&browser->marked);
 	vec_free(&browser->pane_stack);
 	vec_free(&browser->click_areas);
+	vec_free(&browser->glossary);
+	free((char *)browser->wanted_workload.cgroup);
 	buf_free(&browser->search);
 	buf_free(&browser->message);
 }
@@ -224,6 +231,22 @@ void browser_pick_range(struct browser *browser, size_t first, size_t last)
 	browser_set_range(browser, browser->range);
 }
 
+void browser_pick_time(struct browser *browser, uint64_t start_ns, uint64_t end_ns)
+{
+	const struct timeline *timeline = browser_timeline(browser);
+	size_t first = 0, last = 0;
+
+	for (size_t i = 0; i < timeline_segments(timeline); i++) {
+		const uint64_t mark_ns =
+			moment_in_run(browser->view.account, moment_of(&timeline->marks.at[i]))
+				.elapsed;
+
+		first = mark_ns <= start_ns ? i : first;
+		last = mark_ns < end_ns ? i : last;
+	}
+	browser_pick_range(browser, first, last);
+}
+
 void browser_move_range(struct browser *browser, long by)
 {
 	if (timeline_segments(browser_timeline(browser)) < 2) {
@@ -234,27 +257,53 @@ void browser_move_range(struct browser *browser, long by)
 	browser_set_range(browser, browser->range);
 }
 
-size_t browser_tabs(const struct browser *browser)
+const char *browser_why_absent(const struct browser *browser, enum pane_id tab)
 {
-	size_t count = 0;
+	const struct pane_type *type = browser->panes[tab].type;
 
-	while (count < NR_TABS && (!browser->panes[count].type->needs_trace ||
-				   account_is_traced(browser->view.account)))
-		count++;
-	return count;
+	return type->why_absent ? type->why_absent(browser) : NULL;
+}
+
+const char *why_no_trace(const struct browser *browser)
+{
+	return account_is_traced(browser->view.account)
+		       ? NULL
+		       : "That view needs a trace: 'record --trace' or 'top --trace'.";
+}
+
+bool browser_offers(const struct browser *browser, const struct pane_type *type, enum action action)
+{
+	const struct thread_query *given = browser->setup->given_workload,
+				  *now = &browser->query.threads;
+
+	if (bindings[action].group & ~type->keys)
+		return false;
+	if (bindings[action].group == KEYS_TIME)
+		return timeline_segments(browser_timeline(browser)) > 1 || browser_is_live(browser);
+	switch (action) {
+	case ACT_ENTER:
+		return type->enter_help;
+	case ACT_LEFT:
+		return type->sideways_help;
+	case ACT_BY_CHANGE:
+		return type->whose == OF_A_AND_B && browser->setup->base;
+	case ACT_RATES:
+		return browser->view.account->timed;
+	case ACT_GIVEN_WORKLOAD:
+		return now->pid != given->pid || !now->cgroup != !given->cgroup ||
+		       (now->cgroup && !streq(now->cgroup, given->cgroup));
+	case ACT_PAUSE:
+		return browser_is_live(browser);
+	default:
+		return action != ACT_NONE;
+	}
 }
 
 struct table_view *browser_table(struct browser *browser)
 {
-	enum pane_id id = browser->on_top;
-	struct table_view *tv;
+	struct pane *tab = &browser->panes[browser_tab(browser)];
+	struct table_view *tv = tab->type->table ? &tab->table : browser->tree;
 
-	for (size_t i = browser->pane_stack.len; id >= NR_TABS && i--;)
-		id = browser->pane_stack.at[i];
-	if (browser->panes[id].type->table)
-		tv = &browser->panes[id].table;
-	else
-		tv = id == PANE_DETAIL ? browser->selection : browser->tree;
 	if (tv->stale)
 		table_view_build(tv);
 	return tv;
@@ -271,20 +320,53 @@ const struct thread_list *browser_tasks(struct browser *browser)
 	return browser->tasks.records;
 }
 
+/* What a pane without a tab has worked out is of what it was opened on. */
+static void restart_pane(struct pane *pane)
+{
+	if (pane->type->release)
+		pane->type->release(pane);
+	pane->scroll = (struct scroll){ 0 };
+}
+
 void browser_enter(struct browser *browser, enum pane_id pane)
 {
-	if (pane == browser->on_top)
-		return;
+	restart_pane(&browser->panes[pane]);
 	*vec_add(&browser->pane_stack) = browser->on_top;
 	browser->on_top = pane;
+}
+
+bool browser_enter_subject(struct browser *browser, const struct row *row)
+{
+	struct opened_subject opened;
+	struct buf label = { 0 };
+
+	if (!row->kind->get_subject || !row->kind->get_subject(row, &opened.subject))
+		return false;
+	row_put_long_label(&label, row, LIST_WIDTH, browser->setup->ascii);
+	opened.label = buf_take(&label);
+	opened.subject.cgroup = opened.subject.cgroup ? xstrdup(opened.subject.cgroup) : NULL;
+	*vec_add(&browser->subjects) = opened;
+	browser_enter(browser, PANE_SUBJECT);
+	return true;
 }
 
 bool browser_leave(struct browser *browser)
 {
 	if (!browser->pane_stack.len)
 		return false;
+	if (browser->on_top == PANE_SUBJECT) {
+		restart_pane(browser_pane(browser));
+		drop_subject(browser);
+	}
 	browser->on_top = browser->pane_stack.at[--browser->pane_stack.len];
 	return true;
+}
+
+void browser_switch_tab(struct browser *browser, enum pane_id tab)
+{
+	while (browser_leave(browser))
+		continue;
+	browser->on_top = tab;
 }
 
 void browser_go_to(struct browser *browser, const struct cpuset *cpus)
@@ -298,9 +380,7 @@ void browser_go_to(struct browser *browser, const struct cpuset *cpus)
 	cpuset_copy(&browser->marked, cpus);
 	table_view_fold(browser->tree, row, false);
 	table_view_select(browser->tree, row);
-	browser->selection = browser->tree;
-	browser->on_top = PANE_TREE;
-	browser->pane_stack.len = 0;
+	browser_switch_tab(browser, PANE_TREE);
 }
 
 void browser_say(struct browser *browser, const char *format, ...)

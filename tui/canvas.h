@@ -3,6 +3,7 @@
 #define TUI_CANVAS_H
 
 #include "lib/text.h"
+#include "parse/sources/trace_codes.h"
 #include "tui/terminal.h"
 
 #define NR_SHADES 6
@@ -21,8 +22,10 @@ enum style {
 	STYLE_QUEUE,
 	STYLE_UP,
 	STYLE_DOWN,
-	STYLE_SHADE, /* and the NR_SHADES - 1 after it */
-	NR_STYLES = STYLE_SHADE + NR_SHADES
+	STYLE_SHADE,				     /* and the NR_SHADES - 1 after it */
+	STYLE_CAUSE = STYLE_SHADE + NR_SHADES,	     /* and one more for each enum wait_cause */
+	STYLE_SOLID_CAUSE = STYLE_CAUSE + NR_CAUSES, /* the same, in reverse */
+	NR_STYLES = STYLE_SOLID_CAUSE + NR_CAUSES
 };
 
 /* Lines `top` up to `bottom` of a window. Nothing is drawn outside them. */
@@ -32,6 +35,12 @@ struct canvas {
 	bool ascii;
 };
 
+/* For measuring: it is as wide, and shows nothing. */
+static inline struct canvas canvas_nowhere(const struct canvas *canvas)
+{
+	return (struct canvas){ canvas->window, 0, 0, canvas->width, canvas->ascii };
+}
+
 void canvas_init_styles(bool color);
 
 /* Each gives the column after what it drew. Text must be safe for a terminal. */
@@ -40,15 +49,26 @@ int draw_text(const struct canvas *canvas, int y, int x, enum style style, const
 /* Makes any text safe, and cuts it to a width with "...". */
 int draw_fitted(const struct canvas *canvas, int y, int x, int width, enum style style,
 		const char *text);
+/* The same, but it cuts the middle, since names differ at either end. */
+int draw_name(const struct canvas *canvas, int y, int x, int width, enum style style,
+	      const char *text);
+/* A heading and its value, or nothing if they do not both fit. */
+int draw_pair(const struct canvas *canvas, int y, int x, const char *title, const char *value);
 /* Ends before column `end`. */
 void draw_right(const struct canvas *canvas, int y, int end, enum style style, const char *text);
 int draw_repeated(const struct canvas *canvas, int y, int x, int count, enum style style,
 		  const char *text);
 /* Makes any text safe, and wraps it from column x. Gives the lines that it needs. */
 int draw_wrapped(const struct canvas *canvas, int y, int x, enum style style, const char *text);
+/* The same in at most so many lines. It cuts between words, and ends with "...". */
+int draw_wrapped_within(const struct canvas *canvas, int y, int x, int most_lines, enum style style,
+			const char *text);
 /* `share` is from 0 to 1; more shows as full with a mark, and NAN as nothing. */
 void draw_bar(const struct canvas *canvas, int y, int x, int width, enum style style, double share);
 void restyle(const struct canvas *canvas, int y, int x, int width, enum style style);
+
+/* Puts "..." for the middle of a text that is too wide, or for its start. */
+void shorten_within(struct buf *text, int width, bool keeps_start);
 
 static inline const char *glyph(const struct canvas *canvas, const char *unicode, const char *ascii)
 {

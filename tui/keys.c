@@ -4,18 +4,39 @@
 #include <wctype.h>
 
 #include "tui/save.h"
+#include "tui/workload.h"
 
 #define WHEEL_LINES 3
 #define LONGEST_PROMPT 100
 
-static void switch_tab(struct browser *browser, size_t tab)
+static void pick_tab(struct browser *browser, enum pane_id tab)
 {
-	if (browser->on_top != PANE_DETAIL && browser->on_top < NR_TABS)
-		browser->selection = browser->on_top == PANE_LEVELS
-					     ? &browser->panes[PANE_LEVELS].table
-					     : browser->tree;
-	browser->on_top = tab % browser_tabs(browser);
-	browser->pane_stack.len = 0;
+	if (browser_why_absent(browser, tab))
+		browser_say(browser, "%s", browser_why_absent(browser, tab));
+	else
+		browser_switch_tab(browser, tab);
+}
+
+/* The tree is never absent. */
+static void step_tab(struct browser *browser, bool forward)
+{
+	enum pane_id tab = browser_tab(browser);
+
+	do
+		tab = (tab + (forward ? 1 : NR_TABS - 1)) % NR_TABS;
+	while (browser_why_absent(browser, tab));
+	browser_switch_tab(browser, tab);
+}
+
+static void toggle_help(struct browser *browser)
+{
+	if (browser->on_top == PANE_HELP) {
+		browser_leave(browser);
+		return;
+	}
+	/* Between the tabs and the status. */
+	glossary_read_screen(&browser->glossary, browser->view.columns, 1, LINES - 2);
+	browser_enter(browser, PANE_HELP);
 }
 
 static void cancel(struct browser *browser)
@@ -29,8 +50,9 @@ static void cancel(struct browser *browser)
 		tv->filter.len = 0;
 		table_view_list(tv);
 	} else {
-		browser_set_range(browser, (struct time_range){ browser->setup->feed ? RANGE_LATEST
-										     : RANGE_ALL });
+		browser_set_range(
+			browser,
+			(struct time_range){ browser_is_live(browser) ? RANGE_LATEST : RANGE_ALL });
 	}
 }
 
@@ -55,8 +77,9 @@ static void change_order(struct browser *browser, enum action action)
 	struct table_view *tv = browser_table(browser);
 
 	if (action == ACT_BY_CHANGE && !tv->base_view) {
-		browser_say(browser, "There is no change to sort by: 'schedstats browse A B' "
-				     "compares two runs.");
+		browser_say(browser,
+			    "Only the tree and the levels of 'schedstats browse A B' have a "
+			    "change to sort by.");
 		return;
 	}
 	tv->ascending = action == ACT_REVERSE && !tv->ascending;
@@ -68,7 +91,6 @@ static void change_order(struct browser *browser, enum action action)
 
 static void toggle_rates(struct browser *browser)
 {
-
 	const bool rates = !browser->tree->rates;
 
 	if (rates && (!browser->view.account->timed ||
@@ -96,7 +118,7 @@ static void change_range(struct browser *browser, enum action action)
 	struct time_range *range = &browser->range;
 
 	if (action == ACT_WHOLE) {
-		const bool to_latest = browser->setup->feed && range->kind != RANGE_LATEST;
+		const bool to_latest = browser_is_live(browser) && range->kind != RANGE_LATEST;
 
 		browser_set_range(browser,
 				  (struct time_range){ to_latest ? RANGE_LATEST : RANGE_ALL });
@@ -112,17 +134,13 @@ static void change_range(struct browser *browser, enum action action)
 
 static void act_anywhere(struct browser *browser, enum action action, size_t argument)
 {
-	const size_t tab = browser->on_top < NR_TABS ? browser->on_top : browser->pane_stack.at[0];
-
 	switch (action) {
 	case ACT_NEXT_PANE:
 	case ACT_PREVIOUS_PANE:
+		step_tab(browser, action == ACT_NEXT_PANE);
+		break;
 	case ACT_PANE:
-		switch_tab(
-			browser,
-			action == ACT_PANE
-				? argument
-				: tab + (action == ACT_NEXT_PANE ? 1 : browser_tabs(browser) - 1));
+		pick_tab(browser, argument);
 		break;
 	case ACT_NEXT_COLUMN:
 	case ACT_PREVIOUS_COLUMN:
@@ -155,7 +173,7 @@ static void act_anywhere(struct browser *browser, enum action action, size_t arg
 		change_range(browser, action);
 		break;
 	case ACT_PAUSE:
-		browser->paused = browser->setup->feed && !browser->paused;
+		browser->paused = browser_is_live(browser) && !browser->paused;
 		break;
 	case ACT_SAVE:
 		save_pane(browser);
@@ -168,11 +186,16 @@ static void act_anywhere(struct browser *browser, enum action action, size_t arg
 		clearok(curscr, true);
 		break;
 	case ACT_HELP:
+		toggle_help(browser);
+		break;
 	case ACT_COLUMNS:
-		if (browser->on_top >= NR_TABS)
-			browser_leave(browser);
-		else
-			browser_enter(browser, action == ACT_HELP ? PANE_HELP : PANE_COLUMNS);
+		browser_enter(browser, PANE_COLUMNS);
+		break;
+	case ACT_WORKLOAD:
+		workload_ask_for_selected(browser);
+		break;
+	case ACT_GIVEN_WORKLOAD:
+		workload_ask_for_given(browser);
 		break;
 	case ACT_BACK:
 		browser_leave(browser);
@@ -191,7 +214,10 @@ static void act_anywhere(struct browser *browser, enum action action, size_t arg
 
 static void act(struct browser *browser, enum action action, size_t argument)
 {
-	if (!browser_pane(browser)->type->act(browser, browser_pane(browser), action, argument))
+	struct pane *pane = browser_pane(browser);
+
+	if (!pane->type->act(browser, pane, action, argument) &&
+	    !(bindings[action].group & ~pane->type->keys))
 		act_anywhere(browser, action, argument);
 }
 
@@ -262,7 +288,7 @@ void keys_handle(struct browser *browser, uint32_t key)
 	browser->message.len = 0;
 	if (browser->prompt)
 		edit_prompt(browser, key);
-	else if (key >= '0' && key <= '9' && tab_of(key) < browser_tabs(browser))
+	else if (key >= '0' && key <= '9')
 		act(browser, ACT_PANE, tab_of(key));
 	else
 		act(browser, action_of(key), 0);

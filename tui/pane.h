@@ -9,7 +9,7 @@
 /* Those before NR_TABS have a tab; the rest open over one. panes/table.c gives each its type. */
 enum pane_id {
 	PANE_TREE,
-	PANE_DETAIL,
+	PANE_PROCESSES,
 	PANE_HEAT,
 	PANE_TIME,
 	PANE_LEVELS,
@@ -19,7 +19,9 @@ enum pane_id {
 	PANE_WAITS,
 	PANE_MOVES,
 	NR_TABS,
-	PANE_HELP = NR_TABS,
+	PANE_DETAIL = NR_TABS,
+	PANE_SUBJECT,
+	PANE_HELP,
 	PANE_COLUMNS,
 	NR_PANES
 };
@@ -33,13 +35,20 @@ struct pane {
 	void *state;		 /* `state_size` bytes, zeroed at first */
 };
 
+/* With two inputs. */
+enum whose_values { OF_LAST_RUN_OF_B, OF_B_AGAINST_A, OF_A_AND_B };
+
 struct pane_type {
 	const char *name;
 	const struct table_kind *table; /* that it lists, or NULL */
 	size_t state_size;
-	bool needs_trace;  /* so it has no tab in a run without one */
+	enum whose_values whose;
+	unsigned keys;				/* of enum key_group */
+	const char *enter_help, *sideways_help; /* NULL if Enter, or Left and Right, do nothing */
 	bool fills_screen; /* its layout depends on the height, so it is saved at the screen's */
 
+	/* Optional. Says why the input cannot have it, and so it has no tab; or gives NULL. */
+	const char *(*why_absent)(const struct browser *browser);
 	/* Draws within the canvas, and gives the lines that all of it would take. */
 	int (*draw)(struct browser *browser, struct pane *pane, const struct canvas *canvas);
 	/* Returns false if the action means nothing here. It is then tried as a general one. */

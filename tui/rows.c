@@ -1,5 +1,7 @@
 #include "tui/rows.h"
 
+#include "tui/workload.h"
+
 #define LEAST_LABEL 14
 
 bool rows_act(struct browser *browser, struct pane *pane, enum action action, size_t argument)
@@ -32,12 +34,9 @@ bool rows_act(struct browser *browser, struct pane *pane, enum action action, si
 			table_view_select(tv, &tv->table.rows.at[row->parent]);
 	} else if (action == ACT_RIGHT && is_open) {
 		table_view_move(tv, 1);
-	} else if ((action == ACT_ENTER || action == ACT_RIGHT) &&
-		   row->scope.kind == SCOPE_MEMBER) {
-		browser_go_to(browser, row->span ? &row->span->cpus : &(const struct cpuset){ 0 });
 	} else if (action == ACT_ENTER || action == ACT_RIGHT) {
-		browser->selection = tv;
-		browser_enter(browser, PANE_DETAIL);
+		if (!browser_enter_subject(browser, row))
+			browser_enter(browser, PANE_DETAIL);
 	} else {
 		return false;
 	}
@@ -60,23 +59,27 @@ int rows_draw_label(struct browser *browser, const struct canvas *canvas, int y,
 	AUTO_BUF struct buf text = { 0 };
 	int x = draw_text(canvas, y, 0, STYLE_WARN, marked ? "!" : " ");
 
+	draw_workload_mark(browser, canvas, y, row);
+	if (marked)
+		glossary_add(&browser->glossary, "! before a CPU",
+			     "the finding or wait that was opened is about it");
 	table_put_tree_prefix(&text, &tv->table, row, canvas->ascii);
 	x = draw_substr(canvas, y, x, STYLE_DIM,
 			text_clip(substr_of_buf(&text), (size_t)MAX(width - x, 0)));
 	text.len = 0;
 	table_view_put_label(&text, tv, row, canvas->ascii);
 	buf_puts(&text, table_view_is_folded(tv, row) ? " +" : "");
-	return draw_fitted(canvas, y, x, width - x,
-			   marked	   ? STYLE_WARN
-			   : row->size > 1 ? STYLE_BOLD
-					   : STYLE_PLAIN,
-			   buf_str(&text));
+	return draw_name(canvas, y, x, width - x,
+			 marked		 ? STYLE_WARN
+			 : row->size > 1 ? STYLE_BOLD
+					 : STYLE_PLAIN,
+			 buf_str(&text));
 }
 
 int rows_label_width(struct browser *browser, const struct canvas *canvas, int lines)
 {
 	struct table_view *tv = browser_table(browser);
-	const struct canvas nowhere = { canvas->window, 0, 0, canvas->width, canvas->ascii };
+	const struct canvas nowhere = canvas_nowhere(canvas);
 
 	scroll_follow(&tv->scroll, tv->shown.len, (size_t)MAX(lines, 1));
 	for (int i = 0; i < lines && table_view_row(tv, tv->scroll.top + (size_t)i); i++) {
@@ -87,6 +90,24 @@ int rows_label_width(struct browser *browser, const struct canvas *canvas, int l
 		tv->label_width = MAX(tv->label_width, width);
 	}
 	return MIN(MAX(tv->label_width, LEAST_LABEL), canvas->width / 2);
+}
+
+void draw_identity(const struct canvas *canvas, int y, int x, const struct row *row)
+{
+	AUTO_DATUM struct datum datum = { 0 };
+	AUTO_BUF struct buf text = { 0 };
+
+	identity_for_each(column, row->kind) {
+		if (!column->title || column->in_label)
+			continue;
+		identity_get(column, row, &datum);
+		text.len = 0;
+		datum_put(&text, &datum, LIST_WIDTH, canvas->ascii);
+		if (text.len)
+			x = draw_pair(canvas, y, x,
+				      streq(column->title, "S") ? "STATE" : column->title,
+				      buf_str(&text));
+	}
 }
 
 struct cell_text paired_change_text(const struct paired_value *paired)

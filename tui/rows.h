@@ -12,6 +12,8 @@ int rows_draw_label(struct browser *browser, const struct canvas *canvas, int y,
 		    const struct row *row, int width);
 /* Scrolls to the cursor, and gives the room that the labels of the rows in view need. */
 int rows_label_width(struct browser *browser, const struct canvas *canvas, int lines);
+/* What a label leaves out of a thread, process or cgroup, as far as it fits in the line. */
+void draw_identity(const struct canvas *canvas, int y, int x, const struct row *row);
 /* With diff's marks, where it has a verdict. */
 struct cell_text paired_change_text(const struct paired_value *paired);
 enum style change_style(struct change change);

@@ -5,6 +5,7 @@
 
 #include "lib/fd.h"
 #include "tui/screen.h"
+#include "tui/sides.h"
 
 #define SAVED_WIDTH 200
 #define MOST_SAVED_LINES 30000
@@ -54,7 +55,12 @@ void save_pane(struct browser *browser)
 
 	screen_put_status(&name, browser);
 	text_put_safe(&text, buf_str(&name), browser->setup->ascii);
-	buf_puts(&text, "\n\n");
+	buf_putc(&text, '\n');
+	if (browser->setup->base) {
+		put_sides(&text, browser, INT32_MAX);
+		buf_putc(&text, '\n');
+	}
+	buf_putc(&text, '\n');
 	put_pane(&text, browser);
 	for (unsigned i = 1; fd < 0 && (i == 1 || errno == EEXIST) && i < MOST_SAVED_FILES; i++) {
 		name.len = 0;

@@ -5,12 +5,6 @@
 #include "report/analysis.h"
 #include "report/compare/comparison.h"
 
-/* For `top`: adds one sample to the analysis that is being shown. */
-struct tui_feed {
-	int (*sample)(struct tui_feed *feed, struct error *err);
-	uint64_t interval_ns;
-};
-
 enum side { SIDE_A, SIDE_B, NR_SIDES };
 
 struct tui_setup {
@@ -21,7 +15,14 @@ struct tui_setup {
 	const struct comparison *comparison;
 	const char *label, *base_label;
 	const struct query *query;
-	struct tui_feed *feed;	      /* NULL for a run that has ended */
+	const struct thread_query *given_workload; /* by the command line */
+	/* Analyses the same samples again, and replaces all of the above; or fails, and keeps it.
+	 */
+	int (*set_workload)(struct tui_setup *setup, const struct thread_query *workload,
+			    struct error *err);
+	/* For `top`: adds one sample to the analysis. NULL for a run that has ended. */
+	int (*take_sample)(struct tui_setup *setup, struct error *err);
+	uint64_t interval_ns;
 	void (*give_to_user)(int fd); /* for a file that the browser has saved */
 	bool color, ascii, mouse;
 };

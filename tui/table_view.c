@@ -5,6 +5,9 @@
 #include "report/tables/rows/cpus.h"
 #include "report/tables/rows/domains.h"
 
+/* A list of threads can have millions of rows, which all have the same counters. */
+#define THREADS_TRIED 100
+
 enum { FOLD_OPEN = 1, FOLD_CLOSED };
 
 void scroll_move(struct scroll *scroll, long by, size_t len)
@@ -66,6 +69,51 @@ static void build_repeats(struct table_view *tv, enum side side, const struct ta
 	}
 }
 
+bool table_view_has_values(const struct table_view *tv, const struct column *column)
+{
+	const size_t count =
+		tv->kind->make_row ? MIN(tv->table.rows.len, THREADS_TRIED) : tv->table.rows.len;
+
+	for (size_t i = 0; i < count; i++) {
+		const struct paired_value paired =
+			table_view_value(tv, &tv->table.rows.at[i], column);
+
+		if (paired.value.kind != VALUE_ABSENT || paired.base.kind != VALUE_ABSENT)
+			return true;
+	}
+	return false;
+}
+
+static void insert_usual_column(struct table_view *tv, const struct column *column)
+{
+	size_t place = 0;
+
+	while (place < tv->columns.len && column_list_place(&tv->usual, tv->columns.at[place]) <
+						  column_list_place(&tv->usual, column))
+		place++;
+	vec_extend(&tv->columns, tv->columns.len + 1);
+	memmove(tv->columns.at + place + 1, tv->columns.at + place,
+		(tv->columns.len - 1 - place) * sizeof(*tv->columns.at));
+	tv->columns.at[place] = column;
+	tv->active += tv->active >= place;
+	tv->widths.len = 0;
+}
+
+/* Once shown, a column stays, so that the table stands still. */
+static void show_columns_with_values(struct table_view *tv)
+{
+	for (size_t i = tv->unseen.len; i--;) {
+		const struct column *column = tv->unseen.at[i];
+		const bool is_shown = column_list_place(&tv->columns, column) < tv->columns.len;
+
+		if (!is_shown && !table_view_has_values(tv, column))
+			continue;
+		if (!is_shown)
+			insert_usual_column(tv, column);
+		vec_remove(&tv->unseen, i);
+	}
+}
+
 void table_view_build(struct table_view *tv)
 {
 	/* A cursor on the first row stays there, whichever row that now is.  */
@@ -79,6 +127,7 @@ void table_view_build(struct table_view *tv)
 		build_repeats(tv, SIDE_B, &tv->table, tv->view);
 		pairing_make(&tv->pairing, &tv->table, tv->view, &tv->base, tv->base_view);
 	}
+	show_columns_with_values(tv);
 	if (tv->sorted)
 		table_view_sort(tv);
 	else
@@ -337,12 +386,48 @@ void table_view_cycle_depth(struct table_view *tv)
 	table_view_list(tv);
 }
 
-void table_view_free(struct table_view *tv)
+void table_view_detach(struct table_view *tv)
 {
+	const struct column_list *const lists[] = { &tv->columns, &tv->unseen, &tv->usual };
+
 	table_free(&tv->table);
 	table_free(&tv->base);
 	array_for_each(repeats, tv->repeats)
 		repeats_free(repeats);
+	for (size_t i = 0; i < ARRAY_SIZE(lists) && !tv->is_detached; i++)
+		vec_for_each(column, lists[i])
+			*vec_add(&tv->keys) = xstrdup((*column)->key);
+	tv->is_detached = true;
+}
+
+static void forget_keys(struct table_view *tv)
+{
+	vec_for_each(key, &tv->keys)
+		free(*key);
+	vec_free(&tv->keys);
+}
+
+void table_view_attach(struct table_view *tv, const struct columns *columns)
+{
+	struct column_list *const lists[] = { &tv->columns, &tv->unseen, &tv->usual };
+	char *const *key = tv->keys.at;
+
+	/* A file can have gained a run without some event. */
+	array_for_each(list, lists)
+		vec_for_each(column, *list) {
+			*column = columns_get(columns, *key++);
+			*column = *column ? *column : columns_builtin(columns, "wait_ns");
+		}
+	forget_keys(tv);
+	tv->is_detached = false;
+}
+
+void table_view_free(struct table_view *tv)
+{
+	table_view_detach(tv);
+	forget_keys(tv);
+	vec_free(&tv->unseen);
+	vec_free(&tv->usual);
 	vec_free(&tv->pairing.base_by_id);
 	vec_free(&tv->columns);
 	vec_free(&tv->widths);

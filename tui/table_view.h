@@ -33,6 +33,9 @@ struct table_view {
 	struct pairing pairing;
 
 	struct column_list columns; /* amounts, even while their rates are shown */
+	struct column_list unseen;  /* usual ones that no row has had a value of; they wait here */
+	struct column_list usual;   /* the order in which they take their places */
+	VEC(char *) keys;	    /* of all three lists, while it is detached */
 	size_t active;		    /* the column to sort by, and to draw in other views */
 	size_t first_column;	    /* scrolled to */
 	VEC(int) widths;	    /* they only grow, so that columns stand still */
@@ -44,6 +47,7 @@ struct table_view {
 	struct buf filter;
 	VEC(uint32_t) shown; /* indices of the table */
 	struct scroll scroll;
+	bool is_detached;
 	bool stale;	   /* the views have changed since it was built */
 	uint64_t selected; /* an identity, which outlasts sorting and new samples */
 };
@@ -54,6 +58,9 @@ void table_view_build(struct table_view *tv);
 void table_view_sort(struct table_view *tv);
 /* After a change of what is folded or filtered. */
 void table_view_list(struct table_view *tv);
+/* Before and after the analysis is replaced. It keeps all that the user chose. */
+void table_view_detach(struct table_view *tv);
+void table_view_attach(struct table_view *tv, const struct columns *columns);
 void table_view_free(struct table_view *tv);
 
 /* These give NULL for an empty list. */
@@ -83,6 +90,8 @@ const struct column *table_view_active_column(const struct table_view *tv);
 /* With one run, only `value` is set. */
 struct paired_value table_view_value(const struct table_view *tv, const struct row *row,
 				     const struct column *column);
+/* True if some row has a value of it, on either side. */
+bool table_view_has_values(const struct table_view *tv, const struct column *column);
 /* True if the row has values in the run that is shown, and not only in the base. */
 bool table_view_owns(const struct table_view *tv, const struct row *row);
 

@@ -5,7 +5,6 @@
 
 #define NAME_WIDTH 26
 #define TIME_WIDTH 11
-#define POLICY_WIDTH 17
 
 static uint64_t runnable_ns(const struct listed_thread *thread)
 {
@@ -21,19 +20,18 @@ static int most_runnable_first(const void *left, const void *right)
 	return order ? order : COMPARE(a->number, b->number);
 }
 
-static void draw_line(const struct canvas *canvas, int y, enum style style,
+static void draw_line(const struct canvas *canvas, int y, int policy_width, enum style style,
 		      const char *const cells[5])
 {
-	const int policy_x = 1 + NAME_WIDTH + 2 * TIME_WIDTH + 2,
-		  cgroup_x = policy_x + POLICY_WIDTH;
+	int x = 1 + NAME_WIDTH + 2 * TIME_WIDTH + 2;
 
-	draw_fitted(canvas, y, 1, NAME_WIDTH, style, cells[0]);
+	draw_name(canvas, y, 1, NAME_WIDTH, style, cells[0]);
 	draw_right(canvas, y, 1 + NAME_WIDTH + TIME_WIDTH, style, cells[1]);
 	draw_right(canvas, y, 1 + NAME_WIDTH + 2 * TIME_WIDTH, style, cells[2]);
-	draw_fitted(canvas, y, policy_x, MIN(POLICY_WIDTH - 1, canvas->width - policy_x), style,
-		    cells[3]);
-	if (cgroup_x + width_of("CGROUP") < canvas->width)
-		draw_fitted(canvas, y, cgroup_x, canvas->width - cgroup_x - 1, style, cells[4]);
+	draw_fitted(canvas, y, x, MIN(policy_width - 1, canvas->width - x), style, cells[3]);
+	x += policy_width;
+	if (x + width_of("CGROUP") < canvas->width)
+		draw_name(canvas, y, x, canvas->width - x, style, cells[4]);
 }
 
 static char *time_of(const struct listed_thread *task, size_t counter)
@@ -42,8 +40,15 @@ static char *time_of(const struct listed_thread *task, size_t counter)
 			 human_time((double)task->counters[counter]).text);
 }
 
-static void draw_task(const struct canvas *canvas, int y, const struct thread_list *list,
-		      const struct listed_thread *task)
+static void put_policy(struct buf *out, const struct listed_thread *task)
+{
+	out->len = 0;
+	if (task->policy != POLICY_UNKNOWN)
+		policy_put(out, task->policy, task->priority);
+}
+
+static void draw_task(const struct canvas *canvas, int y, int policy_width,
+		      const struct thread_list *list, const struct listed_thread *task)
 {
 	struct party party = { PARTY_THREAD, task->tid };
 	AUTO_BUF struct buf name = { 0 }, policy = { 0 }, cgroup = { 0 };
@@ -52,23 +57,36 @@ static void draw_task(const struct canvas *canvas, int y, const struct thread_li
 
 	snprintf(party.name, sizeof(party.name), "%s", list->names.at + task->name);
 	party_put(&name, &party);
-	if (task->policy != POLICY_UNKNOWN)
-		policy_put(&policy, task->policy, task->priority);
+	put_policy(&policy, task);
 	if (task->cgroup)
 		cgroup_put_short_name(&cgroup, task->cgroup);
-	draw_line(canvas, y, STYLE_PLAIN,
+	draw_line(canvas, y, policy_width, STYLE_PLAIN,
 		  (const char *[]){ buf_str(&name), ran, waited, buf_str(&policy),
 				    buf_str(&cgroup) });
+}
+
+static const char *heading_of(struct browser *browser, const struct listed_thread *first)
+{
+	if (first->cpu >= MAX_CPUS)
+		return browser->setup->base ? "ALLOWED HERE, B's last run" : "THREADS ALLOWED HERE";
+	glossary_add(&browser->glossary, "THREADS HERE",
+		     "those that were on these CPUs at their last sample. Their times are totals, "
+		     "on any CPU.");
+	return browser->setup->base ? "THREADS HERE, B's last run" : "THREADS HERE, sampled";
 }
 
 int draw_tasks_here(struct browser *browser, const struct canvas *canvas, const struct scope *scope,
 		    int lines)
 {
-	const struct thread_list *list = browser_tasks(browser);
 	VEC(const struct listed_thread *) here = { 0 };
 	AUTO_CPUSET struct cpuset cpus = { 0 };
-	int shown;
+	AUTO_BUF struct buf policy = { 0 };
+	const struct thread_list *list;
+	int shown, policy_width = width_of("POLICY  ");
 
+	if (lines < 2)
+		return 0;
+	list = browser_tasks(browser);
 	scope_cpuset(scope, &cpus);
 	vec_for_each(task, &list->all)
 		if (task->cpu < MAX_CPUS ? cpuset_has(&cpus, task->cpu)
@@ -76,13 +94,17 @@ int draw_tasks_here(struct browser *browser, const struct canvas *canvas, const 
 			*vec_add(&here) = task;
 	vec_sort(&here, most_runnable_first);
 	shown = MAX(MIN((int)here.len, lines - 1), 0);
+	for (int i = 0; i < shown; i++) {
+		put_policy(&policy, here.at[i]);
+		policy_width = MAX(policy_width, (int)policy.len + 2);
+	}
 	if (shown)
-		draw_line(canvas, canvas->top, STYLE_TITLE,
-			  (const char *[]){ here.at[0]->cpu >= MAX_CPUS ? "THREADS ALLOWED HERE"
-									: "THREADS HERE, sampled",
-					    "RAN", "WAITED", "POLICY", "CGROUP" });
+		draw_line(canvas, canvas->top, policy_width, STYLE_TITLE,
+			  (const char *[]){ heading_of(browser, here.at[0]), "RAN", "WAITED",
+					    policy.len ? "POLICY" : "",
+					    here.at[0]->cgroup ? "CGROUP" : "" });
 	for (int i = 0; i < shown; i++)
-		draw_task(canvas, canvas->top + 1 + i, list, here.at[i]);
+		draw_task(canvas, canvas->top + 1 + i, policy_width, list, here.at[i]);
 	vec_free(&here);
 	return shown ? shown + 1 : 0;
 }

@@ -3,38 +3,44 @@
 #include "tui/keys.h"
 #include "tui/panes/table.h"
 #include "tui/screen.h"
+#include "tui/workload.h"
 
 /* A tree of up to this many screens starts unfolded. */
 #define UNFOLDED_SCREENS 2
 
 static int take_sample(struct browser *browser, struct error *err)
 {
-	struct tui_feed *feed = browser->setup->feed;
+	struct tui_setup *setup = browser->setup;
 
-	return feed->sample(feed, err) < 0 ? -1 : browser_reload(browser, err);
+	return setup->take_sample(setup, err) < 0 ? -1 : browser_reload(browser, err);
 }
 
 /* Sleeps between keys and samples, so that an idle browser costs nothing. */
 static int serve(struct browser *browser, struct error *err)
 {
-	const struct tui_feed *feed = browser->setup->feed;
+	const uint64_t interval_ns = browser->setup->interval_ns;
 	const uint64_t start = monotonic_ns();
-	uint64_t due = feed ? start + feed->interval_ns : NO_DEADLINE;
+	uint64_t due = browser_is_live(browser) ? start + interval_ns : NO_DEADLINE;
 
 	screen_draw(browser);
 	while (!browser->done) {
 		const uint32_t key = terminal_key();
 		const uint64_t now = monotonic_ns();
-		const bool sampling = feed && !browser->paused;
+		const bool sampling = browser_is_live(browser) && !browser->paused;
 		const bool is_due = sampling && now >= due;
 		int signal;
 
 		if (key)
 			keys_handle(browser, key);
+		if (browser->wants_workload) {
+			screen_draw(browser); /* it says what takes the time */
+			if (workload_change(browser, err) < 0)
+				return -1;
+		}
 		if (is_due) {
 			if (take_sample(browser, err) < 0)
 				return -1;
-			due = next_on_schedule(start, feed->interval_ns, now);
+			due = next_on_schedule(start, interval_ns, now);
 		}
 		if (key || is_due)
 			screen_draw(browser);
@@ -53,7 +59,7 @@ int tui_check_terminal(struct error *err)
 	return terminal_check(err);
 }
 
-int tui_run(const struct tui_setup *setup, struct error *err)
+int tui_run(struct tui_setup *setup, struct error *err)
 {
 	struct browser browser;
 	int status = browser_open(&browser, setup, pane_types, err);

@@ -18,6 +18,7 @@ struct account {
 	const struct run_info *info;
 	const struct hints *hints;
 	const char *chosen_cgroup; /* the word of --cgroup, or NULL */
+	bool logs_each_thread;	   /* keep the holders of every thread, however little it waited */
 	uint64_t unused_cpus;	   /* for MAX_UNUSED_CPUS */
 	uint64_t samples;
 	uint32_t hz;

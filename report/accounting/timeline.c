@@ -5,9 +5,7 @@
 #define ENOUGH_MARKS 16
 #define FEWEST_MARKS 4
 
-static const size_t most_marks[] = {
-	[TIMELINE_COARSEN] = 4096, [TIMELINE_OVERVIEW] = 241, [TIMELINE_FORGET] = 601
-};
+static const size_t most_marks[] = { [TIMELINE_COARSEN] = 4096, [TIMELINE_FORGET] = 601 };
 
 static void coarsen(struct timeline *timeline)
 {

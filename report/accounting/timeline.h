@@ -7,9 +7,8 @@
 /* What to do when the marks outgrow their memory. */
 enum timeline_policy {
 	TIMELINE_NONE,
-	TIMELINE_COARSEN,  /* drop every other mark, and keep the whole run */
-	TIMELINE_OVERVIEW, /* the same, with few marks, for a picture */
-	TIMELINE_FORGET,   /* drop the oldest, and keep every interval */
+	TIMELINE_COARSEN, /* drop every other mark, and keep the whole run */
+	TIMELINE_FORGET,  /* drop the oldest, and keep every interval */
 };
 
 struct timeline {

@@ -118,6 +118,7 @@ void run_summary_make(struct run_summary *summary, const struct view *view)
 	*summary = (struct run_summary){
 		.version = schedstat_state(account)->version,
 		.cpus = (uint32_t)(size_t)cpuset_count(&account->hierarchy.listed),
+		.start_wall_ns = moment_of(view->window.from).clocks[CLOCK_KIND_WALL],
 		.is_traced = account_is_traced(account),
 		.succeeded = run_succeeded(account),
 

@@ -11,6 +11,7 @@ struct run_summary {
 	struct notes notes;
 	unsigned version;
 	uint32_t cpus;
+	uint64_t start_wall_ns; /* 0 if it has no wall clock */
 	bool is_traced;
 	bool succeeded;
 	size_t variant;		  /* its number among those of its input; see variants.h */

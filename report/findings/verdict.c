@@ -107,11 +107,13 @@ static uint64_t known_usage_ns(const struct selection *selection)
 {
 	const struct run_info *info = selection->account->info;
 	const char *cgroup = selection_workload_cgroup(selection);
+	const bool is_whole_window = selection->window->from == &selection->account->start;
 
 	if (account_is_traced(selection->account) || !cpuset_empty(selection->filter))
 		return 0;
 	if (!cgroup)
-		return !info->pid && run_is_whole(info) ? info->outcome.cpu_ns : 0;
+		return !info->pid && run_is_whole(info) && is_whole_window ? info->outcome.cpu_ns
+									   : 0;
 	return cgroups_count(selection, cgroup, CGROUP_USAGE_NS);
 }
 

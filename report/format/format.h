@@ -12,7 +12,7 @@ struct format {
 	enum detail detail; /* that it needs of each row */
 	bool for_programs;
 	bool is_for_files; /* so it is not paged or coloured, and ignores the locale */
-	bool needs_timeline;
+	bool needs_peaks;
 	bool lacks_notes;  /* so the command must print them elsewhere */
 	bool with_details; /* it can fold them away */
 	size_t grid_width; /* 0 for any */

@@ -9,7 +9,8 @@ const struct format *const formats[] = { &text_format,	   &json_format, &csv_for
 void format_diff(const struct format *format, struct printer *printer,
 		 const struct comparison *comparison)
 {
-	AUTO_DOCUMENT struct document document = { "diff", format->grid_width, printer->ascii };
+	AUTO_DOCUMENT struct document document = { "diff", format->grid_width, printer->ascii,
+						   format->with_details };
 
 	if (format->print_diff) {
 		format->print_diff(printer, comparison);
@@ -22,7 +23,8 @@ void format_diff(const struct format *format, struct printer *printer,
 void format_bench(const struct format *format, struct printer *printer,
 		  const struct bench_table *table)
 {
-	AUTO_DOCUMENT struct document document = { "bench", format->grid_width, printer->ascii };
+	AUTO_DOCUMENT struct document document = { "bench", format->grid_width, printer->ascii,
+						   format->with_details };
 
 	if (format->print_bench) {
 		format->print_bench(printer, table);

@@ -11,10 +11,11 @@ struct selection {
 	const struct window *window;
 	const uint32_t *cpus; /* ascending */
 	size_t nr_cpus;
-	const struct cpuset *filter; /* from -C; empty for the whole machine */
-	uint32_t level;		     /* from --level, or ALL_LEVELS */
-	const char *cgroup;	     /* the path of --cgroup, or NULL */
-	bool all_tasks;		     /* from --tasks all */
+	const struct cpuset *filter;   /* from -C; empty for the whole machine */
+	uint32_t level;		       /* from --level, or ALL_LEVELS */
+	const char *cgroup;	       /* the path of --cgroup, or NULL */
+	bool all_tasks;		       /* from --tasks all */
+	const struct subject *subject; /* if it is not NULL, only its threads are visited */
 };
 
 /* Of the i-th of the selected CPUs. */

@@ -49,6 +49,7 @@ void document_free(struct document *document)
 		vec_free(&block->columns);
 		vec_free(&block->spare);
 		grid_free(&block->grid);
+		vec_free(&block->parts);
 		notes_free(&block->notes);
 	}
 	vec_free(&document->blocks);

@@ -36,10 +36,15 @@ struct block_item {
 	bool is_level; /* where room is short, the outer levels are left out */
 };
 
+struct cause_share {
+	enum wait_cause cause;
+	double share;
+};
+
 enum block_kind {
 	BLOCK_HEADING,	      /* `title`, and perhaps `subtitle` */
 	BLOCK_VERDICT,	      /* `items` that have only text */
-	BLOCK_BEHIND,	      /* `grid`: what the workload waited behind */
+	BLOCK_BEHIND,	      /* `grid`: what tasks waited behind; and `parts`, one for each row */
 	BLOCK_FINDINGS,	      /* `items`, each labelled with its code */
 	BLOCK_LINE,	      /* `title`, and `subtitle` after it */
 	BLOCK_REMARK,	      /* the same, and it goes with the findings */
@@ -70,6 +75,7 @@ struct block {
 	struct column_list columns;
 	struct column_list spare; /* the columns that the document shows elsewhere too */
 	struct grid grid;
+	VEC(struct cause_share) parts;
 	struct notes notes;
 };
 

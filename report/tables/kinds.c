@@ -1,5 +1,6 @@
 #include "report/tables/kinds.h"
 
+#include "report/tables/rows/causes.h"
 #include "report/tables/rows/cpus.h"
 #include "report/tables/rows/decisions.h"
 #include "report/tables/rows/domains.h"

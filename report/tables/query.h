@@ -23,7 +23,8 @@ struct thread_query {
 	/* Either is the workload, in place of the recorded one. */
 	const char *cgroup;
 	uint64_t pid;
-	enum task_set tasks; /* whose to list */
+	uint64_t start_ticks; /* of that process, if an earlier one had its pid; else 0 */
+	enum task_set tasks;  /* whose to list */
 };
 
 struct query {

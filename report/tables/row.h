@@ -4,6 +4,7 @@
 #ifndef TABLES_ROW_H
 #define TABLES_ROW_H
 
+#include "report/sources/threads/subject.h"
 #include "report/tables/view.h"
 
 #define NO_ROW UINT32_MAX
@@ -88,6 +89,8 @@ struct row_kind {
 	void (*put_label)(struct buf *out, const struct row *row, size_t list_width, bool ascii);
 	/* Ends with a zeroed one. Rows that have none are left out of data. */
 	const struct identity_column *identity;
+	/* Optional: the tasks that the row is about. False if they are no one subject. */
+	bool (*get_subject)(const struct row *row, struct subject *subject);
 	/* Optional: smaller rows that belong to this one, such as a CPU's domains. */
 	const char *parts_key;
 	void (*add_parts)(struct table *parts, const struct row *row);

@@ -85,7 +85,7 @@ struct row *table_add(struct table *table, const struct row_kind *kind, uint32_t
 		      struct scope scope);
 
 /* Those whose files have nothing else to export. */
-extern const struct table_kind level_table, cause_table, thread_table, process_table, cgroup_table,
+extern const struct table_kind level_table, thread_table, process_table, cgroup_table,
 	interrupt_table, migration_table, migration_pair_table, bus_table;
 
 #endif

@@ -116,7 +116,8 @@ struct thread_list *thread_list_open(struct table *table, enum thread_filter fil
 	threads_visit(&selection, filter, add_thread, list);
 	histograms_free(&list->histograms);
 	/* That none of them ran is worth showing. */
-	if (!list->all.len && run_tasks(selection.account->info)->set == TASKS_WORKLOAD)
+	if (!list->all.len && !selection.subject &&
+	    run_tasks(selection.account->info)->set == TASKS_WORKLOAD)
 		threads_visit(&selection, THREADS_IDLE, add_thread, list);
 	if (threads_state(selection.account)->has_moves)
 		merge_stays(list);

@@ -20,6 +20,11 @@ enum clock_kind shown_clock(const struct view *view)
 	return view->account->info->clock ? view->account->info->clock : CLOCK_KIND_WALL;
 }
 
+const char *clock_label(enum clock_kind clock)
+{
+	return clock == CLOCK_KIND_WALL ? "UTC" : clock_kind_names[clock];
+}
+
 static void put_seconds(struct buf *out, uint64_t ns)
 {
 	buf_printf(out, "%" PRIu64 ".%03" PRIu64, ns / NS_PER_SECOND,
@@ -46,6 +51,15 @@ static void put_wall_time(struct buf *out, uint64_t wall_ns, bool with_date)
 		buf_printf(out, "%04d-%02d-%02dT", utc.tm_year + 1900, utc.tm_mon + 1, utc.tm_mday);
 	buf_printf(out, "%02d:%02d:%02d.%03" PRIu64, utc.tm_hour, utc.tm_min, utc.tm_sec,
 		   wall_ns % NS_PER_SECOND / NS_PER_MS);
+}
+
+void put_date_and_time(struct buf *out, uint64_t wall_ns)
+{
+	const size_t start = out->len;
+
+	put_wall_time(out, wall_ns, true);
+	out->at[start + strlen("2026-01-31")] = ' ';
+	out->len -= strlen(".250");
 }
 
 void put_clock_time(struct buf *out, enum clock_kind clock, const struct moment *moment)

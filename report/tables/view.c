@@ -135,7 +135,8 @@ struct selection view_selection(const struct view *view)
 	return (struct selection){ view->account,      &view->window,
 				   view->cpus.at,      view->cpus.len,
 				   &view->query->cpus, view->level,
-				   view->cgroup,       view->query->threads.tasks == TASKS_ALL };
+				   view->cgroup,       view->query->threads.tasks == TASKS_ALL,
+				   view->subject };
 }
 
 bool view_cpu_has_level(const struct view *view, uint32_t cpu, uint32_t level)

@@ -17,6 +17,7 @@ struct view {
 	const char *cgroup;	   /* the path of --cgroup, or NULL */
 	struct column_list fields; /* empty unless the query names some */
 	struct sort_keys sort;
+	const struct subject *subject;	   /* mostly NULL; else its tasks are the only ones */
 	const struct intervals *intervals; /* for a table over time; see rows/intervals.h */
 };
 

@@ -11,7 +11,7 @@
 
 bool breakdown_is_of_workload(const struct selection *selection)
 {
-	return selection_has_workload(selection) && !selection->all_tasks &&
+	return selection_has_workload(selection) && !selection->all_tasks && !selection->subject &&
 	       run_has_threads(selection->account->info);
 }
 
@@ -40,22 +40,54 @@ static void sum_cpus(struct breakdown *breakdown, const struct selection *select
 	}
 }
 
+static void add_holder(struct breakdown *breakdown, const struct wait_part *part)
+{
+	struct party holder;
+
+	if (!part->holder)
+		return;
+	holder = process_of_party(*part->holder);
+	holder.runtime_ns = holder.period_ns = 0;
+	party_tally_add(&breakdown->holders[part->cause], holder, part->ns);
+}
+
 static void add_part(void *context, const struct wait_part *part)
 {
 	struct breakdown *breakdown = context;
 	const struct party *victim = part->victim ? &part->victim->party : NULL;
-	struct party holder;
 
 	if (breakdown->is_of_workload &&
 	    !(victim && victim->in_workload && victim->kind == PARTY_THREAD))
 		return;
 	if (breakdown->is_of_workload)
 		breakdown->causes[part->cause] += (uint64_t)fmin(part->ns, 0x1p63);
-	if (!part->holder)
+	add_holder(breakdown, part);
+}
+
+struct subject_search {
+	struct breakdown *breakdown;
+	struct map numbers; /* of its threads */
+};
+
+static void add_part_of_subject(void *context, const struct wait_part *part)
+{
+	struct subject_search *search = context;
+
+	if (!map_get(&search->numbers, part->thread))
 		return;
-	holder = process_of_party(*part->holder);
-	holder.runtime_ns = holder.period_ns = 0;
-	party_tally_add(&breakdown->holders[part->cause], holder, part->ns);
+	search->breakdown->causes[part->cause] += (uint64_t)fmin(part->ns, 0x1p63);
+	add_holder(search->breakdown, part);
+}
+
+static void sum_subject(struct breakdown *breakdown, const struct selection *selection)
+{
+	struct subject_search search = { breakdown };
+
+	breakdown->is_bound |= selection->subject->is_bound;
+	threads_list_numbers(selection, &search.numbers);
+	waiting_visit_thread_parts(selection->account, selection->window, add_part_of_subject,
+				   &search);
+	map_free(&search.numbers);
 }
 
 /* The holders are from the threads, which are read a little later than the CPUs. */
@@ -90,13 +122,16 @@ void breakdown_make(struct breakdown *breakdown, const struct selection *selecti
 
 	*breakdown = (struct breakdown){ true, breakdown_is_of_workload(selection),
 					 .basis = waiting_basis(selection->account) };
-	if (breakdown->is_of_workload) {
+	if (breakdown->is_of_workload || selection->subject) {
 		breakdown->is_bound = threads_bounds(selection) >> THREAD_WAIT_NS & 1;
 		threads_visit(selection, THREADS_LISTED, add_thread, breakdown);
 	} else {
 		sum_cpus(breakdown, selection);
 	}
-	waiting_visit_parts(selection, add_part, breakdown);
+	if (selection->subject)
+		sum_subject(breakdown, selection);
+	else
+		waiting_visit_parts(selection, add_part, breakdown);
 	for (enum wait_cause cause = 0; cause < NR_CAUSES; cause++) {
 		logged_ns += breakdown->causes[cause];
 		fit_holders(breakdown, cause);

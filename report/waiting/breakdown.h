@@ -1,4 +1,5 @@
-/* The waiting of a window, by cause and by holder: the workload's if there is one. */
+/* The waiting of a window, by cause and by holder: the subject's or else the workload's, if there
+ * is one. */
 #ifndef REPORT_WAITING_BREAKDOWN_H
 #define REPORT_WAITING_BREAKDOWN_H
 

@@ -253,8 +253,8 @@ void infer_causes(struct split *split, struct quotas *quotas, uint64_t *amounts)
 			(uint64_t)((double)amounts[i] *
 				   (1 - share_in_interval(split, &split->steps->at[i])));
 
-		thread_cells(split->account,
-			     split->steps->at[i].slot)[THREAD_CAUSES + CAUSE_UNKNOWN] += earlier_ns;
+		split_book_to_thread(split, split->steps->at[i].slot,
+				     (struct logged_part){ earlier_ns, .cause = CAUSE_UNKNOWN });
 		amounts[i] -= earlier_ns;
 	}
 	place_waiting(split, amounts, &stays);

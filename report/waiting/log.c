@@ -22,6 +22,14 @@ void wait_log_add_part(struct wait_log *log, struct logged_part part)
 		map_put(&log->without_victim, key, log->parts.len);
 }
 
+void wait_log_add_thread_part(struct wait_log *log, uint64_t number, struct logged_part part)
+{
+	if (part.ns)
+		*vec_add(&log->parts) =
+			(struct logged_part){ part.ns, (uint32_t)number, part.holder,
+					      .cause = part.cause | PART_OF_THREAD };
+}
+
 /* A record is the number of parties, the parties, and then the parts. */
 void wait_log_end(struct wait_log *log)
 {
@@ -45,10 +53,17 @@ void wait_log_free(struct wait_log *log)
 
 struct visit {
 	const struct cpuset *cpus;
-	bool runs;
+	enum part_kind kind;
 	wait_visitor *visit;
 	void *context;
 };
+
+static enum part_kind kind_of(const struct logged_part *part)
+{
+	if (part->cause & PART_OF_THREAD)
+		return PARTS_OF_THREADS;
+	return part->cause == PART_IS_RUN ? PARTS_RAN : PARTS_WAITED;
+}
 
 static void visit_record(void *context, struct substr record, bool is_last)
 {
@@ -56,22 +71,25 @@ static void visit_record(void *context, struct substr record, bool is_last)
 	const uint64_t *count = (const void *)record.at;
 	const struct logged_party *parties = (const void *)(count + 1);
 	const struct logged_part *part = (const void *)(parties + *count);
+	const bool names_victims = v->kind != PARTS_OF_THREADS;
 
 	(void)is_last;
 	for (; (const char *)part < record.at + record.len; part++)
-		if ((part->cause == PART_IS_RUN) == v->runs &&
+		if (kind_of(part) == v->kind &&
 		    (cpuset_empty(v->cpus) || cpuset_has(v->cpus, part->cpu)))
 			v->visit(v->context,
 				 &(struct wait_part){
-					 part->victim ? &parties[part->victim - 1] : NULL,
+					 names_victims && part->victim ? &parties[part->victim - 1]
+								       : NULL,
 					 part->holder ? &parties[part->holder - 1].party : NULL,
-					 part->cpu, part->cause, (double)part->ns,
-					 part->weight_ratio });
+					 part->cpu, part->cause & ~PART_OF_THREAD, (double)part->ns,
+					 part->weight_ratio, names_victims ? 0 : part->victim });
 }
 
 void wait_log_visit(const struct wait_log *log, const struct window *window,
-		    const struct cpuset *cpus, bool runs, wait_visitor *visit, void *context)
+		    const struct cpuset *cpus, enum part_kind kind, wait_visitor *visit,
+		    void *context)
 {
 	interval_log_visit(&log->intervals, window, visit_record,
-			   &(struct visit){ cpus, runs, visit, context });
+			   &(struct visit){ cpus, kind, visit, context });
 }

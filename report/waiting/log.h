@@ -7,6 +7,14 @@
 
 /* In place of a cause: the holder ran for so long, and there is no victim. */
 #define PART_IS_RUN NR_CAUSES
+/* Added to a cause: `victim` is a thread's number. The same time is in another part too. */
+#define PART_OF_THREAD 0x100
+
+enum part_kind {
+	PARTS_WAITED,	  /* they name a victim only if its waiting can matter to a finding */
+	PARTS_RAN,	  /* PART_IS_RUN */
+	PARTS_OF_THREADS, /* PART_OF_THREAD */
+};
 
 struct logged_party {
 	struct party party;
@@ -35,6 +43,8 @@ struct wait_log {
 /* Gives its number. */
 uint32_t wait_log_add_party(struct wait_log *log, struct logged_party party);
 void wait_log_add_part(struct wait_log *log, struct logged_part part);
+/* `number` is that of a struct thread. */
+void wait_log_add_thread_part(struct wait_log *log, uint64_t number, struct logged_part part);
 /* Call once for each interval of the run. */
 void wait_log_end(struct wait_log *log);
 void wait_log_free(struct wait_log *log);
@@ -46,12 +56,14 @@ struct wait_part {
 	uint32_t cpu;
 	enum wait_cause cause;
 	double ns, weight_ratio;
+	uint32_t thread; /* for PARTS_OF_THREADS, in place of the victim: its number */
 };
 
 typedef void wait_visitor(void *context, const struct wait_part *part);
 
-/* `runs` visits those in place of the waiting. An empty set of CPUs is all of them. */
+/* An empty set of CPUs is all of them. */
 void wait_log_visit(const struct wait_log *log, const struct window *window,
-		    const struct cpuset *cpus, bool runs, wait_visitor *visit, void *context);
+		    const struct cpuset *cpus, enum part_kind kind, wait_visitor *visit,
+		    void *context);
 
 #endif

@@ -125,13 +125,23 @@ static uint32_t log_victim(struct split *split, const struct thread_step *step,
 			step->slices, .is_late = step->is_late });
 }
 
+void split_book_to_thread(struct split *split, uint32_t slot, struct logged_part part)
+{
+	const struct thread_identity *thread =
+		member_pool_identity(&threads_state(split->account)->pool, slot);
+
+	thread_cells(split->account, slot)[THREAD_CAUSES + part.cause] += part.ns;
+	if (split->account->logs_each_thread)
+		wait_log_add_thread_part(&split->log, thread->number, part);
+}
+
 void split_book_part(struct split *split, const struct thread_step *step, struct logged_part part)
 {
 	uint32_t *victim = &split->victims.at[step - split->steps->at];
 
 	if (!part.ns)
 		return;
-	thread_cells(split->account, step->slot)[THREAD_CAUSES + part.cause] += part.ns;
+	split_book_to_thread(split, step->slot, part);
 	if (!*victim)
 		*victim = log_victim(split, step, step->reading, part.cpu);
 	part.victim = *victim;
@@ -148,7 +158,7 @@ void split_book_in_old_cgroup(struct split *split, const struct thread_step *ste
 		return;
 	thread_cells(split->account, step->slot)[THREAD_WAIT_NS] -= part.ns;
 	thread_cells(split->account, step->old_slot)[THREAD_WAIT_NS] += part.ns;
-	thread_cells(split->account, step->old_slot)[THREAD_CAUSES + part.cause] += part.ns;
+	split_book_to_thread(split, step->old_slot, part);
 	part.victim = log_victim(split, step, &old->latest, part.cpu);
 	wait_log_add_part(&split->log, part);
 }

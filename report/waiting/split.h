@@ -70,6 +70,8 @@ bool cgroup_has_workload(const struct split *split, const char *path);
 /* Which of own, real-time, kernel and neighbour it is. */
 enum wait_cause cause_behind(const struct party *victim, const struct party *holder);
 uint32_t split_log_runner(struct split *split, struct runner *runner);
+/* Books a part to the thread in that slot, and to no CPU. */
+void split_book_to_thread(struct split *split, uint32_t slot, struct logged_part part);
 /* Books a part of a thread's waiting to the thread and to the log. It sets the part's victim. */
 void split_book_part(struct split *split, const struct thread_step *step, struct logged_part part);
 /* The same, for a part that is from before the thread changed cgroup in that step. */

@@ -45,13 +45,32 @@ const struct counter *waiting_counters(const struct account *account)
 void waiting_visit_parts(const struct selection *selection, wait_visitor *visit, void *context)
 {
 	wait_log_visit(&state_of(selection->account)->split.log, selection->window,
-		       selection->filter, false, visit, context);
+		       selection->filter, PARTS_WAITED, visit, context);
 }
 
 void waiting_visit_runs(const struct selection *selection, const struct cpuset *cpus,
 			wait_visitor *visit, void *context)
 {
-	wait_log_visit(&state_of(selection->account)->split.log, selection->window, cpus, true,
+	wait_log_visit(&state_of(selection->account)->split.log, selection->window, cpus, PARTS_RAN,
+		       visit, context);
+}
+
+void waiting_visit_thread_parts(const struct account *account, const struct window *window,
+				wait_visitor *visit, void *context)
+{
+	wait_log_visit(&state_of(account)->split.log, window, &(const struct cpuset){ 0 },
+		       PARTS_OF_THREADS, visit, context);
+}
+
+void waiting_visit_interval(const struct account *account, uint64_t interval, enum part_kind kind,
+			    wait_visitor *visit, void *context)
+{
+	uint64_t from[] = { [CELL_INTERVALS] = interval },
+		 to[] = { [CELL_INTERVALS] = interval + 1 };
+	const struct window window = { &account->ledger, &(struct cells){ from, ARRAY_SIZE(from) },
+				       &(struct cells){ to, ARRAY_SIZE(to) } };
+
+	wait_log_visit(&state_of(account)->split.log, &window, &(const struct cpuset){ 0 }, kind,
 		       visit, context);
 }
 

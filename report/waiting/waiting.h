@@ -23,6 +23,12 @@ void waiting_visit_parts(const struct selection *selection, wait_visitor *visit,
 /* Each part is a holder's run time on one CPU. The holder is NULL if it was not sampled. */
 void waiting_visit_runs(const struct selection *selection, const struct cpuset *cpus,
 			wait_visitor *visit, void *context);
+/* Those of every thread, on any CPU. There are none unless the account `logs_each_thread`. */
+void waiting_visit_thread_parts(const struct account *account, const struct window *window,
+				wait_visitor *visit, void *context);
+/* Those of one interval, counted from 0, on any CPU. */
+void waiting_visit_interval(const struct account *account, uint64_t interval, enum part_kind kind,
+			    wait_visitor *visit, void *context);
 
 /* The first has wait_ns and the quota's part, and the second the other causes. */
 column_lister waiting_list_columns, waiting_list_causes;

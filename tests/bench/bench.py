@@ -161,7 +161,7 @@ def bench_keys(program: str, work: Path) -> None:
     for view, name, start, keys in [
         ("tree", "move", b"1", [b"j"]), ("tree", "fold a level", b"", [b"*"]), ("tree", "sort", b"", [b">"]),
         ("tree", "next match", b"/cpu40\r", [b"n"]), ("tree", "next interval, sorted", b"g]", [b"]", b"["]),
-        ("detail", "move", b"oa2", [b"j", b"k"]), ("heat map", "move", b"3", [b"l"]),
+        ("detail", "move", b"oa\r", [b"j", b"k"]), ("heat map", "move", b"3", [b"l"]),
         ("heat map", "next column", b"", [b">"]), ("timeline", "move the cursor", b"4l", [b"l", b"h"]),
     ]:
         answer_ms(terminal, start, patience=0.3)

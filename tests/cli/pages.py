@@ -50,5 +50,11 @@ class Page(html.parser.HTMLParser):
         if {"td", "th"} & set(self.open) and "svg" not in self.open:
             self.rows[-1][-1] += data
 
+    def heat(self, cpus, index=0):
+        """A row of the first heat map, or of the second."""
+        row = [attributes for _, attributes in self.tags if attributes.get("data-cpus") == cpus][index]
+        return {"values": row["data-values"].split(), "shades": row["data-shades"],
+                "details": [int(number or 0) for number in row["data-details"].split(" ")]}
+
     def names(self):
         return {tag for tag, _ in self.tags}

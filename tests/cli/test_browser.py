@@ -4,13 +4,13 @@ import random
 import re
 import shlex
 import signal
-import subprocess
 import time
-import unittest
 from pathlib import Path
 
 from decisions import decided, refusal, settings
-from support import CAPTURES, ENV, FIXTURES, PROGRAM, TOP, Case, Machine, Recording, by, cpu_waits, long_wait, needs, pack, pair, task, traced
+from pages import Page
+from support import CAPTURES, FIXTURES, PROGRAM, TOP, Machine, Recording, by, cgroup, cpu_waits, long_wait, pack, pair, proc_stat, task, traced, traced_task
+from terminal import InTmux
 from test_options import recording
 from test_pooling import loads, runs
 
@@ -26,29 +26,7 @@ def stepped_run():
     return run.end().bytes()
 
 
-@unittest.skipIf(os.environ.get("WITH_NCURSES") == "no", "built without ncurses")
-@needs("tmux")
-class Browser(Case):
-    def tmux(self, *args):
-        return subprocess.run(["tmux", "-u", "-f", "/dev/null", "-S", self.dir / "tmux", *map(str, args)],
-                              capture_output=True, text=True, env=ENV, cwd=self.dir, check=True).stdout
-
-    def open(self, *args, size=(80, 24), before="", until="q quit"):
-        self.tmux("new-session", "-d", "-x", size[0], "-y", size[1], "PS1='$ ' exec sh -i")
-        self.addCleanup(self.tmux, "kill-server")
-        self.write("go", f"echo $$ >pid; {before} exec {shlex.join(map(str, [PROGRAM, *args]))}")
-        return self.keys("stty -g >before; sh go; echo ended $?", "Enter", until=until)
-
-    def keys(self, *keys, until, options=()):
-        if keys:
-            self.tmux("send-keys", *keys)
-        for _ in range(1000):
-            screen = self.tmux("capture-pane", "-p", *options)
-            time.sleep(0.02)  # so that one which is half drawn has changed
-            if re.search(until, screen) and screen == self.tmux("capture-pane", "-p", *options):
-                return screen
-        self.fail(f"no {until!r} on this screen:\n{screen}")
-
+class Browser(InTmux):
     def pid(self):
         return int((self.dir / "pid").read_text())
 
@@ -60,13 +38,14 @@ class Browser(Case):
     def test_each_view_is_as_it_was_read_and_accepted(self):
         self.write("burst.data", BURST.read_bytes())
         self.open("browse", "burst.data")
-        for number, name in enumerate(["tree", "detail", "heat", "time", "levels", "threads", "notes"], 1):
+        for keys, name in [([1], "tree"), (["Enter"], "detail"), ([2], "processes"), (["Enter"], "subject"), ([3], "heat"), ([4], "time"),
+                           ([5], "levels"), ([6], "threads"), ([7], "notes")]:
             golden = (TOP / f"tests/cli/golden/{name}.screen").read_text()
-            self.keys(number, until="^" + re.escape(golden) + "$")
+            self.keys(*keys, until="^" + re.escape(golden) + "$")
 
     def test_a_levels_detail_has_its_settings_and_decisions(self):
         self.open("browse", self.write("in", decided(refusal("cache-hot", 77), topology=settings(1))), size=(100, 60))
-        screen = " ".join(self.keys("5", "j", "2", until="cache-hot").split())
+        screen = " ".join(self.keys("5", "j", "Enter", until="cache-hot").split())
         self.assertIn("SD_BALANCE_NEWIDLE SD_WAKE_AFFINE; min_interval 4 ms, max_interval 8 ms, busy_factor 16, "
                       "imbalance_pct 117, cache_nice_tries 1.", screen)
         self.assertRegex(screen, "all-refused 0 0 77 .* cache-hot 0 0 77 ")
@@ -91,7 +70,7 @@ class Browser(Case):
         views = [(["-C", 1], 1, r"\A(?![\s\S]*cpu0)[\s\S]*cpu1"), (["--level", "SMT"], 5, r"LEVEL.*\n SMT .*\n(?! MC)"),
                  (["--fields", "yld_count"], 1, "yld_count|YIELDS"), (["--metric", "mine=1", "--fields", "mine"], 1, "mine"),
                  (["--sort", "-wait_ns"], 1, "▾WAITED"), (["--clock", "boottime"], "[", r"from 20\d\.0")]
-        of_files = [(["--cgroup", "b"], 6, r"(?s)t11.*t13"), (["--tasks", "all"], 6, "t12"), (["--run", 1, "--fields", "run_delay"], 1, r"MC 0-3 .* 140\.0 ms"),
+        of_files = [(["--cgroup", "b"], 6, r"(?s)t13.*t11"), (["--tasks", "all"], 6, "t12"), (["--run", 1, "--fields", "run_delay"], 1, r"MC 0-3 .* 140\.0 ms"),
                     (["--from", 2], 1, r"1\.00 s"), (["--to", 2], 1, r"2\.00 s"), (["--per", "second"], 1, "WAITED/s"),
                     (["a", "--labels", "left,right"], 1, "left.*right")]
         live = ["top", "--sysroot", self.sysroot(Machine()), "-I", 100]
@@ -133,7 +112,7 @@ class Browser(Case):
     def test_512_cpus_fit_the_heat_map_and_enter_goes_to_one(self):
         machine = Machine(512, (("SMT", 2), ("MC", 16), ("PKG", 64), ("NUMA", 512)))
         self.open("browse", self.write("run", machine.text() + machine.tick().add(17, run_delay=10**9).text()), size=(120, 40))
-        cells = "".join(self.keys("3", until="(?s)of each CPU.*at least").splitlines()[2:-3])
+        cells = "".join(self.keys("3", until="(?s)of each CPU.*cpu0 ").splitlines()[2:-3])
         self.assertEqual((cells.count("█") + cells.count("▁")) / cells.count("█"), 512)
         self.keys("Down", "Right", until=r"cpu17  1.00 s")
         self.keys("Enter", "Enter", until=r"\n cpu17, all levels")
@@ -185,13 +164,98 @@ class Browser(Case):
     def test_a_long_label_does_not_push_out_the_numbers(self):
         run = Recording(tasks="all").sample(Machine(), 0).sample(Machine(), 1, {"tasks": task(7, 100, 200, 4, name="n" * 60, start=20_000)})
         self.open("browse", self.write("run", run.end().bytes()))
-        self.keys("6", until=r"nnn\.\.\. .* 100.0 ms +200.0 ms +4 +50.00 ms")
+        self.keys("6", until=r"nnn\.\.\.n+/7 on 0-3 +100.0 ms +200.0 ms ")
 
     def test_events_are_columns_and_a_bus_is_the_totals(self):
         machine, run = Machine(), Recording({"type": "event", "name": "cs"}, {"type": "event", "name": "rd", "pmu": "ddr"})
         for i in range(2):
             run.sample(machine.tick(), i, {"events": f"0 0 1 {77 * i} {i} {i}\n1 0 2 {55 * i} {i} {i}\n"})
         self.open("browse", self.write("run", run.end().bytes()), until=r"(?s)cs +rd .*total [^\n]* 77 +55 .*cpu0 [^\n]* 77 +- ")
+
+    def test_with_two_inputs_each_view_says_whose_values_it_shows(self):
+        for name in ["slow", "fixed"]:
+            self.write(f"some/rather/long/folder/{name}.data", (FIXTURES / f"walkthrough/{name}.data").read_bytes())
+        self.open("browse", "some/rather/long/folder/slow.data", "some/rather/long/folder/fixed.data")
+        a, b, medians = r"A \S*/slow.data", r"B \S*/fixed.data", ": medians of 4 and 4 runs"
+        both, against, only = f"{a}, {b}{medians}", f"{b}, against {a}{medians}", f"Only {b}: the last of its 4 runs"
+        for key, line in [(1, both), ("Enter", against), (2, only), (3, against), (4, only), (5, both), (6, only), (3, against),
+                          (7, only), (1, both), (8, only), (5, both), (9, only), (1, both), (0, only)]:
+            self.keys(key, until=rf"\A.*\n {line}\n")
+        self.keys("1", "]", until="all of A, and a part of B's last run")
+
+    def test_with_two_inputs_the_balancers_columns_fit_130(self):
+        def run(name):
+            machine = Machine(256, (("SMT", 2), ("MC", 16), ("PKG", 64), ("NUMA", 256)))
+            run = Recording().sample(machine, 0, proc_stat([50] * 256, 0), traced=True)
+            machine.tick().add(0, "NUMA", idle_lb_count=987_654, idle_lb_failed=876_543, idle_lb_gained=111_111)
+            data = {"trace": cpu_waits(0, 123.4), **proc_stat([50] * 256, 1)}
+            return self.write(name, run.sample(machine, 1, data, traced=True).end().bytes())
+        self.open("browse", run("a"), run("b"), size=(130, 30))
+        self.keys("/", "cpu255", "Enter", until="─ cpu255")
+        self.keys("g", until=r"total +123.4 ms 123.4 ms +\S+ +987,654 987,654 +\S+ +876,543 876,543 +\S+ +111,111 111,111 ")
+
+    def test_no_two_columns_share_a_heading(self):
+        run = self.write("run", (FIXTURES / "recordings/format-1/v17-decisions.data").read_bytes())
+        for table in ["cpu", "cgroup"]:
+            keys = self.out("report", run, "--by", table, "--all", "--csv").splitlines()[0].split(",")
+            fields = [key for key in keys if self.call("report", run, "--by", table, "--fields", key, status=None).returncode == 0]
+            heads = Page(self.out("report", run, "--by", table, "--fields", ",".join(fields), "--html")).rows[0]
+            self.assertGreater(len(heads), 5)
+            self.assertEqual([head for head in heads if heads.count(head) > 1], [])
+        self.open("browse", run, size=(200, 30))
+        for key, first in [(1, "DOMAIN"), (2, "PROCESS"), (5, "LEVEL"), (6, "THREAD"), (8, "CGROUP")]:
+            heads = re.search(rf"\n {first} .*", self.keys(key, until=rf"\n {first} "))[0].split()
+            self.assertEqual(sorted(heads), sorted(set(heads)))
+
+    def test_a_view_leaves_out_what_the_input_cannot_have(self):
+        screen = self.open("browse", *pair("v17-stats-off"), size=(100, 50))
+        self.assertRegex(screen, r"\A 1 Tree  3 Heat  7 Notes\(\d\) ")
+        self.assertRegex(screen, r"DOMAIN +RAN +WAITED +WAIT/SLICE\n")
+        self.assertNotRegex(self.keys("Enter", until="q close"), r" -\s|OUTCOMES|WAKE-UP|newidle")
+        self.keys("q", "2", until="This input has no tasks")
+        self.keys("9", until="needs a trace")
+        self.keys("Tab", "Tab", until=r"! saturated")
+        self.assertNotIn("attempts", self.keys("1", "c", until="run_delay"))
+
+    def test_a_column_comes_once_it_has_a_value(self):
+        machine = Machine()
+        root = self.sysroot(machine)
+        self.assertNotIn("WAIT/SLICE", self.open("top", "-I", 50, "--sysroot", root, size=(130, 24), until="LIVE").split("\n\n MC")[0])
+        self.write("next", machine.tick().text()).replace(root / "proc/schedstat")
+        self.keys(until=r"WAITED/s +WAIT/SLICE +ATTEMPTS/s")
+
+    def test_the_help_explains_what_is_on_the_screen_and_no_more(self):
+        def terms(*keys):
+            screen = self.keys(*keys, "?", until="Help: keys")
+            self.keys("q", until=r"\A(?![\s\S]*Help: keys)")
+            return {line[1:21].strip() for line in screen.splitlines()[2:-2]}
+        self.open("browse", *pair("v16-isolcpus"), size=(100, 90))
+        tree = terms("1")
+        self.assertLessEqual({"WAITED", "ATTEMPTS", "? after a level", "- + Space", "< >"}, tree)
+        self.assertEqual(tree & {"BUSY", "P99", ">= before a value", "the first bar", "w", "p", "d", "r", "[ ]"}, set())
+        self.assertEqual(terms("7") & {"ATTEMPTS", "< >", "c", "/ n N"}, set())
+        self.doCleanups()
+        self.setUp()
+        self.open("browse", BURST, size=(100, 90))
+        processes = terms("2")
+        self.assertLessEqual({"BEHIND", "o own", ">= before a value", "w", "[ ]", "r"}, processes)
+        self.assertEqual(processes & {"q quota", "ATTEMPTS", "? after a level", "- + Space"}, set())
+
+    def test_the_table_stays_in_place_as_findings_come_and_go(self):
+        self.open("browse", BURST)
+        screens = [self.keys("]", until=rf"─ {second}\.\d+ s to") for second in range(12)]
+        self.assertEqual({"\n! " in screen for screen in screens}, {True, False})
+        self.assertEqual({screen.split(" DOMAIN ")[0].count("\n") for screen in screens}, {4})
+
+    def test_at_80_columns_a_name_keeps_its_room(self):
+        name, path = "kworker/u128:12-events_unbound", "/system.slice/systemd-networkd-wait.service"
+        data = {"tasks": traced_task(4194303, 300, name=name, cgroup=path), "cgroups": cgroup("/", 9) + cgroup("/system.slice", 9) + cgroup(path, 9)}
+        self.open("browse", self.write("run", traced(data)))
+        self.keys("2", until=rf"{name}/4194303 +1.00 ms +300.0 ms")
+        self.keys("8", until=r"└─ systemd-networkd-wait.service .* 300.0 ms")
+
+    def test_every_tab_fits_the_narrowest_window(self):
+        self.open("browse", FIXTURES / "walkthrough/slow.data", size=(60, 12), until=r"\A1Tre.* 0Mov\w*\n")
 
     def test_the_mouse_selects_and_sorts(self):
         lines = self.open("browse", *pair("v17-pinned"), before="TERM=xterm").splitlines()
@@ -205,9 +269,10 @@ class Browser(Case):
 
     def test_any_keys_at_any_size_leave_it_answering(self):
         rng = random.Random(1)
-        keys = [*"1234567jklhgG+-*<>Iodcr/\\nN[]vap?", "Enter", "Escape", "Space", "BSpace", "Tab", "NPage", "End"]
+        keys = [*"1234567890jklhgG+-*<>Iodcr/\\nN[]vap?wW", "Enter", "Enter", "Enter", "Escape", "Space", "BSpace", "Tab", "NPage", "End"]
         for args in [[BURST], [FIXTURES / "recordings/format-1/v15.data", CAPTURES / "v17-numa-ring/perf.data"],
-                     [CAPTURES / "v17-one-cpu/after.txt"]]:
+                     [CAPTURES / "v17-one-cpu/after.txt"], [FIXTURES / "stories/throttled-tail-trace.data"],
+                     [FIXTURES / "causes/neighbour-cgroup.data", FIXTURES / "stories/weight-starves-helper-trace.data"]]:
             # With no shell in the pane: after a crash, one would run the rest of the keys.
             self.tmux("new-session", "-d", shlex.join(map(str, [PROGRAM, "browse", *args])) + "; echo ended $?; exec sleep 60")
             self.addCleanup(self.tmux, "kill-server")
@@ -235,8 +300,8 @@ class Browser(Case):
 
     def test_without_colour_or_utf8(self):
         self.open("browse", BURST, before="LC_ALL=C NO_COLOR=1")
-        for number, sign in enumerate(["cpu7", "OUTCOMES", "of each CPU", "Left/Right"], 1):
-            screen = self.keys(number, until=sign, options=["-e"])
+        for key, sign in [(1, "cpu7"), ("Enter", "OUTCOMES"), (2, "PROCESS"), ("Enter", "CAUSE"), (3, "of each CPU"), (4, "Left/Right")]:
+            screen = self.keys(key, until=sign, options=["-e"])
             self.assertTrue(screen.isascii())
             self.assertNotRegex(screen, r"\[(\d+;)*3[0-8]")
 

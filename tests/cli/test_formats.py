@@ -14,7 +14,7 @@ def words(cells):
 
 class EitherFormat:
     def test_a_table_has_the_cells_of_the_text(self):
-        for command in [["report", SLOW, "--by", "cpu"], ["report", *pair("v17-offline-during"), "--by", "level"], ["diff", SLOW, FIXED]]:
+        for command in [["report", SLOW, "--by", "cpu"], ["report", *pair("v17-offline-during"), "--by", "level"], ["diff", SLOW, FIXED, "--labels", "slow,fixed"]]:
             text = [line.split() for line in self.out(*command).splitlines()]
             rows = self.page(*command).rows
             self.assertGreater(len(rows), 3)
@@ -29,6 +29,9 @@ class EitherFormat:
     def test_a_diff_and_a_bench_say_what_changed(self):
         self.assertIn(self.json("diff", SLOW, FIXED)["summary"], self.page("diff", SLOW, FIXED).text)
         self.assertEqual([row[0] for row in self.page("diff", BENCH).rows[:3]], ["time", "g=1", "g=2"])
+
+    def test_a_diffs_headings_have_whole_file_names(self):
+        self.assertEqual([head.strip() for head in self.page("diff", SLOW, FIXED).rows[0][2:4]], [str(SLOW), str(FIXED)])
 
     def test_names_stay_text(self):
         run = self.write("run", hostile())
@@ -74,13 +77,7 @@ class Html(EitherFormat, Case):
 
     def test_a_traced_report_has_every_section(self):
         self.assertEqual(re.findall("<h2>(.*?)</h2>", self.out("report", SLOW, self.flag)),
-                         ["! noisy-neighbour", "Domains", "Over time", "Waits", "Migrations", "The balancer", "The workload&#39;s threads", "Cgroups", "Notes"])
-
-    def test_a_cell_of_the_heat_map_is_at_its_cpu_and_time(self):
-        machine = Machine()
-        run = Recording().sample(machine, 0).sample(machine.tick(), 1).sample(machine.tick().add(2, run_delay=10**9), 3)
-        cells = re.search(r'data-row="cpu2">(.*?)</g>', self.out("report", "-", self.flag, input=run.end().bytes()))[1]
-        self.assertEqual(re.findall(r'x="(\d+)" width="(\d+)".*?class="(..)"><title>(.*?)<', cells), [("0", "333", "w0", "&#60;0.001"), ("333", "666", "w4", "0.50")])
+                         ["! noisy-neighbour", "Over time", "Domains", "Waits", "Migrations", "The balancer", "The workload&#39;s threads", "Cgroups", "Notes"])
 
     def test_every_run_of_a_diff_is_a_dot(self):
         row = re.search(r">workload_wait_max_ns<.*?</tr>", self.out("diff", SLOW, FIXED, self.flag), re.S)[0]

@@ -119,7 +119,7 @@ static void print_every_form(struct trial *trial, const struct analysis *analysi
 static void report_and_export(struct trial *trial, struct substr bytes)
 {
 	struct collector collector = { .checks_steps = true,
-				       .timeline = TIMELINE_OVERVIEW,
+				       .finds_peaks = true,
 				       .on_interval = add_to_trace };
 
 	trial->query = (struct query){ &interval_table, .detail = DETAIL_EVERYTHING };

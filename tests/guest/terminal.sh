@@ -22,6 +22,26 @@ tmux send-keys q
 await ended 'top ended [0-9]'
 cat $switch >>switches
 
+# A fair loop behind another on one CPU, of which w makes the first the workload.
+cp /bin/busybox /tmp/sh
+printf '#!/tmp/sh\nwhile :; do :; done\n' | tee /tmp/victim >/tmp/hog
+chmod +x /tmp/victim /tmp/hog
+taskset -c 2 nice -n 10 /tmp/victim &
+victim=$!
+taskset -c 2 /tmp/hog &
+hog=$!
+tmux send-keys 'clear; schedstats top --trace -I 600; echo "top ended $?"' Enter
+await traced Processes
+tmux send-keys 2
+await processes victim/
+tmux send-keys / victim Enter Enter
+await subject "─ hog/$hog"
+tmux send-keys w q
+await workload-chosen 'victim waited for a CPU'
+tmux send-keys q
+await traced-ended 'top ended [0-9]'
+kill $victim $hog
+
 tmux send-keys 'clear; schedstats record -o progress.data; echo "record ended $?"' Enter
 await progress 'recording: 2 s'
 tmux send-keys C-c

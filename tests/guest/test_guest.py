@@ -258,6 +258,12 @@ class Terminal(Guest):
         self.assertIn("top ended 0", self.text("ended.screen"))
         self.assertEqual(self.text("switches").split(), ["1", "0"])
 
+    def test_top_shows_who_a_process_waits_behind_and_makes_it_the_workload(self):
+        self.assertRegex(self.text("processes.screen"), r"victim/\d+ .* n{8}")
+        self.assertRegex(self.text("subject.screen"), r"(?s)Process victim/.*n neighbour[^\n]*\n +[├└]─ hog/.*victim/\d+ (had )?waited")
+        self.assertRegex(self.text("workload-chosen.screen"), r"(?s)victim waited for a CPU.*▸victim/")
+        self.assertIn("top ended 0", self.text("traced-ended.screen"))
+
     def test_progress_is_shown_and_ctrl_c_ends_with_a_report(self):
         self.assertRegex(self.text("progress.screen"), r"recording: 2 s, \d samples")
         self.assertRegex(self.text("interrupted.screen"), "(?s)PKG 0-7.*record ended 0")

@@ -1,19 +1,36 @@
-/* Chooses a table's columns from all that the run has. */
+/* Chooses a table's columns from all that it has values of. */
 #include "tui/browser.h"
 
 #define KEY_WIDTH 28
 
-static void list_choices(struct browser *browser, struct column_list *choices)
+static void release(struct pane *pane)
+{
+	vec_free((struct column_list *)pane->state);
+}
+
+static bool is_choice(const struct table_view *tv, const struct column *column)
+{
+	if (column_list_place(&tv->columns, column) < tv->columns.len)
+		return true;
+	return column_exists(column) &&
+	       !(column->expr->owners & OF_MEMBERS & ~tv->kind->rows->owner) &&
+	       table_view_has_values(tv, column);
+}
+
+/* They are kept until the pane closes, so that none vanishes as it is switched off. */
+static const struct column_list *choices_of(struct browser *browser, struct pane *pane)
 {
 	static const enum column_kind order[] = { COLUMN_USER, COLUMN_EVENT, COLUMN_METRIC,
 						  COLUMN_COUNTER, COLUMN_COVERAGE };
+	struct column_list *choices = pane->state;
 
+	if (choices->len)
+		return choices;
 	array_for_each(kind, order)
 		vec_for_each(column, &browser->view.columns->all)
-			if ((*column)->kind == *kind && column_exists(*column) &&
-			    !((*column)->expr->owners & OF_MEMBERS &
-			      ~browser_table(browser)->kind->rows->owner))
+			if ((*column)->kind == *kind && is_choice(browser_table(browser), *column))
 				*vec_add(choices) = *column;
+	return choices;
 }
 
 static void choose(struct browser *browser, const struct column *column, bool and_use)
@@ -39,15 +56,15 @@ static bool act(struct browser *browser, struct pane *pane, enum action action, 
 {
 	struct scroll *scroll = &pane->scroll;
 	const bool chooses = action == ACT_TOGGLE || action == ACT_ENTER || action == ACT_PICK_LINE;
-	struct column_list choices = { 0 };
+	const struct column_list *choices = choices_of(browser, pane);
 
-	list_choices(browser, &choices);
 	if (action == ACT_PICK_LINE)
 		scroll->cursor = argument;
-	scroll_move(scroll, browser_distance(browser, action), choices.len);
-	if (chooses && choices.len)
-		choose(browser, choices.at[scroll->cursor], action == ACT_ENTER);
-	vec_free(&choices);
+	scroll_move(scroll, browser_distance(browser, action), choices->len);
+	if (chooses && choices->len)
+		choose(browser, choices->at[scroll->cursor], action == ACT_ENTER);
+	if (action == ACT_COLUMNS)
+		return browser_leave(browser);
 	return chooses || browser_distance(browser, action);
 }
 
@@ -55,15 +72,13 @@ static int draw(struct browser *browser, struct pane *pane, const struct canvas 
 {
 	const struct table_view *tv = browser_table(browser);
 	struct scroll *scroll = &pane->scroll;
-	struct column_list choices = { 0 };
-	int lines;
+	const struct column_list *choices = choices_of(browser, pane);
 
-	list_choices(browser, &choices);
-	scroll_follow(scroll, choices.len, (size_t)MAX(canvas->bottom - canvas->top - 1, 1));
+	scroll_follow(scroll, choices->len, (size_t)MAX(canvas->bottom - canvas->top - 1, 1));
 	draw_text(canvas, canvas->top, draw_text(canvas, canvas->top, 1, STYLE_TITLE, "Columns"),
 		  STYLE_DIM, "  Space shows or hides one; Enter shows it and goes to it");
-	for (size_t i = scroll->top; i < choices.len; i++) {
-		const struct column *column = choices.at[i];
+	for (size_t i = scroll->top; i < choices->len; i++) {
+		const struct column *column = choices->at[i];
 		const bool shown = column_list_place(&tv->columns, column) < tv->columns.len;
 		const int y = canvas->top + 1 + (int)(i - scroll->top);
 
@@ -77,13 +92,15 @@ static int draw(struct browser *browser, struct pane *pane, const struct canvas 
 		if (y < canvas->bottom)
 			browser_add_click_area(browser, y, 0, canvas->width, ACT_PICK_LINE, i);
 	}
-	lines = 1 + (int)choices.len;
-	vec_free(&choices);
-	return lines;
+	return 1 + (int)choices->len;
 }
 
 const struct pane_type columns_pane = {
 	.name = "Columns",
+	.state_size = sizeof(struct column_list),
+	.keys = KEYS_MOVE,
+	.enter_help = "show the column, and go to it",
+	.release = release,
 	.draw = draw,
 	.act = act,
 	.hints = { ACT_TOGGLE, ACT_ENTER },

@@ -69,6 +69,28 @@ static bool add_decision(struct entries *entries, const struct view *view,
 	return true;
 }
 
+/* Over the whole run, so that the list does not change with the time in view. */
+static bool has_values(const struct browser *browser, const struct row *row,
+		       const struct column *column)
+{
+	const struct window whole = account_window(row->scope.account);
+	struct scope scope = row->scope;
+
+	scope.window = &whole;
+	return row->view != &browser->view || column_value(column, &scope).kind != VALUE_ABSENT;
+}
+
+static void drop_absent(const struct browser *browser, const struct row *row,
+			struct entries *entries)
+{
+	size_t kept = 0;
+
+	vec_for_each(entry, entries)
+		if (has_values(browser, row, entry->columns[0]))
+			entries->at[kept++] = *entry;
+	entries->len = kept;
+}
+
 static void list_entries(const struct browser *browser, const struct row *row,
 			 struct entries *entries)
 {
@@ -97,6 +119,7 @@ static void list_entries(const struct browser *browser, const struct row *row,
 	vec_for_each(column, &others)
 		*vec_add(entries) = (struct entry){ (*column)->key, { *column } };
 	vec_free(&others);
+	drop_absent(browser, row, entries);
 }
 
 static bool act(struct browser *browser, struct pane *pane, enum action action, size_t argument)
@@ -139,6 +162,7 @@ static void draw_title(struct browser *browser, const struct canvas *canvas, con
 	AUTO_BUF struct buf text = { 0 };
 	int x;
 
+	buf_puts(&text, tv->base_view ? "B: " : "");
 	table_view_put_label(&text, tv, row, canvas->ascii);
 	if (row->kind == &cpu_row && row_cpu(row)->state != CPU_BALANCED) {
 		buf_puts(&text, ", ");
@@ -184,7 +208,7 @@ static int draw_table(struct browser *browser, struct pane *pane, const struct c
 		  tv->base_view ? "B, and its change"
 		  : tv->rates	? "FIELD, per second"
 				: "FIELD");
-	for (int type = 0; type < NR_IDLE_TYPES; type++)
+	for (int type = 0; type < NR_IDLE_TYPES && entries->at[0].columns[1]; type++)
 		draw_right(canvas, canvas->top, NAME_END + (type + 1) * width - change_width,
 			   STYLE_TITLE, idle_type_names[type]);
 
@@ -265,7 +289,8 @@ static int draw_outcomes(const struct browser *browser, const struct canvas *can
 {
 	int key_x = x;
 
-	draw_text(canvas, y++, x, STYLE_TITLE, "OUTCOMES");
+	draw_text(canvas, y++, x, STYLE_TITLE,
+		  browser->setup->base ? "OUTCOMES, B's last run" : "OUTCOMES");
 	for (size_t type = 0; type < NR_IDLE_TYPES; type++, y++) {
 		draw_text(canvas, y, x, STYLE_PLAIN, idle_type_names[type]);
 		draw_stack(browser, canvas, y, x + width_of("newidle "), scope,
@@ -306,7 +331,8 @@ static void draw_wakeups(const struct browser *browser, const struct canvas *can
 	const bool whole = scope_complete(&scope, OF_DOMAIN);
 	AUTO_BUF struct buf name = { 0 };
 
-	draw_text(canvas, y++, x, STYLE_TITLE, "WAKE-UP DISTANCE");
+	draw_text(canvas, y++, x, STYLE_TITLE,
+		  browser->setup->base ? "WAKE-UPS, B's last run" : "WAKE-UP DISTANCE");
 	draw_distance(browser, canvas, y++, x, "same CPU", "local_wakeups_pct", &scope);
 	for (uint32_t i = 0; i < levels->len; i++) {
 		scope.level = levels->order[i];
@@ -322,18 +348,30 @@ static void draw_wakeups(const struct browser *browser, const struct canvas *can
 
 static void draw_charts(struct browser *browser, struct canvas canvas, int x, const struct row *row)
 {
+	const struct columns *columns = browser->view.columns;
+	int y = canvas.top;
+
 	if (canvas.width - x < LEAST_CHART || !table_view_owns(browser_table(browser), row))
 		return;
 	canvas.width = MIN(canvas.width, x + MOST_CHART);
-	draw_wakeups(browser, &canvas, draw_outcomes(browser, &canvas, canvas.top, x, &row->scope),
-		     x, &row->scope);
+	if (has_values(browser, row, columns_builtin(columns, "attempts"))) {
+		y = draw_outcomes(browser, &canvas, y, x, &row->scope);
+		glossary_add(&browser->glossary, "OUTCOMES",
+			     "what came of the balancer's attempts, made while the CPU was busy, "
+			     "idle, or about to go idle");
+	}
+	if (has_values(browser, row, columns_builtin(columns, "local_wakeups_pct"))) {
+		draw_wakeups(browser, &canvas, y, x, &row->scope);
+		glossary_add(&browser->glossary, "WAKE-UP DISTANCE",
+			     "the share of these CPUs' wake-ups that went as far as each level");
+	}
 }
 
 /* Gives the lines that it took, which are none if more than `most` are needed. */
 static int draw_settings(const struct browser *browser, const struct canvas *canvas,
 			 const struct scope *scope, int most)
 {
-	const struct canvas nowhere = { canvas->window, 0, 0, canvas->width, canvas->ascii };
+	const struct canvas nowhere = canvas_nowhere(canvas);
 	AUTO_TABLE struct table settings = { 0 };
 	AUTO_BUF struct buf text = { 0 };
 
@@ -371,22 +409,20 @@ static void draw_head(struct browser *browser, struct canvas *canvas, const stru
 	canvas->top += lines ? lines + 1 : 0;
 }
 
-/* A thread or a cgroup has its counters in its row, so this is the rest. */
-static void draw_identity(const struct canvas *canvas, const struct row *row)
+/* A thread, process or cgroup has its counters in its row, so this is the rest. */
+static void draw_task_preview(const struct canvas *canvas, const struct row *row)
 {
-	AUTO_DATUM struct datum datum = { 0 };
-	AUTO_BUF struct buf text = { 0 };
+	AUTO_BUF struct buf label = { 0 };
+	struct subject subject;
 
-	identity_for_each(column, row->kind) {
-		identity_get(column, row, &datum);
-		if (!column->key || datum.kind == DATUM_NULL ||
-		    (datum.kind == DATUM_FLAG && !datum.number))
-			continue;
-		buf_printf(&text, "%s%s%s", text.len ? ", " : "", column->key,
-			   datum.kind == DATUM_FLAG ? "" : " ");
-		datum_put(&text, &datum, (size_t)canvas->width, canvas->ascii);
-	}
-	draw_wrapped(canvas, canvas->top, 1, STYLE_PLAIN, buf_str(&text));
+	if (row->kind->get_subject(row, &subject) && subject.cgroup)
+		buf_puts(&label, subject.cgroup);
+	else
+		row_put_long_label(&label, row, LIST_WIDTH, canvas->ascii);
+	draw_identity(canvas, canvas->top,
+		      2 + draw_name(canvas, canvas->top, 1, canvas->width - 2, STYLE_BOLD,
+				    buf_str(&label)),
+		      row);
 }
 
 void draw_detail_preview(struct browser *browser, const struct canvas *canvas)
@@ -398,8 +434,8 @@ void draw_detail_preview(struct browser *browser, const struct canvas *canvas)
 	struct canvas rest = *canvas;
 	struct entries entries = { 0 };
 
-	if (row->scope.kind == SCOPE_MEMBER) {
-		draw_identity(canvas, row);
+	if (row->kind->get_subject) {
+		draw_task_preview(canvas, row);
 		return;
 	}
 	draw_head(browser, &rest, row,
@@ -408,10 +444,12 @@ void draw_detail_preview(struct browser *browser, const struct canvas *canvas)
 	    schedstat_state(row->scope.account)->absent)
 		return;
 	list_entries(browser, row, &entries);
-	draw_charts(browser, rest,
-		    draw_table(browser, &(struct pane){ .state = &state }, &rest, row, &entries) +
-			    3,
-		    row);
+	if (entries.len)
+		draw_charts(browser, rest,
+			    draw_table(browser, &(struct pane){ .state = &state }, &rest, row,
+				       &entries) +
+				    3,
+			    row);
 	browser->click_areas.len = click_areas;
 	vec_free(&entries);
 }
@@ -436,6 +474,10 @@ static int draw(struct browser *browser, struct pane *pane, const struct canvas 
 		  canvas->bottom
 			  ? MIN(middle.bottom - middle.top - LEAST_TABLE_LINES - 2, MOST_TASK_LINES)
 			  : MOST_TASK_LINES);
+	if (!entries.len) {
+		vec_free(&entries);
+		return middle.top - canvas->top;
+	}
 	draw_charts(browser, middle, draw_table(browser, pane, &middle, row, &entries) + 3, row);
 	entry = &entries.at[pane->scroll.cursor];
 	column = entry->columns[entry->columns[1] ? state->idle_type : 0];
@@ -450,6 +492,9 @@ static int draw(struct browser *browser, struct pane *pane, const struct canvas 
 const struct pane_type detail_pane = {
 	.name = "Detail",
 	.state_size = sizeof(struct detail_state),
+	.whose = OF_B_AGAINST_A,
+	.keys = KEYS_MOVE | KEYS_RATES | KEYS_SEARCH | KEYS_TIME,
+	.sideways_help = "pick an idle type",
 	.draw = draw,
 	.act = act,
 	.hints = { ACT_LEFT, ACT_NEXT_PANE, ACT_RATES, ACT_EARLIER, ACT_SEARCH },

@@ -3,7 +3,7 @@
 
 #include "report/format/value_text.h"
 #include "report/tables/rows/cpus.h"
-#include "tui/browser.h"
+#include "tui/tasks_here.h"
 
 #define LABEL_WIDTH 20
 #define VALUE_CELL 12
@@ -108,8 +108,7 @@ static bool act(struct browser *browser, struct pane *pane, enum action action, 
 		return false;
 	if (action == ACT_ENTER) {
 		table_view_select(browser->tree, current->row);
-		browser->selection = browser->tree;
-		browser->on_top = PANE_TREE;
+		browser_switch_tab(browser, PANE_TREE);
 		return true;
 	}
 	if (action == ACT_PICK_LINE) {
@@ -130,9 +129,13 @@ static bool act(struct browser *browser, struct pane *pane, enum action action, 
 	return true;
 }
 
-static void draw_cell(const struct canvas *canvas, int y, int x, int width,
-		      const struct column *column, const struct row *row, struct value value,
-		      double highest)
+enum { MARK_OFFLINE = 1, MARK_ABSENT = 2, MARK_BOUND = 4 };
+static const char *const mark_keys[] = { "x offline", "- no value", "> at least" };
+
+/* Gives the mark that it drew, or 0. */
+static unsigned draw_cell(const struct canvas *canvas, int y, int x, int width,
+			  const struct column *column, const struct row *row, struct value value,
+			  double highest)
 {
 	const int shade = step_of(value_number(value) / highest, NR_SHADES);
 	const bool offline =
@@ -153,11 +156,14 @@ static void draw_cell(const struct canvas *canvas, int y, int x, int width,
 				    : value_text(column->unit, value, PRECISION_SHORT).text);
 	} else if (value.bound) {
 		draw_text(canvas, y, x, STYLE_SHADE + shade, ">");
+		return MARK_BOUND;
 	}
+	return value.kind != VALUE_ABSENT ? 0 : offline ? MARK_OFFLINE : MARK_ABSENT;
 }
 
 static void draw_footer(struct browser *browser, const struct canvas *canvas,
-			const struct column *column, const struct row *row, double highest)
+			const struct column *column, const struct row *row, double highest,
+			unsigned marks)
 {
 	const struct paired_value paired = table_view_value(browser->tree, row, column);
 	const int y = canvas->bottom - 1;
@@ -168,7 +174,9 @@ static void draw_footer(struct browser *browser, const struct canvas *canvas,
 		x = draw_repeated(canvas, y, x, 2, STYLE_SHADE + shade, shade_glyph(canvas, shade));
 	x = draw_text(canvas, y, x + 1, STYLE_DIM,
 		      value_text(column->unit, value_real(highest), PRECISION_SHORT).text);
-	draw_text(canvas, y, x + 3, STYLE_DIM, "x offline   - no value   > at least");
+	for (size_t i = 0; i < ARRAY_SIZE(mark_keys); i++)
+		if (marks >> i & 1)
+			x = draw_text(canvas, y, x + 3, STYLE_DIM, mark_keys[i]);
 
 	row_put_label(&text, row, LIST_WIDTH, canvas->ascii);
 	buf_printf(&text, "  %s", value_text(column->unit, paired.value, PRECISION_USUAL).text);
@@ -197,13 +205,14 @@ static int draw(struct browser *browser, struct pane *pane, const struct canvas 
 	AUTO_FREE struct value *values = xcalloc(heat->len, sizeof(*values));
 	struct scroll *scroll = &pane->scroll, by_line;
 	double highest = column->unit.kind == UNIT_PERCENT ? 100 : 0;
+	unsigned marks = 0;
 	AUTO_BUF struct buf text = { 0 };
 
 	if (!heat->len)
 		return 1 + draw_wrapped(canvas, canvas->top + 1, 1, STYLE_DIM,
 					"No CPU matches the filter. Esc drops it.");
 	for (size_t i = 0; i < heat->len; i++) {
-		values[i] = column_value(column, &heat->at[i].row->scope);
+		values[i] = table_view_value(browser->tree, heat->at[i].row, column).value;
 		highest = fmax(highest, value_number(values[i]));
 	}
 	scroll_move(scroll, 0, heat->len);
@@ -232,13 +241,18 @@ static int draw(struct browser *browser, struct pane *pane, const struct canvas 
 			draw_fitted(canvas, y, 1 + 2 * continues, LABEL_WIDTH - 2 - 2 * continues,
 				    continues ? STYLE_DIM : STYLE_PLAIN, buf_str(&text));
 		}
-		draw_cell(canvas, y, cell->x, plan.cell, column, cell->row, values[i], highest);
+		marks |= draw_cell(canvas, y, cell->x, plan.cell, column, cell->row, values[i],
+				   highest);
 		if (i == scroll->cursor)
 			restyle(canvas, y, cell->x, plan.cell - (plan.cell > 2), STYLE_CURSOR);
 		browser_add_click_area(browser, y, cell->x, cell->x + plan.cell,
 				       i == scroll->cursor ? ACT_ENTER : ACT_PICK_LINE, i);
 	}
-	draw_footer(browser, canvas, column, heat->at[scroll->cursor].row, highest);
+	draw_footer(browser, canvas, column, heat->at[scroll->cursor].row, highest, marks);
+	draw_tasks_here(browser,
+			&(struct canvas){ canvas->window, canvas->top + lines + 2,
+					  canvas->bottom - 2, canvas->width, canvas->ascii },
+			&heat->at[scroll->cursor].row->scope, height - lines - 2);
 	return lines + FRAME_LINES;
 }
 
@@ -247,6 +261,10 @@ const struct pane_type heat_pane = {
 	.state_size = sizeof(struct heat_cells),
 	.fills_screen = true,
 	.release = release,
+	.whose = OF_B_AGAINST_A,
+	.keys = KEYS_MOVE | KEYS_COLUMNS | KEYS_RATES | KEYS_FILTER | KEYS_TIME,
+	.enter_help = "go to the CPU in the tree",
+	.sideways_help = "pick a CPU",
 	.draw = draw,
 	.act = act,
 	.hints = { ACT_ENTER, ACT_NEXT_PANE, ACT_NEXT_COLUMN, ACT_COLUMNS, ACT_EARLIER, ACT_RATES },

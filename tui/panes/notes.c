@@ -1,25 +1,13 @@
-/* The findings and the notes. Choosing one goes to its CPUs, and to its time. */
+/* The verdict, the findings and the notes. Choosing one goes to its CPUs, and to its time. */
+#include "report/verdict_blocks.h"
 #include "tui/browser.h"
 
 #define INDENT 3
 
-static void go_to_time(struct browser *browser, const struct finding *finding)
-{
-	const struct timeline *timeline = browser_timeline(browser);
-	size_t first = 0, last = 0;
-
-	for (size_t i = 0; i < timeline_segments(timeline); i++) {
-		const uint64_t start = moment_of(&timeline->marks.at[i]).elapsed;
-
-		first = start <= finding->start.elapsed ? i : first;
-		last = start < finding->end.elapsed ? i : last;
-	}
-	browser_pick_range(browser, first, last);
-}
-
 static bool act(struct browser *browser, struct pane *pane, enum action action, size_t argument)
 {
-	const size_t findings = browser->findings.len, count = findings + browser->notes.len;
+	const size_t findings = browser->report.findings.len,
+		     count = findings + browser->report.notes.len;
 	struct scroll *scroll = &pane->scroll;
 	const struct finding *finding;
 
@@ -28,11 +16,13 @@ static bool act(struct browser *browser, struct pane *pane, enum action action, 
 		scroll->cursor = argument;
 	if ((action != ACT_ENTER && action != ACT_RIGHT) || !count)
 		return browser_distance(browser, action) || action == ACT_PICK_LINE;
-	finding = scroll->cursor < findings ? &browser->findings.at[scroll->cursor] : NULL;
+	finding = scroll->cursor < findings ? &browser->report.findings.at[scroll->cursor] : NULL;
 	browser_go_to(browser, finding ? &finding->cpus
-				       : &browser->notes.at[scroll->cursor - findings].cpus);
+				       : &browser->report.notes.at[scroll->cursor - findings].cpus);
 	if (finding && finding->is_burst)
-		go_to_time(browser, finding);
+		browser_pick_time(browser,
+				  moment_in_run(browser->view.account, finding->start).elapsed,
+				  moment_in_run(browser->view.account, finding->end).elapsed);
 	return true;
 }
 
@@ -41,9 +31,9 @@ static int draw_item(struct browser *browser, const struct pane *pane, const str
 		     int y, size_t index)
 {
 	const struct finding *finding =
-		index < browser->findings.len ? &browser->findings.at[index] : NULL;
+		index < browser->report.findings.len ? &browser->report.findings.at[index] : NULL;
 	const struct note *note =
-		finding ? NULL : &browser->notes.at[index - browser->findings.len];
+		finding ? NULL : &browser->report.notes.at[index - browser->report.findings.len];
 	const bool selected = index == pane->scroll.cursor;
 	AUTO_BUF struct buf text = { 0 };
 	int lines, x;
@@ -67,19 +57,36 @@ static int draw_item(struct browser *browser, const struct pane *pane, const str
 	return lines + 1;
 }
 
+/* Gives its lines. */
+static int draw_verdict(const struct browser *browser, const struct canvas *canvas)
+{
+	AUTO_DOCUMENT struct document document = { .ascii = canvas->ascii };
+	int lines = 0;
+
+	document_add_verdict(&document, &browser->report);
+	for (size_t i = 0; document.blocks.len && i < document.blocks.at->items.len; i++)
+		lines += draw_wrapped(canvas, canvas->top + lines, 1, i ? STYLE_PLAIN : STYLE_BOLD,
+				      document.blocks.at->items.at[i].text);
+	return lines;
+}
+
 static int draw(struct browser *browser, struct pane *pane, const struct canvas *canvas)
 {
-	const size_t count = browser->findings.len + browser->notes.len;
-	const struct canvas nowhere = { canvas->window, 0, 0, canvas->width, canvas->ascii };
+	const size_t count = browser->report.findings.len + browser->report.notes.len;
+	const struct canvas nowhere = canvas_nowhere(canvas);
 	struct scroll *scroll = &pane->scroll;
 	int y = canvas->top + 1, used = 0;
 
-	if (!count)
-		return 1 + draw_wrapped(canvas, y, 1, STYLE_DIM,
-					"No findings and no notes: nothing looks wrong, and every "
-					"number is exact.");
-	/* Start from the earliest item that leaves room for the selected one. */
 	scroll_move(scroll, 0, count);
+	/* It makes way for the later items. */
+	if (!scroll->cursor)
+		y += draw_verdict(browser, canvas);
+	if (!count)
+		return y - canvas->top +
+		       draw_wrapped(canvas, y, 1, STYLE_DIM,
+				    "No findings and no notes: nothing looks wrong, and every "
+				    "number is exact.");
+	/* Start from the earliest item that leaves room for the selected one. */
 	for (size_t i = scroll->cursor + 1; i--;) {
 		used += draw_item(browser, pane, &nowhere, 0, i);
 		if (i == scroll->cursor || used <= canvas->bottom - canvas->top || !canvas->bottom)
@@ -92,6 +99,8 @@ static int draw(struct browser *browser, struct pane *pane, const struct canvas 
 
 const struct pane_type notes_pane = {
 	.name = "Notes",
+	.keys = KEYS_MOVE | KEYS_TIME,
+	.enter_help = "go to its CPUs, and to the time of a burst",
 	.draw = draw,
 	.act = act,
 	.hints = { ACT_ENTER, ACT_NEXT_PANE, ACT_EARLIER },

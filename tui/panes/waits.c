@@ -1,14 +1,11 @@
 /* A trace's waits on the CPUs of the tree's selected row: their histogram, and the worst of them.
  */
 #include "report/tables/rows/waits.h"
-#include "lib/human.h"
 #include "report/format/value_text.h"
 #include "tui/browser.h"
-#include "tui/canvas.h"
+#include "tui/wait_histogram.h"
 
 #define MOST_WAITS 100
-#define LABEL_END 12
-#define COUNT_END 24
 #define LEAST_LIST_LINES 5
 
 struct waits_state {
@@ -41,54 +38,22 @@ static bool act(struct browser *browser, struct pane *pane, enum action action, 
 static void draw_title(struct browser *browser, const struct canvas *canvas,
 		       const struct scope *scope)
 {
-	static const char *const keys[] = { "waits", "wait_p50_ns", "wait_p99_ns", "wait_p999_ns",
-					    "wait_max_ns" };
+	static const char *const keys[] = { "waits", "wait_p50_ns", "wait_p99_ns", "wait_max_ns",
+					    "wait_p999_ns" };
 	AUTO_CPUSET struct cpuset cpus = { 0 };
 	AUTO_BUF struct buf text = { 0 };
+	int x;
 
 	scope_cpuset(scope, &cpus);
 	cpuset_put_phrase(&text, &cpus);
+	x = draw_fitted(canvas, canvas->top, 1, canvas->width / 3, STYLE_BOLD, buf_str(&text)) + 2;
 	array_for_each(key, keys) {
 		const struct column *column = columns_builtin(browser->view.columns, *key);
 
-		buf_printf(&text, "  %s %s", column->title,
-			   value_text(column->unit, column_value(column, scope), PRECISION_SHORT)
-				   .text);
+		x = draw_pair(canvas, canvas->top, x, column->title,
+			      value_text(column->unit, column_value(column, scope), PRECISION_SHORT)
+				      .text);
 	}
-	draw_fitted(canvas, canvas->top, 1, canvas->width - 2, STYLE_BOLD, buf_str(&text));
-}
-
-/* Joins powers of two until it fits. Gives the lines that it took. */
-static int draw_histogram(const struct canvas *canvas, int y, int most_lines,
-			  const struct histogram *histogram, bool is_bound)
-{
-	uint64_t counts[NR_BUCKETS] = { 0 }, most = 0;
-	uint32_t step = 1 << BUCKET_BITS, first, last;
-
-	if (!histogram->len)
-		return 0;
-	while (vec_last(histogram)->bucket / step - histogram->at[0].bucket / step >=
-	       (uint32_t)MAX(most_lines, 1))
-		step += 1 << BUCKET_BITS;
-	first = histogram->at[0].bucket / step;
-	last = vec_last(histogram)->bucket / step;
-	vec_for_each(entry, histogram) {
-		counts[entry->bucket / step] += entry->count;
-		most = MAX(most, counts[entry->bucket / step]);
-	}
-	for (uint32_t i = first; i <= last; i++, y++) {
-		AUTO_FREE char *label = xasprintf(
-			"<%s",
-			human_time((double)bucket_start(MIN((i + 1) * step, NR_BUCKETS))).text);
-		AUTO_FREE char *count =
-			xasprintf("%s%s", is_bound ? ">=" : "", human_real((double)counts[i]).text);
-
-		draw_right(canvas, y, LABEL_END, STYLE_PLAIN, label);
-		draw_right(canvas, y, COUNT_END, counts[i] ? STYLE_PLAIN : STYLE_DIM, count);
-		draw_bar(canvas, y, COUNT_END + 1, canvas->width - COUNT_END - 2, STYLE_QUEUE,
-			 (double)counts[i] / (double)most);
-	}
-	return (int)(last - first + 1);
 }
 
 static int draw(struct browser *browser, struct pane *pane, const struct canvas *canvas)
@@ -104,7 +69,7 @@ static int draw(struct browser *browser, struct pane *pane, const struct canvas 
 	draw_title(browser, canvas, &scope);
 	trace_add_histograms(&histogram, selection.account, selection.window, scope.cpus,
 			     scope.nr_cpus);
-	y += draw_histogram(canvas, y, browser->page - LEAST_LIST_LINES - 1, &histogram,
+	y += draw_histogram(canvas, y, 1, browser->page - LEAST_LIST_LINES - 1, &histogram,
 			    columns_value(browser->view.columns, "wait_max_ns", &scope).bound) +
 	     1;
 	draw_text(canvas, y++, 1, STYLE_TITLE, "WORST WAITS");
@@ -120,7 +85,7 @@ static int draw(struct browser *browser, struct pane *pane, const struct canvas 
 
 		text.len = 0;
 		put_long_wait(&text, &browser->view, &worst->at[i]);
-		draw_fitted(canvas, line, 1, canvas->width - 2, STYLE_PLAIN, buf_str(&text));
+		draw_wrapped_within(canvas, line, 1, 1, STYLE_PLAIN, buf_str(&text));
 		if (i == pane->scroll.cursor)
 			restyle(canvas, line, 0, canvas->width, STYLE_CURSOR);
 		browser_add_click_area(browser, line, 0, canvas->width, ACT_PICK_LINE, i);
@@ -136,7 +101,9 @@ static void release(struct pane *pane)
 const struct pane_type waits_pane = {
 	.name = "Waits",
 	.state_size = sizeof(struct waits_state),
-	.needs_trace = true,
+	.keys = KEYS_MOVE | KEYS_TIME,
+	.enter_help = "go to the CPU of a wait",
+	.why_absent = why_no_trace,
 	.draw = draw,
 	.act = act,
 	.release = release,

@@ -94,6 +94,8 @@ static void add_runs(struct document *document, const struct common *common)
 			   plural(common->first->cpus));
 	if (common->first->info.kernel && !common->kernels_differ)
 		buf_printf(&line, ", Linux %s", common->first->info.kernel);
+	if (document->with_details)
+		put_origin(&line, common->first);
 	add_fact(document, "runs", buf_take(&line));
 }
 

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "report/format/block_grid.h"
+#include "report/tables/time_text.h"
 
 void grid_add_median(struct grid *grid, const struct comparison *comparison,
 		     const struct compared_row *row, size_t side, bool ascii)
@@ -99,4 +100,19 @@ void document_add_legend(struct document *document, bool is_repeated, bool is_te
 
 	if (*text)
 		document_add_item(document, BLOCK_LEGEND, "")->text = xstrdup(text + 1);
+}
+
+void put_origin(struct buf *out, const struct run_summary *first)
+{
+	const char *host = run_info_setting(&first->info, "hostname");
+
+	if (host || first->start_wall_ns)
+		buf_puts(out, "; the first");
+	if (host)
+		buf_printf(out, " on %s", host);
+	if (first->start_wall_ns) {
+		buf_puts(out, " at ");
+		put_date_and_time(out, first->start_wall_ns);
+		buf_puts(out, " UTC");
+	}
 }

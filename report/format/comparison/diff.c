@@ -14,21 +14,23 @@
 struct diff_layout {
 	const struct comparison *comparison;
 	bool ascii, is_narrow, is_repeated;
+	bool cuts_names;
 	bool numbers_sides; /* in place of their labels */
 };
 
-static void put_side_label(struct buf *out, const char *label, bool ascii)
+static void put_side_label(struct buf *out, const char *label, const struct diff_layout *layout)
 {
 	const size_t len = strlen(label);
 
 	/* Paths differ at their ends. */
-	if (len > LABEL_WIDTH) {
+	if (layout->cuts_names && len > LABEL_WIDTH) {
 		buf_puts(out, "...");
 		for (label += len - (LABEL_WIDTH - strlen("...")); (*label & 0xc0) == 0x80;)
 			label++;
 	}
-	text_put_safe(out, label, ascii);
-	text_shorten(out, 0, LABEL_WIDTH);
+	text_put_safe(out, label, layout->ascii);
+	if (layout->cuts_names)
+		text_shorten(out, 0, LABEL_WIDTH);
 }
 
 /* Labels that are too wide, or alike once they are cut, give way to the sides' numbers. */
@@ -38,13 +40,13 @@ static bool needs_numbers(const struct diff_layout *layout)
 
 	vec_for_each(side, &layout->comparison->sides) {
 		one.len = 0;
-		put_side_label(&one, side->label, layout->ascii);
+		put_side_label(&one, side->label, layout);
 		if (layout->is_narrow && text_width(substr_of_buf(&one)) > NARROW_LABEL_WIDTH)
 			return true;
 		for (const struct compared_side *earlier = layout->comparison->sides.at;
 		     earlier < side; earlier++) {
 			other.len = 0;
-			put_side_label(&other, earlier->label, layout->ascii);
+			put_side_label(&other, earlier->label, layout);
 			if (streq(buf_str(&one), buf_str(&other)) &&
 			    !streq(side->label, earlier->label))
 				return true;
@@ -66,6 +68,8 @@ static void add_sides(struct document *document, const struct diff_layout *layou
 		if (run->version)
 			buf_printf(&line, "schedstat %u, ", run->version);
 		buf_printf(&line, "%u CPU%s", run->cpus, plural(run->cpus));
+		if (document->with_details)
+			put_origin(&line, run);
 		document_add_item(document, BLOCK_FACTS, side->place ? "against" : "base")->text =
 			buf_take(&line);
 		*vec_add(&document->sides) = side->label;
@@ -88,7 +92,7 @@ static void add_heads(struct block *block, const struct diff_layout *layout, str
 		if (layout->numbers_sides)
 			buf_printf(&label, "[%zu]", side->place + 1);
 		else
-			put_side_label(&label, side->label, layout->ascii);
+			put_side_label(&label, side->label, layout);
 		if (!i || !layout->is_narrow)
 			grid_add(&block->grid, TEXT_BOLD, substr_of_buf(&label));
 		if (i)
@@ -108,7 +112,7 @@ static void add_row(struct block *block, const struct diff_layout *layout,
 
 	buf_puts(&key, "  ");
 	text_put_safe(&key, row->field.amount_key, layout->ascii);
-	if (!comparison->query->all && !comparison->query->fields)
+	if (layout->cuts_names && !comparison->query->all && !comparison->query->fields)
 		text_shorten(&key, 0,
 			     layout->is_narrow ? NARROW_KEY_WIDTH - strlen(rate) : KEY_WIDTH);
 	buf_puts(&key, rate);
@@ -146,7 +150,7 @@ static void fill_grid(struct block *block, struct band band, const void *context
 static struct diff_layout choose_layout(const struct document *document,
 					const struct comparison *comparison)
 {
-	struct diff_layout layout = { comparison, document->ascii };
+	struct diff_layout layout = { comparison, document->ascii, .cuts_names = document->width };
 
 	vec_for_each(side, &comparison->sides)
 		layout.is_repeated |= side->runs.len > 1;

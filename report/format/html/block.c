@@ -1,47 +1,10 @@
 #include "report/format/html/block.h"
 
-#include "lib/human.h"
 #include "report/format/block_grid.h"
+#include "report/format/html/causes.h"
 #include "report/format/html/page.h"
 #include "report/format/html/run_dots.h"
-#include "report/tables/order.h"
-
-void html_table(struct printer *printer, struct table *table, const struct column_list *columns,
-		size_t most)
-{
-	AUTO_LAYOUT struct layout layout = { table, columns, &wide_limits, printer->ascii, true };
-	const bool is_tree = table->rows.len && table_depth(table);
-	AUTO_FREE bool *shown = is_tree && table_len(table) > most ? table_fold(table, most) : NULL;
-	size_t count = 0;
-
-	layout_add_heads(&layout);
-	html_printf(printer, "<div class=\"scroll\"><table class=\"sortable%s\">\n<thead><tr>",
-		    is_tree ? " tree" : "");
-	html_cells(printer, &layout.grid, 0, true);
-	html_printf(printer, "</tr></thead>\n<tbody>\n");
-	for (size_t i = 0; i < table_len(table) && count < most; i++) {
-		const uint32_t depth = is_tree ? table->rows.at[i].depth : 0;
-
-		if (shown && !shown[i])
-			continue;
-		grid_drop_rows(&layout.grid);
-		layout_add_row(&layout, i);
-		html_printf(printer, "<tr");
-		if (depth)
-			html_printf(printer, " data-depth=\"%u\" style=\"--depth:%u\"", depth,
-				    depth);
-		html_printf(printer, ">");
-		html_cells(printer, &layout.grid, 0, false);
-		print_bytes(printer, substr_of("</tr>\n"));
-		count++;
-	}
-	html_printf(printer, "</tbody></table></div>\n");
-	if (count < table_len(table))
-		html_printf(printer,
-			    "<p class=\"hint\">These are %zu of %s rows; <code>--by %s</code> has "
-			    "them all.</p>\n",
-			    count, human_count(table_len(table)).text, table->kind->name);
-}
+#include "report/format/html/table.h"
 
 /* `rows` has the runs behind each row, and may be NULL. */
 static void print_grid(struct printer *printer, const struct grid *grid,
@@ -50,7 +13,7 @@ static void print_grid(struct printer *printer, const struct grid *grid,
 	html_printf(printer, "<div class=\"scroll%s\"><table>\n<thead><tr>", rows ? " whole" : "");
 	html_cells(printer, grid, 0, true);
 	html_printf(printer, "%s</tr></thead>\n<tbody>\n",
-		    rows ? "<th class=\"left\">EACH RUN</th>" : "");
+		    rows ? "<th class=\"left runs\">EACH RUN</th>" : "");
 	for (size_t row = 1; row < grid->row_ends.len; row++) {
 		html_printf(printer, "<tr>");
 		html_cells(printer, grid, row, false);
@@ -92,11 +55,9 @@ void html_block(struct printer *printer, struct block *block, size_t most_rows)
 		}
 		break;
 	case BLOCK_VERDICT:
-		html_printf(printer, "<div class=\"finding calm\">");
 		vec_for_each(item, &block->items)
 			html_text(printer, item == block->items.at ? "<p class=\"lead\">" : "<p>",
-				  item->text, "</p>");
-		html_printf(printer, "</div>\n");
+				  item->text, "</p>\n");
 		break;
 	case BLOCK_LIST:
 	case BLOCK_FACTS:
@@ -130,6 +91,8 @@ void html_block(struct printer *printer, struct block *block, size_t most_rows)
 				  item->text, "</p></div>\n");
 		break;
 	case BLOCK_BEHIND:
+		print_behind(printer, block);
+		break;
 	case BLOCK_GRID:
 		html_printf(printer, "<section>\n");
 		if (block->title)

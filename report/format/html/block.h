@@ -6,7 +6,5 @@
 #include "report/tables/document.h"
 
 void html_block(struct printer *printer, struct block *block, size_t most_rows);
-void html_table(struct printer *printer, struct table *table, const struct column_list *columns,
-		size_t most);
 
 #endif

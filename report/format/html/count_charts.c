@@ -2,34 +2,33 @@
 
 #include <math.h>
 
-#include "lib/human.h"
+#include "report/format/html/chart.h"
 #include "report/format/html/page.h"
-#include "report/format/value_text.h"
+#include "report/format/html/scales.h"
 #include "report/sources/trace/trace.h"
 #include "report/tables/move_matrix.h"
 #include "report/tables/rows/cpus.h"
 #include "report/tables/rows/domains.h"
 #include "report/tables/table.h"
 
-#define BAR_X 130
-#define BAR_WIDTH 560
-#define BAR_HEIGHT 18
-#define LEVEL_GAP 8
-#define LEGEND_HEIGHT 28
+#define BAR_HEIGHT 14
+/* Of a bar. A smaller part still shows. */
+#define LEAST_PART 0.004
 
-#define PLOT_X 56
-#define PLOT_TOP 22
-#define PLOT_HEIGHT 190
+#define PLOT_GUTTER 50
+#define PLOT_TOP 52
+#define PLOT_HEIGHT 170
 #define BUCKETS_A_BAR 2
 /* Below about a microsecond, one bar has them all. */
 #define FIRST_BUCKET 62
 
-#define MATRIX_X 80
-#define MATRIX_Y 24
 #define MATRIX_SIZE 512
 #define MOST_SIDE 64
 #define LARGEST_CELL 52
 #define LIST_WIDTH 9
+#define LINE_HEIGHT 16
+/* Of the matrix. A smaller domain is not outlined. */
+#define LEAST_SQUARE (1.0 / 36)
 
 static const struct outcome_kind {
 	const char *suffix, *words, *class;
@@ -58,63 +57,58 @@ static struct cell_text exact_text(uint64_t count, bool is_bound)
 }
 
 /* A bar of lower bounds would have no true shares, so it is left out. */
-static void print_outcome_bar(struct printer *printer, const struct row *level, enum idle_type type,
-			      double y)
+static void print_outcome_bar(struct printer *printer, const struct row *level, enum idle_type type)
 {
+	const struct chart chart = { printer, 0, BAR_HEIGHT };
 	const struct value attempts = count_of(level, type, "lb_count");
 	AUTO_FREE char *words =
 		xasprintf("%s attempts: %s moved, %s failed", count_text(attempts).text,
 			  count_text(count_of(level, type, outcomes[0].suffix)).text,
 			  count_text(count_of(level, type, outcomes[1].suffix)).text);
-	double x = BAR_X;
+	double x = 0;
 
-	chart_text(printer, BAR_X - 8, y + 13, "dim end", idle_type_names[type]);
-	chart_text(printer, BAR_X + BAR_WIDTH + 12, y + 13, "", words);
+	html_printf(printer, "<span class=\"dim\">%s</span>", idle_type_names[type]);
+	chart_begin(&chart, words);
 	array_for_each(outcome, outcomes) {
 		const struct value count = count_of(level, type, outcome->suffix);
-		const double width = fmin(BAR_WIDTH * value_number(count) / value_number(attempts),
-					  BAR_X + BAR_WIDTH - x);
+		const double width =
+			fmin(fmax(value_number(count) / value_number(attempts), LEAST_PART), 1 - x);
 		AUTO_FREE char *tip = xasprintf("%s %s", count_text(count).text, outcome->words);
 
 		if (attempts.bound || !(value_number(count) > 0 && value_number(attempts) > 0))
 			continue;
-		chart_box(printer, x, y + 2, fmax(width, 1), BAR_HEIGHT - 4, outcome->class, tip);
-		x += fmax(width, 1);
+		chart_box(&chart, x, 0, fmax(width, 0), BAR_HEIGHT, outcome->class, tip);
+		x += width;
 	}
+	chart_end(&chart);
+	html_text(printer, "<span class=\"words\">", words, "</span>\n");
 }
 
 void print_outcome_chart(struct printer *printer, const struct view *view)
 {
 	AUTO_TABLE struct table levels = { 0 };
 	AUTO_BUF struct buf label = { 0 };
-	double y = LEGEND_HEIGHT, x = BAR_X;
 
 	table_build(&levels, &level_table, view);
-	chart_begin(printer,
-		    LEGEND_HEIGHT + (int)levels.rows.len * (NR_IDLE_TYPES * BAR_HEIGHT + LEVEL_GAP),
-		    "The outcomes of the balancer's attempts, by level.");
-	html_printf(printer, "<pattern id=\"hatch\" width=\"5\" height=\"5\" "
+	html_printf(printer, "<svg height=\"0\"><pattern id=\"hatch\" width=\"5\" height=\"5\" "
 			     "patternUnits=\"userSpaceOnUse\" patternTransform=\"rotate(45)\">"
 			     "<rect width=\"5\" height=\"5\" class=\"w3\"/><rect width=\"2\" "
-			     "height=\"5\" class=\"w5\"/></pattern>\n");
-	array_for_each(outcome, outcomes) {
-		chart_box(printer, x, 1, 14, 14, outcome->class, NULL);
-		chart_text(printer, x + 20, 12, "dim", outcome->words);
-		x += 44 + CHAR_WIDTH * (double)strlen(outcome->words);
-	}
+			     "height=\"5\" class=\"w5\"/></pattern></svg>\n<p class=\"legend\">");
+	array_for_each(outcome, outcomes)
+		print_key(printer, outcome->class, outcome->words);
+	html_printf(printer, "</p>\n<div class=\"bars\">\n");
 	vec_for_each(level, &levels.rows) {
 		label.len = 0;
 		row_put_label(&label, level, 0, printer->ascii);
-		text_shorten(&label, 0, LIST_WIDTH);
-		chart_text(printer, 0, y + 13, "bold", buf_str(&label));
+		html_text(printer, "<b>", buf_str(&label), "</b>\n");
 		for (enum idle_type type = 0; type < NR_IDLE_TYPES; type++)
-			print_outcome_bar(printer, level, type, y + type * BAR_HEIGHT);
-		y += NR_IDLE_TYPES * BAR_HEIGHT + LEVEL_GAP;
+			print_outcome_bar(printer, level, type);
 	}
-	chart_end(printer);
+	html_printf(printer, "</div>\n");
 }
 
 struct plot {
+	struct chart chart;
 	uint64_t counts[NR_BUCKETS / BUCKETS_A_BAR];
 	uint32_t bars;
 	double bar_width, decades;
@@ -129,7 +123,7 @@ static double x_of(const struct plot *plot, uint64_t ns)
 {
 	const uint32_t bucket = MAX(bucket_of(ns), FIRST_BUCKET);
 
-	return PLOT_X + plot->bar_width * (bucket + 0.5 - FIRST_BUCKET) / BUCKETS_A_BAR;
+	return plot->bar_width * (bucket + 0.5 - FIRST_BUCKET) / BUCKETS_A_BAR;
 }
 
 /* The axis starts below 1, so that one wait has a bar. */
@@ -138,50 +132,65 @@ static double y_of(const struct plot *plot, double count)
 	return PLOT_TOP + PLOT_HEIGHT * (1 - (log10(count) + 0.3) / (plot->decades + 0.3));
 }
 
-static void print_axes(struct printer *printer, const struct plot *plot)
+static void print_length(const struct plot *plot, struct text_line *line, size_t decade)
 {
 	static const char *const units[] = { "us", "ms", "s", "ks" };
-	uint64_t count = 1, ns = 1000;
+	const uint64_t ns = (uint64_t)llround(1000 * pow(10, (double)decade));
+	AUTO_FREE char *label = xasprintf("%s%.*s %s", decade ? "" : "<=", (int)(decade % 3 + 1),
+					  "100", units[decade / 3]);
+	struct chart_text text = { x_of(plot, ns), PLOT_TOP + PLOT_HEIGHT + 17, label,
+				   ANCHOR_MIDDLE, "dim" };
 
-	for (int decade = 0; decade <= plot->decades && decade < 19; decade++, count *= 10) {
-		chart_line(printer, PLOT_X, y_of(plot, (double)count), CHART_WIDTH,
-			   y_of(plot, (double)count), "rule");
-		chart_text(printer, PLOT_X - 6, y_of(plot, (double)count) + 4, "dim end",
-			   count_text(value_count(count)).text);
-	}
-	for (size_t decade = 0; decade < 10 && bar_of(bucket_of(ns)) < plot->bars;
-	     decade++, ns *= 10) {
-		AUTO_FREE char *label = xasprintf("%.*s %s%s", (int)(decade % 3 + 1), "100",
-						  units[decade / 3], decade ? "" : " or less");
-
-		chart_text(printer, x_of(plot, ns), PLOT_TOP + PLOT_HEIGHT + 17, "dim middle",
-			   label);
-	}
+	if (text.x >= 1)
+		return;
+	text.from = text_line_add(line, &plot->chart, &text);
+	chart_line(&plot->chart, text.x, PLOT_TOP + PLOT_HEIGHT, text.x, PLOT_TOP + PLOT_HEIGHT + 5,
+		   "tick", ALWAYS);
+	chart_text(&plot->chart, text);
 }
 
-/* One whose label would touch another's is left out. */
-static void print_percentiles(struct printer *printer, const struct view *view,
-			      const struct plot *plot)
+static void print_axes(const struct plot *plot)
+{
+	/* Powers of ten from 1 us. The whole units have the room first. */
+	static const size_t lengths[] = { 3, 6, 0, 9, 1, 2, 4, 5, 7, 8 };
+	struct text_line line = { 0 };
+	uint64_t count = 1;
+
+	for (int decade = 0; decade <= plot->decades && decade < 19; decade++, count *= 10) {
+		const double y = y_of(plot, (double)count);
+
+		chart_line(&plot->chart, 0, y, 1, y, "rule", ALWAYS);
+		chart_text(&plot->chart,
+			   (struct chart_text){ 0, y, count_text(value_count(count)).text,
+						ANCHOR_END, "dim", -4, 4 });
+	}
+	array_for_each(decade, lengths)
+		print_length(plot, &line, *decade);
+	vec_free(&line);
+}
+
+/* Each has a line of its own above the bars. */
+static void print_percentiles(const struct plot *plot, const struct view *view)
 {
 	static const char *const keys[] = { "wait_max_ns", "wait_p99_ns", "wait_p50_ns" };
 	const struct scope total = view_total(view);
-	double free_until = INFINITY;
 
-	array_for_each(key, keys) {
-		const struct column *column = columns_builtin(view->columns, *key);
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
+		const struct column *column = columns_builtin(view->columns, keys[i]);
 		const struct value value = column_value(column, &total);
 		AUTO_FREE char *label =
 			xasprintf("%s %s", column->title,
 				  value_text(column->unit, value, PRECISION_SHORT).text);
-		const double x = x_of(plot, value.count),
-			     width = CHAR_WIDTH * (double)strlen(label);
-		const bool leads = key == keys || x < PLOT_X + width;
+		const double x = x_of(plot, value.count), y = (double)(i + 1) * LINE_HEIGHT - 4;
+		const bool leads = x < 0.4;
 
-		if (value.kind == VALUE_ABSENT || x + (leads ? width : 0) > free_until)
+		if (value.kind == VALUE_ABSENT)
 			continue;
-		chart_line(printer, x, 2, x, PLOT_TOP + PLOT_HEIGHT, "mark dashed");
-		chart_text(printer, x + (leads ? 5 : -5), 12, leads ? "bold" : "bold end", label);
-		free_until = x - (leads ? 0 : width + 5);
+		chart_line(&plot->chart, x, y - 10, x, PLOT_TOP + PLOT_HEIGHT, "mark dashed",
+			   ALWAYS);
+		chart_text(&plot->chart,
+			   (struct chart_text){ x, y, label, leads ? ANCHOR_START : ANCHOR_END,
+						"bold halo", leads ? 5 : -5 });
 	}
 }
 
@@ -190,7 +199,7 @@ void print_wait_histogram(struct printer *printer, const struct view *view)
 	const struct scope total = view_total(view);
 	AUTO_HISTOGRAM struct histogram histogram = { 0 };
 	const bool is_bound = columns_value(view->columns, "wait_max_ns", &total).bound;
-	struct plot plot = { .decades = 1 };
+	struct plot plot = { { printer, PLOT_GUTTER, PLOT_TOP + PLOT_HEIGHT + 24 }, .decades = 1 };
 
 	scope_add_histogram(&histogram, &total);
 	if (!histogram.len)
@@ -202,10 +211,9 @@ void print_wait_histogram(struct printer *printer, const struct view *view)
 	}
 	plot.bars =
 		bar_of(MAX((uint32_t)vec_last(&histogram)->bucket, bucket_of(histogram.max))) + 1;
-	/* The last label needs room too. */
-	plot.bar_width = (CHART_WIDTH - PLOT_X - 100.0) / MAX(plot.bars, 20);
-	chart_begin(printer, PLOT_TOP + PLOT_HEIGHT + 24, "A histogram of the waits.");
-	print_axes(printer, &plot);
+	plot.bar_width = 1.0 / (MAX(plot.bars, 20) + 1);
+	chart_begin(&plot.chart, "A histogram of the waits.");
+	print_axes(&plot);
 	for (uint32_t bar = 0; bar < plot.bars; bar++) {
 		const uint32_t first = FIRST_BUCKET + bar * BUCKETS_A_BAR;
 		const double count = (double)plot.counts[bar];
@@ -215,16 +223,17 @@ void print_wait_histogram(struct printer *printer, const struct view *view)
 				  human_time((double)bucket_start(first + BUCKETS_A_BAR)).text);
 
 		if (count > 0)
-			chart_box(printer, PLOT_X + bar * plot.bar_width + 1, y_of(&plot, count),
-				  plot.bar_width - 2, PLOT_TOP + PLOT_HEIGHT - y_of(&plot, count),
-				  "w3", tip);
+			chart_box(&plot.chart, bar * plot.bar_width, y_of(&plot, count),
+				  0.85 * plot.bar_width,
+				  PLOT_TOP + PLOT_HEIGHT - y_of(&plot, count), "w3", tip);
 	}
-	print_percentiles(printer, view, &plot);
-	chart_end(printer);
+	print_percentiles(&plot, view);
+	chart_end(&plot.chart);
 }
 
 /* A square on the diagonal for each domain that is large enough to see. */
-static void print_domain_squares(struct printer *printer, const struct view *view, double cpu_size)
+static void print_domain_squares(const struct chart *chart, const struct view *view,
+				 double cpu_size)
 {
 	AUTO_TABLE struct table tree = { 0 };
 	double at = 0;
@@ -233,76 +242,84 @@ static void print_domain_squares(struct printer *printer, const struct view *vie
 	vec_for_each(row, &tree.rows) {
 		const double size = row->scope.nr_cpus * cpu_size;
 
-		if (row->size > 1 && size >= 2 * CHAR_WIDTH)
-			chart_box(printer, MATRIX_X + at, MATRIX_Y + at, size, size,
-				  row->depth ? "mark dashed" : "mark", NULL);
+		if (row->size > 1 && size >= LEAST_SQUARE)
+			chart_box(chart, at, at, size, size, row->depth ? "mark dashed" : "mark",
+				  NULL);
 		at += row->kind == &cpu_row ? cpu_size : 0;
 	}
 }
 
 /* A cell's area shows its count, as its shade does. */
-static void print_move_cell(struct printer *printer, const struct move_matrix *matrix, size_t from,
-			    size_t to, double cell, bool is_bound)
+static void print_move_cell(const struct chart *chart, const struct move_matrix *matrix,
+			    size_t from, size_t to, bool is_bound)
 {
 	const uint64_t count = matrix->counts[from * matrix->side + to];
-	const double share = (double)count / (double)matrix->most,
-		     size = (cell - 1) * (0.3 + 0.7 * sqrt(share));
+	const double cell = 1 / (double)matrix->side, share = (double)count / (double)matrix->most,
+		     size = 0.95 * cell * (0.3 + 0.7 * sqrt(share));
 	const int shade = 2 + (int)(sqrt(share) * (NR_SHADES - 3));
-	const double x = MATRIX_X + cell * ((double)to + 0.5),
-		     y = MATRIX_Y + cell * ((double)from + 0.5);
+	const double x = cell * ((double)to + 0.5), y = cell * ((double)from + 0.5);
 	const struct cell_text text = exact_text(count, is_bound);
+	const double least_width = fmax(text_pixels(text.text, false) + 4, LINE_HEIGHT) / size;
 	AUTO_BUF struct buf tip = { 0 };
 
 	buf_printf(&tip, "%s from ", text.text);
 	move_matrix_put_cpus(&tip, matrix, from, SIZE_MAX);
 	buf_puts(&tip, " to ");
 	move_matrix_put_cpus(&tip, matrix, to, SIZE_MAX);
-	chart_box(printer, x - size / 2, y - size / 2, size, size,
-		  (char[]){ 'b', (char)('0' + shade), 0 }, buf_str(&tip));
-	if (size >= CHAR_WIDTH * (double)strlen(text.text) + 6 && size >= 2 * CHAR_WIDTH)
-		chart_text(printer, x, y + 4, shade > 3 ? "middle strong" : "middle", text.text);
+	chart_box(chart, x - size / 2, y - size / 2, size, size,
+		  shade_class(&busy_scale, shade).text, buf_str(&tip));
+	if (least_width <= chart->height)
+		chart_text(chart,
+			   (struct chart_text){ x, y, text.text, ANCHOR_MIDDLE,
+						shade > 3 ? "strong" : NULL, 0, 4, least_width });
+}
+
+/* The labels at the multiples of a larger power of two have the room first. */
+static void print_matrix_labels(const struct chart *chart, const struct move_matrix *matrix)
+{
+	struct text_line line = { 0 };
+	AUTO_BUF struct buf label = { 0 };
+
+	for (size_t step = MOST_SIDE; step; step /= 2) {
+		for (size_t i = step == MOST_SIDE ? 0 : step; i < matrix->side; i += 2 * step) {
+			const double middle = ((double)i + 0.5) / (double)matrix->side;
+			struct chart_text text = { middle, 0, NULL, ANCHOR_MIDDLE, "dim", 0, -10 };
+
+			label.len = 0;
+			move_matrix_put_cpus(&label, matrix, i, LIST_WIDTH);
+			text.text = buf_str(&label);
+			text.from = text_line_add(&line, chart, &text);
+			chart_text(chart, text);
+			chart_text(chart, (struct chart_text){ 0, middle, text.text, ANCHOR_END,
+							       "dim", -6, 4,
+							       LINE_HEIGHT * (double)matrix->side /
+								       (double)step });
+		}
+	}
+	vec_free(&line);
 }
 
 void print_move_matrix(struct printer *printer, const struct view *view)
 {
 	AUTO_MOVE_MATRIX struct move_matrix matrix = { 0 };
-	AUTO_BUF struct buf label = { 0 };
 	const bool is_bound = trace_losses(view->account, &view->window, LOST_MOVES);
-	double cell, free_x = 0, free_y = 0;
+	struct chart chart = { printer, .is_square = true };
 
 	move_matrix_build(&matrix, view, MOST_SIDE);
 	if (!matrix.most)
 		return;
-	cell = fmin((double)MATRIX_SIZE / (double)matrix.side, LARGEST_CELL);
-	chart_begin(printer, MATRIX_Y + (int)(cell * (double)matrix.side) + 4,
-		    "Migrations from CPU to CPU.");
-	chart_text(printer, 0, MATRIX_Y - 8, "bold", "From \\ to");
-	for (size_t from = 0; from < matrix.side; from++) {
-		const double middle = cell * ((double)from + 0.5);
-
-		label.len = 0;
-		move_matrix_put_cpus(&label, &matrix, from, LIST_WIDTH);
-		if (middle >= free_y) {
-			chart_text(printer, MATRIX_X - 8, MATRIX_Y + middle + 4, "dim end",
-				   buf_str(&label));
-			free_y = middle + 4 * CHAR_WIDTH;
-		}
-		if (middle >= free_x) {
-			chart_text(printer, MATRIX_X + middle, MATRIX_Y - 8, "dim middle",
-				   buf_str(&label));
-			free_x = middle + CHAR_WIDTH * (matrix.cpus_a_cell > 1 ? LIST_WIDTH : 4);
-		}
-		for (size_t to = 0; to < matrix.side; to++)
-			if (matrix.counts[from * matrix.side + to])
-				print_move_cell(printer, &matrix, from, to, cell, is_bound);
-	}
-	print_domain_squares(printer, view, cell / (double)matrix.cpus_a_cell);
-	label.len = 0;
-	buf_printf(&label, "The largest cell is %s%s moves.", is_bound ? "at least " : "",
-		   human_count(matrix.most).text);
-	chart_text(printer, MATRIX_X + cell * (double)matrix.side + 32, MATRIX_Y + 14, "dim",
-		   buf_str(&label));
-	chart_text(printer, MATRIX_X + cell * (double)matrix.side + 32, MATRIX_Y + 32, "dim",
-		   "Each outlined square is a domain.");
-	chart_end(printer);
+	chart.gutter = (int)text_pixels(matrix.cpus_a_cell > 1 ? "0000-0000" : "0000", false) + 6;
+	chart.height = MIN(MATRIX_SIZE, LARGEST_CELL * (int)matrix.side);
+	html_printf(printer,
+		    "<p class=\"hint\">From a row's CPUs to a column's. The largest cell is %s%s "
+		    "moves. Each outlined square is a domain.</p>\n",
+		    is_bound ? "at least " : "", human_count(matrix.most).text);
+	chart_begin(&chart, "Migrations from CPU to CPU.");
+	print_matrix_labels(&chart, &matrix);
+	for (size_t i = 0; i < matrix.side * matrix.side; i++)
+		if (matrix.counts[i])
+			print_move_cell(&chart, &matrix, i / matrix.side, i % matrix.side,
+					is_bound);
+	print_domain_squares(&chart, view, 1 / (double)(matrix.side * matrix.cpus_a_cell));
+	chart_end(&chart);
 }

@@ -35,28 +35,34 @@ void html_text(struct printer *printer, const char *before, const char *text, co
 	print_bytes(printer, substr_of(after));
 }
 
-void page_begin(struct printer *printer, const char *kind, const char *title, const char *command)
+void page_begin(struct printer *printer, const struct page_header *header)
 {
 	html_printf(printer,
 		    "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
 		    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
 		    "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
 		    "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n");
-	html_text(printer, "<title>schedstats: ", command ? command : title, "</title>\n<style>\n");
+	html_text(printer, "<title>schedstats: ", header->title, "</title>\n<style>\n");
 	buf_add(&printer->buf, page_css, page_css_size);
+	html_printf(printer, "%s", header->style);
 	html_printf(printer,
 		    "</style>\n</head>\n<body>\n<header>\n<p class=\"brand\">schedstats %s</p>\n",
-		    kind);
-	html_text(printer, "<h1>", title, "</h1>\n");
-	if (command)
-		html_text(printer, "<code>", command, "</code>\n");
+		    header->kind);
+	html_text(printer, "<h1>", header->title, "</h1>\n");
+	if (header->origin)
+		html_text(printer, "<p class=\"origin\">", header->origin, "</p>\n");
+	if (header->machine)
+		html_text(printer, "<p class=\"origin\">", header->machine, "</p>\n");
+	if (header->command)
+		html_text(printer, "<code>", header->command, "</code>\n");
 	html_printf(printer, "</header>\n<main>\n");
 }
 
 void page_end(struct printer *printer)
 {
 	html_printf(printer,
-		    "</main>\n<footer>&gt;= marks a lower bound, and - a value that is absent. "
+		    "</main>\n<footer>&gt;= marks a lower bound, ~ an estimate, and - a value that "
+		    "is absent. "
 		    "<code>schedstats explain NAME</code> explains any heading or finding. Made "
 		    "by " PACKAGE_STRING ".</footer>\n<script>\n");
 	buf_add(&printer->buf, page_js, page_js_size);
@@ -73,43 +79,6 @@ void section_begin(struct printer *printer, const char *title, const char *hint)
 void section_end(struct printer *printer)
 {
 	html_printf(printer, "</section>\n");
-}
-
-void chart_begin(struct printer *printer, int height, const char *description)
-{
-	html_printf(printer, "<div class=\"chart\"><svg viewBox=\"0 0 %d %d\" role=\"img\"",
-		    CHART_WIDTH, height);
-	html_text(printer, " aria-label=\"", description, "\">\n");
-}
-
-void chart_end(struct printer *printer)
-{
-	html_printf(printer, "</svg></div>\n");
-}
-
-void chart_text(struct printer *printer, double x, double y, const char *class, const char *text)
-{
-	html_printf(printer, "<text x=\"%.0f\" y=\"%.0f\" class=\"%s\"", x, y, class);
-	html_text(printer, ">", text, "</text>\n");
-}
-
-void chart_box(struct printer *printer, double x, double y, double width, double height,
-	       const char *class, const char *tip)
-{
-	html_printf(printer,
-		    "<rect x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\" class=\"%s\"", x, y,
-		    width, height, class);
-	if (tip)
-		html_text(printer, "><title>", tip, "</title></rect>\n");
-	else
-		html_printf(printer, "/>\n");
-}
-
-void chart_line(struct printer *printer, double x, double y, double to_x, double to_y,
-		const char *class)
-{
-	html_printf(printer, "<path d=\"M%.1f %.1fL%.1f %.1f\" class=\"%s\"/>\n", x, y, to_x, to_y,
-		    class);
 }
 
 void html_cells(struct printer *printer, const struct grid *grid, size_t row, bool is_head)

@@ -4,13 +4,14 @@
 
 #include "report/format/printer.h"
 
-/* Charts are drawn to this width, and scaled to the page. */
-#define CHART_WIDTH 1040
-/* About what a character of a chart takes. */
-#define CHAR_WIDTH 7
-#define NR_SHADES 7
+/* The last three may be NULL. */
+struct page_header {
+	const char *kind, *title;
+	const char *style; /* rules to add to page.css */
+	const char *origin, *machine, *command;
+};
 
-void page_begin(struct printer *printer, const char *kind, const char *title, const char *command);
+void page_begin(struct printer *printer, const struct page_header *header);
 void page_end(struct printer *printer);
 
 void html_printf(struct printer *printer, const char *format, ...) PRINTF(2);
@@ -20,16 +21,6 @@ void html_text(struct printer *printer, const char *before, const char *text, co
 /* `hint` says how to read it, and may be NULL. */
 void section_begin(struct printer *printer, const char *title, const char *hint);
 void section_end(struct printer *printer);
-
-/* `description` is for those who cannot see it. */
-void chart_begin(struct printer *printer, int height, const char *description);
-void chart_end(struct printer *printer);
-void chart_text(struct printer *printer, double x, double y, const char *class, const char *text);
-/* `tip` is shown on hovering, and may be NULL. */
-void chart_box(struct printer *printer, double x, double y, double width, double height,
-	       const char *class, const char *tip);
-void chart_line(struct printer *printer, double x, double y, double to_x, double to_y,
-		const char *class);
 
 /* The cells of a grid's row, without <tr>. */
 void html_cells(struct printer *printer, const struct grid *grid, size_t row, bool is_head);

@@ -7,7 +7,7 @@
 
 #define DOTS_X 16
 #define DOTS_WIDTH 258
-#define LANE_HEIGHT 11
+#define LANE_HEIGHT 13
 #define NR_SIDE_COLOURS 7
 /* Runs that hardly differ must not be spread over the whole width. */
 #define LEAST_RANGE 0.1
@@ -45,19 +45,19 @@ static void print_lane(struct printer *printer, const struct side_values *side, 
 		     median = x_of(range, value_number(side->median));
 
 	html_printf(printer, "<g class=\"s%zu\"><text y=\"%.1f\">%zu</text>",
-		    side->place % NR_SIDE_COLOURS, y + 3, side->place + 1);
-	chart_line(printer, DOTS_X, y, DOTS_X + DOTS_WIDTH, y, "rule");
+		    side->place % NR_SIDE_COLOURS, y + 4, side->place + 1);
+	html_printf(printer, "<path d=\"M%d %.1fh%d\" class=\"rule\"/>", DOTS_X, y, DOTS_WIDTH);
 	for (size_t run = 0; run < side->len; run++) {
 		if (isnan(side->at[run]))
 			continue;
-		html_printf(printer, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"3\"><title>Run %zu: ",
+		html_printf(printer, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"3.5\"><title>Run %zu: ",
 			    x_of(range, side->at[run]), y, run + 1);
 		html_text(printer, "",
 			  value_text(side->unit, value_real(side->at[run]), PRECISION_USUAL).text,
 			  "</title></circle>");
 	}
 	if (side->median.kind != VALUE_ABSENT)
-		chart_line(printer, median, y - 5, median, y + 5, "median");
+		html_printf(printer, "<path d=\"M%.1f %.1fv12\" class=\"median\"/>", median, y - 6);
 	html_printf(printer, "</g>");
 }
 
@@ -69,7 +69,7 @@ void print_dots_cell(struct printer *printer, const struct block_item *row)
 		return;
 	}
 	html_printf(printer,
-		    "<td><svg class=\"dots\" viewBox=\"0 0 280 %zu\" role=\"img\" "
+		    "<td class=\"runs\"><svg class=\"dots\" viewBox=\"0 0 280 %zu\" role=\"img\" "
 		    "aria-label=\"Each run\">",
 		    LANE_HEIGHT * row->sides.len);
 	for (size_t side = 0; side < row->sides.len; side++)

@@ -4,9 +4,12 @@
 
 #include "report/findings/check.h"
 #include "report/format/html/block.h"
+#include "report/format/html/causes.h"
 #include "report/format/html/count_charts.h"
-#include "report/format/html/load_charts.h"
+#include "report/format/html/heat_maps.h"
 #include "report/format/html/page.h"
+#include "report/format/html/table.h"
+#include "report/format/html/tree_chart.h"
 #include "report/format/value_text.h"
 #include "report/sources/threads/threads.h"
 #include "report/sources/trace/trace.h"
@@ -14,6 +17,7 @@
 #include "report/tables/rows/waits.h"
 #include "report/tables/table.h"
 #include "report/tables/table_columns.h"
+#include "report/verdict_blocks.h"
 
 #define MOST_DOMAINS 1000
 #define MOST_MEMBERS 200
@@ -67,11 +71,60 @@ static void print_blocks(struct printer *printer, struct document *document, enu
 			html_block(printer, block, MOST_DOMAINS);
 }
 
+static void print_machine_verdict(struct printer *printer, const struct view *view)
+{
+	const struct scope total = view_total(view);
+	const struct value waited = columns_value(view->columns, "wait_ns", &total);
+
+	if (waited.kind == VALUE_ABSENT)
+		return;
+	html_text(printer, "<p class=\"lead\">Tasks waited for a CPU for ",
+		  value_text((struct unit){ UNIT_NS }, waited, PRECISION_SHORT).text,
+		  " in all.</p>\n");
+}
+
+static void print_causes(struct printer *printer, const struct view *view,
+			 const struct breakdown *waiting)
+{
+	AUTO_DOCUMENT struct document own = { 0 };
+
+	if (!waiting->wait_ns)
+		return;
+	if (waiting_basis(view->account) == BASIS_UNKNOWN) {
+		html_printf(printer, "<p class=\"hint\">This input has no tasks, and so no causes: "
+				     "<code>record</code> samples them.</p>\n");
+		return;
+	}
+	print_cause_bar(printer, waiting);
+	document_add_behind(&own, view, waiting);
+	html_block(printer, own.blocks.at, SIZE_MAX);
+	if (waiting->basis != BASIS_MEASURED)
+		html_printf(printer, "<p class=\"hint\">The causes are inferred. <code>record "
+				     "--trace</code> measures them.</p>\n");
+}
+
+/* The workload's if there is one, and else the machine's. */
+static void print_verdict(struct printer *printer, const struct report *report,
+			  struct document *document)
+{
+	const struct selection selection = view_selection(report->view);
+	struct breakdown machine = { 0 };
+
+	html_printf(printer, "<section class=\"verdict\">\n");
+	print_blocks(printer, document, BLOCK_VERDICT);
+	if (report->verdict.kind == WORKLOAD_NONE) {
+		print_machine_verdict(printer, report->view);
+		breakdown_make(&machine, &selection);
+	}
+	print_causes(printer, report->view,
+		     report->verdict.kind == WORKLOAD_NONE ? &machine : &report->verdict.waiting);
+	section_end(printer);
+	breakdown_free(&machine);
+}
+
 static void print_findings(struct printer *printer, const struct report *report,
 			   struct document *document)
 {
-	print_blocks(printer, document, BLOCK_VERDICT);
-	print_blocks(printer, document, BLOCK_BEHIND);
 	print_blocks(printer, document, BLOCK_FINDINGS);
 	if (!report->findings.len)
 		html_printf(printer, "<div class=\"finding calm\"><p>%s</p></div>\n",
@@ -94,9 +147,12 @@ static void print_tile(struct printer *printer, const char *name, struct unit un
 static void print_tiles(struct printer *printer, const struct view *view)
 {
 	static const char *const tiles[][2] = {
-		{ "busy_pct", "busy" },	       { "wait_ns", "waited for a CPU" },
-		{ "wait_p99_ns", "p99 wait" }, { "wait_max_ns", "longest wait" },
-		{ "pcount", "slices" },	       { "pulled", "pulled by the balancer" },
+		{ "busy_pct", "busy" },
+		{ "wait_ns", "waited, by all tasks" },
+		{ "wait_p99_ns", "p99 of all waits" },
+		{ "wait_max_ns", "longest of all waits" },
+		{ "pcount", "slices" },
+		{ "pulled", "tasks pulled" },
 	};
 	const struct scope total = view_total(view);
 
@@ -131,28 +187,23 @@ static void print_trace(struct printer *printer, struct document *document, cons
 
 void html_summary(struct printer *printer, const struct report *report, struct document *document)
 {
-	const struct timeline *timeline = &report->analysis->timeline;
 	const struct view *view = report->view;
 	const struct selection selection = view_selection(view);
 
+	print_verdict(printer, report, document);
 	print_findings(printer, report, document);
 	print_tiles(printer, view);
+	print_heat_maps(printer, view, &report->analysis->peaks);
 	section_begin(
 		printer, "Domains",
 		view->account->timed
 			? "Each box is a scheduler domain, above its parts. The bar under it is "
-			  "the percentage in it."
+			  "the share of the time in which its CPUs had work."
 			: "Each box is a scheduler domain, above its parts. Shares of time need "
 			  "--hz.");
 	print_tree_chart(printer, view);
 	print_topic(printer, document, TOPIC_DOMAINS);
 	section_end(printer);
-	if (timeline_segments(timeline) > 1 && view->account->timed) {
-		section_begin(printer, "Over time",
-			      "A row for each CPU, in the order of the tree.");
-		print_heat_maps(printer, view, timeline);
-		section_end(printer);
-	}
 	if (account_is_traced(view->account))
 		print_trace(printer, document, view);
 	if (has_topic(document, TOPIC_BALANCER)) {

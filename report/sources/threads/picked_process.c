@@ -2,6 +2,13 @@
 
 #include "parse/sources/trace.h"
 
+void picked_process_choose(struct picked_process *picked, uint32_t pid, uint64_t start_ticks)
+{
+	picked->pid = pid;
+	picked->start_ticks = start_ticks;
+	picked->is_replaced = start_ticks;
+}
+
 static bool has_member(const struct picked_process *picked, uint32_t pid)
 {
 	return (pid == picked->pid && !picked->is_replaced) || map_get(&picked->descendants, pid);
@@ -9,7 +16,7 @@ static bool has_member(const struct picked_process *picked, uint32_t pid)
 
 static void follow_process(struct picked_process *picked, const struct thread_reading *thread)
 {
-	if (thread->tid != picked->pid)
+	if (thread->tid != picked->pid || thread->start_ticks < picked->start_ticks)
 		return;
 	if (thread->tid != thread->pid) {
 		picked->pid = picked->was_found ? picked->pid : thread->pid;

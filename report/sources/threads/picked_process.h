@@ -5,7 +5,7 @@
 #include "lib/map.h"
 #include "parse/sources/threads.h"
 
-/* Start with only `pid` set. */
+/* Start with a zeroed one, and call picked_process_choose(). */
 struct picked_process {
 	uint32_t pid;		/* or a tid, until that thread is seen */
 	uint64_t start_ticks;	/* of its leader; 0 until that is seen */
@@ -14,6 +14,8 @@ struct picked_process {
 	bool was_found, knows_ancestors;
 };
 
+/* `start_ticks` tells it from earlier processes that had the pid; 0 picks the first. */
+void picked_process_choose(struct picked_process *picked, uint32_t pid, uint64_t start_ticks);
 void picked_process_mark(struct picked_process *picked, struct run_info *info,
 			 struct sample *sample);
 /* After the run. Fails if it had neither the process nor a descendant. */

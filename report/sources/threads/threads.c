@@ -80,6 +80,8 @@ static void visit_member(void *context, const struct member *member)
 			is_in_workload(visitor->selection->cgroup, latest->cgroup, latest->flags),
 	};
 
+	if (visitor->selection->subject && !subject_has(visitor->selection->subject, latest))
+		return;
 	thread.bounds = thread_bounds_in(&thread, visitor->within);
 	thread.is_estimate = thread_came_into(&thread, visitor->within);
 	if ((thread.in_workload || !visitor->workload_only) &&
@@ -92,7 +94,7 @@ void threads_visit(const struct selection *selection, enum thread_filter filter,
 {
 	struct visitor visitor = {
 		selection,
-		filter == THREADS_LISTED && !selection->all_tasks &&
+		filter == THREADS_LISTED && !selection->all_tasks && !selection->subject &&
 			selection_has_workload(selection),
 		selection->window->from == &selection->account->start,
 		threads_bounds(selection),
@@ -102,9 +104,56 @@ void threads_visit(const struct selection *selection, enum thread_filter filter,
 
 	if (visitor.workload_only)
 		visitor.within = selection_workload_cgroup(selection);
+	if (selection->subject)
+		visitor.within = selection->subject->cgroup;
 	member_pool_visit(&threads_state(selection->account)->pool, selection->window,
 			  filter == THREADS_IDLE ? MEMBERS_IDLE : MEMBERS_BOOKED, visit_member,
 			  &visitor);
+}
+
+static void add_number(void *numbers, const struct thread *thread)
+{
+	map_put(numbers, thread->number, 1);
+}
+
+void threads_list_numbers(const struct selection *selection, struct map *numbers)
+{
+	threads_visit(selection, THREADS_LISTED, add_number, numbers);
+}
+
+struct id_search {
+	struct subject *subject;
+	uint64_t first_ticks; /* the earliest start of any task that had the id */
+};
+
+static void compare_start(void *context, const struct member *member)
+{
+	const struct thread_reading *thread =
+		&((const struct thread_identity *)member->identity)->latest;
+	struct id_search *search = context;
+	struct subject *subject = search->subject;
+
+	if (thread->tid == subject->id || thread->pid == subject->id)
+		search->first_ticks = MIN(search->first_ticks, thread->start_ticks);
+	if (thread->tid != subject->id)
+		return;
+	if (thread->start_ticks <= subject->start_ticks)
+		subject->from_ticks = MAX(subject->from_ticks, thread->start_ticks);
+	else if (!subject->until_ticks || thread->start_ticks < subject->until_ticks)
+		subject->until_ticks = thread->start_ticks;
+}
+
+void threads_delimit_subject(const struct account *account, struct subject *subject)
+{
+	const struct window whole = account_window(account);
+	struct id_search search = { subject, UINT64_MAX };
+
+	subject->from_ticks = subject->until_ticks = 0;
+	if (subject->kind != SUBJECT_CGROUP)
+		member_pool_visit(&threads_state(account)->pool, &whole, MEMBERS_BOOKED,
+				  compare_start, &search);
+	if (search.first_ticks >= subject->from_ticks)
+		subject->from_ticks = 0;
 }
 
 /* True if the thread is in that cgroup, and `other` is not. */

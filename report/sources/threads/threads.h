@@ -5,6 +5,7 @@
 #include "report/accounting/histogram_log.h"
 #include "report/sources/source.h"
 #include "report/sources/threads/book.h"
+#include "report/sources/threads/subject.h"
 
 extern const struct source_analyser threads_analyser;
 
@@ -36,6 +37,10 @@ enum thread_filter {
 /* Visits the threads that were on a selected CPU; or, where that is unknown, may use one. */
 void threads_visit(const struct selection *selection, enum thread_filter filter,
 		   void (*visit)(void *context, const struct thread *thread), void *context);
+/* Adds the `number` of each listed thread, as a key. */
+void threads_list_numbers(const struct selection *selection, struct map *numbers);
+/* Sets `from_ticks` and `until_ticks`, from the other tasks of the run that had its id. */
+void threads_delimit_subject(const struct account *account, struct subject *subject);
 /* True if some of its counts may be from before it came into that cgroup, which may be NULL. */
 bool thread_came_into(const struct thread *thread, const char *cgroup);
 /* The counters that are not exact as that cgroup's: its bounds, or all if it came or went. */

@@ -63,6 +63,9 @@ static bool passes(const struct waiter_filter *filter, const struct long_wait *w
 {
 	if (filter->cgroup && wait->cgroup && !cgroup_is_within(wait->cgroup, filter->cgroup))
 		return false;
+	if (wait->start_ns < filter->from_ns ||
+	    (filter->until_ns && wait->start_ns >= filter->until_ns))
+		return false;
 	return wait->pid && map_get(filter->pid_by_tid, wait->tid) == wait->pid;
 }
 

@@ -19,6 +19,8 @@ struct long_waits {
 struct waiter_filter {
 	const struct map *pid_by_tid;
 	const char *cgroup; /* in which a wait ended; NULL for any */
+	uint64_t from_ns,
+		until_ns; /* it began between these, on the monotonic clock; 0 is no limit */
 };
 
 /* Lists at most so many, on the selected CPUs. `filter` may be NULL. */

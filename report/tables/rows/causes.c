@@ -1,8 +1,8 @@
-/* The waiting by cause, and below each cause its holders. */
+#include "report/tables/rows/causes.h"
+
 #include "lib/human.h"
 #include "parse/cgroup_path.h"
-#include "report/sources/threads/book.h"
-#include "report/tables/table.h"
+#include "report/sources/threads/threads.h"
 #include "report/waiting/breakdown.h"
 
 /* For people, unless --all. */
@@ -23,6 +23,11 @@ struct records {
 static const struct record *record_of(const struct row *row)
 {
 	return &((const struct records *)row->record)->all.at[row->member];
+}
+
+enum wait_cause row_cause(const struct row *row)
+{
+	return record_of(row)->cause;
 }
 
 static void put_label(struct buf *out, const struct row *row, size_t list_width, bool ascii)
@@ -98,6 +103,8 @@ static const char *share_title(const struct view *view)
 {
 	const struct selection selection = view_selection(view);
 
+	if (selection.subject)
+		return "SHARE";
 	return breakdown_is_of_workload(&selection) ? "OF THE WORKLOAD'S" : "OF ALL";
 }
 
@@ -114,8 +121,44 @@ static const struct identity_column identity[] = {
 	{ 0 },
 };
 
+struct holder_search {
+	struct subject *subject;
+	uint64_t most_ran_ns;
+};
+
+static void find_busiest(void *context, const struct thread *thread)
+{
+	struct holder_search *search = context;
+
+	if (thread->counters[CPU_RQ_CPU_TIME] < search->most_ran_ns)
+		return;
+	search->most_ran_ns = thread->counters[CPU_RQ_CPU_TIME];
+	search->subject->start_ticks = thread->latest->start_ticks;
+}
+
+/* A holder has no start time. Of the processes with its pid, it is the one that ran most. */
+static bool get_subject(const struct row *row, struct subject *subject)
+{
+	const struct party *holder = record_of(row)->holder;
+	struct selection selection = view_selection(row->view);
+
+	if (!holder || (!holder->pid && holder->kind != PARTY_CGROUP))
+		return false;
+	*subject = holder->pid ? (struct subject){ SUBJECT_PROCESS, holder->pid }
+			       : (struct subject){ SUBJECT_CGROUP, .cgroup = holder->cgroup };
+	selection.subject = subject;
+	if (holder->pid)
+		threads_visit(&selection, THREADS_ACTIVE, find_busiest,
+			      &(struct holder_search){ subject });
+	return true;
+}
+
 static const struct row_kind cause_row = {
-	.rank = RANK_OTHER, .owner = OF_CPU, .put_label = put_label, .identity = identity
+	.rank = RANK_OTHER,
+	.owner = OF_CPU,
+	.put_label = put_label,
+	.identity = identity,
+	.get_subject = get_subject,
 };
 
 static int most_first(const void *left, const void *right, void *context)

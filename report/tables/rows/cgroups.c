@@ -102,11 +102,18 @@ static const struct identity_column identity[] = {
 	{ 0 },
 };
 
+static bool get_subject(const struct row *row, struct subject *subject)
+{
+	*subject = (struct subject){ SUBJECT_CGROUP, .cgroup = record_of(row)->latest.path };
+	return true;
+}
+
 static const struct row_kind cgroup_row = {
 	.rank = RANK_OTHER,
 	.owner = OF_CGROUP,
 	.put_label = put_label,
 	.identity = identity,
+	.get_subject = get_subject,
 };
 
 static struct record *find(const struct records *records, const char *path, size_t length)

@@ -2,6 +2,8 @@
 #include "report/tables/table.h"
 #include "report/tables/thread_list.h"
 
+#define PID_MAX_LIMIT (UINT32_C(1) << 22)
+
 static void get_threads(const struct row *row, struct datum *datum)
 {
 	datum_set_number(datum, true, row_thread(row)->threads);
@@ -18,11 +20,19 @@ static const struct identity_column identity[] = {
 	{ 0 },
 };
 
+static bool get_subject(const struct row *row, struct subject *subject)
+{
+	*subject = (struct subject){ SUBJECT_PROCESS, row_thread(row)->pid,
+				     row_thread(row)->start_ticks };
+	return true;
+}
+
 static const struct row_kind process_row = {
 	.rank = RANK_OTHER,
 	.owner = OF_CPU,
 	.put_label = thread_list_put_label,
 	.identity = identity,
+	.get_subject = get_subject,
 };
 
 /* No thread is older than its leader, so each leader comes just before its own threads. */
@@ -50,8 +60,9 @@ static void merge_thread(struct listed_thread *process, struct listed_thread *th
 static void build(struct table *table)
 {
 	const struct query *query = table->view->query;
-	const bool workload_only =
-		query->threads.tasks == TASKS_WORKLOAD || query_names_workload(query);
+	/* The browser lists the others too, since any can be made the workload. */
+	const bool workload_only = query->threads.tasks == TASKS_WORKLOAD ||
+				   (query->by && query_names_workload(query));
 	struct thread_list *list =
 		thread_list_open(table, workload_only ? THREADS_LISTED : THREADS_ACTIVE, true);
 	struct listed_thread *process = NULL;
@@ -63,8 +74,14 @@ static void build(struct table *table)
 		if (process && thread->pid == process->pid && thread->tid != thread->pid) {
 			merge_thread(process, thread);
 		} else {
+			const bool is_reused = process && process->pid == thread->pid;
+			const uint32_t key =
+				is_reused ? process->first_number + PID_MAX_LIMIT : thread->pid;
+
 			process = &list->all.at[count++];
 			*process = *thread;
+			/* Its first thread differs from one window to the next. */
+			process->first_number = key;
 			/* A leader that never ran is not recorded, and may outlive the rest. */
 			process->exited &= thread->tid == thread->pid;
 			seen = 0;

@@ -60,11 +60,19 @@ static const struct identity_column identity[] = {
 	{ 0 },
 };
 
+static bool get_subject(const struct row *row, struct subject *subject)
+{
+	*subject = (struct subject){ SUBJECT_THREAD, row_thread(row)->tid,
+				     row_thread(row)->start_ticks };
+	return true;
+}
+
 static const struct row_kind thread_row = {
 	.rank = RANK_OTHER,
 	.owner = OF_CPU,
 	.put_label = thread_list_put_label,
 	.identity = identity,
+	.get_subject = get_subject,
 };
 
 static void build(struct table *table)

@@ -276,7 +276,7 @@ static void build(struct table *table)
 	const struct selection selection = view_selection(table->view);
 	struct long_waits waits = { 0 };
 
-	if (query_picks_workload(table->view->query))
+	if (selection.subject || query_picks_workload(table->view->query))
 		workload_list_worst(&waits, &selection, MOST_ROWS);
 	else
 		trace_list_worst(&waits, &selection, NULL, MOST_ROWS);
