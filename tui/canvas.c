@@ -99,7 +99,7 @@ void shorten_within(struct buf *text, int width, bool keeps_start)
 	const size_t room = (size_t)MAX(width - width_of("..."), 0);
 	const size_t end_room = keeps_start ? room / 2 : room;
 	const struct substr all = substr_of_buf(text);
-	struct substr end = all;
+	struct substr end;
 	struct buf cut = { 0 };
 	uint32_t code;
 

@@ -26,7 +26,7 @@ cat $switch >>switches
 cp /bin/busybox /tmp/sh
 printf '#!/tmp/sh\nwhile :; do :; done\n' | tee /tmp/victim >/tmp/hog
 chmod +x /tmp/victim /tmp/hog
-taskset -c 2 nice -n 10 /tmp/victim &
+taskset -c 2 /tmp/victim &
 victim=$!
 taskset -c 2 /tmp/hog &
 hog=$!

@@ -92,6 +92,7 @@ static void rank_cells(const struct heat_cells *cells, struct candidates *all)
 {
 	const size_t count = cells->rows * cells->columns;
 
+	vec_reserve(all, NR_PEAK_KINDS * count);
 	for (enum peak_kind kind = 0; kind < NR_PEAK_KINDS; kind++) {
 		for (struct heat_cell *cell = cells->at[kind]; cell < cells->at[kind] + count;
 		     cell++)

@@ -69,7 +69,7 @@ static void cut_table(struct cut *cut, struct table *table, const struct column_
 		      size_t most)
 {
 	const size_t len = table_len(table);
-	const size_t depths = is_tree(table) ? table_depth(table) + 1 : 1;
+	const size_t depths = (size_t)table_depth(table) + 1;
 
 	cut->is_shown = depths > 1 ? table_fold(table, most) : xcalloc(len, sizeof(bool));
 	if (depths == 1)
