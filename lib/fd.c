@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/sendfile.h>
 #include <unistd.h>
 
 int fd_read_all(int fd, struct buf *out)
@@ -45,6 +46,18 @@ int fd_temporary(void)
 	if (fd >= 0)
 		unlink(path);
 	return fd;
+}
+
+int fd_temporary_copy(int fd, off_t length)
+{
+	int copy = fd_temporary();
+	ssize_t sent = 1;
+
+	for (off_t offset = 0; copy >= 0 && sent > 0 && offset < length;)
+		sent = sendfile(copy, fd, &offset, (size_t)(length - offset));
+	if (sent < 0 || (copy >= 0 && lseek(copy, 0, SEEK_SET) < 0))
+		fd_close(&copy);
+	return copy;
 }
 
 void fd_close(int *fd)

@@ -48,14 +48,16 @@ static int read_utf16(struct stream *wide, const struct reader *reader, struct e
 int input_read(int fd, const char *name, const struct reader *reader, struct error *err)
 {
 	AUTO_STREAM struct stream stream = { .fd = fd, .name = name };
-	bool keeps_copy;
+	bool keeps_copy, must_spool;
 
 	if (stream_fill(&stream, LONGEST_MAGIC, err) < 0)
 		return -1;
 	keeps_copy = reader->copy && frames_start(stream_peek(&stream));
+	must_spool = keeps_copy && lseek(fd, 0, SEEK_CUR) != (off_t)stream_peek(&stream).len;
+	if (must_spool && access(temporary_dir(), W_OK) < 0)
+		keeps_copy = must_spool = false;
 	/* A range of time needs a look at the end first. */
-	if ((reader->range && lseek(fd, 0, SEEK_CUR) < 0) ||
-	    (keeps_copy && lseek(fd, 0, SEEK_CUR) != (off_t)stream_peek(&stream).len)) {
+	if (must_spool || (reader->range && lseek(fd, 0, SEEK_CUR) < 0)) {
 		AUTO_FD int copy = stream_spool(&stream, err);
 
 		return copy < 0 ? -1 : input_read(copy, name, reader, err);

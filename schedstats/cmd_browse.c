@@ -21,7 +21,6 @@ struct sides {
 /* The inputs, analysed for one workload. It points into itself. */
 struct analysed {
 	struct options options;
-	char *cgroup; /* what their query points to */
 	struct loader loader;
 	struct collector one;
 	struct sides sides;
@@ -32,7 +31,7 @@ struct browse {
 	struct tui_setup setup;
 	const struct options *options;
 	struct names labels;
-	int copies[NR_SIDES]; /* as in struct loader */
+	struct kept_input kept[NR_SIDES];
 	struct analysed *shown;
 };
 
@@ -205,7 +204,7 @@ static void analysed_free(struct analysed *analysed)
 	collector_free(&analysed->one);
 	loader_free(&analysed->loader);
 	names_free(&analysed->labels);
-	free(analysed->cgroup);
+	free((char *)analysed->options.query.threads.cgroup);
 	free(analysed);
 }
 
@@ -226,6 +225,16 @@ static int load(struct analysed *analysed, struct error *err)
 		       : EXIT_OK;
 }
 
+static const struct analysis *last_run(const struct analysed *analysed)
+{
+	return analysed->one.kept ? analysed->one.kept : *vec_last(&analysed->sides.runs[SIDE_B]);
+}
+
+static uint64_t start_of(const struct analysed *analysed)
+{
+	return moment_of(&last_run(analysed)->account.start).clocks[CLOCK_KIND_MONOTONIC];
+}
+
 static void show(struct browse *browse, struct analysed *analysed)
 {
 	struct tui_setup *setup = &browse->setup;
@@ -236,11 +245,10 @@ static void show(struct browse *browse, struct analysed *analysed)
 	setup->query = &analysed->options.query;
 	setup->label = *vec_last(&analysed->labels);
 	setup->base_label = analysed->labels.at[0];
-	setup->analysis = analysed->one.kept;
-	if (setup->analysis)
+	setup->analysis = last_run(analysed);
+	if (analysed->one.kept)
 		return;
 	setup->base = *vec_last(&sides->runs[SIDE_A]);
-	setup->analysis = *vec_last(&sides->runs[SIDE_B]);
 	setup->runs = sides->runs;
 	setup->comparison = &sides->comparison;
 }
@@ -251,16 +259,18 @@ static int analyse(struct browse *browse, const struct thread_query *workload, s
 	struct analysed *analysed = xcalloc(1, sizeof(*analysed));
 	int status;
 
-	analysed->options = *browse->options;
-	analysed->options.query.threads = *workload;
-	analysed->cgroup = workload->cgroup ? xstrdup(workload->cgroup) : NULL;
-	analysed->options.query.threads.cgroup = analysed->cgroup;
-	analysed->loader = (struct loader){ &analysed->options, .copies = browse->copies,
-					    .reads_copies = browse->shown, .failure = err };
+	analysed->options = options_for_workload(browse->options, workload);
+	analysed->loader = (struct loader){ &analysed->options, .kept = browse->kept,
+					    .reads_kept = browse->shown, .failure = err };
 	analysed->one = browsable(&analysed->options);
 	vec_for_each(label, &browse->labels)
 		*vec_add(&analysed->labels) = xstrdup(*label);
 	status = load(analysed, err);
+	if (status == EXIT_OK && browse->shown && start_of(analysed) != start_of(browse->shown)) {
+		error_format(err, "%s has been trimmed or replaced since it was opened",
+			     browse->setup.label);
+		status = EXIT_FAILED;
+	}
 	if (status == EXIT_OK)
 		show(browse, analysed);
 	else
@@ -287,7 +297,9 @@ static int open_and_run(struct browse *browse)
 
 int cmd_browse(const struct options *options)
 {
-	struct browse browse = { { .set_workload = set_workload }, options, .copies = { -1, -1 } };
+	struct browse browse = { { .set_workload = set_workload },
+				 options,
+				 .kept = { { -1 }, { -1 } } };
 	int status;
 
 	if (options->nr_args > NR_SIDES) {
@@ -300,8 +312,8 @@ int cmd_browse(const struct options *options)
 	if (status == EXIT_OK)
 		status = open_and_run(&browse);
 	analysed_free(browse.shown);
-	array_for_each(copy, browse.copies)
-		fd_close(copy);
+	array_for_each(kept, browse.kept)
+		fd_close(&kept->fd);
 	names_free(&browse.labels);
 	return status;
 }

@@ -14,7 +14,6 @@
 /* The samples from `first_sample` on, analysed for one workload. It points into itself. */
 struct analysed {
 	struct options options;
-	char *cgroup; /* what their query points to */
 	struct loader loader;
 	struct collector collector;
 	struct decoder *decoder;
@@ -28,8 +27,7 @@ struct top {
 	struct machine machine;
 	struct analysed *shown;
 
-	/* That text, for another workload. It starts at a checkpoint before the oldest time shown.
-	 */
+	/* That text, for another workload. It starts at a checkpoint before the timeline does. */
 	struct buf header;
 	struct spool samples;
 	uint64_t start_ns; /* of the very first, on the monotonic clock */
@@ -42,7 +40,7 @@ static void analysed_free(struct analysed *analysed)
 	decoder_free(analysed->decoder);
 	collector_free(&analysed->collector);
 	loader_free(&analysed->loader);
-	free(analysed->cgroup);
+	free((char *)analysed->options.query.threads.cgroup);
 	free(analysed);
 }
 
@@ -51,10 +49,7 @@ static struct analysed *analysed_new(const struct top *top, const struct thread_
 	struct analysed *analysed = xcalloc(1, sizeof(*analysed));
 	struct reader reader;
 
-	analysed->options = *top->options;
-	analysed->options.query.threads = *workload;
-	analysed->cgroup = workload->cgroup ? xstrdup(workload->cgroup) : NULL;
-	analysed->options.query.threads.cgroup = analysed->cgroup;
+	analysed->options = options_for_workload(top->options, workload);
 	analysed->loader.options = &analysed->options;
 	analysed->collector = collector_for(&analysed->options);
 	analysed->collector.timeline = TIMELINE_FORGET;

@@ -42,28 +42,50 @@ struct reader loader_reader(struct loader *loader, struct sample_sink *sink)
 				loader->options->query.hints.hz };
 }
 
+/* A recording can have grown since, even by another run. */
+static int read_kept(const struct kept_input *kept, const char *name, const struct reader *reader,
+		     struct error *err)
+{
+	AUTO_FD int part = -1;
+
+	if (kept->fd < 0)
+		return error_set(err,
+				 "%s cannot be read again: it is no recording, or a pipe that %s "
+				 "had no room for",
+				 name, temporary_dir());
+	if (lseek(kept->fd, 0, SEEK_END) == kept->length && lseek(kept->fd, 0, SEEK_SET) == 0)
+		return input_read(kept->fd, name, reader, err);
+	part = fd_temporary_copy(kept->fd, kept->length);
+	return part < 0 ? error_errno(err, "%s has grown, and cannot be copied to %s", name,
+				      temporary_dir())
+			: input_read(part, name, reader, err);
+}
+
 static int read_path(struct loader *loader, const char *path, struct sample_sink *sink,
 		     struct error *err)
 {
 	struct reader reader = loader_reader(loader, sink);
-	int *copy = loader->copies ? &loader->copies[loader->inputs_read++] : NULL;
-	const char *name = streq(path, "-") ? "standard input" : path;
+	struct kept_input *kept = loader->kept ? &loader->kept[loader->inputs_read++] : NULL;
+	const bool is_stdin = streq(path, "-");
+	const char *name = is_stdin ? "standard input" : path;
 	AUTO_FD int fd = -1;
+	int status;
 
-	if (copy && loader->reads_copies)
-		return lseek(*copy, 0, SEEK_SET) < 0
-			       ? error_set(err, "%s is no recording, so it has no tasks", name)
-			       : input_read(*copy, name, &reader, err);
-	reader.copy = copy;
-	if (streq(path, "-"))
-		return input_read(STDIN_FILENO, name, &reader, err);
-	fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0 && errno == ENOENT && !loader->options->nr_args)
+	if (kept && loader->reads_kept)
+		return read_kept(kept, name, &reader, err);
+	fd = is_stdin ? -1 : open(path, O_RDONLY | O_CLOEXEC);
+	if (!is_stdin && fd < 0 && errno == ENOENT && !loader->options->nr_args)
 		return error_set(err,
 				 "%s: no such file; name an input, or make this one with "
 				 "'schedstats record'",
 				 path);
-	return fd < 0 ? error_errno(err, "%s", path) : input_read(fd, path, &reader, err);
+	if (!is_stdin && fd < 0)
+		return error_errno(err, "%s", path);
+	reader.copy = kept ? &kept->fd : NULL;
+	status = input_read(is_stdin ? STDIN_FILENO : fd, name, &reader, err);
+	if (kept && kept->fd >= 0)
+		kept->length = lseek(kept->fd, 0, SEEK_END);
+	return status;
 }
 
 static int refuse(const struct loader *loader, int status, const struct error *err)

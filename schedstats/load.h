@@ -6,6 +6,12 @@
 #include "schedstats/capture/machine.h"
 #include "schedstats/options.h"
 
+/* What it takes to read a recording again as it was. */
+struct kept_input {
+	int fd; /* start it at -1 */
+	off_t length;
+};
+
 /* It must outlive what it loads, which shares its spans. */
 struct loader {
 	const struct options *options;
@@ -14,8 +20,8 @@ struct loader {
 	struct sample sample;
 
 	/* These are optional, and for the browser, which may read its inputs again. */
-	int *copies; /* one for each input, as in struct reader; start them at -1 */
-	bool reads_copies;
+	struct kept_input *kept; /* one for each input */
+	bool reads_kept;
 	struct error *failure; /* gets an error of load_inputs() or load_sides(), unprinted */
 	size_t inputs_read;
 };

@@ -6,6 +6,16 @@
 #include "schedstats/capture/file_access.h"
 #include "schedstats/output.h"
 
+struct options options_for_workload(const struct options *options,
+				    const struct thread_query *workload)
+{
+	struct options copy = *options;
+
+	copy.query.threads = *workload;
+	copy.query.threads.cgroup = workload->cgroup ? xstrdup(workload->cgroup) : NULL;
+	return copy;
+}
+
 int run_browser(const struct options *options, struct tui_setup *setup, struct machine *machine)
 {
 	struct error err;

@@ -6,6 +6,10 @@
 #include "schedstats/options.h"
 #include "tui/tui.h"
 
+/* Gives the options with another workload. The caller frees its `cgroup`, which is a copy. */
+struct options options_for_workload(const struct options *options,
+				    const struct thread_query *workload);
+
 /*
  * Fills in the rest of the setup, and runs it. Closes the machine, if any, before a signal ends us.
  */

@@ -1,5 +1,6 @@
 #include "tui/browser.h"
 
+#include "report/sources/cgroups.h"
 #include "report/sources/trace/book.h"
 #include "tui/default_columns.h"
 
@@ -39,6 +40,17 @@ static void gather_comparison_notes(struct browser *browser)
 			  runs[SIDE_A].len, runs[SIDE_B].len);
 }
 
+/* Every run without a trace misses some threads, which the lists say. This is worse. */
+static void gather_sampling_notes(struct browser *browser)
+{
+	const struct selection selection = view_selection(&browser->view);
+
+	if (threads_were_behind(&selection))
+		threads_note_sampling(&selection, &browser->report.notes);
+	if (cgroups_seen(selection.account))
+		cgroups_note_sampling(&selection, &browser->report.notes);
+}
+
 static void make_report(struct browser *browser)
 {
 	const struct tui_setup *setup = browser->setup;
@@ -49,6 +61,7 @@ static void make_report(struct browser *browser)
 	else
 		report_open_window(&browser->report, setup->analysis, &browser->view,
 				   browser->range.kind == RANGE_LATEST);
+	gather_sampling_notes(browser);
 	if (setup->base)
 		gather_comparison_notes(browser);
 }
@@ -153,16 +166,17 @@ int browser_open(struct browser *browser, struct tui_setup *setup,
 	return 0;
 }
 
-static void release_panes(struct browser *browser)
+static void release_panes(struct browser *browser, bool is_for_sample)
 {
 	array_for_each(pane, browser->panes)
-		if (pane->type && pane->type->release)
+		if (pane->type && pane->type->release &&
+		    !(is_for_sample && pane->type->outlasts_samples))
 			pane->type->release(pane);
 }
 
 int browser_reload(struct browser *browser, struct error *err)
 {
-	release_panes(browser);
+	release_panes(browser, true);
 	close_views(browser);
 	if (open_views(browser, err) < 0)
 		return -1;
@@ -173,10 +187,11 @@ int browser_reload(struct browser *browser, struct error *err)
 
 void browser_detach(struct browser *browser)
 {
-	release_panes(browser);
+	release_panes(browser, false);
 	array_for_each(pane, browser->panes)
 		table_view_detach(&pane->table);
 	table_free(&browser->tasks);
+	browser->glossary.len = 0;
 	report_close(&browser->report);
 	browser->report = (struct report){ 0 };
 	close_views(browser);
@@ -290,7 +305,8 @@ bool browser_offers(const struct browser *browser, const struct pane_type *type,
 	case ACT_RATES:
 		return browser->view.account->timed;
 	case ACT_GIVEN_WORKLOAD:
-		return now->pid != given->pid || !now->cgroup != !given->cgroup ||
+		return now->pid != given->pid || now->start_ticks != given->start_ticks ||
+		       !now->cgroup != !given->cgroup ||
 		       (now->cgroup && !streq(now->cgroup, given->cgroup));
 	case ACT_PAUSE:
 		return browser_is_live(browser);

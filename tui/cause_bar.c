@@ -1,7 +1,7 @@
 #include "tui/cause_bar.h"
 
 #include "lib/human.h"
-#include "report/waiting/split.h"
+#include "report/sources/threads/book.h"
 #include "report/waiting/waiting.h"
 
 /* A bar is faint if its tasks waited for less than this share of the time. */
@@ -39,18 +39,32 @@ static double read_causes(const struct scope *scope, double *ns)
 	return sum_ns;
 }
 
+/* Each cell goes to the cause that is then furthest short of its share. */
+static void share_cells(const double *ns, double sum_ns, int width, int *cells)
+{
+	for (int i = 0; i < width && sum_ns > 0; i++) {
+		size_t shortest = 0;
+
+		for (size_t cause = 0; cause < NR_CAUSES; cause++)
+			if (width * ns[cause] / sum_ns - cells[cause] >
+			    width * ns[shortest] / sum_ns - cells[shortest])
+				shortest = cause;
+		cells[shortest]++;
+	}
+}
+
 uint32_t draw_cause_bar(struct browser *browser, const struct canvas *canvas, int y, int x,
 			int width, const struct scope *scope)
 {
 	double ns[NR_CAUSES];
-	const bool is_faint =
-		read_causes(scope, ns) < FAINT_SHARE * scope_seconds(scope) * NS_PER_SECOND;
-	uint64_t cells[NR_CAUSES];
+	const double sum_ns = read_causes(scope, ns);
+	const bool is_faint = sum_ns < FAINT_SHARE * scope_seconds(scope) * NS_PER_SECOND;
+	int cells[NR_CAUSES] = { 0 };
 	uint32_t drawn = 0;
 
-	divide((uint64_t)width, ns, NR_CAUSES, cells);
+	share_cells(ns, sum_ns, width, cells);
 	for (enum wait_cause cause = 0; cause < NR_CAUSES; cause++) {
-		for (uint64_t i = 0; i < cells[cause]; i++)
+		for (int i = 0; i < cells[cause]; i++)
 			x = draw_cause(browser, canvas, y, x, cause, is_faint);
 		drawn |= (uint32_t)(cells[cause] > 0) << cause;
 	}

@@ -39,6 +39,8 @@ static int draw_within(struct browser *browser, const struct canvas *canvas, int
 		return lines;
 	buf_puts(&text, browser->setup->base && !lines ? "B's last run: " : "");
 	finding_put_message(&text, &findings->at[0], &browser->view);
+	glossary_add(&browser->glossary, "! before a text",
+		     "the first finding. Notes has them all, whole.");
 	draw_text(canvas, canvas->top + lines, 0, STYLE_WARN, "!");
 	return lines + draw_wrapped_within(canvas, canvas->top + lines, 2, height - lines,
 					   STYLE_WARN, buf_str(&text));
@@ -48,8 +50,10 @@ int draw_headline(struct browser *browser, const struct canvas *canvas)
 {
 	const int height = MIN(MAX(LINES / SCREEN_PARTS, 1), MOST_LINES);
 	const int used = draw_within(browser, canvas, height);
-	const bool can_change =
-		browser_is_live(browser) || timeline_segments(browser_timeline(browser)) > 1;
+	/* With the time in view, or with the workload. */
+	const bool can_change = browser_is_live(browser) ||
+				timeline_segments(browser_timeline(browser)) > 1 ||
+				run_has_threads(browser->view.account->info);
 
 	for (int i = 0; i < used; i++)
 		browser_add_click_area(browser, canvas->top + i, 0, canvas->width, ACT_PANE,

@@ -195,7 +195,8 @@ static void act_anywhere(struct browser *browser, enum action action, size_t arg
 		workload_ask_for_selected(browser);
 		break;
 	case ACT_GIVEN_WORKLOAD:
-		workload_ask_for_given(browser);
+		if (browser->on_top != PANE_HELP)
+			workload_ask_for_given(browser);
 		break;
 	case ACT_BACK:
 		browser_leave(browser);

@@ -45,6 +45,7 @@ struct pane_type {
 	enum whose_values whose;
 	unsigned keys;				/* of enum key_group */
 	const char *enter_help, *sideways_help; /* NULL if Enter, or Left and Right, do nothing */
+	bool outlasts_samples;			/* its state is not released when `top` takes one */
 	bool fills_screen; /* its layout depends on the height, so it is saved at the screen's */
 
 	/* Optional. Says why the input cannot have it, and so it has no tab; or gives NULL. */

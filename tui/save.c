@@ -53,6 +53,8 @@ void save_pane(struct browser *browser)
 	AUTO_BUF struct buf text = { 0 }, name = { 0 };
 	int fd = -1;
 
+	if (screen_is_too_small())
+		return;
 	screen_put_status(&name, browser);
 	text_put_safe(&text, buf_str(&name), browser->setup->ascii);
 	buf_putc(&text, '\n');

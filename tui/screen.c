@@ -171,6 +171,11 @@ static void draw_bottom(struct browser *browser, const struct canvas *canvas, in
 	}
 }
 
+bool screen_is_too_small(void)
+{
+	return COLS < LEAST_WIDTH || LINES < LEAST_HEIGHT;
+}
+
 void screen_draw(struct browser *browser)
 {
 	const struct canvas whole = { stdscr, 0, LINES, COLS, browser->setup->ascii };
@@ -181,7 +186,7 @@ void screen_draw(struct browser *browser)
 	browser->click_areas.len = 0;
 	if (browser->on_top != PANE_HELP)
 		browser->glossary.len = 0;
-	if (COLS < LEAST_WIDTH || LINES < LEAST_HEIGHT) {
+	if (screen_is_too_small()) {
 		AUTO_FREE char *message =
 			xasprintf("Terminal too small: %dx%d, and it needs %dx%d.", COLS, LINES,
 				  LEAST_WIDTH, LEAST_HEIGHT);

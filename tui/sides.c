@@ -15,6 +15,7 @@ static void put_runs(struct buf *out, const struct browser *browser, enum whose_
 			   runs_of_b > 1 ? "'s last run" : "");
 	} else if (runs_of_a > 1 || runs_of_b > 1) {
 		buf_printf(out, ": medians of %zu and %zu runs", runs_of_a, runs_of_b);
+		buf_puts(out, browser->setup->comparison->tested ? "" : ", untested");
 	}
 }
 

@@ -145,13 +145,28 @@ const struct column *table_view_active_column(const struct table_view *tv)
 	return table_view_shown_column(tv, tv->columns.at[tv->active]);
 }
 
+/* A rate needs an exact interval, and a starved CPU has none. It must not look empty in `top`. */
+static struct value value_or_bound(const struct column *column, const struct scope *scope)
+{
+	const struct value rate = column_value(column, scope);
+	struct value amount, bound;
+
+	if (rate.kind != VALUE_ABSENT || !column->amount)
+		return rate;
+	amount = column_value(column->amount, scope);
+	bound = value_real(value_number(amount) / scope_seconds(scope));
+	bound.bound = true;
+	bound.is_estimate = amount.is_estimate;
+	return amount.bound && bound.kind != VALUE_ABSENT ? bound : rate;
+}
+
 static struct paired_value value_in(const struct table_view *tv, const struct row *row,
 				    const struct column *column, const struct column *base_column)
 {
 	struct paired_value paired;
 
 	if (!tv->base_view)
-		return (struct paired_value){ .value = column_value(column, &row->scope) };
+		return (struct paired_value){ .value = value_or_bound(column, &row->scope) };
 	paired = pairing_value(&tv->pairing, row, column, base_column);
 	if (base_column && tv->pairing.base_by_id.at[row->id])
 		paired.base =

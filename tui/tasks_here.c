@@ -3,7 +3,7 @@
 #include "lib/human.h"
 #include "parse/cgroup_path.h"
 
-#define NAME_WIDTH 26
+#define MOST_NAME_WIDTH 34
 #define TIME_WIDTH 11
 
 static uint64_t runnable_ns(const struct listed_thread *thread)
@@ -20,16 +20,20 @@ static int most_runnable_first(const void *left, const void *right)
 	return order ? order : COMPARE(a->number, b->number);
 }
 
-static void draw_line(const struct canvas *canvas, int y, int policy_width, enum style style,
+struct widths {
+	int name, policy;
+};
+
+static void draw_line(const struct canvas *canvas, int y, struct widths widths, enum style style,
 		      const char *const cells[5])
 {
-	int x = 1 + NAME_WIDTH + 2 * TIME_WIDTH + 2;
+	int x = 1 + widths.name + 2 * TIME_WIDTH + 2;
 
-	draw_name(canvas, y, 1, NAME_WIDTH, style, cells[0]);
-	draw_right(canvas, y, 1 + NAME_WIDTH + TIME_WIDTH, style, cells[1]);
-	draw_right(canvas, y, 1 + NAME_WIDTH + 2 * TIME_WIDTH, style, cells[2]);
-	draw_fitted(canvas, y, x, MIN(policy_width - 1, canvas->width - x), style, cells[3]);
-	x += policy_width;
+	draw_name(canvas, y, 1, widths.name, style, cells[0]);
+	draw_right(canvas, y, 1 + widths.name + TIME_WIDTH, style, cells[1]);
+	draw_right(canvas, y, 1 + widths.name + 2 * TIME_WIDTH, style, cells[2]);
+	draw_fitted(canvas, y, x, MIN(widths.policy - 1, canvas->width - x), style, cells[3]);
+	x += widths.policy;
 	if (x + width_of("CGROUP") < canvas->width)
 		draw_name(canvas, y, x, canvas->width - x, style, cells[4]);
 }
@@ -47,7 +51,7 @@ static void put_policy(struct buf *out, const struct listed_thread *task)
 		policy_put(out, task->policy, task->priority);
 }
 
-static void draw_task(const struct canvas *canvas, int y, int policy_width,
+static void draw_task(const struct canvas *canvas, int y, struct widths widths,
 		      const struct thread_list *list, const struct listed_thread *task)
 {
 	struct party party = { PARTY_THREAD, task->tid };
@@ -60,7 +64,7 @@ static void draw_task(const struct canvas *canvas, int y, int policy_width,
 	put_policy(&policy, task);
 	if (task->cgroup)
 		cgroup_put_short_name(&cgroup, task->cgroup);
-	draw_line(canvas, y, policy_width, STYLE_PLAIN,
+	draw_line(canvas, y, widths, STYLE_PLAIN,
 		  (const char *[]){ buf_str(&name), ran, waited, buf_str(&policy),
 				    buf_str(&cgroup) });
 }
@@ -72,7 +76,7 @@ static const char *heading_of(struct browser *browser, const struct listed_threa
 	glossary_add(&browser->glossary, "THREADS HERE",
 		     "those that were on these CPUs at their last sample. Their times are totals, "
 		     "on any CPU.");
-	return browser->setup->base ? "THREADS HERE, B's last run" : "THREADS HERE, sampled";
+	return browser->setup->base ? "THREADS HERE, B's last run" : "THREADS HERE";
 }
 
 int draw_tasks_here(struct browser *browser, const struct canvas *canvas, const struct scope *scope,
@@ -82,7 +86,8 @@ int draw_tasks_here(struct browser *browser, const struct canvas *canvas, const 
 	AUTO_CPUSET struct cpuset cpus = { 0 };
 	AUTO_BUF struct buf policy = { 0 };
 	const struct thread_list *list;
-	int shown, policy_width = width_of("POLICY  ");
+	struct widths widths = { .policy = width_of("POLICY  ") };
+	int shown;
 
 	if (lines < 2)
 		return 0;
@@ -96,15 +101,20 @@ int draw_tasks_here(struct browser *browser, const struct canvas *canvas, const 
 	shown = MAX(MIN((int)here.len, lines - 1), 0);
 	for (int i = 0; i < shown; i++) {
 		put_policy(&policy, here.at[i]);
-		policy_width = MAX(policy_width, (int)policy.len + 2);
+		widths.policy = MAX(widths.policy, (int)policy.len + 2);
+		widths.name =
+			MAX(widths.name, MAX(width_of(list->names.at + here.at[i]->name) +
+						     snprintf(NULL, 0, "/%u", here.at[i]->tid),
+					     width_of(heading_of(browser, here.at[0]))));
 	}
+	widths.name = MIN(widths.name, MIN(MOST_NAME_WIDTH, canvas->width / 3));
 	if (shown)
-		draw_line(canvas, canvas->top, policy_width, STYLE_TITLE,
+		draw_line(canvas, canvas->top, widths, STYLE_TITLE,
 			  (const char *[]){ heading_of(browser, here.at[0]), "RAN", "WAITED",
 					    policy.len ? "POLICY" : "",
 					    here.at[0]->cgroup ? "CGROUP" : "" });
 	for (int i = 0; i < shown; i++)
-		draw_task(canvas, canvas->top + 1 + i, policy_width, list, here.at[i]);
+		draw_task(canvas, canvas->top + 1 + i, widths, list, here.at[i]);
 	vec_free(&here);
 	return shown ? shown + 1 : 0;
 }

@@ -4,6 +4,11 @@
 
 #define LABEL_END 9
 
+const struct term histogram_term = {
+	"the histogram", "how many waits were shorter than each time, and no shorter than the one "
+			 "above. Unlike WAITS, it has those that were still open at the end."
+};
+
 int draw_histogram(const struct canvas *canvas, int y, int x, int most_lines,
 		   const struct histogram *histogram, bool is_bound)
 {

@@ -4,9 +4,9 @@ const char *const idle_type_names[NR_IDLE_TYPES] = { "busy", "idle", "newidle" }
 
 const struct field cpu_fields[NR_CPU_FIELDS] = {
 	[CPU_RQ_CPU_TIME] = { "rq_cpu_time", 15, 17, 64, true,
-			      "Time that tasks ran. It is booked only when a task is switched out, "
-			      "so it is not utilisation: a task that keeps its CPU shows nothing "
-			      "until it stops." },
+			      "Time that tasks ran. A CPU books it only when a task is switched "
+			      "out, so there it is not utilisation: a task that keeps its CPU "
+			      "shows nothing until it stops. A thread's own is kept up to date." },
 	[CPU_RUN_DELAY] = { "run_delay", 15, 17, 64, true,
 			    "Time that tasks were runnable but not running, summed over the tasks. "
 			    "It is booked when a wait ends, and includes time throttled by a "

@@ -45,6 +45,7 @@ static void describe(struct run_info *copy, const struct view *view)
 	AUTO_FREE char *version = xasprintf("%u", schedstat_state(view->account)->version);
 	AUTO_FREE char *hz = info->hz ? xasprintf("%u", info->hz) : NULL;
 
+	copy->label = xstrdup(info->label);
 	run_info_put_command(&command, info);
 	put_topology(&topology, view);
 

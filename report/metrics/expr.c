@@ -164,6 +164,12 @@ static double read_score(const struct scope *scope, size_t index)
 		       : NAN;
 }
 
+/* A member has no sums of its exact intervals alone, so the rate of a lower bound is one too. */
+static bool is_rate_of_member(const struct evaluation *e)
+{
+	return e->scope->kind == SCOPE_MEMBER && e->whole->timed && e->whole->grows;
+}
+
 static double read_real(struct evaluation *e, const struct expr *expr)
 {
 	uint64_t total = 0;
@@ -177,7 +183,7 @@ static double read_real(struct evaluation *e, const struct expr *expr)
 		return read_score(e->scope, (size_t)expr->number);
 	if (expr->op == EXPR_QUANTILE)
 		return value_number(read_quantile(e, expr));
-	if (expr->op == EXPR_COUNTER && e->whole->degree == DEGREE_RATIO)
+	if (expr->op == EXPR_COUNTER && e->whole->degree == DEGREE_RATIO && !is_rate_of_member(e))
 		return read_for_ratio(e, expr->counter);
 	if (expr->op == EXPR_COUNTER || expr->op == EXPR_ABSENT)
 		return read_sum(e, expr, &total) ? (double)total : NAN;

@@ -16,7 +16,8 @@ struct grid_cell {
 
 struct grid_column {
 	size_t width;
-	bool left; /* aligned; numbers are aligned right */
+	bool left;	  /* aligned; numbers are aligned right */
+	bool starts_side; /* of a comparison: it has that side's values, and its change follows */
 };
 
 /* Start with a zeroed one. Its first row sets how many columns there are. */

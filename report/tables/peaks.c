@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "report/waiting/waiting.h"
+
 #define MOST_COLUMNS 128
 
 static bool is_absent(const struct peak *peak, enum peak_kind kind)
@@ -84,8 +86,12 @@ void peaks_add(struct peaks *peaks, const struct account *account, const struct 
 		const struct scope scope = scope_narrow(&machine, &cpu, 1);
 		const struct cpu_load load = cpu_load_of(&view, &scope);
 		struct peak peak = { { load.waiting, load.busy_pct },
-				     .interval = (uint32_t)peaks->intervals };
+				     .interval = (uint32_t)peaks->intervals,
+				     .is_displaced =
+					     waiting_may_be_displaced(account, &view.window, cpu) };
 
+		/* It is then no lower bound on this one interval. */
+		peak.values[PEAK_WAITING].is_estimate |= peak.is_displaced;
 		for (enum peak_kind kind = 0; kind < NR_PEAK_KINDS; kind++) {
 			peak.rank = (float)(weight * value_number(peak.values[kind]));
 			peak.lacks_samples =

@@ -18,6 +18,7 @@ struct peak {
 	struct value values[NR_PEAK_KINDS]; /* as in struct cpu_load */
 	float rank;			    /* of the kind that it is the peak of */
 	uint32_t interval;
+	bool is_displaced;  /* some of its waiting may be of the interval before, or after */
 	bool lacks_samples; /* another had no exact value, and may have been worse */
 };
 

@@ -53,12 +53,17 @@ static void put_wall_time(struct buf *out, uint64_t wall_ns, bool with_date)
 		   wall_ns % NS_PER_SECOND / NS_PER_MS);
 }
 
+void put_date(struct buf *out, uint64_t wall_ns)
+{
+	put_wall_time(out, wall_ns, true);
+	out->len -= strlen("T14:03:07.250");
+}
+
 void put_date_and_time(struct buf *out, uint64_t wall_ns)
 {
-	const size_t start = out->len;
-
-	put_wall_time(out, wall_ns, true);
-	out->at[start + strlen("2026-01-31")] = ' ';
+	put_date(out, wall_ns);
+	buf_putc(out, ' ');
+	put_wall_time(out, wall_ns, false);
 	out->len -= strlen(".250");
 }
 

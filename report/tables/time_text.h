@@ -14,7 +14,8 @@ void put_offset(struct buf *out, const struct account *account, const struct mom
 void put_clock_time(struct buf *out, enum clock_kind clock, const struct moment *moment);
 /* The same for programs: wall time is "2026-01-31T14:03:07.250Z". */
 void put_full_time(struct buf *out, enum clock_kind clock, const struct moment *moment);
-/* "2026-01-31 14:03:07", in UTC. */
+/* "2026-01-31" and "2026-01-31 14:03:07", in UTC. */
+void put_date(struct buf *out, uint64_t wall_ns);
 void put_date_and_time(struct buf *out, uint64_t wall_ns);
 /* "--from 3.500 --to 4.000", for a timed run. */
 void put_range_flags(struct buf *out, const struct account *account, const struct moment *start,

@@ -3,10 +3,13 @@
 #include <math.h>
 
 #include "lib/clock.h"
+#include "parse/cgroup_path.h"
 #include "report/sources/cgroups.h"
 #include "report/sources/cpu_time.h"
 
 #define SKEW_PARTS 1000
+/* Usage and run time are read at different moments, so they may differ by this part. */
+#define USAGE_SKEW_PARTS 10
 
 /* The thread's cgroup, or the nearest above it that was sampled; and then each one above that. */
 #define for_each_cgroup_above(cgroup, account, path)                                         \
@@ -189,10 +192,35 @@ void quota_book(struct split *split, struct quotas *quotas, const struct thread_
 	book_part(split, step, part);
 }
 
-/* The waiting there that no sampled thread has, unless it is so little that it may be skew. */
-static double rest_on(const struct split *split, const struct live_cgroup *cgroup, uint32_t cpu)
+/* False if its sampled threads ran for about all the time that it used, or if that may be of other
+ * intervals. */
+static bool has_unsampled_tasks(const struct split *split, const struct live_cgroup *cgroup)
 {
-	const uint64_t ns = cgroup_may_use(cgroup, cpu) ? split_cpu_rest(&split->cpus.at[cpu]) : 0;
+	const uint64_t usage_ns = cgroup->gains[CGROUP_USAGE_NS];
+	uint64_t ran_ns = 0;
+
+	vec_for_each(step, split->steps)
+		if (step->reading->cgroup &&
+		    cgroup_is_within(step->reading->cgroup, cgroup->latest.path))
+			ran_ns += step->ran_ns;
+	return !split_lacks_cgroups(split) &&
+	       (!ran_ns || ran_ns + usage_ns / USAGE_SKEW_PARTS < usage_ns);
+}
+
+/* Where a quota may have held tasks that were not sampled. */
+struct throttled_cpus {
+	const struct quotas *quotas;
+	const struct live_cgroup *cgroup;
+	bool is_anywhere; /* that it may use; else only where its sampled threads waited */
+};
+
+/* The waiting there that no sampled thread has, unless it is so little that it may be skew. */
+static double rest_on(const struct split *split, const struct throttled_cpus *where, uint32_t cpu)
+{
+	const bool was_there = where->is_anywhere ? cgroup_may_use(where->cgroup, cpu)
+						  : map_get(&where->quotas->longest,
+							    key_of(where->cgroup, cpu)) > 0;
+	const uint64_t ns = was_there ? split_cpu_rest(&split->cpus.at[cpu]) : 0;
 
 	return ns > split->interval->elapsed / SKEW_PARTS ? (double)ns : 0;
 }
@@ -204,12 +232,13 @@ static void spread_throttling(struct split *split, struct quotas *quotas,
 	const double left_ns = fmax(
 		throttled_ns - (double)map_get(&quotas->waited, (uintptr_t)cgroup) * NS_PER_US, 0);
 	const double elapsed = (double)MAX(split->interval->elapsed, 1);
+	const struct throttled_cpus where = { quotas, cgroup, has_unsampled_tasks(split, cgroup) };
 	struct logged_party victim = { party_of_cgroup(cgroup->latest.path) };
 	struct logged_part part = { .cause = CAUSE_QUOTA };
 	double all_ns = 0;
 
 	for (uint32_t cpu = 0; cpu < split->cpus.len; cpu++)
-		all_ns += rest_on(split, cgroup, cpu);
+		all_ns += rest_on(split, &where, cpu);
 	if (!(all_ns > 0))
 		return;
 	victim.party.in_workload = cgroup_has_workload(split, cgroup->latest.path);
@@ -217,7 +246,7 @@ static void spread_throttling(struct split *split, struct quotas *quotas,
 	part.holder = log_owner(split, quotas, cgroup);
 	for (uint32_t cpu = 0; cpu < split->cpus.len; cpu++) {
 		const struct cpu_use use = cpu_time_latest(split->account, cpu);
-		const double rest_ns = rest_on(split, cgroup, cpu);
+		const double rest_ns = rest_on(split, &where, cpu);
 		const double held_ns = fmin(left_ns * rest_ns / all_ns, rest_ns);
 		const double idle_ns = use.tick_ns ? fmax(elapsed - (double)use.busy_ns, 0) : 0;
 

@@ -138,6 +138,10 @@ static struct unsampled *find_unsampled(const struct split *split, const uint64_
 	const char *workload = chosen ? chosen : run_tasks(split->account->info)->cgroup;
 	struct unsampled *all = list_unsampled(split);
 
+	/* Usage that no thread has may then be of other intervals, or of threads that were not
+	 * read. */
+	if (split_lacks_threads(split) || split_lacks_cgroups(split))
+		return all;
 	for (struct unsampled *own = all; own < all + MOST_CGROUPS; own++) {
 		const char *path = own->cgroup ? own->cgroup->latest.path : "/";
 

@@ -72,6 +72,18 @@ void divide(uint64_t total, const double *weights, size_t count, uint64_t *share
 	}
 }
 
+bool split_lacks_threads(const struct split *split)
+{
+	return sample_threads(split->interval->before)->behind ||
+	       sample_threads(split->interval->after)->behind;
+}
+
+bool split_lacks_cgroups(const struct split *split)
+{
+	return sample_cgroups(split->interval->before)->behind ||
+	       sample_cgroups(split->interval->after)->behind;
+}
+
 struct party split_victim(const struct split *split, const struct thread_step *step)
 {
 	return party_of_thread(step->reading, cgroups_chosen(split->account));

@@ -64,6 +64,9 @@ void split_place(const struct split *split, const uint64_t *amounts, uint64_t *r
 /* Divides the total in proportion to the weights, exactly. Gives zeros if they are all zero. */
 void divide(uint64_t total, const double *weights, size_t count, uint64_t *shares);
 
+/* True if a sample at either end had no time to read them all. */
+bool split_lacks_threads(const struct split *split);
+bool split_lacks_cgroups(const struct split *split);
 struct party split_victim(const struct split *split, const struct thread_step *step);
 /* True if the cgroup, or one below it, has a thread of the workload. */
 bool cgroup_has_workload(const struct split *split, const char *path);

@@ -74,6 +74,16 @@ void waiting_visit_interval(const struct account *account, uint64_t interval, en
 		       visit, context);
 }
 
+bool waiting_may_be_displaced(const struct account *account, const struct window *window,
+			      uint32_t cpu)
+{
+	struct counter_sum sum = { 0 };
+
+	for (size_t incident = 0; incident < NR_WAIT_INCIDENTS; incident++)
+		window_sum(window, state_of(account)->incident_group, incident, &cpu, 1, &sum);
+	return sum.total;
+}
+
 static void open_source(struct account *account, const struct sample *first)
 {
 	struct state *state = attachments_get(&account->sources, &in_account);

@@ -29,6 +29,9 @@ void waiting_visit_thread_parts(const struct account *account, const struct wind
 /* Those of one interval, counted from 0, on any CPU. */
 void waiting_visit_interval(const struct account *account, uint64_t interval, enum part_kind kind,
 			    wait_visitor *visit, void *context);
+/* True if a long wait there was open at a sample, so that a part of it can be an interval late. */
+bool waiting_may_be_displaced(const struct account *account, const struct window *window,
+			      uint32_t cpu);
 
 /* The first has wait_ns and the quota's part, and the second the other causes. */
 column_lister waiting_list_columns, waiting_list_causes;

@@ -34,7 +34,7 @@ class Page(html.parser.HTMLParser):
 
     def handle_starttag(self, tag, attributes):
         self.tags.append((tag, dict(attributes)))
-        self.open += [tag] * (tag != "meta")
+        self.open += [tag] * (tag not in ("meta", "wbr"))
         if tag == "tr":
             self.rows.append([])
         if tag in ("td", "th"):

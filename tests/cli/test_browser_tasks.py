@@ -45,6 +45,39 @@ class Subjects(InTmux):
         largest = max(waited, key=waited.get)
         self.assertEqual(words, f"{largest} {waited[largest] / run.total(cgroup='/api'):.0%}")
 
+    def test_a_bar_leaves_out_the_smallest_cause(self):
+        """Summed in order, 14.9% and 2% pass 15%, which would give the second cell to the 2%."""
+        waits = f"waits {1000 * MS} 0 0 0 0\town 0 0 {149 * MS}\tkernel 0 0 {20 * MS}\tneighbour 0 0 {831 * MS}\n"
+        run = traced({"tasks": task(7, 0, 1000, 1, start=20_000) + waits}, causes=True)
+        self.open("browse", self.write("run", run))
+        self.keys("2", until=r"t/7 .* oon{8} ")
+
+    def test_a_starved_task_and_its_cpu_have_a_rate_that_is_a_lower_bound(self):
+        run = Simulation([Job(10, name="starved"), Job(20, policy=FIFO, priority=9, spans=[(400, 3000)])])
+        self.open("browse", self.write("run", run.bytes))
+        self.keys("]", "]", "]", "r", until=r"(?s)cpu0 [^\n]* >=1.00 s.*─ 1.00 s to")
+        self.keys("2", until=r"starved/10 .* >=1.00 s ")
+
+    def test_a_list_says_which_threads_it_lacks(self):
+        self.open("browse", FIXTURES / "cases/recorder-behind.data", "-p", 134)
+        self.keys("6", until="Only the workload's. Samples had no time to read every thread.")
+        self.keys("7", "G", until=r"too many to read them all|cgroups-sampled")
+
+    def test_a_short_last_interval_does_not_set_the_scale(self):
+        run = Recording(tasks="all", interval_ns=str(10**9))
+        for second, waited in [(0, 0), (1, 200), (2, 200), (2.004, 203)]:
+            run.sample(Machine(), second, {"tasks": task(7, 0, waited, round(1000 * second))})
+        self.open("browse", self.write("run", run.end().bytes()))
+        self.keys("2", "Enter", until=r"WAITED/s.*\n +200.0 ms █")
+
+    def test_a_window_that_is_too_small_saves_nothing(self):
+        self.open("browse", self.write("run", story().bytes))
+        self.keys("2", "Enter", until="CAUSE")
+        self.tmux("resize-window", "-x", 14, "-y", 24)
+        self.keys(until="small")
+        self.keys("s", "Q", until="ended 0")
+        self.assertEqual(list(self.dir.glob("*.txt")), [])
+
     def test_a_process_a_thread_and_a_cgroup_have_their_own_holders(self):
         run = story(traced=True)
         self.open("browse", self.write("run", run.bytes), size=WIDE)
@@ -117,6 +150,11 @@ class Subjects(InTmux):
             self.assertNotIn(f"{other}/7", screen)
             self.keys("w", "q", until=f"\n {name} waited for a CPU for (at least )?{waited}")
 
+    def test_the_first_with_a_pid_comes_back_as_the_workload(self):
+        self.open("browse", self.write("run", self.reused_pid()), "-p", 7)
+        self.keys("2", "/", "second", "Enter", "w", until="The workload is now second")
+        self.keys("W", until="The workload is first")
+
 
 class Workload(InTmux):
     def test_the_key_gives_what_the_option_does(self):
@@ -143,6 +181,24 @@ class Workload(InTmux):
         self.open("browse", path)
         path.unlink()
         self.keys("2", "w", until="The workload is now")
+
+    def test_a_file_that_has_grown_is_read_as_it_was(self):
+        path = self.write("run", (FIXTURES / "walkthrough/slow.data").read_bytes())
+        self.open("browse", path)
+        with path.open("ab") as file:
+            file.write((FIXTURES / "walkthrough/fixed.data").read_bytes())
+        self.keys("2", "w", until="(?s)api waited for a CPU for 564.2 ms.*The workload is now")
+        path.write_bytes((FIXTURES / "walkthrough/fixed.data").read_bytes())
+        self.keys("W", until="(?s)api waited for a CPU for 564.2 ms.*has been trimmed or replaced")
+
+    def test_a_pipe_opens_without_a_place_to_copy_it_to(self):
+        self.open("browse", "-", before=f"cat {self.write('run', story().bytes)} | TMPDIR=/no/such", size=WIDE)
+        self.keys("2", "w", until="standard input cannot be read again")
+
+    def test_the_recorder_is_refused_and_the_help_keeps_the_workload(self):
+        self.open("browse", FIXTURES / "walkthrough/slow.data", size=(80, 70))
+        self.keys("2", "/", "schedstats", "Enter", "w", until="that is the recorder")
+        self.keys("/", "backup", "Enter", "w", "?", "W", "j", until=r"(?s)Help: keys.*\n WAITED .*workload: backup")
 
     def test_a_part_of_a_command_is_not_held_to_all_its_cpu_time(self):
         run = Simulation([Job(10, flags="w"), Job(20)], tasks="all")
@@ -199,6 +255,10 @@ class Workload(InTmux):
         self.assertRegex(screen, r"late was not held up for a CPU: it (waited|was seen to wait) 4.00 ms")
         self.assertIn(f"PAUSED {before} |", screen)
         self.assertNotRegex(before, r"^0\.00 s")
+        # Its chart follows the samples, until it has forgotten that wait too.
+        self.keys("Enter", until=r"mostly +\S")
+        self.tmux("send-keys", "p")
+        self.await_screen(r"(?s)mostly\n.*LIVE")
 
     def await_screen(self, pattern):
         """For one that never stands still."""

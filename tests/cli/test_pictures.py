@@ -4,7 +4,7 @@ import re
 
 from pages import Page
 from simulation import FIFO, Job, Simulation
-from support import MS, Case, Machine, Recording, cpu_waits, pair, proc_stat, traced
+from support import FIXTURES, MS, Case, Machine, Recording, cpu_waits, pair, proc_stat, task, traced
 
 
 class Pictures(Case):
@@ -96,4 +96,22 @@ class HeatMaps(Case):
 
     def test_a_diff_says_where_and_when_each_side_ran(self):
         run = self.write("run", hour({}, samples=2, hostname="db1").end().bytes())
-        self.assertEqual(self.out("diff", run, run, "--html").count("the first on db1 at 2023-11-14 22:13:20 UTC"), 2)
+        origin = f"the first is in {run}, of host db1, from 2023-11-14 22:13:20 UTC"
+        self.assertEqual(self.out("diff", run, run, "--html").count(origin), 2)
+
+    def test_a_wait_that_was_booked_late_is_no_lower_bound_on_its_cell(self):
+        """At most three tasks were ever runnable on that CPU."""
+        page = Page(self.out("report", FIXTURES / "cases/quota-beside-stall.data", "--html"))
+        self.assertEqual([value[0] for value in page.heat("1")["values"] if float(value.lstrip("~>=<")) > 2], ["~"])
+        self.assertRegex(page.text, "The worst cell:cpu1, .*A long wait was open at a sample")
+
+    def test_a_cells_tasks_waited_no_longer_than_its_cpu(self):
+        machine = Machine()
+        run = Recording(tasks="all").sample(machine, 0).sample(machine, 1)
+        run.sample(machine.add(0, run_delay=100 * MS), 2, {"tasks": task(7, 500, 103, 9, start=20_150)})
+        self.assertIn("Waitedt/7 ~100.0 ms", self.page(run.end().bytes()).text)
+
+    def test_a_run_of_days_has_dates(self):
+        page = self.page(hour({2: 10**8}, interval=86400, samples=4).end().bytes())
+        self.assertIn("86400.00 s to 172800.00 s (2023-11-15 22:13:20.000 UTC)", page.text)
+        self.assertRegex(page.text, r"22:13:20\s+2023-11-17")

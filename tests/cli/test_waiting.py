@@ -466,6 +466,20 @@ class Stories(Case):
         counters = self.json("report", FIXTURES / "cases/booked-elsewhere.data")["total"]["counters"]
         self.assertAlmostEqual(counters["wait_ns"], counters["run_delay"], delta=10 * MS)
 
+    def test_a_quota_is_not_blamed_on_a_cpu_that_its_tasks_never_used(self):
+        for name, cpu in [("quota-beside-stall", "2"), ("recorder-behind", "1")]:
+            self.assertEqual(by("code", self.findings(name))["throttled"]["cpus"], cpu)
+
+    def test_samples_that_were_behind_blame_no_cgroup_for_what_they_missed(self):
+        """Only the FIFO task, which no sample read, ran on that process's CPU for long."""
+        waiting = self.json("report", FIXTURES / "cases/recorder-behind.data", "-p", 134)["waiting"]
+        self.assertGreater(waiting["causes"]["unknown"], 0.95 * waiting["ns"])
+
+    def test_the_rate_of_a_threads_lower_bound_is_one(self):
+        run = Simulation([Job(10), Job(20, policy=FIFO, priority=9, spans=[(400, 3000)])]).bytes
+        self.assertRegex(self.out("report", "-", "--by", "thread", "--per", "second", input=run),
+                         r"job10 .* >=8\d\d.\d ms")
+
     def test_a_wait_from_before_the_run_counts_from_its_start(self):
         report = self.json("report", "--by", "thread", "--tasks", "all", FIXTURES / "cases/starved-before-the-run.data")
         finding = report["findings"][0]

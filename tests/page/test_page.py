@@ -137,9 +137,10 @@ class InChromium(Case):
             self.click(f'head(table("THREAD"), "{column}").firstChild')
             self.assertEqual(self.ask('return shown(table("THREAD"), "TID")'), list(map(str, tids)))
         self.assertEqual(self.ask('return head(table("THREAD"), "TID").children.length'), 0)
+        self.assertEqual(self.ask('return shown(table("CGROUP"), "CGROUP")')[:3], ["/", "g900", "g899"])
         self.click('head(table("CGROUP"), "USED").firstChild')
         self.assertEqual(self.ask('return shown(table("CGROUP"), "CGROUP")'), ["/", *(f"g{i}" for i in range(1, 26))])
-        self.assertIn("200 of 900 rows that waited most. Sorted by a column, they are the 50 highest of all.",
+        self.assertIn("200 of 900 rows that waited most. A column of values sorts to the 50 highest of all.",
                       self.ask("return document.body.innerText"))
 
     def neighbours(self):
@@ -222,6 +223,7 @@ class InChromium(Case):
         self.browser.click(*self.cell("300", (column + 0.5) / 64))
         self.browser.press("Home", *["ArrowRight"] * column)
         self.assertRegex(self.panel(), r"--from [\d.]+ --to [\d.]+ -C \d+$")
+        self.assertIn("waiting at the highest", self.panel())
 
     def test_at_any_width_it_fits_and_no_text_is_small_or_on_another(self):
         late = Recording().sample(Machine(), 0)
@@ -243,7 +245,8 @@ class InChromium(Case):
                             (!text.closest(".dots") && boxes.slice(0, i).some(other => overlap(other, boxes[i]))))
                             faults.push(text.textContent);
                     });
-                    const outside = seen(".plot, .whole td, .whole th").filter(part => box(part).right > innerWidth);
+                    const outside = seen(".plot, .whole :is(td, th):not(.runs, :empty)")
+                        .filter(part => box(part).right > innerWidth);
                     return [faults, outside.length, document.documentElement.scrollWidth - innerWidth];"""),
                                  [[], 0, 0], (args, width))
 
@@ -287,8 +290,19 @@ class InChromium(Case):
         for thread in self.json("report", SLOW, "--by", "thread")["threads"]:
             self.assertRegex(text, rf"api +{thread['tid']} +{thread['pid']} .* normal +api.service")
         self.assertRegex(text, r"SMT 2-3 +4% +88.39 ms")
+        self.assertEqual(len(re.findall(r"THREAD .* RAN +WAITED", text)), len(re.findall("THREAD +TID +PID", text)))
+        self.assertGreater(len(re.findall("THREAD +TID +PID", text)), 1)
         self.open("diff", BENCH)
         self.assertIn("wait_per_slice_ns", printed())
+        self.open("report", SLOW, "--by", "cpu", "--all")
+        self.assertIn("BY-UNKNOWN", printed())
+
+    def test_on_a_phone_each_side_of_a_diff_is_under_its_heading(self):
+        self.open("diff", SLOW, FIXED, SLOW, FIXED, "--labels", "a,b,c,d", **PHONE)
+        columns = self.ask("""const rows = table("MACHINE").rows;
+            return [0, 1].map(row => [...rows[row].cells].slice(2, 12)
+                .map(cell => Math.round(4 * box(cell).left / 390)));""")
+        self.assertEqual(columns, [[0] + [1, 2, 3] * 3] * 2)
 
     def test_it_reads_the_same_without_its_script_and_loads_nothing(self):
         for args in [["report", SLOW], ["diff", SLOW, FIXED], ["diff", BENCH]]:

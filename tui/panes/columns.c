@@ -98,6 +98,7 @@ static int draw(struct browser *browser, struct pane *pane, const struct canvas 
 const struct pane_type columns_pane = {
 	.name = "Columns",
 	.state_size = sizeof(struct column_list),
+	.outlasts_samples = true,
 	.keys = KEYS_MOVE,
 	.enter_help = "show the column, and go to it",
 	.release = release,

@@ -299,12 +299,29 @@ static uint32_t draw_rows(struct browser *browser, const struct canvas *canvas,
 	return causes;
 }
 
+/* What a list of threads or processes lacks. Gives false if that is nothing. */
+static bool put_missing(struct buf *out, const struct table_view *tv)
+{
+	const struct selection selection = view_selection(tv->view);
+	const bool is_sampled = !account_is_traced(selection.account);
+
+	if (!tv->kind->make_row)
+		return false;
+	if (tv->kind == &thread_table && selection_has_workload(&selection) && !selection.all_tasks)
+		buf_puts(out, "Only the workload's. ");
+	if (is_sampled && threads_were_behind(&selection))
+		buf_puts(out, "Samples had no time to read every thread.");
+	else if (is_sampled)
+		buf_puts(out, "Sampled: threads shorter than an interval are missed.");
+	return out->len;
+}
+
 static int draw_list(struct browser *browser, struct pane *pane, const struct canvas *canvas)
 {
 	struct table_view *tv = browser_table(browser);
-	const bool is_sampled = tv->kind->make_row && !account_is_traced(tv->view->account);
+	AUTO_BUF struct buf missing = { 0 };
 	const int heads = canvas->top + draw_headline(browser, canvas);
-	const int foot_lines = lists_tasks(tv) + is_sampled;
+	const int foot_lines = lists_tasks(tv) + put_missing(&missing, tv);
 	struct canvas rows = { canvas->window, heads + 1 + (tv->base_view != NULL),
 			       canvas->bottom - foot_lines, canvas->width, canvas->ascii };
 	struct layout layout = { tv, .is_wide = canvas->width >= WIDE_SCREEN };
@@ -320,9 +337,7 @@ static int draw_list(struct browser *browser, struct pane *pane, const struct ca
 	fit_columns(tv, &layout, canvas->width - 1 - layout.label_end);
 	draw_heads(browser, canvas, heads, &layout);
 	draw_cause_key(browser, canvas, rows.bottom, draw_rows(browser, &rows, &layout, values));
-	if (is_sampled)
-		draw_text(canvas, rows.bottom + 1, 1, STYLE_DIM,
-			  "Sampled: threads shorter than an interval are missed.");
+	draw_wrapped_within(canvas, rows.bottom + 1, 1, 1, STYLE_DIM, buf_str(&missing));
 	rows.top += layout.lines + 1;
 	if (!tv->shown.len)
 		draw_wrapped(&rows, rows.top, 1, STYLE_DIM, why_empty(tv));

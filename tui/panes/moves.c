@@ -94,6 +94,11 @@ static int draw(struct browser *browser, struct pane *pane, const struct canvas 
 		   human_count(matrix.most).text);
 	draw_text(canvas, y++, 1, STYLE_TITLE, buf_str(&title));
 	draw_matrix(&matrix, canvas, y, state);
+	glossary_add(&browser->glossary, "the first lines",
+		     "the migrations within each level's domains, by what made them");
+	glossary_add(&browser->glossary, "the matrix",
+		     "migrations from a row's CPUs to a column's, in the order of the tree. A cell "
+		     "far from the diagonal crossed an outer level.");
 	return y - canvas->top + (int)matrix.side;
 }
 

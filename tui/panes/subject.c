@@ -14,12 +14,15 @@
 #define HEAD_LINES 2
 #define CAUSE_X 3
 #define LEAST_NAME 11
-#define LEAST_HISTOGRAM 27
-#define MOST_HISTOGRAM 70
-#define HISTOGRAM_LINES 16
+#define LEAST_HISTOGRAM_WIDTH 27
+#define MOST_HISTOGRAM_WIDTH 70
+#define LEAST_HISTOGRAM_LINES 6
+#define MOST_HISTOGRAM_LINES 16
 #define LEAST_LIST_LINES 4
 /* The bars take this part of the height. */
 #define CHART_PARTS 9
+#define MOST_CHART_HEIGHT 8
+#define LEAST_HEIGHT_FOR_CHART 16
 
 /* Of a row of the table of causes. */
 enum { CELL_LABEL, CELL_WAITED, CELL_SHARE, CELL_POLICY, CELL_CGROUP };
@@ -59,6 +62,7 @@ static void release(struct pane *pane)
 
 	free_tables(state);
 	vec_free(&state->chart.points);
+	state->chart = (struct subject_chart){ 0 };
 	state->is_built = false;
 }
 
@@ -85,7 +89,7 @@ static struct subject_state *state_of(struct browser *browser, struct pane *pane
 	if (state->is_built && state->changes == browser->changes)
 		return state;
 	free_tables(state);
-	if (!state->is_built) {
+	if (!state->is_built || browser_is_live(browser)) {
 		state->subject = vec_last(&browser->subjects)->subject;
 		threads_delimit_subject(browser->view.account, &state->subject);
 	}
@@ -97,8 +101,7 @@ static struct subject_state *state_of(struct browser *browser, struct pane *pane
 		columns_value(state->view.columns, "wait_ns", &state->row->scope).bound;
 	table_build(&state->causes, &cause_table, &state->view);
 	table_build(&state->waits, &wait_table, &state->view);
-	if (!state->is_built && timeline_segments(browser_timeline(browser)))
-		subject_chart_make(&state->chart, browser, &state->view);
+	subject_chart_update(&state->chart, browser, &state->view);
 	state->is_built = true;
 	state->changes = browser->changes;
 	return state;
@@ -217,7 +220,8 @@ static void draw_cause_cells(const struct canvas *canvas, int y, const struct gr
 	}
 }
 
-static void draw_causes(struct browser *browser, struct pane *pane, const struct canvas *canvas,
+/* Gives false if it had to cut a name. */
+static bool draw_causes(struct browser *browser, struct pane *pane, const struct canvas *canvas,
 			int y, int lines)
 {
 	const size_t label_width =
@@ -248,6 +252,31 @@ static void draw_causes(struct browser *browser, struct pane *pane, const struct
 	glossary_add(&browser->glossary, "CAUSE",
 		     "what it waited behind. Below a cause are its largest holders: the processes "
 		     "that ran, or the cgroup whose quota it was.");
+	return grid_width(&layout.grid) -
+		       (has_cells(&layout.grid, CELL_POLICY)
+				? layout.grid.columns.at[CELL_POLICY].width + GRID_GAP
+				: 0) +
+		       CAUSE_X <=
+	       (size_t)canvas->width;
+}
+
+/* The one under the cursor, or the first after it. */
+static void draw_whole_holder(const struct pane *pane, const struct canvas *canvas, int y)
+{
+	const struct table *causes = &((const struct subject_state *)pane->state)->causes;
+	AUTO_BUF struct buf text = { 0 };
+	size_t i = pane->scroll.cursor;
+	const struct party *holder;
+
+	while (i < causes->rows.len && !row_holder(&causes->rows.at[i]))
+		i++;
+	if (i >= causes->rows.len)
+		return;
+	holder = row_holder(&causes->rows.at[i]);
+	party_put_with_policy(&text, holder);
+	if (holder->cgroup && holder->kind != PARTY_CGROUP)
+		buf_printf(&text, " in %s", party_of_cgroup(holder->cgroup).name);
+	draw_name(canvas, y, CAUSE_X, canvas->width - CAUSE_X, STYLE_DIM, buf_str(&text));
 }
 
 static void draw_waits(struct browser *browser, struct pane *pane, const struct canvas *canvas,
@@ -262,21 +291,28 @@ static void draw_waits(struct browser *browser, struct pane *pane, const struct 
 	glossary_add(&browser->glossary, "WORST WAITS",
 		     "each interval keeps its ten longest waits, and each CPU's longest. MAX and "
 		     "the histogram are of all.");
-	follow_cursor(&state->first_wait, pane->scroll.cursor, causes, len, canvas->bottom - y - 1);
-	for (size_t i = state->first_wait; i < len && ++y < canvas->bottom; i++) {
+	/* The selected one may take two lines. */
+	follow_cursor(&state->first_wait, pane->scroll.cursor, causes, len,
+		      canvas->bottom - ++y - 1);
+	for (size_t i = state->first_wait; i < len && y < canvas->bottom; i++) {
+		int lines;
+
 		text.len = 0;
 		put_long_wait(&text, &state->view, row_wait(&state->waits.rows.at[i]));
-		draw_wrapped_within(canvas, y, 1, 1, STYLE_PLAIN, buf_str(&text));
+		lines = draw_wrapped_within(canvas, y, 1, 1 + (causes + i == pane->scroll.cursor),
+					    STYLE_PLAIN, buf_str(&text));
 		mark_line(browser, pane, canvas, y, 0, causes + i);
+		y += lines;
 	}
 }
 
-static void draw_own_histogram(const struct subject_state *state, const struct canvas *canvas,
-			       int y, int x, int lines)
+static void draw_own_histogram(struct browser *browser, const struct subject_state *state,
+			       const struct canvas *canvas, int y, int x, int lines)
 {
 	const struct scope *scope = &state->row->scope;
 
 	draw_text(canvas, y, x, STYLE_TITLE, "HISTOGRAM OF WAITS");
+	glossary_add(&browser->glossary, histogram_term.name, histogram_term.help);
 	draw_histogram(canvas, y + 1, x, lines - 1, scope->member.histogram,
 		       columns_value(state->view.columns, "wait_max_ns", scope).bound);
 }
@@ -284,6 +320,10 @@ static void draw_own_histogram(const struct subject_state *state, const struct c
 /* What makes the causes less than exact, or NULL. */
 static const char *caveat_of(const struct subject_state *state)
 {
+	const struct selection selection = view_selection(&state->view);
+
+	if (threads_were_behind(&selection))
+		return "Causes are inferred, from samples that had no time to read every thread.";
 	if (!account_is_traced(state->view.account))
 		return "Causes are inferred. --trace measures them, and times each wait.";
 	return waiting_basis(state->view.account) == BASIS_MEASURED
@@ -297,22 +337,25 @@ static int draw_middle(struct browser *browser, struct pane *pane, const struct 
 {
 	const struct subject_state *state = pane->state;
 	const struct histogram *histogram = state->row ? state->row->scope.member.histogram : NULL;
-	const bool has_histogram = histogram && histogram->len;
-	const int lines =
-		MIN(MAX((int)state->causes.rows.len + 1,
-			has_histogram ? MIN(room - LEAST_LIST_LINES, HISTOGRAM_LINES) : 0),
-		    room);
+	int lines = MIN((int)state->causes.rows.len + 1, room);
 	struct canvas left = *canvas;
 
-	if (has_histogram) {
-		left.width -= MIN(MAX(canvas->width / 3, LEAST_HISTOGRAM), MOST_HISTOGRAM);
-		draw_own_histogram(state, canvas, y, left.width + 1, MAX(lines, MIN(room, 6)));
+	if (histogram && histogram->len) {
+		/* Where there is room, the worst waits get some of it. */
+		const int wanted = MAX(MIN(room - LEAST_LIST_LINES, MOST_HISTOGRAM_LINES),
+				       LEAST_HISTOGRAM_LINES);
+
+		lines = MAX(lines, MIN(wanted, room));
+		left.width -=
+			MIN(MAX(canvas->width / 3, LEAST_HISTOGRAM_WIDTH), MOST_HISTOGRAM_WIDTH);
+		draw_own_histogram(browser, state, canvas, y, left.width + 1, lines);
 	}
-	if (state->causes.rows.len)
-		draw_causes(browser, pane, &left, y, lines);
-	else if (state->row)
-		draw_text(&left, y, 1, STYLE_DIM, "It did not wait in this time.");
-	return has_histogram ? MAX(lines, MIN(room, 6)) : lines;
+	if (!state->causes.rows.len)
+		draw_text(&left, y, 1, STYLE_DIM,
+			  state->row ? "It did not wait in this time." : "");
+	else if (!draw_causes(browser, pane, &left, y, lines))
+		draw_whole_holder(pane, canvas, y + lines);
+	return lines + 1;
 }
 
 static int draw(struct browser *browser, struct pane *pane, const struct canvas *canvas)
@@ -321,32 +364,31 @@ static int draw(struct browser *browser, struct pane *pane, const struct canvas 
 	const bool has_waits = account_is_traced(state->view.account) && state->row;
 	const int height = canvas->bottom - canvas->top;
 	struct canvas rest = *canvas;
-	int y;
+	int room;
 
 	scroll_move(&pane->scroll, 0, state->causes.rows.len + state->waits.rows.len);
 	draw_head(browser, state, canvas);
 	rest.top += HEAD_LINES;
-	y = rest.top;
-	if (state->chart.points.len > 1 || browser_is_live(browser))
-		y += height > 2 * CHART_PARTS - 4
-			     ? draw_subject_chart(browser, &state->chart, &rest,
-						  MAX(height / CHART_PARTS, 1))
-			     : 0;
+	if (height >= LEAST_HEIGHT_FOR_CHART &&
+	    (state->chart.points.len > 1 || browser_is_live(browser)))
+		rest.top += 1 + draw_subject_chart(browser, &state->chart, &rest,
+						   MIN(height / CHART_PARTS, MOST_CHART_HEIGHT));
 	if (caveat_of(state) && state->causes.rows.len)
-		draw_text(canvas, --rest.bottom, 1, STYLE_DIM, caveat_of(state));
-	y++;
-	y += draw_middle(
-		browser, pane, &rest, y,
-		rest.bottom - y -
-			(has_waits ? MIN(LEAST_LIST_LINES + 1, (rest.bottom - y) / 2) : 0));
+		draw_wrapped_within(canvas, --rest.bottom, 1, 1, STYLE_DIM, caveat_of(state));
+	room = rest.bottom - rest.top - 1;
 	if (has_waits)
-		draw_waits(browser, pane, &rest, y + (rest.bottom - y > LEAST_LIST_LINES));
-	return LINES + (int)(state->causes.rows.len + state->waits.rows.len);
+		room -= MIN(LEAST_LIST_LINES, room / 3);
+	rest.top += draw_middle(browser, pane, &rest, rest.top, room);
+	if (has_waits)
+		draw_waits(browser, pane, &rest, rest.top);
+	return MOST_CHART_HEIGHT + 2 * MOST_HISTOGRAM_LINES +
+	       (int)(state->causes.rows.len + state->waits.rows.len);
 }
 
 const struct pane_type subject_pane = {
 	.name = "Waiting",
 	.state_size = sizeof(struct subject_state),
+	.outlasts_samples = true,
 	.keys = KEYS_MOVE | KEYS_RATES | KEYS_TIME | KEYS_WORKLOAD,
 	.enter_help = "open a holder; go to the CPU of a wait",
 	.sideways_help = "pick an interval",

@@ -32,32 +32,56 @@ static void add_part(void *context, const struct wait_part *part)
 		sum->ns[part->cause] += part->ns;
 }
 
-void subject_chart_make(struct subject_chart *chart, const struct browser *browser,
-			const struct view *view)
+static struct chart_point point_of(const struct view *view, struct segment_sum *sum,
+				   const struct window *window)
+{
+	const double seconds = (double)MAX(window_cell(window, CELL_ELAPSED), 1) / NS_PER_SECOND;
+	struct chart_point point = { 0 };
+
+	memset(sum->ns, 0, sizeof(sum->ns));
+	waiting_visit_thread_parts(view->account, window, add_part, sum);
+	for (enum wait_cause cause = 0; cause < NR_CAUSES; cause++) {
+		point.waited_ns += sum->ns[cause] / seconds;
+		if (sum->ns[cause] > sum->ns[point.main_cause])
+			point.main_cause = cause;
+	}
+	return point;
+}
+
+/* A run's last segment can be very short, and then a little waiting is a high rate. */
+static struct window window_of(const struct timeline *timeline, const struct account *account,
+			       size_t segment)
+{
+	const struct window own = timeline_window(timeline, account, segment, segment);
+	const bool is_short = window_cell(&own, CELL_ELAPSED) < account->info->interval_ns / 2;
+
+	return is_short && segment && timeline->policy != TIMELINE_FORGET
+		       ? timeline_window(timeline, account, segment - 1, segment)
+		       : own;
+}
+
+void subject_chart_update(struct subject_chart *chart, const struct browser *browser,
+			  const struct view *view)
 {
 	const struct timeline *timeline = browser_timeline(browser);
 	const size_t segments = timeline_segments(timeline);
-	const struct window whole = timeline_window(timeline, view->account, 0, segments - 1);
 	struct selection selection = view_selection(view);
 	struct segment_sum sum = { chart };
+	struct window added;
 
-	chart->is_bound = view->subject->is_bound;
-	chart->is_estimate = false;
-	selection.window = &whole;
+	for (; chart->forgotten < timeline->forgotten && chart->points.len; chart->forgotten++)
+		vec_remove(&chart->points, 0);
+	chart->forgotten = timeline->forgotten;
+	if (chart->points.len == segments)
+		return;
+	added = timeline_window(timeline, view->account, chart->points.len, segments - 1);
+	selection.window = &added;
+	chart->is_bound |= view->subject->is_bound;
 	threads_visit(&selection, THREADS_ACTIVE, add_thread, &sum);
-	for (size_t i = 0; i < segments; i++) {
-		const struct window window = timeline_window(timeline, view->account, i, i);
-		const double seconds =
-			(double)MAX(window_cell(&window, CELL_ELAPSED), 1) / NS_PER_SECOND;
-		struct chart_point *point = vec_add(&chart->points);
+	for (size_t i = chart->points.len; i < segments; i++) {
+		const struct window window = window_of(timeline, view->account, i);
 
-		memset(sum.ns, 0, sizeof(sum.ns));
-		waiting_visit_thread_parts(view->account, &window, add_part, &sum);
-		for (enum wait_cause cause = 0; cause < NR_CAUSES; cause++) {
-			point->waited_ns += sum.ns[cause] / seconds;
-			if (sum.ns[cause] > sum.ns[point->main_cause])
-				point->main_cause = cause;
-		}
+		*vec_add(&chart->points) = point_of(view, &sum, &window);
 	}
 	map_free(&sum.numbers);
 }

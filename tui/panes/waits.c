@@ -64,9 +64,10 @@ static int draw(struct browser *browser, struct pane *pane, const struct canvas 
 	AUTO_HISTOGRAM struct histogram histogram = { 0 };
 	AUTO_CPUSET struct cpuset cpus = { 0 };
 	AUTO_BUF struct buf text = { 0 };
-	int y = canvas->top + 1;
+	int y = canvas->top + 1, lines;
 
 	draw_title(browser, canvas, &scope);
+	glossary_add(&browser->glossary, histogram_term.name, histogram_term.help);
 	trace_add_histograms(&histogram, selection.account, selection.window, scope.cpus,
 			     scope.nr_cpus);
 	y += draw_histogram(canvas, y, 1, browser->page - LEAST_LIST_LINES - 1, &histogram,
@@ -78,19 +79,22 @@ static int draw(struct browser *browser, struct pane *pane, const struct canvas 
 	worst->len = 0;
 	selection.filter = &cpus;
 	trace_list_worst(worst, &selection, NULL, MOST_WAITS);
-	scroll_follow(&pane->scroll, worst->len, (size_t)MAX(canvas->bottom - y, 1));
-	for (size_t i = pane->scroll.top;
-	     i < worst->len && y + (int)(i - pane->scroll.top) < canvas->bottom; i++) {
-		const int line = y + (int)(i - pane->scroll.top);
+	lines = y - canvas->top + (int)worst->len + 1;
+	/* The selected one may take two lines. */
+	scroll_follow(&pane->scroll, worst->len, (size_t)MAX(canvas->bottom - y - 1, 1));
+	for (size_t i = pane->scroll.top; i < worst->len && y < canvas->bottom; i++) {
+		const bool is_selected = i == pane->scroll.cursor;
+		const int line = y;
 
 		text.len = 0;
 		put_long_wait(&text, &browser->view, &worst->at[i]);
-		draw_wrapped_within(canvas, line, 1, 1, STYLE_PLAIN, buf_str(&text));
-		if (i == pane->scroll.cursor)
+		y += draw_wrapped_within(canvas, line, 1, 1 + is_selected, STYLE_PLAIN,
+					 buf_str(&text));
+		if (is_selected)
 			restyle(canvas, line, 0, canvas->width, STYLE_CURSOR);
 		browser_add_click_area(browser, line, 0, canvas->width, ACT_PICK_LINE, i);
 	}
-	return y - canvas->top + (int)worst->len;
+	return lines;
 }
 
 static void release(struct pane *pane)

@@ -50,6 +50,7 @@ static void put_interval(struct buf *out, const struct change_interval *interval
 
 void grid_add_change_heads(struct grid *grid, const char *title, bool is_repeated)
 {
+	vec_last(&grid->columns)->starts_side = true;
 	grid_add(grid, TEXT_BOLD, substr_of(title));
 	if (is_repeated)
 		grid_add(grid, TEXT_BOLD, substr_of("95% INTERVAL  "));
@@ -106,12 +107,11 @@ void put_origin(struct buf *out, const struct run_summary *first)
 {
 	const char *host = run_info_setting(&first->info, "hostname");
 
-	if (host || first->start_wall_ns)
-		buf_puts(out, "; the first");
+	buf_printf(out, "; the first is in %s", first->info.label);
 	if (host)
-		buf_printf(out, " on %s", host);
+		buf_printf(out, ", of host %s", host);
 	if (first->start_wall_ns) {
-		buf_puts(out, " at ");
+		buf_puts(out, ", from ");
 		put_date_and_time(out, first->start_wall_ns);
 		buf_puts(out, " UTC");
 	}

@@ -49,6 +49,8 @@ void html_block(struct printer *printer, struct block *block, size_t most_rows)
 						   : "<div class=\"finding calm\"><h2>",
 				  item->label, "</h2>\n");
 			html_text(printer, "<p>", item->text, "</p>");
+			if (item->nr_commands)
+				html_printf(printer, "<p class=\"try\">Try:</p>");
 			for (size_t i = 0; i < item->nr_commands; i++)
 				html_text(printer, "<pre>", item->commands[i], "</pre>");
 			html_printf(printer, "</div>\n");

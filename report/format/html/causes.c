@@ -63,7 +63,8 @@ void print_behind(struct printer *printer, const struct block *block)
 		chart_begin(&chart, "Its share");
 		chart_box(&chart, 0, 0, block->parts.at[i].share, ROW_BAR_HEIGHT,
 			  class_of(block->parts.at[i].cause).text, NULL);
-		html_printf(printer, "</svg></div></td></tr>\n");
+		chart_end(&chart);
+		html_printf(printer, "</td></tr>\n");
 	}
 	html_printf(printer, "</tbody></table>\n");
 }

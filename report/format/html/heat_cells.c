@@ -1,5 +1,7 @@
 #include "report/format/html/heat_cells.h"
 
+#include <math.h>
+
 #include "report/format/html/page.h"
 #include "report/sources/schedstat/book.h"
 #include "report/tables/time_text.h"
@@ -8,9 +10,11 @@
 /* With the cells and the tables, these keep a page of 512 CPUs under 5 MB. */
 #define MOST_DETAILS 2500
 #define MOST_DETAIL_BYTES 1200000
+#define HOURS_FOR_DATES UINT64_C(12)
 #define MOST_NAMED 4
 /* Of a list's sum. */
 #define LEAST_NAMED_SHARE 0.02
+#define LEAST_EXACT_SCALE 0.999
 
 /* Of one CPU in one interval. */
 struct occupants {
@@ -40,6 +44,12 @@ struct cell_text heat_value_text(const struct heat_cells *cells, const struct pe
 	return marked_text(cells->scales[kind]->unit, peak->values[kind], is_of_threads);
 }
 
+bool needs_dates(const struct view *view)
+{
+	return shown_clock(view) == CLOCK_KIND_WALL &&
+	       window_cell(&view->window, CELL_ELAPSED) >= HOURS_FOR_DATES * 3600 * NS_PER_SECOND;
+}
+
 void put_stretch(struct buf *out, const struct view *view, const struct moment *start,
 		 const struct moment *end)
 {
@@ -49,6 +59,10 @@ void put_stretch(struct buf *out, const struct view *view, const struct moment *
 	if (!shown_clock(view))
 		return;
 	buf_puts(out, " (");
+	if (needs_dates(view)) {
+		put_date(out, start->clocks[CLOCK_KIND_WALL]);
+		buf_putc(out, ' ');
+	}
 	put_clock_time(out, shown_clock(view), start);
 	buf_printf(out, " %s)", clock_label(shown_clock(view)));
 }
@@ -155,17 +169,17 @@ static void add_wait(void *context, const struct wait_part *part)
 struct name_list {
 	struct buf text;
 	const char *mark;
-	double least_ns, rest_ns;
+	double least_ns, scale, rest_ns;
 };
 
 static void list_name(struct name_list *list, const char *name, double ns)
 {
-	if (ns < list->least_ns || !(ns > 0)) {
+	if (ns < list->least_ns || !(ns * list->scale > 0)) {
 		list->rest_ns += ns;
 		return;
 	}
 	buf_printf(&list->text, "%s%s %s%s", list->text.len ? "; " : "", name, list->mark,
-		   human_time(ns).text);
+		   human_time(ns * list->scale).text);
 }
 
 static void list_parties(struct name_list *list, const char *prefix, struct party_tally *tally)
@@ -202,15 +216,22 @@ static void print_list(struct printer *printer, const char *title, struct name_l
 }
 
 static void print_occupants(struct printer *printer, const struct account *account,
-			    struct occupants *here, bool is_bound)
+			    struct occupants *here, struct value waited_ns)
 {
-	const char *mark = waiting_basis(account) != BASIS_MEASURED ? "~" : is_bound ? ">=" : "";
+	const double parts_ns = here->waited.total + here->unnamed_waited_ns;
+	/* The threads are read a little later than the CPU, and must not add up to more than it. */
+	const double scale = fmin(value_number(waited_ns) / parts_ns, 1);
+	const bool is_estimate =
+		waiting_basis(account) != BASIS_MEASURED || scale < LEAST_EXACT_SCALE;
 	/* Even with a trace, a thread's run time is put on the CPU where it was sampled. */
 	struct name_list ran = { .mark = "~",
-				 LEAST_NAMED_SHARE * (here->ran.total + here->unnamed_ran_ns) };
-	struct name_list waited = {
-		.mark = mark, LEAST_NAMED_SHARE * (here->waited.total + here->unnamed_waited_ns)
-	};
+				 LEAST_NAMED_SHARE * (here->ran.total + here->unnamed_ran_ns),
+				 1 };
+	struct name_list waited = { .mark = is_estimate	      ? "~"
+					    : waited_ns.bound ? ">="
+							      : "",
+				    LEAST_NAMED_SHARE * parts_ns,
+				    scale };
 	struct name_list behind = waited;
 
 	list_parties(&ran, "", &here->ran);
@@ -234,6 +255,7 @@ static struct buf describe(const struct heat_cells *cells, const struct heat_cel
 	const struct view *view = cells->view;
 	const struct moment start = peaks_moment(cells->peaks, cell->peak.interval),
 			    end = peaks_moment(cells->peaks, cell->peak.interval + UINT64_C(1));
+	struct value waited_ns = cell->peak.values[PEAK_WAITING];
 	struct printer printer = { 0 };
 	AUTO_BUF struct buf text = { 0 };
 
@@ -245,9 +267,13 @@ static struct buf describe(const struct heat_cells *cells, const struct heat_cel
 				   heat_value_text(cells, &cell->peak, kind).text,
 				   cells->scales[kind]->word);
 	html_text(&printer, "</b>: ", buf_str(&text), "</p>");
+	waited_ns.real *= (double)(end.elapsed - start.elapsed);
 	if (waiting_basis(view->account) != BASIS_UNKNOWN)
-		print_occupants(&printer, view->account, here,
-				cell->peak.values[PEAK_WAITING].bound);
+		print_occupants(&printer, view->account, here, waited_ns);
+	if (cell->peak.is_displaced)
+		html_printf(&printer,
+			    "<p>A long wait was open at a sample, so a part of this can be "
+			    "of an earlier time, and the flags can give less.</p>");
 	html_printf(&printer, "<p>To zoom in: <code>");
 	put_range_flags(&printer.buf, view->account, &start, &end);
 	html_printf(&printer, " -C %u</code></p>", cell->cpu);

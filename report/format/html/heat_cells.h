@@ -27,6 +27,8 @@ void heat_cells_free(struct heat_cells *cells);
 /* With its mark. */
 struct cell_text heat_value_text(const struct heat_cells *cells, const struct peak *peak,
 				 enum peak_kind kind);
+/* True for a run so long that a time of day says too little. */
+bool needs_dates(const struct view *view);
 /* "3.50 s to 4.00 s (11:56:30.749 UTC)" */
 void put_stretch(struct buf *out, const struct view *view, const struct moment *start,
 		 const struct moment *end);

@@ -10,6 +10,8 @@
 #include "report/waiting/waiting.h"
 
 #define USUAL_HEIGHT 384
+/* A taller one is made smaller for paper. */
+#define TALL_HEIGHT 700
 #define LEAST_ROW_HEIGHT 2
 #define MOST_ROW_HEIGHT 22
 /* Between two domains. It has room of its own, and covers no CPU. */
@@ -184,14 +186,20 @@ static void print_row_shade(struct printer *printer, const struct heat_map *map,
 	html_printf(printer, "%s", has_path ? "\"/>" : "");
 }
 
+static bool is_merged(const struct heat_map *map)
+{
+	return map->cells.peaks->stride > 1 || map->cpus_a_row > 1;
+}
+
 static void print_cells(struct printer *printer, const struct heat_map *map, enum peak_kind kind)
 {
 	const struct heat_cells *cells = &map->cells;
 
 	html_printf(printer,
 		    "<svg class=\"cells\" height=\"%d\" viewBox=\"0 0 %d %d\" "
-		    "preserveAspectRatio=\"none\" data-word=\"%s\">\n",
-		    map->height, TIME_UNITS, map->height, cells->scales[kind]->word);
+		    "preserveAspectRatio=\"none\" data-word=\"%s%s\">\n",
+		    map->height, TIME_UNITS, map->height, cells->scales[kind]->word,
+		    is_merged(map) ? " at the highest" : "");
 	vec_for_each(row, &map->rows) {
 		const struct heat_cell *first =
 			&cells->at[kind][(size_t)(row - map->rows.at) * cells->columns];
@@ -258,7 +266,10 @@ static void print_tick(const struct chart *chart, const struct heat_map *map,
 									    : ANCHOR_MIDDLE };
 	AUTO_BUF struct buf clock = { 0 }, offset = { 0 };
 
-	put_offset(&offset, view->account, &map->starts.at[column]);
+	if (needs_dates(view))
+		put_date(&offset, map->starts.at[column].clocks[CLOCK_KIND_WALL]);
+	else
+		put_offset(&offset, view->account, &map->starts.at[column]);
 	put_clock_time(&clock, shown_clock(view), &map->starts.at[column]);
 	if (shown_clock(view) == CLOCK_KIND_WALL &&
 	    vec_last(&map->starts)->elapsed >= SECONDS_FOR_WHOLE_TIMES * NS_PER_SECOND)
@@ -303,13 +314,21 @@ static void print_time_axis(const struct chart *chart, const struct heat_map *ma
 	vec_free(&line);
 }
 
+static bool has_absent_cells(const struct heat_map *map, enum peak_kind kind)
+{
+	for (size_t i = 0; i < map->cells.rows * map->cells.columns; i++)
+		if (shade_of_cell(map, kind, &map->cells.at[kind][i]) < 0)
+			return true;
+	return false;
+}
+
 static void print_map(struct printer *printer, const struct heat_map *map, enum peak_kind kind)
 {
 	const struct chart chart = { printer, (int)print_row_labels(NULL, map) + 8,
 				     map->height + AXIS_HEIGHT };
 
-	html_printf(printer, "<div class=\"heat\">\n");
-	print_legend(printer, map->cells.scales[kind]);
+	html_printf(printer, "<div class=\"heat%s\">\n", map->height > TALL_HEIGHT ? " tall" : "");
+	print_legend(printer, map->cells.scales[kind], has_absent_cells(map, kind));
 	chart_begin(&chart, map->cells.scales[kind]->title);
 	print_cells(printer, map, kind);
 	print_row_labels(&chart, map);
@@ -361,7 +380,7 @@ static void begin_section(struct printer *printer, const struct heat_map *map)
 		buf_puts(&hint, "A row for each CPU, in the order of the tree.");
 	if (stride > 1)
 		buf_printf(&hint, " A column has %s samples.", human_count(stride).text);
-	if (stride > 1 || map->cpus_a_row > 1)
+	if (is_merged(map))
 		buf_puts(&hint, " Each cell shows the highest of its values.");
 	buf_printf(&hint,
 		   " Click or tap a cell for %sthe flags that zoom in. With the keyboard, the "

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#define SHORT_HEADING 10
+
 /* page.css and page.js, which the build puts in files of their own. */
 extern const unsigned char page_css[], page_js[];
 extern const size_t page_css_size, page_js_size;
@@ -61,7 +63,8 @@ void page_begin(struct printer *printer, const struct page_header *header)
 void page_end(struct printer *printer)
 {
 	html_printf(printer,
-		    "</main>\n<footer>&gt;= marks a lower bound, ~ an estimate, and - a value that "
+		    "</main>\n<footer>&gt;= marks a lower bound, ~ before a value an estimate, and "
+		    "- a value that "
 		    "is absent. "
 		    "<code>schedstats explain NAME</code> explains any heading or finding. Made "
 		    "by " PACKAGE_STRING ".</footer>\n<script>\n");
@@ -81,6 +84,16 @@ void section_end(struct printer *printer)
 	html_printf(printer, "</section>\n");
 }
 
+/* A long path or setting then wraps between its parts. */
+static void put_heading(struct buf *out, struct substr text)
+{
+	for (size_t i = 0; i < text.len; i++) {
+		put_escaped(out, (struct substr){ &text.at[i], 1 });
+		if (text.len > SHORT_HEADING && (text.at[i] == '/' || text.at[i] == '='))
+			buf_puts(out, "<wbr>");
+	}
+}
+
 void html_cells(struct printer *printer, const struct grid *grid, size_t row, bool is_head)
 {
 	static const char *const classes[] = {
@@ -92,16 +105,17 @@ void html_cells(struct printer *printer, const struct grid *grid, size_t row, bo
 	for (size_t column = 0; column < grid->columns.len; column++) {
 		const struct grid_cell *cell = grid_cell(grid, row, column);
 		const char *class = cell && !is_head ? classes[cell->style] : "";
-		const bool is_left = grid->columns.at[column].left;
+		const struct grid_column *own = &grid->columns.at[column];
+		const char *place = own->left ? "left" : own->starts_side ? "side" : "";
 
 		html_printf(printer, "<%s", tag);
-		if (*class || is_left)
-			html_printf(printer, " class=\"%s%s%s\"", is_left ? "left" : "",
-				    is_left && *class ? " " : "", class);
+		if (*class || *place)
+			html_printf(printer, " class=\"%s%s%s\"", place,
+				    *place && *class ? " " : "", class);
 		if (cell && !isnan(cell->order))
 			html_printf(printer, " data-order=\"%.9g\"", cell->order);
 		buf_putc(&printer->buf, '>');
-		put_escaped(&printer->buf, grid_cell_text(grid, cell));
+		(is_head ? put_heading : put_escaped)(&printer->buf, grid_cell_text(grid, cell));
 		html_printf(printer, "</%s>", tag);
 	}
 }

@@ -42,11 +42,13 @@ void print_key(struct printer *printer, const char *class, const char *words)
 	html_text(printer, "", words, "</span> ");
 }
 
-void print_legend(struct printer *printer, const struct scale *scale)
+void print_legend(struct printer *printer, const struct scale *scale, bool has_absent)
 {
 	html_text(printer, "<p class=\"legend\"><b>", scale->title, "</b> ");
 	for (int shade = 0; shade < NR_SHADES; shade++)
 		print_key(printer, shade_class(scale, shade).text, scale->labels[shade]);
+	if (has_absent)
+		print_key(printer, "absent tick", "no value");
 	html_printf(printer, "</p>\n");
 }
 

@@ -21,7 +21,7 @@ extern const struct scale waiting_scale, waited_by_ran_scale, busy_scale, ran_sc
 
 int shade_of(const struct scale *scale, double value);
 struct human shade_class(const struct scale *scale, int shade);
-void print_legend(struct printer *printer, const struct scale *scale);
+void print_legend(struct printer *printer, const struct scale *scale, bool has_absent);
 /* A swatch and its words, within a legend. */
 void print_key(struct printer *printer, const char *class, const char *words);
 /* Short, with its mark. */

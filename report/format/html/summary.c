@@ -36,6 +36,14 @@ static void print_kind(struct printer *printer, const struct view *view,
 	if (!table_len(&table))
 		return;
 	table_columns(kind, view, &columns);
+	/* The rows that are left are those that waited most, so no other order would be a ranking.
+	 */
+	if (table_len(&table) > most && columns.len)
+		table_sort(&table,
+			   &(struct sort_keys){
+				   &(struct sort_key){ columns_builtin(view->columns, "wait_ns"),
+						       true },
+				   1 });
 	if (title)
 		section_begin(printer, title, NULL);
 	html_table(printer, &table, &columns, most);

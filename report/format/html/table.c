@@ -8,6 +8,8 @@
 /* A column keeps this part of the rows that are shown. With many columns, each keeps fewer. */
 #define TOP_PARTS 4
 #define USUAL_COLUMNS 8
+/* With more, a printed row takes several lines. */
+#define COLUMNS_ON_PAPER 15
 
 /* Which rows of a table that is too long the page has. */
 struct cut {
@@ -117,9 +119,11 @@ static void print_cut_hint(struct printer *printer, const struct layout *layout,
 		shown += cut->is_shown[i];
 	html_printf(printer, "<p class=\"hint\">These are the %zu of %s rows that waited %s. ",
 		    shown, human_count(table_len(table)).text,
-		    layout->columns->len ? "most" : "longest");
+		    !layout->columns->len ? "longest"
+		    : is_tree(table)	  ? "most at each depth"
+					  : "most");
 	if (layout->columns->len)
-		html_printf(printer, "Sorted by a column, they are the %zu highest of all%s. ",
+		html_printf(printer, "A column of values sorts to the %zu highest of all%s. ",
 			    cut->top_rows,
 			    is_tree(table) ? " at each depth, with those above them" : "");
 	html_printf(printer, "<code>--by %s</code> has them all.</p>\n", table->kind->name);
@@ -134,8 +138,9 @@ void html_table(struct printer *printer, struct table *table, const struct colum
 	if (table_len(table) > most)
 		cut_table(&cut, table, columns, most);
 	layout_add_heads(&layout);
-	html_printf(printer, "<div class=\"scroll\"><table class=\"sortable%s%s\">\n<thead><tr>",
-		    is_tree(table) ? " tree" : "", cut.is_shown ? " partial" : "");
+	html_printf(printer, "<div class=\"scroll\"><table class=\"sortable%s%s%s\">\n<thead><tr>",
+		    is_tree(table) ? " tree" : "", cut.is_shown ? " partial" : "",
+		    layout.grid.columns.len > COLUMNS_ON_PAPER ? " wide" : "");
 	html_cells(printer, &layout.grid, 0, true);
 	html_printf(printer, "</tr></thead>\n<tbody>\n");
 	for (size_t i = 0; i < table_len(table); i++)

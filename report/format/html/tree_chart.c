@@ -94,7 +94,7 @@ void print_tree_chart(struct printer *printer, const struct view *view)
 		if (row->scope.nr_cpus * cpu_width >= LEAST_BOX)
 			lanes = MAX(lanes, row->depth + 1);
 	chart.height = (int)lanes * LANE_HEIGHT;
-	print_legend(printer, view->account->timed ? &waiting_scale : &waited_by_ran_scale);
+	print_legend(printer, view->account->timed ? &waiting_scale : &waited_by_ran_scale, false);
 	chart_begin(&chart, "The domain tree. The table below has its numbers.");
 	vec_for_each(row, &tree.rows) {
 		const uint32_t lane = row->kind == &cpu_row ? lanes - 1 : row->depth;

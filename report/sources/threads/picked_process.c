@@ -6,12 +6,12 @@ void picked_process_choose(struct picked_process *picked, uint32_t pid, uint64_t
 {
 	picked->pid = pid;
 	picked->start_ticks = start_ticks;
-	picked->is_replaced = start_ticks;
+	picked->is_another = start_ticks != 0;
 }
 
 static bool has_member(const struct picked_process *picked, uint32_t pid)
 {
-	return (pid == picked->pid && !picked->is_replaced) || map_get(&picked->descendants, pid);
+	return (pid == picked->pid && !picked->is_another) || map_get(&picked->descendants, pid);
 }
 
 static void follow_process(struct picked_process *picked, const struct thread_reading *thread)
@@ -23,7 +23,7 @@ static void follow_process(struct picked_process *picked, const struct thread_re
 		return;
 	}
 	picked->start_ticks = picked->start_ticks ? picked->start_ticks : thread->start_ticks;
-	picked->is_replaced = picked->start_ticks != thread->start_ticks;
+	picked->is_another = picked->start_ticks != thread->start_ticks;
 }
 
 static void mark_thread(struct picked_process *picked, const struct pids *ancestors,
@@ -40,6 +40,9 @@ static void mark_thread(struct picked_process *picked, const struct pids *ancest
 	if (is_member && !(thread->flags & THREAD_IS_RECORDER))
 		thread->flags |= THREAD_IN_WORKLOAD;
 	picked->was_found |= is_member;
+	picked->is_recorder |=
+		thread->pid == picked->pid && is_member && thread->flags & THREAD_IS_RECORDER;
+	picked->has_others |= thread->flags & THREAD_IN_WORKLOAD;
 	picked->knows_ancestors |= thread->nr_ancestors > 0;
 }
 
@@ -69,6 +72,9 @@ void picked_process_mark(struct picked_process *picked, struct run_info *info,
 int picked_process_check(const struct picked_process *picked, const struct run_info *info,
 			 struct error *err)
 {
+	if (picked->is_recorder && !picked->has_others)
+		return error_set(err, "-p %u: that is the recorder, which is never in the workload",
+				 picked->pid);
 	if (!picked->pid || picked->was_found)
 		return 0;
 	if (!run_has_threads(info))

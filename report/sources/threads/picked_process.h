@@ -7,10 +7,11 @@
 
 /* Start with a zeroed one, and call picked_process_choose(). */
 struct picked_process {
-	uint32_t pid;		/* or a tid, until that thread is seen */
-	uint64_t start_ticks;	/* of its leader; 0 until that is seen */
-	struct map descendants; /* by pid. One stays when it is orphaned, until it exits. */
-	bool is_replaced;	/* another process has its pid */
+	uint32_t pid;		      /* or a tid, until that thread is seen */
+	uint64_t start_ticks;	      /* of its leader; 0 until that is seen */
+	struct map descendants;	      /* by pid. One stays when it is orphaned, until it exits. */
+	bool is_another;	      /* an earlier or a later process has its pid now */
+	bool is_recorder, has_others; /* the second: some thread that is not the recorder's */
 	bool was_found, knows_ancestors;
 };
 

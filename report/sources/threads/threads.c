@@ -216,6 +216,11 @@ static void add_run_time(void *total, const struct thread *thread)
 	*(uint64_t *)total += thread->in_workload ? thread->counters[CPU_RQ_CPU_TIME] : 0;
 }
 
+bool threads_were_behind(const struct selection *selection)
+{
+	return window_cell(selection->window, threads_state(selection->account)->behind_cell);
+}
+
 void threads_note_sampling(const struct selection *selection, struct notes *notes)
 {
 	const struct run_info *info = selection->account->info;
@@ -233,7 +238,8 @@ void threads_note_sampling(const struct selection *selection, struct notes *note
 	if (account_is_traced(selection->account))
 		return;
 	everywhere.filter = &(const struct cpuset){ 0 };
-	if (info->outcome.cpu_ns && !info->pid && !selection_workload_cgroup(selection)) {
+	if (info->outcome.cpu_ns && !info->pid && !selection_workload_cgroup(selection) &&
+	    selection->window->from == &selection->account->start) {
 		threads_visit(&everywhere, THREADS_ACTIVE, add_run_time, &ran_ns);
 		if (info->outcome.cpu_ns > ran_ns + ran_ns / 20)
 			buf_printf(&more,
@@ -242,7 +248,7 @@ void threads_note_sampling(const struct selection *selection, struct notes *note
 				   human_time((double)ran_ns).text,
 				   human_time((double)info->outcome.cpu_ns).text);
 	}
-	if (window_cell(selection->window, threads_state(selection->account)->behind_cell))
+	if (threads_were_behind(selection))
 		buf_puts(&more, " There were too many to read them all at every sample.");
 	if (run_tasks(info)->set == TASKS_WORKLOAD && (selection->all_tasks || selection->cgroup))
 		buf_puts(&more, " Only the recorded workload's were sampled.");

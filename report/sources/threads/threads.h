@@ -57,6 +57,8 @@ bool selection_has_workload(const struct selection *selection);
 const char *selection_workload_cgroup(const struct selection *selection);
 /* `chosen` is the path of --cgroup, or NULL. The flags are of enum thread_flag. */
 bool is_in_workload(const char *chosen, const char *cgroup, uint8_t flags);
+/* True if some sample had no time to read them all. */
+bool threads_were_behind(const struct selection *selection);
 /* What sampling misses, for a table of threads. */
 void threads_note_sampling(const struct selection *selection, struct notes *notes);
 /* Explains the estimates of a cgroup that a thread came into. NULL is for any cgroup. */

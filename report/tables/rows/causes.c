@@ -30,6 +30,11 @@ enum wait_cause row_cause(const struct row *row)
 	return record_of(row)->cause;
 }
 
+const struct party *row_holder(const struct row *row)
+{
+	return record_of(row)->holder;
+}
+
 static void put_label(struct buf *out, const struct row *row, size_t list_width, bool ascii)
 {
 	AUTO_BUF struct buf name = { 0 };

@@ -80,7 +80,8 @@ static void build(struct table *table)
 
 			process = &list->all.at[count++];
 			*process = *thread;
-			/* Its first thread differs from one window to the next. */
+			/* The row must keep its `member` in any window, and its first thread may
+			 * not. */
 			process->first_number = key;
 			/* A leader that never ran is not recorded, and may outlive the rest. */
 			process->exited &= thread->tid == thread->pid;
