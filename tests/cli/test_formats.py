@@ -81,7 +81,7 @@ class Html(EitherFormat, Case):
 
     def test_every_run_of_a_diff_is_a_dot(self):
         row = re.search(r">workload_wait_max_ns<.*?</tr>", self.out("diff", SLOW, FIXED, self.flag), re.S)[0]
-        dots = [float(x) for x in re.findall(r'cx="(.*?)"', row)]
+        dots = [float(x) for x in re.findall(r'cx="(.*?)%"', row)]
         samples = sum(next(row for row in self.json("diff", SLOW, FIXED)["rows"] if row["name"] == "workload_wait_max_ns")["samples"], [])
         self.assertEqual(len(dots), 8)
         for dot, value in zip(dots, samples):

@@ -96,8 +96,8 @@ class HeatMaps(Case):
 
     def test_a_diff_says_where_and_when_each_side_ran(self):
         run = self.write("run", hour({}, samples=2, hostname="db1").end().bytes())
-        origin = f"the first is in {run}, of host db1, from 2023-11-14 22:13:20 UTC"
-        self.assertEqual(self.out("diff", run, run, "--html").count(origin), 2)
+        origin = f"the first is in {run} of host db1 from 2023-11-14 22:13:20 UTC"
+        self.assertEqual(self.out("diff", run, run, "--labels", "a,b", "--html").count(origin), 2)
 
     def test_a_wait_that_was_booked_late_is_no_lower_bound_on_its_cell(self):
         """At most three tasks were ever runnable on that CPU."""

@@ -245,8 +245,8 @@ class InChromium(Case):
                             (!text.closest(".dots") && boxes.slice(0, i).some(other => overlap(other, boxes[i]))))
                             faults.push(text.textContent);
                     });
-                    const outside = seen(".plot, .whole :is(td, th):not(.runs, :empty)")
-                        .filter(part => box(part).right > innerWidth);
+                    const outside = seen(".plot, .whole :is(td, th)")
+                        .filter(part => box(part).right > box(part.closest("section")).right);
                     return [faults, outside.length, document.documentElement.scrollWidth - innerWidth];"""),
                                  [[], 0, 0], (args, width))
 

@@ -95,7 +95,7 @@ static void add_runs(struct document *document, const struct common *common)
 	if (common->first->info.kernel && !common->kernels_differ)
 		buf_printf(&line, ", Linux %s", common->first->info.kernel);
 	if (document->with_details)
-		put_origin(&line, common->first);
+		put_origin(&line, common->first, "");
 	add_fact(document, "runs", buf_take(&line));
 }
 

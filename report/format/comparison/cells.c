@@ -103,15 +103,19 @@ void document_add_legend(struct document *document, bool is_repeated, bool is_te
 		document_add_item(document, BLOCK_LEGEND, "")->text = xstrdup(text + 1);
 }
 
-void put_origin(struct buf *out, const struct run_summary *first)
+void put_origin(struct buf *out, const struct run_summary *first, const char *label)
 {
 	const char *host = run_info_setting(&first->info, "hostname");
+	const bool names_file = !streq(label, first->info.label);
 
-	buf_printf(out, "; the first is in %s", first->info.label);
+	if (names_file || host || first->start_wall_ns)
+		buf_puts(out, "; the first is");
+	if (names_file)
+		buf_printf(out, " in %s", first->info.label);
 	if (host)
-		buf_printf(out, ", of host %s", host);
+		buf_printf(out, " of host %s", host);
 	if (first->start_wall_ns) {
-		buf_puts(out, ", from ");
+		buf_puts(out, " from ");
 		put_date_and_time(out, first->start_wall_ns);
 		buf_puts(out, " UTC");
 	}

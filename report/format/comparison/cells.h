@@ -16,8 +16,8 @@ void block_end_row(struct block *block, const struct comparison *comparison,
 		   const struct compared_row *row);
 void document_add_legend(struct document *document, bool is_repeated, bool is_tested,
 			 const char *more);
-/* "; the first is in a.data, of host db1, from 2026-01-31 14:03:07 UTC", as far as that was
- * recorded. */
-void put_origin(struct buf *out, const struct run_summary *first);
+/* "; the first is of host db1 from 2026-01-31 14:03:07 UTC", with its file unless the label is
+ * that. */
+void put_origin(struct buf *out, const struct run_summary *first, const char *label);
 
 #endif

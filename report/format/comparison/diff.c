@@ -69,7 +69,7 @@ static void add_sides(struct document *document, const struct diff_layout *layou
 			buf_printf(&line, "schedstat %u, ", run->version);
 		buf_printf(&line, "%u CPU%s", run->cpus, plural(run->cpus));
 		if (document->with_details)
-			put_origin(&line, run);
+			put_origin(&line, run, side->label);
 		document_add_item(document, BLOCK_FACTS, side->place ? "against" : "base")->text =
 			buf_take(&line);
 		*vec_add(&document->sides) = side->label;

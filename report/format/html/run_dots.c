@@ -2,11 +2,12 @@
 
 #include <math.h>
 
+#include "lib/human.h"
+#include "report/format/html/chart.h"
 #include "report/format/html/page.h"
 #include "report/format/value_text.h"
 
-#define DOTS_X 16
-#define DOTS_WIDTH 258
+#define DOTS_GUTTER 18
 #define LANE_HEIGHT 13
 #define NR_SIDE_COLOURS 7
 /* Runs that hardly differ must not be spread over the whole width. */
@@ -33,49 +34,50 @@ static struct range range_of(const struct block_item *row)
 
 static double x_of(struct range range, double value)
 {
-	return DOTS_X + DOTS_WIDTH * (range.high > range.low
-					      ? (value - range.low) / (range.high - range.low)
-					      : 0.5);
+	return range.high > range.low ? (value - range.low) / (range.high - range.low) : 0.5;
 }
 
-static void print_lane(struct printer *printer, const struct side_values *side, size_t index,
+static void print_lane(const struct chart *chart, const struct side_values *side, size_t index,
 		       struct range range)
 {
 	const double y = LANE_HEIGHT * ((double)index + 0.5),
 		     median = x_of(range, value_number(side->median));
+	struct printer *printer = chart->printer;
 
-	html_printf(printer, "<g class=\"s%zu\"><text y=\"%.1f\">%zu</text>",
-		    side->place % NR_SIDE_COLOURS, y + 4, side->place + 1);
-	html_printf(printer, "<path d=\"M%d %.1fh%d\" class=\"rule\"/>", DOTS_X, y, DOTS_WIDTH);
+	html_printf(printer, "<g class=\"s%zu\">", side->place % NR_SIDE_COLOURS);
+	chart_text(chart, (struct chart_text){ 0, y, human_count(side->place + 1).text, ANCHOR_END,
+					       .dx = -7, .dy = 4 });
+	chart_line(chart, 0, y, 1, y, "rule", ALWAYS);
 	for (size_t run = 0; run < side->len; run++) {
 		if (isnan(side->at[run]))
 			continue;
-		html_printf(printer, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"3.5\"><title>Run %zu: ",
-			    x_of(range, side->at[run]), y, run + 1);
+		html_printf(printer, "<circle cx=\"%.2f%%\" cy=\"%.1f\" r=\"3.5\"><title>Run %zu: ",
+			    100 * x_of(range, side->at[run]), y, run + 1);
 		html_text(printer, "",
 			  value_text(side->unit, value_real(side->at[run]), PRECISION_USUAL).text,
 			  "</title></circle>");
 	}
 	if (side->median.kind != VALUE_ABSENT)
-		html_printf(printer, "<path d=\"M%.1f %.1fv12\" class=\"median\"/>", median, y - 6);
+		chart_line(chart, median, y - 6, median, y + 6, "median", ALWAYS);
 	html_printf(printer, "</g>");
 }
 
 /* Lower bounds have no place on an axis. */
 void print_dots_cell(struct printer *printer, const struct block_item *row)
 {
+	const struct chart chart = { printer, DOTS_GUTTER, LANE_HEIGHT * (int)row->sides.len };
+
 	if (!row->sides.len) {
 		html_printf(printer, "<td></td>");
 		return;
 	}
-	html_printf(printer,
-		    "<td class=\"runs\"><svg class=\"dots\" viewBox=\"0 0 280 %zu\" role=\"img\" "
-		    "aria-label=\"Each run\">",
-		    LANE_HEIGHT * row->sides.len);
+	html_printf(printer, "<td class=\"runs dots\">");
+	chart_begin(&chart, "Each run");
 	for (size_t side = 0; side < row->sides.len; side++)
 		if (!row->sides.at[side].median.bound)
-			print_lane(printer, &row->sides.at[side], side, range_of(row));
-	html_printf(printer, "</svg></td>");
+			print_lane(&chart, &row->sides.at[side], side, range_of(row));
+	chart_end(&chart);
+	html_printf(printer, "</td>");
 }
 
 void print_dots_key(struct printer *printer, const struct strings *sides)
