@@ -233,7 +233,7 @@ class InChromium(Case):
         trace = cpu_waits(0, 0.001, 1, 9000) + "".join(f"wakeup {i} {511 - i} 12345\n" for i in range(0, 512, 9))
         self.write("big", big_machine(3, lambda cpu, sample: cpu, lambda sample: {"trace": trace}, traced=True))
         for args in [["report", SLOW], ["report", "late"], ["report", "big"], ["report", *pair("v17-numa-ring")],
-                     ["diff", SLOW, FIXED], ["diff", BENCH]]:
+                     ["diff", SLOW, FIXED], ["diff", SLOW, FIXED, SLOW], ["diff", BENCH]]:
             self.open(*args)
             for width in [320, 390, 600, 768, 960, 1120]:
                 self.browser.resize(width, 800)

@@ -141,10 +141,17 @@ static void draw_head(struct browser *browser, const struct subject_state *state
 {
 	const struct subject *subject = &state->subject;
 	struct column_list columns = { 0 };
+	AUTO_BUF struct buf label = { 0 };
 	int x = draw_text(canvas, canvas->top, 1, STYLE_TITLE, kinds[subject->kind].name);
 
+	/* As a holder, it may have had an earlier name. */
+	if (state->row && !subject->cgroup)
+		row_put_long_label(&label, state->row, LIST_WIDTH, canvas->ascii);
+	else
+		buf_puts(&label,
+			 subject->cgroup ? subject->cgroup : vec_last(&browser->subjects)->label);
 	x = draw_name(canvas, canvas->top, x + 1, canvas->width - x - 2, STYLE_BOLD,
-		      subject->cgroup ? subject->cgroup : vec_last(&browser->subjects)->label);
+		      buf_str(&label));
 	if (!state->row) {
 		draw_text(canvas, canvas->top + 1, 1, STYLE_DIM,
 			  "It was not seen to run or wait in this time.");

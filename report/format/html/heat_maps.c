@@ -384,7 +384,7 @@ static void begin_section(struct printer *printer, const struct heat_map *map)
 		buf_puts(&hint, " Each cell shows the highest of its values.");
 	buf_printf(&hint,
 		   " Click or tap a cell for %sthe flags that zoom in. With the keyboard, the "
-		   "arrows move, and n goes to the next highest.",
+		   "arrows move, and n goes from the highest cell down.",
 		   has_tasks ? "who ran and who waited there, and " : "");
 	section_begin(printer, "Over time", buf_str(&hint));
 }

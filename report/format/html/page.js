@@ -110,7 +110,8 @@ function tipAt(event) {
 
 for (const type of ["pointermove", "pointerdown"])
 	document.addEventListener(type, event => showTip(tipAt(event), event));
-document.addEventListener("scroll", () => { tip.hidden = true; }, true);
+for (const type of ["scroll", "keydown"])
+	document.addEventListener(type, () => { tip.hidden = true; }, true);
 document.documentElement.addEventListener("mouseleave", () => { tip.hidden = true; });
 
 function element(tag, text) {
