@@ -119,6 +119,12 @@ class Limits:
         self.assertTrue(untimed or report["schedstat_version"] >= 16)
         self.assertEqual(report["findings"][0]["code"], "starved")
 
+    def test_a_wait_from_before_the_run_is_as_long_as_its_threads_sums(self):
+        first = by("name", self.recorded("starved", "--by", "thread", "--tasks", "all")["threads"])["first"]
+        tasks = "".join(line["text"] for line in unpack(self.back / "starved.data") if line.get("source") == "tasks")
+        sums = re.findall(rf"(?m)^{first['tid']} .*\nwaits (\d+)", tasks)
+        self.assertEqual(first["metrics"]["wait_max_ns"], sum(map(int, sums)))
+
 
 class Limits15(Limits, Guest):
     options = ["-k", "v15", *Limits.tools]

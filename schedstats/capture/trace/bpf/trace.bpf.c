@@ -95,8 +95,14 @@ static __always_inline bool fill_scan_record(struct task_struct *task, struct ta
 	if (trace->dead || !has_news(task, trace))
 		return false;
 
-	if (has_wait(task, trace) && !is_running(task))
+	if (has_wait(task, trace) && !is_running(task)) {
+		const __u64 since = trace->since;
+
 		open_ns = count_open_wait(cpu, task, trace, scratch, settings);
+		/* A thread's sums start at its first record, so the wait's length does too. */
+		if (settings->scan == SCAN_RUN_START)
+			(void)swap_if(trace->since, since, max(since, trace->counted_until));
+	}
 	fill_task_record(&scratch->task, task, trace, settings);
 	drain_parts(&scratch->task, &scratch->parts);
 	scratch->task.at_ns = at_ns;
