@@ -54,6 +54,16 @@ static double partition_busy(const struct rule_input *input, const struct cpu_ac
 	return count > 0 ? sum / count : cpu->busy;
 }
 
+/* Without schedstats and /proc/stat, nothing shows whether a CPU that has no queue was idle. */
+static bool may_have_room(const struct rule_input *input, const struct cpu_activity *cpu)
+{
+	vec_for_each(other, &input->cpus)
+		if (cpu->partition && cpuset_has(&cpu->partition->cpus, other->cpu) &&
+		    isnan(other->busy) && other->waiting < LEAST_QUEUE_WAITING)
+			return true;
+	return false;
+}
+
 static const struct rule *judge_queue(const struct rule_input *input,
 				      const struct cpu_activity *cpu, struct cpuset *idle)
 {
@@ -77,7 +87,8 @@ static const struct rule *judge_queue(const struct rule_input *input,
 		return &overloaded_isolated_rule;
 	if (find_room(input, cpu, idle))
 		return &waiting_beside_idle_rule;
-	if (is_light || (cpuset_empty(idle) && partition_busy(input, cpu) < SATURATED_LEAST_BUSY))
+	if (is_light || may_have_room(input, cpu) ||
+	    (cpuset_empty(idle) && partition_busy(input, cpu) < SATURATED_LEAST_BUSY))
 		return &unexplained_waiting_rule;
 	return cpuset_empty(idle) ? &saturated_rule : &split_domains_rule;
 }

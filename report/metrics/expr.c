@@ -90,10 +90,12 @@ static void note_coverage(struct evaluation *e, struct counter counter)
 {
 	uint64_t enabled, running;
 
-	e->is_estimate |= counter.is_estimate ||
-			  (e->scope->kind == SCOPE_MEMBER
-				   ? e->scope->member.is_estimate && counter.owner != OF_CGROUP
-				   : counter.is_estimate_for_cpus);
+	e->is_estimate |=
+		counter.is_estimate ||
+		(e->scope->kind == SCOPE_MEMBER
+			 ? (counter.owner == OF_CGROUP ? e->scope->member.own_are_estimates
+						       : e->scope->member.is_estimate)
+			 : counter.is_estimate_for_cpus);
 	if (!counter.multiplexed)
 		return;
 	counter.index++;

@@ -23,7 +23,8 @@ struct scope_member {
 	uint32_t width;
 	uint32_t bounds, lacks; /* a bit for each counter that is a lower bound, or is absent */
 	const struct histogram *histogram; /* of its waits; NULL without a trace */
-	bool is_estimate;		   /* but not a cgroup's own counters */
+	bool is_estimate;		   /* but not a cgroup's own counters, */
+	bool own_are_estimates;		   /* which this is for */
 };
 
 struct scope {

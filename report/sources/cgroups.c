@@ -16,7 +16,7 @@ struct state {
 	struct map path_by_hash;	      /* an index of those, plus one */
 	struct cgroup_paths changed, removed; /* in the latest sample */
 	const char *chosen;
-	uint32_t behind_cell;
+	uint32_t behind_cell; /* not a sum: 1 if the latest sample had no time to read them all */
 };
 
 #define REMOVED SIZE_MAX
@@ -216,7 +216,7 @@ static void book_sample(struct account *account, const struct sample *sample)
 {
 	struct state *state = attachments_get(&account->sources, &in_account);
 
-	account->ledger.cells.at[state->behind_cell] += sample_cgroups(sample)->behind;
+	account->ledger.cells.at[state->behind_cell] = sample_cgroups(sample)->behind;
 	clear_gains(state);
 	vec_for_each(reading, sample_cgroups(sample)) {
 		const size_t found = map_get(&state->slot_by_path, (uintptr_t)reading->path);
@@ -432,16 +432,20 @@ void cgroups_list_columns(const struct account *account, struct column_sink *sin
 	}
 }
 
+bool cgroups_are_behind(const struct selection *selection)
+{
+	const uint32_t cell = state_of(selection->account)->behind_cell;
+
+	return cells_get(selection->window->from, cell) || cells_get(selection->window->to, cell);
+}
+
 void cgroups_note_sampling(const struct selection *selection, struct notes *notes)
 {
 	if (!cgroups_seen(selection->account))
 		notes_add(notes, "cgroups-sampled", NULL,
 			  "This input has no cgroups: only 'record' reads them, where they are "
 			  "mounted.");
-	/* A run's first and last samples read them all. */
-	else if (window_cell(selection->window, state_of(selection->account)->behind_cell) &&
-		 (!run_is_whole(selection->account->info) ||
-		  selection->window->from != &selection->account->start))
+	else if (cgroups_are_behind(selection))
 		notes_add(notes, "cgroups-sampled", NULL,
 			  "Reading the cgroups took too long to do it at every sample, so some of "
 			  "these counts may be from outside this part of the run.");

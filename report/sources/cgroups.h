@@ -60,6 +60,8 @@ bool cgroups_seen(const struct account *account);
 const char *cgroups_resolve(const struct account *account, const char *word, struct error *err);
 /* In CPUs; NAN if it has none. */
 double cgroup_quota_cpus(const struct cgroup_reading *reading);
+/* True if the window starts or ends at a sample that had no time to read them all. */
+bool cgroups_are_behind(const struct selection *selection);
 /* What sampling misses, for a table of cgroups. */
 void cgroups_note_sampling(const struct selection *selection, struct notes *notes);
 

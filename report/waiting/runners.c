@@ -185,6 +185,19 @@ static int by_cpu_and_longest(const void *left, const void *right)
 	return a->ns != b->ns ? COMPARE(b->ns, a->ns) : COMPARE(a->step, b->step);
 }
 
+/* A virtual machine loses ticks, and so busy time. A pinned thread ran there all the same. */
+static void make_room_for_pinned(const struct split *split, const uint64_t *amounts, uint64_t *room)
+{
+	AUTO_FREE uint64_t *pinned_ns = xcalloc(split->cpus.len, sizeof(*pinned_ns));
+
+	for (size_t i = 0; i < split->steps->len; i++)
+		if (split->steps->at[i].is_pinned &&
+		    split->steps->at[i].reading->cpu < split->cpus.len)
+			pinned_ns[split->steps->at[i].reading->cpu] += amounts[i];
+	for (size_t cpu = 0; cpu < split->cpus.len; cpu++)
+		room[cpu] = MAX(room[cpu], MIN(pinned_ns[cpu], split->interval->elapsed));
+}
+
 /* Leaves in `room` the busy time of each CPU that no sampled thread has. */
 static void place_runs(const struct split *split, uint64_t *room, struct stays *stays)
 {
@@ -206,6 +219,7 @@ static void place_runs(const struct split *split, uint64_t *room, struct stays *
 		amounts[i] = (uint64_t)((double)elapsed *
 					fmin((double)step->ran_ns / (double)MAX(span_ns, 1), 1));
 	}
+	make_room_for_pinned(split, amounts, room);
 	split_place(split, amounts, room, 2 * tick_ns + elapsed / SKEW_PARTS, stays);
 	vec_sort(stays, by_cpu_and_longest);
 }

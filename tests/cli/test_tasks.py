@@ -183,6 +183,17 @@ class Cgroups(Case):
         self.assertEqual([rows["/a"]["counters"][key] for key in ["usage_ns", "nr_periods", "nr_throttled", "throttled_ns", "pressure_ns"]],
                          [300 * MS, 10, 4, 200 * MS, 50 * MS])
 
+    def test_its_counters_are_estimates_in_a_part_that_starts_or_ends_where_the_recorder_was_behind(self):
+        machine, recording = Machine(), Recording(tasks="all")
+        for second in range(5):
+            recording.sample(machine.tick(), second, {"cgroups": cgroup("/") + cgroup("/a", 100 * second)},
+                             cgroups_behind=second == 2)
+        data = recording.end().bytes()
+        for start, end, used in [(0, 1, "100"), (1, 2, "~100"), (2, 3, "~100"), (1, 3, "200"), (0, 4, "400")]:
+            text = self.out("report", "-", "--by", "cgroup", "--from", start, "--to", end, input=data)
+            self.assertRegex(text, rf"─ a +100 +{used}.0 ms")
+            self.assertEqual("took too long" in text, "~" in used)
+
     def test_a_counter_that_it_lacks_is_null_and_an_idle_one_is_listed_only_with_all(self):
         samples = [cgroup("/"), cgroup("/a", pressure=None), cgroup("/idle")], [cgroup("/a", 5, pressure=None)]
         self.assertEqual((list(self.rows(*samples)), list(self.rows(*samples, options=["--all"]))), (["/", "/a"], ["/", "/a", "/idle"]))

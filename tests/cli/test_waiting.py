@@ -475,6 +475,28 @@ class Stories(Case):
         waiting = self.json("report", FIXTURES / "cases/recorder-behind.data", "-p", 134)["waiting"]
         self.assertGreater(waiting["causes"]["unknown"], 0.95 * waiting["ns"])
 
+    def test_text_without_schedstats_shows_neither_saturation_nor_idleness(self):
+        machine = Machine()
+        before = self.write("before", machine.text())
+        machine.jiffies += 500
+        after = self.write("after", machine.add(2, rq_cpu_time=2 * SECOND, run_delay=2 * SECOND, pcount=700).text())
+        for options in [[], ["--hz", 250]]:
+            [finding] = self.json("report", before, after, *options)["findings"]
+            self.assertEqual((finding["code"], finding["cpus"]), ("unexplained-waiting", "2"))
+            self.assertNotIn("idle", finding["message"])
+
+    def test_lost_ticks_do_not_shorten_the_run_time_of_a_pinned_thread(self):
+        """/proc/stat has 600 ms of each second, in which the threads ran for 800 and 200 ms."""
+        machine, run = Machine(), Recording(tasks="all")
+        for n in range(3):
+            tasks = "".join(
+                task(tid, ran * n, (1000 - ran) * n, 100 * n + 1, state="R", allowed="0", name="job", at=n)
+                for tid, ran in [(7, 800), (8, 200)])
+            run.sample(machine, n, {**proc_stat([60, 0, 0, 0], n), "tasks": tasks})
+            machine.tick().add(0, run_delay=SECOND, rq_cpu_time=SECOND)
+        page = self.out("report", "-", "--html", input=run.end().bytes())
+        self.assertRegex(page, r"Ran.{0,200}job/7.{0,80}~800.0 ms.{0,200}job/8.{0,80}~200.0 ms")
+
     def test_the_rate_of_a_threads_lower_bound_is_one(self):
         run = Simulation([Job(10), Job(20, policy=FIFO, priority=9, spans=[(400, 3000)])]).bytes
         self.assertRegex(self.out("report", "-", "--by", "thread", "--per", "second", input=run),

@@ -10,12 +10,12 @@
 static void explain(struct buf *out)
 {
 	explain_queue(out);
-	buf_printf(
-		out,
-		" No other CPU has room, but it is at most %g%% busy, or its partition is under "
-		"%g%% busy. In the first case, %g tasks waiting for an unknown cause are enough, "
-		"unless that is less than its busy time.",
-		100 * LIGHT_MOST_BUSY, 100 * SATURATED_LEAST_BUSY, LEAST_QUEUE_WAITING);
+	buf_printf(out,
+		   " No other CPU has room, but it is at most %g%% busy, or its partition is under "
+		   "%g%% busy, or the input does not show how busy that is. In the first case, %g "
+		   "tasks waiting for an unknown cause are enough, "
+		   "unless that is less than its busy time.",
+		   100 * LIGHT_MOST_BUSY, 100 * SATURATED_LEAST_BUSY, LEAST_QUEUE_WAITING);
 }
 
 /* Only a thread's own readings can show that it slept. */
@@ -60,6 +60,20 @@ static bool conclude_on_idle_cpus(struct finding *finding, const struct rule_inp
 	return true;
 }
 
+/* What makes the queue surprising; nothing, if the input does not show that any CPU was idle. */
+static char *format_idleness(const struct rule_input *input, const struct scope *queued,
+			     double busy)
+{
+	if (input->busy_measured && !(busy > LIGHT_MOST_BUSY))
+		return xasprintf(" though only %s busy", human_percent(100 * busy).text);
+	if (busy <= LIGHT_MOST_BUSY || (isnan(busy) && cpu_count(queued, CPU_SCHED_GOIDLE) > 0))
+		return xstrdup(" though often idle");
+	vec_for_each(cpu, &input->cpus)
+		if (cpu->busy < SATURATED_LEAST_BUSY)
+			return xstrdup(" though the machine was often idle");
+	return xstrdup("");
+}
+
 static void describe(const struct rule_input *input, struct waiters *waiters,
 		     struct finding *finding)
 {
@@ -70,11 +84,7 @@ static void describe(const struct rule_input *input, struct waiters *waiters,
 		MUCH_WASTED *
 			traced_count(&queued.scope, waiting_counters(account)[THREAD_WAIT_NS]);
 	const double busy = waiters->busy_ns / waiters->ns;
-	AUTO_FREE char *though =
-		busy > LIGHT_MOST_BUSY ? xstrdup(" though the machine was often idle")
-		: input->busy_measured
-			? xasprintf(" though only %s busy", human_percent(100 * busy).text)
-			: xstrdup(" though often idle");
+	AUTO_FREE char *though = format_idleness(input, &queued.scope, busy);
 
 	put_queue(finding, waiters, input->view, "", though);
 	if (waiters->holders.total > waiters->ns / 2) {

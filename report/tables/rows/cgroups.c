@@ -256,6 +256,8 @@ static struct scope_member member_of(const struct table *table, const struct rec
 		member.bounds |= THREAD_COUNTERS;
 	member.is_estimate = record->has_arrivals || (!is_traced && had_absences(record));
 	member.bounds |= member.is_estimate ? THREAD_COUNTERS : 0;
+	member.own_are_estimates = cgroups_are_behind(&selection);
+	member.bounds |= member.own_are_estimates ? OWN_COUNTERS : 0;
 	return member;
 }
 
