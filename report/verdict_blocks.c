@@ -239,7 +239,7 @@ void document_add_behind(struct document *document, const struct view *view,
 	map_free(&rows.by_label);
 }
 
-void document_add_verdict(struct document *document, const struct report *report)
+void document_add_verdict_lines(struct document *document, const struct report *report)
 {
 	const struct workload_verdict *verdict = &report->verdict;
 	struct buf text = { 0 };
@@ -269,6 +269,13 @@ void document_add_verdict(struct document *document, const struct report *report
 					: "No one cause is large enough for a finding.");
 		add_line(document, &text);
 	}
+}
+
+void document_add_verdict(struct document *document, const struct report *report)
+{
+	const struct workload_verdict *verdict = &report->verdict;
+
+	document_add_verdict_lines(document, report);
 	if (verdict->kind == WORKLOAD_DELAYED && verdict->waiting.wait_ns)
 		document_add_behind(document, report->view, &verdict->waiting);
 }

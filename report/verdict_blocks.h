@@ -6,6 +6,8 @@
 #include "report/tables/document.h"
 
 void document_add_verdict(struct document *document, const struct report *report);
+/* Only its sentences. The table BEHIND takes a visit to every thread. */
+void document_add_verdict_lines(struct document *document, const struct report *report);
 /* The table BEHIND, of some waiting that is not 0. */
 void document_add_behind(struct document *document, const struct view *view,
 			 const struct breakdown *waiting);

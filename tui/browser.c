@@ -294,7 +294,7 @@ bool browser_offers(const struct browser *browser, const struct pane_type *type,
 	if (bindings[action].group & ~type->keys)
 		return false;
 	if (bindings[action].group == KEYS_TIME)
-		return timeline_segments(browser_timeline(browser)) > 1 || browser_is_live(browser);
+		return browser_has_intervals(browser);
 	switch (action) {
 	case ACT_ENTER:
 		return type->enter_help;

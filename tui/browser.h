@@ -77,6 +77,12 @@ static inline bool browser_is_live(const struct browser *browser)
 	return browser->setup->take_sample;
 }
 
+/* True if there is more than one interval to pick from, or will be. */
+static inline bool browser_has_intervals(const struct browser *browser)
+{
+	return timeline_segments(browser_timeline(browser)) > 1 || browser_is_live(browser);
+}
+
 /* The pane on top, or the one with a tab that it was opened from. */
 static inline enum pane_id browser_tab(const struct browser *browser)
 {

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #define DEFAULT_COLOR (-1)
-#define EIGHTHS 8
 
 static const struct look {
 	attr_t plain, colored;

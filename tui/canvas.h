@@ -7,6 +7,8 @@
 #include "tui/terminal.h"
 
 #define NR_SHADES 6
+/* The steps of a bar within one cell. */
+#define EIGHTHS 8
 
 /* Colour only ever repeats what a glyph, a sign or a word says. */
 enum style {

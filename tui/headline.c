@@ -13,7 +13,7 @@ static int draw_verdict(const struct browser *browser, const struct canvas *canv
 	AUTO_BUF struct buf text = { 0 };
 
 	buf_puts(&text, browser->setup->base ? "B's last run: " : "");
-	document_add_verdict(&document, &browser->report);
+	document_add_verdict_lines(&document, &browser->report);
 	if (!document.blocks.len && browser->report.findings.len)
 		return 0;
 	if (!document.blocks.len) {
@@ -51,9 +51,8 @@ int draw_headline(struct browser *browser, const struct canvas *canvas)
 	const int height = MIN(MAX(LINES / SCREEN_PARTS, 1), MOST_LINES);
 	const int used = draw_within(browser, canvas, height);
 	/* With the time in view, or with the workload. */
-	const bool can_change = browser_is_live(browser) ||
-				timeline_segments(browser_timeline(browser)) > 1 ||
-				run_has_threads(browser->view.account->info);
+	const bool can_change =
+		browser_has_intervals(browser) || run_has_threads(browser->view.account->info);
 
 	for (int i = 0; i < used; i++)
 		browser_add_click_area(browser, canvas->top + i, 0, canvas->width, ACT_PANE,

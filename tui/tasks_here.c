@@ -87,6 +87,7 @@ int draw_tasks_here(struct browser *browser, const struct canvas *canvas, const 
 	AUTO_BUF struct buf policy = { 0 };
 	const struct thread_list *list;
 	struct widths widths = { .policy = width_of("POLICY  ") };
+	const char *heading;
 	int shown;
 
 	if (lines < 2)
@@ -99,19 +100,18 @@ int draw_tasks_here(struct browser *browser, const struct canvas *canvas, const 
 			*vec_add(&here) = task;
 	vec_sort(&here, most_runnable_first);
 	shown = MAX(MIN((int)here.len, lines - 1), 0);
+	heading = shown ? heading_of(browser, here.at[0]) : "";
+	widths.name = width_of(heading);
 	for (int i = 0; i < shown; i++) {
 		put_policy(&policy, here.at[i]);
 		widths.policy = MAX(widths.policy, (int)policy.len + 2);
-		widths.name =
-			MAX(widths.name, MAX(width_of(list->names.at + here.at[i]->name) +
-						     snprintf(NULL, 0, "/%u", here.at[i]->tid),
-					     width_of(heading_of(browser, here.at[0]))));
+		widths.name = MAX(widths.name, width_of(list->names.at + here.at[i]->name) +
+						       snprintf(NULL, 0, "/%u", here.at[i]->tid));
 	}
 	widths.name = MIN(widths.name, MIN(MOST_NAME_WIDTH, canvas->width / 3));
 	if (shown)
 		draw_line(canvas, canvas->top, widths, STYLE_TITLE,
-			  (const char *[]){ heading_of(browser, here.at[0]), "RAN", "WAITED",
-					    policy.len ? "POLICY" : "",
+			  (const char *[]){ heading, "RAN", "WAITED", policy.len ? "POLICY" : "",
 					    here.at[0]->cgroup ? "CGROUP" : "" });
 	for (int i = 0; i < shown; i++)
 		draw_task(canvas, canvas->top + 1 + i, widths, list, here.at[i]);

@@ -92,7 +92,7 @@ static void put_stretch(struct buf *out, const struct view *view, const struct m
 	if (clock) {
 		buf_puts(out, " (");
 		put_clock_time(out, clock, start);
-		buf_printf(out, " %s)", clock == CLOCK_KIND_WALL ? "UTC" : clock_kind_names[clock]);
+		buf_printf(out, " %s)", clock_label(clock));
 	}
 	buf_puts(out, " to ");
 	put_offset(out, view->account, end);

@@ -63,7 +63,7 @@ static int draw_verdict(const struct browser *browser, const struct canvas *canv
 	AUTO_DOCUMENT struct document document = { .ascii = canvas->ascii };
 	int lines = 0;
 
-	document_add_verdict(&document, &browser->report);
+	document_add_verdict_lines(&document, &browser->report);
 	for (size_t i = 0; document.blocks.len && i < document.blocks.at->items.len; i++)
 		lines += draw_wrapped(canvas, canvas->top + lines, 1, i ? STYLE_PLAIN : STYLE_BOLD,
 				      document.blocks.at->items.at[i].text);

@@ -7,7 +7,6 @@
 
 #define CHART_X 13
 #define WIDEST_BAR 8
-#define EIGHTHS 8
 
 struct segment_sum {
 	struct subject_chart *chart;

@@ -77,10 +77,9 @@ static void draw_rows(struct browser *browser, const struct canvas *canvas,
 
 static const char *why_absent(const struct browser *browser)
 {
-	return timeline_segments(browser_timeline(browser)) < 2 && !browser_is_live(browser)
-		       ? "This run is one interval. 'record' takes a sample each second, or each "
-			 "-I."
-		       : NULL;
+	return browser_has_intervals(browser) ? NULL
+					      : "This run is one interval. 'record' takes a sample "
+						"each second, or each -I.";
 }
 
 static int draw(struct browser *browser, struct pane *pane, const struct canvas *canvas)

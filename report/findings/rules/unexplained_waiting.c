@@ -4,7 +4,7 @@
 #include "report/findings/rule.h"
 #include "report/findings/wasted.h"
 #include "report/sources/cgroups.h"
-#include "report/sources/threads/book.h"
+#include "report/sources/threads/threads.h"
 #include "report/sources/trace/book.h"
 
 static void explain(struct buf *out)
@@ -21,9 +21,11 @@ static void explain(struct buf *out)
 /* Only a thread's own readings can show that it slept. */
 static bool may_be_sleep(const struct view *view)
 {
+	const struct selection selection = view_selection(view);
+
 	return !account_is_traced(view->account) &&
 	       kernel_version(view->account->info->kernel) >= KERNEL_VERSION(6, 12) &&
-	       window_cell(&view->window, threads_state(view->account)->behind_cell);
+	       threads_were_behind(&selection);
 }
 
 static void advise_on_crowding(struct finding *finding, const struct rule_input *input,
