@@ -141,6 +141,7 @@ CLI_TESTS = \
 	tests/cli/test_pooling.py \
 	tests/cli/test_privacy.py \
 	tests/cli/test_ranges.py \
+	tests/cli/test_read_ahead.py \
 	tests/cli/test_record.py \
 	tests/cli/test_remedies.py \
 	tests/cli/test_sampling.py \

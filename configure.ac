@@ -11,6 +11,7 @@ AC_PROG_RANLIB
 AC_SYS_LARGEFILE
 PKG_PROG_PKG_CONFIG
 AC_SEARCH_LIBS([log1p], [m])
+AC_SEARCH_LIBS([pthread_create], [pthread])
 
 PKG_CHECK_MODULES([CJSON], [libcjson >= 1.7.13])
 PKG_CHECK_MODULES([TRE], [tre >= 0.8.0])

@@ -2,14 +2,6 @@
 
 #include "lib/mem.h"
 
-const void *attachments_peek(const struct attachments *set, const struct attachment_type *type)
-{
-	vec_for_each(attachment, set)
-		if (attachment->type == type)
-			return attachment->data;
-	return type->zeroed;
-}
-
 void *attachments_get(struct attachments *set, const struct attachment_type *type)
 {
 	vec_for_each(attachment, set)

@@ -34,7 +34,15 @@ struct attachments {
 /* Attaches a zeroed one if there is none. Its address does not change. */
 void *attachments_get(struct attachments *set, const struct attachment_type *type);
 /* Gives a zeroed one, without attaching it, if there is none. */
-const void *attachments_peek(const struct attachments *set, const struct attachment_type *type);
+static inline const void *attachments_peek(const struct attachments *set,
+					   const struct attachment_type *type)
+{
+	for (size_t i = 0; i < set->len; i++)
+		if (set->at[i].type == type)
+			return set->at[i].data;
+	return type->zeroed;
+}
+
 void attachments_clear(struct attachments *set);
 void attachments_free(struct attachments *set);
 

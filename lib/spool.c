@@ -10,6 +10,8 @@
 #define BLOCK_SIZE ((size_t)8 << 10)
 /* So much is kept as it is, which spares most runs the compression and the file. */
 #define PLAIN_LIMIT ((size_t)3 << 20)
+/* A negative level leaves out the Huffman tables, which cost most of the time for a small block. */
+#define LEVEL (-1)
 
 struct spool_block {
 	uint64_t first;		  /* its first record's number */
@@ -44,8 +46,8 @@ static void pack_tail(struct spool *spool, struct spool_block *block)
 
 	if (!spool->zstd)
 		spool->zstd = mem_must(ZSTD_createCCtx());
-	block->packed_size =
-		ZSTD_compressCCtx(spool->zstd, packed, bound, spool->tail.at, spool->tail.len, 1);
+	block->packed_size = ZSTD_compressCCtx(spool->zstd, packed, bound, spool->tail.at,
+					       spool->tail.len, LEVEL);
 	/* With room for the worst case, only a lack of memory can fail it. */
 	if (ZSTD_isError(block->packed_size))
 		fatal("out of memory");

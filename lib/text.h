@@ -115,4 +115,14 @@ void nearest_describe(const struct nearest *nearest, const char *what, struct er
 #define HASH_START UINT64_C(0xcbf29ce484222325)
 uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t len);
 
+/* The same use, with one multiplication for each word, and not eight. */
+static inline uint64_t hash_words(uint64_t hash, const uint64_t *words, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		hash = (hash ^ words[i]) * UINT64_C(0x9e3779b97f4a7c15);
+		hash ^= hash >> 29;
+	}
+	return hash;
+}
+
 #endif

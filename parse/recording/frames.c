@@ -5,6 +5,7 @@
 #include <zstd_errors.h>
 
 #include "parse/recording/limits.h"
+#include "parse/recording/read_ahead.h"
 
 #define MAGIC_LEN (sizeof(FRAME_MAGIC) - 1)
 #define SKIPPABLE_MAGIC_END "\x2a\x4d\x18"
@@ -12,6 +13,8 @@
 #define NO_DAMAGE UINT64_MAX
 /* A frame with more text than this is unpacked twice: once to verify it, once to use it. */
 #define PIECE_SIZE ((size_t)8 << 20)
+/* A shorter input is not worth a thread. */
+#define READ_AHEAD_FROM ((size_t)256 << 10)
 
 /* Readers limit how far a file expands, so a frame that packs too well gets a skippable one after
  * it. */
@@ -57,6 +60,8 @@ struct frame_reader {
 	struct frame_sink *sink;
 	ZSTD_DCtx *zstd;
 	char *piece;
+	struct read_ahead *ahead; /* or NULL */
+	bool has_tried_ahead;
 	uint64_t damage_from; /* the offset of damage that the sink has not been told of */
 	uint64_t text_bytes;  /* unpacked so far, from sound frames or not */
 };
@@ -117,13 +122,28 @@ static int count_text(struct frame_reader *reader, size_t len, size_t packed_len
 			 reader->stream->name, (unsigned)(TEXT_ALLOWANCE / MIB), MAX_EXPANSION);
 }
 
+/* A sink that chooses its frames skips most of them. */
+static bool take_unpacked(struct frame_reader *reader, struct substr *text)
+{
+	if (!reader->has_tried_ahead && !reader->sink->wants &&
+	    reader->text_bytes >= READ_AHEAD_FROM) {
+		reader->has_tried_ahead = true;
+		reader->ahead = read_ahead_new(reader->stream);
+	}
+	reader->sink->snapshot = NULL;
+	return reader->ahead &&
+	       read_ahead_take(reader->ahead, reader->stream, text, &reader->sink->snapshot);
+}
+
 /* Gives 1 if the frame was good and the sink has had it, and 0 if it is damaged. */
-static int read_frame(struct frame_reader *reader, struct substr packed, struct error *err)
+static int read_frame(struct frame_reader *reader, size_t len, struct error *err)
 {
 	struct frame_sink *sink = reader->sink;
-	ZSTD_inBuffer in = { packed.at, packed.len, 0 };
 	struct substr text;
-	enum unpacked state = unpack_piece(reader, &in, &text);
+	const bool is_unpacked = take_unpacked(reader, &text);
+	const struct substr packed = { stream_peek(reader->stream).at, len };
+	ZSTD_inBuffer in = { packed.at, packed.len, 0 };
+	enum unpacked state = is_unpacked ? FINISHED : unpack_piece(reader, &in, &text);
 
 	if (count_text(reader, text.len, packed.len, err) < 0)
 		return -1;
@@ -201,8 +221,7 @@ static int read_frames(struct frame_reader *reader, struct error *err)
 				!sink->wants(sink, stream->offset,
 					     ZSTD_getFrameContentSize(stream_peek(stream).at, len));
 		if (len && !skippable)
-			good = read_frame(reader, (struct substr){ stream_peek(stream).at, len },
-					  err);
+			good = read_frame(reader, len, err);
 		if (good < 0 ||
 		    (good && sink->end && sink->end(sink, stream->offset + len, err) < 0))
 			return -1;
@@ -225,13 +244,14 @@ int frames_read(struct stream *stream, struct frame_sink *sink, struct error *er
 {
 	AUTO_FREE char *piece = mem_must(malloc(PIECE_SIZE));
 	struct frame_reader reader = { stream, sink, mem_must(ZSTD_createDCtx()), piece,
-				       NO_DAMAGE };
+				       .damage_from = NO_DAMAGE };
 	int status;
 
 	/* For 'zstd --long'. Only as much of the window is touched as the frame has text. */
 	ZSTD_DCtx_setParameter(reader.zstd, ZSTD_d_windowLogMax,
 			       ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
 	status = read_frames(&reader, err);
+	read_ahead_free(reader.ahead);
 	ZSTD_freeDCtx(reader.zstd);
 	return status;
 }

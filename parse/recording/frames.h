@@ -27,7 +27,8 @@ struct frame_sink {
 	 * does not say. */
 	bool (*wants)(struct frame_sink *sink, uint64_t offset, uint64_t text_size);
 
-	uint64_t file_bytes; /* of the input, to the end of the present frame */
+	uint64_t file_bytes;		 /* of the input, to the end of the present frame */
+	struct early_snapshot *snapshot; /* of that frame, or NULL */
 
 	/* The sink may set these. */
 	uint64_t resume_at; /* an offset further on, of a stream that can seek */

@@ -6,11 +6,13 @@
 
 #include "lib/human.h"
 #include "parse/recording/bad_lines.h"
+#include "parse/recording/early_snapshot.h"
 #include "parse/recording/frames.h"
 #include "parse/recording/lines.h"
 #include "parse/recording/range_filter.h"
 #include "parse/recording/secrets.h"
 #include "parse/recording/write.h"
+#include "parse/sources/schedstat.h"
 #include "parse/sources/table.h"
 
 #define NOT_A_RECORDING "compressed data that is not a schedstats recording: unpack it first"
@@ -51,6 +53,7 @@ struct decoder {
 	const struct source_parser *source; /* of the data being read; NULL to skip it */
 	struct latest_lines *kept;	    /* where its lines go, if they are only to be kept */
 	uint64_t data_left;
+	struct span_translation translation;
 	bool uses_latest;	    /* the sample's latest lines stand in for those of changes */
 	struct range_filter filter; /* its range is NULL if every sample is wanted */
 };
@@ -468,6 +471,21 @@ static bool can_resume_at(struct substr line)
 	       substr_starts(line, "{\"type\":\"end\"");
 }
 
+/* For the text just after a JSON line. */
+static void skip_early_snapshot(struct decoder *decoder, struct substr *text)
+{
+	struct early_snapshot *early = decoder->frames.snapshot;
+
+	if (!early || decoder->source != &schedstat_parser || decoder->pending.places ||
+	    !decoder->data_left || decoder->data_left > text->len ||
+	    !early_snapshot_take(early, (struct substr){ text->at, (size_t)decoder->data_left },
+				 sample_snapshot_parser(decoder->in.sample), &decoder->translation))
+		return;
+	*text = substr_from(*text, (size_t)decoder->data_left);
+	decoder->line += early->lines;
+	decoder->data_left = 0;
+}
+
 static int take_text(struct frame_sink *frames, struct substr text, struct error *err)
 {
 	struct decoder *decoder = (struct decoder *)frames;
@@ -497,6 +515,8 @@ static int take_text(struct frame_sink *frames, struct substr text, struct error
 			return -1;
 		if (!is_data && line.len && take_json_line(decoder, line, err) < 0)
 			return -1;
+		if (!is_data)
+			skip_early_snapshot(decoder, &text);
 	}
 	return 0;
 }
@@ -564,6 +584,7 @@ void decoder_free(struct decoder *decoder)
 	if (!decoder)
 		return;
 	buf_free(&decoder->partial);
+	vec_free(&decoder->translation.spans);
 	bad_lines_end_run(&decoder->bad, NULL);
 	range_filter_free(&decoder->filter);
 	free(decoder);

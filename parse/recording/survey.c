@@ -11,7 +11,7 @@
 #define SAMPLE_START "{\"type\":\"sample\""
 
 /* Errors are left for the real reading to report. */
-static void read_ahead(const struct stream *stream, uint64_t offset, struct frame_sink *sink)
+static void look_ahead(const struct stream *stream, uint64_t offset, struct frame_sink *sink)
 {
 	const off_t position = lseek(stream->fd, 0, SEEK_CUR);
 	AUTO_STREAM struct stream ahead = { stream->fd, stream->name,
@@ -101,7 +101,7 @@ bool survey_run(struct run_survey *survey, const struct stream *stream, uint64_t
 	};
 
 	survey->checkpoints.len = 0;
-	read_ahead(stream, offset, &walk.frames);
+	look_ahead(stream, offset, &walk.frames);
 	if (!walk.agrees)
 		return false;
 	/* With scores or a note, the end's frame is a large one too. */
@@ -110,7 +110,7 @@ bool survey_run(struct run_survey *survey, const struct stream *stream, uint64_t
 		walk.agrees = false;
 		survey->last_offset = *large;
 		if (*large)
-			read_ahead(stream, *large, &walk.frames);
+			look_ahead(stream, *large, &walk.frames);
 		if (walk.agrees)
 			return true;
 	}
@@ -171,6 +171,6 @@ void survey_file(struct file_survey *survey, const struct stream *stream)
 {
 	struct file_walk walk = { { take_text, .damage = take_damage }, survey };
 
-	read_ahead(stream, 0, &walk.frames);
+	look_ahead(stream, 0, &walk.frames);
 	buf_free(&walk.line);
 }

@@ -75,6 +75,7 @@ int snapshot_add_domain(struct snapshot *snap, struct snapshot_domain domain,
 	/* Dead fields land in one spare place at the end, which saves a branch for each column. */
 	values = vec_reserve(&snap->domain_values, snap->domain_values.len + NR_DOMAIN_FIELDS + 1);
 	values = memset(values + snap->domain_values.len, 0, NR_DOMAIN_FIELDS * sizeof(*values));
+#pragma GCC unroll 4
 	for (size_t i = 0, count = columns ? line->columns : 0; i < count; i++) {
 		values[line->field[i]] = (uint32_t)columns[i];
 		all_bits |= columns[i];

@@ -46,6 +46,11 @@ struct schedstat_sample *sample_edit_schedstat(struct sample *sample)
 	return &state_of(sample)->sample;
 }
 
+struct snapshot_parser *sample_snapshot_parser(struct sample *sample)
+{
+	return &state_of(sample)->parser;
+}
+
 static void read_keys(const struct source_input *in, const char *type, struct meta *line)
 {
 	struct state *state = state_of(in->sample);

@@ -24,6 +24,8 @@ extern const struct source_parser schedstat_parser;
 
 const struct schedstat_sample *sample_schedstat(const struct sample *sample);
 struct schedstat_sample *sample_edit_schedstat(struct sample *sample);
+/* That of a recording's sample, once it has begun. */
+struct snapshot_parser *sample_snapshot_parser(struct sample *sample);
 
 static inline const struct snapshot *sample_snapshot(const struct sample *sample)
 {

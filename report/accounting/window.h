@@ -16,9 +16,9 @@ enum counter_owner {
 /* The owners whose counters only their own rows have. */
 #define OF_MEMBERS (OF_CGROUP | OF_INTERRUPT)
 
-/* Where a counter is in the ledger. */
+/* Where a counter is in the ledger. It fits in a register, which the rules' speed depends on. */
 struct counter {
-	enum counter_owner owner;
+	uint8_t owner;	/* an enum counter_owner */
 	uint16_t group; /* for OF_DOMAIN, the one that has a group for each level */
 	uint8_t index;
 	bool multiplexed; /* the next two counters are its time enabled and its time running */

@@ -154,7 +154,7 @@ static void leave_out_other_runs(struct bench_layout *layout, struct run_summari
 }
 
 /* The order of the words does not change it. */
-static uint64_t hash_words(const char *label)
+static uint64_t hash_of_label(const char *label)
 {
 	uint64_t sum = 0;
 
@@ -170,7 +170,7 @@ static uint64_t hash_words(const char *label)
 /* "b=2 a=1" becomes "a=1 b=2" if that came first. */
 static void respell(char **label, struct map *numbers, struct strings *spellings)
 {
-	const char **first = vec_by_key(spellings, numbers, hash_words(*label));
+	const char **first = vec_by_key(spellings, numbers, hash_of_label(*label));
 
 	if (*first) {
 		free(*label);

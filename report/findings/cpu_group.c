@@ -9,7 +9,7 @@ static struct cpu_group pick(const struct rule_input *input, const struct cpuset
 		if ((among && !cpuset_has(among, cpu->cpu)) || (test && !test(input, cpu)))
 			continue;
 		cpuset_add(&group.set, cpu->cpu);
-		*vec_add(&group.cpus) = cpu->cpu;
+		vec_reserve(&group.cpus, input->cpus.len)[group.cpus.len++] = cpu->cpu;
 		group.busy += cpu->busy;
 	}
 	group.scope = scope_narrow(&input->total, group.cpus.at, (uint32_t)group.cpus.len);

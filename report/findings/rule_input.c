@@ -49,16 +49,8 @@ double domain_count(const struct scope *scope, enum domain_field field)
 
 double lb_count(const struct scope *scope, unsigned idle_types, enum lb_field field)
 {
-	struct counter counters[NR_IDLE_TYPES],
-		counter = schedstat_domain_counter(scope->account, field);
-	size_t count = 0;
-
-	for (enum idle_type type = 0; type < NR_IDLE_TYPES; type++) {
-		counter.index = (uint8_t)DOMAIN_LB(type, field);
-		if (idle_types >> type & 1)
-			counters[count++] = counter;
-	}
-	return scope_exact_sum(scope, counters, count);
+	return scope_exact_sum(scope, schedstat_domain_counter(scope->account, field), NR_LB_FIELDS,
+			       idle_types);
 }
 
 double idle_tries(const struct scope *scope)

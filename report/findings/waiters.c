@@ -25,7 +25,7 @@ static struct waiters *waiters_of(struct step *step, const struct wait_part *par
 	if (!choice.rule)
 		return NULL;
 	waiters = vec_by_key(step->all, &step->all->by_choice,
-			     hash_bytes(HASH_START, words, sizeof(words)));
+			     hash_words(HASH_START, words, ARRAY_SIZE(words)));
 	waiters->choice = choice;
 	return waiters;
 }

@@ -7,18 +7,6 @@
 #include "report/sources/trace/trace.h"
 #include "report/waiting/waiting.h"
 
-struct scope scope_narrow(const struct scope *scope, const uint32_t *cpus, uint32_t count)
-{
-	return (struct scope){
-		.kind = SCOPE_CPUS,
-		.account = scope->account,
-		.window = scope->window,
-		.cpus = cpus,
-		.nr_cpus = count,
-		.level = scope->level,
-	};
-}
-
 struct scope scope_at_level(const struct scope *scope, uint32_t level)
 {
 	struct scope other = *scope;
@@ -109,48 +97,76 @@ bool scope_histogram_lacks_quota(const struct scope *scope)
 		       .total;
 }
 
-/* The rules read each CPU at every step of a long run, so one CPU without gaps has a fast path. */
-static bool read_gapless_cpu(const struct scope *scope, const struct counter *counters,
-			     size_t count, double *exact)
+/* The rules read each CPU at every step of a long run, so CPUs without gaps have a fast path. */
+static inline bool sum_gapless(const struct scope *scope, struct counter counter, size_t stride,
+			       unsigned chosen, double *exact)
 {
-	const struct window window = *scope->window;
+	const struct window *window = scope->window;
+	const struct cells from = *window->from, to = *window->to;
 	const uint32_t *groups;
-	uint64_t sum = 0;
 	bool found = false;
+	uint64_t sum = 0;
 	uint32_t own;
 
-	for (size_t i = groups_of(scope, counters[0], &groups, &own); i--;) {
-		const struct ledger_group *group = &window.ledger->groups.at[groups[i]];
-		const size_t first = ledger_first_counter(group, scope->cpus[0]);
+	for (size_t i = groups_of(scope, counter, &groups, &own); i--;) {
+		const struct ledger_group *group = &window->ledger->groups.at[groups[i]];
 
-		if (!window_is_gapless(&window, group))
+		if (!window_is_gapless(window, group))
 			return false;
-		for (size_t j = 0; first && j < count; j++)
-			sum += window_cell(&window, first + counters[j].index);
-		found |= first;
+		for (uint32_t n = 0; n < scope->nr_cpus; n++) {
+			const size_t first = ledger_first_counter(group, scope->cpus[n]);
+
+			for (unsigned rest = first ? chosen : 0; rest; rest &= rest - 1) {
+				const size_t cell = first + counter.index +
+						    stride * (size_t)__builtin_ctz(rest);
+
+				if (__builtin_add_overflow(
+					    sum, cells_get(&to, cell) - cells_get(&from, cell),
+					    &sum))
+					return false;
+			}
+			found |= first;
+		}
 	}
 	*exact = found ? (double)sum : NAN;
 	return true;
 }
 
-double scope_exact_sum(const struct scope *scope, const struct counter *counters, size_t count)
+static double sum_with_gaps(const struct scope *scope, struct counter counter, size_t stride,
+			    unsigned chosen)
 {
 	double exact = 0;
 
-	if (count && scope->kind == SCOPE_CPUS && scope->nr_cpus == 1 &&
-	    read_gapless_cpu(scope, counters, count, &exact))
-		return exact;
-	for (size_t i = 0; i < count; i++) {
-		const struct counter_sum sum = scope_sum(scope, counters[i]);
+	for (; chosen; chosen >>= 1, counter.index += stride) {
+		const struct counter_sum sum = scope_sum(scope, counter);
 
-		exact += sum.counted && !sum.gaps ? (double)sum.exact : NAN;
+		if (chosen & 1)
+			exact += sum.counted && !sum.gaps ? (double)sum.exact : NAN;
 	}
 	return exact;
 }
 
+static inline double sum_exact(const struct scope *scope, struct counter counter, size_t stride,
+			       unsigned chosen)
+{
+	const bool is_of_cpus = scope->kind != SCOPE_MEMBER && scope->kind != SCOPE_BUS &&
+				counter.owner & (OF_CPU | OF_DOMAIN);
+	double exact;
+
+	return is_of_cpus && sum_gapless(scope, counter, stride, chosen, &exact)
+		       ? exact
+		       : sum_with_gaps(scope, counter, stride, chosen);
+}
+
+double scope_exact_sum(const struct scope *scope, struct counter first, size_t stride,
+		       unsigned chosen)
+{
+	return sum_exact(scope, first, stride, chosen);
+}
+
 double scope_exact(const struct scope *scope, struct counter counter)
 {
-	return scope_exact_sum(scope, &counter, 1);
+	return sum_exact(scope, counter, 0, 1);
 }
 
 double scope_extrapolated(const struct scope *scope, struct counter counter)

@@ -42,7 +42,13 @@ struct scope {
 };
 
 /* The same window and level, for other CPUs. */
-struct scope scope_narrow(const struct scope *scope, const uint32_t *cpus, uint32_t count);
+static inline struct scope scope_narrow(const struct scope *scope, const uint32_t *cpus,
+					uint32_t count)
+{
+	return (struct scope){ SCOPE_CPUS, false, scope->account, scope->window,
+			       cpus,	   count, scope->level };
+}
+
 struct scope scope_at_level(const struct scope *scope, uint32_t level);
 void scope_cpuset(const struct scope *scope, struct cpuset *cpus);
 
@@ -52,8 +58,9 @@ void scope_add_histogram(struct histogram *sum, const struct scope *scope);
 bool scope_histogram_lacks_quota(const struct scope *scope);
 /* NAN unless every interval is exact. */
 double scope_exact(const struct scope *scope, struct counter counter);
-/* The same for the sum of several counters of one group. */
-double scope_exact_sum(const struct scope *scope, const struct counter *counters, size_t count);
+/* The same for a sum of counters that are `stride` apart. `chosen` has a bit for each. */
+double scope_exact_sum(const struct scope *scope, struct counter first, size_t stride,
+		       unsigned chosen);
 /* The exact intervals, scaled up to the whole window. NAN if some CPU has none. */
 double scope_extrapolated(const struct scope *scope, struct counter counter);
 /* NAN if the input has no HZ and no clock. */

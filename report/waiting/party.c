@@ -160,18 +160,18 @@ static uint64_t program_key(const struct party *party)
 					   ? (uint64_t)party->policy << 8 | (uint8_t)party->priority
 					   : 0 };
 
-	return hash_bytes(hash_bytes(HASH_START, words, sizeof(words)), party->name,
+	return hash_bytes(hash_words(HASH_START, words, ARRAY_SIZE(words)), party->name,
 			  strlen(party->name));
 }
 
 static void add_party(struct party_tally *tally, const struct party *party)
 {
-	const uint32_t ids[] = { party->tid, party->pid, party->in_workload };
+	const uint64_t ids[] = { party->tid, party->pid, party->in_workload };
 	/* Only those that waited are fair threads. Each stays one, if it is renamed or moved. */
 	const bool is_victim = party->tid && !policy_is_real_time(party->policy);
 	struct party *sum = vec_by_key(
 		&tally->all, &tally->by_key,
-		hash_bytes(is_victim ? HASH_START : program_key(party), ids, sizeof(ids)));
+		hash_words(is_victim ? HASH_START : program_key(party), ids, ARRAY_SIZE(ids)));
 	const double amount = sum->amount + party->amount;
 
 	*sum = *party;
@@ -275,8 +275,8 @@ static uint64_t pool_key(const struct party *party, size_t place)
 	const uint64_t words[] = { is_poolable ? 0 : place + 1, (uintptr_t)party->cgroup,
 				   party->policy, (uint8_t)party->priority, party->in_workload };
 
-	return hash_bytes(hash_bytes(hash_bytes(HASH_START, words, sizeof(words)), party->process,
-				     stem_length(party->process)),
+	return hash_bytes(hash_bytes(hash_words(HASH_START, words, ARRAY_SIZE(words)),
+				     party->process, stem_length(party->process)),
 			  party->name, stem_length(party->name));
 }
 

@@ -29,7 +29,7 @@ static uint64_t key_of(const struct party *party, uint32_t cpu, bool by_name)
 				   (uint64_t)cpu << 32 | (uint32_t)party->policy << 16 |
 					   (uint8_t)party->priority << 8 | party->in_workload };
 
-	return hash_bytes(hash_bytes(HASH_START, words, sizeof(words)), party->name,
+	return hash_bytes(hash_words(HASH_START, words, ARRAY_SIZE(words)), party->name,
 			  pid ? 0 : strlen(party->name));
 }
 

@@ -201,6 +201,12 @@ def pack(text):
     return subprocess.run(["zstd", "-1", "--check", "-c"], input=data, capture_output=True, check=True).stdout
 
 
+def pack_sized(text):
+    """As the recorder's frames do, this one says how long its text is."""
+    command = ["zstd", "-1", "--check", f"--stream-size={len(text.encode())}"]
+    return subprocess.run(command, input=text.encode(), capture_output=True, check=True).stdout
+
+
 def unpack(path):
     """Gives a recording's JSON lines, each data line with its text under "text"."""
     rest, lines = subprocess.run(["zstd", "-dc", str(path)], capture_output=True, check=True).stdout, []

@@ -29,11 +29,14 @@ static void explain(struct buf *out)
 static double stake_at(const struct scope *level, double wait_ns)
 {
 	const double failed = lb_count(level, WHEN_NOT_BUSY, LB_FAILED);
-	const struct value harmless = outcomes_of(level, WHEN_NOT_BUSY).counts[OUTCOME_ONE_TASK];
+	const double tries = idle_tries(level);
+	const double harmless =
+		outcome_is_known(level->account, OUTCOME_ONE_TASK)
+			? value_number(outcomes_of(level, WHEN_NOT_BUSY).counts[OUTCOME_ONE_TASK])
+			: NAN;
 
-	if (!(failed >= fmax(FEWEST_FAILURES, LEAST_FAILED_SHARE * idle_tries(level))) &&
-	    !(failed - value_number(harmless) >=
-	      fmax(FEWEST_MEASURED, LEAST_MEASURED_SHARE * idle_tries(level))))
+	if (!(failed >= fmax(FEWEST_FAILURES, LEAST_FAILED_SHARE * tries)) &&
+	    !(failed - harmless >= fmax(FEWEST_MEASURED, LEAST_MEASURED_SHARE * tries)))
 		return 0;
 	if (account_is_traced(level->account))
 		return traced_count(level, trace_move_counter(level->account, MOVES_WASTED_NS));

@@ -28,9 +28,14 @@ static bool takes_misfits(const struct rule_input *input, const struct cpu_activ
 
 static bool check(const struct rule_input *input, struct finding *finding)
 {
-	AUTO_GROUP struct cpu_group pullers = cpu_group_where(input, takes_misfits);
-	const double attempts = misfit_attempts(&pullers.scope);
+	AUTO_GROUP struct cpu_group pullers = { 0 };
+	double attempts;
 
+	/* Most machines have none, and one sum shows that sooner than one for each CPU. */
+	if (misfit_attempts(&input->total) == 0)
+		return false;
+	pullers = cpu_group_where(input, takes_misfits);
+	attempts = misfit_attempts(&pullers.scope);
 	if (!(attempts >= fmax(FEWEST_ATTEMPTS, ATTEMPTS_A_SECOND * input->seconds)))
 		return false;
 	finding_begin(finding, &pullers, attempts * ATTEMPT_NS,
