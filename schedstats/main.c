@@ -1,6 +1,5 @@
 #include <fcntl.h>
 #include <locale.h>
-#include <malloc.h>
 #include <unistd.h>
 
 #include "lib/fatal.h"
@@ -8,6 +7,7 @@
 #include "report/format/formats.h"
 #include "schedstats/capture/signals.h"
 #include "schedstats/commands.h"
+#include "schedstats/heap.h"
 
 #define DEFAULT_INTERVAL_MS 1000
 #define MAX_EXAMPLES 3
@@ -142,6 +142,8 @@ static int run(struct options *options, int argc, char **argv)
 		return fail(id == CMD_RECORD ? EXIT_RECORDER : EXIT_USAGE, &err);
 	if (options->help || options->version)
 		return print_help(options, id, STDOUT_FILENO);
+	if (id == CMD_REPORT || id == CMD_DIFF)
+		heap_use_huge_pages();
 	return commands[id].run(options);
 }
 
@@ -153,15 +155,6 @@ static void fill_closed_streams(void)
 			open("/", O_PATH | O_CLOEXEC);
 }
 
-/* glibc would map and unmap each large array as it grows, and each time its pages fault again. */
-static void keep_freed_memory(void)
-{
-#ifdef M_MMAP_THRESHOLD
-	mallopt(M_MMAP_THRESHOLD, 4 << 20);
-	mallopt(M_TRIM_THRESHOLD, 8 << 20);
-#endif
-}
-
 int main(int argc, char **argv)
 {
 	struct options options = { .interval_ms = DEFAULT_INTERVAL_MS,
@@ -169,7 +162,7 @@ int main(int argc, char **argv)
 				   .format = formats[0] };
 	int status;
 
-	keep_freed_memory();
+	heap_keep_freed_memory();
 	fill_closed_streams();
 	signals_remember();
 	fatal_set_handler(die);
