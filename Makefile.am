@@ -53,6 +53,29 @@ include schedstats/capture/trace/Makemodule.am
 include tui/Makemodule.am
 include tui/panes/Makemodule.am
 
+# The program as one file. Its own objects come first, and so replace those of libschedstats.a.
+EXTRA_PROGRAMS = static/schedstats
+EXTRA_LIBRARIES = libstatic.a
+libstatic_a_SOURCES = parse/stream.c schedstats/capture/pmu/event_model.c \
+	schedstats/capture/trace/libbpf.c
+nodist_libstatic_a_SOURCES = terminfo.c
+libstatic_a_CPPFLAGS = $(AM_CPPFLAGS) -DSTATIC_PROGRAM
+static_schedstats_SOURCES = $(bin_schedstats_SOURCES)
+static_schedstats_LDFLAGS = -static -s -Lcjson -Wl,--trace
+static_schedstats_LDADD = $(libstatic_a_OBJECTS) libschedstats.a -lcjson -ltre -lncursesw \
+	-ltinfo -lpfm -lbpf -lelf -lz -lzstd
+static_schedstats_DEPENDENCIES = $(libstatic_a_OBJECTS) libschedstats.a cjson/libcjson.a
+static_schedstats_LINK = $(CC) $(CFLAGS) $(static_schedstats_LDFLAGS) $(LDFLAGS) -o $@ >static.trace
+cjson/libcjson.a:
+	$(AM_V_GEN)CC='$(CC)' $(srcdir)/build-aux/static cjson cjson
+terminfo.c:
+	$(AM_V_GEN)for name in xterm screen; do \
+		entry=`infocmp -0 -q -Q2 -x $$name-256color | grep '^b64:'` || exit; \
+		echo "const char terminfo_$$name[] = \"$$entry\";"; \
+	done >$@.tmp && mv $@.tmp $@
+static/LICENCES: static/schedstats
+	$(AM_V_GEN)$(srcdir)/build-aux/static licences static.trace >$@.tmp && mv $@.tmp $@
+
 dist_man_MANS = man/schedstats.1 man/schedstats.data.5
 dist_doc_DATA = README.md CHANGELOG.md
 guidesdir = $(docdir)/docs
@@ -160,16 +183,19 @@ TEST_SETTINGS = SCHEDSTATS=$(abs_builddir)/bin/schedstats FIXTURES=$(abs_srcdir)
 	PYTHONDONTWRITEBYTECODE=1
 AM_TESTS_ENVIRONMENT = export $(TEST_SETTINGS);
 
-EXTRA_PROGRAMS = tests/guest/load $(FUZZERS)
+EXTRA_PROGRAMS += tests/guest/contain tests/guest/load $(FUZZERS)
+tests_guest_contain_LDFLAGS = -static
+tests_guest_contain_LDADD =
 tests_guest_load_LDADD = -lpthread
 # The NAMEs of tests/guest/test_NAME.py. The long ones are early, so that two cores finish together.
 if WITH_BPF
-GUEST_TESTS = native trace guest decisions hosts causes remedies cgroup_changes systemd
+GUEST_TESTS = native trace guest decisions hosts causes remedies cgroup_changes systemd static
 else
 GUEST_TESTS = guest
 endif
 check-guest: bin/schedstats tests/guest/load
 	for name in $(GUEST_TESTS); do \
+		test $$name != static || $(MAKE) $(AM_MAKEFLAGS) static/LICENCES tests/guest/contain || exit; \
 		$(TEST_SETTINGS) python3 $(srcdir)/tests/cli/run.py $(srcdir)/tests/guest/test_$$name.py || exit; \
 	done
 check-verifiers: bin/schedstats tests/guest/load
@@ -204,15 +230,15 @@ bench: bin/schedstats
 	$(srcdir)/tests/bench/bench.py bin/schedstats bench-data
 
 clean-local:
-	rm -rf tests/fuzz/corpus tests/fuzz/log bench-data exam-recordings planted-recordings \
+	rm -rf cjson tests/fuzz/corpus tests/fuzz/log bench-data exam-recordings planted-recordings \
 		remedy-recordings
 
 .PHONY: bench check-arm64 check-guest check-page check-verifiers completions exam fuzz planted \
 	remedy-exam
 CLEANFILES = page_css.c page_js.c trace.bpf.o trace_object.c domains.bpf.o domains_object.c \
-	$(EXTRA_PROGRAMS) $(unit_DATA)
+	terminfo.c static.trace static/LICENCES $(EXTRA_PROGRAMS) $(unit_DATA)
 EXTRA_DIST = $(bpf_files) $(unit_templates) LICENSE bootstrap build-aux/completions.py \
-	build-aux/embed build-aux/install-packages debian docs/reference/browser.png \
+	build-aux/embed build-aux/install-packages build-aux/static debian docs/reference/browser.png \
 	docs/reference/page.png fixtures report/format/html/page.css report/format/html/page.js \
 	tests/cli/golden tests/fuzz/run tests/guest/fetch tests/guest/run tests/guest/run-arm64 \
 	tests/guest/with-pauses \

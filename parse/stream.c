@@ -9,6 +9,14 @@
 
 #define READ_SIZE ((size_t)64 << 10)
 #define LONGEST_CHARACTER 4
+/* glibc has UTF-16 in a shared module, and UCS-2 built in. That lacks what is past U+FFFF. */
+#ifdef STATIC_PROGRAM
+#define UTF_16 "UCS-2"
+#define INVALID "an emoji or an invalid character"
+#else
+#define UTF_16 "UTF-16"
+#define INVALID "an invalid character"
+#endif
 
 int stream_fill(struct stream *stream, size_t want, struct error *err)
 {
@@ -65,10 +73,9 @@ static int decode(struct stream *stream, iconv_t decoder, struct buf *out, struc
 	out->len += READ_SIZE - room;
 	stream_use(stream, stream_peek(stream).len - rest.len);
 	if (failed && errno == EILSEQ)
-		return error_set(err,
-				 "%s: it starts as UTF-16 text, but has an invalid character at "
-				 "byte %" PRIu64,
-				 stream->name, stream->offset);
+		return error_set(
+			err, "%s: it starts as UTF-16 text, but has " INVALID " at byte %" PRIu64,
+			stream->name, stream->offset);
 	if (failed && errno == EINVAL && stream->ended)
 		return error_set(err,
 				 "%s: the UTF-16 text is cut short, in the middle of a character",
@@ -113,7 +120,8 @@ int stream_spool(struct stream *stream, struct error *err)
 int stream_spool_utf16(struct stream *stream, struct error *err)
 {
 	const char first = stream_peek(stream).at[0];
-	iconv_t decoder = iconv_open("UTF-8", first == '\xfe' || !first ? "UTF-16BE" : "UTF-16LE");
+	iconv_t decoder =
+		iconv_open("UTF-8", first == '\xfe' || !first ? UTF_16 "BE" : UTF_16 "LE");
 	int fd;
 
 	if ((intptr_t)decoder == -1)

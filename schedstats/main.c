@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <langinfo.h>
 #include <locale.h>
 #include <unistd.h>
 
@@ -155,6 +156,16 @@ static void fill_closed_streams(void)
 			open("/", O_PATH | O_CLOEXEC);
 }
 
+/*
+ * Only that part of the locale, so that numbers are the same everywhere. Any set but UTF-8 gets
+ * ASCII, which spares the static program the host's conversion modules.
+ */
+static void choose_character_set(void)
+{
+	if (setlocale(LC_CTYPE, "") && !streq(nl_langinfo(CODESET), "UTF-8"))
+		setlocale(LC_CTYPE, "C");
+}
+
 int main(int argc, char **argv)
 {
 	struct options options = { .interval_ms = DEFAULT_INTERVAL_MS,
@@ -166,7 +177,7 @@ int main(int argc, char **argv)
 	fill_closed_streams();
 	signals_remember();
 	fatal_set_handler(die);
-	setlocale(LC_CTYPE, ""); /* and nothing else: numbers are the same everywhere */
+	choose_character_set();
 	status = run(&options, argc, argv);
 	options_free(&options);
 	return status;

@@ -13,6 +13,9 @@
 static const int exit_signals[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT };
 static const int crash_signals[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT };
 
+/* Only the static program has these. Each is a compiled entry, in the form that $TERMINFO takes. */
+extern const char terminfo_xterm[] __attribute__((weak)), terminfo_screen[] __attribute__((weak));
+
 static SCREEN *screen;
 static FILE *keyboard;
 static sigset_t waiting_mask;
@@ -68,6 +71,15 @@ static void take_signals(void)
 	sigprocmask(SIG_BLOCK, &blocked, &waiting_mask);
 }
 
+/* A container may have no terminfo. Most terminals understand what screen(1) does. */
+static SCREEN *open_with_builtin_terminfo(void)
+{
+	const bool is_xterm = substr_starts(substr_of(getenv("TERM")), "xterm");
+
+	setenv("TERMINFO", is_xterm ? terminfo_xterm : terminfo_screen, true);
+	return newterm(is_xterm ? "xterm-256color" : "screen-256color", stdout, keyboard);
+}
+
 int terminal_open(bool mouse, struct error *err)
 {
 	/* Standard input may be the recording. */
@@ -76,6 +88,8 @@ int terminal_open(bool mouse, struct error *err)
 		return error_set(err, "there is no terminal to read keys from; " USE_REPORT);
 	take_signals();
 	screen = newterm(NULL, stdout, keyboard);
+	if (!screen && terminfo_xterm)
+		screen = open_with_builtin_terminfo();
 	if (!screen) {
 		terminal_close();
 		return error_set(err, "TERM=%s is unknown to terminfo; " USE_REPORT,

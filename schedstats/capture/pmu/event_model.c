@@ -11,31 +11,51 @@
 #define LIBRARY "libpfm.so.4"
 #define DISABLED "LIBPFM_DISABLED_PMUS"
 
-/* Its tables take longer to link than a small report takes to make, so it is loaded on demand. */
+/* clang-format off */
+#define PFM_FUNCTIONS(F) \
+	F(initialize) F(terminate) F(get_os_event_encoding) F(get_pmu_info) \
+	F(get_event_info) F(get_event_attr_info) F(get_event_next)
+/* clang-format on */
+
+#define MEMBER(name) __typeof__(pfm_##name) *name;
+
 static struct {
-	void *library;
-	bool ready;
-	__typeof__(pfm_initialize) *initialize;
-	__typeof__(pfm_terminate) *terminate;
-	__typeof__(pfm_get_os_event_encoding) *get_os_event_encoding;
-	__typeof__(pfm_get_pmu_info) *get_pmu_info;
-	__typeof__(pfm_get_event_info) *get_event_info;
-	__typeof__(pfm_get_event_attr_info) *get_event_attr_info;
-	__typeof__(pfm_get_event_next) *get_event_next;
+	bool is_tried, ready;
+	PFM_FUNCTIONS(MEMBER)
 } pfm;
 
-#define LOAD(name) (*(void **)&pfm.name = dlsym(pfm.library, "pfm_" #name))
+#ifdef STATIC_PROGRAM
+
+static bool load(void)
+{
+#define LINK(name) pfm.name = pfm_##name;
+	PFM_FUNCTIONS(LINK)
+	return true;
+}
+
+#else
+
+/* Its tables take longer to link than a small report takes to make, so it is loaded on demand. */
+static bool load(void)
+{
+	void *library = dlopen(LIBRARY, RTLD_NOW);
+	bool has_all = library;
+
+#define LOAD(name) has_all = has_all && (*(void **)&pfm.name = dlsym(library, "pfm_" #name));
+	PFM_FUNCTIONS(LOAD)
+	return has_all;
+}
+
+#endif
 
 static bool initialize(void)
 {
 	const bool ours = !getenv(DISABLED);
 
-	if (pfm.library)
+	if (pfm.is_tried)
 		return pfm.ready;
-	pfm.library = dlopen(LIBRARY, RTLD_NOW);
-	if (!pfm.library || !LOAD(initialize) || !LOAD(terminate) || !LOAD(get_os_event_encoding) ||
-	    !LOAD(get_pmu_info) || !LOAD(get_event_info) || !LOAD(get_event_attr_info) ||
-	    !LOAD(get_event_next))
+	pfm.is_tried = true;
+	if (!load())
 		return false;
 	/*
 	 * Its own generic events would read every tracepoint through debugfs, and mount tracefs
@@ -105,10 +125,7 @@ void model_release(void)
 {
 	if (pfm.ready)
 		pfm.terminate();
-	if (pfm.library)
-		dlclose(pfm.library);
-	pfm.library = NULL;
-	pfm.ready = false;
+	pfm.is_tried = pfm.ready = false;
 }
 
 #else

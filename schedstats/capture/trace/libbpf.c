@@ -36,6 +36,19 @@ void libbpf_forget_warning(void)
 	first_warning[0] = '\0';
 }
 
+#ifdef STATIC_PROGRAM
+
+int libbpf_load(struct error *err)
+{
+	(void)err;
+#define LINK(name) libbpf.name = name;
+	LIBBPF_FUNCTIONS(LINK)
+	libbpf_set_print(keep_warning);
+	return 0;
+}
+
+#else
+
 int libbpf_load(struct error *err)
 {
 	void *library = dlopen(LIBRARY, RTLD_LAZY);
@@ -50,6 +63,8 @@ int libbpf_load(struct error *err)
 	libbpf.libbpf_set_print(keep_warning);
 	return 0;
 }
+
+#endif
 
 int libbpf_run_iterator(const struct bpf_link *link, struct buf *out)
 {
