@@ -91,7 +91,7 @@ dist_reference_DATA = docs/reference/browser.md docs/reference/decisions.md \
 	docs/reference/json.md docs/reference/remedies.md docs/reference/report.md docs/reference/sharing.md \
 	docs/reference/scores.md docs/reference/tasks.md docs/reference/tracing.md docs/reference/waiting.md
 examplesdir = $(docdir)/examples
-dist_examples_DATA = contrib/prometheus/schedstats.rules.yml
+dist_examples_DATA = contrib/prometheus/schedstats.alerts.yml contrib/prometheus/schedstats.rules.yml
 
 bashdir = $(datadir)/bash-completion/completions
 zshdir = $(datadir)/zsh/site-functions
@@ -114,7 +114,7 @@ completions: bin/schedstats
 
 UNIT_TESTS = tests/unit/test_analysis tests/unit/test_events tests/unit/test_expr \
 	tests/unit/test_ledger tests/unit/test_levels tests/unit/test_lib tests/unit/test_order \
-	tests/unit/test_open_wait tests/unit/test_rebuild
+	tests/unit/test_open_wait tests/unit/test_rebuild tests/unit/test_services
 tests_unit_libunit_a_SOURCES = tests/unit/snapshots.c tests/unit/snapshots.h tests/unit/unit.h
 UNIT_LDADD = tests/unit/libunit.a $(LDADD) $(CMOCKA_LIBS)
 tests_unit_test_analysis_LDADD = $(UNIT_LDADD)
@@ -126,6 +126,7 @@ tests_unit_test_lib_LDADD = $(UNIT_LDADD)
 tests_unit_test_open_wait_LDADD = $(UNIT_LDADD)
 tests_unit_test_order_LDADD = $(UNIT_LDADD)
 tests_unit_test_rebuild_LDADD = $(UNIT_LDADD)
+tests_unit_test_services_LDADD = $(UNIT_LDADD)
 if HAVE_CMOCKA
 check_LIBRARIES = tests/unit/libunit.a
 check_PROGRAMS = $(UNIT_TESTS)
@@ -169,6 +170,7 @@ CLI_TESTS = \
 	tests/cli/test_remedies.py \
 	tests/cli/test_sampling.py \
 	tests/cli/test_scores.py \
+	tests/cli/test_services.py \
 	tests/cli/test_settings.py \
 	tests/cli/test_tasks.py \
 	tests/cli/test_thresholds.py \
@@ -189,7 +191,7 @@ tests_guest_contain_LDADD =
 tests_guest_load_LDADD = -lpthread
 # The NAMEs of tests/guest/test_NAME.py. The long ones are early, so that two cores finish together.
 if WITH_BPF
-GUEST_TESTS = native trace guest decisions hosts causes remedies cgroup_changes systemd static
+GUEST_TESTS = native trace guest decisions hosts causes remedies cgroup_changes systemd static fleet
 else
 GUEST_TESTS = guest
 endif
@@ -240,7 +242,7 @@ CLEANFILES = page_css.c page_js.c trace.bpf.o trace_object.c domains.bpf.o domai
 EXTRA_DIST = $(bpf_files) $(unit_templates) LICENSE bootstrap build-aux/completions.py \
 	build-aux/embed build-aux/install-packages build-aux/static debian docs/reference/browser.png \
 	docs/reference/page.png fixtures report/format/html/page.css report/format/html/page.js \
-	tests/cli/golden tests/fuzz/run tests/guest/fetch tests/guest/run tests/guest/run-arm64 \
+	tests/cli/alerts.yml tests/cli/golden tests/fuzz/run tests/guest/fetch tests/guest/run tests/guest/run-arm64 \
 	tests/guest/with-pauses \
 	tests/bench/big-machine tests/bench/churn $(srcdir)/tests/bench/*.c $(srcdir)/tests/guest/*.c \
 	$(srcdir)/tests/*/*.py $(srcdir)/tests/*/*.sh

@@ -161,6 +161,34 @@ struct container cgroup_container(const char *path)
 				   pod_uid(id.len ? parent : name).len > 0 };
 }
 
+size_t cgroup_service_length(const char *path)
+{
+	size_t unit_end = 0, end = 0;
+
+	while (path[end] && path[end + 1]) {
+		const struct substr name = { path + end + 1, strcspn(path + end + 1, "/") };
+		const bool is_session =
+			substr_starts(name, "session-") && substr_ends(name, ".scope");
+
+		if (!unit_end && !substr_ends(name, ".slice"))
+			unit_end = is_session && end ? end : end + 1 + name.len;
+		end += 1 + name.len;
+		if (pod_uid(name).len || container_id(name).len)
+			return end;
+	}
+	return unit_end ? unit_end : strlen(path);
+}
+
+char *cgroup_pod_uid(const char *path)
+{
+	const struct substr uid = pod_uid(last_component(substr_of(path)));
+	char *copy = uid.len ? substr_dup(uid) : NULL;
+
+	for (char *at = copy; at && (at = strchr(at, '_'));)
+		*at = '-';
+	return copy;
+}
+
 /* Returns false, and appends nothing, unless the cgroup is a container or a pod. */
 static bool put_container(struct buf *out, struct substr path, bool with_pod)
 {

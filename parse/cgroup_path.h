@@ -38,6 +38,14 @@ struct container {
 
 struct container cgroup_container(const char *path);
 
+/*
+ * The length of the start of the path that is its service: a pod or container; else a user's slice
+ * for a login session; else the first cgroup that is no slice.
+ */
+size_t cgroup_service_length(const char *path);
+/* As Kubernetes writes it; NULL unless the cgroup is a pod. The caller frees it. */
+char *cgroup_pod_uid(const char *path);
+
 /* "docker:0123456789ab", "pod:1a2b3c4d", "pod:1a2b3c4d/0123456789ab", "api.service", or else the
  * path. */
 void cgroup_put_short_name(struct buf *out, const char *path);

@@ -3,6 +3,7 @@
 
 #include "schedstats/commands.h"
 #include "schedstats/progress.h"
+#include "schedstats/prometheus_watcher.h"
 #include "schedstats/record_job.h"
 #include "schedstats/show_report.h"
 #include "schedstats/stop_watcher.h"
@@ -23,6 +24,10 @@ static const char *misuse(const struct options *options)
 	    (options->repeat > 1 || !options->interval_ms))
 		return "--keep and --stop-on are for one run that has intervals, so not for -r or "
 		       "-I 0";
+	if (options->prometheus && (options->repeat > 1 || !options->interval_ms))
+		return "--prometheus is for one run that has intervals, so not for -r or -I 0";
+	if (options->prometheus && options->sampled_tasks > TASKS_ALL)
+		return "--prometheus needs every service's threads, so --tasks must be all";
 	if (options->quiet && !options->stop_on.len &&
 	    (options->query.metrics.len || options->layout))
 		return "--metric and --layout are for the report, which -q leaves out";
@@ -92,6 +97,7 @@ static void report_recording(const struct options *given, struct time_range rang
 
 int cmd_record(const struct options *options)
 {
+	struct prometheus_watcher prometheus;
 	struct stop_watcher watcher;
 	struct record_job job;
 	struct error err;
@@ -101,6 +107,8 @@ int cmd_record(const struct options *options)
 		complain("%s", misuse(options));
 		return EXIT_RECORDER;
 	}
+	if (prometheus_watcher_open(&prometheus, options, &err) < 0)
+		return fail(EXIT_RECORDER, &err);
 	if (stop_watcher_open(&watcher, options, &err) < 0) {
 		stop_watcher_close(&watcher);
 		return fail(EXIT_RECORDER, &err);
@@ -110,7 +118,10 @@ int cmd_record(const struct options *options)
 	    record_job_start(&job, &err) < 0) {
 		status = fail(EXIT_RECORDER, &err);
 	} else {
-		job.recorder.watcher = options->stop_on.len ? &watcher.watcher : NULL;
+		if (options->stop_on.len)
+			*vec_add(&job.recorder.watchers) = &watcher.watcher;
+		if (options->prometheus)
+			*vec_add(&job.recorder.watchers) = &prometheus.watcher;
 		status = record_runs(&job);
 	}
 	if (watcher.reason) {
@@ -118,8 +129,9 @@ int cmd_record(const struct options *options)
 		complain("--stop-on: %s", watcher.reason);
 		status = status == EXIT_OK ? EXIT_THRESHOLD : status;
 	}
-	if (!record_job_stop(&job))
+	if (!record_job_stop(&job) || prometheus.fails)
 		status = EXIT_RECORDER;
+	prometheus_watcher_close(&prometheus);
 	fd = record_job_rewind(&job);
 	if (fd >= 0)
 		report_recording(options, watcher.range, fd, job.file.name);

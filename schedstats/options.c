@@ -133,6 +133,8 @@ static const struct option_spec specs[] = {
 	GROUP("Output"),
 	{ "output", 'o', "FILE", RECORDERS | ON(EXPORT), set_string, AT(output),
 	  "write to FILE" },
+	{ "prometheus", 0, "FILE", ON(RECORD), set_string, AT(prometheus),
+	  "every 15 s, write each service's waiting to FILE" },
 	{ "append", 'a', NULL, RECORDERS, set_flag, AT(append),
 	  "add the runs to the recording in FILE" },
 	{ "quiet", 'q', NULL, RECORDERS, set_flag, AT(quiet),

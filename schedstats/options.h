@@ -32,7 +32,7 @@ struct options {
 	VEC(size_t) versus; /* for each --vs, the inputs before it */
 	VEC(char *) inputs; /* the storage of `args`, for diff */
 
-	const char *output, *sysroot, *labels, *setup;
+	const char *output, *sysroot, *labels, *setup, *prometheus;
 	struct strings events, fail_on, scores, sets, params, stop_on;
 	struct time_range range;
 	uint64_t interval_ms, duration_ns, keep_ns, repeat, warmup, pid, run, snapshot, layout;

@@ -38,7 +38,7 @@ static int add_limit(struct stop_watcher *watcher, const char *text, struct erro
 int stop_watcher_check_rules(const struct stop_watcher *watcher, bool has_schedstat,
 			     struct error *err)
 {
-	const struct options *options = watcher->loader.options;
+	const struct options *options = watcher->running.loader.options;
 	const struct rule_data has = { options->trace, has_schedstat,
 				       options->sampled_tasks != TASKS_NONE };
 
@@ -62,38 +62,15 @@ static int add_codes(struct stop_watcher *watcher, const char *text, struct erro
 	return 0;
 }
 
-static void drop_analysis(struct stop_watcher *watcher)
-{
-	const struct options *options = watcher->loader.options;
-
-	decoder_free(watcher->decoder);
-	watcher->decoder = NULL;
-	collector_free(&watcher->collector);
-	loader_free(&watcher->loader);
-	watcher->loader = (struct loader){ options };
-	array_for_each(mark, watcher->marks)
-		vec_free(mark);
-	vec_free(&watcher->run_start);
-}
-
 /* An analysis grows with the threads that have exited, so a new one begins at a checkpoint. */
 static int begin_analysis(struct stop_watcher *watcher, const struct run_writer *writer,
 			  struct error *err)
 {
-	AUTO_BUF struct buf text = { 0 };
-	struct reader reader;
-
-	drop_analysis(watcher);
-	watcher->collector = collector_for(watcher->loader.options);
-	reader = loader_reader(&watcher->loader, &watcher->collector.sink);
-	watcher->decoder = decoder_new("this machine", &reader);
-	run_writer_put_header(writer, &text);
-	buf_add(&text, writer->text.at, writer->text.len);
-	if (decoder_frame(watcher->decoder, substr_of_buf(&text), err) < 0)
+	if (running_analysis_begin(&watcher->running, writer, err) < 0)
 		return -1;
 	array_for_each(mark, watcher->marks)
-		cells_copy(mark, &watcher->collector.current->account.ledger.cells);
-	cells_copy(&watcher->run_start, &watcher->collector.current->account.start);
+		cells_copy(mark, &watcher->running.collector.current->account.ledger.cells);
+	cells_copy(&watcher->run_start, &watcher->running.collector.current->account.start);
 	return 0;
 }
 
@@ -106,11 +83,12 @@ static bool is_of_workload(const char *name)
 static int check_limit(const struct stop_watcher *watcher, const struct stop_test *test,
 		       struct error *err)
 {
-	const struct options *options = watcher->loader.options;
+	const struct options *options = watcher->running.loader.options;
 	const struct column *column =
 		is_of_workload(test->name)
 			? NULL
-			: columns_find(&watcher->collector.current->columns, test->name, err);
+			: columns_find(&watcher->running.collector.current->columns, test->name,
+				       err);
 
 	if (is_of_workload(test->name)) {
 		if (!streq(test->name, "workload_wait_p99_ns") &&
@@ -151,11 +129,11 @@ static bool is_counted(const struct expr *expr, const struct scope *scope)
 /* It takes an interval to show what this kernel and this user can count. */
 static int check_counted(const struct stop_watcher *watcher, struct error *err)
 {
-	const struct analysis *analysis = watcher->collector.current;
+	const struct analysis *analysis = watcher->running.collector.current;
 	AUTO_VIEW struct view view = { 0 };
 	struct scope total;
 
-	if (analysis_view(analysis, watcher->collector.query, &view, err) < 0)
+	if (analysis_view(analysis, watcher->running.collector.query, &view, err) < 0)
 		return 0;
 	total = view_total(&view);
 	vec_for_each(test, &watcher->tests) {
@@ -244,7 +222,7 @@ static void note_stop(struct stop_watcher *watcher, const struct view *view, str
  */
 static void count_late_waits(struct stop_watcher *watcher)
 {
-	const struct cells *start = &watcher->collector.current->account.start;
+	const struct cells *start = &watcher->running.collector.current->account.start;
 	uint64_t *mark = vec_extend(&watcher->marks[SPAN_INTERVAL], start->len);
 
 	for (size_t cell = 0; cell < start->len; cell++)
@@ -254,7 +232,7 @@ static void count_late_waits(struct stop_watcher *watcher)
 
 static struct window window_of(const struct stop_watcher *watcher, enum stop_span span)
 {
-	const struct ledger *ledger = &watcher->collector.current->account.ledger;
+	const struct ledger *ledger = &watcher->running.collector.current->account.ledger;
 
 	return (struct window){ ledger, &watcher->marks[span], &ledger->cells };
 }
@@ -272,7 +250,7 @@ static double share_passed(const struct stop_watcher *watcher, enum stop_span sp
 /* `analysis_ends`: those that are not complete are tested too. */
 static void test_spans(struct stop_watcher *watcher, bool analysis_ends, struct notes *notes)
 {
-	const struct analysis *analysis = watcher->collector.current;
+	const struct analysis *analysis = watcher->running.collector.current;
 
 	for (enum stop_span span = 0; span < NR_STOP_SPANS && !watcher->reason; span++) {
 		const struct window window = window_of(watcher, span);
@@ -282,7 +260,7 @@ static void test_spans(struct stop_watcher *watcher, bool analysis_ends, struct 
 		if (share_passed(watcher, span) < 1 && !analysis_ends)
 			continue;
 		if (view_open(&view, &analysis->account, &analysis->columns,
-			      watcher->collector.query, window, &ignored) == 0)
+			      watcher->running.collector.query, window, &ignored) == 0)
 			watcher->reason = test_span(watcher, &view, span);
 		if (watcher->reason)
 			note_stop(watcher, &view, notes);
@@ -296,7 +274,9 @@ static int take_sample(struct watcher *base, const struct run_writer *writer, bo
 	struct stop_watcher *watcher = (struct stop_watcher *)base;
 	bool restarts;
 
-	if (!watcher->decoder) {
+	if (watcher->reason)
+		return 1;
+	if (!watcher->running.decoder) {
 		if (begin_analysis(watcher, writer, err) < 0)
 			return -1;
 		vec_for_each(test, &watcher->tests)
@@ -304,7 +284,7 @@ static int take_sample(struct watcher *base, const struct run_writer *writer, bo
 				return -1;
 		return 0;
 	}
-	if (decoder_frame(watcher->decoder, substr_of_buf(&writer->text), err) < 0)
+	if (running_analysis_add(&watcher->running, writer, err) < 0)
 		return -1;
 	if (!watcher->has_interval && check_counted(watcher, err) < 0)
 		return -1;
@@ -322,7 +302,7 @@ static int take_sample(struct watcher *base, const struct run_writer *writer, bo
 int stop_watcher_open(struct stop_watcher *watcher, const struct options *options,
 		      struct error *err)
 {
-	*watcher = (struct stop_watcher){ { take_sample }, .loader = { options } };
+	*watcher = (struct stop_watcher){ { take_sample }, .running.loader = { options } };
 	vec_for_each(text, &options->stop_on)
 		if ((strpbrk(*text, "<>") ? add_limit : add_codes)(watcher, *text, err) < 0)
 			return -1;
@@ -331,7 +311,10 @@ int stop_watcher_open(struct stop_watcher *watcher, const struct options *option
 
 void stop_watcher_close(struct stop_watcher *watcher)
 {
-	drop_analysis(watcher);
+	running_analysis_end(&watcher->running);
+	array_for_each(mark, watcher->marks)
+		vec_free(mark);
+	vec_free(&watcher->run_start);
 	vec_for_each(test, &watcher->tests)
 		free(test->name);
 	vec_free(&watcher->tests);

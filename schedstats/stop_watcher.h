@@ -2,9 +2,8 @@
 #ifndef SCHEDSTATS_STOP_WATCHER_H
 #define SCHEDSTATS_STOP_WATCHER_H
 
-#include "parse/recording/read.h"
 #include "schedstats/capture/recorder.h"
-#include "schedstats/load.h"
+#include "schedstats/running_analysis.h"
 
 /* Fields are tested in each interval. Rules are tested in the steps of bursts, and in longer spans
  * for those that need some seconds. */
@@ -22,9 +21,7 @@ struct stop_test {
 struct stop_watcher {
 	struct watcher watcher;
 	VEC(struct stop_test) tests;
-	struct loader loader;
-	struct collector collector;
-	struct decoder *decoder;
+	struct running_analysis running;
 	struct cells marks[NR_STOP_SPANS]; /* where each span that is tested began */
 	struct cells run_start;		   /* the account's, as of the latest sample */
 	bool has_interval;

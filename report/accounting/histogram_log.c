@@ -44,6 +44,18 @@ void histograms_sum(struct histograms *sums, const struct interval_log *log,
 	interval_log_visit(log, window, add_record, sums);
 }
 
+static void add_ended(void *sums, struct substr record, bool is_last)
+{
+	(void)is_last;
+	add_record(sums, record, false);
+}
+
+void histograms_sum_ended(struct histograms *sums, const struct interval_log *log,
+			  const struct window *window)
+{
+	interval_log_visit(log, window, add_ended, sums);
+}
+
 const struct histogram *histograms_get(const struct histograms *sums, uint64_t member)
 {
 	static const struct histogram none;

@@ -19,6 +19,9 @@ struct histograms {
 
 void histograms_sum(struct histograms *sums, const struct interval_log *log,
 		    const struct window *window);
+/* Without the open waits, so that windows can be added up. */
+void histograms_sum_ended(struct histograms *sums, const struct interval_log *log,
+			  const struct window *window);
 /* Gives an empty one for a member that has none. */
 const struct histogram *histograms_get(const struct histograms *sums, uint64_t member);
 void histograms_free(struct histograms *sums);

@@ -39,9 +39,13 @@ struct note_help {
 };
 
 /* For monitoring systems, which take cumulative counters and do their own subtraction. */
+enum series_type { SERIES_GAUGE, SERIES_COUNTER, SERIES_HISTOGRAM };
+enum histogram_part { HISTOGRAM_BUCKET, HISTOGRAM_SUM, HISTOGRAM_COUNT };
+
 struct series_family {
 	const char *name, *help;
-	bool is_counter, nanoseconds;
+	enum series_type type;
+	bool nanoseconds;
 };
 
 struct series_label {
@@ -52,6 +56,9 @@ struct series_sink {
 	void (*begin_family)(struct series_sink *sink, const struct series_family *family);
 	void (*add)(struct series_sink *sink, const struct series_label *labels, size_t count,
 		    uint64_t value);
+	/* For a histogram, in place of `add`. */
+	void (*add_part)(struct series_sink *sink, enum histogram_part part,
+			 const struct series_label *labels, size_t count, uint64_t value);
 };
 
 /* A source keeps its state in the account's attachments. Only the first two are required. */

@@ -16,7 +16,7 @@ struct run {
 	struct workload workload;
 	struct inheritance inheritance;
 	uint64_t start_ns;
-	uint64_t stop_at_sample; /* its number, from 1, once the watcher asks to stop */
+	uint64_t stop_at_sample; /* its number, from 1, once a watcher asks to stop */
 	struct run_info end;	 /* the scores and notes that go before the end */
 	bool sampling;
 };
@@ -35,18 +35,21 @@ static int write_header(struct recorder *recorder, struct error *err)
 static int write_sample(struct run *run, bool is_last, struct error *err)
 {
 	struct recorder *recorder = run->recorder;
-	int holds = 0;
 
 	if (run_writer_sample(&recorder->writer, is_last, err) < 0)
 		return -1;
-	if (recorder->watcher && !run->stop_at_sample)
-		holds = recorder->watcher->take_sample(recorder->watcher, &recorder->writer,
-						       is_last, &run->end.notes, err);
-	if (holds > 0) {
-		run->stop_at_sample = recorder->writer.samples + SAMPLES_AFTER_STOP;
-		recorder->writer.holds_trimming = true;
+	vec_for_each(watcher, &recorder->watchers) {
+		const int holds = (*watcher)->take_sample(*watcher, &recorder->writer, is_last,
+							  &run->end.notes, err);
+
+		if (holds < 0)
+			return -1;
+		if (holds && !run->stop_at_sample) {
+			run->stop_at_sample = recorder->writer.samples + SAMPLES_AFTER_STOP;
+			recorder->writer.holds_trimming = true;
+		}
 	}
-	return MIN(holds, 0);
+	return 0;
 }
 
 static bool asks_to_stop(uint32_t signal)
@@ -233,6 +236,7 @@ int recorder_set_up(struct recorder *recorder, struct error *err)
 
 void recorder_free(struct recorder *recorder)
 {
+	vec_free(&recorder->watchers);
 	scorer_free(&recorder->scorer);
 	run_writer_free(&recorder->writer);
 }

@@ -25,7 +25,7 @@ struct recorder {
 	/* Optional; called about once a second, and at once when writing fails. */
 	void (*progress)(const struct recorder *recorder);
 	void (*failure)(const struct error *err);
-	struct watcher *watcher;
+	VEC(struct watcher *) watchers;
 	/* Optional; called when a recorded run has ended. It may add notes for the recording. */
 	void (*check_run)(void *context, struct notes *notes);
 	void *context;

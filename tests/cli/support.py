@@ -3,6 +3,7 @@ import collections
 import copy
 import json
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -254,6 +255,12 @@ class Recording:
 
     def bytes(self):
         return pack(self.text())
+
+
+def metrics_in(text):
+    """Of Prometheus' text format: {(name, ((label, value), ...)): number}."""
+    lines = re.findall(r"(?m)^(\w+)(.*) (\S+)$", text)
+    return {(name, tuple(re.findall(r'(\w+)="((?:\\.|[^"])*)"', labels))): float(value) for name, labels, value in lines}
 
 
 def wait_for(condition):

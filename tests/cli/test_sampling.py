@@ -8,24 +8,26 @@ from support import Case, Machine, by, codes, unpack
 STAT = "{tid} ({name}) {state} {parent} 0 0 0 0 0 0 0 0 0 0 0 0 0 20 0 1 0 {start} " + "0 " * 16 + "{cpu} 0 0 0\n"
 
 
-class PlainFiles(Case):
-    """Each test changes the tree from within the recorded command."""
-
+class PlainTree(Case):
     def setUp(self):
         super().setUp()
         self.root = self.sysroot(Machine())
         self.top = "root"
 
-    def process(self, pid, ran=0, name="p", state="S", parent=1, start=1, cpu=0, cgroup="/"):
+    def process(self, pid, ran=0, name="p", state="S", parent=1, start=1, cpu=0, cgroup="/", waited=0):
         stat = STAT.format(tid=pid, name=name, state=state, parent=parent, start=start, cpu=cpu)
         status = f"Name:\t{name}\nState:\t{state}\nTgid:\t{pid}\nCpus_allowed_list:\t0-3\nvoluntary_ctxt_switches:\t1\nnonvoluntary_ctxt_switches:\t0\n"
         for folder in [f"proc/{pid}", f"proc/{pid}/task/{pid}"]:
-            for file, text in {"stat": stat, "status": status, "schedstat": f"{ran} 0 1\n", "cgroup": f"0::{cgroup}\n"}.items():
+            for file, text in {"stat": stat, "status": status, "schedstat": f"{ran} {waited} 1\n", "cgroup": f"0::{cgroup}\n"}.items():
                 self.write(f"{self.top}/{folder}/{file}", text)
 
     def files(self, folder, **texts):
         for name, text in texts.items():
             self.write(f"{self.top}/{folder}/{name.replace('_', '.', 1)}", text)
+
+
+class PlainFiles(PlainTree):
+    """Each test changes the tree from within the recorded command."""
 
     def then(self):
         """What is written from now on appears during the run."""

@@ -78,8 +78,12 @@ class Traces(Bare):
     def test_a_container_sees_the_hosts_waiting_and_says_what_it_lacks(self):
         self.assertEqual(self.said["own"], "0", self.text("own.err"))
         report = self.recorded("own", "--by", "cpu")
-        self.assert_one_always_waits(report)
-        self.assertLessEqual({"tasks-hidden", "schedstats-off"}, set(codes(report["notes"])))
+        self.assertLessEqual({"tasks-hidden", "counters-off"}, set(codes(report["notes"])))
+        if self.kernel != "v15":
+            self.assert_one_always_waits(report)
+        else:
+            # Before Linux 6.4, a trace cannot follow the tasks outside its namespace that came before it.
+            self.assertEqual(("trace-lost" in codes(report["notes"]), report["cpus"][1]["complete"]), (True, False))
 
     def test_with_the_hosts_pids_and_cgroups_it_names_the_holder(self):
         self.assertEqual(self.said["host"], "0", self.text("host.err"))

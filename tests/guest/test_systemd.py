@@ -5,12 +5,13 @@ import tempfile
 from pathlib import Path
 
 from guest import Guest
-from support import TOP, codes
+from support import TOP, codes, metrics_in
 
 SCRIPT = r"""
 exec 2>&1
 recorder=schedstats-recorder.service exporter=schedstats-prometheus.service
 data=/var/lib/schedstats/recent.data prom=/var/lib/prometheus/node-exporter/schedstats.prom
+services=${prom%/*}/schedstats-services.prom
 await() {
     for _ in $(seq 100); do
         eval "$1" && return
@@ -39,11 +40,15 @@ state restarted $recorder
 cp $data restarted.data
 
 mkdir /etc/systemd/system/$recorder.d
-printf '[Service]\nEnvironment=OPTIONS=--trace\n' >/etc/systemd/system/$recorder.d/override.conf
+printf '[Service]\nEnvironment="OPTIONS=--trace --prometheus %s"\n' $services >/etc/systemd/system/$recorder.d/override.conf
 systemctl daemon-reload
 systemctl restart $recorder
 await 'has_run 3'
 state traced $recorder
+
+await "cp $services first-services.prom 2>/dev/null"
+await "! cmp -s $services first-services.prom"
+cp $services second-services.prom
 
 await "! cmp -s $prom first.prom"
 cp $prom second.prom
@@ -58,7 +63,7 @@ echo folder "$(stat -c '%a %u' ${data%/*})"
 echo files "$(stat -c '%a %u' ${data%/*}/* | sort -u | xargs)"
 su user -c "cat $data" >/dev/null 2>&1
 echo user-reads-data $?
-su user -c "cat $prom" >/dev/null 2>&1
+su user -c "cat $prom $services" >/dev/null 2>&1
 echo user-reads-prom $?
 journalctl -u 'schedstats-*' >journal
 """
@@ -99,6 +104,14 @@ class Units(Guest):
                 for readings in zip(self.column("first.txt", index), first, second, self.column("second.txt", index),
                                     strict=True):
                     self.assertEqual(list(readings), sorted(readings))
+
+    def test_the_recorder_rewrites_the_services_counters_after_15_seconds(self):
+        first, second = (metrics_in(self.text(f"{name}-services.prom")) for name in ["first", "second"])
+        elapsed = "schedstats_recorder_elapsed_seconds_total", ()
+        ran = "schedstats_service_run_seconds_total", (("cgroup", "script.service"),)
+        self.assertAlmostEqual(second[elapsed] - first[elapsed], 15, delta=1.5)
+        self.assertGreater(second[ran], first[ran])
+        self.assertEqual([series for series in first if second[series] < first[series]], [])
 
     def test_any_user_can_read_the_counters(self):
         self.assertEqual(self.said["user-reads-prom"], "0")

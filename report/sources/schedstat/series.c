@@ -35,8 +35,8 @@ static bool is_selected(const struct lister *lister, uint32_t cpu)
 static void begin_counter(const struct lister *lister, const char *name, const char *help,
 			  bool nanoseconds)
 {
-	lister->sink->begin_family(lister->sink,
-				   &(struct series_family){ name, help, true, nanoseconds });
+	lister->sink->begin_family(
+		lister->sink, &(struct series_family){ name, help, SERIES_COUNTER, nanoseconds });
 }
 
 static void begin_gauge(const struct lister *lister, const char *name, const char *help)
