@@ -77,7 +77,7 @@ static/LICENCES: static/schedstats
 	$(AM_V_GEN)$(srcdir)/build-aux/static licences static.trace >$@.tmp && mv $@.tmp $@
 
 dist_man_MANS = man/schedstats.1 man/schedstats.data.5
-dist_doc_DATA = README.md CHANGELOG.md
+dist_doc_DATA = README.md CHANGELOG.md CONTRIBUTING.md
 guidesdir = $(docdir)/docs
 dist_guides_DATA = docs/architecture.md docs/are-my-isolated-cpus-quiet.md \
 	docs/did-my-patch-help.md docs/performance.md docs/what-happened-last-night.md \
@@ -87,7 +87,8 @@ dist_guides_DATA = docs/architecture.md docs/are-my-isolated-cpus-quiet.md \
 referencedir = $(guidesdir)/reference
 dist_reference_DATA = docs/reference/browser.md docs/reference/decisions.md \
 	docs/reference/diff.md docs/reference/events.md \
-	docs/reference/export.md docs/reference/findings.md docs/reference/input.md \
+	docs/reference/export.md docs/reference/findings.md docs/reference/fleet.md \
+	docs/reference/input.md \
 	docs/reference/json.md docs/reference/remedies.md docs/reference/report.md docs/reference/sharing.md \
 	docs/reference/scores.md docs/reference/tasks.md docs/reference/tracing.md docs/reference/waiting.md
 examplesdir = $(docdir)/examples
@@ -145,6 +146,7 @@ CLI_TESTS = \
 	tests/cli/test_captures.py \
 	tests/cli/test_catalogue.py \
 	tests/cli/test_cgroup_names.py \
+	tests/cli/test_copies.py \
 	tests/cli/test_decisions.py \
 	tests/cli/test_diff.py \
 	tests/cli/test_docs.py \

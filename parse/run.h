@@ -23,6 +23,7 @@ enum clock_kind clock_kind_of(const char *name);
 struct note {
 	char *code, *message;
 	struct cpuset cpus;
+	bool is_of_damage; /* that the reader of a recording met */
 };
 
 struct notes {

@@ -46,6 +46,7 @@ struct reader {
 	bool hierarchy_only;		/* text then needs no counters and no header */
 	const struct time_range *range; /* NULL for all of each run */
 	uint32_t hz;			/* from --hz, for that range; or 0 */
+	struct transcript *transcript;	/* optional: gets the lines of a recording */
 	int *copy; /* optional: if it is a recording, gets a descriptor to read it again from 0 */
 };
 

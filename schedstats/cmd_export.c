@@ -6,6 +6,7 @@
 #include "report/sources/schedstat/book.h"
 #include "schedstats/capture/outfile.h"
 #include "schedstats/commands.h"
+#include "schedstats/export_recording.h"
 
 struct trace {
 	struct perfetto perfetto;
@@ -90,16 +91,32 @@ static bool is_same_file(const char *a, const char *b)
 	       first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
+static bool changes_view(const struct options *options)
+{
+	const struct query *query = &options->query;
+
+	return query->fields || query->metrics.len || query->level || !cpuset_empty(&query->cpus) ||
+	       query->hints.names.len || query->hints.hz;
+}
+
 static const char *misuse(const struct options *options)
 {
+	const bool is_to_terminal =
+		(!options->output || streq(options->output, "-")) && isatty(STDOUT_FILENO);
 	bool overwrites =
 		options->output && !options->nr_args && is_same_file(options->output, DEFAULT_FILE);
 
 	for (size_t i = 0; options->output && i < options->nr_args; i++)
 		overwrites |= is_same_file(options->output, options->args[i]);
 	if (!options->export_format)
-		return "export needs --format perfetto or --format prometheus";
-	if (options->export_format == FORMAT_PERFETTO && !options->output && isatty(STDOUT_FILENO))
+		return "export needs --format perfetto, prometheus or recording";
+	if (options->redact && options->export_format != FORMAT_RECORDING)
+		return "--redact is for --format recording; export or report that copy";
+	if (options->export_format == FORMAT_RECORDING && changes_view(options))
+		return "a copy has all that was recorded: only --run, --from and --to cut it";
+	if (options->export_format == FORMAT_RECORDING && is_to_terminal)
+		return "a recording is binary: give -o FILE, or redirect it";
+	if (options->export_format == FORMAT_PERFETTO && is_to_terminal)
 		return "a trace is binary: give -o FILE, or redirect it";
 	if (options->export_format == FORMAT_PROMETHEUS &&
 	    (options->query.fields || options->query.metrics.len))
@@ -114,9 +131,9 @@ static const char *misuse(const struct options *options)
 static int write_file(const struct options *options, const struct spool *pieces)
 {
 	AUTO_SPOOL_READER struct spool_reader reader = { pieces };
-	/* A timeline names tasks. The counters are for node_exporter, which is another user. */
+	/* The counters are for node_exporter, which is another user. The rest names tasks. */
 	const enum outfile_mode mode =
-		options->export_format == FORMAT_PERFETTO ? OUTFILE_REPLACE : OUTFILE_PUBLISH;
+		options->export_format == FORMAT_PROMETHEUS ? OUTFILE_PUBLISH : OUTFILE_REPLACE;
 	struct outfile file;
 	struct error err, late;
 	bool written = outfile_open(&file, options->output, mode, &err) == 0;
@@ -149,7 +166,8 @@ int cmd_export(const struct options *options)
 		complain("%s", misuse(options));
 		return EXIT_USAGE;
 	}
-	status = make_export(options, &pieces);
+	status = options->export_format == FORMAT_RECORDING ? export_recording(options, &pieces)
+							    : make_export(options, &pieces);
 	if (status == EXIT_OK)
 		status = options->output ? write_file(options, &pieces)
 					 : write_stdout(options, &pieces);

@@ -39,7 +39,8 @@ struct reader loader_reader(struct loader *loader, struct sample_sink *sink)
 				(unsigned)loader->options->layout,
 				loader->hierarchy_only,
 				range->from.kind || range->to.kind ? range : NULL,
-				loader->options->query.hints.hz };
+				loader->options->query.hints.hz,
+				loader->transcript };
 }
 
 /* A recording can have grown since, even by another run. */
@@ -96,24 +97,29 @@ static int refuse(const struct loader *loader, int status, const struct error *e
 	return status;
 }
 
-/* `read` is what reading the inputs gave. */
-static int finish(const struct loader *loader, struct collector *collector, int read,
-		  struct error *err)
+int load_finish(const struct loader *loader, struct collector *collector, int read,
+		struct error *err)
 {
 	if (read == 0 && collector_finish(collector, err) == 0)
 		return EXIT_OK;
 	return refuse(loader, collector->misused ? EXIT_USAGE : EXIT_FAILED, err);
 }
 
-int load_inputs(struct loader *loader, struct collector *collector)
+int load_into(struct loader *loader, struct sample_sink *sink, struct error *err)
 {
 	const struct options *options = loader->options;
-	struct error err;
-	int read = options->nr_args ? 0 : read_path(loader, DEFAULT_FILE, &collector->sink, &err);
+	int read = options->nr_args ? 0 : read_path(loader, DEFAULT_FILE, sink, err);
 
 	for (size_t i = 0; read == 0 && i < options->nr_args; i++)
-		read = read_path(loader, options->args[i], &collector->sink, &err);
-	return finish(loader, collector, read, &err);
+		read = read_path(loader, options->args[i], sink, err);
+	return read;
+}
+
+int load_inputs(struct loader *loader, struct collector *collector)
+{
+	struct error err;
+
+	return load_finish(loader, collector, load_into(loader, &collector->sink, &err), &err);
 }
 
 int load_fd(struct loader *loader, int fd, const char *name, struct collector *collector)
@@ -121,7 +127,7 @@ int load_fd(struct loader *loader, int fd, const char *name, struct collector *c
 	const struct reader reader = loader_reader(loader, &collector->sink);
 	struct error err;
 
-	return finish(loader, collector, input_read(fd, name, &reader, &err), &err);
+	return load_finish(loader, collector, input_read(fd, name, &reader, &err), &err);
 }
 
 static int read_live(struct loader *loader, enum schedstat_use schedstat, struct sample_sink *sink,
@@ -153,8 +159,8 @@ int load_live(struct loader *loader, struct collector *collector)
 {
 	struct error err;
 
-	return finish(loader, collector,
-		      read_live(loader, SCHEDSTAT_REQUIRED, &collector->sink, &err), &err);
+	return load_finish(loader, collector,
+			   read_live(loader, SCHEDSTAT_REQUIRED, &collector->sink, &err), &err);
 }
 
 int load_trees(struct loader *loader, struct trees *trees)
@@ -263,11 +269,11 @@ int load_sides(struct loader *loader, char *const *paths, size_t count, struct c
 				paths[single ? i : 0], paths[single ? 0 : i]);
 			return refuse(loader, EXIT_FAILED, &err);
 		}
-		status = single ? EXIT_OK : finish(loader, &sides[i], 0, &err);
+		status = single ? EXIT_OK : load_finish(loader, &sides[i], 0, &err);
 		if (status != EXIT_OK)
 			return status;
 	}
-	return first_single ? finish(loader, joined, 0, &err) : EXIT_OK;
+	return first_single ? load_finish(loader, joined, 0, &err) : EXIT_OK;
 }
 
 int load_view(const struct collector *collector, struct view *view)

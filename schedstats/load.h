@@ -18,6 +18,7 @@ struct loader {
 	bool hierarchy_only;
 	struct span_table spans;
 	struct sample sample;
+	struct transcript *transcript; /* optional, as in struct reader */
 
 	/* These are optional, and for the browser, which may read its inputs again. */
 	struct kept_input *kept; /* one for each input */
@@ -33,10 +34,15 @@ void loader_free(struct loader *loader);
 /* A collector for the options' query, which keeps the run that they pick. */
 struct collector collector_for(const struct options *options);
 struct reader loader_reader(struct loader *loader, struct sample_sink *sink);
+/* Reads the options' inputs, or the default file, in order. */
+int load_into(struct loader *loader, struct sample_sink *sink, struct error *err);
 
 /* These print any error, and give an exit status. */
 
-/* The options' inputs, or the default file, in order. */
+/* After the last input. `read` is what reading gave. */
+int load_finish(const struct loader *loader, struct collector *collector, int read,
+		struct error *err);
+/* Both steps. */
 int load_inputs(struct loader *loader, struct collector *collector);
 /* What a descriptor holds from its present offset. */
 int load_fd(struct loader *loader, int fd, const char *name, struct collector *collector);

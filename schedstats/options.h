@@ -23,7 +23,7 @@ enum command_id {
 };
 
 enum color_mode { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER };
-enum export_format { FORMAT_UNSET, FORMAT_PERFETTO, FORMAT_PROMETHEUS };
+enum export_format { FORMAT_UNSET, FORMAT_PERFETTO, FORMAT_PROMETHEUS, FORMAT_RECORDING };
 
 struct options {
 	struct query query;
@@ -40,8 +40,8 @@ struct options {
 	enum export_format export_format;
 	enum color_mode color;
 	enum task_set sampled_tasks;
-	bool append, without_schedstat, trace, decisions, quiet, ascii, no_pager, no_mouse, help,
-		version;
+	bool append, without_schedstat, trace, decisions, quiet, redact, ascii, no_pager, no_mouse,
+		help, version;
 	char *names; /* the storage of query.hints.names */
 };
 

@@ -1,5 +1,7 @@
 #include "parse/recording/bad_lines.h"
 
+#include <cJSON.h>
+
 #include "lib/human.h"
 #include "parse/sources/table.h"
 
@@ -27,12 +29,14 @@ void bad_lines_end_run(struct bad_lines *bad, struct run_info *info)
 	if (bad->samples)
 		buf_printf(&samples, ", and %s sample%s with %s", human_count(bad->samples).text,
 			   plural(bad->samples), bad->lines == 1 ? "it" : "them");
-	if (bad->lines && info)
+	if (bad->lines && info) {
 		notes_add(&info->notes, "bad-lines", NULL,
 			  "Skipped %s line%s that could not be read%s (%s). Sums that may lack "
 			  "something are lower bounds.",
 			  human_count(bad->lines).text, plural(bad->lines), buf_str(&samples),
 			  bad->first);
+		vec_last(&info->notes)->is_of_damage = true;
+	}
 	free(bad->first);
 	*bad = (struct bad_lines){ bad->all, bad->all_bytes };
 }
@@ -58,4 +62,26 @@ int source_take_line(const struct source_parser *source, const struct source_inp
 bool sample_lacks_lines(const struct sample *sample, const struct source_parser *source)
 {
 	return sample->lacking_sources && sample->lacking_sources & bit_of(source);
+}
+
+void bad_lines_add_key(struct meta *line, const struct sample *sample)
+{
+	VEC(char *) names = { 0 };
+
+	list_for_each(source, source_parsers)
+		if (sample_lacks_lines(sample, source))
+			*vec_add(&names) = (char *)source->name;
+	if (names.len)
+		meta_add_strings(line, "lacking", names.at, names.len);
+	vec_free(&names);
+}
+
+void bad_lines_read_key(struct meta *line, struct sample *sample)
+{
+	const cJSON *names = meta_array(line, "lacking"), *name;
+
+	cJSON_ArrayForEach(name, names)
+		list_for_each(source, source_parsers)
+			if (cJSON_IsString(name) && streq(name->valuestring, source->name))
+				sample->lacking_sources |= bit_of(source);
 }

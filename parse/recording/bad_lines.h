@@ -23,5 +23,8 @@ int source_take_line(const struct source_parser *source, const struct source_inp
 		     struct substr line, struct error *err);
 /* True if the sample may lack a line of the source. */
 bool sample_lacks_lines(const struct sample *sample, const struct source_parser *source);
+/* A copy has no bad lines, so its sample's line names the sources that had some. */
+void bad_lines_add_key(struct meta *line, const struct sample *sample);
+void bad_lines_read_key(struct meta *line, struct sample *sample);
 
 #endif

@@ -42,6 +42,8 @@
  * room to texts of at most this length, and a longer one that does not fit is only left out.
  */
 #define USUAL_TEXT 1024
+/* Of a sample that `export` copies, with the run's other lines. */
+#define MAX_COPIED_SAMPLE (256 * MIB)
 /* Of lines that cannot be read. */
 #define MAX_BAD_LINES 1000000
 #define MAX_BAD_BYTES (64 * MIB)

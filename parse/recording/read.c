@@ -11,6 +11,7 @@
 #include "parse/recording/lines.h"
 #include "parse/recording/range_filter.h"
 #include "parse/recording/secrets.h"
+#include "parse/recording/transcript.h"
 #include "parse/recording/write.h"
 #include "parse/sources/schedstat.h"
 #include "parse/sources/table.h"
@@ -29,8 +30,9 @@ struct decoder {
 	struct frame_sink frames;
 	const char *name;
 	struct sample_sink *sink;
-	struct source_input in; /* its run is the latest, or NULL before the first */
-	bool in_run;		/* it has not ended */
+	struct transcript *transcript; /* or NULL */
+	struct source_input in;	       /* its run is the latest, or NULL before the first */
+	bool in_run;		       /* it has not ended */
 	bool in_sample, sample_has_data;
 	bool is_from_file; /* and not from the recorder, which gives the unwritten samples too */
 	bool lacks_header; /* the run's was lost */
@@ -133,6 +135,7 @@ static void note_damage_within(struct decoder *decoder)
 		  : decoder->in.info->truncated ? "The run's first or last sample is lost."
 						: "The counters are cumulative, so totals are "
 						  "whole; an interval spans each gap.");
+	vec_last(&decoder->in.info->notes)->is_of_damage = true;
 	decoder->within = (struct damage){ 0 };
 }
 
@@ -158,16 +161,18 @@ static void leave_run(struct decoder *decoder)
 		return;
 	info->truncated |= decoder->in_run || decoder->left_sample_out;
 	note_damage_within(decoder);
-	if (decoder->pending.places)
+	if (decoder->pending.places) {
 		notes_add(&info->notes, "truncated", NULL,
 			  "The file is cut short or damaged at byte %" PRIu64 "%s.",
 			  decoder->pending.first_offset,
 			  decoder->in_run ? "; the run is read up to its last whole sample"
 					  : ", after this run");
-	else if (decoder->in_run)
+		vec_last(&info->notes)->is_of_damage = true;
+	} else if (decoder->in_run) {
 		notes_add(&info->notes, "truncated", NULL,
 			  "The run has no end: its recorder was killed or is still running. It is "
 			  "read up to its last sample.");
+	}
 	decoder->in_run = false;
 }
 
@@ -180,6 +185,8 @@ static int enter_run(struct decoder *decoder, bool lacks_header, struct error *e
 	decoder->in.past_header = decoder->left_sample_out = false;
 	decoder->good_samples = 0;
 	range_filter_begin_run(&decoder->filter);
+	if (decoder->transcript)
+		transcript_begin_run(decoder->transcript);
 	return decoder->in.info ? 0 : -1;
 }
 
@@ -245,10 +252,12 @@ static int begin_run(struct decoder *decoder, struct meta *meta, struct error *e
 	if (enter_run(decoder, false, err) < 0)
 		return -1;
 	decoder->pending = (struct damage){ 0 };
-	if (decoder->damaged)
+	if (decoder->damaged) {
 		notes_add(&decoder->in.info->notes, "truncated", NULL,
 			  "The file is damaged before this run. Part or all of an earlier run is "
 			  "lost.");
+		vec_last(&decoder->in.info->notes)->is_of_damage = true;
+	}
 	recording_read_run(meta, decoder->in.info);
 	return 0;
 }
@@ -270,6 +279,7 @@ static void begin_sample(struct decoder *decoder, struct meta *meta, bool follow
 	recording_read_clocks(meta, &sample->clocks);
 	decoder->sample_is_bad = decoder->may_have_ended = false;
 	sample->lacking_sources = decoder->left_sample_out ? UINT32_MAX : 0;
+	bad_lines_read_key(meta, sample);
 	sample->follows_damage = follows_damage || decoder->left_sample_out ||
 				 (meta_flag(meta, "follows_loss") && decoder->is_from_file);
 	sample->file_bytes = decoder->frames.file_bytes;
@@ -415,6 +425,18 @@ static int take_bad_object(struct decoder *decoder, const char *type, size_t len
 	return skip_line(decoder, len, err);
 }
 
+/* A bad line's data must not pass for that of the line before. */
+static int transcribe(struct decoder *decoder, struct meta *meta, const char *type,
+		      struct substr line, struct error *err)
+{
+	if (!decoder->in.info || (meta->bad && !streq(type, "data")))
+		return 0;
+	return transcript_add_json(decoder->transcript, type, meta_string(meta, "source"), line,
+				   err) < 0
+		       ? fail_here(decoder, err)
+		       : 0;
+}
+
 static int take_json_line(struct decoder *decoder, struct substr line, struct error *err)
 {
 	cJSON *json = cJSON_ParseWithLength(line.at, line.len);
@@ -433,11 +455,20 @@ static int take_json_line(struct decoder *decoder, struct substr line, struct er
 				     meta.bad);
 			status = take_bad_object(decoder, type, line.len, err);
 		}
+		if (status == 0 && decoder->transcript)
+			status = transcribe(decoder, &meta, type, line, err);
 		if (status == 0 && decoder->in_run && is_detail(type))
 			status = count_detail(decoder, line.len, err);
 	}
 	cJSON_Delete(json);
 	return status;
+}
+
+static int transcribe_data(struct decoder *decoder, struct substr line, struct error *err)
+{
+	return decoder->transcript && transcript_add_data(decoder->transcript, line, err) < 0
+		       ? fail_here(decoder, err)
+		       : 0;
 }
 
 static int take_data_line(struct decoder *decoder, struct substr line, struct error *err)
@@ -448,14 +479,14 @@ static int take_data_line(struct decoder *decoder, struct substr line, struct er
 	if (source && decoder->kept) {
 		source->keep_line(decoder->kept, line);
 		if (decoder->kept->bytes <= MAX_LATEST_BYTES)
-			return 0;
+			return transcribe_data(decoder, line, err);
 		error_format(err, "the %s from before --from pass the limit of %u MiB",
 			     source->name, (unsigned)(MAX_LATEST_BYTES / MIB));
 		return fail_here(decoder, err);
 	}
 	taken = source ? source_take_line(source, &decoder->in, line, err) : 1;
 	if (taken > 0)
-		return 0;
+		return transcribe_data(decoder, line, err);
 	fail_here(decoder, err);
 	if (taken < 0)
 		return -1;
@@ -476,8 +507,8 @@ static void skip_early_snapshot(struct decoder *decoder, struct substr *text)
 {
 	struct early_snapshot *early = decoder->frames.snapshot;
 
-	if (!early || decoder->source != &schedstat_parser || decoder->pending.places ||
-	    !decoder->data_left || decoder->data_left > text->len ||
+	if (!early || decoder->transcript || decoder->source != &schedstat_parser ||
+	    decoder->pending.places || !decoder->data_left || decoder->data_left > text->len ||
 	    !early_snapshot_take(early, (struct substr){ text->at, (size_t)decoder->data_left },
 				 sample_snapshot_parser(decoder->in.sample), &decoder->translation))
 		return;
@@ -569,6 +600,7 @@ struct decoder *decoder_new(const char *name, const struct reader *reader)
 		.frames = { take_text, .damage = take_damage },
 		.name = name,
 		.sink = reader->sink,
+		.transcript = reader->transcript,
 		.in = { NULL, reader->sample, reader->spans, reader->layout, .bad = &decoder->bad },
 	};
 	return decoder;
@@ -596,6 +628,8 @@ int recording_read(struct stream *stream, const struct reader *reader, struct er
 	int status;
 
 	decoder->is_from_file = true;
+	if (reader->transcript)
+		reader->transcript->latest = &decoder->filter.latest;
 	decoder->filter = (struct range_filter){ reader->range, stream };
 	decoder->frames.end = reader->range ? take_frame_end : NULL;
 	status = frames_read(stream, &decoder->frames, err);

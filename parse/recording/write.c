@@ -37,7 +37,7 @@ static void put_run(struct buf *out, const struct run_info *info)
 	meta_put(out, &line);
 }
 
-static void put_command(struct buf *out, const struct run_info *info)
+void recording_put_command(struct buf *out, const struct run_info *info)
 {
 	const size_t start = out->len;
 	size_t first = 0;
@@ -77,7 +77,7 @@ void recording_put_scores(struct buf *out, const struct scores *scores)
 	}
 }
 
-static void put_cell(struct buf *out, const struct bench_cell *cell)
+void recording_put_cell(struct buf *out, const struct bench_cell *cell)
 {
 	struct meta line = meta_new("bench");
 
@@ -105,10 +105,10 @@ void recording_put_note(struct buf *out, const struct note *note)
 void recording_put_header(struct buf *out, const struct run_info *info)
 {
 	put_run(out, info);
-	put_command(out, info);
+	recording_put_command(out, info);
 	recording_put_scores(out, &info->scores);
 	if (info->cell.column)
-		put_cell(out, &info->cell);
+		recording_put_cell(out, &info->cell);
 	vec_for_each(setting, &info->settings) {
 		struct meta line = meta_new("setting");
 

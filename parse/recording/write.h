@@ -19,6 +19,8 @@ void recording_put_data(struct buf *out, const char *source, struct substr data)
  * others. */
 void recording_put_index_line(struct buf *out, uint64_t run_id, const struct clocks *clocks);
 void recording_put_note(struct buf *out, const struct note *note);
+void recording_put_command(struct buf *out, const struct run_info *info);
+void recording_put_cell(struct buf *out, const struct bench_cell *cell);
 void recording_put_scores(struct buf *out, const struct scores *scores);
 void recording_put_end(struct buf *out, uint64_t run_id, const struct outcome *outcome);
 

@@ -5,6 +5,7 @@
 #include "parse/cgroup_path.h"
 #include "report/sources/cgroups.h"
 #include "report/sources/threads/threads.h"
+#include "report/sources/trace/book.h"
 
 /* A thread that does not fit on its own CPU looks at so many others. */
 #define CPUS_TRIED 64
@@ -123,8 +124,11 @@ static uint32_t log_victim(struct split *split, const struct thread_step *step,
 			   const struct thread_reading *thread, uint32_t cpu)
 {
 	const char *chosen = cgroups_chosen(split->account);
+	/* Release 0.2.0 left the time under a quota out of a wait's length. */
+	const bool knows_longest = step->traced && (trace_state(split->account)->has_causes ||
+						    !step->traced->sums[SUM_THROTTLED_NS]);
 	const uint64_t longest_ns =
-		step->traced ? MAX(step->traced->histogram.max, step->traced->open_ns) : 0;
+		knows_longest ? MAX(step->traced->histogram.max, step->traced->open_ns) : 0;
 
 	if (split->cpus.at[cpu].wait_ns <= split->interval->elapsed / QUIET_PARTS &&
 	    !is_in_workload(chosen, thread->cgroup, thread->flags))

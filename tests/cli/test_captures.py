@@ -1,5 +1,6 @@
 """Real captures, against subtraction done here and against the kernel's own level names."""
 import collections
+import re
 import struct
 
 from support import CAPTURES, FIXTURES, Case, by, codes, cpus_of, minus, of_kernel, pair, parse, snapshots_in, unpack
@@ -255,6 +256,43 @@ class ReleasedRecordings(Case):
             self.assertNotIn("guessed", [level["name_source"] for level in report["levels"]])
             self.assertEqual(sum(thread["name"] == "bursty" for thread in report["threads"]), 4)
             self.assertGreater(report["total"]["events"]["context-switches"], 0)
+
+    def test_one_of_0_2_0_with_every_source_reads_whole(self):
+        path = FIXTURES / "recordings/format-1/v17-every-source.data"
+        items = unpack(path)
+        second = [i for i, item in enumerate(items) if item["type"] == "run"][1]
+        self.assertEqual({item["writer"] for item in items if "writer" in item}, {"schedstats 0.2.0"})
+
+        def lines(source, run=items[:second]):
+            return [line for item in run if item.get("source") == source for line in item["text"].splitlines()]
+
+        def gain(source, pattern, column):
+            values = [int(line.split()[column]) for line in lines(source) if re.search(pattern, line)]
+            return values[-1] - values[0]
+
+        def table(kind, key):
+            return by(key, self.json("report", path, "--run", 1, "--by", kind, "--tasks", "all")[f"{kind}s"])
+        report = self.json("report", path, "--run", 1)
+        cpu = report["cpus"][0]
+        self.assertEqual((cpu["counters"]["pcount"], cpu["metrics"]["idle_ns"], cpu["events"]["cs"], report["scores"]),
+                         (gain("/proc/schedstat", "^cpu0", 9), gain("/proc/stat", "^cpu0", 4) * 10**7,
+                          gain("events", "^0 0 ", 3), {"ops": 1234}))
+        self.assertEqual(report["total"]["counters"]["quota_wait_ns"],
+                         sum(int(line.split()[3]) for line in lines("trace") if line.startswith("cpu ")))
+        self.assertEqual(table("thread", "name")["spin"]["counters"]["rq_cpu_time"], gain("tasks", r"\tspin$", 3))
+        self.assertEqual(table("cgroup", "name")["capped.service"]["counters"]["nr_throttled"],
+                         gain("cgroups", "capped", 2))
+        ticks = dict(pair.split(":") for line in lines("interrupts") if line.startswith("LOC")
+                     for pair in line.split("\t")[2].split())
+        self.assertEqual(table("interrupt", "name")["LOC"]["count"], sum(map(int, ticks.values())))
+        # Its waits' lengths leave out the quota, which held the thread for about 80 ms at a time.
+        self.assertNotIn("longest", by("code", report["findings"])["throttled"]["message"])
+
+        kept = self.json("report", path, "--run", 2, "--from", -0.4, "--by", "thread")
+        self.assertTrue(lines("sysfs-tree", items[second:]) and lines("latest/tasks", items[second:]))
+        self.assertEqual([level["name"] for level in kept["levels"]], ["SMT", "MC"])
+        self.assertEqual(by("name", kept["threads"])["spin"]["cgroup"], "/capped.service")
+        self.assertEqual({"bad-lines", "truncated"} & set(codes(report["notes"] + kept["notes"])), set())
 
     def test_one_with_decisions_reads_whole(self):
         path = FIXTURES / "recordings/format-1/v17-decisions.data"

@@ -87,7 +87,7 @@ class Examples(Case):
         self.assertGreaterEqual(checked, 5)
 
     def test_every_link_leads_to_a_file_or_a_heading(self):
-        links = [(page, *link) for page in [TOP / "README.md", *(TOP / "docs").rglob("*.md")]
+        links = [(page, *link) for page in [*TOP.glob("*.md"), *(TOP / "docs").rglob("*.md")]
                  for link in re.findall(r"\]\(([^)#]+)#?([^)]*)\)", page.read_text())]
         for page, path, heading in links:
             self.assertTrue((page.parent / path).exists(), f"{page}: {path}")

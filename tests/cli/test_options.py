@@ -12,7 +12,7 @@ VALUES = {"cgroup": ["a"], "pid": ["12"], "step": ["2"],
           "per": ["second"], "clock": ["boottime"], "labels": ["x,y"], "by": ["level", "cpu"]}
 # These are about the terminal, the exit status, or which inputs there are, and have tests of their own.
 OTHERS = {"sysroot", "color", "ascii", "no-pager", "help", "version", "fail-on", "vs", "output", "format",
-          "without-schedstat"}
+          "without-schedstat", "redact"}
 HEADER = ["interval_ns", "tasks", "cgroup", "pid", "clock"]
 FORMATS = [[], ["--csv"], ["--json"], ["--markdown"], ["--html"]]
 FOR_TEXT = {"hz": ["100"], "names": ["A,B"], "layout": ["16"], "snapshot": ["1"]}
@@ -54,12 +54,12 @@ class Options(Case):
 
     def ignored(self, command, values):
         """Gives the options that the command accepts, and that change nothing in its output."""
-        plain = self.out(*command)
+        plain = self.call(*command).stdout
 
         def counts(name, value):
             done = self.call(*command, f"--{name}", value, status=None)
             self.assertIn(done.returncode, [0, 2], done.err)
-            return done.stdout != plain.encode()
+            return done.stdout != plain
         return {name for name in self.offered(command[0]) if name in values and f"--{name}" not in command
                 and not any(counts(name, value) for value in values[name])}
 
@@ -80,7 +80,8 @@ class Options(Case):
                 self.assertEqual(self.ignored(command, VALUES), set())
         self.assertEqual(self.ignored(["diff", FIXTURES / "walkthrough/bench.data"], {"per": ["second"]}), set())
         self.assertEqual(self.ignored(["topology", "a", "--json"], VALUES), set())
-        self.assertEqual(self.ignored(["export", "a", "--format", "prometheus"], VALUES), set())
+        for form in ["prometheus", "recording"]:
+            self.assertEqual(self.ignored(["export", "a", "--format", form], VALUES), set())
 
     def test_the_recorders(self):
         """What they write or print must change. The rest need time, a kernel or counts, and have other tests."""
@@ -88,7 +89,8 @@ class Options(Case):
                  "without-schedstat": [], "clock": ["boottime"], "append": [], "quiet": [],
                  "metric": ["mine=pcount+1"], "layout": [16], "pid": [os.getpid()], "all": [], "fields": ["yld_count"],
                  "json": [], "csv": [], "markdown": [], "html": [], "param": ["z=3,4"]}
-        rest = {*OTHERS, "duration", "warmup", "keep", "stop-on", "trace", "decisions", "events", "set", "setup", "per"}
+        rest = {*OTHERS, "duration", "warmup", "keep", "stop-on", "trace", "decisions", "events", "set", "setup", "per",
+                "prometheus"}
         root = self.sysroot(Machine(version=15))
         self.write("root/sys/devices/system/cpu/online", "0-3\n")
         self.write("root/sys/fs/cgroup/cpu.stat", "usage_usec 1\n")
