@@ -230,7 +230,7 @@ tests_fuzz_syntax_LDFLAGS = -fsanitize=fuzzer
 fuzz: $(FUZZERS)
 	$(srcdir)/tests/fuzz/run tests/fuzz $(FUZZ_SECONDS)
 
-bench: bin/schedstats
+bench: bin/schedstats static/schedstats
 	$(srcdir)/tests/bench/bench.py bin/schedstats bench-data
 
 clean-local:

@@ -10,6 +10,7 @@ import pty
 import random
 import resource
 import select
+import shutil
 import statistics
 import struct
 import subprocess
@@ -18,6 +19,8 @@ import termios
 import time
 from pathlib import Path
 from typing import Callable
+
+from frames import pack
 
 HERE = Path(__file__).resolve().parent
 GUEST = HERE.parent / "guest"
@@ -62,6 +65,7 @@ def bench_reports(program: str, work: Path) -> None:
         commands = {
             "`perf sched stats report -C` (all)": [perf, "sched", "stats", "report", "-i", data, "-C", f"0-{cpus - 1}"],
             "`report`": [program, "report", data],
+            "`report`, static": [str(Path(program).parents[1] / "static/schedstats"), "report", data],
             "`report`, from text": [program, "report", str(folder / "before.txt"), str(folder / "after.txt")],
             "`report --all`": [program, "report", "--all", data],
         }
@@ -92,8 +96,8 @@ def trace_texts(cpus: int, second: int) -> dict[str, str]:
     return {"trace": "\n".join(trace) + "\n", "tasks": "\n".join(tasks) + "\n"}
 
 
-def make_recording(work: Path, cpus: int, samples: int, traced: bool = False) -> tuple[Path, int]:
-    """Gives a recording with a frame for each second, and its bytes of kernel text."""
+def make_recording(work: Path, cpus: int, samples: int, traced: bool = False) -> Path:
+    """Gives a recording with a frame for each second."""
     log, path = big_machine(work, cpus, samples) / "log.txt", work / f"{cpus}x{samples}{'-traced' * traced}.data"
     if not path.exists():
         texts = [b"version" + text for text in log.read_bytes().split(b"version")[1:]]
@@ -104,22 +108,33 @@ def make_recording(work: Path, cpus: int, samples: int, traced: bool = False) ->
                       "traced": traced, "balancing_timed": traced}
             frames.append((json.dumps(sample) + "\n" + "".join(json.dumps({"type": "data", "source": source, "length": len(body)}) + "\n" + body
                                                               for source, body in sources.items())).encode())
-        path.write_bytes(b"".join(subprocess.check_output(["zstd", "-1", "--check", f"--stream-size={len(frame)}"], input=frame)
-                                  for frame in [*frames, b'{"type":"end"}\n']))
-    return path, log.stat().st_size
+        path.write_bytes(b"".join(pack(frame.decode()) for frame in [*frames, b'{"type":"end"}\n']))
+    return path
+
+
+def churn_file(work: Path, seconds: int) -> Path:
+    path = work / f"churn{seconds}.data"
+    if not path.exists():
+        subprocess.run([sys.executable, HERE / "churn", path, str(seconds)], check=True)
+    return path
 
 
 def bench_reading(program: str, work: Path) -> None:
-    print("| CPUs | Samples | Kernel text | Time | Rate | Peak memory |\n|---|---|---|---|---|---|")
-    for cpus, samples in [(512, 40), (512, 400), (128, 400)]:
-        path, size = make_recording(work, cpus, samples)
+    inputs = {f"{cpus} CPUs, {samples} samples": (make_recording(work, cpus, samples), 21)
+              for cpus, samples in [(128, 400), (512, 40), (512, 400)]}
+    inputs["a day of 8 CPUs, with thread churn"] = churn_file(work, 86400), 5
+    zstd, taskset = (str(shutil.which(name)) for name in ["zstd", "taskset"])
+    print("| Recording | Text | `zstd -t` | `report` | Over zstd's | On one CPU | Peak memory |\n" + "|---" * 7 + "|")
+    for name, (path, rounds) in inputs.items():
         argv = [program, "report", str(path)]
-        ms = medians([argv], 7)[0]
-        print(f"| {cpus} | {samples} | {size / 1e6:.0f} MB | {ms:.0f} ms | {size / ms / 1e3:.0f} MB/s | {peak_mib(argv):.1f} MiB |")
+        size = int(subprocess.check_output(["sh", "-c", 'zstd -dc "$0" | wc -c', path]))
+        test_ms, ms, alone_ms = medians([[zstd, "-tq", str(path)], argv, [taskset, "-c", "0", *argv]], rounds)
+        print(f"| {name} | {size / 1e6:.0f} MB | {test_ms:,.0f} ms | {ms:,.0f} ms | {ms / test_ms:.2f} "
+              f"| {alone_ms:,.0f} ms | {peak_mib(argv):.1f} MiB |")
 
 
 def bench_traced(program: str, work: Path) -> None:
-    path, _ = make_recording(work, 512, 10, traced=True)
+    path = make_recording(work, 512, 10, traced=True)
     commands = ["report", "report --by cpu", "report --by time", "report --by thread", "report --by wait", "report --by migration"]
     argvs = [[program, *command.split(), str(path)] for command in commands]
     print("| Ten traced samples of 512 CPUs | Time | Peak memory |\n|---|---|---|")
@@ -128,14 +143,11 @@ def bench_traced(program: str, work: Path) -> None:
 
 
 def bench_churn(program: str, work: Path) -> None:
-    paths = {seconds: work / f"churn{seconds}.data" for seconds in (8640, 86400)}
-    for seconds, path in paths.items():
-        if not path.exists():
-            subprocess.run([sys.executable, HERE / "churn", path, str(seconds)], check=True)
+    paths = [churn_file(work, seconds) for seconds in (8640, 86400)]
     print("| Command | A tenth of a day | A day |\n|---|---|---|")
     for command in ["report", "report --by time", "report --by time --sort -run_delay", "report --by time --json",
-                    "export --format perfetto", "report --by thread"]:
-        argvs = [[program, *command.split(), str(path)] for path in paths.values()]
+                    "export --format perfetto", "export --format recording --redact", "report --by thread"]:
+        argvs = [[program, *command.split(), str(path)] for path in paths]
         cells = [f"{statistics.median(time_once(argv) for _ in range(3)) / 1e3:.2f} s, {peak_mib(argv):.1f} MiB" for argv in argvs]
         print(f"| `{command}` | {' | '.join(cells)} |")
 
@@ -151,7 +163,7 @@ def answer_ms(terminal: int, key: bytes, patience: float = 0.05) -> float:
 
 
 def bench_keys(program: str, work: Path) -> None:
-    path, _ = make_recording(work, 4096, 12)
+    path = make_recording(work, 4096, 12)
     pid, terminal = pty.fork()
     if not pid:
         fcntl.ioctl(0, termios.TIOCSWINSZ, struct.pack("4H", 40, 120, 0, 0))
@@ -291,12 +303,13 @@ def footprint(pid: int, path: Path) -> str:
 
 def bench_soak(program: str, work: Path) -> None:
     """On this machine, as root. A sample is one write, so the kernel's count of writes is the progress."""
-    flight = "--keep 10 --stop-on wait_max_ns>1h"
-    files = {"": work / "soak.data", flight: work / "soak-kept.data"}
+    flight, fleet = "--keep 10 --stop-on wait_max_ns>1h", "--keep 10 --prometheus FILE"
+    files = {"": work / "soak.data", flight: work / "soak-kept.data", fleet: work / "soak-fleet.data"}
     with subprocess.Popen([compile_c(work, GUEST / "load.c"), "fork", "9999", "1", "100", "1000"]) as forks:
-        recorders = {options: subprocess.Popen([program, "record", "-q", "--trace", "--without-schedstat", "-I", "2", "-o", path, *options.split()])
+        recorders = {options: subprocess.Popen([program, "record", "-q", "--trace", "--without-schedstat", "-I", "2", "-o", path, *options.split()],
+                                               cwd=work)
                      for options, path in files.items()}
-        print(f"| Samples | `record --trace` | With `{flight}` |\n|---|---|---|")
+        print(f"| Samples | `record --trace` | With `{flight}` | With `{fleet}` |\n|---|---|---|---|")
         for samples in [20_000, 60_000, 101_000]:
             while min(proc_number(recorder.pid, "io", "syscw") for recorder in recorders.values()) < samples:
                 if any(recorder.poll() is not None for recorder in recorders.values()):

@@ -2,8 +2,8 @@
 """Plant causes of waiting in real kernels, and score what schedstats says about them.
 
 The program is $SCHEDSTATS, else build/bin/schedstats. Each case is recorded with --trace and without. A recording
-is void, and not scored, if ftrace and cpu.stat do not bear out its label. The exit status is 1 below the goals,
-and 2 if recordings are missing or too many are void.
+is void, and not scored, if ftrace and cpu.stat do not bear out its label. The exit status is 1 if a score
+misses its limit, and 2 if recordings are missing or too many are void.
 
 The exam is fair only while the rules are not tuned to it, so it prints no case. DIR/details.txt has those.
 """

@@ -4,7 +4,7 @@
 The program is $SCHEDSTATS, else build/bin/schedstats, and the load is $LOAD, else build/tests/guest/load. Each case
 boots a guest of its own. It passes if there are commands, all succeed, no load is killed or stopped, and the victim
 then waits at most half as much, for all causes together and by the kernel's account. Under systemd the remedy must
-outlast a daemon-reload. The exit status is 1 below the goal, and 2 if a case could not be judged.
+outlast a daemon-reload. The exit status is 1 under 95%, and 2 if a case could not be judged.
 
 The exam is fair only while the remedies are not tuned to it, so it prints no case. DIR/details.txt has those.
 """
