@@ -193,7 +193,7 @@ tests_guest_contain_LDADD =
 tests_guest_load_LDADD = -lpthread
 # The NAMEs of tests/guest/test_NAME.py. The long ones are early, so that two cores finish together.
 if WITH_BPF
-GUEST_TESTS = native trace guest decisions hosts causes remedies cgroup_changes systemd static fleet
+GUEST_TESTS = native trace guest decisions hosts causes static remedies cgroup_changes systemd fleet
 else
 GUEST_TESTS = guest
 endif

@@ -74,7 +74,8 @@ static void take_signals(void)
 /* A container may have no terminfo. Most terminals understand what screen(1) does. */
 static SCREEN *open_with_builtin_terminfo(void)
 {
-	const bool is_xterm = substr_starts(substr_of(getenv("TERM")), "xterm");
+	const char *term = getenv("TERM");
+	const bool is_xterm = term && substr_starts(substr_of(term), "xterm");
 
 	setenv("TERMINFO", is_xterm ? terminfo_xterm : terminfo_screen, true);
 	return newterm(is_xterm ? "xterm-256color" : "screen-256color", stdout, keyboard);

@@ -24,8 +24,14 @@ def without(keys, item):
 def numbers(item):
     """All but the text. Rows that tie are in the order of their names, so lists are sorted."""
     if isinstance(item, dict):
-        return {key: numbers(value) for key, value in item.items() if not isinstance(value, str) or key in ("code", "basis")}
-    return sorted((numbers(value) for value in item if not isinstance(value, str)), key=json.dumps) if isinstance(item, list) else item
+        return {
+            key: numbers(value) for key, value in item.items() if not isinstance(value, str) or key in ("code", "basis")
+        }
+    return (
+        sorted((numbers(value) for value in item if not isinstance(value, str)), key=json.dumps)
+        if isinstance(item, list)
+        else item
+    )
 
 
 class Copies(Case):
@@ -42,8 +48,10 @@ class Parts(Copies):
     def assert_same_part(self, path, *part, kinds=("thread", "cgroup")):
         copy = self.copy(path, *part)
         for kind in kinds:
-            self.assertEqual(without(OF_THE_FILE, self.json("report", "--by", kind, copy)),
-                             without(OF_THE_FILE, self.json("report", "--by", kind, path, *part)))
+            self.assertEqual(
+                without(OF_THE_FILE, self.json("report", "--by", kind, copy)),
+                without(OF_THE_FILE, self.json("report", "--by", kind, path, *part)),
+            )
 
     def test_a_part_of_each_real_recording(self):
         rng = random.Random(23)
@@ -51,18 +59,28 @@ class Parts(Copies):
             seconds = self.json("report", path)["elapsed"]["seconds"]
             start = rng.uniform(0, 0.7) * seconds
             with self.subTest(str(path), start=start):
-                self.assert_same_part(path, "--from", f"{start:.3f}", "--to", f"{start + 0.4 * seconds + 0.01:.3f}",
-                                      kinds=[rng.choice(["thread", "cgroup", "wait", "interrupt", "cause", "decision"])])
+                self.assert_same_part(
+                    path,
+                    "--from",
+                    f"{start:.3f}",
+                    "--to",
+                    f"{start + 0.4 * seconds + 0.01:.3f}",
+                    kinds=[rng.choice(["thread", "cgroup", "wait", "interrupt", "cause", "decision"])],
+                )
 
     def test_a_part_has_what_the_scheduler_did_then(self):
         run = Simulation([Job(7), Job(8, spans=[(1000, 2500)])], traced=True)
         report = self.json("report", self.copy(run.bytes, "--from", 1.5, "--to", 3))
-        self.assertEqual((report["samples"], report["waiting"]["ns"]), (4, sum(run.total(interval=n) for n in [3, 4, 5])))
+        self.assertEqual(
+            (report["samples"], report["waiting"]["ns"]), (4, sum(run.total(interval=n) for n in [3, 4, 5]))
+        )
         self.assertIn("run of 3.00 s, from 1.50 s on", by("code", report["notes"])["part-of-run"]["message"])
 
     def test_a_part_of_a_part_and_of_a_file_with_checkpoints(self):
         self.call("record", "-q", "-I", 2, "-d", 1.5, "--sysroot", self.sysroot(Machine()), "-o", "long.data")
-        self.assertIn("checkpoint", [line["type"] for line in unpack(self.copy("long.data", "--from", 0.1, name="a.data"))])
+        self.assertIn(
+            "checkpoint", [line["type"] for line in unpack(self.copy("long.data", "--from", 0.1, name="a.data"))]
+        )
         self.assert_same_part("a.data", "--from", "-0.2")
 
     def test_a_whole_copy_has_every_run_and_their_scores(self):
@@ -70,8 +88,12 @@ class Parts(Copies):
             if self.json("report", path)["runs"] > 1:
                 with self.subTest(str(path)):
                     labels = ["--labels", "a,b", "--all"]
-                    self.assertEqual(self.out("diff", *[self.copy(path)] * 2, *labels).replace(str(self.dir / "copy.data"), str(path)),
-                                     self.out("diff", path, path, *labels))
+                    self.assertEqual(
+                        self.out("diff", *[self.copy(path)] * 2, *labels).replace(
+                            str(self.dir / "copy.data"), str(path)
+                        ),
+                        self.out("diff", path, path, *labels),
+                    )
 
     def runs(self, **header):
         machine = Machine()
@@ -82,8 +104,11 @@ class Parts(Copies):
 
     def test_which_runs_a_range_takes(self):
         def samples(data, *part):
-            types = "".join(line["type"][0] for line in unpack(self.copy(data, *part)) if line["type"] in ("run", "sample"))
+            types = "".join(
+                line["type"][0] for line in unpack(self.copy(data, *part)) if line["type"] in ("run", "sample")
+            )
             return [len(run) for run in types.split("r")[1:]]
+
         self.assertEqual(samples(self.runs(), "--from", -2), [3, 3, 3])
         self.assertEqual(samples(self.runs(), "--run", 2), [10])
         self.assertEqual(samples(self.runs(keep_ns="1"), "--from", -2), [3])
@@ -100,7 +125,9 @@ class Parts(Copies):
         run.parts[6] = run.parts[6].replace("cpu1 0", "cpu1 x")
         frames = run.frames()
         for lost in [0, 8]:
-            path = self.write("damaged.data", b"".join(frame[:-2] + b"xx" if i == lost else frame for i, frame in enumerate(frames)))
+            path = self.write(
+                "damaged.data", b"".join(frame[:-2] + b"xx" if i == lost else frame for i, frame in enumerate(frames))
+            )
             self.assert_same_part(path)
             self.assert_same_part(path, "--from", 0.5, "--to", 2)
             self.assertLessEqual({"bad-lines", "truncated"}, set(codes(self.json("report", self.copy(path))["notes"])))
@@ -129,28 +156,72 @@ class Redaction(Copies):
                 copy = self.copy(path, "--redact")
                 before, after = (self.json("report", "--by", "thread", "--tasks", "all", file) for file in [path, copy])
                 self.assertEqual(numbers(after), numbers(before))
-                self.assertEqual([(one["code"], len(one["commands"])) for one in after["findings"]],
-                                 [(one["code"], len(one["commands"])) for one in before["findings"]])
-                names = {thread["name"] for thread in before["threads"] if not re.match(r"k|rcu|irq|idle_|migration|cpuhp|schedstats", thread["name"])}
+                self.assertEqual(
+                    [(one["code"], len(one["commands"])) for one in after["findings"]],
+                    [(one["code"], len(one["commands"])) for one in before["findings"]],
+                )
+                names = {
+                    thread["name"]
+                    for thread in before["threads"]
+                    if not re.match(r"k|rcu|irq|idle_|migration|cpuhp|schedstats", thread["name"])
+                }
                 self.assertEqual(names & set(re.split(r"[\t\n]", self.text(copy))), set())
 
     def planted(self):
         """Each name has 'zq' in it, wherever a recording can have one."""
-        jobs = [Job(7, name="zqapi", cgroup="/system.slice/zqapi.service", flags="w", details=["cpuset /zqset", "later zqnew"]),
-                *(Job(10 + n, pid=10, name=f"zqpool-{n}", process="zqbatch", cgroup=POD) for n in range(3)),
-                Job(20, 1, name="zqé\\x09", cgroup="/zqa/zq b/user@4711.service"), Job(21, 1, name="kworker/1:2-zqqueue", flags="k"),
-                Job(22, 2, name="irq/24-zqnic", flags="k", policy=FIFO, priority=50), Job(23, 2, name="rcuc/zq")]
-        run = Simulation(jobs, traced=True, hostname="zqhost", boot_id="zqboot", cgroup="/system.slice/zqapi.service",
-                         cmdline="root=/dev/zqvg isolcpus=3 zqflag -- idle=zq", cpu_mount="/zqmount", later="zqkey", more={"a": "zq"}).recording
+        jobs = [
+            Job(
+                7,
+                name="zqapi",
+                cgroup="/system.slice/zqapi.service",
+                flags="w",
+                details=["cpuset /zqset", "later zqnew"],
+            ),
+            *(Job(10 + n, pid=10, name=f"zqpool-{n}", process="zqbatch", cgroup=POD) for n in range(3)),
+            Job(20, 1, name="zqé\\x09", cgroup="/zqa/zq b/user@4711.service"),
+            Job(21, 1, name="kworker/1:2-zqqueue", flags="k"),
+            Job(22, 2, name="irq/24-zqnic", flags="k", policy=FIFO, priority=50),
+            Job(23, 2, name="rcuc/zq"),
+        ]
+        run = Simulation(
+            jobs,
+            traced=True,
+            hostname="zqhost",
+            boot_id="zqboot",
+            cgroup="/system.slice/zqapi.service",
+            cmdline="root=/dev/zqvg isolcpus=3 zqflag -- idle=zq",
+            cpu_mount="/zqmount",
+            later="zqkey",
+            more={"a": "zq"},
+        ).recording
         run.parts[0] += run.lines(
-            {"type": "command", "argv": ["/opt/zqdir/zqapi", "--zq=zq", "-c"]}, {"type": "later", "name": "zqtype"},
+            {"type": "command", "argv": ["/opt/zqdir/zqapi", "--zq=zq", "-c"]},
+            {"type": "later", "name": "zqtype"},
             {"type": "setting", "name": "sched/features/WA_IDLE", "value": "on"},
-            {"type": "bench", "row": "zqdb=zqprod n=4", "column": "WA_IDLE=on", "command": "zqrun {zqdb}", "setup": "zqsetup"},
-            {"type": "score", "name": "ops", "pattern": "zq([0-9]+)"}, {"type": "note", "code": "setting-changed", "message": "zqnote"})
-        more = {"trace": long_wait(7, 9, name="zqlong", cgroup="/zqgone", behind=[(5, 9, "zq other")]) + "refused 0 4 affinity 5 1\tzqrefused\n"
-                + "later 1 zqline\n", "later": "zqsource\n", "tasks": "zqbad\n" + task(30, name="zqbrief", cgroup="/zqgone"),
-                "threads": "31 31 1 0 0 0 0-3 zqold name\n", "latest/cgroups": cgroup("/zqlatest"), "cgroups": "gone\t/zqgone\n"}
-        run.parts[4] += "".join(run.lines({"type": "data", "source": source, "length": len(text.encode())}) + text for source, text in more.items())
+            {
+                "type": "bench",
+                "row": "zqdb=zqprod n=4",
+                "column": "WA_IDLE=on",
+                "command": "zqrun {zqdb}",
+                "setup": "zqsetup",
+            },
+            {"type": "score", "name": "ops", "pattern": "zq([0-9]+)"},
+            {"type": "note", "code": "setting-changed", "message": "zqnote"},
+        )
+        more = {
+            "trace": long_wait(7, 9, name="zqlong", cgroup="/zqgone", behind=[(5, 9, "zq other")])
+            + "refused 0 4 affinity 5 1\tzqrefused\n"
+            + "later 1 zqline\n",
+            "later": "zqsource\n",
+            "tasks": "zqbad\n" + task(30, name="zqbrief", cgroup="/zqgone"),
+            "threads": "31 31 1 0 0 0 0-3 zqold name\n",
+            "latest/cgroups": cgroup("/zqlatest"),
+            "cgroups": "gone\t/zqgone\n",
+        }
+        run.parts[4] += "".join(
+            run.lines({"type": "data", "source": source, "length": len(text.encode())}) + text
+            for source, text in more.items()
+        )
         run.parts[5] += "zq is no JSON\n"
         return self.write("zqfile.data", pack(run.text()))
 
@@ -163,11 +234,16 @@ class Redaction(Copies):
 
     def test_what_the_findings_go_by_stays(self):
         path = self.planted()
-        before, after = (self.json("report", "--by", "thread", "--tasks", "all", file) for file in [path, self.copy(path, "--redact")])
+        before, after = (
+            self.json("report", "--by", "thread", "--tasks", "all", file)
+            for file in [path, self.copy(path, "--redact")]
+        )
         self.assertEqual(numbers(after), numbers(before))
         threads = by("tid", after["threads"])
-        self.assertRegex(" ".join(threads[tid]["name"] for tid in [10, 11, 12, 21, 22]),
-                         r"^(task-[a-z]+)1 \g<1>2 \g<1>3 kworker/1:2-[a-z]+ irq/24-[a-z]+$".replace(r"\g<1>", r"(?:\1)"))
+        self.assertRegex(
+            " ".join(threads[tid]["name"] for tid in [10, 11, 12, 21, 22]),
+            r"^(task-[a-z]+)1 (?:\1)2 (?:\1)3 kworker/1:2-[a-z]+ irq/24-[a-z]+$",
+        )
         self.assertRegex(threads[7]["cgroup"], r"^/system.slice/group\d+.service$")
         self.assertRegex(self.out("report", "--by", "cause", "copy.data"), r"pod:[0-9a-f]{8}/[0-9a-f]{12}")
         self.assertRegex(after["cmdline"], r"^word\d+ isolcpus=3( word\d+){3}$")
@@ -175,6 +251,11 @@ class Redaction(Copies):
 
     def test_runs_of_two_inputs_stay_alike_or_unlike(self):
         def run(host):
-            return self.write(host, Recording(hostname=host).sample(Machine(), 0).sample(Machine().tick(), 1).end().bytes())
+            return self.write(
+                host, Recording(hostname=host).sample(Machine(), 0).sample(Machine().tick(), 1).end().bytes()
+            )
+
         copy = self.copy(run("a"), run("b"), run("a"), "--redact")
-        self.assertEqual([line["hostname"] for line in unpack(copy) if line["type"] == "run"], ["host1", "host2", "host1"])
+        self.assertEqual(
+            [line["hostname"] for line in unpack(copy) if line["type"] == "run"], ["host1", "host2", "host1"]
+        )

@@ -13,7 +13,9 @@ WAIT = "schedstats_service_wait_seconds_total"
 
 
 def total(metrics, name, **labels):
-    return sum(value for (its, its_labels), value in metrics.items() if its == name and labels.items() <= set(its_labels))
+    return sum(
+        value for (its, its_labels), value in metrics.items() if its == name and labels.items() <= set(its_labels)
+    )
 
 
 @needs("promtool")
@@ -25,8 +27,24 @@ class Services(PlainTree):
 
     def start(self, *options):
         self.recorder = subprocess.Popen(
-            [PROGRAM, "record", "-q", "-I", "50", "--sysroot", self.root, "--prometheus", "out.prom", *map(str, options)],
-            cwd=self.dir, env=ENV, stderr=subprocess.PIPE, text=True, umask=0o077)
+            [
+                PROGRAM,
+                "record",
+                "-q",
+                "-I",
+                "50",
+                "--sysroot",
+                self.root,
+                "--prometheus",
+                "out.prom",
+                *map(str, options),
+            ],
+            cwd=self.dir,
+            env=ENV,
+            stderr=subprocess.PIPE,
+            text=True,
+            umask=0o077,
+        )
         self.addCleanup(self.recorder.communicate)
         self.addCleanup(self.recorder.kill)
         wait_for((self.dir / "out.prom").exists)
@@ -36,6 +54,7 @@ class Services(PlainTree):
 
     def change(self, action):
         """It is done while the recorder sleeps between samples, and is then sampled."""
+
         def stop_in_sleep():
             self.recorder.send_signal(signal.SIGCONT)
             wait_for(lambda: ") S " in open(f"/proc/{self.recorder.pid}/stat").read())
@@ -44,6 +63,7 @@ class Services(PlainTree):
             self.recorder.send_signal(signal.SIGSTOP)
             os.waitid(os.P_PID, self.recorder.pid, os.WSTOPPED)
             return count if reads == open(f"/proc/{self.recorder.pid}/io").read() else None
+
         while (count := stop_in_sleep()) is None:
             continue
         action()
@@ -60,9 +80,11 @@ class Services(PlainTree):
 
     def run_services(self, paths):
         """The n-th has one process, which waits for n microseconds."""
+
         def set_counts(scale):
             for n, path in enumerate(paths, 1):
                 self.process(100 + n, ran=500 * scale, waited=1000 * n * scale, cgroup=path)
+
         set_counts(0)
         self.start("-I", 200)
         self.change(lambda: set_counts(1))
@@ -71,9 +93,13 @@ class Services(PlainTree):
     def test_a_service_is_a_unit_a_pod_a_container_or_a_cgroup_below_the_root(self):
         pod = f"/kubepods.slice/kubepods-burstable.slice/kubepods-burstable-pod{UID.replace('-', '_')}.slice"
         names = {
-            "/system.slice/api.service": "api.service", "/system.slice/api.service/worker": "api.service",
-            f"{pod}/cri-containerd-{ID}.scope": "pod:1a2b3c4d", f"/kubepods/burstable/pod{UID}/{ID}": "pod:1a2b3c4d",
-            f"/system.slice/docker-{ID}.scope": "docker:0123456789ab", "/batch/job1": "/batch", "/": "/",
+            "/system.slice/api.service": "api.service",
+            "/system.slice/api.service/worker": "api.service",
+            f"{pod}/cri-containerd-{ID}.scope": "pod:1a2b3c4d",
+            f"/kubepods/burstable/pod{UID}/{ID}": "pod:1a2b3c4d",
+            f"/system.slice/docker-{ID}.scope": "docker:0123456789ab",
+            "/batch/job1": "/batch",
+            "/": "/",
             "/user.slice/user-7.slice/session-3.scope": "user-7.slice",
             "/user.slice/user-7.slice/user@7.service/app.slice/x.service": "user@7.service",
             '/a"b\\c': '/a\\"b\\\\c',
@@ -95,8 +121,10 @@ class Services(PlainTree):
 
     def test_past_150_services_those_that_waited_least_are_one(self):
         metrics = self.run_services([f"/s{n}" for n in range(1, 161)])
-        self.assertEqual({dict(labels)["cgroup"] for name, labels in metrics if name == WAIT},
-                         {"other", *(f"/s{n}" for n in range(11, 161))})
+        self.assertEqual(
+            {dict(labels)["cgroup"] for name, labels in metrics if name == WAIT},
+            {"other", *(f"/s{n}" for n in range(11, 161))},
+        )
         self.assertAlmostEqual(total(metrics, WAIT, cgroup="other") * 1e6, sum(range(11)))
 
     def test_a_levels_sums_go_on_through_a_wrap_and_a_rebuild(self):
@@ -118,10 +146,12 @@ class Services(PlainTree):
         self.process(50, cgroup="/api.service")
         self.start("--keep", 1, "-I", 100)
         for step in range(1, 9):
+
             def churn():
                 self.process(50, ran=step, waited=1000 * step, cgroup="/api.service")
                 for n in range(400):
                     self.process(100 + n, ran=step, cgroup=f"/jobs/{step}-{n}-" + "x" * 950)
+
             self.change(churn)
         self.assertAlmostEqual(total(self.finish(), WAIT, cgroup="api.service") * 1e6, 8)
 
@@ -150,8 +180,12 @@ class Services(PlainTree):
     def test_refusals(self):
         self.write("notes", "text")
         for message, options in {
-            "No such file": ["none/out.prom"], "is the recording": ["./a", "-o", "a"], "other than metrics": ["notes"],
-            "not a regular file": ["/dev/null"], "-I 0": ["a", "-I", 0], "--tasks must be all": ["a", "--tasks", "none"],
+            "No such file": ["none/out.prom"],
+            "is the recording": ["./a", "-o", "a"],
+            "other than metrics": ["notes"],
+            "not a regular file": ["/dev/null"],
+            "-I 0": ["a", "-I", 0],
+            "--tasks must be all": ["a", "--tasks", "none"],
         }.items():
             self.refuses(message, "record", "-d", 0.1, "--sysroot", self.root, "--prometheus", *options, status=125)
 

@@ -14,7 +14,7 @@ taskset -pc 0 $$ >/dev/null
 schedstats record -q -o plain.data -d 1 -e cs 2>plain.err
 schedstats report --json --by cpu plain.data >plain.json
 schedstats record -q -o traced.data -d 1 --trace --cgroup /victim 2>traced.err
-LIBPFM_FORCE_PMU=nhm schedstats list events --sysroot /in/server | grep UOPS_RETIRED >events
+LIBPFM_FORCE_PMU=nhm schedstats list events --sysroot /in/server | grep UOPS_RETIRED >model-events
 schedstats report --json /in/utf-16.txt >utf-16.json
 
 TERM=linux schedstats browse plain.data </dev/tty1 >/dev/tty1 2>browse.err &

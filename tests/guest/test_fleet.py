@@ -56,28 +56,55 @@ class Fleet(Guest):
         exporters, server = {host: free_address() for host in SERVICES}, free_address()
         self.publish("first")
         for host, address in exporters.items():
-            self.serve("prometheus-node-exporter", f"--web.listen-address={address}", "--collector.disable-defaults",
-                       "--collector.textfile", f"--collector.textfile.directory={host}")
+            self.serve(
+                "prometheus-node-exporter",
+                f"--web.listen-address={address}",
+                "--collector.disable-defaults",
+                "--collector.textfile",
+                f"--collector.textfile.directory={host}",
+            )
         # The files are 3.5 s apart, so the rules get about that time in place of minutes.
         self.write("alerts.yml", re.sub(r"for: 5m", "for: 0s", ALERTS).replace("[5m]", "[4s]"))
-        self.write("prometheus.yml", json.dumps({
-            "global": {"scrape_interval": "500ms", "evaluation_interval": "500ms"}, "rule_files": ["alerts.yml"],
-            "scrape_configs": [{"job_name": "node", "static_configs": [
-                {"targets": [address], "labels": {"instance": host}} for host, address in exporters.items()]}]}))
-        self.serve("prometheus", "--config.file=prometheus.yml", "--storage.tsdb.path=tsdb",
-                   f"--web.listen-address={server}")
+        self.write(
+            "prometheus.yml",
+            json.dumps(
+                {
+                    "global": {"scrape_interval": "500ms", "evaluation_interval": "500ms"},
+                    "rule_files": ["alerts.yml"],
+                    "scrape_configs": [
+                        {
+                            "job_name": "node",
+                            "static_configs": [
+                                {"targets": [address], "labels": {"instance": host}}
+                                for host, address in exporters.items()
+                            ],
+                        }
+                    ],
+                }
+            ),
+        )
+        self.serve(
+            "prometheus", "--config.file=prometheus.yml", "--storage.tsdb.path=tsdb", f"--web.listen-address={server}"
+        )
         until(lambda: len((ask(server, "query?query=schedstats_recorder_info") or {}).get("result", [])) == 3)
-        self.assertEqual([row["value"][1] for row in ask(server, "query?query=node_textfile_scrape_error")["result"]],
-                         ["0"] * 3)
+        self.assertEqual(
+            [row["value"][1] for row in ask(server, "query?query=node_textfile_scrape_error")["result"]], ["0"] * 3
+        )
 
         self.publish("prom")
         summaries = set()
 
         def has_both():
-            summaries.update(alert["annotations"]["summary"] for alert in ask(server, "alerts")["alerts"]
-                             if alert["labels"]["alertname"] == "ServiceWaitsForCPU")
-            return {"web.service on capped waits for a CPU. Cause: quota.",
-                    "api.service on crowded waits for a CPU. Cause: neighbour."} <= summaries
+            summaries.update(
+                alert["annotations"]["summary"]
+                for alert in ask(server, "alerts")["alerts"]
+                if alert["labels"]["alertname"] == "ServiceWaitsForCPU"
+            )
+            return {
+                "web.service on capped waits for a CPU. Cause: quota.",
+                "api.service on crowded waits for a CPU. Cause: neighbour.",
+            } <= summaries
+
         until(has_both)
         self.assertEqual([summary for summary in summaries if "build.service" in summary], [])
 
@@ -87,8 +114,12 @@ class Fleet(Guest):
                 self.assertEqual(self.said[host], "0")
                 causes = self.recorded(host, "--cgroup", service)["waiting"]["causes"]
                 for cause in CAUSES:
-                    self.assertAlmostEqual(self.value(host, "service_wait_seconds_total", cgroup=service, cause=cause),
-                                           causes[cause] / SECOND, delta=0.05, msg=cause)
+                    self.assertAlmostEqual(
+                        self.value(host, "service_wait_seconds_total", cgroup=service, cause=cause),
+                        causes[cause] / SECOND,
+                        delta=0.05,
+                        msg=cause,
+                    )
 
     def test_the_holder_is_the_service_that_caused_most(self):
         behind = self.recorded("crowded", "--cgroup", "api.service")["waiting"]["causes"]["neighbour"] / SECOND
@@ -98,14 +129,22 @@ class Fleet(Guest):
 
     def test_usage_is_the_cgroups_own(self):
         row = by("name", self.recorded("capped", "--by", "cgroup")["cgroups"])["web.service"]
-        self.assertAlmostEqual(self.value("capped", "service_usage_seconds_total", cgroup="web.service"),
-                               row["counters"]["usage_ns"] / SECOND)
+        self.assertAlmostEqual(
+            self.value("capped", "service_usage_seconds_total", cgroup="web.service"),
+            row["counters"]["usage_ns"] / SECOND,
+        )
 
     def test_the_histogram_has_each_wait_that_ended(self):
-        threads = [thread for thread in self.recorded("crowded", "--by", "thread")["threads"]
-                   if thread["cgroup"] == "/system.slice/backup.service"]
-        buckets = [(float(dict(labels)["le"]), count) for (name, labels), count in metrics_in(self.text("crowded.prom")).items()
-                   if name.endswith("_bucket") and ("cgroup", "backup.service") in labels]
+        threads = [
+            thread
+            for thread in self.recorded("crowded", "--by", "thread")["threads"]
+            if thread["cgroup"] == "/system.slice/backup.service"
+        ]
+        buckets = [
+            (float(dict(labels)["le"]), count)
+            for (name, labels), count in metrics_in(self.text("crowded.prom")).items()
+            if name.endswith("_bucket") and ("cgroup", "backup.service") in labels
+        ]
         waits = sum(thread["counters"]["waits"] for thread in threads)
         self.assertEqual(self.value("crowded", "service_wait_length_seconds_count", cgroup="backup.service"), waits)
         longest = max(thread["metrics"]["wait_max_ns"] or 0 for thread in threads) / SECOND

@@ -32,8 +32,17 @@ class Bare:
         folder = Path(tempfile.mkdtemp(prefix="schedstats-static."))
         cls.addClassCleanup(shutil.rmtree, folder)
         (folder / "utf-16.txt").write_text("".join(path.read_text() for path in pair("v17-plain")), "utf-16")
-        cls.options = ["-L", "-k", cls.kernel, "-t", "1x2x1", "-f", folder / "utf-16.txt",
-                       "-f", FIXTURES / "sysroots/server"]
+        cls.options = [
+            "-L",
+            "-k",
+            cls.kernel,
+            "-t",
+            "1x2x1",
+            "-f",
+            folder / "utf-16.txt",
+            "-f",
+            FIXTURES / "sysroots/server",
+        ]
         super().setUpClass()
 
     def test_the_guest_has_no_library_and_the_container_two_capabilities(self):
@@ -42,15 +51,19 @@ class Bare:
     def test_its_report_is_the_difference_of_the_kernels_text(self):
         texts, report = snapshots_in(self.back / "plain.data"), json.loads(self.text("plain.json"))
         before, after = parse(texts[0]), parse(texts[-1])
-        self.assertEqual([of_kernel(cpu["counters"]) for cpu in report["cpus"]],
-                         [minus(after[cpu][0], before[cpu][0]) for cpu in range(2)])
+        self.assertEqual(
+            [of_kernel(cpu["counters"]) for cpu in report["cpus"]],
+            [minus(after[cpu][0], before[cpu][0]) for cpu in range(2)],
+        )
         self.assertGreater(report["total"]["events"]["cs"], 0)
 
     def test_it_has_the_events_of_libpfm(self):
-        self.assertIn("UOPS_RETIRED:ANY", self.text("events"))
+        self.assertIn("UOPS_RETIRED:ANY", self.text("model-events"))
 
     def test_it_reads_utf_16(self):
-        self.assertEqual(json.loads(self.text("utf-16.json"))["total"], self.json("report", *pair("v17-plain"))["total"])
+        self.assertEqual(
+            json.loads(self.text("utf-16.json"))["total"], self.json("report", *pair("v17-plain"))["total"]
+        )
 
     def test_it_has_the_browser(self):
         self.assertRegex(self.text("screen"), r"(?s)DOMAIN.*cpu1", self.text("browse.err"))

@@ -40,7 +40,8 @@ state restarted $recorder
 cp $data restarted.data
 
 mkdir /etc/systemd/system/$recorder.d
-printf '[Service]\nEnvironment="OPTIONS=--trace --prometheus %s"\n' $services >/etc/systemd/system/$recorder.d/override.conf
+printf '[Service]\nEnvironment="OPTIONS=--trace --prometheus %s"\n' $services \
+    >/etc/systemd/system/$recorder.d/override.conf
 systemctl daemon-reload
 systemctl restart $recorder
 await 'has_run 3'

@@ -29,7 +29,8 @@ static int refusal(const struct sysroot *root, struct error *err, const char *wh
 {
 	const int error = errno;
 	struct utsname names;
-	const bool is_old = uname(&names) == 0 && kernel_version(names.release) < KERNEL_VERSION(5, 18);
+	const bool is_old =
+		uname(&names) == 0 && kernel_version(names.release) < KERNEL_VERSION(5, 18);
 
 	if (sysroot_has_lockdown(root, "confidentiality"))
 		return error_set(err, "--trace reads kernel memory, and this kernel is locked down "
@@ -38,7 +39,10 @@ static int refusal(const struct sysroot *root, struct error *err, const char *wh
 		return error_set(err, "--trace needs root, or CAP_BPF and CAP_PERFMON");
 	/* Before Linux 5.11, RLIMIT_MEMLOCK gives EPERM too. */
 	if (error == EPERM && is_old)
-		return error_set(err, "--trace needs Linux 5.18 or later, and this is %s. With backports, it needs CAP_BPF and CAP_PERFMON", names.release);
+		return error_set(err,
+				 "--trace needs Linux 5.18 or later, and this is %s. With "
+				 "backports, it needs CAP_BPF and CAP_PERFMON",
+				 names.release);
 	if (error == EPERM)
 		return error_set(err,
 				 "--trace needs CAP_BPF and CAP_PERFMON outside any user "
