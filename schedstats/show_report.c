@@ -2,6 +2,7 @@
 
 #include "report/findings/check.h"
 #include "report/findings/rule.h"
+#include "report/sources/cgroups.h"
 #include "report/sources/schedstat/book.h"
 #include "report/sources/trace/book.h"
 #include "schedstats/output.h"
@@ -47,7 +48,7 @@ static bool can_find_any(const struct options *options, const struct account *ac
 {
 	const struct rule_data has = { account_is_traced(account),
 				       !schedstat_state(account)->absent,
-				       run_has_threads(account->info) };
+				       run_has_threads(account->info), cgroups_seen(account) };
 	bool can = false;
 
 	list_for_each(rule, rules) {

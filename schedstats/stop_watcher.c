@@ -40,7 +40,7 @@ int stop_watcher_check_rules(const struct stop_watcher *watcher, bool has_scheds
 {
 	const struct options *options = watcher->running.loader.options;
 	const struct rule_data has = { options->trace, has_schedstat,
-				       options->sampled_tasks != TASKS_NONE };
+				       options->sampled_tasks != TASKS_NONE, true };
 
 	vec_for_each(test, &watcher->tests)
 		list_for_each(rule, rules)

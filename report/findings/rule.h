@@ -13,7 +13,7 @@ struct waiters;
 
 /* What a run has, or will have. */
 struct rule_data {
-	bool trace, schedstat, threads;
+	bool trace, schedstat, threads, cgroups;
 };
 
 struct rule {

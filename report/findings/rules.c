@@ -38,6 +38,8 @@ const char *rule_lacks(const struct rule *rule, struct rule_data has)
 		return "--trace";
 	if ((rule->needs.schedstat || rule->is_of_balancer) && !has.schedstat)
 		return "/proc/schedstat";
+	if (rule->needs.cgroups && !has.cgroups && !has.trace)
+		return "sampled cgroups";
 	if ((rule->needs.threads || (rule->needs_waiting && !has.schedstat && !has.trace)) &&
 	    !has.threads)
 		return "sampled threads";

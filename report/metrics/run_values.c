@@ -57,6 +57,25 @@ void run_values_list(struct run_values *values, const struct scores *scores,
 	};
 }
 
+const char *run_value_help(const char *key)
+{
+	/* clang-format off */
+	static const char *const helps[][2] = {
+		{ "workload_seconds", "The time from the command's start to its exit. A run without a command has none, and nor has a part of a run." },
+		{ "workload_wait_p99_ns", "The 99th percentile of the workload's waits, within 6.25%. It needs a trace." },
+		{ "workload_wait_max_ns", "The workload's longest wait. It needs a trace." },
+		{ "idle_time_pct", "The share of the time that the CPUs were idle. For text and perf.data it is an estimate, from the run time." },
+		{ "seconds", "The run's length. Text and perf.data need --hz for it." },
+		{ "jiffies", "The run's length in the kernel's ticks." },
+	};
+	/* clang-format on */
+
+	for (size_t i = 0; i < ARRAY_SIZE(helps); i++)
+		if (streq(key, helps[i][0]))
+			return helps[i][1];
+	return NULL;
+}
+
 bool is_run_value(const char *key)
 {
 	return streq(key, "seconds") || streq(key, "jiffies") || streq(key, "idle_time_pct") ||

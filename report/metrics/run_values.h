@@ -30,5 +30,7 @@ void run_values_list(struct run_values *values, const struct scores *scores,
 bool is_run_value(const char *key);
 /* Gives an absent value for a key that is not there. */
 struct value run_values_get(const struct run_values *values, const char *key);
+/* For `explain`. Gives NULL for any other key. */
+const char *run_value_help(const char *key);
 
 #endif

@@ -95,16 +95,25 @@ static uint64_t ticks_to_ns(const struct account *account, uint64_t ticks)
 }
 
 /*
- * Idle time is measured, but account_process_tick() counts busy time in ticks, and a virtual
- * machine loses ticks. When the two fall well short of the interval, what is missing was busy.
+ * Idle time is measured, but account_process_tick() counts busy time in ticks. Those miss runs
+ * between ticks, and a virtual machine loses some. The rest of the interval was busy if it is
+ * large, or if the run time confirms it. Otherwise it may be a late reading.
  */
-static uint64_t with_lost_ticks(uint64_t busy_ns, uint64_t idle_ns, uint64_t interval_ns,
-				uint64_t tick_ns)
+static uint64_t with_lost_ticks(uint64_t busy_ns, uint64_t idle_ns, uint64_t ran_ns,
+				uint64_t interval_ns, uint64_t tick_ns)
 {
-	const uint64_t counted = busy_ns + idle_ns;
+	const uint64_t counted = busy_ns + idle_ns, rounding_ns = 3 * tick_ns;
+	const uint64_t doubt_ns = ran_ns > busy_ns + rounding_ns ? 0 : counted / 10;
 
-	return counted && counted + counted / 10 + 3 * tick_ns < interval_ns ? interval_ns - idle_ns
-									     : busy_ns;
+	return counted && counted + rounding_ns + doubt_ns < interval_ns ? interval_ns - idle_ns
+									 : busy_ns;
+}
+
+static uint64_t ran_ns_of(const struct interval *interval, const struct cpu_pair *pair)
+{
+	return pair->before && pair->after && !interval_cpu_fell(interval, pair)
+		       ? interval_cpu_gain(interval, pair, CPU_RQ_CPU_TIME)
+		       : 0;
 }
 
 /* Steal time comes from the hypervisor, and can go down after a live migration. Gives their sum. */
@@ -134,9 +143,11 @@ static uint64_t book_parts(struct account *account, const struct interval *inter
 }
 
 /* `old` and `new` are NULL where the sample has no line for the CPU. */
-static void book_cpu(struct account *account, const struct interval *interval, uint32_t cpu,
-		     const struct cpu_time *old, const struct cpu_time *new)
+static void book_cpu(struct account *account, const struct interval *interval,
+		     const struct cpu_pair *pair, const struct cpu_time *old,
+		     const struct cpu_time *new)
 {
+	const uint32_t cpu = pair->cpu;
 	struct state *state = attachments_get(&account->sources, &in_account);
 	uint64_t *sums, idle_ns, ticked_ns, busy_ns, interrupt_ns;
 
@@ -152,7 +163,8 @@ static void book_cpu(struct account *account, const struct interval *interval, u
 	idle_ns = ticks_to_ns(account, MAX(idle_ticks(new), idle_ticks(old)) - idle_ticks(old));
 	sums[IDLE_NS] += idle_ns;
 	ticked_ns = ticks_to_ns(account, busy_ticks(new) - busy_ticks(old));
-	busy_ns = with_lost_ticks(ticked_ns, idle_ns, interval->elapsed, ticks_to_ns(account, 1));
+	busy_ns = with_lost_ticks(ticked_ns, idle_ns, ran_ns_of(interval, pair), interval->elapsed,
+				  ticks_to_ns(account, 1));
 	sums[BUSY_NS] += busy_ns;
 	vec_extend(&state->latest, cpu + 1)[cpu] =
 		(struct cpu_use){ busy_ns, interrupt_ns, ticks_to_ns(account, 1) };
@@ -193,7 +205,7 @@ static void book(struct account *account, const struct interval *interval)
 		b = before->len;
 	}
 	vec_for_each(pair, &interval->pairs)
-		book_cpu(account, interval, pair->cpu, find_cpu(before, &b, pair->cpu),
+		book_cpu(account, interval, pair, find_cpu(before, &b, pair->cpu),
 			 find_cpu(after, &a, pair->cpu));
 }
 
@@ -207,8 +219,8 @@ void cpu_time_list_columns(const struct account *account, struct column_sink *si
 	const struct column_spec columns[] = {
 		{ "busy_ns", "BUSY-TIME", UNIT_NS, .counter = cpu_time_busy(account),
 		  .help = "Time that the CPUs were not idle, from /proc/stat: user, system, "
-			  "interrupts and steal. Where those and idle time come to under 90% of an "
-			  "interval, ticks were lost, and the rest counts as busy." },
+			  "interrupts and steal. Time that the kernel's ticks missed counts too: see "
+			  "busy-estimated." },
 		{ "idle_ns", "IDLE-TIME", UNIT_NS, .counter = cpu_time_idle(account),
 		  .help = "Time that the CPUs were idle or waiting for I/O, from /proc/stat." },
 		{ "busy_pct", "BUSY", UNIT_PERCENT, "CPU time", "100 * busy_ns / (busy_ns + idle_ns)",
@@ -286,10 +298,10 @@ static void note_estimates(const struct selection *selection, struct notes *note
 
 static const struct note_help note_helps[] = {
 	{ "busy-estimated",
-	  "The kernel measures idle time, but counts busy time in ticks, and a virtual machine can "
-	  "lose "
-	  "those. Where the two come to under 90% of an interval, the rest is taken as busy. A CPU "
-	  "is named if that changes its BUSY by more than half a point." },
+	  "The kernel measures idle time, but counts busy time in ticks. Those miss runs between "
+	  "ticks, and a virtual machine can lose some. So the rest of an interval is taken as "
+	  "busy, if it is over a tenth, or if the CPU's run time exceeds its busy time by 30 ms. A "
+	  "CPU is named if that changes its BUSY by more than half a point." },
 	{ "busy-absent", "The recorder could not read the cpu lines of /proc/stat, as in a "
 			 "container that masks it or has it from lxcfs. "
 			 "Findings then estimate how busy a CPU was from its balancing. Text and "

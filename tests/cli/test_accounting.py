@@ -170,6 +170,14 @@ class Gaps(Case):
                                                    "irq_pct", "softirq_pct", "steal_pct", "wait_ns", *CAUSE_KEYS, "mine"])
         self.refuses("there is a field 'steal_pct' already", "report", "--metric", "steal_pct=pcount", *pair("v17-plain"), status=2)
 
+    def test_runs_between_ticks_count_as_busy_if_the_run_time_shows_them(self):
+        machine = Machine(2)
+        run = Recording().sample(machine, 0, {"/proc/stat": "cpu0 0 0 0 0 0 0 0 0\ncpu1 0 0 0 0 0 0 0 0\n"})
+        run.sample(machine.tick().add(0, rq_cpu_time=10**8), 1, {"/proc/stat": "cpu0 2 0 0 90 0 0 0 0\ncpu1 2 0 0 90 0 0 0 0\n"})
+        report = self.report(run.end().bytes())
+        self.assertEqual([cpu["metrics"]["busy_ns"] for cpu in report["cpus"]], [10**8, 2 * 10**7])
+        self.assertEqual([note["cpus"] for note in report["notes"] if note["code"] == "busy-estimated"], ["0"])
+
     def test_lost_ticks_count_as_busy(self):
         machine = Machine(2)
         run = Recording().sample(machine, 0, {"/proc/stat": "cpu0 0 0 0 0 0 0 0 0\ncpu1 0 0 0 0 0 0 0 0\n"})

@@ -66,6 +66,10 @@ class Agreement(Case):
         source = "".join(path.read_text() for folder in ["parse", "report", "schedstats", "tui"] for path in (TOP / folder).rglob("*.c"))
         self.call("explain", *set(re.findall(r'notes_add\([^,"]+,\s+"([\w-]+)"', source)))
 
+    def test_every_row_of_a_diff_is_explained(self):
+        rows = self.json("diff", FIXTURES / "walkthrough/slow.data", FIXTURES / "walkthrough/fixed.data")["rows"]
+        self.call("explain", *{row["name"] for row in rows})
+
     def test_the_package_has_the_programs_version(self):
         self.assertEqual((TOP / "debian/changelog").read_text().split()[1], f"({self.out('--version').split()[1]})")
 

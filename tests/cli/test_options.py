@@ -155,5 +155,6 @@ class Options(Case):
                               (["saturated", "--without-schedstat", "--tasks", "none"], "sampled threads")]:
             self.refuses(f"needs {lack}", "record", "--sysroot", root, "-d", 1, "--stop-on", *options, status=125)
         text = ["report", *pair("v17-plain"), "--hz", 250, "--fail-on"]
+        self.assertIn("throttled needs sampled cgroups", self.call(*text, "throttled", status=1).err)
         self.assertIn("starved needs sampled threads", self.call(*text, "starved", status=1).err)
         self.assertIn("starved needs sampled threads", self.call(*text, "starved,yield-storm").err)

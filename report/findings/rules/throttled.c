@@ -86,5 +86,6 @@ const struct rule throttled_rule = {
 	.summary = "A cgroup quota holds tasks back.",
 	.explain = explain,
 	.false_alarms = "The quota may be meant.",
+	.needs.cgroups = true,
 	.describe = describe,
 };

@@ -7,6 +7,7 @@
 #include "report/findings/rule.h"
 #include "report/format/json/writer.h"
 #include "report/format/value_text.h"
+#include "report/metrics/run_values.h"
 #include "report/notes.h"
 
 bool pattern_matches(const char *pattern, const char *name)
@@ -216,6 +217,11 @@ int print_explanation(struct printer *printer, const char *name, struct error *e
 
 	if (explain_code(printer, &nearest))
 		return 0;
+	if (run_value_help(name)) {
+		print_title(printer, name, "a value of the whole run, in diff and bench");
+		print_wrapped(printer, TEXT_PLAIN, "", run_value_help(name));
+		return 0;
+	}
 	columns_init_for_manual(&columns);
 	column = columns_find(&columns, name, err);
 	column = column ? column : find_decision(&columns, name);
