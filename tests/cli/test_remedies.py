@@ -386,6 +386,14 @@ class RealTime(Remedy):
         urgent = victim(100, 300, policy=FIFO, priority=50)
         self.assertEqual(self.commands(urgent, self.hog, *self.busy), ["chrt --fifo -p 61 7"])
 
+    def test_as_the_lesser_holder_it_gets_no_weight_either(self):
+        urgent = job(9, 200, 0, policy=FIFO, priority=60, cgroup="/c")
+        jobs = [job(7, 50, 950, cgroup="/a"), job(8, 750, 250, cgroup="/b"), urgent]
+        groups = {"/a": {"weight": 100}, "/b": {"weight": 1000}, "/c": {"weight": 100}}
+        finding = self.first(*jobs, *self.busy, groups=groups, pid=None)
+        self.assertEqual([command.split()[-1] for command in finding["commands"]], ["/sys/fs/cgroup/b/cpu.weight"])
+        self.assertIn("No weight counts against a real-time holder.", finding["message"])
+
     def test_a_per_cpu_kernel_thread_is_not_moved(self):
         self.assertEqual(self.commands(job(7, 1, 500, flags="k"), self.hog, pid=None), ["chrt --other -p 0 8"])
 

@@ -5,6 +5,7 @@
 #include "report/findings/remedies/cgroup_commands.h"
 #include "report/findings/remedies/contest.h"
 #include "report/findings/remedies/placement.h"
+#include "report/findings/remedies/real_time.h"
 #include "report/findings/remedies/rivals.h"
 #include "report/findings/remedies/task_commands.h"
 
@@ -324,8 +325,8 @@ static void advise(struct finding *finding, const struct rule_input *input,
 		say_why_not(remedy, &first);
 }
 
-void advise_on_weights(struct finding *finding, const struct rule_input *input,
-		       const struct waiters *waiters)
+static void advise_on_fair_holders(struct finding *finding, const struct rule_input *input,
+				   const struct waiters *waiters)
 {
 	const struct run_info *info = input->view->account->info;
 	const char *autogroups = run_info_setting(info, "kernel.sched_autogroup_enabled");
@@ -347,4 +348,26 @@ void advise_on_weights(struct finding *finding, const struct rule_input *input,
 		     .holder.contender.cgroup)
 		remedy_advise(remedy, "This recording lacks the autogroups; between two sessions, "
 				      "write the nice value to /proc/PID/autogroup instead.");
+}
+
+void advise_on_holders(struct finding *finding, const struct rule_input *input,
+		       const struct waiters *waiters)
+{
+	AUTO_TALLY struct party_tally fair = { .total = waiters->holders.total, .is_ranked = true };
+	struct waiters behind_fair = *waiters;
+
+	vec_for_each(holder, &waiters->holders.all) {
+		if (policy_is_real_time(holder->policy))
+			fair.total -= holder->amount;
+		else
+			*vec_add(&fair.all) = *holder;
+	}
+	if (!fair.all.at || policy_is_real_time(waiters->holders.all.at->policy)) {
+		advise_on_real_time_holder(finding, input, waiters);
+		return;
+	}
+	behind_fair.holders = fair;
+	advise_on_fair_holders(finding, input, &behind_fair);
+	if (finding->remedy.is_of_weights && fair.total < ENOUGH_COVERED * waiters->holders.total)
+		remedy_advise(&finding->remedy, "No weight counts against a real-time holder.");
 }

@@ -66,7 +66,7 @@ static void describe(const struct rule_input *input, struct waiters *waiters,
 			 finding->culprits.len ? ": " : "");
 	put_holders_with_shares(finding, waiters);
 	buf_putc(&finding->cause, '.');
-	advise_on_weights(finding, input, waiters);
+	advise_on_holders(finding, input, waiters);
 }
 
 const struct rule noisy_neighbour_rule = {

@@ -84,7 +84,7 @@ static void advise(const struct rule_input *input, const struct waiters *waiters
 	buf_putc(&finding->cause, '.');
 	behind_others.holders = others;
 	if (finding->concern == CONCERN_WORKLOAD && pools.all.len)
-		advise_on_weights(finding, input, &behind_others);
+		advise_on_holders(finding, input, &behind_others);
 	else
 		remedy_advise(&finding->remedy, "It is not known which threads waited%s.",
 			      account_is_traced(selection.account)

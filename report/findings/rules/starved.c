@@ -1,5 +1,4 @@
 #include "report/findings/evidence.h"
-#include "report/findings/remedies/real_time.h"
 #include "report/findings/remedies/weights.h"
 #include "report/findings/rule.h"
 
@@ -30,10 +29,7 @@ static void describe(const struct rule_input *input, struct waiters *waiters,
 	finding_conclude(finding, BASIS_MEASURED, NULL, "the CPU was held by ");
 	put_holders_with_shares(finding, waiters);
 	buf_putc(&finding->cause, '.');
-	if (policy_is_real_time(waiters->holders.all.at->policy))
-		advise_on_real_time_holder(finding, input, waiters);
-	else
-		advise_on_weights(finding, input, waiters);
+	advise_on_holders(finding, input, waiters);
 }
 
 const struct rule starved_rule = {
