@@ -197,6 +197,10 @@ static void infer_stay(struct split *split, struct quotas *quotas, const struct 
 	struct waiter w = { split, step, split_victim(split, step), stay->cpu,
 			    .left_ns = stay->ns - quota_ns };
 
+	if (!step->traced && !quota_ns && quota_is_unread(split, step)) {
+		book(&w, (struct logged_part){ w.left_ns, .cause = CAUSE_UNKNOWN });
+		return;
+	}
 	book(&w, (struct logged_part){ MIN((uint64_t)fmin((double)w.left_ns * interrupted,
 							  (double)use.interrupt_ns),
 					   w.left_ns),

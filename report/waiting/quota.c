@@ -160,6 +160,17 @@ uint64_t quota_most(const struct split *split, const struct thread_step *step)
 	return most_held_ns(split->account, throttled_in(split, step));
 }
 
+bool quota_is_unread(const struct split *split, const struct thread_step *step)
+{
+	if (!sample_cgroups(split->interval->after)->behind)
+		return false;
+	for_each_cgroup_above(cgroup, split->account, throttled_in(split, step))
+		if (cgroup->hits_quota && cgroup->latest.quota_us != CGROUP_ABSENT &&
+		    !cgroup->gains[CGROUP_USAGE_NS])
+			return true;
+	return false;
+}
+
 static void book_part(struct split *split, const struct thread_step *step, struct logged_part part)
 {
 	if (is_of_old_cgroup(split, step))

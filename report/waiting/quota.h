@@ -18,6 +18,8 @@ uint64_t quota_part(const struct split *split, const struct quotas *quotas,
 		    const struct stay *stay);
 /* The most that it can have been. */
 uint64_t quota_most(const struct split *split, const struct thread_step *step);
+/* True if the sample had no time to read a cgroup above the thread that was being throttled. */
+bool quota_is_unread(const struct split *split, const struct thread_step *step);
 /* Books the part to the quotas above the thread: from the innermost, each for what it throttled. */
 void quota_book(struct split *split, struct quotas *quotas, const struct thread_step *step,
 		struct logged_part part);

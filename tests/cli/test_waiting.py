@@ -367,6 +367,18 @@ class Quotas(Case):
         )
         self.assertTrue(by("path", report["cgroups"])["/a"]["quota_changed"])
 
+    def test_a_neighbour_is_not_blamed_where_a_throttled_cgroup_was_not_read_in_time(self):
+        """In each second its quota holds 7 for 800 ms, in which 8 runs. The last sample has no time for /a."""
+        machine, run = Machine(), Recording(tasks="all", pid=7, writer="schedstats 0.3.0")
+        for n in range(3):
+            cgroups = cgroup("/") if n == 2 else cgroup("/a", 200 * n, 10 * n, 10 * n, 800 * n, quota="20000 100000")
+            tasks = task(7, 200 * n, 800 * n, 10 * n, cgroup="/a", flags="w") + task(8, 800 * n, 0, 10 * n)
+            data = {**proc_stat([100, 0, 0, 0], n), "cgroups": cgroups, "tasks": tasks}
+            run.sample(machine, n, data, cgroups_behind=n == 2)
+            machine.tick().add(0, run_delay=800 * MS)
+        causes = self.report(run.end().bytes())["waiting"]["causes"]
+        self.assertEqual((causes["quota"], causes["unknown"], causes["neighbour"]), (800 * MS, 800 * MS, 0))
+
     def test_cpu_stat_local_shows_a_quota_that_is_out_of_view(self):
         report = self.sampled(*(cgroup("/a", 500 * n).replace("\t", f" 0 {500 * n * MS}\t") for n in range(3)))
         self.assertEqual((codes(report["findings"]), report["waiting"]["causes"]["quota"]), (["throttled"], SECOND))

@@ -41,6 +41,20 @@ awk '/LOC:/ { print "ticks-after", $2 }' /proc/interrupts
 grep nr_throttled $quota/cpu.stat
 kill -9 $!
 
+# More active cgroups than a sample has time for, around one that is throttled.
+crowd=/sys/fs/cgroup/crowd
+mkdir $crowd
+echo +cpu >$crowd/cgroup.subtree_control
+for name in $(seq 20) held $(seq 21 40); do
+	mkdir "$crowd/$name"
+	[ "$name" = held ] && echo 4000 20000 >$crowd/held/cpu.max && work='spin 99 1' || work='duty 99 1 100 100000'
+	sh -c "echo \$\$ >$crowd/$name/cgroup.procs; exec load $work" &
+done
+sleep 3
+record hurried -I 200 -d 3
+echo 1 >$crowd/cgroup.kill
+wait
+
 for _ in 1 2 3 4 5 6 7 8 9 10; do
 	echo 0 >/sys/devices/system/cpu/cpu3/online
 	echo 1 >/sys/devices/system/cpu/cpu3/online

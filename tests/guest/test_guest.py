@@ -156,6 +156,14 @@ class Tasks(Guest):
         self.assertEqual((report["findings"][0]["code"], report["findings"][0]["basis"], row["quota_cpus"]), ("throttled", "inferred", 0.2))
         self.assertTrue(5 < row["counters"]["nr_throttled"] <= int(self.said["nr_throttled"]))
 
+    def test_a_throttled_cgroup_is_read_in_samples_that_have_no_time_for_the_others(self):
+        lines = unpack(self.back / "hurried.data")
+        samples = [line for line in lines if line["type"] == "sample"]
+        readings = sum("/crowd/held\n" in line["text"] for line in lines if line.get("source") == "cgroups")
+        self.assertGreater(sum(bool(sample.get("cgroups_behind")) for sample in samples), len(samples) / 2)
+        # The last sample, or one that was late, can come too soon after another for any change.
+        self.assertGreaterEqual(readings, 0.8 * len(samples))
+
     def test_interrupts_agree_with_the_kernels_text(self):
         ticks = by("name", self.recorded("user", "--by", "interrupt", "-C", "0")["interrupts"])["LOC"]["count"]
         self.assertTrue(0 < ticks <= int(self.said["ticks-after"]) - int(self.said["ticks-before"]))

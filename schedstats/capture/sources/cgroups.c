@@ -10,6 +10,8 @@
 #define NEVER UINT64_MAX
 /* An older reading of an active cgroup is taken again as the run begins. */
 #define FRESH_NS (10 * NS_PER_MS)
+/* So many throttled cgroups are read in a sample, even if the threads have left no time. */
+#define THROTTLED_PAST_DEADLINE 16
 
 struct node {
 	char *path;
@@ -22,6 +24,7 @@ struct node {
 	bool only_unit; /* it is not in the CPU controller's tree */
 	bool reported;
 	bool active;	     /* it changed when it was last read */
+	bool throttled;	     /* and its count of throttles was among the changes */
 	bool unlisted;	     /* it has changed since its children were listed */
 	uint64_t read_ns;    /* when `values` were last known to hold */
 	uint64_t read_in;    /* the number of a sample, or NEVER */
@@ -170,6 +173,8 @@ static bool read_node(struct state *state, struct node *node, struct buf *out)
 	node->read_ns = now_ns;
 	node->read_in = out ? state->sampling->number : NEVER;
 	node->active = is_first || memcmp(values, node->values, sizeof(values)) != 0;
+	node->throttled = values[CGROUP_NR_THROTTLED] != CGROUP_ABSENT &&
+			  values[CGROUP_NR_THROTTLED] > node->values[CGROUP_NR_THROTTLED];
 	/* With no usage to go by, there may be a change below it. */
 	node->unlisted |= node->active || values[CGROUP_USAGE_NS] == CGROUP_ABSENT;
 	memcpy(node->values, values, sizeof(values));
@@ -278,6 +283,16 @@ static void scan(void *data, struct sampling *sampling, struct buf *out)
 		free_removed(state, state->pass);
 }
 
+/* These come first, as their threads' waiting has no known cause without them. */
+static void read_throttled(struct state *state, struct node *node, struct buf *out, size_t *count)
+{
+	if (node->throttled &&
+	    (++*count <= THROTTLED_PAST_DEADLINE || !sampling_is_late(state->sampling)))
+		read_node(state, node, out);
+	vec_for_each(child, &node->children)
+		read_throttled(state, *child, out, count);
+}
+
 static void read_active(struct state *state, struct node *node, struct buf *out)
 {
 	if (!node->active || sampling_is_late(state->sampling) || !read_node(state, node, out))
@@ -297,13 +312,14 @@ static bool is_of_workload(const struct state *state, const struct node *node)
 /* The scans before the run can take seconds, and what was used meanwhile is no part of it. */
 static void refresh(struct state *state, struct node *node)
 {
-	const bool was_active = node->active;
+	const bool was_active = node->active, was_throttled = node->throttled;
 
 	if (!was_active && !is_of_workload(state, node))
 		return;
 	if (node->read_ns + FRESH_NS < state->start_ns)
 		read_node(state, node, NULL);
 	node->active |= was_active;
+	node->throttled |= was_throttled;
 	vec_for_each(child, &node->children)
 		refresh(state, *child);
 }
@@ -324,6 +340,7 @@ static int read_source(void *data, struct sampling *sampling, struct buf *out, s
 	if (!state->root)
 		return 0;
 	if (sampling->number) {
+		read_throttled(state, state->root, out, &(size_t){ 0 });
 		read_active(state, state->root, out);
 		return 0;
 	}
