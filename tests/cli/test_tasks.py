@@ -169,7 +169,7 @@ class OpenWaits(Case):
 
     def test_the_first_releases_recording_after_a_starved_one(self):
         report = self.json("report", FIXTURES / "cases/after-starved.data")
-        self.assertEqual((report["findings"], codes(report["notes"]), report["cpus"][2]["complete"]), ([], ["waits-late"], False))
+        self.assertEqual((report["findings"], codes(report["notes"]), report["cpus"][2]["complete"]), ([], ["waits-late", "busy-estimated"], False))
         self.assertLess(report["total"]["counters"]["wait_ns"], 1.2 * SECOND)
 
 
