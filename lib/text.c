@@ -25,6 +25,15 @@ bool substr_all_digits(struct substr text)
 	return text.len > 0;
 }
 
+size_t substr_span(struct substr text, const char *characters)
+{
+	size_t len = 0;
+
+	while (len < text.len && text.at[len] && strchr(characters, text.at[len]))
+		len++;
+	return len;
+}
+
 bool substr_is_name(struct substr text)
 {
 	for (size_t i = 0; i < text.len; i++)

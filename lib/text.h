@@ -67,6 +67,8 @@ static inline const char *plural(uint64_t count)
 
 bool substr_ends(struct substr text, const char *suffix);
 bool substr_all_digits(struct substr text);
+/* As strspn(). */
+size_t substr_span(struct substr text, const char *characters);
 /* A letter or '_', and then those, digits, '-' and '.'. */
 bool substr_is_name(struct substr text);
 struct substr substr_trim(struct substr text);

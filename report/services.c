@@ -6,9 +6,15 @@
 #include "report/sources/threads/threads.h"
 #include "report/sources/trace/book.h"
 
-/* What the services gained in one window. The first is for tasks whose cgroup is unknown. */
+/* Usage and run time are read at different moments, so they may differ by this part, and this much.
+ */
+#define SKEW_PARTS 20
+#define SKEW_NS (10 * NS_PER_MS)
+
+/* What the services gained in one window. */
 struct gains {
-	struct services services;
+	const struct account *account;
+	struct services services; /* at[0] is for the tasks whose cgroup is unknown */
 	/* Each gives an index plus one. */
 	struct map by_cgroup, by_path, by_thread;
 	struct histograms histograms;
@@ -103,16 +109,32 @@ static void add_holder(void *context, const struct wait_part *part)
 	}
 }
 
-/* A cgroup's usage includes its children's, so the root's says nothing of its own tasks. */
+/* A cgroup's usage includes its children's. The root's is counted in ticks, and is too rough. */
 static void add_usage(void *context, const struct cgroup *cgroup)
 {
 	const char *path = cgroup->latest->path;
+	const uint64_t ns = cgroup->counters[CGROUP_USAGE_NS];
+	struct gains *gains = context;
+	const struct live_cgroup *parent;
 
-	if (cgroup->counters[CGROUP_USAGE_NS] && path[1] && !path[cgroup_service_length(path)])
-		sums_of(context, path)[SERVICE_USAGE_NS] += cgroup->counters[CGROUP_USAGE_NS];
+	if (!ns || !path[1] || path[cgroup_service_length(path)])
+		return;
+	sums_of(gains, path)[SERVICE_USAGE_NS] += ns;
+	parent = cgroups_find_named(gains->account,
+				    (struct substr){ path, cgroup_parent_length(path) });
+	if (parent)
+		sums_of(gains, parent->latest.path)[SERVICE_NESTED_NS] += ns;
 }
 
-static uint64_t wait_ns_of(const struct service *service)
+static uint64_t missed_ns_of(const uint64_t *sums)
+{
+	const uint64_t usage_ns = sums[SERVICE_USAGE_NS];
+
+	return minus_or_zero(usage_ns, sums[SERVICE_NESTED_NS] + sums[SERVICE_RAN_NS] +
+					       usage_ns / SKEW_PARTS + SKEW_NS);
+}
+
+uint64_t service_wait_ns(const struct service *service)
 {
 	uint64_t ns = 0;
 
@@ -123,7 +145,7 @@ static uint64_t wait_ns_of(const struct service *service)
 
 static int most_waiting_first(const void *left, const void *right)
 {
-	return COMPARE(wait_ns_of(right), wait_ns_of(left));
+	return COMPARE(service_wait_ns(right), service_wait_ns(left));
 }
 
 /* Two series must never have the same labels. */
@@ -141,12 +163,21 @@ static struct service *place_of(struct service_totals *totals, const struct serv
 	vec_for_each(service, &totals->services)
 		if (has_same_labels(service, gain))
 			return service;
-	if (!gain->sums[SERVICE_RAN_NS] && !gain->sums[SERVICE_CAUSED_NS] && !wait_ns_of(gain))
+	if (!gain->sums[SERVICE_RAN_NS] && !gain->sums[SERVICE_CAUSED_NS] &&
+	    !service_wait_ns(gain) && !missed_ns_of(gain->sums))
 		return NULL;
 	if (totals->services.len == MOST_SERVICES)
 		return &totals->other;
 	*vec_add(&totals->services) = new_service(substr_of(gain->path));
 	return vec_last(&totals->services);
+}
+
+static void add_gain(struct service *service, const struct service *gain, uint64_t now_ns)
+{
+	for (size_t i = 0; i < NR_SERVICE_SUMS; i++)
+		service->sums[i] += gain->sums[i];
+	service->missed_ns = MAX(service->missed_ns, missed_ns_of(service->sums));
+	service->seen_ns = now_ns;
 }
 
 static void drop_gone(struct service_totals *totals, const struct account *account)
@@ -166,24 +197,24 @@ static void drop_gone(struct service_totals *totals, const struct account *accou
 
 static void add_services(struct service_totals *totals, const struct selection *selection)
 {
-	struct gains gains = { 0 };
+	struct gains gains = { selection->account };
 
 	vec_extend(&gains.services, 1);
 	histograms_sum_ended(&gains.histograms, &threads_state(selection->account)->histograms,
 			     selection->window);
 	threads_visit(selection, THREADS_ACTIVE, add_thread, &gains);
 	waiting_visit_thread_parts(selection->account, selection->window, add_holder, &gains);
-	cgroups_visit(selection, add_usage, &gains);
+	/* A trace misses no thread. */
+	if (!totals->is_traced)
+		cgroups_visit(selection, add_usage, &gains);
 
-	/* So that those get the free places. */
+	/* Free places go to the services that waited most. */
 	vec_sort(&gains.services, most_waiting_first);
 	vec_for_each(gain, &gains.services) {
 		struct service *service = place_of(totals, gain);
 
-		for (size_t i = 0; service && i < NR_SERVICE_SUMS; i++)
-			service->sums[i] += gain->sums[i];
 		if (service)
-			service->seen_ns = totals->elapsed_ns;
+			add_gain(service, gain, totals->elapsed_ns);
 		service_free(gain);
 	}
 	drop_gone(totals, selection->account);

@@ -20,9 +20,10 @@
 #define WAIT_LIMIT_NS(i) (UINT64_C(1) << (14 + 2 * (i)))
 
 enum service_sum {
-	SERVICE_USAGE_NS,  /* its cgroup's own count */
-	SERVICE_RAN_NS,	   /* its threads' */
+	SERVICE_RAN_NS,	   /* its recorded threads */
 	SERVICE_CAUSED_NS, /* that other services waited behind it */
+	SERVICE_USAGE_NS,  /* its cgroup's own count */
+	SERVICE_NESTED_NS, /* the part of that which is of services within it */
 	SERVICE_CAUSES,	   /* its waiting, by enum wait_cause */
 	SERVICE_WAITS =
 		SERVICE_CAUSES + NR_CAUSES, /* below each limit in turn, and past them all */
@@ -33,7 +34,8 @@ struct service {
 	char *name, *path;
 	char *pod_uid; /* NULL unless it is a pod */
 	uint64_t sums[NR_SERVICE_SUMS];
-	uint64_t seen_ns; /* when it last ran or had a cgroup, as `elapsed_ns` counts */
+	uint64_t missed_ns; /* of its usage, by threads that were not recorded; a lower bound */
+	uint64_t seen_ns;   /* when it last ran or had a cgroup, as `elapsed_ns` counts */
 };
 
 struct services {
@@ -61,6 +63,7 @@ struct service_totals {
 	bool is_traced;
 };
 
+uint64_t service_wait_ns(const struct service *service);
 /* The account must have `logs_each_thread`. */
 void service_totals_add(struct service_totals *totals, const struct account *account,
 			const struct window *window);

@@ -129,7 +129,9 @@ int cmd_record(const struct options *options)
 		complain("--stop-on: %s", watcher.reason);
 		status = status == EXIT_OK ? EXIT_THRESHOLD : status;
 	}
-	if (!record_job_stop(&job) || prometheus.fails)
+	if (prometheus.is_stale)
+		complain("--prometheus: %s lacks the end of the run", prometheus.path);
+	if (!record_job_stop(&job) || prometheus.is_stale)
 		status = EXIT_RECORDER;
 	prometheus_watcher_close(&prometheus);
 	fd = record_job_rewind(&job);

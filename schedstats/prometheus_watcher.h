@@ -15,7 +15,8 @@ struct prometheus_watcher {
 	struct cells mark;	   /* the totals have all before it */
 	struct service_totals totals;
 	uint64_t due_ns; /* of the next rewrite, on the monotonic clock */
-	bool fails;	 /* the latest rewrite did */
+	int lock;	 /* the file that we wrote last, or -1 */
+	bool is_stale;	 /* the file could not be brought up to date */
 };
 
 /* It checks that the file can be written, and leaves it as it is. */

@@ -70,7 +70,6 @@ static int begin_analysis(struct stop_watcher *watcher, const struct run_writer 
 		return -1;
 	array_for_each(mark, watcher->marks)
 		cells_copy(mark, &watcher->running.collector.current->account.ledger.cells);
-	cells_copy(&watcher->run_start, &watcher->running.collector.current->account.start);
 	return 0;
 }
 
@@ -218,18 +217,6 @@ static void note_stop(struct stop_watcher *watcher, const struct view *view, str
 		  watcher->reason, buf_str(&flags));
 }
 
-/* A wait that is booked late counts for the run and for no interval. Here it counts where it ends.
- */
-static void count_late_waits(struct stop_watcher *watcher)
-{
-	const struct cells *start = &watcher->running.collector.current->account.start;
-	uint64_t *mark = vec_extend(&watcher->marks[SPAN_INTERVAL], start->len);
-
-	for (size_t cell = 0; cell < start->len; cell++)
-		mark[cell] += start->at[cell] - cells_get(&watcher->run_start, cell);
-	cells_copy(&watcher->run_start, start);
-}
-
 static struct window window_of(const struct stop_watcher *watcher, enum stop_span span)
 {
 	const struct ledger *ledger = &watcher->running.collector.current->account.ledger;
@@ -289,7 +276,6 @@ static int take_sample(struct watcher *base, const struct run_writer *writer, bo
 	if (!watcher->has_interval && check_counted(watcher, err) < 0)
 		return -1;
 	watcher->has_interval = true;
-	count_late_waits(watcher);
 	/* Half of the long span is still enough for every rule. */
 	restarts = writer->machine->sampling.sample.is_checkpoint &&
 		   share_passed(watcher, SPAN_LONG) >= 0.5;
@@ -314,7 +300,6 @@ void stop_watcher_close(struct stop_watcher *watcher)
 	running_analysis_end(&watcher->running);
 	array_for_each(mark, watcher->marks)
 		vec_free(mark);
-	vec_free(&watcher->run_start);
 	vec_for_each(test, &watcher->tests)
 		free(test->name);
 	vec_free(&watcher->tests);

@@ -23,7 +23,6 @@ struct stop_watcher {
 	VEC(struct stop_test) tests;
 	struct running_analysis running;
 	struct cells marks[NR_STOP_SPANS]; /* where each span that is tested began */
-	struct cells run_start;		   /* the account's, as of the latest sample */
 	bool has_interval;
 
 	char *reason;		 /* NULL until a test holds */

@@ -3,10 +3,10 @@ groups:
   - name: schedstats-alerts
     rules:
       # It waited for 5% of the time, and for a quarter as long as it ran. Waiting behind its own
-      # threads is left out: a batch job does that by design.
+      # threads is left out: a batch job does that by design. So are kernel threads, which are in "/".
       - alert: ServiceWaitsForCPU
         expr: >
-          rate(schedstats_service_wait_seconds_total{cause!="own"}[5m]) > 0.05
+          rate(schedstats_service_wait_seconds_total{cause!="own", cgroup!="/"}[5m]) > 0.05
           and
           rate(schedstats_service_wait_seconds_total[5m])
           > ignoring (cause) group_left rate(schedstats_service_run_seconds_total[5m]) / 4
@@ -24,7 +24,7 @@ groups:
       - alert: ServiceHasLongWaits
         expr: >
           (
-            rate(schedstats_service_wait_length_seconds_count[5m])
+            rate(schedstats_service_wait_length_seconds_count{cgroup!="/"}[5m])
             - ignoring (le) rate(schedstats_service_wait_length_seconds_bucket{le="0.067108864"}[5m])
           ) > 0.1
           > rate(schedstats_service_wait_length_seconds_count[5m]) / 100
@@ -50,4 +50,4 @@ groups:
         labels:
           severity: info
         annotations:
-          summary: The recorder on {{ $labels.instance }} misses threads, so its services' counters are too low.
+          summary: The recorder on {{ $labels.instance }} misses threads, so its services' waiting may be too low, or have the wrong cause.

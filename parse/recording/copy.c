@@ -48,8 +48,8 @@ static void put_lines(struct buf *out, struct copy *copy, const struct run_info 
 	}
 }
 
-/* The run has the command lines with their secrets masked, which an older file's own do not. */
-static void put_without_commands(struct buf *out, struct substr lines)
+/* Leaves out the lines that can hold secrets. They are written from the run, which masks those. */
+static void put_unless_masked(struct buf *out, struct substr lines)
 {
 	while (lines.len) {
 		struct meta line = parse_line(substr_cut(&lines, '\n'));
@@ -98,7 +98,7 @@ static void add_header(struct copy *copy, const struct run_info *info)
 	recording_put_command(&lines, info);
 	if (info->cell.column)
 		recording_put_cell(&lines, &info->cell);
-	put_without_commands(&lines, header);
+	put_unless_masked(&lines, header);
 	if (info->part.is_cut)
 		put_part_note(&lines, info);
 	put_lines(&text, copy, info, substr_of_buf(&lines));
@@ -150,7 +150,6 @@ void copy_sample(struct copy *copy, const struct run_info *info, const struct sa
 
 	if (!copy->in_run) {
 		add_header(copy, info);
-		copy->runs++;
 	} else if (sample->is_checkpoint) {
 		recording_put_index_line(&index, info->id, &sample->clocks);
 		add_frame(copy, &index);
@@ -185,23 +184,15 @@ void copy_end_run(struct copy *copy, const struct run_info *info)
 {
 	AUTO_BUF struct buf lines = { 0 }, text = { 0 };
 
-	if (!copy->in_run)
-		return;
 	copy->in_run = false;
 	put_damage_notes(&lines, info);
-	put_without_commands(&lines, substr_of_buf(&copy->transcript.ending));
+	put_unless_masked(&lines, substr_of_buf(&copy->transcript.ending));
 	/* A part is whole, even if its recorder is still running. */
 	if (!copy->transcript.has_end && info->part.is_cut)
 		recording_put_end(&lines, info->id, &info->outcome);
 	put_lines(&text, copy, info, substr_of_buf(&lines));
 	if (text.len)
 		add_frame(copy, &text);
-}
-
-void copy_start_over(struct copy *copy)
-{
-	spool_free(&copy->frames);
-	copy->runs = 0;
 }
 
 void copy_free(struct copy *copy)

@@ -13,7 +13,6 @@ struct copy {
 	bool redacts;
 	struct transcript transcript;
 	struct spool frames; /* the result */
-	uint64_t runs;
 
 	struct pseudonyms pseudonyms;
 	struct frame_writer writer;
@@ -22,10 +21,8 @@ struct copy {
 
 /* For the sample that the transcript has. The first of a run brings its header. */
 void copy_sample(struct copy *copy, const struct run_info *info, const struct sample *sample);
-/* Before the reader begins another run. It does nothing if no sample of this one was copied. */
+/* For a run that has a sample in the copy, before the reader begins another. */
 void copy_end_run(struct copy *copy, const struct run_info *info);
-/* Drops the runs so far. */
-void copy_start_over(struct copy *copy);
 void copy_free(struct copy *copy);
 
 #endif

@@ -1,7 +1,6 @@
 #include "parse/recording/pseudonyms.h"
 
 #include "parse/cgroup_path.h"
-#include "parse/sources/holders.h"
 
 #define LETTERS 26
 /* As in "kworker/u16:2" and "kworker/0:1H". */
@@ -32,15 +31,6 @@ static void put_letters(struct buf *out, size_t number)
 	buf_putc(out, (char)('a' + (number - 1) % LETTERS));
 }
 
-static size_t span_of(struct substr text, const char *characters)
-{
-	size_t len = 0;
-
-	while (len < text.len && text.at[len] && strchr(characters, text.at[len]))
-		len++;
-	return len;
-}
-
 /* The length of the start that is the same on every machine, or 0. */
 static size_t common_length(struct substr name)
 {
@@ -56,9 +46,9 @@ static size_t common_length(struct substr name)
 
 		if (!substr_skip(&rest, *start))
 			continue;
-		rest = substr_from(rest, span_of(rest, KERNEL_NUMBERING));
+		rest = substr_from(rest, substr_span(rest, KERNEL_NUMBERING));
 		/* A workqueue's or a device's name may follow. */
-		if (!rest.len || (strchr(*start, '/') && span_of(rest, "-+")))
+		if (!rest.len || (strchr(*start, '/') && substr_span(rest, "-+")))
 			return name.len - rest.len;
 	}
 	return 0;
@@ -77,8 +67,6 @@ void pseudonym_put_task(struct buf *out, struct pseudonyms *known, struct substr
 		put_letters(out, number_of(known, NAME_TASK, substr_from(name, common + 1)));
 		return;
 	}
-	/* Some lines have only so much of it. */
-	name.len = MIN(name.len, COMM_SIZE - 1);
 	for (stem = name; stem.len > 1 && is_digit(stem.at[stem.len - 1]);)
 		stem.len--;
 	buf_puts(out, "task-");

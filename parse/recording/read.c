@@ -50,6 +50,7 @@ struct decoder {
 	uint64_t good_samples; /* of the run */
 
 	uint64_t line;
+	bool uses_line;	    /* the latest JSON line was of the present run */
 	struct buf partial; /* a line whose end is in the next piece */
 
 	const struct source_parser *source; /* of the data being read; NULL to skip it */
@@ -353,6 +354,7 @@ static int take_object(struct decoder *decoder, struct meta *meta, const char *t
 	const bool follows_damage = decoder->pending.places;
 	struct clocks next;
 
+	decoder->uses_line = false;
 	if (is_sample && decoder->filter.range)
 		recording_read_clocks(meta, &next);
 	if ((is_run || is_sample || is_end) &&
@@ -374,6 +376,7 @@ static int take_object(struct decoder *decoder, struct meta *meta, const char *t
 	if (!decoder->in_run || (decoder->in.past_header && streq(type, "command")))
 		return 0;
 
+	decoder->uses_line = true;
 	if (is_sample)
 		begin_sample(decoder, meta, follows_damage);
 	else if (is_end)
@@ -425,11 +428,11 @@ static int take_bad_object(struct decoder *decoder, const char *type, size_t len
 	return skip_line(decoder, len, err);
 }
 
-/* A bad line's data must not pass for that of the line before. */
+/* It takes even a bad data line, or that line's data would pass for the data before it. */
 static int transcribe(struct decoder *decoder, struct meta *meta, const char *type,
 		      struct substr line, struct error *err)
 {
-	if (!decoder->in.info || (meta->bad && !streq(type, "data")))
+	if (!streq(type, "data") && (meta->bad || !decoder->uses_line))
 		return 0;
 	return transcript_add_json(decoder->transcript, type, meta_string(meta, "source"), line,
 				   err) < 0

@@ -13,6 +13,8 @@
 #define LARGEST_TEXT ((size_t)8 << 20)
 /* Until a frame shows that it needs more. */
 #define FIRST_READ ((size_t)128 << 10)
+/* Of /proc/schedstat, roughly. */
+#define SHORTEST_LINE 20
 /* One is being read, and the thread has the others. */
 #define NR_BATCHES 4
 
@@ -25,7 +27,7 @@ struct batch_frame {
 /* Frames that follow each other in the file. */
 struct batch {
 	VEC(struct batch_frame) frames;
-	VEC(struct early_snapshot) snapshots; /* by frame; any more keep their memory */
+	VEC(struct early_snapshot) snapshots; /* by frame; their memory is used again */
 	struct buf packed, text;
 	size_t next; /* the first frame that the reader has not passed */
 };
@@ -56,12 +58,24 @@ static bool reader_has_work(struct read_ahead *ahead)
 	return sem_getvalue(&ahead->unpacked, &waiting) == 0 && waiting > 0;
 }
 
-/* A reader that would have to wait parses the snapshots itself, which evens out the work. */
+/* Or each snapshot would keep the memory of the largest frame that it ever had. */
+static void free_oversized(struct batch *batch)
+{
+	for (size_t i = 0; i < batch->snapshots.len; i++) {
+		struct snapshot *snap = &batch->snapshots.at[i].snap;
+		const size_t text_len = i < batch->frames.len ? batch->frames.at[i].text_len : 0;
+
+		if (snap->cpus.cap + snap->domains.cap > text_len / SHORTEST_LINE)
+			snapshot_free(snap);
+	}
+}
+
 static void unpack_batch(struct read_ahead *ahead, struct batch *batch)
 {
 	struct early_snapshot *snapshot = vec_extend(&batch->snapshots, batch->frames.len);
 	const char *packed = batch->packed.at;
 
+	free_oversized(batch);
 	vec_for_each(frame, &batch->frames) {
 		char *text = batch->text.at + frame->text_start;
 
@@ -69,6 +83,8 @@ static void unpack_batch(struct read_ahead *ahead, struct batch *batch)
 						      frame->packed_len) == frame->text_len;
 		packed += frame->packed_len;
 		snapshot->text.len = 0;
+		/* If the reader is about to wait, it is left to parse this, which evens out the
+		 * work. */
 		if (frame->is_sound && reader_has_work(ahead))
 			early_snapshot_parse(snapshot, (struct substr){ text, frame->text_len },
 					     &ahead->spans);

@@ -1,7 +1,7 @@
 #include "parse/recording/checkpoint.h"
 #include "parse/recording/redact.h"
+#include "parse/sources/trace.h"
 
-#define NUMBERS "0123456789 -,:"
 /* Of a line of the source "threads", before the name. */
 #define THREAD_WORDS 7
 
@@ -13,15 +13,45 @@ struct line {
 
 static bool is_only(struct substr text, const char *characters)
 {
-	for (size_t i = 0; i < text.len; i++)
-		if (!text.at[i] || !strchr(characters, text.at[i]))
-			return false;
-	return true;
+	return substr_span(text, characters) == text.len;
 }
 
-static void keep(const struct line *line, struct substr text)
+static bool is_among(struct substr word, const char *const *names, size_t count)
 {
-	buf_add(line->out, text.at, text.len);
+	for (size_t i = 0; i < count; i++)
+		if (substr_is(word, names[i]))
+			return true;
+	return false;
+}
+
+/* True for a number, a list of CPUs, a bucket, a state, flags, and the format's own words. */
+static bool is_of_format(struct substr word)
+{
+	static const char *const kinds[] = {
+		"gone",	     "from",	   "waits",   "ancestors",  "autogroup", "life",
+		"cpuset",    "cpu",	   "open",    "causes",	    "holder",	 "wait",
+		"wasted",    "balancing",  "lost",    "outcomes",   "refusals",	 "refused",
+		"by-others", "for-others", "tunable", "placements",
+	};
+
+	return word.len == 1 || is_only(word, "0123456789-,:") || is_only(word, "wkre") ||
+	       is_only(word, "np1ic") || is_among(word, kinds, ARRAY_SIZE(kinds)) ||
+	       is_among(word, wait_cause_names, NR_CAUSES) ||
+	       is_among(word, move_cause_names, NR_MOVE_CAUSES) ||
+	       is_among(word, refusal_names, NR_REFUSALS) ||
+	       is_among(word, loss_names, NR_LOSSES) || is_among(word, tunable_names, NR_TUNABLES);
+}
+
+/* Appends the words up to the first that could be a name. Returns false if there are none. */
+static bool keep_words(const struct line *line, struct substr words)
+{
+	struct substr rest = words, word;
+	size_t len = 0;
+
+	while ((word = substr_word(&rest)).len && is_of_format(word))
+		len = words.len - rest.len;
+	buf_add(line->out, words.at, len);
+	return len;
 }
 
 /* `kinds` has a letter for each part: c for a cgroup, and t for a task. */
@@ -34,60 +64,50 @@ static void replace_names(struct line *line, const char *kinds)
 	}
 }
 
-/* Takes so many words and the blank after them off the front, and gives them. */
-static struct substr take_words(struct substr *text, size_t count)
+/* For so many words, and then a task's name, which may have blanks. */
+static bool replace_last_name(const struct line *line, struct substr text, size_t count)
 {
-	const struct substr all = *text;
+	struct substr name = text;
 
 	while (count--)
-		substr_word(text);
-	substr_skip(text, " ");
-	return (struct substr){ all.at, all.len - text->len };
-}
-
-/* True for a word such as "ancestors", with only numbers after it. */
-static bool is_kind_and_numbers(struct substr text)
-{
-	return is_only(take_words(&text, 1), "abcdefghijklmnopqrstuvwxyz" NUMBERS) &&
-	       is_only(text, NUMBERS);
+		substr_word(&name);
+	if (!keep_words(line, (struct substr){ text.at, text.len - name.len }))
+		return false;
+	buf_fill(line->out, ' ', substr_skip(&name, " "));
+	pseudonym_put_task(line->out, line->known, name);
+	return true;
 }
 
 static bool redact_task(struct line *line)
 {
 	const struct substr words = substr_cut(&line->rest, '\t');
 
-	keep(line, words);
-	if (words.len && is_digit(words.at[0]))
-		replace_names(line, "ctt");
-	else if (!is_kind_and_numbers(words))
+	if (!keep_words(line, words))
 		return false;
+	if (is_digit(words.at[0]))
+		replace_names(line, "ctt");
 	while (line->rest.len) {
 		struct substr part = substr_cut(&line->rest, '\t');
 
+		buf_putc(line->out, '\t');
 		if (substr_skip(&part, "cpuset ")) {
-			buf_puts(line->out, "\tcpuset ");
+			buf_puts(line->out, "cpuset ");
 			pseudonym_put_cgroup(line->out, line->known, part);
-		} else if (is_kind_and_numbers(part)) {
-			buf_putc(line->out, '\t');
-			keep(line, part);
+		} else if (!keep_words(line, part)) {
+			line->out->len--;
 		}
 	}
 	return true;
 }
 
-static bool redact_thread_of_0_1(struct line *line)
+static bool redact_thread(struct line *line)
 {
-	const struct substr words = take_words(&line->rest, THREAD_WORDS);
-
-	keep(line, words);
-	pseudonym_put_task(line->out, line->known, line->rest);
-	return is_kind_and_numbers(words);
+	return replace_last_name(line, line->rest, THREAD_WORDS);
 }
 
 static bool redact_cgroup(struct line *line)
 {
-	keep(line, substr_cut(&line->rest, '\t'));
-	if (!substr_starts(line->rest, "/"))
+	if (!keep_words(line, substr_cut(&line->rest, '\t')) || !substr_starts(line->rest, "/"))
 		return false;
 	buf_putc(line->out, '\t');
 	pseudonym_put_cgroup(line->out, line->known, line->rest);
@@ -98,11 +118,8 @@ static void redact_wait(struct line *line)
 {
 	replace_names(line, "ct");
 	while (line->rest.len) {
-		struct substr ran_instead = substr_cut(&line->rest, '\t');
-
 		buf_putc(line->out, '\t');
-		keep(line, take_words(&ran_instead, 2));
-		pseudonym_put_task(line->out, line->known, ran_instead);
+		replace_last_name(line, substr_cut(&line->rest, '\t'), 2);
 	}
 }
 
@@ -110,40 +127,35 @@ static bool redact_trace(struct line *line)
 {
 	const struct substr words = substr_cut(&line->rest, '\t');
 
-	keep(line, words);
+	if (!keep_words(line, words))
+		return false;
 	if (substr_starts(words, "holder "))
 		replace_names(line, "ctt");
 	else if (substr_starts(words, "refused "))
 		replace_names(line, "t");
 	else if (substr_starts(words, "wait "))
 		redact_wait(line);
-	else
-		return substr_starts(words, "lost ") || substr_starts(words, "tunable ") ||
-		       is_kind_and_numbers(words);
 	return true;
 }
 
+/* clang-format off */
 static const struct source_rule {
 	const char *source;
 	/* Returns false to leave the line out. NULL is for a source that has no such names. */
 	bool (*redact)(struct line *line);
 } rules[] = {
 	{ "tasks", redact_task },
-	{ "threads", redact_thread_of_0_1 },
+	{ "threads", redact_thread },
 	{ "cgroups", redact_cgroup },
 	{ "trace", redact_trace },
-	{ "/proc/schedstat" },
-	{ "/proc/stat" },
-	{ "topology" },
-	{ "sysfs-tree" },
-	{ "events" },
-	{ "interrupts" },
+	{ "/proc/schedstat" }, { "/proc/stat" }, { "topology" }, { "sysfs-tree" }, { "events" }, { "interrupts" },
 };
+/* clang-format on */
 
 static void apply(const struct source_rule *rule, struct line line, struct substr lines)
 {
 	if (!rule->redact) {
-		keep(&line, lines);
+		buf_add(line.out, lines.at, lines.len);
 		return;
 	}
 	while (lines.len) {

@@ -3,6 +3,8 @@
 #include "parse/recording/redact.h"
 
 #define USUAL_MOUNT "/sys/fs/cgroup"
+/* A longer number could be an account's or a customer's. */
+#define COUNT_DIGITS 4
 
 struct redaction {
 	struct pseudonyms *known;
@@ -91,42 +93,50 @@ static bool names_setting(const struct run_info *info, struct substr name)
 	return false;
 }
 
-/* Of `bench`: words NAME=VALUE. A setting's name stays, and so does a number or a switch. */
+/* Of `bench`: words NAME=VALUE. A setting stays with its number or switch, and so does a count. */
 static void replace_label(struct redaction *r, struct substr text)
 {
 	for (struct substr value; (value = substr_word(&text)).len;) {
 		const bool has_value = memchr(value.at, '=', value.len);
 		const struct substr name = substr_cut(&value, '=');
+		const bool is_setting = names_setting(r->info, name);
+		const bool is_plain = substr_all_digits(value)
+					      ? is_setting || value.len <= COUNT_DIGITS
+					      : is_among(value, "on off");
 
 		buf_fill(&r->out, ' ', r->out.len > 0);
-		(names_setting(r->info, name) ? keep : replace_word)(r, name);
+		(is_setting ? keep : replace_word)(r, name);
 		buf_fill(&r->out, '=', has_value);
-		(substr_all_digits(value) || is_among(value, "on off") ? keep
-								       : replace_word)(r, value);
+		(is_plain ? keep : replace_word)(r, value);
 	}
 }
 
-/* The others can quote a path, a label or a line of the file. */
 static void replace_message(struct redaction *r, struct substr text)
 {
-	const char *code = meta_string(r->line, "code");
+	/* Any other can quote a path, a label, a metric's name or a line of the file. */
+	static const char harmless[] =
+		"trimmed part-of-run truncated samples-unwritten tasks-hidden "
+		"probe-missing balancing-untimed event-unavailable";
+	const struct substr code = substr_of(meta_required(r->line, "code"));
+	const char *range = strstr(text.at, ": see --from ");
 
-	keep(r, code && is_among(substr_of(code),
-				 "trimmed part-of-run truncated stopped samples-unwritten "
-				 "tasks-hidden probe-missing balancing-untimed event-unavailable")
-			? text
-			: substr_of("The text of this note was redacted."));
+	if (is_among(code, harmless))
+		keep(r, text);
+	else if (substr_is(code, "stopped") && range)
+		buf_printf(&r->out, "The recorder was stopped by --stop-on%s", range);
+	else
+		buf_puts(&r->out, "The text of this note was redacted.");
 }
 
+/* The verdict knows a shell's line by "sh" at the end of its first word, and by "-c". */
 static void replace_argument(struct redaction *r, struct substr text)
 {
-	/* A shell's line is not named after the program that it runs last. */
-	const char *first = r->info->command.len ? r->info->command.at[0] : "";
-
-	if (substr_is(text, first) && substr_ends(text, "sh"))
-		buf_puts(&r->out, "sh");
-	else
-		(substr_is(text, "-c") ? keep : replace_word)(r, text);
+	if (is_among(text, "sh bash -c")) {
+		keep(r, text);
+		return;
+	}
+	replace_word(r, text);
+	buf_puts(&r->out, substr_ends(text, "sh") ? ".sh" : "");
 }
 
 /* Every key that may hold text. */

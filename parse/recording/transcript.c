@@ -39,14 +39,16 @@ static void add_line(struct buf *lines, struct substr line)
 int transcript_add_json(struct transcript *transcript, const char *type, const char *source,
 			struct substr line, struct error *err)
 {
+	/* A copy has a layout of its own. */
+	const bool is_of_layout = streq(type, "checkpoint") || streq(type, "start");
+
 	if (streq(type, "sample")) {
 		clear_sample(transcript);
 		add_line(&transcript->sample_line, line);
 	} else if (streq(type, "data")) {
 		vec_add(&transcript->data)->source = xstrdup(source ? source : "");
 		transcript->data_bytes += line.len + OVERHEAD;
-	} else if (!streq(type, "checkpoint") && !streq(type, "start") && !transcript->has_end) {
-		/* Those two are about the file's layout, which a copy has anew. */
+	} else if (!is_of_layout) {
 		add_line(transcript->sample_line.len ? &transcript->ending : &transcript->header,
 			 line);
 		transcript->has_end = streq(type, "end");

@@ -98,8 +98,8 @@ bool scope_histogram_lacks_quota(const struct scope *scope)
 }
 
 /* The rules read each CPU at every step of a long run, so CPUs without gaps have a fast path. */
-static inline bool sum_gapless(const struct scope *scope, struct counter counter, size_t stride,
-			       unsigned chosen, double *exact)
+static inline bool sum_if_gapless(const struct scope *scope, struct counter counter, size_t stride,
+				  unsigned chosen, double *exact)
 {
 	const struct window *window = scope->window;
 	const struct cells from = *window->from, to = *window->to;
@@ -153,7 +153,7 @@ static inline double sum_exact(const struct scope *scope, struct counter counter
 				counter.owner & (OF_CPU | OF_DOMAIN);
 	double exact;
 
-	return is_of_cpus && sum_gapless(scope, counter, stride, chosen, &exact)
+	return is_of_cpus && sum_if_gapless(scope, counter, stride, chosen, &exact)
 		       ? exact
 		       : sum_with_gaps(scope, counter, stride, chosen);
 }

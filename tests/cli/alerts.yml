@@ -10,6 +10,8 @@ tests:
       - {series: 'schedstats_service_run_seconds_total{instance="a",cgroup="batch.service"}', values: 0+600x20}
       - {series: 'schedstats_service_wait_seconds_total{instance="a",cgroup="cron.service",cause="neighbour"}', values: 0+1x20}
       - {series: 'schedstats_service_run_seconds_total{instance="a",cgroup="cron.service"}', values: 0+1x20}
+      - {series: 'schedstats_service_wait_seconds_total{instance="a",cgroup="/",cause="neighbour"}', values: 0+30x20}
+      - {series: 'schedstats_service_run_seconds_total{instance="a",cgroup="/"}', values: 0+1x20}
       - {series: 'schedstats_service_wait_length_seconds_count{instance="a",cgroup="api.service"}', values: 0+600x20}
       - {series: 'schedstats_service_wait_length_seconds_bucket{instance="a",cgroup="api.service",le="0.067108864"}', values: 0+588x20}
       - {series: 'schedstats_service_wait_length_seconds_count{instance="a",cgroup="batch.service"}', values: 0+6000x20}

@@ -115,6 +115,21 @@ class Parts(Copies):
         # The first sample is at 22:13:20.
         self.assertEqual(samples(self.runs(keep_ns="1"), "--from", "22:13:27", "--to", "22:13:33"), [3, 4])
 
+    def test_an_offset_takes_the_last_run_of_each_input_and_a_note_names_the_reports_run(self):
+        one, other = (self.write(host, self.runs(keep_ns="1", hostname=host)) for host in "ab")
+        lines = unpack(self.copy(one, other, "--from", -2))
+        self.assertEqual([line["hostname"] for line in lines if line["type"] == "run"], ["a", "b"])
+        part = ["--from", "22:13:32", "--to", "22:13:42"]
+        self.assertRegex(self.call("export", "--format", "recording", one, *part).err, "2 runs; 'report --run 1'")
+        self.assertEqual(self.json("report", one, *part)["run"], 2)
+
+    def test_the_end_of_another_run_is_not_taken_after_damage(self):
+        run = Recording(run_ns="1").sample(Machine(), 0, run_ns="1").sample(Machine().tick(), 1, run_ns="1")
+        frames = run.end(run_ns="2", exit_status=7).frames()
+        path = self.write("damaged.data", b"".join([*frames[:-1], b"damage", frames[-1]]))
+        self.assertIn("damaged at byte", self.call("export", "--format", "recording", path).err)
+        self.assertIsNone(self.json("report", self.copy(path))["exit_status"])
+
     def test_a_part_of_a_running_recorder_has_an_end_and_a_whole_copy_does_not(self):
         self.assertNotIn("truncated", codes(self.json("report", self.copy(self.runs(), "--from", -2))["notes"]))
         self.assertIn("truncated", codes(self.json("report", self.copy(self.runs()))["notes"]))
@@ -200,20 +215,21 @@ class Redaction(Copies):
             {"type": "setting", "name": "sched/features/WA_IDLE", "value": "on"},
             {
                 "type": "bench",
-                "row": "zqdb=zqprod n=4",
+                "row": "zqdb=zqprod n=4 id=987654321",
                 "column": "WA_IDLE=on",
                 "command": "zqrun {zqdb}",
                 "setup": "zqsetup",
             },
             {"type": "score", "name": "ops", "pattern": "zq([0-9]+)"},
             {"type": "note", "code": "setting-changed", "message": "zqnote"},
+            {"type": "note", "code": "stopped", "message": "It stopped because zqmetric was 1: see --from 1 --to 2."},
         )
         more = {
             "trace": long_wait(7, 9, name="zqlong", cgroup="/zqgone", behind=[(5, 9, "zq other")])
             + "refused 0 4 affinity 5 1\tzqrefused\n"
             + "later 1 zqline\n",
             "later": "zqsource\n",
-            "tasks": "zqbad\n" + task(30, name="zqbrief", cgroup="/zqgone"),
+            "tasks": "zqbad\n" + task(30, name="zqbrief", cgroup="/zqgone", allowed="0-3 zqword"),
             "threads": "31 31 1 0 0 0 0-3 zqold name\n",
             "latest/cgroups": cgroup("/zqlatest"),
             "cgroups": "gone\t/zqgone\n",
@@ -230,7 +246,7 @@ class Redaction(Copies):
         for part in [[], ["--from", 2]]:
             self.assertIn("zq", self.text(self.copy(path, *part)))
             text = self.text(self.copy(path, "--redact", *part))
-            self.assertEqual(re.findall(r".*(?:zq|4711\.|feedface|deadbeef).*", text), [])
+            self.assertEqual(re.findall(r".*(?:zq|4711\.|987654321|feedface|deadbeef).*", text), [])
 
     def test_what_the_findings_go_by_stays(self):
         path = self.planted()
@@ -248,6 +264,14 @@ class Redaction(Copies):
         self.assertRegex(self.out("report", "--by", "cause", "copy.data"), r"pod:[0-9a-f]{8}/[0-9a-f]{12}")
         self.assertRegex(after["cmdline"], r"^word\d+ isolcpus=3( word\d+){3}$")
         self.assertEqual(by("type", unpack(self.dir / "copy.data"))["bench"]["column"], "WA_IDLE=on")
+
+    def test_names_that_start_or_end_alike_stay_different(self):
+        names = ["nvidia-modeset/kthread_q", "nvidia-modeset/kdeferred_q"]
+        run = Recording({"type": "command", "argv": ["./old.sh", "./new.sh"]}, tasks="all").sample(Machine(), 0)
+        tasks = "".join(task(7 + i, 1, start=20_000, name=name) for i, name in enumerate(names))
+        copy = self.copy(run.sample(Machine().tick(), 1, {"tasks": tasks}).end().bytes(), "--redact")
+        report = self.json("report", copy, "--by", "thread", "--tasks", "all")
+        self.assertEqual((len(set(report["command"])), len(by("name", report["threads"]))), (2, 2))
 
     def test_runs_of_two_inputs_stay_alike_or_unlike(self):
         def run(host):

@@ -116,8 +116,8 @@ class Services(PlainTree):
         self.sysroot(Machine(512, levels), "1\n")
         metrics = self.run_services([f"/system.slice/s{n}.service" for n in range(30)])
         self.assertEqual(len({dict(labels)["cgroup"] for name, labels in metrics if name == WAIT}), 31)
-        # A trace adds a histogram of 12 series to each, and a cgroup one of usage.
-        self.assertLess(len(metrics) + 31 * 13, 1000)
+        # A trace adds a histogram of 12 series to each.
+        self.assertLess(len(metrics) + 31 * 12, 1000)
 
     def test_past_150_services_those_that_waited_least_are_one(self):
         metrics = self.run_services([f"/s{n}" for n in range(1, 161)])
@@ -126,6 +126,22 @@ class Services(PlainTree):
             {"other", *(f"/s{n}" for n in range(11, 161))},
         )
         self.assertAlmostEqual(total(metrics, WAIT, cgroup="other") * 1e6, sum(range(11)))
+
+    def test_usage_that_no_sampled_thread_explains_is_missed_once(self):
+        user = "/user.slice/user-7.slice"
+        ms = {"/user.slice": 3000, user: 3000, f"{user}/session-1.scope": 1000, f"{user}/user@7.service": 2000}
+
+        def set_counts(scale):
+            for path, usage in ms.items():
+                self.files(f"sys/fs/cgroup{path}", cpu_stat=f"usage_usec {1000 * usage * scale}\n")
+            self.process(50, ran=10**9 * scale, cgroup=f"{user}/session-1.scope")
+
+        set_counts(0)
+        self.start("-I", 200)
+        self.change(lambda: set_counts(1))
+        missed = {dict(labels)["cgroup"]: ns for (name, labels), ns in self.finish().items() if "missed" in name}
+        # Less the 5% and 10 ms by which the two readings can differ.
+        self.assertEqual(missed, {"user@7.service": 1.89, "user-7.slice": 0, "other": 0})
 
     def test_a_levels_sums_go_on_through_a_wrap_and_a_rebuild(self):
         machine = Machine().add(1, "MC", newidle_lb_count=2**32 - 30, newidle_lb_balanced=2**32 - 30)
@@ -173,16 +189,18 @@ class Services(PlainTree):
         self.change(lambda: self.write("out.prom", "someone's notes"))
         self.recorder.terminate()
         self.assertEqual(self.recorder.wait(), 125)
-        self.assertIn("something other than metrics", self.recorder.stderr.read())
+        self.assertIn("not written by --prometheus", self.recorder.stderr.read())
         self.assertEqual((self.dir / "out.prom").read_text(), "someone's notes")
         self.assertGreater(self.json("report")["samples"], 4)
 
     def test_refusals(self):
-        self.write("notes", "text")
+        self.write("notes", "# HELP schedstats_info of the raw export")
+        self.start()
         for message, options in {
             "No such file": ["none/out.prom"],
+            "another recorder": ["out.prom"],
             "is the recording": ["./a", "-o", "a"],
-            "other than metrics": ["notes"],
+            "not written by --prometheus": ["notes"],
             "not a regular file": ["/dev/null"],
             "-I 0": ["a", "-I", 0],
             "--tasks must be all": ["a", "--tasks", "none"],

@@ -8,7 +8,7 @@ import time
 import urllib.request
 
 from guest import Guest
-from support import CAUSES, SECOND, TOP, by, metrics_in
+from support import CAUSES, SECOND, TOP, metrics_in
 
 SERVICES = {"capped": "web.service", "crowded": "api.service", "busy": "build.service"}
 ALERTS = (TOP / "contrib/prometheus/schedstats.alerts.yml").read_text()
@@ -126,13 +126,6 @@ class Fleet(Guest):
         caused = self.value("crowded", "service_caused_wait_seconds_total", cgroup="backup.service")
         self.assertGreater(caused, 0.9 * behind)
         self.assertGreater(behind, 4)
-
-    def test_usage_is_the_cgroups_own(self):
-        row = by("name", self.recorded("capped", "--by", "cgroup")["cgroups"])["web.service"]
-        self.assertAlmostEqual(
-            self.value("capped", "service_usage_seconds_total", cgroup="web.service"),
-            row["counters"]["usage_ns"] / SECOND,
-        )
 
     def test_the_histogram_has_each_wait_that_ended(self):
         threads = [

@@ -43,26 +43,31 @@ static void list_waiting(const struct service_totals *totals, struct series_sink
 	}
 }
 
-static void list_times(const struct service_totals *totals, struct series_sink *sink)
+static uint64_t ran_ns(const struct service *service)
 {
-	static const char *const families[][2] = {
-		[SERVICE_USAGE_NS] = { "service_usage", "CPU time that the kernel counted for the "
-							"service's cgroup." },
-		[SERVICE_RAN_NS] = { "service_run",
-				     "Time that the service's recorded threads ran." },
-		[SERVICE_CAUSED_NS] = { "service_caused_wait", "Time that other services waited "
-							       "while this one had their CPU." },
-	};
+	return service->sums[SERVICE_RAN_NS];
+}
+
+static uint64_t caused_ns(const struct service *service)
+{
+	return service->sums[SERVICE_CAUSED_NS];
+}
+
+static uint64_t missed_ns(const struct service *service)
+{
+	return service->missed_ns;
+}
+
+static void list_times(const struct service_totals *totals, struct series_sink *sink,
+		       const char *name, uint64_t (*ns_of)(const struct service *service),
+		       const char *help)
+{
 	const struct service *service;
 	struct series_label labels[2];
 
-	for (size_t sum = 0; sum < ARRAY_SIZE(families); sum++) {
-		begin_counter(sink, families[sum][0], true, families[sum][1]);
-		for (size_t i = 0; (service = service_at(totals, i)); i++)
-			if (sum != SERVICE_USAGE_NS || service->sums[sum])
-				sink->add(sink, labels, label_service(labels, service),
-					  service->sums[sum]);
-	}
+	begin_counter(sink, name, true, help);
+	for (size_t i = 0; (service = service_at(totals, i)); i++)
+		sink->add(sink, labels, label_service(labels, service), ns_of(service));
 }
 
 static void list_histograms(const struct service_totals *totals, struct series_sink *sink)
@@ -76,7 +81,7 @@ static void list_histograms(const struct service_totals *totals, struct series_s
 					 SERIES_HISTOGRAM, true });
 	for (size_t i = 0; (service = service_at(totals, i)); i++) {
 		const size_t count = label_service(labels, service);
-		uint64_t waits = 0, wait_ns = 0;
+		uint64_t waits = 0;
 		char limit[32];
 
 		for (size_t n = 0; n <= NR_WAIT_LIMITS; n++) {
@@ -87,9 +92,7 @@ static void list_histograms(const struct service_totals *totals, struct series_s
 			waits += service->sums[SERVICE_WAITS + n];
 			sink->add_part(sink, HISTOGRAM_BUCKET, labels, count + 1, waits);
 		}
-		for (enum wait_cause cause = 0; cause < NR_CAUSES; cause++)
-			wait_ns += service->sums[SERVICE_CAUSES + cause];
-		sink->add_part(sink, HISTOGRAM_SUM, labels, count, wait_ns);
+		sink->add_part(sink, HISTOGRAM_SUM, labels, count, service_wait_ns(service));
 		sink->add_part(sink, HISTOGRAM_COUNT, labels, count, waits);
 	}
 }
@@ -146,7 +149,7 @@ static void list_host(const struct service_totals *totals, struct series_sink *s
 	sink->add(sink, NULL, 0, totals->elapsed_ns);
 	begin_counter(sink, "recorder_incomplete", true,
 		      "Time in which threads were hidden, lost or read late, so that the services' "
-		      "counters are lower bounds.");
+		      "waiting may be too low, or have the wrong cause.");
 	sink->add(sink, NULL, 0, totals->incomplete_ns);
 	begin_counter(sink, "host_wait", true,
 		      "Time that any task was runnable and not running, by cause.");
@@ -159,9 +162,16 @@ void service_series_list(const struct service_totals *totals, struct series_sink
 {
 	list_host(totals, sink);
 	list_waiting(totals, sink);
-	list_times(totals, sink);
+	list_times(totals, sink, "service_run", ran_ns,
+		   "Time that the service's recorded threads ran.");
+	list_times(totals, sink, "service_caused_wait", caused_ns,
+		   "Time that other services waited while this one had their CPU.");
 	if (totals->is_traced)
 		list_histograms(totals, sink);
+	else
+		list_times(totals, sink, "service_missed_run", missed_ns,
+			   "A lower bound of the time that the service ran in threads too brief to "
+			   "be sampled.");
 	if (totals->levels.len)
 		list_levels(totals, sink);
 }
