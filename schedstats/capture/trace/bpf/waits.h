@@ -143,11 +143,10 @@ static __always_inline __u64 wait_length(const struct task_trace *trace, __u64 n
 	return minus_or_zero(now, max(trace->since, settings->run_start_ns));
 }
 
+/* The record must be a scratch's. The task's own can be overwritten by a scan on another CPU. */
 static __always_inline void send_wait(struct wait_record *record, const struct task_struct *task,
 				      const struct task_trace *trace, __u64 ns, __u64 now)
 {
-	const __u64 since = record->start_ns;
-
 	record->type = RECORD_WAIT;
 	record->in_workload = trace->in_workload;
 	record->tid = trace->tid;
@@ -161,7 +160,6 @@ static __always_inline void send_wait(struct wait_record *record, const struct t
 	 * sample. */
 	if (bpf_ringbuf_output(&records, record, sizeof(*record), BPF_RB_NO_WAKEUP))
 		count_loss(LOST_WORST);
-	record->start_ns = since;
 }
 
 /* Returns true if the wait is among the longest of this interval so far. */
@@ -244,8 +242,10 @@ static __always_inline void end_wait(struct cpu_trace *cpu, const struct task_st
 	from = take(trace->counted_until);
 	if (is_long || !count_simply(cpu, task, trace, &scratch->turn, from, settings))
 		count_locked(task, trace, scratch, from, now, is_long);
-	if (is_long && keep_if_longest(longest_of(cpu, trace), ns))
-		send_wait(&trace->wait, task, trace, ns, now);
+	if (is_long && keep_if_longest(longest_of(cpu, trace), ns)) {
+		scratch->wait = trace->wait;
+		send_wait(&scratch->wait, task, trace, ns, now);
+	}
 }
 
 /* The task leaves its run queue for another. */
