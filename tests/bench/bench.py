@@ -58,7 +58,7 @@ def medians(commands: list[list[str]], rounds: int) -> list[float]:
 
 def bench_reports(program: str, work: Path) -> None:
     perf = subprocess.check_output([GUEST / "fetch", "perf"], text=True).strip()
-    print("| CPUs | Command | Time | Peak memory | perf's time over ours |\n|---|---|---|---|---|")
+    print("| CPUs | Command | Time | Peak memory | Times faster than perf |\n|---|---|---|---|---|")
     for cpus, rounds in [(512, 41), (4096, 11), (8192, 5)]:
         folder = big_machine(work, cpus)
         data = str(folder / "perf.data")
@@ -226,7 +226,7 @@ def bench_switch(program: str, work: Path) -> None:
         "`record --trace`": lambda load: under(load, program, "record", "-q", "--trace", "--without-schedstat", "-o", files["`record --trace`"], "--"),
         "`runqlat`": beside_runqlat,
         "`perf sched record`": lambda load: under(load, perf, "sched", "record", "-q", "-o", files["`perf sched record`"], "--")}
-    print(f"| Processes on one CPU | A switch takes | {' adds | '.join(tools)} adds | Ours over runqlat's | Our file | perf's |\n|{'---|' * 8}")
+    print(f"| Processes on one CPU | A switch takes | {' adds | '.join(tools)} adds | `--trace` over `runqlat` | The recording | perf's file |\n|{'---|' * 8}")
     for label, load in loads.items():
         rounds = [(alone := under(load), *(measure(load) - alone for measure in tools.values())) for _ in range(15)]
         ns = [statistics.median(column) for column in zip(*rounds)]
@@ -273,7 +273,7 @@ def bench_cgroups(program: str, work: Path) -> None:
 
 
 def bench_start(program: str, work: Path) -> None:
-    print("| Guest CPUs | Command | Time | `perf sched stats record` | perf's time over ours |\n|---|---|---|---|---|")
+    print("| Guest CPUs | Command | Time | `perf sched stats record` | Times faster than perf |\n|---|---|---|---|---|")
     for shape, cpus in [("2x2x2", 8), ("2x8x2", 32)]:
         us = in_guest(program, work, "start.sh", "-t", shape, "-p")
         for tasks in ["workload", "all"]:
@@ -312,8 +312,11 @@ def bench_soak(program: str, work: Path) -> None:
         print(f"| Samples | `record --trace` | With `{flight}` | With `{fleet}` |\n|---|---|---|---|")
         for samples in [20_000, 60_000, 101_000]:
             while min(proc_number(recorder.pid, "io", "syscw") for recorder in recorders.values()) < samples:
-                if any(recorder.poll() is not None for recorder in recorders.values()):
-                    sys.exit("a recorder has ended")
+                statuses = [recorder.poll() for recorder in recorders.values()]
+                if any(status is not None for status in statuses):
+                    for process in [forks, *recorders.values()]:
+                        process.kill()
+                    sys.exit(f"a recorder has ended; the statuses are {statuses}")
                 time.sleep(0.2)
             print(f"| {samples:,} | {' | '.join(footprint(recorders[options].pid, path) for options, path in files.items())} |")
         for process in [forks, *recorders.values()]:
