@@ -1,5 +1,7 @@
 """The verdict that opens a report, the choice of a workload, and what else is on the first screen."""
+import os
 import re
+import signal
 
 from simulation import Job, Simulation
 from support import (
@@ -215,11 +217,14 @@ class PickedProcess(Screen):
                 self.assertEqual(picked[key], recorded[key])
 
     def test_the_recorder_writes_the_ancestors(self):
-        script = "echo $$ >pid; sh -c 'while [ $((i += 1)) -lt 200000 ]; do :; done; :'; :"
-        self.call("record", "-q", "--without-schedstat", "-I", 20, "--", "sh", "-c", 'sh -c "$0"; :', script)
-        pid = (self.dir / "pid").read_text().strip()
+        """Both processes outlive the command, since only the last sample is sure to read everything."""
+        script = "echo $$ >pid; sh -c 'echo $$ >child; exec sleep 60'; :"
+        command = 'sh -c "$0" >/dev/null 2>&1 & until [ -s child ]; do :; done'
+        self.call("record", "-q", "--without-schedstat", "-I", 0, "--", "sh", "-c", command, script)
+        pid, child = (int((self.dir / name).read_text()) for name in ["pid", "child"])
+        os.kill(child, signal.SIGKILL)
         rows = self.json("report", "-p", pid, "--by", "thread")["threads"]
-        self.assertEqual(len({row["pid"] for row in rows} - {int(pid)}), 1)
+        self.assertEqual({row["pid"] for row in rows}, {pid, child})
 
     def test_mistakes_are_refused(self):
         content = recording(victim())
